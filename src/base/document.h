@@ -1,0 +1,26 @@
+/* What the core needs of pk_assets beyond the public calls. */
+#ifndef PKI_BASE_DOCUMENT_H
+#define PKI_BASE_DOCUMENT_H
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "picket/assets.h"
+
+/* Reports "unknown <what> '<nearest->wrong>'", with the hint. */
+void pki_report_unknown(pk_assets *assets, pk_item at, const char *what, const Nearest *nearest);
+/* Offers each key of a map. */
+void pki_nearest_offer_keys(Nearest *nearest, const pk_assets *assets, pk_item map);
+/* Remembers a builder's failure, as a problem too, and returns no item. */
+pk_item pki_assets_fail(pk_assets *assets, const pk_error *error);
+/* How many problems were reported, repeats and dropped ones included: compare it before and after reading. */
+uint32_t pki_assets_report_count(const pk_assets *assets);
+/* "a list", "a map", "nothing" or the quoted text, for "expected ..., found %s". */
+const char *pki_item_describe(const pk_assets *assets, pk_item item, char text[80]);
+/* Like pk_item_read, but ignores keys that the schema lacks: for maps that several schemas share. */
+bool pki_item_read_part(pk_assets *assets, pk_item map, const pk_schema *schema, void *out);
+
+/* The whole document with its places, for packs and recordings. */
+void pki_assets_write(const pk_assets *assets, Writer *writer);
+pk_status pki_assets_read(Reader *reader, const pk_allocator *allocator, pk_assets **out, pk_error *error);
+
+#endif

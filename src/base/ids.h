@@ -1,0 +1,16 @@
+/* An id is its slot plus one, above its generation. So id order is slot order, and zero is null. */
+#ifndef PKI_BASE_IDS_H
+#define PKI_BASE_IDS_H
+
+#include "base/platform.h"
+
+PKI_INLINE uint64_t pki_id(uint32_t slot, uint32_t generation) {
+    return (uint64_t)(slot + 1) << 32 | generation;
+}
+
+/* PKI_NONE for null. */
+PKI_INLINE uint32_t pki_id_slot(uint64_t id) {
+    return (uint32_t)(id >> 32) - 1;
+}
+
+#endif

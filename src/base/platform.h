@@ -1,0 +1,49 @@
+/* What the core asks of the compiler. Every source file includes this before its first function. */
+#ifndef PKI_BASE_PLATFORM_H
+#define PKI_BASE_PLATFORM_H
+
+/* Fused or reordered float operations differ between targets. Our own build forbids them by flags; these do it
+ * under anyone else's. */
+#ifndef PK_STRICT_FLAGS
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__)
+#pragma GCC optimize("fp-contract=off", "no-fast-math")
+#elif defined(_MSC_VER)
+#pragma float_control(precise, on)
+#pragma fp_contract(off)
+#endif
+#endif
+
+#include "picket/base.h"
+
+#include <math.h>
+#include <string.h>
+
+#if defined(__GNUC__)
+#define PKI_INLINE static inline __attribute__((always_inline))
+#define PKI_NOINLINE __attribute__((noinline))
+#define PKI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PKI_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PKI_INLINE static inline
+#define PKI_NOINLINE
+#define PKI_UNLIKELY(condition) (condition)
+#define PKI_PREFETCH(address) ((void)(address))
+#endif
+
+/* No slot, no index. */
+#define PKI_NONE UINT32_MAX
+
+/* The index of the lowest set bit; `bits` is not zero. */
+PKI_INLINE uint32_t pki_lowest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    uint32_t index = 0;
+    while (!(bits >> index & 1)) index++;
+    return index;
+#endif
+}
+
+#endif
