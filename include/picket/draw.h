@@ -1,0 +1,6 @@
+#ifndef PICKET_DRAW_H
+#define PICKET_DRAW_H
+
+#include "world.h"
+
+#endif

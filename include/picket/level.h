@@ -1,0 +1,6 @@
+#ifndef PICKET_LEVEL_H
+#define PICKET_LEVEL_H
+
+#include "world.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef PICKET_MOVE_H
+#define PICKET_MOVE_H
+
+#include "world.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef PICKET_PACK_H
+#define PICKET_PACK_H
+
+#include "world.h"
+
+#endif

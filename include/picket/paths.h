@@ -1,0 +1,6 @@
+#ifndef PICKET_PATHS_H
+#define PICKET_PATHS_H
+
+#include "world.h"
+
+#endif

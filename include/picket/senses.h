@@ -1,0 +1,6 @@
+#ifndef PICKET_SENSES_H
+#define PICKET_SENSES_H
+
+#include "world.h"
+
+#endif

@@ -1,0 +1,30 @@
+/* Boards and properties: typed records of an agent, a squad or the world. */
+#ifndef PKI_DATA_BOARDS_H
+#define PKI_DATA_BOARDS_H
+
+#include "data/expression.h"
+
+typedef struct Board {
+    const char *name; /* interned; empty for the board that holds the properties */
+    pk_scope scope;
+    uint32_t offset; /* among the boards of its scope */
+    pk_table table;
+} Board;
+
+/* Resolves the scalar "board.key" or a property's name as something to write. For "x.property", where x is an agent,
+ * `owner` is set to x; otherwise it is set to null. False after reporting a problem. */
+bool pki_place_compile(Compiler *compiler, pk_item item, const Scope *scope, Place *place, const Expr **owner);
+/* True if other agents can read it, so that a tree that writes it must run serially. */
+bool pki_place_is_shared(Place place);
+/* Writes a value in internal space for the agent in `slot`, and emits PK_EVENT_BOARD. False if the board is a squad's
+ * and the agent has none. */
+bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *value);
+bool pki_place_read(const pk_world *world, uint32_t slot, Place place, pk_value *out);
+
+/* Gives the squad in this slot fresh boards; call it when a squad is created. False if out of memory. The boards
+ * module saves them, and finds an agent's by the slot of Agent.squad. */
+bool pki_boards_reset_squad(pk_world *world, uint32_t squad_slot);
+
+extern const Module pki_data_module;
+
+#endif

@@ -1,0 +1,39 @@
+/* Response curves, and considerations: an input through a curve. */
+#ifndef PKI_DATA_CURVE_H
+#define PKI_DATA_CURVE_H
+
+#include "data/expression.h"
+
+typedef struct Curve Curve;
+
+/* `{keys: [...]}` or `{shape: linear|power|logistic|bell|step, ...}`. Null after reporting a problem. */
+const Curve *pki_curve_compile(pk_assets *assets, Arena *arena, pk_item item);
+/* Not clamped. NaN gives NaN. */
+float pki_curve_at(const Curve *curve, float x);
+
+typedef struct Consideration {
+    const Expr *input;
+    const Curve *curve; /* null: the input itself */
+    const char *name;   /* interned; its `name`, else its input's text */
+} Consideration;
+
+extern const pk_schema pki_curve_schema, pki_consideration_schema;
+
+/* Compiles a list of `{input, curve, name}`, which may be absent. */
+const Consideration *pki_considerations_compile(Compiler *compiler, pk_item list, const Scope *scope, uint32_t *count);
+
+typedef enum Verdict {
+    VERDICT_SCORED,
+    VERDICT_ABSENT,      /* the score is zero */
+    VERDICT_NOT_A_NUMBER /* likewise */
+} Verdict;
+
+/* The input, and its score from 0 to 1. */
+Verdict pki_consider(const Consideration *consideration, Context *context, float *input, float *score);
+
+/* Raises one of `count` scores so that their product does not punish having many. */
+PKI_INLINE float pki_compensate(float score, uint32_t count) {
+    return score + (1 - score) * (1 - 1.0f / (float)count) * score;
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* Expressions: compiled and type-checked on load, and evaluated in internal space.
+ *
+ * `x.name` is a property of an agent, or an input declared for an agent or a link. Where a position or an agent is
+ * needed, a link or an agent stands for its own `position` or `agent` member. */
+#ifndef PKI_DATA_EXPRESSION_H
+#define PKI_DATA_EXPRESSION_H
+
+#include "data/registry.h"
+
+typedef struct Expr Expr;
+
+/* False if the value is absent. Otherwise it fills the member of `out` that the expression's type uses. */
+typedef bool (*EvaluateFn)(const Expr *expr, Context *context, pk_value *out);
+
+/* A board key or a property. */
+typedef struct Place {
+    const struct Board *board;
+    const pk_field *field;
+} Place;
+
+struct Expr {
+    EvaluateFn evaluate;
+    pk_type type;
+    bool constant; /* `value` is all there is to it */
+    bool serial;   /* it calls the host on the stepping thread alone */
+    uint8_t depth;
+    uint32_t weight;          /* nodes, with subtree parameters counted at each use */
+    const Declaration *input; /* if it is a call of one */
+    const Expr *const *operands;
+    uint32_t operand_count;
+    Place place;
+    pk_value value;
+    const char *text; /* as written; set on the root of what was compiled */
+};
+
+/* A name that stands for an expression, such as a subtree's parameter. */
+typedef struct Binding {
+    const char *name;
+    const Expr *expr;
+} Binding;
+
+typedef struct Scope {
+    const Binding *bindings;
+    uint32_t binding_count;
+    pk_type target; /* PK_TYPE_AGENT or PK_TYPE_LINK where Context.target is set; else PK_TYPE_NONE */
+    bool point;     /* Context.point is set */
+} Scope;
+
+/* Compiles a scalar, a list of two or three (a position) or a list of positions (a route). `wanted` is the type that
+ * it must give, any storage type standing for a number, or PK_TYPE_NONE for any. A bool is accepted as a number. Where
+ * a name is wanted, a text that is not a name-typed expression is that name itself. `scope` may be null. Returns null
+ * after reporting a problem, or if out of memory. */
+const Expr *pki_expr_compile(Compiler *compiler, pk_item item, pk_type wanted, const Scope *scope);
+/* The same for a text of ours or the host's, such as a field's `initial`. Problems are reported at `at`. */
+const Expr *pki_expr_compile_text(Compiler *compiler, const char *text, pk_item at, pk_type wanted, const Scope *scope);
+/* The argument for `field`: `item` if there is one, else its `initial`. It checks the field's `section`, and reports a
+ * missing argument at `node`. One that is optional and left out gives an expression that is always absent. */
+const Expr *pki_expr_compile_argument(Compiler *compiler, pk_item item, pk_item node, const pk_field *field,
+                                      const Scope *scope);
+/* A new record in the arena that holds each field's `initial`, in the host's axes; null on failure. */
+const void *pki_compile_defaults(Compiler *compiler, const pk_table *table, pk_item at);
+
+/* `out->type` is the expression's, or PK_TYPE_NONE with a false result. */
+PKI_INLINE bool pki_expr_value(const Expr *expr, Context *context, pk_value *out) {
+    *out = (pk_value){.type = expr->type};
+    if (expr->evaluate(expr, context, out)) return true;
+    out->type = PK_TYPE_NONE;
+    return false;
+}
+
+PKI_INLINE bool pki_expr_number(const Expr *expr, Context *context, double *out) {
+    pk_value value;
+    if (!expr->evaluate(expr, context, &value)) return false;
+    *out = value.number;
+    return true;
+}
+
+/* Absent is false. Evaluation may overwrite the context's `user`. */
+PKI_INLINE bool pki_expr_holds(const Expr *expr, Context *context) {
+    double number;
+    return pki_expr_number(expr, context, &number) && number != 0;
+}
+
+/* pki_field_get and pki_field_set for records that the host sees (boards, arguments, frames): these convert axes. */
+bool pki_value_load(const pk_world *world, const pk_field *field, const void *record, pk_value *out);
+void pki_value_store(const pk_world *world, const pk_field *field, void *record, const pk_value *value);
+
+/* The positions of a route, in internal space; null if the assets have no such route. */
+const Vec3 *pki_route_points(const Definitions *defs, pk_name route, uint32_t *count);
+
+#endif

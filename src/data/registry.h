@@ -1,0 +1,104 @@
+/* Everything that assets can name and code provides: the built-in and the host's alike. */
+#ifndef PKI_DATA_REGISTRY_H
+#define PKI_DATA_REGISTRY_H
+
+#include "base/fields.h"
+#include "picket/registry.h"
+#include "scene/module.h"
+
+enum {
+    /* Ours: left out of manifests, replaced by a host's of the same name, and as an input it takes and gives positions
+     * in internal space. An action's arguments are in the host's axes whoever declared it. */
+    DECLARED_BUILT_IN = 0x100,
+    /* An input whose `read` is also called when an argument is absent. */
+    DECLARED_TAKES_ABSENT = 0x200
+};
+
+/* Each kind has its own names. */
+typedef enum DeclarationKind {
+    DECLARATION_PROPERTY,
+    DECLARATION_INPUT, /* one of an agent or a link alone may share its name with others */
+    DECLARATION_NODE,  /* actions, and the other nodes that trees.h adds */
+    DECLARATION_BOARD,
+    DECLARATION_HANDLER,
+    DECLARATION_FORMATION
+} DeclarationKind;
+
+/* Never moves, and lasts as long as the world. */
+typedef struct Declaration {
+    DeclarationKind kind;
+    uint32_t flags;
+    const char *name; /* interned */
+    const char *description;
+    void *user;
+    pk_table args, state; /* of a node; `state` is also a board's table */
+    uint32_t variant;     /* of a node: zero for an action, else decide/'s own number. Of a board: its scope. */
+    union {
+        struct {
+            pk_update_fn start, update;
+            pk_stop_fn stop;
+        } action;
+        struct {
+            pk_predicate_fn predicate;
+            pk_number_fn number;
+            pk_input_fn read;
+            pk_type type, parameters[PK_MAX_PARAMETERS];
+            uint32_t parameter_count;
+        } input;
+        struct {
+            pk_type type;
+            const char *initial;
+        } property;
+        void (*callbacks[4])(void); /* of any other kind or variant; cast back by its owner */
+    };
+} Declaration;
+
+typedef struct Registry {
+    Arena arena;
+    ARRAY(const Declaration *) all; /* in the order declared */
+} Registry;
+
+/* Checks the name, copies the texts and the two tables (either may be null), and refuses a second of the same name. */
+pk_status pki_declare(pk_world *world, const Declaration *declaration, const pk_table *args, const pk_table *state);
+/* In any letter case; a host's before a built-in. Null if there is none. */
+const Declaration *pki_declaration_find(const pk_world *world, DeclarationKind kind, const char *name);
+void pki_nearest_offer_declared(Nearest *nearest, const pk_world *world, DeclarationKind kind);
+
+/* A built-in input, which is thread-safe. It has no parameter, or one. */
+typedef struct BuiltInInput {
+    const char *name;
+    pk_type of; /* PK_TYPE_NONE, or the parameter's type: an agent or a link makes it a member, as in `threat.age` */
+    pk_type type;
+    pk_input_fn read;
+    const char *description;
+} BuiltInInput;
+
+bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count);
+/* Built-in actions. `size` need not be set, and DECLARED_BUILT_IN is added to the flags. */
+bool pki_declare_actions(pk_world *world, const pk_action_def *actions, uint32_t count);
+
+/* What every pk_context really is. */
+typedef struct Context {
+    pk_context public;
+    Lane *lane;
+    uint32_t slot;   /* of the agent; PKI_NONE if there is none */
+    pk_value target; /* an agent or a link, in a utility action with `for_each` or in a duty */
+    pk_value point;  /* the position that a cover query is scoring */
+    void *run;       /* decide/'s own */
+} Context;
+
+/* Sets up the fields that do not depend on the agent. */
+void pki_context_init(Context *context, Lane *lane);
+
+PKI_INLINE void pki_context_bind(Context *context, uint32_t slot) {
+    const Agent *agent = &context->public.world->agents.at[slot];
+    context->slot = slot;
+    context->public.agent.bits = pki_id(slot, agent->generation);
+    context->public.agent_user = agent->user;
+}
+
+PKI_INLINE Context *pki_context(const pk_context *context) {
+    return (Context *)context;
+}
+
+#endif

@@ -1,0 +1,3 @@
+#include "level/level_state.h"
+
+const Module pki_level_module = {.name = "level"};

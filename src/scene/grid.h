@@ -1,0 +1,54 @@
+/* The spatial index: points sorted into square cells in plan. A cache, built from scratch in linear time. */
+#ifndef PKI_SCENE_GRID_H
+#define PKI_SCENE_GRID_H
+
+#include "base/maths.h"
+#include "base/memory.h"
+
+typedef struct GridPoint {
+    float x, z;
+    uint32_t item;
+} GridPoint;
+
+/* All zero is empty. Cells are in rows, so the points of a run of cells along x are one run of the arrays, and within
+ * a cell they keep the order given. */
+typedef struct Grid {
+    ARRAY(GridPoint) input; /* fill this, then build */
+    ARRAY(float) x;         /* these three are in cell order, with 8 spare at the end for wide loads */
+    ARRAY(float) z;
+    ARRAY(uint32_t) item;
+    ARRAY(uint32_t) starts;
+    float left, top, cells_per_metre;
+    uint32_t columns, rows;
+} Grid;
+
+/* Cells are `cell_size` wide, or wider if that would make too many for the points. Memory depends on the count alone,
+ * so points that move never cause an allocation. False, and the grid is empty, if out of memory. */
+bool pki_grid_build(Grid *grid, const pk_allocator *allocator, float cell_size);
+void pki_grid_free(Grid *grid, const pk_allocator *allocator);
+
+/* The cells that a box touches. */
+typedef struct GridWindow {
+    uint32_t first_column, end_column, first_row, end_row;
+} GridWindow;
+
+PKI_INLINE uint32_t pki_grid_cell(float offset, float cells_per_metre, uint32_t cells) {
+    return (uint32_t)pki_clamp(offset * cells_per_metre, 0, (float)(cells - 1));
+}
+
+PKI_INLINE GridWindow pki_grid_window(const Grid *grid, Vec2 low, Vec2 high) {
+    if (!grid->columns) return (GridWindow){0};
+    return (GridWindow){pki_grid_cell(low.x - grid->left, grid->cells_per_metre, grid->columns),
+                        pki_grid_cell(high.x - grid->left, grid->cells_per_metre, grid->columns) + 1,
+                        pki_grid_cell(low.z - grid->top, grid->cells_per_metre, grid->rows),
+                        pki_grid_cell(high.z - grid->top, grid->cells_per_metre, grid->rows) + 1};
+}
+
+/* The indices, from `*begin` up to `*end`, of one row of a window. */
+PKI_INLINE void pki_grid_row(const Grid *grid, GridWindow window, uint32_t row, uint32_t *begin, uint32_t *end) {
+    const uint32_t *starts = grid->starts.at + (size_t)row * grid->columns;
+    *begin = starts[window.first_column];
+    *end = starts[window.end_column];
+}
+
+#endif

@@ -1,0 +1,3 @@
+#include "squad/squads.h"
+
+const Module pki_squads_module = {.name = "squads"};
