@@ -1,9 +1,58 @@
+/* What the rest of the core reads of the senses. While trees run in parallel, links do not change. */
 #ifndef PKI_SENSE_SENSES_H
 #define PKI_SENSE_SENSES_H
 
+#include "picket/senses.h"
 #include "scene/module.h"
 
 extern const Module pki_senses_module;
 void pki_senses_step(pk_world *world);
+
+typedef struct Link {
+    uint64_t signal;
+    Time sensed_at;
+    Time held_at;   /* when `level` was last sensed or reached */
+    Vec3 position;  /* believed; meaningless while `level` is none */
+    float progress; /* seconds */
+    pk_name tag;
+    uint8_t level;   /* the awareness */
+    uint8_t sensed;  /* the level sensed at the last look */
+    uint8_t in_view; /* the highest level among the cones that had it in sight then; none if it was out of sight */
+    uint8_t sense;
+} Link;
+
+/* The link's agent, or PKI_NONE. */
+uint32_t pki_link_agent(const pk_world *world, const Link *link);
+bool pki_link_hostile(const pk_world *world, uint32_t slot, const Link *link);
+/* The highest awareness, then the latest sensing, then the lowest id. */
+PKI_INLINE bool pki_link_stronger(const Link *link, const Link *other) {
+    if (link->level != other->level) return link->level > other->level;
+    return link->sensed_at != other->sensed_at ? link->sensed_at > other->sensed_at : link->signal < other->signal;
+}
+
+/* Walks an agent's links that have some awareness:
+ *     for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) use(walk.link); */
+typedef struct LinkWalk {
+    const Link *link, *end;
+    const struct Sensor *sensor;
+    const Heap *heap;
+    HeapRef next;
+} LinkWalk;
+
+LinkWalk pki_links(const pk_world *world, uint32_t slot);
+bool pki_links_next(LinkWalk *walk);
+
+/* The highest of all its links. */
+pk_awareness pki_awareness(const pk_world *world, uint32_t slot);
+/* Each of these gives the strongest such link that has some awareness, or null. */
+const Link *pki_threat(const pk_world *world, uint32_t slot);
+const Link *pki_link_to_signal(const pk_world *world, uint32_t slot, uint64_t signal);
+const Link *pki_link_to_agent(const pk_world *world, uint32_t slot, uint32_t other);
+/* The nearest hostile link that is in sight and has some awareness, or null. */
+const Link *pki_nearest_threat_in_sight(const pk_world *world, uint32_t slot);
+
+/* Where the agent in `slot` takes `other` to be: the truth for itself, for friends and when `slot` is PKI_NONE; else
+ * what its strongest link says. False if it has no idea. */
+bool pki_believed_position(const pk_world *world, uint32_t slot, uint32_t other, Vec3 *out);
 
 #endif
