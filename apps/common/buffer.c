@@ -1,0 +1,151 @@
+#include "common/buffer.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *resize_or_exit(void *block, size_t count, size_t item_size) {
+    void *resized = count < SIZE_MAX / item_size ? realloc(block, count ? count * item_size : 1) : NULL;
+    if (resized) return resized;
+    fputs("picket: out of memory\n", stderr);
+    exit(2);
+}
+
+void *allocate_or_exit(size_t count, size_t item_size) {
+    return memset(resize_or_exit(NULL, count, item_size), 0, count * item_size);
+}
+
+void buffer_free(Buffer *buffer) {
+    free(buffer->text);
+    *buffer = (Buffer){0};
+}
+
+void buffer_clear(Buffer *buffer) {
+    buffer->size = 0;
+    if (buffer->text) buffer->text[0] = 0;
+}
+
+/* Returns where the new bytes go. */
+static char *extend(Buffer *buffer, size_t size) {
+    if (buffer->size + size >= buffer->capacity) {
+        buffer->capacity = 2 * buffer->capacity + size + 64;
+        buffer->text = resize_or_exit(buffer->text, buffer->capacity, 1);
+    }
+    buffer->size += size;
+    buffer->text[buffer->size] = 0;
+    return buffer->text + buffer->size - size;
+}
+
+void buffer_add_bytes(Buffer *buffer, const void *bytes, size_t size) {
+    memcpy(extend(buffer, size), bytes, size);
+}
+
+void buffer_add(Buffer *buffer, const char *text) {
+    buffer_add_bytes(buffer, text, strlen(text));
+}
+
+void buffer_format(Buffer *buffer, const char *format, ...) {
+    va_list measure, write;
+    va_start(measure, format);
+    va_copy(write, measure);
+    int size = vsnprintf(NULL, 0, format, measure);
+    if (size >= 0) vsnprintf(extend(buffer, (size_t)size), (size_t)size + 1, format, write);
+    va_end(write);
+    va_end(measure);
+}
+
+void buffer_flush(Buffer *buffer, FILE *stream) {
+    if (buffer->size) fwrite(buffer->text, 1, buffer->size, stream);
+    buffer_clear(buffer);
+}
+
+/* The size of the character at `text`, or zero if it is not well-formed UTF-8. */
+static size_t decode(const char *text, uint32_t *code) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *code = bytes[0];
+    if (*code < 0x80) return 1;
+    if (*code < 0xc0 || *code > 0xf4) return 0;
+    size_t size = *code < 0xe0 ? 2 : *code < 0xf0 ? 3 : 4;
+    *code &= 0x7fu >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) return 0;
+        *code = *code << 6 | (bytes[i] & 0x3f);
+    }
+    bool surrogate = *code >= 0xd800 && *code < 0xe000;
+    return *code < least[size] || *code > 0x10ffff || surrogate ? 0 : size;
+}
+
+/* The last two ranges break lines or reverse the text after them. */
+static bool is_control(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+void buffer_add_safe(Buffer *buffer, const char *text) {
+    extend(buffer, 0);
+    while (*text) {
+        uint32_t code;
+        size_t size = decode(text, &code);
+        if (size && !is_control(code))
+            buffer_add_bytes(buffer, text, size);
+        else if (size > 1)
+            buffer_format(buffer, "\\u%04x", code);
+        else if (*text == '\n')
+            buffer_add(buffer, "\\n");
+        else
+            buffer_format(buffer, "\\x%02x", (unsigned char)*text);
+        text += size ? size : 1;
+    }
+}
+
+void json_text(Buffer *buffer, const char *text) {
+    buffer_add(buffer, text ? "\"" : "null");
+    if (!text) return;
+    while (*text) {
+        uint32_t code;
+        size_t size = decode(text, &code);
+        if (!size || is_control(code))
+            buffer_format(buffer, "\\u%04x", size ? code : 0xfffd);
+        else if (code == '"' || code == '\\')
+            buffer_format(buffer, "\\%c", *text);
+        else
+            buffer_add_bytes(buffer, text, size);
+        text += size ? size : 1;
+    }
+    buffer_add(buffer, "\"");
+}
+
+void json_number(Buffer *buffer, double number) {
+    char text[32] = "null";
+    for (int digits = 15; digits <= 17 && isfinite(number); digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number == 0 ? 0 : number);
+        if (strtod(text, NULL) == number) break;
+    }
+    buffer_add(buffer, text);
+}
+
+void json_float(Buffer *buffer, float number) {
+    char text[32] = "null";
+    for (int digits = 7; digits <= 9 && isfinite(number); digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number == 0 ? 0 : number);
+        if (strtof(text, NULL) == number) break;
+    }
+    buffer_add(buffer, text);
+}
+
+void json_position(Buffer *buffer, pk_vec3 position) {
+    const float parts[] = {position.x, position.y, position.z};
+    for (int i = 0; i < 3; i++) {
+        buffer_add(buffer, i ? ", " : "[");
+        json_float(buffer, parts[i]);
+    }
+    buffer_add(buffer, "]");
+}
+
+void json_key(Buffer *buffer, const char *key) {
+    if (buffer->size && buffer->text[buffer->size - 1] != '{') buffer_add(buffer, ", ");
+    json_text(buffer, key);
+    buffer_add(buffer, ": ");
+}

@@ -1,0 +1,102 @@
+#include "common/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static pk_status fail(pk_error *error, const char *verb, const char *path, int cause) {
+    return pk_error_set(error, PK_ERROR_IO, "cannot %s %s: %s", verb, path, strerror(cause));
+}
+
+pk_status file_read(const char *path, Buffer *out, pk_error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return fail(error, "read", path, errno);
+    char chunk[16384];
+    size_t size;
+    buffer_add(out, "");
+    while (out->size <= MAX_FILE_BYTES && (size = fread(chunk, 1, sizeof chunk, file)) > 0)
+        buffer_add_bytes(out, chunk, size);
+    int cause = ferror(file) ? errno : out->size > MAX_FILE_BYTES ? EFBIG : 0;
+    fclose(file);
+    return cause ? fail(error, "read", path, cause) : PK_OK;
+}
+
+/* Closes the file. Returns an errno, or zero. */
+static int write_all(int file, const char *bytes, size_t size, bool durable) {
+    if (file < 0) return errno;
+    int cause = 0;
+    while (size && !cause) {
+        ssize_t written = write(file, bytes, size);
+        if (written < 0) {
+            if (errno != EINTR) cause = errno;
+            continue;
+        }
+        bytes += written;
+        size -= (size_t)written;
+    }
+    if (!cause && durable && fsync(file) != 0) cause = errno;
+    if (close(file) != 0 && !cause) cause = errno;
+    return cause;
+}
+
+static int create_beside(const char *path, Buffer *name) {
+    const char *slash = strrchr(path, '/');
+    for (int attempt = 0;; attempt++) {
+        buffer_clear(name);
+        buffer_format(name, "%.*s.picket-%ld-%d", slash ? (int)(slash + 1 - path) : 0, path, (long)getpid(), attempt);
+        int file = open(name->text, O_WRONLY | O_CREAT | O_EXCL, 0666);
+        if (file >= 0 || errno != EEXIST) return file;
+    }
+}
+
+static int write_and_rename(const char *path, const struct stat *old, const void *bytes, size_t size) {
+    Buffer temporary = {0};
+    int file = create_beside(path, &temporary);
+    int cause = write_all(file, bytes, size, true);
+    if (!cause && old) chmod(temporary.text, old->st_mode & 0777);
+    if (!cause && rename(temporary.text, path) != 0) cause = errno;
+    if (cause && file >= 0) unlink(temporary.text);
+    buffer_free(&temporary);
+    return cause;
+}
+
+pk_status file_replace(const char *path, const void *bytes, size_t size, pk_error *error) {
+    struct stat old;
+    int cause;
+    if (stat(path, &old) != 0) {
+        cause = write_and_rename(path, NULL, bytes, size);
+    } else if (!S_ISREG(old.st_mode)) {
+        cause = write_all(open(path, O_WRONLY), bytes, size, false);
+    } else {
+        char *real = realpath(path, NULL);
+        cause = real && access(real, W_OK) == 0 ? write_and_rename(real, &old, bytes, size) : errno;
+        free(real);
+    }
+    return cause ? fail(error, "write", path, cause) : PK_OK;
+}
+
+pk_status file_check_output(const char *path, const char *input, pk_error *error) {
+    struct stat output, source;
+    if (stat(path, &output) == 0) {
+        if (S_ISDIR(output.st_mode)) return fail(error, "write", path, EISDIR);
+        if (input && stat(input, &source) == 0 && source.st_dev == output.st_dev && source.st_ino == output.st_ino)
+            return pk_error_set(error, PK_ERROR_ARGUMENT, "will not write over %s, which is the input", path);
+        return access(path, W_OK) == 0 ? PK_OK : fail(error, "write", path, errno);
+    }
+    if (errno != ENOENT || !*path) return fail(error, "write", path, errno);
+    Buffer folder = {0};
+    buffer_add(&folder, path);
+    int cause = access(dirname(folder.text), W_OK | X_OK) == 0 ? 0 : errno;
+    buffer_free(&folder);
+    return cause ? fail(error, "write", path, cause) : PK_OK;
+}
+
+bool file_has_extension(const char *path, const char *extension) {
+    size_t size = strlen(path), suffix = strlen(extension);
+    return size >= suffix && strcasecmp(path + size - suffix, extension) == 0;
+}

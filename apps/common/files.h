@@ -1,0 +1,18 @@
+/* Whole files. Errors name the file and the cause. */
+#ifndef APPS_COMMON_FILES_H
+#define APPS_COMMON_FILES_H
+
+#include "common/buffer.h"
+
+#define MAX_FILE_BYTES ((size_t)1 << 30)
+
+/* Appends the file to `out`. */
+pk_status file_read(const char *path, Buffer *out, pk_error *error);
+/* Replaces the file atomically, keeping its permissions and any link to it. A pipe or a device is written in place. */
+pk_status file_replace(const char *path, const void *bytes, size_t size, pk_error *error);
+/* Says before long work whether file_replace is bound to fail, or would overwrite `input`, which may be null. */
+pk_status file_check_output(const char *path, const char *input, pk_error *error);
+/* In any letter case; `extension` includes the dot. */
+bool file_has_extension(const char *path, const char *extension);
+
+#endif

@@ -1,0 +1,25 @@
+/* A scenario as the apps open it: from YAML, from `stock:NAME` or from a pack, with its level built. */
+#ifndef APPS_COMMON_SCENARIO_H
+#define APPS_COMMON_SCENARIO_H
+
+#include "picket/sandbox.h"
+
+typedef struct Scenario {
+    pk_assets *assets; /* with the problems found so far; null if the file could not be read at all */
+    pk_level *level;   /* null for an open plane */
+} Scenario;
+
+/* Shows the progress of a long bake on a terminal, and prints nothing else. After a failure, print_failure tells why.
+ * Close the scenario either way. */
+pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error);
+void scenario_close(Scenario *scenario);
+/* A sandbox on the scenario's level. `def` may be null, and so may its `world`. */
+pk_status scenario_start(const Scenario *scenario, const pk_sandbox_def *def, pk_sandbox **out, pk_error *error);
+/* Opens and starts, and on failure prints why and closes. */
+bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scenario, pk_sandbox **out);
+
+/* Writes the world's save atomically, and reads one. */
+pk_status scenario_save(const pk_sandbox *sandbox, const char *path, pk_error *error);
+pk_status scenario_load(pk_sandbox *sandbox, const char *path, pk_error *error);
+
+#endif
