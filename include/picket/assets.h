@@ -13,6 +13,7 @@ extern "C" {
 
 #define PK_FORMAT_VERSION 1
 #define PK_MAX_ITEMS 8000000
+#define PK_MAX_ITEM_DEPTH 400
 /* Problems past this many are not kept. */
 #define PK_MAX_PROBLEMS 200
 

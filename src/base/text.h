@@ -9,6 +9,9 @@ bool pki_same_keyword(const char *a, const char *b);
 /* Letters, digits, underscores and anything beyond ASCII. */
 bool pki_is_name_char(char c);
 bool pki_is_identifier(const char *text);
+const char *pki_skip_space(const char *text);
+/* A short text that reads back as the same float. */
+void pki_text_from_float(float number, char out[32]);
 /* Reads an unsigned decimal number and returns where it ends, or null if there is none. */
 const char *pki_scan_number(const char *text, double *out);
 

@@ -1,0 +1,36 @@
+/* The inside of pk_assets, shared by the files that implement it. */
+#ifndef PKI_BASE_DOCUMENT_PRIVATE_H
+#define PKI_BASE_DOCUMENT_PRIVATE_H
+
+#include "base/api.h"
+#include "base/document.h"
+#include "base/names.h"
+
+typedef struct Item {
+    pk_item_kind kind;
+    pk_name text;
+    pk_name file;
+    uint32_t line, column;
+    pk_item parent; /* its first container, which names it in messages */
+    uint32_t count, capacity;
+    /* A list's elements. A map's keys and values in turn, and then, if it is large, a hash index of its entries. */
+    pk_item *children;
+} Item;
+
+struct pk_assets {
+    Arena arena;
+    Names texts;
+    ARRAY(Item) items; /* item 1 is the root */
+    ARRAY(pk_problem) problems;
+    uint32_t report_count;
+    pk_status failure;
+};
+
+PKI_INLINE Item *pki_item(const pk_assets *assets, pk_item item) {
+    return assets && item - 1 < assets->items.count ? &assets->items.at[item - 1] : NULL;
+}
+
+pk_item pki_item_new(pk_assets *assets, pk_item_kind kind);
+pk_item pki_assets_fail_memory(pk_assets *assets);
+
+#endif
