@@ -81,7 +81,7 @@ typedef struct pk_level_def {
 
     uint32_t vertex_count, triangle_count;
     uint32_t navmesh_vertex_count, polygon_count;
-    uint32_t door_count, door_stride; /* each stride defaults to the size of its struct in this release */
+    uint32_t door_count, door_stride; /* a stride of 0, the default, takes each record's own `size` */
     uint32_t light_count, light_stride;
     uint32_t connection_count, connection_stride;
     float cell;         /* the side of a grid's cells; default 1 */
@@ -101,8 +101,9 @@ PK_API const pk_schema *pk_level_get_schema(void);
 /* Makes the level that the `level` section describes; with no such section, `*out` is null: an open plane. Mistakes are
  * added to the problems of `assets`, and the result is then PK_ERROR_ASSETS.
  *
- * The section's keys are laid over `base`, which may be null. The core opens no files, so whoever imports `file` or
- * `navmesh` puts the geometry in `base`, and names the keys that it has read in `imported`, which may be null too. */
+ * The section is laid over `base`, which may be null, and gives all the doors, lights and connections. The core opens
+ * no files, so whoever imports `file` or `navmesh` puts the geometry in `base`, and names the keys that it has read in
+ * `imported`, which may be null too. */
 PK_API pk_status pk_level_read(pk_assets *assets, const pk_level_def *base, const pk_schema *imported, pk_level **out,
                                pk_error *error);
 
@@ -128,8 +129,11 @@ PK_API pk_status pk_level_get_lights(const pk_level *level, pk_light_def *out, u
 PK_API pk_status pk_level_get_connections(const pk_level *level, pk_connection_def *out, uint32_t capacity,
                                           uint32_t stride, uint32_t *count);
 /* Moves a point up or down onto the floor: the nearest, or the lowest if the point's height is NaN. Where there is no
- * floor it returns PK_ERROR_NOT_FOUND, and `out` is at height 0. */
+ * floor it takes the height of the nearest walkable point, or 0. */
 PK_API pk_status pk_level_get_floor(const pk_level *level, const pk_vec3 *point, pk_vec3 *out);
+/* Refuses a place that is inside a wall or off the level, as pk_agent_create does for a body that Picket moves. A place
+ * close to a wall, or off the navmesh but in the open, is fine. */
+PK_API pk_status pk_level_check_position(const pk_level *level, const pk_vec3 *position, pk_error *error);
 
 /* A world's level, with its doors and lights as they are now. These calls use the built-in level whoever answers the
  * world's queries, and any callback may make those that take a const world. */

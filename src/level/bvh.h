@@ -28,19 +28,19 @@ typedef struct Bvh {
     struct BvhNode *nodes; /* the first is the root */
     struct BvhLeaf *leaves;
     uint32_t *triangles; /* for each place in each leaf, the index that the triangle had when it was given */
-    uint32_t *packings;  /* for each set of eight children, the lanes of its members, four bits each */
-    BvhKernel kernel;    /* the best that this processor has; any lower one will do */
+    struct BvhPackings *packings;
+    BvhKernel kernel; /* the best that this processor has; any lower one will do */
 } Bvh;
 
 /* False if out of memory. */
 bool pki_bvh_build(Bvh *bvh, const pk_allocator *allocator, const Triangle *triangles, uint32_t count);
 void pki_bvh_free(Bvh *bvh, const pk_allocator *allocator);
 
-/* In both calls, `absent` is null or has a byte for each pair of triangles: those whose byte is set are not there. */
+/* In both calls, `absent` is null or tells for each pair of triangles whether to pass through it. */
 
 /* Zeroes `clear[i]` if something lies strictly between the ends of ray i. */
-void pki_bvh_block(const Bvh *bvh, const uint8_t *absent, const Ray *rays, uint32_t count, uint8_t *clear);
+void pki_bvh_block(const Bvh *bvh, const bool *absent, const Ray *rays, uint32_t count, uint8_t *clear);
 /* The first triangle after the ray's start and no further than `*fraction`, which it lowers; or PKI_NONE. */
-uint32_t pki_bvh_cast(const Bvh *bvh, const uint8_t *absent, const Ray *ray, double *fraction);
+uint32_t pki_bvh_cast(const Bvh *bvh, const bool *absent, const Ray *ray, double *fraction);
 
 #endif

@@ -3,37 +3,14 @@
 #define PKI_LEVEL_LEVEL_H
 
 #include "base/names.h"
-#include "level/bvh.h"
+#include "level/cells.h"
+#include "level/nav_mesh.h"
 #include "scene/grid.h"
-
-enum {
-    CELL_FLOOR,
-    CELL_LOW_WALL,
-    CELL_WALL
-};
-
-#define LOW_WALL_HEIGHT 1.0f
-
-/* Cell (column, row) covers x from column * size and z from row * size. No columns: no grid. */
-typedef struct Cells {
-    const uint8_t *kinds; /* row after row */
-    uint32_t columns, rows;
-    float size, wall_height;
-} Cells;
-
-/* Convex polygons as they were given: indices are in range and vertices in bounds, but nothing else is promised. */
-typedef struct PolygonSoup {
-    const Vec3 *vertices;
-    const uint32_t *indices;
-    const uint32_t *sizes; /* one for each polygon, at least 3 */
-    uint32_t vertex_count, index_count, polygon_count;
-} PolygonSoup;
 
 /* The names of one kind of thing. The unnamed are known to saves as "#1", "#2" ... */
 typedef struct LevelNames {
-    Names names;
-    uint32_t *index_by_name;
-    const char **saved_as; /* by index */
+    Names names; /* the name of item i is number i + 1 */
+    uint32_t unnamed;
 } LevelNames;
 
 struct pk_level {
@@ -42,26 +19,62 @@ struct pk_level {
     float ambient_light, agent_radius;
     Vec3 low, high;
 
-    /* What it was made from, which is what a pack holds. Names are never null, and heights are never NaN. */
-    Cells cells;       /* `size` and `wall_height` are set even with no grid */
-    PolygonSoup solid; /* the triangles that block sight */
-    PolygonSoup walkable;
+    Cells cells;          /* `size` and `wall_height` are set even with no grid */
+    const Vec3 *vertices; /* of the triangles that were given to block sight */
+    const uint32_t *triangles;
+    uint32_t vertex_count, triangle_count;
+    NavMesh *navmesh; /* null with neither a grid nor polygons */
+
+    /* Names are never null, and heights are never NaN. */
     pk_door_def *doors;
     pk_light_def *lights;
     pk_connection_def *connections;
     uint32_t door_count, light_count, connection_count;
+    LevelNames door_names, light_names, connection_names;
 
-    struct Navmesh *navmesh; /* null with neither a grid nor polygons */
     bool cells_block_sight;
-    Bvh walls;       /* `solid`, or else the navmesh's borders */
+    Bvh walls;       /* the triangles, or else the navmesh's borders */
     Bvh door_sheets; /* two triangles a door */
     Grid light_grid;
     float light_reach; /* the largest radius */
-    LevelNames door_names, light_names;
 };
 
-/* The floor under or over a point: the nearest, or the lowest if `point.y` is NaN. Where there is none the result is
- * false, and `*height` is 0. The level may be null. */
-bool pki_level_floor(const pk_level *level, Vec3 point, float *height);
+/* How a level is made, for those who need more than pk_level_create. */
+typedef struct LevelOrder {
+    bool features_are_internal; /* doors, lights and connections are not in the def's axes */
+    bool geometry_is_internal;
+    Reader *navmesh; /* a packed one, in place of the def's */
+    /* Set on failure, if one part is to blame: its key in a file, and its index in that list or PKI_NONE. */
+    const char *blamed_key;
+    uint32_t blamed_index;
+} LevelOrder;
+
+/* `def` is of this release. */
+pk_status pki_level_make(const pk_level_def *def, LevelOrder *order, pk_level **out, pk_error *error);
+/* Its second half: derives everything else from what the first checked and copied. */
+pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *order, pk_error *error);
+
+/* `axes` are null for vertices that are internal already. */
+pk_status pki_level_copy_vertices(const Axes *axes, const pk_vec3 *from, uint32_t count, Vec3 *to, pk_error *error);
+
+PKI_INLINE Vec3 pki_lower_corner(Vec3 a, Vec3 b) {
+    return (Vec3){pki_min(a.x, b.x), pki_min(a.y, b.y), pki_min(a.z, b.z)};
+}
+
+PKI_INLINE Vec3 pki_upper_corner(Vec3 a, Vec3 b) {
+    return (Vec3){pki_max(a.x, b.x), pki_max(a.y, b.y), pki_max(a.z, b.z)};
+}
+
+PKI_INLINE Triangle pki_level_triangle(const pk_level *level, uint32_t index) {
+    const uint32_t *corners = level->triangles + 3 * (size_t)index;
+    return (Triangle){{level->vertices[corners[0]], level->vertices[corners[1]], level->vertices[corners[2]]}};
+}
+
+/* Where a ray first meets a wall, its end included, as a fraction of its way; above 1 if it does not. */
+double pki_level_cast(const pk_level *level, const Ray *ray);
+/* The point on the floor: the nearest floor, or the lowest if `point.y` is NaN. The level may be null. */
+Vec3 pki_level_floor(const pk_level *level, Vec3 point);
+/* Why no body can stand there ("inside a wall"), or null if one can. The level may be null. */
+const char *pki_level_refuses(const pk_level *level, Vec3 position);
 
 #endif

@@ -4,20 +4,38 @@
 #define PKI_LEVEL_LEVEL_STATE_H
 
 #include "level/level.h"
+#include "level/nav_query.h"
 #include "scene/module.h"
 
 extern const Module pki_level_module;
 
+/* A door or a lamp in a save. */
+typedef struct SavedSwitch {
+    pk_name name;
+    bool set;
+} SavedSwitch;
+
 /* It changes only at safe points and between phases. */
 typedef struct LevelState {
-    ARRAY(uint8_t) door_open; /* by index */
-    ARRAY(uint8_t) light_on;
+    ARRAY(bool) door_open; /* by index */
+    ARRAY(bool) light_on;
     struct LevelFacts {
         float ambient_light;
         uint32_t door_version; /* goes up whenever a door opens or closes; saved and hashed */
         uint32_t closed_doors;
     } facts;
+
+    NavScratch *scratch[PK_MAX_WORKERS];
+    ARRAY(pk_name) saved_names;  /* of the doors, then the lights */
+    ARRAY(SavedSwitch) switches; /* room for either kind on its way to or from a save */
 } LevelState;
+
+/* The navmesh with its doors as they are now, and this lane's scratch. */
+PKI_INLINE Nav pki_level_nav(const Lane *lane) {
+    const pk_world *world = lane->world;
+    const LevelState *state = world->level_state;
+    return (Nav){world->level ? world->level->navmesh : NULL, state->door_open.at, state->scratch[lane->worker]};
+}
 
 /* Whether nothing lies strictly between two points. */
 bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to);
@@ -29,9 +47,7 @@ pk_ray_hit pki_ray_cast(const pk_world *world, Vec3 from, Vec3 to);
 /* From 0 to 1. Distances run to `position`, and shadow rays to `height` above it. A PK_QUERY_LIGHT takes the height
  * from its `to`, if that is straight above `from`. */
 float pki_light_at(const pk_world *world, Vec3 position, float height);
-
-/* Refuses a place inside a wall or off the level; `who` starts the message. The module's `spawn` hook does this for
- * every body that Picket moves. */
-pk_status pki_level_check_place(const pk_world *world, Vec3 position, const char *who);
+/* The ray that must be clear for a lamp to light a point. */
+Ray pki_shadow_ray(Vec3 lamp, Vec3 point);
 
 #endif

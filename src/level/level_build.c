@@ -1,0 +1,215 @@
+/* Derives what a level answers from: its navmesh, its trees of triangles, and the heights that were left open. */
+#include "level/level.h"
+
+#include "scene/scene.h"
+
+/* How far doors and borders reach below their feet, since a navmesh only roughly follows the ground. */
+#define SHEET_SKIRT 0.25f
+/* A lamp on the floor settles onto the true ground within this distance of the navmesh. */
+#define LAMP_SETTLING 0.5f
+
+typedef ARRAY(Triangle) TriangleArray;
+
+static void level_enclose(pk_level *level, Vec3 point) {
+    if (isnan(point.y)) return;
+    level->low = pki_lower_corner(level->low, point);
+    level->high = pki_upper_corner(level->high, point);
+}
+
+static void level_enclose_geometry(pk_level *level) {
+    level->low = (Vec3){INFINITY, INFINITY, INFINITY};
+    level->high = (Vec3){-INFINITY, -INFINITY, -INFINITY};
+    const Cells *cells = &level->cells;
+    if (cells->columns) {
+        level_enclose(level, (Vec3){0, 0, 0});
+        level_enclose(
+            level, (Vec3){(float)cells->columns * cells->size, cells->wall_height, (float)cells->rows * cells->size});
+    }
+    for (uint32_t i = 0; i < 3 * level->triangle_count; i++) level_enclose(level, level->vertices[level->triangles[i]]);
+    for (uint32_t polygon = 0; level->navmesh && polygon < pki_nav_polygon_count(level->navmesh); polygon++) {
+        Vec3 corners[3];
+        pki_nav_polygon_corners(level->navmesh, polygon, corners);
+        for (int i = 0; i < 3; i++) level_enclose(level, corners[i]);
+    }
+}
+
+static bool level_add_sheet(const pk_level *level, TriangleArray *triangles, Vec3 from, Vec3 to, float height) {
+    Vec3 from_top = v3_raise(from, height), to_foot = v3_raise(to, -SHEET_SKIRT);
+    const pk_allocator *allocator = &level->arena.allocator;
+    return ARRAY_PUSH(allocator, *triangles, (Triangle){{v3_raise(from, -SHEET_SKIRT), to_foot, from_top}}) &&
+           ARRAY_PUSH(allocator, *triangles, (Triangle){{to_foot, v3_raise(to, height), from_top}});
+}
+
+static bool level_list_triangles(const pk_level *level, TriangleArray *triangles) {
+    if (!ARRAY_RESIZE(&level->arena.allocator, *triangles, level->triangle_count)) return false;
+    for (uint32_t i = 0; i < level->triangle_count; i++) triangles->at[i] = pki_level_triangle(level, i);
+    return true;
+}
+
+static bool level_list_borders(const pk_level *level, TriangleArray *triangles) {
+    for (uint32_t polygon = 0; polygon < pki_nav_polygon_count(level->navmesh); polygon++) {
+        Vec3 corners[3];
+        pki_nav_polygon_corners(level->navmesh, polygon, corners);
+        for (uint32_t edge = 0; edge < 3; edge++)
+            if (pki_nav_neighbour(level->navmesh, polygon, edge) == PKI_NONE &&
+                !level_add_sheet(level, triangles, corners[edge], corners[(edge + 1) % 3], level->cells.wall_height))
+                return false;
+    }
+    return true;
+}
+
+static bool level_list_doors(const pk_level *level, TriangleArray *triangles) {
+    for (const pk_door_def *door = level->doors; door < level->doors + level->door_count; door++)
+        if (!level_add_sheet(level, triangles, door->from, door->to, door->height)) return false;
+    return true;
+}
+
+static pk_status level_build_tree(pk_level *level, Bvh *bvh, bool (*list)(const pk_level *, TriangleArray *),
+                                  pk_error *error) {
+    const pk_allocator *allocator = &level->arena.allocator;
+    TriangleArray triangles = {0};
+    bool listed = list(level, &triangles), too_many = triangles.count > PK_MAX_TRIANGLES;
+    bool built = listed && !too_many && pki_bvh_build(bvh, allocator, triangles.at, triangles.count);
+    ARRAY_FREE(allocator, triangles);
+    if (too_many) return pk_error_set(error, PK_ERROR_LIMIT, "the navmesh has too many borders to stand as walls");
+    return built ? PK_OK : pki_out_of_memory(error);
+}
+
+static bool level_has_open_heights(const pk_level *level) {
+    bool open = false;
+    for (uint32_t i = 0; i < level->door_count; i++) open |= isnan(level->doors[i].from.y + level->doors[i].to.y) != 0;
+    for (uint32_t i = 0; i < level->connection_count; i++)
+        open |= isnan(level->connections[i].from.y + level->connections[i].to.y) != 0;
+    return open;
+}
+
+static void level_settle_ways(pk_level *level) {
+    for (pk_door_def *door = level->doors; door < level->doors + level->door_count; door++) {
+        /* Its ends are in the walls, where there is no floor to find. */
+        Vec3 middle = v3_lerp(door->from, door->to, 0.5f);
+        middle.y = isnan(door->from.y) ? door->to.y : door->from.y;
+        if (isnan(door->from.y + door->to.y)) middle = pki_level_floor(level, middle);
+        if (isnan(door->from.y)) door->from.y = middle.y;
+        if (isnan(door->to.y)) door->to.y = middle.y;
+    }
+    for (pk_connection_def *way = level->connections; way < level->connections + level->connection_count; way++) {
+        if (isnan(way->from.y)) way->from = pki_level_floor(level, way->from);
+        if (isnan(way->to.y)) way->to = pki_level_floor(level, way->to);
+    }
+}
+
+/* From the faces if there are any, else from the grid. */
+static pk_status level_mesh(pk_level *level, const NavFaces *faces, const NavFeatures *features, pk_error *error) {
+    const pk_allocator *allocator = &level->arena.allocator;
+    if (level->navmesh) pki_nav_destroy(level->navmesh);
+    level->navmesh = NULL;
+    if (faces->face_count) return pki_nav_from_faces(allocator, faces, features, &level->navmesh, error);
+    const Cells *cells = &level->cells;
+    NavGrid grid = {cells->kinds, cells->columns, cells->rows, cells->size, level->agent_radius, {0, 0, 0}};
+    return cells->columns ? pki_nav_from_grid(allocator, &grid, features, &level->navmesh, error) : PK_OK;
+}
+
+static pk_status level_mesh_with_features(pk_level *level, const NavFaces *faces, Arena *scratch, pk_error *error) {
+    NavDoor *doors = ARENA_NEW(scratch, NavDoor, level->door_count + 1);
+    NavConnection *connections = ARENA_NEW(scratch, NavConnection, level->connection_count + 1);
+    if (scratch->failed) return pki_out_of_memory(error);
+    /* The mesh needs the heights of its doors, and those may need a mesh to stand on. */
+    if (faces->face_count && level_has_open_heights(level)) {
+        PKI_TRY(level_mesh(level, faces, NULL, error));
+        level_enclose_geometry(level);
+    }
+    level_settle_ways(level);
+    for (uint32_t i = 0; i < level->door_count; i++)
+        doors[i] = (NavDoor){level->doors[i].from, level->doors[i].to, level->doors[i].muffle};
+    for (uint32_t i = 0; i < level->connection_count; i++) {
+        const pk_connection_def *way = &level->connections[i];
+        connections[i] = (NavConnection){way->from, way->to, way->cost, !way->one_way};
+    }
+    return level_mesh(level, faces, &(NavFeatures){doors, connections, level->door_count, level->connection_count},
+                      error);
+}
+
+static pk_status level_check_polygons(const pk_level_def *def, pk_error *error) {
+    uint64_t corner = 0;
+    for (uint32_t polygon = 0; polygon < def->polygon_count; polygon++) {
+        uint64_t end = corner + (def->polygon_sizes ? def->polygon_sizes[polygon] : 3);
+        if (end > 3 * (uint64_t)PK_MAX_TRIANGLES)
+            return pk_error_set(error, PK_ERROR_LIMIT, "the navmesh's polygons have too many corners");
+        for (; corner < end; corner++)
+            if (def->polygons[corner] >= def->navmesh_vertex_count)
+                return pk_error_set(error, PK_ERROR_ARGUMENT, "polygon %u uses vertex %u, but there are only %u",
+                                    (unsigned)polygon, (unsigned)def->polygons[corner],
+                                    (unsigned)def->navmesh_vertex_count);
+    }
+    return PK_OK;
+}
+
+static pk_status level_build_navmesh(pk_level *level, const pk_level_def *def, Arena *scratch, pk_error *error) {
+    PKI_TRY(level_check_polygons(def, error));
+    uint32_t vertex_count = def->polygon_count ? def->navmesh_vertex_count : 0;
+    Vec3 *vertices = ARENA_NEW(scratch, Vec3, vertex_count + 1);
+    if (!vertices) return pki_out_of_memory(error);
+    pk_status status = pki_level_copy_vertices(&level->axes, def->navmesh_vertices, vertex_count, vertices, error);
+    if (status != PK_OK) return pk_error_set(error, status, "in the navmesh, %s", error->message);
+    NavFaces faces = {vertices, def->polygons, def->polygon_sizes, vertex_count, def->polygon_count};
+    return level_mesh_with_features(level, &faces, scratch, error);
+}
+
+static pk_status level_unpack_navmesh(pk_level *level, Reader *reader, pk_error *error) {
+    PKI_TRY(pki_nav_read(&level->arena.allocator, reader, &level->navmesh, error));
+    NavFeatures features = pki_nav_features(level->navmesh);
+    if (features.door_count == level->door_count && features.connection_count == level->connection_count &&
+        !level_has_open_heights(level))
+        return PK_OK;
+    return pk_error_set(error, PK_ERROR_FORMAT, "the navmesh does not fit the level's doors and connections");
+}
+
+static void level_enclose_features(pk_level *level) {
+    for (uint32_t i = 0; i < level->door_count; i++) {
+        level_enclose(level, level->doors[i].from);
+        level_enclose(level, v3_raise(level->doors[i].to, level->doors[i].height));
+    }
+    for (uint32_t i = 0; i < level->light_count; i++) level_enclose(level, level->lights[i].at);
+    if (level->low.x > level->high.x) level->low = level->high = (Vec3){0, 0, 0};
+}
+
+static Vec3 level_settle_lamp(const pk_level *level, Vec3 at) {
+    at = pki_level_floor(level, at);
+    Ray drop = {v3_raise(at, LAMP_SETTLING), v3_raise(at, -LAMP_SETTLING)};
+    double fraction = level->triangle_count ? pki_level_cast(level, &drop) : 2;
+    return fraction <= 1 ? v3_lerp(drop.from, drop.to, (float)fraction) : at;
+}
+
+static pk_status level_index_lights(pk_level *level, pk_error *error) {
+    const pk_allocator *allocator = &level->arena.allocator;
+    if (!level->light_count) return PK_OK;
+    if (!ARRAY_RESIZE(allocator, level->light_grid.input, level->light_count)) return pki_out_of_memory(error);
+    for (uint32_t i = 0; i < level->light_count; i++) {
+        pk_light_def *light = &level->lights[i];
+        if (isnan(light->at.y)) light->at = level_settle_lamp(level, light->at);
+        level->light_grid.input.at[i] = (GridPoint){light->at.x, light->at.z, i};
+        level->light_reach = pki_max(level->light_reach, light->radius);
+    }
+    bool built = pki_grid_build(&level->light_grid, allocator, pki_max(level->light_reach, 1));
+    return built ? PK_OK : pki_out_of_memory(error);
+}
+
+pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *order, pk_error *error) {
+    level->cells_block_sight = level->cells.columns && !level->triangle_count;
+    level_enclose_geometry(level);
+    PKI_TRY(level_build_tree(level, &level->walls, level_list_triangles, error));
+
+    Arena scratch = {.allocator = level->arena.allocator};
+    pk_status status = order->navmesh ? level_unpack_navmesh(level, order->navmesh, error)
+                                      : level_build_navmesh(level, def, &scratch, error);
+    pki_arena_free(&scratch);
+    PKI_TRY(status);
+    level_enclose_geometry(level);
+    if (level->navmesh && !level->cells.columns && !level->triangle_count)
+        PKI_TRY(level_build_tree(level, &level->walls, level_list_borders, error));
+
+    PKI_TRY(level_build_tree(level, &level->door_sheets, level_list_doors, error));
+    PKI_TRY(level_index_lights(level, error));
+    level_enclose_features(level);
+    return PK_OK;
+}

@@ -1,0 +1,101 @@
+/* Where a level's floor is, and where a body can stand. */
+#include "level/level.h"
+
+#include "level/nav_query.h"
+
+/* A body is probed this far above its feet: clear of steps, and under any lintel. */
+#define PLACE_WAIST 0.9f
+/* How far a baked navmesh may stop short of a wall, beyond the agent's radius. */
+#define PLACE_SLACK 0.6f
+
+double pki_level_cast(const pk_level *level, const Ray *ray) {
+    if (level->cells_block_sight) return pki_cells_cast(&level->cells, ray);
+    double fraction = 1;
+    return pki_bvh_cast(&level->walls, NULL, ray, &fraction) == PKI_NONE ? 2 : fraction;
+}
+
+/* The height of the first triangle on the way straight up or down to `limit`; NaN if there is none. */
+static float place_first_surface(const pk_level *level, Vec3 from, float limit) {
+    if (!level->triangle_count) return NAN;
+    double fraction = pki_level_cast(level, &(Ray){from, {from.x, limit, from.z}});
+    return fraction <= 1 ? (float)(from.y + ((double)limit - from.y) * fraction) : NAN;
+}
+
+Vec3 pki_level_floor(const pk_level *level, Vec3 point) {
+    if (!level || level->cells_block_sight || !(level->navmesh || level->triangle_count))
+        return (Vec3){point.x, 0, point.z};
+    if (isnan(point.y)) point.y = level->low.y - 1;
+    Nav nav = {.mesh = level->navmesh};
+    NavPoint found;
+    if (nav.mesh && pki_nav_locate(&nav, point, &found)) return (Vec3){point.x, found.at.y, point.z};
+    float below = place_first_surface(level, v3_raise(point, 0.01f), pki_min(level->low.y, point.y) - 1);
+    float above = place_first_surface(level, point, pki_max(level->high.y, point.y) + 1);
+    float height = isnan(below) || above - point.y < point.y - below ? above : below;
+    if (isnan(height)) height = nav.mesh ? pki_nav_nearest(&nav, point).at.y : 0;
+    return (Vec3){point.x, height, point.z};
+}
+
+static const char *place_refused_by_grid(const Cells *cells, Vec3 position) {
+    double x = position.x / (double)cells->size, z = position.z / (double)cells->size;
+    if (x < 0 || z < 0 || x > cells->columns || z > cells->rows) return "off the level";
+    /* On a line between cells, either will do. */
+    for (int32_t row = (int32_t)ceil(z) - 1; row <= z; row++) {
+        for (int32_t column = (int32_t)ceil(x) - 1; column <= x; column++) {
+            if ((uint32_t)column >= cells->columns || (uint32_t)row >= cells->rows) continue;
+            uint32_t kind = pki_cell_kind(cells, column, row);
+            if (kind == CELL_FLOOR || position.y >= pki_cell_height(cells, kind)) return NULL;
+        }
+    }
+    return "inside a wall";
+}
+
+/* Triangles have no inside. A place is in a wall if it is shut in on every side, with nowhere to walk in there. */
+static bool place_is_shut_in(const pk_level *level, const Nav *nav, Vec3 position) {
+    float across = v3_distance(level->low, level->high) + 1;
+    Vec3 waist = v3_raise(position, PLACE_WAIST);
+    for (int turn = 0; turn < 16; turn++) {
+        Vec2 way = v2_scale(pki_direction(22.5f * (float)turn + 1), across);
+        Ray ray = {waist, v3_add(waist, v2_at_height(way, 0))};
+        double fraction = pki_level_cast(level, &ray);
+        if (fraction > 1) return false;
+        NavPoint found;
+        Vec3 halfway = v3_lerp(ray.from, ray.to, (float)fraction / 2);
+        if (pki_nav_locate(nav, halfway, &found) && found.at.y < halfway.y) return false;
+    }
+    return true;
+}
+
+static const char *place_refused_by_mesh(const pk_level *level, Vec3 position) {
+    Nav nav = {.mesh = level->navmesh};
+    Vec3 nearest = pki_nav_nearest(&nav, position).at, waist = v3_raise(position, PLACE_WAIST);
+    float aside = v3_plan_distance(nearest, position);
+    if (!level->triangle_count)
+        return aside <= level->agent_radius + 0.01f ? NULL : "off the navmesh, whose borders are walls";
+    bool sees_floor = pki_level_cast(level, &(Ray){waist, v3_raise(nearest, PLACE_WAIST)}) > 1;
+    if (aside == 0 || (sees_floor && aside <= level->agent_radius + PLACE_SLACK)) return NULL;
+    if (!sees_floor && place_is_shut_in(level, &nav, position)) return "inside a wall";
+    return isnan(place_first_surface(level, waist, pki_min(level->low.y, waist.y) - 1)) ? "off the level" : NULL;
+}
+
+const char *pki_level_refuses(const pk_level *level, Vec3 position) {
+    if (level && level->cells.columns) return place_refused_by_grid(&level->cells, position);
+    return level && level->navmesh ? place_refused_by_mesh(level, position) : NULL;
+}
+
+pk_status pk_level_get_floor(const pk_level *level, const pk_vec3 *point, pk_vec3 *out) {
+    if (!point || !out) return PK_ERROR_ARGUMENT;
+    Vec3 at = level ? pki_axes_in(&level->axes, *point) : *point;
+    if (!v3_in_bounds((Vec3){at.x, isnan(at.y) ? 0 : at.y, at.z})) return PK_ERROR_ARGUMENT;
+    at = pki_level_floor(level, at);
+    *out = level ? pki_axes_out(&level->axes, at) : at;
+    return PK_OK;
+}
+
+pk_status pk_level_check_position(const pk_level *level, const pk_vec3 *position, pk_error *error) {
+    if (!position) return pk_error_set(error, PK_ERROR_ARGUMENT, "the position is null");
+    Vec3 at = level ? pki_axes_in(&level->axes, *position) : *position;
+    const char *why = v3_in_bounds(at) ? pki_level_refuses(level, at) : "not a number, or too far from the origin";
+    if (!why) return PK_OK;
+    return pk_error_set(error, PK_ERROR_ARGUMENT, "[%g, %g, %g] is %s", (double)position->x, (double)position->y,
+                        (double)position->z, why);
+}

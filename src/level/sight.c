@@ -1,0 +1,134 @@
+/* Rays and light in a world's level. */
+#include "level/level_state.h"
+
+/* Shadow rays keep this far from a lamp and from the ground, so that neither is hidden by what it rests on. */
+#define SHADOW_CLEARANCE 0.05f
+
+enum {
+    SIGHT_BATCH = 64
+};
+
+void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
+    const pk_level *level = world->level;
+    if (!count) return;
+    memset(clear, 1, count);
+    if (!level) return;
+    if (level->cells_block_sight)
+        for (uint32_t i = 0; i < count; i++) clear[i] = pki_cells_cast(&level->cells, &rays[i]) >= 1;
+    else
+        pki_bvh_block(&level->walls, NULL, rays, count, clear);
+    const LevelState *state = world->level_state;
+    if (state->facts.closed_doors) pki_bvh_block(&level->door_sheets, state->door_open.at, rays, count, clear);
+}
+
+bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to) {
+    uint8_t clear;
+    pki_rays_clear(world, &(Ray){from, to}, 1, &clear);
+    return clear;
+}
+
+pk_ray_hit pki_ray_cast(const pk_world *world, Vec3 from, Vec3 to) {
+    pk_ray_hit hit = {.door = -1, .fraction = 1, .point = to};
+    if (!world->level) return hit;
+    const Ray ray = {from, to};
+    double fraction = pki_level_cast(world->level, &ray);
+    hit.blocked = fraction <= 1;
+    if (!hit.blocked) fraction = 1;
+    const LevelState *state = world->level_state;
+    uint32_t triangle = state->facts.closed_doors
+                            ? pki_bvh_cast(&world->level->door_sheets, state->door_open.at, &ray, &fraction)
+                            : PKI_NONE;
+    if (triangle != PKI_NONE) hit = (pk_ray_hit){.blocked = 1, .door = (int32_t)(triangle / 2)};
+    if (!hit.blocked) return hit;
+    hit.fraction = (float)fraction;
+    hit.point = v3_lerp(from, to, hit.fraction);
+    return hit;
+}
+
+Ray pki_shadow_ray(Vec3 lamp, Vec3 point) {
+    float distance = v3_distance(lamp, point);
+    return (Ray){distance > SHADOW_CLEARANCE ? v3_lerp(lamp, point, SHADOW_CLEARANCE / distance) : point, point};
+}
+
+static float sight_lamp_light(const pk_world *world, uint32_t index, Vec3 position, float height) {
+    const pk_light_def *lamp = &world->level->lights[index];
+    float distance = v3_distance(lamp->at, position);
+    if (!world->level_state->light_on.at[index] || distance >= lamp->radius) return 0;
+    Ray ray = pki_shadow_ray(lamp->at, v3_raise(position, pki_max(height, SHADOW_CLEARANCE)));
+    return pki_ray_clear(world, ray.from, ray.to) ? lamp->intensity * (1 - distance / lamp->radius) : 0;
+}
+
+float pki_light_at(const pk_world *world, Vec3 position, float height) {
+    float light = world->level_state->facts.ambient_light;
+    if (light >= 1 || !world->level) return light;
+    const Grid *grid = &world->level->light_grid;
+    Vec2 reach = {world->level->light_reach, world->level->light_reach};
+    GridWindow window = pki_grid_window(grid, v2_sub(v3_plan(position), reach), v2_add(v3_plan(position), reach));
+    for (uint32_t row = window.first_row; row < window.end_row; row++) {
+        uint32_t begin, end;
+        pki_grid_row(grid, window, row, &begin, &end);
+        for (uint32_t i = begin; i < end && light < 1; i++)
+            light += sight_lamp_light(world, grid->item.at[i], position, height);
+    }
+    return pki_min(light, 1);
+}
+
+static pk_status sight_check_ray(const pk_world *world, const pk_vec3 *from, const pk_vec3 *to, const void *out,
+                                 Ray *ray) {
+    PKI_TRY(pki_check_vector(world, from, "the ray's start", &ray->from));
+    PKI_TRY(pki_check_vector(world, to, "the ray's end", &ray->to));
+    return pki_check_pointer(world, out, "the place for the result");
+}
+
+/* The same checks, without a call. */
+PKI_INLINE bool sight_take_ray(const pk_world *world, const pk_vec3 *from, const pk_vec3 *to, Ray *ray) {
+    *ray = (Ray){pki_from_host(world, *from), pki_from_host(world, *to)};
+    return v3_in_bounds(ray->from) && v3_in_bounds(ray->to);
+}
+
+pk_status pk_world_test_ray(const pk_world *world, const pk_vec3 *from, const pk_vec3 *to, bool *clear) {
+    Ray ray;
+    if (!world || !from || !to || !clear || !sight_take_ray(world, from, to, &ray))
+        return sight_check_ray(world, from, to, clear, &ray);
+    uint8_t result;
+    pki_rays_clear(world, &ray, 1, &result);
+    *clear = result;
+    return PK_OK;
+}
+
+pk_status pk_world_test_rays(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear) {
+    if (!count) return world ? PK_OK : PK_ERROR_ARGUMENT;
+    PKI_TRY(pki_check_pointer(world, rays, "the list of rays"));
+    PKI_TRY(pki_check_pointer(world, clear, "the place for the results"));
+    while (count) {
+        Ray batch[SIGHT_BATCH];
+        uint32_t size = pki_min_u32(count, SIGHT_BATCH);
+        for (uint32_t i = 0; i < size; i++)
+            if (!sight_take_ray(world, &rays[i].from, &rays[i].to, &batch[i]))
+                return sight_check_ray(world, &rays[i].from, &rays[i].to, clear, &batch[i]);
+        pki_rays_clear(world, batch, size, clear);
+        rays += size;
+        clear += size;
+        count -= size;
+    }
+    return PK_OK;
+}
+
+pk_status pk_world_cast_ray(const pk_world *world, const pk_vec3 *from, const pk_vec3 *to, pk_ray_hit *out,
+                            uint32_t size) {
+    Ray ray;
+    PKI_TRY(sight_check_ray(world, from, to, out, &ray));
+    pk_ray_hit hit = pki_ray_cast(world, ray.from, ray.to);
+    hit.point = pki_to_host(world, hit.point);
+    pki_record_out(out, size, 0, &hit, sizeof hit);
+    return PK_OK;
+}
+
+pk_status pk_world_get_light(const pk_world *world, const pk_vec3 *position, float height, float *out) {
+    Vec3 at;
+    PKI_TRY(pki_check_vector(world, position, "the position", &at));
+    PKI_TRY(pki_check_number(world, height, 0, PK_MAX_COORDINATE, "the height"));
+    PKI_TRY(pki_check_pointer(world, out, "the place for the light"));
+    *out = pki_light_at(world, at, height);
+    return PK_OK;
+}
