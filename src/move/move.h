@@ -40,9 +40,12 @@ bool pki_move_face(Lane *lane, uint32_t slot, float facing, bool hold);
 void pki_move_face_ahead(pk_world *world, uint32_t slot);
 /* Scales its speed, from 0 to 4, whatever the order, until it is set again. At 0 it is never stuck. */
 void pki_move_set_pace(pk_world *world, uint32_t slot, float pace);
-/* Called by whoever gives an agent a brain or a squad, or takes it away: only such an agent steps aside when idle. An
- * agent whose type has a tree or a utility set starts with it on. */
+/* An idle agent steps aside for others if it has a brain, which the test tells, or if it is set to give way. */
+typedef bool (*BrainTestFn)(const pk_world *world, uint32_t slot);
+void pki_move_set_brain_test(pk_world *world, BrainTestFn has_brain);
 void pki_move_set_gives_way(pk_world *world, uint32_t slot, bool gives_way);
+/* One who leads does not swerve for the others of its Agent.squad: they keep out of its way. */
+void pki_move_set_leads(pk_world *world, uint32_t slot, bool leads);
 
 pk_move_status pki_move_status(const pk_world *world, uint32_t slot);
 MoveOwner pki_move_owner(const pk_world *world, uint32_t slot);
@@ -52,8 +55,13 @@ Vec3 pki_move_goal(const pk_world *world, uint32_t slot);
 bool pki_move_stuck(const pk_world *world, uint32_t slot);
 /* The length of the rest of its path; the straight line while it has none yet; 0 with no goal. */
 float pki_move_remaining(const pk_world *world, uint32_t slot);
+/* The corners ahead of it, valid until its next order or step. */
+const Vec3 *pki_move_corners(const pk_world *world, uint32_t slot, uint32_t *count);
 /* The point `distance` further along its path, or the path's end, or its position if it has no path. `heading`, if
  * given, gets the unit direction of the path there, and is left alone if there is none. */
 Vec3 pki_move_ahead(const pk_world *world, uint32_t slot, float distance, Vec2 *heading);
+/* Whether getting to the walkable point nearest to a goal is an arrival: it is for a goal in the margin that the
+ * navmesh keeps from walls, but not for one inside a wall. */
+bool pki_move_stands_for(const pk_world *world, Vec3 walkable, Vec3 goal);
 
 #endif

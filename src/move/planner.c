@@ -1,0 +1,207 @@
+/* Searches for paths, in turn and under one budget. A search always runs to its end, so no step holds a half-done
+ * one: work beyond the budget is a debt that later steps pay off. */
+#include "level/level_state.h"
+#include "move/route.h"
+
+enum {
+    PLANNER_BATCH = 16,
+    /* What a question to the host counts as. */
+    WORK_OF_ASKING = 250,
+    /* Finding the two ends. */
+    WORK_OF_SETTING_UP = 20
+};
+
+typedef struct PlannerBatch {
+    uint32_t count;
+    uint32_t slots[PLANNER_BATCH], work[PLANNER_BATCH];
+} PlannerBatch;
+
+bool pki_move_take_hints(const pk_world *world, bool *hints) {
+    bool any = false;
+    for (uint32_t worker = 0; worker < world->def.worker_count; worker++) {
+        any |= hints[worker];
+        hints[worker] = false;
+    }
+    return any;
+}
+
+void pki_move_request(const Walker *walker, PathRequest request) {
+    Movers *movers = walker->lane->world->movers;
+    uint8_t *waiting = &movers->requests.at[walker->slot];
+    if (walker->mover->flags & MOVER_ASKING || *waiting >= request) return;
+    *waiting = (uint8_t)request;
+    movers->may_plan[walker->lane->worker] = true;
+}
+
+static void planner_deliver(const Walker *walker, const NavPath *path) {
+    const pk_world *world = walker->lane->world;
+    Mover *mover = walker->mover;
+    if (pki_wants(world, PK_EVENT_PATH))
+        pki_emit(walker->lane, &(pk_event){.kind = PK_EVENT_PATH,
+                                           .agent = pki_agent_id(world, walker->slot),
+                                           .position = mover->goal,
+                                           .value = path->length,
+                                           .detail = path->result});
+    bool goes_nowhere = path->result == PK_ANSWER_PARTIAL && path->length < 0.01f;
+    if (path->result != PK_ANSWER_NONE && path->count && !goes_nowhere) {
+        pki_route_take(walker, path);
+        return;
+    }
+    mover->flags |= MOVER_PARTIAL;
+    pki_route_finish(walker);
+}
+
+bool pki_move_stands_for(const pk_world *world, Vec3 walkable, Vec3 goal) {
+    return v3_plan_distance(walkable, goal) <= (world->level ? 1.5f * world->level->agent_radius : 0) + 0.1f;
+}
+
+static uint32_t planner_search(const Walker *walker) {
+    const Mover *mover = walker->mover;
+    NavPoint end = pki_nav_nearest(&walker->nav, mover->goal);
+    NavPath path;
+    pki_nav_find_path(&walker->nav, mover->foothold, end, &path);
+    if (pki_nav_scratch_failed(walker->nav.scratch)) {
+        walker->lane->lost_memory = true;
+        pki_move_request(walker, REQUEST_SEARCH);
+        return WORK_OF_SETTING_UP;
+    }
+    bool end_will_do = pki_move_stands_for(walker->lane->world, end.at, mover->goal) ||
+                       v3_plan_distance(end.at, mover->goal) <= mover->within;
+    if (path.result == PK_ANSWER_FOUND && !end_will_do) path.result = PK_ANSWER_PARTIAL;
+    planner_deliver(walker, &path);
+    return path.work + WORK_OF_SETTING_UP;
+}
+
+static uint32_t planner_ask_host(const Walker *walker) {
+    Answer unused;
+    walker->mover->flags |= MOVER_ASKING;
+    pki_ask(walker->lane,
+            &(Query){.kind = PK_QUERY_PATH,
+                     .asker = ASKER_MOVE,
+                     .purpose = MOVE_ASKS_PATH,
+                     .detail = walker->route->serial,
+                     .agent = pki_agent_id(walker->lane->world, walker->slot),
+                     .from = walker->agent->position,
+                     .to = walker->mover->goal},
+            &unused);
+    return WORK_OF_ASKING;
+}
+
+/* Returns the work that it took. */
+static uint32_t planner_serve(const Walker *walker) {
+    const pk_world *world = walker->lane->world;
+    uint8_t *request = &world->movers->requests.at[walker->slot];
+    bool check = *request == REQUEST_CHECK;
+    uint32_t work = 1;
+    *request = REQUEST_NOTHING;
+    if (!pki_mover_has_goal(walker->mover)) return work;
+    pki_route_locate(walker);
+    if (check && walker->nav.mesh && !pki_route_is_cut(walker, &work)) return work;
+    walker->route->drift = 0;
+    if (pki_route_go_straight(walker)) return work + WORK_OF_SETTING_UP;
+    walker->lane->work.path_searches++;
+    return work + (walker->nav.mesh ? planner_search(walker) : planner_ask_host(walker));
+}
+
+static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+    PlannerBatch *batch = data;
+    Walker walker = pki_walker(lane);
+    for (uint32_t i = begin; i < end; i++) {
+        pki_walker_bind(&walker, batch->slots[i]);
+        batch->work[i] = planner_serve(&walker);
+        lane->work.path_work += batch->work[i];
+    }
+}
+
+/* A door has opened or closed: any path may be cut, and any partial one may now get through. */
+static void planner_note_doors(pk_world *world) {
+    Walker walker = {.lane = pki_main_lane(world)};
+    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
+        pki_walker_bind(&walker, slot);
+        if (walker.mover->flags & MOVER_PARTIAL)
+            pki_move_request(&walker, REQUEST_SEARCH);
+        else if (pki_mover_has_path(walker.mover))
+            pki_move_request(&walker, REQUEST_CHECK);
+    }
+}
+
+/* Takes the next `size` who wait, looking at no more than `*unseen` slots. */
+static void planner_fill(const pk_world *world, PlannerBatch *batch, uint32_t size, uint32_t *unseen) {
+    Movers *movers = world->movers;
+    uint32_t slot = movers->planner.cursor;
+    for (batch->count = 0; *unseen && batch->count < size; slot++, --*unseen) {
+        if (slot >= world->agents.count) slot = 0;
+        if (!movers->requests.at[slot]) continue;
+        batch->slots[batch->count++] = slot;
+        movers->planner.cursor = slot + 1;
+    }
+}
+
+void pki_move_plan(pk_world *world) {
+    Movers *movers = world->movers;
+    struct Planner *planner = &movers->planner;
+    if (planner->door_version != world->level_state->facts.door_version) {
+        planner->door_version = world->level_state->facts.door_version;
+        planner_note_doors(world);
+    }
+    int64_t credit = planner->budget ? (int64_t)planner->budget - planner->debt : INT64_MAX;
+    uint32_t unseen = pki_move_take_hints(world, movers->may_plan) ? world->agents.count : 0;
+    while (unseen && credit > 0) {
+        /* Enough to spend about half of what is left, so that the last batch overshoots by little. */
+        int64_t affordable = credit / 2 / ((int64_t)planner->mean_work + 1) + 1;
+        PlannerBatch batch;
+        planner_fill(world, &batch, affordable < PLANNER_BATCH ? (uint32_t)affordable : PLANNER_BATCH, &unseen);
+        if (batch.count) pki_run_parallel(world, batch.count, 1, planner_serve_range, &batch);
+        for (uint32_t i = 0; i < batch.count; i++) {
+            credit -= batch.work[i];
+            planner->mean_work = (uint32_t)(((uint64_t)planner->mean_work * 7 + batch.work[i]) / 8);
+        }
+    }
+    if (unseen) movers->may_plan[0] = true;
+    planner->debt = credit >= 0 ? 0 : credit < -INT32_MAX ? INT32_MAX : (uint32_t)-credit;
+}
+
+static void planner_take_answer(const Walker *walker, const Query *query, const Answer *answer) {
+    Mover *mover = walker->mover;
+    if (!(mover->flags & MOVER_ASKING) || query->detail != walker->route->serial) return;
+    mover->flags &= ~(uint32_t)MOVER_ASKING;
+    if (!pki_mover_has_goal(mover)) return;
+    bool outdated = !v3_equal(query->to, mover->goal);
+    bool usable = answer->result == PK_ANSWER_FOUND || (answer->result == PK_ANSWER_PARTIAL && answer->value >= 0.01f);
+    if (answer->result == PK_ANSWER_UNKNOWN || (outdated && !usable)) {
+        pki_move_request(walker, REQUEST_SEARCH);
+        return;
+    }
+    planner_deliver(walker, &(NavPath){.result = answer->result,
+                                       .length = answer->value,
+                                       .count = answer->point_count,
+                                       .points = answer->points,
+                                       .end_polygon = PKI_NONE});
+    if (!pki_mover_has_path(mover)) return;
+    mover->flags |= MOVER_OFF_LINE; /* it may have walked on since it asked */
+    if (!outdated || pki_route_patch(walker)) return;
+    mover->flags |= MOVER_STALE;
+    pki_move_request(walker, REQUEST_SEARCH);
+}
+
+/* The host says where a step that strayed from its path should have ended. A late answer is of use only if the agent
+ * was off the host's ground, and then the agent goes back to where it left it. */
+static void planner_take_footing(const Walker *walker, const Query *query, const Answer *answer) {
+    Agent *agent = walker->agent;
+    if (answer->result != PK_ANSWER_FOUND || query->detail != walker->route->serial) return;
+    if (agent->flags & AGENT_HOST_MOVES) return;
+    if (!v3_equal(agent->position, query->to) && v3_plan_distance(answer->point, query->to) < 0.001f) return;
+    agent->position = answer->point;
+    walker->mover->flags &= ~(uint32_t)MOVER_LOCATED;
+}
+
+void pki_move_answer(pk_world *world, const Query *query, const Answer *answer) {
+    uint32_t slot = pki_agent_slot(world, query->agent);
+    if (slot == PKI_NONE) return;
+    Walker walker = pki_walker(pki_main_lane(world));
+    pki_walker_bind(&walker, slot);
+    if (query->purpose == MOVE_ASKS_PATH)
+        planner_take_answer(&walker, query, answer);
+    else
+        planner_take_footing(&walker, query, answer);
+}

@@ -1,0 +1,384 @@
+#include "move/walk.h"
+
+#include "move/route.h"
+
+/* Seconds between checks of the next corner by an agent that strays, and before one that made way goes back. */
+#define WALK_REVIEW_INTERVAL 0.15f
+#define WALK_RETURN_DELAY 0.5f
+/* Seconds without headway that make an agent stuck. */
+#define WALK_STUCK_TIME 3.0f
+/* Seconds over which a swerving agent's velocity follows its intent, and the most it turns in one, in degrees. */
+#define WALK_SMOOTHING 0.08f
+#define WALK_SWERVE_TURN_RATE 540.0f
+/* How near counts as there, for a body that is jostled or that the host moves. */
+#define WALK_NEAR_ENOUGH 0.02f
+
+static bool walk_host_moves(const Stride *stride) {
+    return stride->walker.agent->flags & AGENT_HOST_MOVES;
+}
+
+static const Gait *walk_gait(const Stride *stride) {
+    return pki_gait(stride->walker.lane->world, stride->walker.agent);
+}
+
+/* From one velocity towards another, by at most `most`. */
+static Vec2 walk_approach(Vec2 from, Vec2 to, float most) {
+    Vec2 change = v2_sub(to, from);
+    float size = v2_length(change);
+    return size <= most ? to : v2_add(from, v2_scale(change, most / size));
+}
+
+static Vec2 walk_accelerate(const Stride *stride, Vec2 velocity) {
+    float acceleration = walk_gait(stride)->acceleration;
+    return acceleration > 0 ? walk_approach(stride->walker.mover->velocity, velocity, acceleration * stride->dt)
+                            : velocity;
+}
+
+static void walk_set_down(const Stride *stride, NavPoint point) {
+    const Walker *walker = &stride->walker;
+    if (walk_host_moves(stride)) return;
+    walker->mover->foothold = point;
+    walker->agent->position = point.at;
+}
+
+/* Where a move from the foothold ends, before any wall has its say. */
+static Vec2 walk_target(Mover *mover, Vec2 move) {
+    Vec2 from = v3_plan(mover->foothold.at), whole = v2_add(move, mover->carry), to = v2_add(from, whole);
+    mover->carry = v2_sub(whole, v2_sub(to, from));
+    return to;
+}
+
+/* With no navmesh the height is that of the path. */
+static NavPoint walk_slide(const Walker *walker, Vec2 to) {
+    const Mover *mover = walker->mover;
+    Vec3 from = mover->foothold.at;
+    if (walker->nav.mesh) return pki_nav_slide(&walker->nav, mover->foothold, to);
+    if (!pki_mover_has_path(mover) || mover->corner.y == from.y) return (NavPoint){v2_at_height(to, from.y)};
+    float before = v3_plan_distance(from, mover->corner), after = v2_distance(to, v3_plan(mover->corner));
+    float left = after < before ? after / before : 1;
+    return (NavPoint){v2_at_height(to, mover->corner.y + (from.y - mover->corner.y) * left)};
+}
+
+/* Off the navmesh, straight to the foothold. Returns the part of `travel` that is left. */
+static float walk_cross(const Stride *stride, float travel) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    Vec3 way = v3_sub(mover->foothold.at, walker->agent->position);
+    float length = mover->flags & MOVER_CONNECTION ? v3_length(way) : v2_length(v3_plan(way));
+    float reach = walk_host_moves(stride) ? pki_max(travel, walker->agent->radius / 2) : travel;
+    if (length > 0) mover->velocity = v2_scale(v3_plan(way), pki_min(travel, length) / length / stride->dt);
+    if (length > reach) {
+        if (!walk_host_moves(stride))
+            walker->agent->position = v3_add(walker->agent->position, v3_scale(way, travel / length));
+        return 0;
+    }
+    bool connection = mover->flags & MOVER_CONNECTION;
+    mover->flags &= ~(uint32_t)(MOVER_CROSSING | MOVER_CONNECTION | MOVER_HEADING_KNOWN);
+    walk_set_down(stride, mover->foothold);
+    if (connection && pki_mover_has_path(mover) && v3_distance(mover->corner, mover->foothold.at) < WALK_NEAR_ENOUGH)
+        pki_route_pass_corner(walker);
+    return pki_max(travel - length, 0);
+}
+
+/* Follows the path for `travel`, round any corners, and gives the velocity at the end. */
+static Vec2 walk_along_path(const Stride *stride, float travel) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    Vec2 velocity = {0}, start = v3_plan(mover->foothold.at);
+    float speed = travel / stride->dt;
+    while (travel > 0 && pki_mover_has_path(mover) && !(mover->flags & MOVER_CROSSING)) {
+        Vec2 corner = v3_plan(mover->corner), way = v2_sub(v2_sub(corner, v3_plan(mover->foothold.at)), mover->carry);
+        float length = v2_length(way), part = pki_min(travel, length);
+        bool reaches = length <= travel + 1e-5f;
+        Vec2 to = reaches ? corner : walk_target(mover, v2_scale(way, part / length));
+        NavPoint end = walk_slide(walker, to);
+        if (stride->near.count && !pki_avoid_allows(stride, v2_sub(v3_plan(end.at), start))) break;
+        walk_set_down(stride, end);
+        if (length > 1e-4f) velocity = v2_scale(way, speed / length);
+        if (v2_distance(v3_plan(end.at), to) > pki_max(part / 4, 0.003f)) {
+            mover->flags |= MOVER_OFF_LINE;
+            return (Vec2){0};
+        }
+        if (!reaches) break;
+        mover->carry = (Vec2){0};
+        travel -= part;
+        pki_route_pass_corner(walker);
+    }
+    if (mover->flags & MOVER_CROSSING) walk_cross(stride, travel);
+    return velocity;
+}
+
+/* On the host's ground, only the host knows whether a step that left the path was possible. */
+static void walk_ask_footing(const Walker *walker, Vec3 from) {
+    const pk_world *world = walker->lane->world;
+    if (!world->level && pki_level_answers(world, PK_QUERY_NEAREST)) return;
+    Query query = {.kind = PK_QUERY_NEAREST,
+                   .asker = ASKER_MOVE,
+                   .purpose = MOVE_ASKS_FOOTING,
+                   .detail = walker->route->serial,
+                   .agent = pki_agent_id(world, walker->slot),
+                   .from = from,
+                   .to = walker->agent->position};
+    Answer answer;
+    if (pki_ask(walker->lane, &query, &answer) && answer.result == PK_ANSWER_FOUND)
+        walker->agent->position = walker->mover->foothold.at = answer.point;
+}
+
+/* Moves at a velocity as far as walls and bodies allow, and gives the velocity that it came to. */
+static Vec2 walk_freely(const Stride *stride, Vec2 velocity) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    Vec3 from = mover->foothold.at;
+    velocity = pki_avoid_limit(stride, velocity);
+    if (v2_dot(velocity, velocity) < 1e-8f) return (Vec2){0};
+    Vec2 to = walk_target(mover, v2_scale(velocity, stride->dt));
+    NavPoint end = walk_slide(walker, to);
+    if (!pki_avoid_allows(stride, v3_plan(v3_sub(end.at, from)))) {
+        NavHit hit = {.end = mover->foothold};
+        if (walker->nav.mesh) pki_nav_walk_ray(&walker->nav, mover->foothold, to, &hit);
+        end = pki_avoid_allows(stride, v3_plan(v3_sub(hit.end.at, from))) ? hit.end : mover->foothold;
+    }
+    if (end.at.x != to.x || end.at.z != to.z) velocity = v2_scale(v3_plan(v3_sub(end.at, from)), 1 / stride->dt);
+    walk_set_down(stride, end);
+    if (!walker->nav.mesh && !walk_host_moves(stride)) walk_ask_footing(walker, from);
+    mover->flags = (mover->flags | MOVER_OFF_LINE) & ~(uint32_t)MOVER_HEADING_KNOWN;
+    return velocity;
+}
+
+/* Takes the velocity that avoidance chooses, smoothly. */
+static Vec2 walk_swerve(Stride *stride) {
+    Mover *mover = stride->walker.mover;
+    mover->intent = pki_avoid_choose(stride);
+    mover->flags |= MOVER_SWERVED;
+    float share = stride->dt / (stride->dt + WALK_SMOOTHING);
+    Vec2 smoothed = v2_add(mover->velocity, v2_scale(v2_sub(mover->intent, mover->velocity), share));
+    return walk_freely(stride, walk_accelerate(stride, smoothed));
+}
+
+/* Whether a neighbour keeps the agent from the end of its path, and the agent is as near as that lets it be. */
+static bool walk_kept_off_by(const Stride *stride, const Neighbour *other, float remaining) {
+    const Mover *mover = stride->walker.mover;
+    const Body *body = other->body;
+    float from_goal = v3_plan_distance(body->position, mover->corner);
+    bool settled = body->flags & BODY_SETTLED, touches = pki_neighbour_gap(other) < 2 * WALK_NEAR_ENOUGH;
+    if (from_goal < body->radius && (settled || from_goal < WALK_NEAR_ENOUGH))
+        return remaining <= mover->within + other->contact + WALK_NEAR_ENOUGH / 4 || touches;
+    if (!settled || !touches) return false;
+    if (from_goal < other->contact) return body->flags & BODY_HOLDS;
+    /* A crowd with one goal fills in from the middle, and latecomers stop at its edge. */
+    const Mover *theirs = &stride->walker.lane->world->movers->all.at[other->slot];
+    return from_goal < remaining && v3_plan_distance(theirs->goal, mover->goal) < body->radius &&
+           (body->flags & BODY_HOLDS || mover->stall > WALK_STUCK_TIME / 2);
+}
+
+/* Ends the order if the agent is near enough to its goal. */
+static bool walk_arrives(const Stride *stride, bool among_bodies) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    if (!pki_mover_has_path(mover) || !pki_route_on_last_leg(mover) || mover->flags & MOVER_CROSSING) return false;
+    float remaining = v3_plan_distance(mover->foothold.at, mover->corner);
+    bool inexact = walk_host_moves(stride) || (mover->flags & MOVER_SWERVED && mover->held_up > 0);
+    bool there = remaining <= pki_max(mover->flags & MOVER_PARTIAL ? 0 : mover->within, inexact ? WALK_NEAR_ENOUGH : 0);
+    for (uint32_t i = 0; among_bodies && !there && i < stride->near.count; i++) {
+        there = walk_kept_off_by(stride, &stride->near.at[i], remaining);
+        pki_mover_set(mover, MOVER_KEPT_OFF, there);
+    }
+    if (there) pki_route_finish(walker);
+    return there;
+}
+
+static void walk_note_headway(const Stride *stride, float speed_made_good) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    bool slow = speed_made_good < 0.4f * v2_length(stride->wanted);
+    mover->held_up = pki_clamp(mover->held_up + (slow ? stride->dt : -stride->dt / 2), 0, 3 * AVOID_PATIENCE);
+    mover->headway = pki_max(mover->headway + speed_made_good * stride->dt, -1);
+    mover->stall += stride->dt;
+    if (mover->headway >= pki_min(0.5f, stride->top_speed / 2)) {
+        mover->headway = mover->stall = 0;
+        mover->flags &= ~(uint32_t)MOVER_STUCK;
+    }
+    if (mover->stall < WALK_STUCK_TIME || mover->flags & MOVER_STUCK) return;
+    mover->flags |= MOVER_STUCK;
+    pki_move_request(walker, REQUEST_SEARCH);
+    if (mover->flags & MOVER_DISPLACED) return;
+    pki_emit(walker->lane, &(pk_event){.kind = PK_EVENT_STUCK,
+                                       .agent = pki_agent_id(walker->lane->world, walker->slot),
+                                       .position = mover->goal});
+}
+
+/* An agent that is off its line cannot count on touching its corner, so it looks for the next one. */
+static void walk_find_line(const Stride *stride) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    float distance = v3_plan_distance(mover->foothold.at, mover->corner), radius = walker->agent->radius;
+    bool connects = mover->next == walker->route->connection_corner;
+    float reach = connects ? radius / 2 : walk_host_moves(stride) ? WALK_NEAR_ENOUGH : 0;
+    if (distance <= reach && !pki_route_on_last_leg(mover)) {
+        pki_route_pass_corner(walker);
+    } else if (mover->look_in <= 0 || distance < 2 * radius) {
+        mover->look_in = WALK_REVIEW_INTERVAL;
+        pki_route_review(walker);
+    }
+}
+
+/* Sets the wanted velocity, and gives its unit direction. It slows so as to stop on its goal. */
+static Vec2 walk_aim(Stride *stride) {
+    const Mover *mover = stride->walker.mover;
+    Vec2 way = v3_plan(v3_sub(mover->corner, mover->foothold.at));
+    float distance = v2_length(way), speed = stride->top_speed, acceleration = walk_gait(stride)->acceleration;
+    Vec2 direction = distance > 0 ? v2_scale(way, 1 / distance) : (Vec2){0};
+    if (acceleration > 0) {
+        float change = acceleration * stride->dt / 2;
+        speed = pki_min(speed, sqrtf(change * change + 2 * acceleration * (distance + mover->beyond)) - change);
+    }
+    if (mover->next + 1 == mover->count || walk_host_moves(stride)) speed = pki_min(speed, distance / stride->dt);
+    stride->wanted = v2_scale(direction, speed);
+    stride->free_walk = distance;
+    return direction;
+}
+
+static void walk_path(Stride *stride, bool swerved) {
+    Mover *mover = stride->walker.mover;
+    Vec2 direction = walk_aim(stride);
+    mover->intent = stride->wanted;
+    if (stride->near.count && !pki_avoid_is_clear(stride)) {
+        mover->velocity = walk_swerve(stride);
+    } else {
+        Vec2 velocity = walk_accelerate(stride, stride->wanted);
+        /* After a swerve it eases back into line. */
+        if (swerved && stride->free_walk > stride->top_speed * WALK_SMOOTHING)
+            velocity = walk_approach(mover->velocity, velocity, stride->top_speed * stride->dt / WALK_SMOOTHING / 2);
+        float forward = v2_dot(velocity, direction);
+        bool as_wanted = velocity.x == stride->wanted.x && velocity.z == stride->wanted.z;
+        bool in_line = as_wanted || (forward > 0 && fabsf(v2_cross(velocity, direction)) < 0.01f * forward);
+        bool full_speed = as_wanted && walk_gait(stride)->acceleration == 0;
+        mover->side = 0;
+        pki_mover_set(mover, MOVER_SWERVED, swerved && !as_wanted);
+        mover->velocity = in_line && !walk_host_moves(stride)
+                              ? walk_along_path(stride, (full_speed ? stride->top_speed : forward) * stride->dt)
+                              : walk_freely(stride, velocity);
+    }
+    if (!pki_mover_has_path(mover) || walk_arrives(stride, false)) return;
+    bool turned_a_corner = !(mover->flags & (MOVER_OFF_LINE | MOVER_SWERVED));
+    walk_note_headway(stride, turned_a_corner ? v2_length(mover->velocity) : v2_dot(mover->velocity, direction));
+}
+
+/* Whether the agent still has a reason to stand short of its goal. */
+static bool walk_goal_is_taken(const Stride *stride) {
+    float remaining = v3_plan_distance(stride->body->position, stride->walker.mover->goal);
+    for (uint32_t i = 0; i < stride->near.count; i++) {
+        const Neighbour *other = &stride->near.at[i];
+        if (v3_plan_distance(other->body->position, stride->walker.mover->goal) < pki_max(remaining, other->contact))
+            return true;
+    }
+    return false;
+}
+
+/* With nowhere to go, an agent only makes way. One that has arrived goes back to its goal afterwards. */
+static void walk_stand(Stride *stride) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    mover->intent = (Vec2){0};
+    if (stride->body->flags & BODY_YIELDS && !pki_avoid_is_clear(stride)) {
+        pki_route_locate(walker);
+        if (mover->flags & MOVER_CROSSING) return;
+        mover->velocity = walk_swerve(stride);
+        mover->look_in = WALK_RETURN_DELAY;
+        if (mover->status == PK_MOVE_ARRIVED && !(mover->flags & MOVER_KEPT_OFF)) mover->flags |= MOVER_DISPLACED;
+        return;
+    }
+    bool coasts = walk_gait(stride)->acceleration > 0 && mover->flags & MOVER_LOCATED && mover->status == PK_MOVE_IDLE;
+    mover->velocity = coasts ? walk_freely(stride, walk_accelerate(stride, (Vec2){0})) : (Vec2){0};
+    if (mover->status != PK_MOVE_ARRIVED || pki_mover_has_path(mover) || mover->look_in > 0) return;
+    if (mover->flags & MOVER_KEPT_OFF && !walk_goal_is_taken(stride))
+        mover->flags = (mover->flags & ~(uint32_t)MOVER_KEPT_OFF) | MOVER_DISPLACED;
+    if (mover->flags & MOVER_DISPLACED) pki_move_request(walker, REQUEST_SEARCH);
+}
+
+static void walk_driven(Stride *stride) {
+    Mover *mover = stride->walker.mover;
+    mover->intent = v2_scale(v3_plan(mover->goal), mover->pace);
+    mover->velocity = walk_freely(stride, walk_accelerate(stride, mover->intent));
+}
+
+static void walk_turn(const Stride *stride) {
+    Agent *agent = stride->walker.agent;
+    Mover *mover = stride->walker.mover;
+    float rate = walk_gait(stride)->turn_rate, facing = mover->facing;
+    bool told = mover->flags & (MOVER_TURNING | MOVER_HOLDS_FACING) || mover->face_for > 0;
+    mover->face_for = pki_max(mover->face_for - stride->dt, 0);
+    if (told && !(mover->flags & MOVER_TURNING)) return;
+    if (!told) {
+        /* One who is jostled or steps aside goes on looking where it means to go. */
+        Vec2 way = mover->status == PK_MOVE_DRIVEN ? mover->intent : mover->velocity;
+        if (mover->flags & MOVER_SWERVED) {
+            if (v2_dot(way, stride->wanted) <= 0.4f * v2_dot(stride->wanted, stride->wanted)) way = stride->wanted;
+            if (rate == 0) rate = WALK_SWERVE_TURN_RATE;
+        }
+        if ((way.x == 0 && way.z == 0) || mover->flags & MOVER_DISPLACED) return;
+        if (!(mover->flags & MOVER_HEADING_KNOWN) || mover->status == PK_MOVE_DRIVEN) mover->heading = pki_facing(way);
+        pki_mover_set(mover, MOVER_HEADING_KNOWN, !(mover->flags & MOVER_SWERVED) && pki_mover_has_path(mover));
+        facing = mover->heading;
+    }
+    float most = rate * stride->dt, turn = rate > 0 ? pki_turn(agent->facing, facing) : 0;
+    agent->facing = fabsf(turn) <= most ? facing : pki_wrap_angle(agent->facing + pki_clamp(turn, -most, most));
+}
+
+static void walk_look_around(Stride *stride, float widest) {
+    const Walker *walker = &stride->walker;
+    uint32_t flags = stride->body->flags;
+    stride->near.count = stride->walls.count = 0;
+    if (walker->agent->flags & AGENT_VIRTUAL || !(flags & (BODY_WALKS | BODY_YIELDS | BODY_DRIVEN))) return;
+    float speed = flags & BODY_DRIVEN ? v2_length(v3_plan(walker->mover->goal)) : stride->top_speed;
+    float ahead = flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
+    float range = stride->body->radius + widest + speed * pki_max(ahead, 2 * stride->dt) + walker->mover->within;
+    pki_neighbours_find(walker->lane->world->movers, walker->slot, range, widest, &stride->near);
+}
+
+/* Everything but the turning. */
+static void walk_move(Stride *stride, float widest, bool swerved) {
+    const Walker *walker = &stride->walker;
+    Mover *mover = walker->mover;
+    bool walks = stride->body->flags & BODY_WALKS, driven = mover->status == PK_MOVE_DRIVEN;
+    if (walks || driven) pki_route_locate(walker);
+    if (walks && mover->flags & MOVER_OFF_LINE && !(mover->flags & MOVER_CROSSING)) walk_find_line(stride);
+    if (mover->flags & MOVER_CROSSING) {
+        float speed = stride->top_speed > 0 ? stride->top_speed : driven ? v2_length(v3_plan(mover->goal)) : 0;
+        float left = walk_cross(stride, speed * stride->dt);
+        stride->near.count = 0;
+        if (left > 0 && walks && !walk_host_moves(stride)) walk_along_path(stride, left);
+        return;
+    }
+    walk_look_around(stride, widest);
+    pki_mover_set(mover, MOVER_SWERVED, swerved);
+    bool goes_on = walks && pki_mover_has_path(mover) && !walk_arrives(stride, true);
+    mover->flags &= ~(uint32_t)MOVER_SWERVED;
+    if (driven)
+        walk_driven(stride);
+    else if (goes_on)
+        walk_path(stride, swerved);
+    else if (walks)
+        mover->velocity = mover->intent = (Vec2){0};
+    else
+        walk_stand(stride);
+}
+
+void pki_walk_step(Stride *stride, float widest) {
+    Agent *agent = stride->walker.agent;
+    Mover *mover = stride->walker.mover;
+    bool swerved = mover->flags & MOVER_SWERVED;
+    float height = agent->position.y;
+    stride->top_speed = pki_mover_speed(agent, mover);
+    stride->wanted = (Vec2){0};
+    stride->free_walk = 0;
+    mover->flags &= ~(uint32_t)(MOVER_PUSHED | MOVER_SWERVED);
+    mover->look_in = pki_max(mover->look_in - stride->dt, 0);
+    walk_move(stride, widest, swerved);
+    walk_turn(stride);
+
+    bool moved = mover->velocity.x != 0 || mover->velocity.z != 0 || agent->position.y != height;
+    if (!walk_host_moves(stride) && (moved || mover->flags & MOVER_MOVED))
+        agent->velocity = v2_at_height(mover->velocity, (agent->position.y - height) / stride->dt);
+    pki_mover_set(mover, MOVER_MOVED, moved);
+}

@@ -1,0 +1,10 @@
+/* One agent's step: along its path exactly while the way is clear, and freely while it is not. */
+#ifndef PKI_MOVE_WALK_H
+#define PKI_MOVE_WALK_H
+
+#include "move/avoid.h"
+
+/* The walker, `body` and `dt` are set. `widest` is the largest radius of any body. */
+void pki_walk_step(Stride *stride, float widest);
+
+#endif
