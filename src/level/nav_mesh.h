@@ -3,18 +3,20 @@
 #ifndef PKI_LEVEL_NAV_MESH_H
 #define PKI_LEVEL_NAV_MESH_H
 
-#include "base/bytes.h"
 #include "base/maths.h"
+#include "base/memory.h"
 
 typedef struct NavMesh NavMesh;
 
-/* A vertical sheet. It cuts the floor that is nearest in height to the line between its ends. */
+/* A vertical sheet. It cuts the floor that is nearest in height to the line between its ends, or the lowest if
+ * a height is NaN. */
 typedef struct NavDoor {
     Vec3 from, to;
     float muffle;
 } NavDoor;
 
-/* Its ends move to the nearest walkable points, and its cost rises to at least the distance between those. */
+/* Its ends move to the nearest walkable points, and its cost rises to at least the distance between those. A
+ * height of NaN means the lowest floor. */
 typedef struct NavConnection {
     Vec3 from, to;
     float cost;
@@ -49,10 +51,6 @@ pk_status pki_nav_from_grid(const pk_allocator *allocator, const NavGrid *grid, 
 pk_status pki_nav_from_faces(const pk_allocator *allocator, const NavFaces *faces, const NavFeatures *features,
                              NavMesh **out, pk_error *error);
 void pki_nav_destroy(NavMesh *mesh);
-
-void pki_nav_write(const NavMesh *mesh, Writer *writer);
-/* Safe against any bytes. The caller checks that pki_nav_features has the doors and connections that it expects. */
-pk_status pki_nav_read(const pk_allocator *allocator, Reader *reader, NavMesh **out, pk_error *error);
 
 /* Doors and connections keep the order in which they were given. */
 NavFeatures pki_nav_features(const NavMesh *mesh);

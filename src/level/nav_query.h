@@ -16,8 +16,8 @@ bool pki_nav_scratch_failed(NavScratch *scratch);
 
 typedef struct Nav {
     const NavMesh *mesh;
-    const bool *door_open; /* by door; null: all are open */
-    NavScratch *scratch;   /* made for this mesh */
+    const uint8_t *door_open; /* by door; null: all are open */
+    NavScratch *scratch;      /* made for this mesh */
 } Nav;
 
 /* A point on the surface, with the polygon that holds it. */
@@ -26,7 +26,7 @@ typedef struct NavPoint {
     uint32_t polygon;
 } NavPoint;
 
-/* The surface above or below `point`, nearest in height. False if there is none. */
+/* The surface above or below `point`, nearest in height; the lowest if `point.y` is NaN. False if there is none. */
 bool pki_nav_locate(const Nav *nav, Vec3 point, NavPoint *out);
 /* As pki_nav_locate, else the nearest point of the mesh. A border that is a step aside wins over a floor that is a
  * storey away. */
