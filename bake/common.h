@@ -1,0 +1,43 @@
+/* What the importers and the baker share. */
+#ifndef PKI_BAKE_COMMON_H
+#define PKI_BAKE_COMMON_H
+
+#include <stdlib.h>
+
+#include "picket/bake.h"
+
+#define LIST(type)                                                                                                     \
+    struct {                                                                                                           \
+        type *at; /* NOLINT(bugprone-macro-parentheses) */                                                             \
+        uint32_t count, capacity;                                                                                      \
+    }
+/* These give false if out of memory. */
+#define LIST_RESERVE(list, extra)                                                                                      \
+    pki_list_reserve(&(list).at, &(list).capacity, (size_t)(list).count + (extra), sizeof *(list).at)
+#define LIST_PUSH(list, ...) (LIST_RESERVE(list, 1) && ((list).at[(list).count++] = (__VA_ARGS__), true))
+
+bool pki_list_reserve(void *pointer_to_elements, uint32_t *capacity, size_t count, size_t element_size);
+
+static inline pk_status pki_bake_no_memory(pk_error *error) {
+    pk_error_set(error, PK_ERROR_MEMORY, "out of memory");
+    return PK_ERROR_MEMORY;
+}
+
+/* Fills the caller's `def`, which may be of an earlier or a later release, from `defaults`. */
+void pki_bake_def_give(void *def, uint32_t size, const void *defaults, size_t known_size);
+/* Lays the caller's `def`, which may be null, over `defaults`. False if it was never initialized. */
+bool pki_bake_def_take(void *defaults, size_t known_size, const void *def);
+
+/* In any letter case, and without the dot. */
+bool pki_has_extension(const char *path, const char *extension);
+
+bool pki_axes_are_valid(const pk_axes *axes);
+/* Whether a change to or from these axes turns triangles over. */
+bool pki_axes_are_mirrored(const pk_axes *axes);
+pk_vec3 pki_from_axes(const pk_axes *axes, pk_vec3 point);
+/* Moves a mesh of our own from the axes of asset files into `axes`. */
+void pki_mesh_to_axes(pk_mesh *mesh, const pk_axes *axes);
+/* Refuses a point, in metres, that is not a number or is too far out. */
+pk_status pki_check_vertex(double x, double y, double z, pk_error *error);
+
+#endif

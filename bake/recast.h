@@ -1,0 +1,58 @@
+/* Recast, as C: one square tile of geometry to the outline of its walkable floors. */
+#ifndef PKI_BAKE_RECAST_H
+#define PKI_BAKE_RECAST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    TILE_SIDE = 256,    /* in voxels */
+    TILE_LAYERS = 8000, /* Recast holds a height in 13 bits */
+    NO_HEIGHT = 0xFFFF
+};
+
+typedef enum Facing {
+    FACING_STEEP,
+    FACING_DOWN,
+    FACING_UP
+} Facing;
+
+/* Everything is in voxels, from the tile's corner: x and z in their side, y in their height. */
+typedef struct RecastInput {
+    const float *corners; /* nine numbers a triangle */
+    const uint8_t *facings;
+    uint32_t triangle_count;
+    int radius, height, step;
+    int border;          /* how far round the tile the geometry matters */
+    int smallest_island; /* in columns */
+} RecastInput;
+
+typedef struct RecastOutline {
+    const uint16_t *vertices;  /* x, y and z of each */
+    const uint16_t *triangles; /* three corners, then three neighbours, which are past the count at a border */
+    const uint16_t *regions;   /* of each triangle; a region never lies over itself */
+    uint32_t vertex_count, triangle_count;
+} RecastOutline;
+
+/* Columns from `low` up to, but not including, `high`. */
+typedef struct TileBox {
+    int low_x, low_z, high_x, high_z;
+} TileBox;
+
+typedef struct RecastTile RecastTile;
+
+/* Null if Recast fails, for want of memory or on floors too intricate for it. `outline` lasts as long as the tile. */
+RecastTile *pki_recast_build(const RecastInput *input, RecastOutline *outline);
+void pki_recast_destroy(RecastTile *tile);
+/* Within `box`, writes the height of a region's floor, and of the floor that leads on from it, or NO_HEIGHT. False if
+ * out of memory. */
+bool pki_recast_heights(const RecastTile *tile, uint16_t region, TileBox box, uint16_t heights[TILE_SIDE][TILE_SIDE]);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

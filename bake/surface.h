@@ -1,0 +1,51 @@
+/* A navmesh while it is being baked: joined triangles, with x and z in voxels. */
+#ifndef PKI_BAKE_SURFACE_H
+#define PKI_BAKE_SURFACE_H
+
+#include "common.h"
+#include "recast.h"
+
+#define NO_FACE UINT32_MAX
+
+typedef struct Point {
+    double x, y, z;
+} Point;
+
+/* Edge i runs from corner i to the next. */
+typedef struct Face {
+    uint32_t corners[3], neighbours[3];
+    uint16_t region;
+    bool queued;
+} Face;
+
+typedef struct Surface {
+    LIST(Point) points;
+    LIST(Face) faces;
+} Surface;
+
+/* Twice the area in plan; positive if the triangle faces up. */
+static inline double pki_turn(Point a, Point b, Point c) {
+    return (b.z - a.z) * (c.x - a.x) - (b.x - a.x) * (c.z - a.z);
+}
+
+/* The triangle's height at `p`, and the least of that point's barycentric weights, which is negative outside. */
+static inline double pki_height_on(const Point corners[3], Point p, double *least_weight) {
+    double area = pki_turn(corners[0], corners[1], corners[2]);
+    double a = pki_turn(p, corners[1], corners[2]) / area, b = pki_turn(corners[0], p, corners[2]) / area;
+    double c = 1 - a - b, least = a < b ? a : b;
+    *least_weight = least < c ? least : c;
+    return a * corners[0].y + b * corners[1].y + c * corners[2].y;
+}
+
+/* These give false if out of memory. */
+
+/* Makes a tile's outline into a surface that keeps within `tolerance` of the voxels' heights. Recast's own detail mesh
+ * is not used, since its triangles do not meet edge to edge. */
+bool pki_surface_drape(Surface *surface, const RecastTile *tile, const RecastOutline *outline, double tolerance);
+/* Moves each point to the height of the nearest triangle of `input` that is within `reach`. */
+bool pki_surface_snap(Surface *surface, const RecastInput *input, double reach);
+/* Makes the faces of neighbouring tiles share their corners, where their heights are within `reach`. Neighbours and
+ * regions mean nothing afterwards. */
+bool pki_surface_stitch(Surface *surface, double reach);
+
+#endif
