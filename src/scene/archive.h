@@ -32,6 +32,9 @@ bool pki_archive_list(Archive *archive, const char *name, const pk_table *table,
 /* The same for a growable one, whose item size is the table's. */
 bool pki_archive_array(Archive *archive, const char *name, const pk_table *table, Array *array);
 
+/* For lists of Vec3. */
+extern const pk_table pki_position_table;
+
 /* Calls `visit` for each living agent, in a group of its own. A load visits every living agent even if the save has
  * nothing for it, so `visit` can set the agent up as its type says and then lay the saved state over that. */
 typedef void (*AgentArchiveFn)(pk_world *world, Archive *archive, uint32_t slot);

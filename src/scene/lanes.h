@@ -35,8 +35,9 @@ void pki_commit(pk_world *world);
 /* An effect runs on the stepping thread, after every job of its batch, at a point where no tree is running, so it may
  * change any state and call the host. Agents may have been removed since it was queued: carry ids, not slots. */
 typedef void (*EffectFn)(pk_world *world, const void *payload);
-/* Copies `size` bytes, which stay aligned to 8. At a safe point (MOMENT_IDLE) the effect runs at once. */
-void pki_defer(Lane *lane, EffectFn effect, const void *payload, size_t size);
+/* Copies `size` bytes, which stay aligned to 8. At a safe point (MOMENT_IDLE) the effect runs at once. False if out
+ * of memory, which the step also reports. */
+bool pki_defer(Lane *lane, EffectFn effect, const void *payload, size_t size);
 
 PKI_INLINE bool pki_wants(const pk_world *world, pk_event_kind kind) {
     return world->wanted_events >> kind & 1;

@@ -40,7 +40,7 @@ typedef struct Agent {
     float speed;
     float importance;
     HeapRef name;
-    uint32_t reserved;
+    pk_name type_name;
 } Agent;
 
 typedef struct Type {
@@ -127,6 +127,8 @@ struct pk_world {
     uint32_t generation;    /* of the definitions */
     bool stale_definitions; /* something was registered since they were compiled */
 
+    pk_status (*recompile)(pk_world *world);
+
     /* The modules' own. */
     struct LevelState *level_state;
     struct Registry *registry;
@@ -162,6 +164,8 @@ pk_status pki_check_agent(const pk_world *world, pk_agent_id agent, uint32_t *sl
 pk_status pki_check_vector(const pk_world *world, const pk_vec3 *host, const char *what, Vec3 *out);
 pk_status pki_check_number(const pk_world *world, double number, double min, double max, const char *what);
 pk_status pki_check_pointer(const pk_world *world, const void *pointer, const char *what);
+/* Brings the definitions up to date with what was registered, if this is a safe point. */
+pk_status pki_refresh_definitions(pk_world *world);
 /* Interns a host's text. */
 pk_status pki_intern(pk_world *world, const char *text, pk_name *out);
 

@@ -1,0 +1,194 @@
+/* Hashing and saving. Both see a field as the same words, so the hash covers exactly what a save holds. */
+#include "scene/archive_private.h"
+
+#include "base/hash.h"
+#include "picket/save.h"
+
+/* Targets differ in the NaN that an operation gives, so all are one NaN here. */
+static uint64_t float_bits_at(const uint8_t *at) {
+    uint32_t bits;
+    memcpy(&bits, at, sizeof bits);
+    return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fc00000 : bits;
+}
+
+/* One element of any type but a position. Signed integers are zigzagged, so that small ones stay short. */
+static uint64_t element_word(pk_type type, const uint8_t *at) {
+    uint64_t wide;
+    uint32_t word;
+    uint16_t half;
+    switch (type) {
+    case PK_TYPE_BOOL: return *at != 0;
+    case PK_TYPE_UINT8: return *at;
+    case PK_TYPE_UINT16: memcpy(&half, at, sizeof half); return half;
+    case PK_TYPE_FLOAT: return float_bits_at(at);
+    case PK_TYPE_INT32: memcpy(&word, at, sizeof word); return word << 1 ^ (0 - (word >> 31));
+    case PK_TYPE_UINT32:
+    case PK_TYPE_NAME:
+    case PK_TYPE_ROUTE: memcpy(&word, at, sizeof word); return word;
+    case PK_TYPE_INT64: memcpy(&wide, at, sizeof wide); return wide << 1 ^ (0 - (wide >> 63));
+    case PK_TYPE_NUMBER:
+        memcpy(&wide, at, sizeof wide);
+        return wide << 1 > UINT64_C(0x7ff) << 53 ? UINT64_C(0x7ff8) << 48 : wide;
+    default: memcpy(&wide, at, sizeof wide); return wide;
+    }
+}
+
+typedef void (*ElementFn)(Archive *archive, pk_type type, uint64_t word);
+
+PKI_INLINE void each_element(Archive *archive, const RecordSpan *span, ElementFn take) {
+    const pk_table *table = span->table;
+    for (uint32_t index = 0; index < *span->count; index++)
+        for (uint32_t f = 0; f < table->field_count; f++) {
+            const pk_field *field = &table->fields[f];
+            const uint8_t *at = (const uint8_t *)span->first + (size_t)index * table->size + field->offset;
+            bool position = field->type == PK_TYPE_POSITION;
+            pk_type type = position ? PK_TYPE_FLOAT : field->type;
+            uint32_t left = pki_max_u32(field->count, 1) * (position ? 3 : 1);
+            for (take(archive, type, element_word(type, at)); --left; take(archive, type, element_word(type, at)))
+                at += pki_type_size(type);
+        }
+}
+
+typedef struct Hasher {
+    Archive base;
+    uint64_t hash;
+} Hasher;
+
+static void hash_element(Archive *archive, pk_type type, uint64_t word) {
+    const Names *names = &archive->world->names;
+    if (type == PK_TYPE_NAME || type == PK_TYPE_ROUTE)
+        word = word - 1 < names->entries.count ? names->entries.at[word - 1].hash : 0;
+    ((Hasher *)archive)->hash = pki_hash_word(((Hasher *)archive)->hash, word);
+}
+
+static bool hash_enter(Archive *archive, const char *name, Entering entering) {
+    hash_element(archive, PK_TYPE_UINT64, entering == ENTER_AGENT ? 1 : pki_hash_text(name));
+    return true;
+}
+
+static void hash_leave(Archive *archive) {
+    hash_element(archive, PK_TYPE_UINT64, 2);
+}
+
+static bool hash_records(Archive *archive, const char *name, const RecordSpan *span) {
+    hash_element(archive, PK_TYPE_UINT64, pki_hash_text(name) + *span->count);
+    each_element(archive, span, hash_element);
+    return true;
+}
+
+uint64_t pki_archive_hash(const pk_world *world, ArchiveWalkFn walk) {
+    static const ArchiveKind kind = {false, hash_enter, hash_leave, hash_records};
+    Hasher hasher = {.base = {.kind = &kind, .world = (pk_world *)world}};
+    walk(hasher.base.world, &hasher.base);
+    return pki_mix(hasher.hash);
+}
+
+typedef struct Saver {
+    Archive base;
+    Writer *out;
+    Names texts;
+    ARRAY(const pk_table *) layouts;
+    ARRAY(uint32_t) open; /* where the body of each unfinished entry starts */
+} Saver;
+
+static pk_name saved_text(Saver *saver, const char *text) {
+    pk_name number = pki_names_intern(&saver->texts, text);
+    if (number == PKI_NONE) saver->out->failed = true;
+    return number;
+}
+
+static void save_element(Archive *archive, pk_type type, uint64_t word) {
+    Saver *saver = (Saver *)archive;
+    switch (type) {
+    case PK_TYPE_FLOAT: pki_write_fixed(saver->out, word, 4); break;
+    case PK_TYPE_NUMBER: pki_write_fixed(saver->out, word, 8); break;
+    case PK_TYPE_NAME:
+    case PK_TYPE_ROUTE: pki_write_varint(saver->out, saved_text(saver, pki_text(archive->world, (pk_name)word))); break;
+    case PK_TYPE_AGENT:
+    case PK_TYPE_LINK:
+        pki_write_varint(saver->out, word >> 32);
+        pki_write_varint(saver->out, (uint32_t)word);
+        break;
+    default: pki_write_varint(saver->out, word);
+    }
+}
+
+static bool begin_entry(Saver *saver, const char *name, bool records) {
+    pki_write_varint(saver->out, (uint64_t)saved_text(saver, name) << 1 | records);
+    pki_write_fixed(saver->out, 0, 1);
+    if (!saver->out->failed && ARRAY_PUSH(saver->out->allocator, saver->open, saver->out->bytes.count)) return true;
+    pki_archive_fail_memory(&saver->base);
+    return false;
+}
+
+static bool save_enter(Archive *archive, const char *name, Entering entering) {
+    (void)entering;
+    return begin_entry((Saver *)archive, name, false);
+}
+
+/* One byte was left for the length. Most need no more; the others move their body along. */
+static void save_leave(Archive *archive) {
+    Saver *saver = (Saver *)archive;
+    Writer *out = saver->out;
+    uint32_t start = saver->open.at[--saver->open.count], length = out->bytes.count - start, extra = 0;
+    for (uint32_t rest = length >> 7; rest; rest >>= 7) extra++;
+    pki_write_fixed(out, 0, extra);
+    if (out->failed) {
+        pki_archive_fail_memory(archive);
+        return;
+    }
+    uint8_t *at = out->bytes.at + start - 1;
+    if (extra) memmove(at + 1 + extra, at + 1, length);
+    for (; length >= 128; length >>= 7) *at++ = (uint8_t)(length | 128);
+    *at = (uint8_t)length;
+}
+
+static uint32_t saved_layout(Saver *saver, const pk_table *table) {
+    for (uint32_t i = saver->layouts.count; i--;)
+        if (saver->layouts.at[i] == table) return i;
+    if (!ARRAY_PUSH(saver->out->allocator, saver->layouts, table)) saver->out->failed = true;
+    for (uint32_t i = 0; i < table->field_count; i++) saved_text(saver, table->fields[i].name);
+    return saver->layouts.count - 1;
+}
+
+static bool save_records(Archive *archive, const char *name, const RecordSpan *span) {
+    Saver *saver = (Saver *)archive;
+    if (!begin_entry(saver, name, true)) return false;
+    pki_write_varint(saver->out, saved_layout(saver, span->table));
+    pki_write_varint(saver->out, *span->count);
+    each_element(archive, span, save_element);
+    save_leave(archive);
+    return true;
+}
+
+static void write_save_trailer(Saver *saver) {
+    Writer *out = saver->out;
+    pki_write_varint(out, saver->texts.entries.count);
+    for (uint32_t i = 0; i < saver->texts.entries.count; i++) pki_write_text(out, saver->texts.entries.at[i].text);
+    pki_write_varint(out, saver->layouts.count);
+    for (uint32_t i = 0; i < saver->layouts.count; i++) {
+        const pk_table *table = saver->layouts.at[i];
+        pki_write_varint(out, table->field_count);
+        for (uint32_t f = 0; f < table->field_count; f++) {
+            pki_write_varint(out, pki_names_find(&saver->texts, table->fields[f].name));
+            pki_write_varint(out, table->fields[f].type);
+            pki_write_varint(out, pki_max_u32(table->fields[f].count, 1));
+        }
+    }
+}
+
+void pki_archive_save(const pk_world *world, ArchiveWalkFn walk, bool reloading, Writer *writer) {
+    static const ArchiveKind kind = {false, save_enter, save_leave, save_records};
+    Saver saver = {.base = {&kind, (pk_world *)world, reloading}, .out = writer};
+    saver.texts.arena.allocator = *writer->allocator;
+    size_t envelope = pki_envelope_begin(writer, ENVELOPE_SAVE, PK_SAVE_VERSION), body = writer->bytes.count;
+    pki_write_fixed(writer, 0, 4);
+    walk(saver.base.world, &saver.base);
+    writer->failed |= pki_archive_failed(&saver.base);
+    if (!writer->failed) pki_store_le(writer->bytes.at + body, writer->bytes.count - body, 4);
+    write_save_trailer(&saver);
+    pki_envelope_end(writer, envelope);
+    pki_names_free(&saver.texts);
+    ARRAY_FREE(writer->allocator, saver.layouts);
+    ARRAY_FREE(writer->allocator, saver.open);
+}

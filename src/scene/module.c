@@ -1,0 +1,28 @@
+/* What every module's compilation needs. */
+#include "scene/module.h"
+
+pk_name pki_compile_name(Compiler *compiler, const char *text) {
+    pk_name name = pki_names_intern(&compiler->world->names, text);
+    if (name != PKI_NONE) return name;
+    compiler->arena->failed = true;
+    return 0;
+}
+
+pk_item pki_compile_section(const Compiler *compiler, const char *section) {
+    pk_item item = pk_item_get(compiler->assets, pk_assets_root(compiler->assets), section);
+    return pk_item_get_kind(compiler->assets, item) == PK_ITEM_MAP ? item : 0;
+}
+
+Vec3 pki_compile_position(const Compiler *compiler, Vec3 read) {
+    if (!isnan(read.y)) return read;
+    const pk_world *world = compiler->world;
+    read.y = 0;
+    for (uint32_t i = 0; i < world->module_count; i++)
+        if (world->modules[i]->floor) return world->modules[i]->floor(world, read);
+    return read;
+}
+
+uint32_t pki_type_find(const Definitions *defs, pk_name name) {
+    if (!name) return 0;
+    return name < defs->named_count ? defs->type_by_name[name] : PKI_NONE;
+}

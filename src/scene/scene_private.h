@@ -1,0 +1,40 @@
+/* What only the world's own files call: setting the scene up, stepping its queues, and saving it. */
+#ifndef PKI_SCENE_SCENE_PRIVATE_H
+#define PKI_SCENE_SCENE_PRIVATE_H
+
+#include "scene/module.h"
+
+bool pki_lanes_create(pk_world *world);
+void pki_lanes_destroy(pk_world *world);
+
+bool pki_events_create(pk_world *world);
+void pki_events_destroy(pk_world *world);
+void pki_events_begin_step(pk_world *world);
+void pki_events_end_step(pk_world *world);
+
+bool pki_queries_create(pk_world *world);
+void pki_queries_destroy(pk_world *world);
+/* Delivers the answers that came by ticket. */
+void pki_queries_begin_step(pk_world *world);
+void pki_queries_archive(pk_world *world, Archive *archive);
+/* Hands every open ticket out again. */
+void pki_queries_reissue(pk_world *world);
+
+/* Gives every column one item for each slot. */
+bool pki_columns_resize(pk_world *world, uint32_t slots);
+void pki_agents_archive(pk_world *world, Archive *archive);
+void pki_teams_archive(pk_world *world, Archive *archive);
+extern const pk_schema pki_relation_schema;
+void pki_relations_compile(Compiler *compiler);
+
+/* `walk` describes the whole state. */
+typedef void (*ArchiveWalkFn)(pk_world *world, Archive *archive);
+/* Walks inside a group, which on load is empty if the save lacks it. */
+void pki_archive_section(Archive *archive, const char *name, ArchiveWalkFn walk);
+uint64_t pki_archive_hash(const pk_world *world, ArchiveWalkFn walk);
+/* Appends a whole save, or marks the writer as failed. */
+void pki_archive_save(const pk_world *world, ArchiveWalkFn walk, bool reloading, Writer *writer);
+/* On failure the state is half loaded, and the message is the world's. */
+pk_status pki_archive_load(pk_world *world, ArchiveWalkFn walk, bool reloading, Reader body);
+
+#endif
