@@ -13,7 +13,11 @@ extern "C" {
 /* The most parameters of an input, and the most bytes of an action's arguments, of its state, and of a board. */
 #define PK_MAX_PARAMETERS 8
 #define PK_MAX_RECORD_SIZE 16384
-/* How deep an expression may nest. */
+/* The most bytes of a registered name, and the most things that can be registered. */
+#define PK_MAX_NAME_SIZE 200
+#define PK_MAX_DECLARATIONS 10000
+/* How many bytes an expression may have, and how deep it may nest. */
+#define PK_MAX_EXPRESSION_SIZE 4096
 #define PK_MAX_EXPRESSION_DEPTH 64
 
 /* What a callback is given; read-only, valid during the call, and only ever made by Picket. */

@@ -7,11 +7,16 @@
 #include "scene/module.h"
 
 enum {
+    DECLARED_PUBLIC_FLAGS = 0xff,
     /* Ours: left out of manifests, replaced by a host's of the same name, and as an input it takes and gives positions
      * in internal space. An action's arguments are in the host's axes whoever declared it. */
     DECLARED_BUILT_IN = 0x100,
     /* An input whose `read` is also called when an argument is absent. */
-    DECLARED_TAKES_ABSENT = 0x200
+    DECLARED_TAKES_ABSENT = 0x200,
+    /* An input that depends on its arguments alone, so that a call with constants is a constant. */
+    DECLARED_PURE = 0x400,
+    /* A member of an agent that is thread-safe only when that agent is `self`. */
+    DECLARED_SAFE_FOR_SELF = 0x800
 };
 
 /* Each kind has its own names. */
@@ -56,6 +61,7 @@ typedef struct Declaration {
 typedef struct Registry {
     Arena arena;
     ARRAY(const Declaration *) all; /* in the order declared */
+    const Declaration *link_agent;  /* the built-in `agent` member of a link */
 } Registry;
 
 /* Checks the name, copies the texts and the two tables (either may be null), and refuses a second of the same name. */
@@ -63,6 +69,9 @@ pk_status pki_declare(pk_world *world, const Declaration *declaration, const pk_
 /* In any letter case; a host's before a built-in. Null if there is none. */
 const Declaration *pki_declaration_find(const pk_world *world, DeclarationKind kind, const char *name);
 void pki_nearest_offer_declared(Nearest *nearest, const pk_world *world, DeclarationKind kind);
+
+/* True for a property or a stand-in input: a value that is kept for each agent. */
+bool pki_declaration_is_stored(const Declaration *declaration);
 
 /* A built-in input, which is thread-safe. It has no parameter, or one. */
 typedef struct BuiltInInput {

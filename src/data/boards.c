@@ -1,0 +1,179 @@
+/* The values of boards and properties, and the module that keeps them. */
+#include "data/data_private.h"
+
+void *pki_board_record(const pk_world *world, uint32_t slot, const Board *board) {
+    if (board->scope == PK_SCOPE_WORLD)
+        slot = 0;
+    else if (board->scope == PK_SCOPE_SQUAD && slot != PKI_NONE)
+        slot = pki_id_slot(world->agents.at[slot].squad.bits);
+    uint64_t first = (uint64_t)slot * world->defs->data->words[board->scope];
+    if (first >= world->boards->values[board->scope].count) return NULL;
+    return (char *)(world->boards->values[board->scope].at + first) + board->offset;
+}
+
+bool pki_place_is_shared(Place place) {
+    return place.board->scope != PK_SCOPE_AGENT || !*place.board->name;
+}
+
+bool pki_place_read(const pk_world *world, uint32_t slot, Place place, pk_value *out) {
+    const void *record = pki_board_record(world, slot, place.board);
+    if (record) return pki_value_load(world, place.field, record, out);
+    out->type = PK_TYPE_NONE;
+    return false;
+}
+
+bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *value) {
+    pk_world *world = lane->world;
+    void *record = pki_board_record(world, slot, place.board);
+    if (!record) return false;
+    pk_value before, after;
+    bool traced = pki_wants(world, PK_EVENT_BOARD);
+    if (traced) pki_value_load(world, place.field, record, &before);
+    pki_value_store(world, place.field, record, value);
+    if (!traced) return true;
+    pki_value_load(world, place.field, record, &after);
+    if (before.type != after.type || before.number != after.number || before.id != after.id ||
+        !v3_equal(before.position, after.position))
+        pki_emit(lane, &(pk_event){.kind = PK_EVENT_BOARD,
+                                   .detail = after.type,
+                                   .agent = pki_agent_id(world, slot),
+                                   .subject = after.id,
+                                   .value = after.number,
+                                   .position = after.position,
+                                   .name = place.board->name,
+                                   .text = place.field->name});
+    return true;
+}
+
+static bool reset_boards(pk_world *world, pk_scope scope, uint32_t slot, const uint64_t *defaults) {
+    size_t words = world->defs->data->words[scope];
+    if (!words) return true;
+    Array *values = &world->boards->values[scope].raw;
+    uint64_t end = ((uint64_t)slot + 1) * words;
+    if (end > values->count && (end > UINT32_MAX || !pki_array_resize(&world->allocator, values, (size_t)end, 8)))
+        return false;
+    memcpy((uint64_t *)values->at + slot * words, defaults, words * 8);
+    return true;
+}
+
+bool pki_boards_reset_squad(pk_world *world, uint32_t squad_slot) {
+    /* Counted even while squads have no boards, since a reload may give them some. */
+    uint32_t *squads = &world->boards->squads.count;
+    const uint64_t *defaults = world->defs->data->defaults[PK_SCOPE_SQUAD];
+    for (; *squads < squad_slot; ++*squads)
+        if (!reset_boards(world, PK_SCOPE_SQUAD, *squads, defaults)) return false;
+    if (!reset_boards(world, PK_SCOPE_SQUAD, squad_slot, defaults)) return false;
+    *squads = pki_max_u32(*squads, squad_slot + 1);
+    return true;
+}
+
+static pk_status spawn_boards(pk_world *world, uint32_t slot) {
+    const uint64_t *defaults = world->defs->data->type_defaults[world->agents.at[slot].type];
+    return reset_boards(world, PK_SCOPE_AGENT, slot, defaults) ? PK_OK : pki_fail_memory(world);
+}
+
+static void archive_scope(pk_world *world, Archive *archive, pk_scope scope, uint32_t slot, const uint64_t *defaults) {
+    const DataDefs *data = world->defs->data;
+    if (pki_archive_loading(archive) && !reset_boards(world, scope, slot, defaults)) pki_archive_fail_memory(archive);
+    for (const Board *board = data->boards; board < data->boards + data->board_count && !pki_archive_failed(archive);
+         board++) {
+        if (board->scope != scope || !board->table.field_count) continue;
+        uint64_t *values = world->boards->values[scope].at + (size_t)slot * data->words[scope];
+        pki_archive_record(archive, *board->name ? board->name : "(properties)", &board->table,
+                           (char *)values + board->offset);
+    }
+}
+
+static void archive_agent_boards(pk_world *world, Archive *archive, uint32_t slot) {
+    archive_scope(world, archive, PK_SCOPE_AGENT, slot, world->defs->data->type_defaults[world->agents.at[slot].type]);
+}
+
+typedef struct SavedBoard {
+    pk_name name;
+    pk_scope scope;
+} SavedBoard;
+
+/* Lists the boards, so that a load can say which of them are gone. */
+static void archive_board_names(pk_world *world, Archive *archive) {
+    static const pk_field fields[] = {PK_FIELD(SavedBoard, name, NAME), PK_FIELD(SavedBoard, scope, UINT32)};
+    static const pk_table table = PK_TABLE(SavedBoard, fields);
+    const DataDefs *data = world->defs->data;
+    SavedBoard saved;
+    for (uint32_t i = 1; !pki_archive_loading(archive) && i < data->board_count; i++) {
+        saved = (SavedBoard){pki_names_find(&world->names, data->boards[i].name), data->boards[i].scope};
+        pki_archive_record(archive, "board", &table, &saved);
+    }
+    while (pki_archive_loading(archive) &&
+           (saved = (SavedBoard){0}, pki_archive_record(archive, "board", &table, &saved))) {
+        const Board *board = pki_board_find(data, pki_text(world, saved.name));
+        if (!board || board->scope != saved.scope)
+            pki_archive_report(archive, PKI_NONE, pki_text(world, saved.name),
+                               board ? "the board has another scope now" : "the board is gone");
+    }
+}
+
+static void archive_boards(pk_world *world, Archive *archive) {
+    static const pk_field fields[] = {PK_FIELD(struct SquadBoards, count, UINT32)};
+    static const pk_table table = PK_TABLE(struct SquadBoards, fields);
+    const DataDefs *data = world->defs->data;
+    if (pki_archive_enter(archive, "boards")) {
+        archive_board_names(world, archive);
+        pki_archive_leave(archive);
+    }
+    bool entered = pki_archive_enter(archive, "world");
+    if (pki_archive_loading(archive) && !entered &&
+        !reset_boards(world, PK_SCOPE_WORLD, 0, data->defaults[PK_SCOPE_WORLD]))
+        pki_archive_fail_memory(archive);
+    if (entered) {
+        archive_scope(world, archive, PK_SCOPE_WORLD, 0, data->defaults[PK_SCOPE_WORLD]);
+        pki_archive_leave(archive);
+    }
+    if (!pki_archive_record(archive, "squads", &table, &world->boards->squads)) world->boards->squads.count = 0;
+    for (uint32_t slot = 0; slot < world->boards->squads.count; slot++) {
+        if (!pki_archive_check(archive, pki_archive_enter(archive, "squad"), "a squad's boards")) return;
+        archive_scope(world, archive, PK_SCOPE_SQUAD, slot, data->defaults[PK_SCOPE_SQUAD]);
+        pki_archive_leave(archive);
+    }
+    pki_archive_agents(archive, archive_agent_boards);
+}
+
+static bool create_data(pk_world *world) {
+    struct Boards *boards = world->boards = pki_alloc(&world->allocator, 1, sizeof *boards);
+    if (!boards || !STATE_FIXED(world, boards->squads)) return false;
+    for (pk_scope scope = 0; scope < SCOPE_COUNT; scope++)
+        if (!STATE_ARRAY(world, boards->values[scope])) return false;
+    return pki_registry_create(world) && pki_declare_basic_inputs(world);
+}
+
+static void destroy_data(pk_world *world) {
+    pki_registry_destroy(world);
+    pki_free(&world->allocator, world->boards);
+}
+
+static void compile_data(Compiler *compiler) {
+    compiler->defs->data = ARENA_NEW(compiler->arena, DataDefs, 1);
+    if (!compiler->defs->data) return;
+    pki_landmarks_compile(compiler);
+    pki_boards_compile(compiler);
+}
+
+static const pk_key data_section_keys[] = {
+    {"boards", PK_KEY_NAMED, .description = "Typed records that trees read and write.", .nested = &pki_board_schema},
+    {"points", PK_KEY_NAMED, .description = "Named positions, usable wherever a position is."},
+    {"routes", PK_KEY_NAMED, .description = "Named lists of positions, for patrols."},
+};
+static const pk_schema data_sections = PK_SCHEMA("file", data_section_keys);
+
+static const pk_key data_type_key_list[] = {
+    {"set", PK_KEY_NAMED, .description = "First values for keys of the agent's boards, as `board.key: value`."},
+};
+static const pk_schema data_type_keys = PK_SCHEMA("type", data_type_key_list);
+
+const Module pki_data_module = {.name = "boards",
+                                .sections = &data_sections,
+                                .type_keys = &data_type_keys,
+                                .create = create_data,
+                                .destroy = destroy_data,
+                                .compile = compile_data,
+                                .spawn = spawn_boards,
+                                .archive = archive_boards};

@@ -1,0 +1,65 @@
+/* The compiled boards, points and routes, shared by this folder's files. */
+#ifndef PKI_DATA_DATA_PRIVATE_H
+#define PKI_DATA_DATA_PRIVATE_H
+
+#include "data/boards.h"
+
+enum {
+    SCOPE_COUNT = PK_SCOPE_WORLD + 1
+};
+
+/* A route, or a named point. */
+typedef struct Landmark {
+    pk_name name;
+    uint32_t count;
+    const Vec3 *points;
+} Landmark;
+
+/* A hash table by name. Routes written inline are added while the other modules compile. */
+typedef struct Landmarks {
+    Landmark *buckets;
+    uint32_t count, capacity;
+} Landmarks;
+
+typedef struct DataDefs {
+    Board *boards; /* the first holds the properties */
+    uint32_t board_count;
+    uint32_t words[SCOPE_COUNT]; /* of all the boards of a scope */
+    uint64_t *defaults[SCOPE_COUNT];
+    const uint64_t **type_defaults; /* an agent's boards, as its type sets them */
+    Landmarks points, routes;
+} DataDefs;
+
+struct Boards {
+    struct SquadBoards {
+        uint32_t count; /* of squad slots that have been used */
+    } squads;
+    ARRAY(uint64_t) values[SCOPE_COUNT]; /* by slot */
+};
+
+bool pki_registry_create(pk_world *world);
+void pki_registry_destroy(pk_world *world);
+/* The functions, and the members of agents and positions, that need no other module. */
+bool pki_declare_basic_inputs(pk_world *world);
+/* The input that fits best: the right number of parameters, then the first one's type, then the host's. */
+const Declaration *pki_input_find(const pk_world *world, const char *name, uint32_t count, pk_type first);
+
+extern const pk_schema pki_board_schema;
+void pki_boards_compile(Compiler *compiler);
+/* In any letter case. */
+const Board *pki_board_find(const DataDefs *data, const char *name);
+/* Null if the agent, or its squad, has no such board. */
+void *pki_board_record(const pk_world *world, uint32_t slot, const Board *board);
+
+void pki_landmarks_compile(Compiler *compiler);
+const Landmark *pki_landmark_find(const Landmarks *landmarks, pk_name name);
+/* Compiles a list of positions and returns its name: `name`, or one made from the positions. Zero on failure. */
+pk_name pki_route_compile(Compiler *compiler, pk_item list, const char *name);
+/* True for a list that holds positions, and not the coordinates of one. */
+bool pki_item_is_route(const Compiler *compiler, pk_item item);
+
+/* A value that a definition fixes, for `field`; absent after reporting a problem. An inline route is given
+ * `route_name`, which outlasts an edit of its positions. */
+pk_value pki_constant_compile(Compiler *compiler, pk_item item, const pk_field *field, const char *route_name);
+
+#endif

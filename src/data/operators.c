@@ -1,0 +1,220 @@
+#include "data/operators.h"
+
+#include "data/data_private.h"
+
+PKI_INLINE bool evaluate_operand(const Expr *expr, uint32_t index, Context *context, pk_value *out) {
+    const Expr *operand = expr->operands[index];
+    if (!operand->constant) return operand->evaluate(operand, context, out);
+    *out = operand->value;
+    return true;
+}
+
+/* Each defines the evaluator of an operator whose operands `a` and `b` must both be present. */
+#define BINARY_OPERATOR(name, member, expression, present)                                                             \
+    static bool operate_##name(const Expr *expr, Context *context, pk_value *out) {                                    \
+        pk_value a, b;                                                                                                 \
+        if (!evaluate_operand(expr, 0, context, &a) || !evaluate_operand(expr, 1, context, &b)) return false;          \
+        out->member = (expression);                                                                                    \
+        return (present);                                                                                              \
+    }
+#define NUMBER_OPERATOR(name, expression) BINARY_OPERATOR(name, number, expression, true)
+#define POSITION_OPERATOR(name, expression) BINARY_OPERATOR(name, position, expression, v3_in_bounds(out->position))
+
+NUMBER_OPERATOR(add, a.number + b.number)
+NUMBER_OPERATOR(subtract, a.number - b.number)
+NUMBER_OPERATOR(multiply, (a.number) * (b.number))
+NUMBER_OPERATOR(divide, a.number / b.number)
+NUMBER_OPERATOR(remainder, a.number - floor(a.number / b.number) * b.number)
+NUMBER_OPERATOR(less, a.number < b.number)
+NUMBER_OPERATOR(at_most, a.number <= b.number)
+NUMBER_OPERATOR(greater, a.number > b.number)
+NUMBER_OPERATOR(at_least, a.number >= b.number)
+NUMBER_OPERATOR(equal, a.number == b.number)
+NUMBER_OPERATOR(unequal, a.number != b.number)
+NUMBER_OPERATOR(same_id, a.id == b.id)
+NUMBER_OPERATOR(other_id, a.id != b.id)
+NUMBER_OPERATOR(same_position, v3_equal(a.position, b.position))
+NUMBER_OPERATOR(other_position, !v3_equal(a.position, b.position))
+POSITION_OPERATOR(add_positions, v3_add(a.position, b.position))
+POSITION_OPERATOR(subtract_positions, v3_sub(a.position, b.position))
+POSITION_OPERATOR(scale, v3_scale(a.position, (float)b.number))
+POSITION_OPERATOR(scale_right, v3_scale(b.position, (float)a.number))
+POSITION_OPERATOR(shrink, v3_scale(a.position, (float)(1 / b.number)))
+
+/* `decisive` is the value that settles it, even when the other side is absent. */
+PKI_INLINE bool operate_logic(const Expr *expr, Context *context, pk_value *out, bool decisive) {
+    bool left_present = evaluate_operand(expr, 0, context, out);
+    if (left_present && (out->number != 0) == decisive) return true;
+    return evaluate_operand(expr, 1, context, out) && (left_present || (out->number != 0) == decisive);
+}
+
+static bool operate_and(const Expr *expr, Context *context, pk_value *out) {
+    return operate_logic(expr, context, out, false);
+}
+
+static bool operate_or(const Expr *expr, Context *context, pk_value *out) {
+    return operate_logic(expr, context, out, true);
+}
+
+static bool operate_not(const Expr *expr, Context *context, pk_value *out) {
+    if (!evaluate_operand(expr, 0, context, out)) return false;
+    out->number = out->number == 0;
+    return true;
+}
+
+static bool operate_negate(const Expr *expr, Context *context, pk_value *out) {
+    if (!evaluate_operand(expr, 0, context, out)) return false;
+    if (expr->type == PK_TYPE_POSITION)
+        out->position = v3_sub((Vec3){0}, out->position);
+    else
+        out->number = 0 - out->number;
+    return true;
+}
+
+const Operator *pki_operator_find(const char *text, pk_type left, pk_type right) {
+    enum {
+        B = PK_TYPE_BOOL,
+        N = PK_TYPE_NUMBER,
+        P = PK_TYPE_POSITION,
+        ID = PK_TYPE_AGENT
+    };
+    static const Operator operators[] = {
+        {"or", B, B, B, operate_or},
+        {"and", B, B, B, operate_and},
+        {"not", B, 0, B, operate_not},
+        {"-", N, 0, N, operate_negate},
+        {"-", P, 0, P, operate_negate},
+        {"+", N, N, N, operate_add},
+        {"+", P, P, P, operate_add_positions},
+        {"-", N, N, N, operate_subtract},
+        {"-", P, P, P, operate_subtract_positions},
+        {"*", N, N, N, operate_multiply},
+        {"*", P, N, P, operate_scale},
+        {"*", N, P, P, operate_scale_right},
+        {"/", N, N, N, operate_divide},
+        {"/", P, N, P, operate_shrink},
+        {"%", N, N, N, operate_remainder},
+        {"<", N, N, B, operate_less},
+        {"<=", N, N, B, operate_at_most},
+        {">", N, N, B, operate_greater},
+        {">=", N, N, B, operate_at_least},
+        {"==", N, N, B, operate_equal},
+        {"!=", N, N, B, operate_unequal},
+        {"==", B, B, B, operate_equal},
+        {"!=", B, B, B, operate_unequal},
+        {"==", P, P, B, operate_same_position},
+        {"!=", P, P, B, operate_other_position},
+        {"==", ID, ID, B, operate_same_id},
+        {"!=", ID, ID, B, operate_other_id},
+    };
+    /* Agents, links, names and routes all compare by their ids. */
+    if (left == right && left > PK_TYPE_AGENT) left = right = ID;
+    for (const Operator *form = operators; form < operators + PK_COUNT(operators); form++)
+        if (form->left == left && form->right == right && !strcmp(form->text, text)) return form;
+    return NULL;
+}
+
+static bool call_predicate(const Expr *expr, Context *context, pk_value *out) {
+    if (context->slot == PKI_NONE) return false;
+    context->public.user = expr->input->user;
+    out->number = expr->input->input.predicate(&context->public);
+    return true;
+}
+
+static bool call_number(const Expr *expr, Context *context, pk_value *out) {
+    if (context->slot == PKI_NONE) return false;
+    context->public.user = expr->input->user;
+    out->number = expr->input->input.number(&context->public);
+    return true;
+}
+
+PKI_INLINE bool evaluate_arguments(const Expr *expr, Context *context, pk_value *args) {
+    for (uint32_t i = 0; i < expr->operand_count; i++)
+        if (!pki_expr_value(expr->operands[i], context, &args[i]) && !(expr->input->flags & DECLARED_TAKES_ABSENT))
+            return false;
+    return true;
+}
+
+PKI_INLINE bool result_is_present(const Expr *expr, const pk_value *result) {
+    if (result->type == PK_TYPE_NONE) return false;
+    if (expr->type == PK_TYPE_POSITION) return v3_in_bounds(result->position);
+    return expr->type < PK_TYPE_AGENT || expr->type == PK_TYPE_NAME || result->id;
+}
+
+static bool call_built_in(const Expr *expr, Context *context, pk_value *out) {
+    pk_value args[PK_MAX_PARAMETERS];
+    if (!evaluate_arguments(expr, context, args)) return false;
+    *out = (pk_value){.type = expr->type};
+    expr->input->input.read(&context->public, args, out);
+    return result_is_present(expr, out);
+}
+
+static bool call_host(const Expr *expr, Context *context, pk_value *out) {
+    const pk_world *world = context->public.world;
+    pk_value args[PK_MAX_PARAMETERS];
+    if ((context->slot == PKI_NONE && !expr->operand_count) || !evaluate_arguments(expr, context, args)) return false;
+    for (uint32_t i = 0; i < expr->operand_count; i++) args[i].position = pki_to_host(world, args[i].position);
+    *out = (pk_value){.type = expr->type};
+    context->public.user = expr->input->user;
+    expr->input->input.read(&context->public, args, out);
+    out->position = pki_from_host(world, out->position);
+    if (expr->type == PK_TYPE_BOOL) out->number = out->number != 0;
+    return result_is_present(expr, out);
+}
+
+EvaluateFn pki_call_evaluator(const Declaration *input) {
+    if (input->input.predicate) return call_predicate;
+    if (input->input.number) return call_number;
+    return input->flags & DECLARED_BUILT_IN ? call_built_in : call_host;
+}
+
+bool pki_evaluate_constant(const Expr *expr, Context *context, pk_value *out) {
+    (void)context;
+    *out = expr->value;
+    return true;
+}
+
+bool pki_evaluate_absent(const Expr *expr, Context *context, pk_value *out) {
+    (void)expr, (void)context, (void)out;
+    return false;
+}
+
+bool pki_evaluate_self(const Expr *expr, Context *context, pk_value *out) {
+    (void)expr;
+    out->id = context->public.agent.bits;
+    return context->slot != PKI_NONE;
+}
+
+bool pki_evaluate_target(const Expr *expr, Context *context, pk_value *out) {
+    out->id = context->target.id;
+    if (context->target.type != expr->type || !out->id) return false;
+    return expr->type != PK_TYPE_AGENT || pki_agent_slot(context->public.world, (pk_agent_id){out->id}) != PKI_NONE;
+}
+
+bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out) {
+    (void)expr;
+    out->position = context->point.position;
+    return context->point.type == PK_TYPE_POSITION;
+}
+
+bool pki_evaluate_place(const Expr *expr, Context *context, pk_value *out) {
+    const pk_world *world = context->public.world;
+    uint32_t slot = context->slot;
+    if (expr->operand_count) {
+        if (!evaluate_operand(expr, 0, context, out)) return false;
+        slot = pki_agent_slot(world, (pk_agent_id){out->id});
+    }
+    return pki_place_read(world, slot, expr->place, out);
+}
+
+bool pki_evaluate_position(const Expr *expr, Context *context, pk_value *out) {
+    pk_value parts[3];
+    for (uint32_t i = 0; i < 3; i++)
+        if (!evaluate_operand(expr, i, context, &parts[i])) return false;
+    out->position = (Vec3){(float)parts[0].number, (float)parts[1].number, (float)parts[2].number};
+    return v3_in_bounds(out->position);
+}
+
+bool pki_evaluate_either(const Expr *expr, Context *context, pk_value *out) {
+    return evaluate_operand(expr, 0, context, out) || evaluate_operand(expr, 1, context, out);
+}
