@@ -156,6 +156,14 @@ typedef struct pk_schema {
 #define PK_SCHEMA(name, keys) {name, keys, PK_COUNT(keys), sizeof(pk_key)}
 /* clang-format on */
 
+typedef uint32_t pk_schema_part;
+enum {
+    PK_SCHEMA_FILE, /* the top-level sections that the core compiles */
+    PK_SCHEMA_TYPE  /* the keys of a type */
+};
+
+/* For editors: the core's keys of a part, spread over several schemas. Null past the last. */
+PK_API const pk_schema *pk_schema_get(pk_schema_part part, uint32_t index);
 /* Writes the defaults of numbers, booleans, words, pairs, colours and texts. */
 PK_API void pk_schema_init(const pk_schema *schema, void *out);
 /* Writes the defaults, then the map's values. Unknown, repeated and missing keys are reported. No item, or a null

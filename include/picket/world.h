@@ -102,8 +102,8 @@ typedef struct pk_type_def {
     const char *tree;           /* a name, or null */
     const char *utility;        /* a name, or null; not with a tree */
     const char *base;           /* a type to take the other keys from, or null */
-    float speed;                /* metres a second; default 3 */
-    float radius;               /* default 0.4 */
+    float speed;                /* metres a second; NaN, the default, is the base's or 3 */
+    float radius;               /* NaN, the default, is the base's or 0.4 */
 } pk_type_def;
 
 PK_API void pk_type_def_init(pk_type_def *def, uint32_t size);

@@ -1,0 +1,66 @@
+/* One step: answers, sense, duties and slots, decide, move. */
+#include "world/world_private.h"
+
+#include "actions/tactics.h"
+#include "decide/decide.h"
+#include "move/move.h"
+#include "sense/senses.h"
+
+static double host_clock(const pk_world *world) {
+    return world->def.clock ? world->def.clock(world->def.clock_user) : 0;
+}
+
+/* What a phase asked or deferred lands before the next one starts. */
+static void run_phase(pk_world *world, void (*phase)(pk_world *), double *seconds) {
+    double start = host_clock(world);
+    phase(world);
+    pki_queries_flush(world);
+    *seconds += host_clock(world) - start;
+}
+
+pk_status pk_world_step(pk_world *world, double dt) {
+    PKI_TRY(pki_check_idle(world, __func__));
+    PKI_TRY(pki_check_number(world, dt, 0, PK_MAX_DT, "dt"));
+    if (world->clock.now > TIME_NEVER / 2) return pki_fail(world, PK_ERROR_LIMIT, "the world is over fifty years old");
+    PKI_TRY(pki_refresh_definitions(world));
+    double start = host_clock(world);
+    pk_stats *stats = &world->stats;
+    pki_main_lane(world)->work = *stats = (pk_stats){0};
+    world->dt = pki_time(dt);
+
+    Moment before = pki_serial_begin(world);
+    pki_events_begin_step(world);
+    pki_queries_begin_step(world);
+    run_phase(world, pki_senses_step, &stats->sense_seconds);
+    run_phase(world, pki_tactics_step, &stats->squad_seconds);
+    run_phase(world, pki_decide_step, &stats->decide_seconds);
+    run_phase(world, pki_tactics_after_decide, &stats->squad_seconds);
+    run_phase(world, pki_move_plan, &stats->path_seconds);
+    run_phase(world, pki_move_step, &stats->move_seconds);
+    pki_serial_end(world, before);
+    pki_events_end_step(world);
+
+    world->clock.now += world->dt;
+    world->clock.step++;
+    stats->step_seconds = host_clock(world) - start;
+    if (!world->lost_memory) return PK_OK;
+    world->lost_memory = false;
+    return pki_fail(world, PK_ERROR_MEMORY, "out of memory: the step was taken, but some of its work was dropped");
+}
+
+double pk_world_get_time(const pk_world *world) {
+    return world ? pki_seconds(world->clock.now) : 0;
+}
+
+uint64_t pk_world_get_step_count(const pk_world *world) {
+    return world ? world->clock.step : 0;
+}
+
+pk_status pk_world_get_stats(const pk_world *world, pk_stats *out, uint32_t size) {
+    PKI_TRY(pki_check_pointer(world, out, "out"));
+    pk_stats stats = world->stats;
+    stats.agents = world->census.alive;
+    stats.state_bytes = pki_snapshot_size(world);
+    pki_record_out(out, size, 0, &stats, sizeof stats);
+    return PK_OK;
+}

@@ -1,0 +1,35 @@
+/* What the world's own files share. */
+#ifndef PKI_WORLD_WORLD_PRIVATE_H
+#define PKI_WORLD_WORLD_PRIVATE_H
+
+#include "scene/scene_private.h"
+
+enum {
+    MODULE_COUNT = 10
+};
+
+extern const Module *const pki_modules[MODULE_COUNT];
+extern const Module pki_records_module;
+
+/* The keys of a type that no module reads. */
+extern const pk_schema pki_type_schema;
+void pki_types_compile(Compiler *compiler);
+
+pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definitions **out);
+void pki_definitions_free(pk_world *world, Definitions *defs);
+/* Compiles the world's own copy of its assets again. */
+pk_status pki_definitions_recompile(pk_world *world);
+/* Carries the state over to `next`, which the world then runs on. On failure nothing has changed hands. */
+pk_status pki_state_reload(pk_world *world, Definitions *next);
+
+/* Appends a whole save, or marks the writer as failed. */
+void pki_world_save(const pk_world *world, Writer *writer);
+
+size_t pki_snapshot_size(const pk_world *world);
+/* Copying back what was copied from this world cannot fail, since its arrays never shrink. */
+void pki_snapshot_write(const pk_world *world, uint8_t *out);
+void pki_snapshot_read(pk_world *world, const uint8_t *in);
+/* Tells every module that the state was replaced. */
+void pki_state_restored(pk_world *world);
+
+#endif
