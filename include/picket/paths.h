@@ -2,7 +2,8 @@
  *
  * They are answered at once by the built-in level, whoever answers the world's own queries, and change nothing in the
  * simulation. A world with no navmesh is an open plane. Each point that is given first moves to the nearest walkable
- * point. Lengths are metres, measured in plan. Not for thread-safe callbacks. */
+ * point, on the lowest floor if its height is NaN. Lengths are metres, measured in plan. Not for thread-safe callbacks.
+ */
 #ifndef PICKET_PATHS_H
 #define PICKET_PATHS_H
 
@@ -15,10 +16,12 @@ extern "C" {
 
 /* No navmesh has more triangles. */
 #define PK_MAX_NAVMESH_TRIANGLES 8000000
+/* No face that a navmesh is made from has more sides. */
+#define PK_MAX_NAVMESH_SIDES 1024
 
 typedef struct pk_path {
     /* PK_ANSWER_FOUND, or PK_ANSWER_PARTIAL if the goal cannot be reached: the path then ends as near to it as a walk
-     * can get. A goal off the navmesh counts as reached from within the level's agent radius. */
+     * can get. A goal off the navmesh counts as reached from within 1.5 agent radii and 0.1 m. */
     pk_answer_result result;
     float length;         /* with each connection at its cost */
     uint32_t point_count; /* both ends included */

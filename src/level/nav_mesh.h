@@ -3,8 +3,8 @@
 #ifndef PKI_LEVEL_NAV_MESH_H
 #define PKI_LEVEL_NAV_MESH_H
 
+#include "base/bytes.h"
 #include "base/maths.h"
-#include "base/memory.h"
 
 typedef struct NavMesh NavMesh;
 
@@ -51,6 +51,10 @@ pk_status pki_nav_from_grid(const pk_allocator *allocator, const NavGrid *grid, 
 pk_status pki_nav_from_faces(const pk_allocator *allocator, const NavFaces *faces, const NavFeatures *features,
                              NavMesh **out, pk_error *error);
 void pki_nav_destroy(NavMesh *mesh);
+
+/* For packs. The mesh that is read gives the same answers, bit for bit, as the one that was written. */
+void pki_nav_write(const NavMesh *mesh, Writer *writer);
+pk_status pki_nav_read(const pk_allocator *allocator, Reader *reader, NavMesh **out, pk_error *error);
 
 /* Doors and connections keep the order in which they were given. */
 NavFeatures pki_nav_features(const NavMesh *mesh);

@@ -33,6 +33,11 @@ bool pki_nav_locate(const Nav *nav, Vec3 point, NavPoint *out);
 NavPoint pki_nav_nearest(const Nav *nav, Vec3 point);
 /* The point nearest to `to` that is a short walk from `from`: on its floor, and on its side of walls. */
 NavPoint pki_nav_nearest_from(const Nav *nav, NavPoint from, Vec3 to);
+/* Whether to reach `walkable` is to reach a goal that may be off the mesh. A corner keeps a body further off than a
+ * wall does. */
+PKI_INLINE bool pki_nav_stands_for(Vec3 walkable, Vec3 goal, float agent_radius) {
+    return v3_plan_distance(walkable, goal) <= 1.5f * agent_radius + 0.1f;
+}
 /* True if the polygon exists and holds the point in plan. For checking what comes from a save. */
 bool pki_nav_holds(const Nav *nav, NavPoint point);
 /* Uniform by area. With a polygon for `from`, only where a walk from it leads; with PKI_NONE, anywhere. */

@@ -1,0 +1,133 @@
+/* Paths: straight if that is clear, else from the labels if no closed door is in their way, else by a search. */
+#include "level/path_labels.h"
+
+/* A point on the line between its neighbours adds nothing, unless a connection starts or ends there. */
+static void drop_needless_points(NavScratch *scratch) {
+    Vec3 *points = scratch->points.at;
+    uint32_t *connections = scratch->connections.at, kept = 1;
+    for (uint32_t i = 1; i < scratch->points.count; i++) {
+        if (i + 1 < scratch->points.count && connections[kept - 1] == PKI_NONE && connections[i] == PKI_NONE &&
+            nav_side(v3_plan(points[kept - 1]), v3_plan(points[i]), v3_plan(points[i + 1])) == 0)
+            continue;
+        points[kept] = points[i];
+        connections[kept++] = connections[i];
+    }
+    scratch->points.count = scratch->connections.count = kept;
+}
+
+void pki_path_add(NavScratch *scratch, Vec3 point, uint32_t connection) {
+    NAV_PUSH(scratch, scratch->points, point);
+    NAV_PUSH(scratch, scratch->connections, connection);
+}
+
+void pki_path_reverse(NavScratch *scratch, uint32_t first) {
+    if (scratch->failed) return;
+    for (uint32_t end = scratch->points.count; first + 1 < end; first++, end--) {
+        Vec3 point = scratch->points.at[first];
+        uint32_t connection = scratch->connections.at[first];
+        scratch->points.at[first] = scratch->points.at[end - 1];
+        scratch->connections.at[first] = scratch->connections.at[end - 1];
+        scratch->points.at[end - 1] = point;
+        scratch->connections.at[end - 1] = connection;
+    }
+}
+
+static void search_for_path(const Nav *nav, NavPoint from, NavPoint to, bool guided) {
+    NavScratch *scratch = nav->scratch;
+    uint32_t last = pki_search_path(nav, from, to, guided);
+    scratch->points.count = scratch->connections.count = 0;
+    if (last == PKI_NONE) return;
+    pki_path_add(scratch, to.at, PKI_NONE);
+    for (uint32_t i = last; i != PKI_NONE; i = scratch->roots.at[i].parent) {
+        const SearchRoot *root = &scratch->roots.at[i];
+        pki_path_add(scratch, root->at, PKI_NONE);
+        if (root->kind != ROOT_LINK) continue;
+        const NavLink *link = &nav->mesh->links.at[root->place - nav->mesh->corners.count];
+        pki_path_add(scratch, link->from.at, link->connection);
+    }
+    pki_path_reverse(scratch, 0);
+}
+
+static bool segments_meet(Vec2 a, Vec2 b, Vec2 c, Vec2 d, float reach) {
+    if (pki_min(a.x, b.x) > pki_max(c.x, d.x) + reach || pki_max(a.x, b.x) < pki_min(c.x, d.x) - reach ||
+        pki_min(a.z, b.z) > pki_max(c.z, d.z) + reach || pki_max(a.z, b.z) < pki_min(c.z, d.z) - reach)
+        return false;
+    if (nav_side(a, b, c) * nav_side(a, b, d) < 0 && nav_side(c, d, a) * nav_side(c, d, b) < 0) return true;
+    double limit = (double)reach * reach;
+    return nav_gap_squared(a, b, c) <= limit || nav_gap_squared(a, b, d) <= limit ||
+           nav_gap_squared(c, d, a) <= limit || nav_gap_squared(c, d, b) <= limit;
+}
+
+/* Errs towards yes: it looks in plan, and a touch counts. */
+static bool meets_closed_door(const Nav *nav) {
+    const NavMesh *mesh = nav->mesh;
+    NavScratch *scratch = nav->scratch;
+    for (uint32_t d = 0; nav->door_open && d < mesh->doors.count; d++) {
+        if (nav->door_open[d]) continue;
+        Vec2 from = v3_plan(mesh->doors.at[d].from), to = v3_plan(mesh->doors.at[d].to);
+        scratch->work += scratch->points.count / 8;
+        for (const Vec3 *point = scratch->points.at + 1; point < scratch->points.at + scratch->points.count; point++)
+            if (segments_meet(v3_plan(point[-1]), v3_plan(*point), from, to, mesh->tolerance * 2)) return true;
+    }
+    return false;
+}
+
+static bool is_straight_walk(const Nav *nav, NavPoint from, NavPoint to) {
+    NavHit hit;
+    nav->scratch->work += 8;
+    if (!pki_nav_walk_ray(nav, from, v3_plan(to.at), &hit)) return false;
+    if (!nav->mesh) return true;
+    NAV_EACH_HOLDER(holder, nav, to) {
+        if (holder.triangle == hit.end.polygon) return true;
+    }
+    return false;
+}
+
+static void find_path_points(const Nav *nav, NavPoint from, NavPoint to) {
+    NavScratch *scratch = nav->scratch;
+    if (is_straight_walk(nav, from, to)) {
+        pki_path_add(scratch, from.at, PKI_NONE);
+        pki_path_add(scratch, to.at, PKI_NONE);
+        return;
+    }
+    pki_search_mark(nav, to, MARK_GOAL);
+    bool labelled = nav->mesh->labels && pki_labels_find_path(nav, from, to);
+    if (!scratch->failed && (!labelled || meets_closed_door(nav))) search_for_path(nav, from, to, labelled);
+}
+
+static float measure_path(const Nav *nav) {
+    const NavScratch *scratch = nav->scratch;
+    double length = 0;
+    for (uint32_t i = 0; i + 1 < scratch->points.count; i++) {
+        uint32_t connection = scratch->connections.at[i];
+        length += connection != PKI_NONE
+                      ? nav->mesh->connections.at[connection].cost
+                      : way_length(way_between(v3_plan(scratch->points.at[i]), v3_plan(scratch->points.at[i + 1])));
+    }
+    return (float)length;
+}
+
+void pki_nav_find_path(const Nav *nav, NavPoint from, NavPoint to, NavPath *out) {
+    NavScratch *scratch = nav->scratch;
+    pki_search_reset(scratch);
+    scratch->points.count = scratch->connections.count = 0;
+    bool whole = pki_nav_make_reachable(nav, from.polygon, &to);
+    find_path_points(nav, from, to);
+    scratch->lost_memory |= scratch->failed;
+    *out = (NavPath){.result = PK_ANSWER_NONE, .end_polygon = from.polygon, .work = scratch->work};
+    if (scratch->failed || !scratch->points.count) return;
+    drop_needless_points(scratch);
+    out->result = whole ? PK_ANSWER_FOUND : PK_ANSWER_PARTIAL;
+    out->length = measure_path(nav);
+    out->count = scratch->points.count;
+    out->points = scratch->points.at;
+    out->connections = scratch->connections.at;
+    out->end_polygon = to.polygon;
+}
+
+float pki_nav_path_length(const Nav *nav, NavPoint from, NavPoint to) {
+    if (!pki_nav_connected(nav, from.polygon, to.polygon)) return INFINITY;
+    NavPath path;
+    pki_nav_find_path(nav, from, to, &path);
+    return path.result == PK_ANSWER_FOUND ? path.length : INFINITY;
+}

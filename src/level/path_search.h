@@ -1,0 +1,112 @@
+/* The one search behind paths, floods and sound.
+ *
+ * A shortest way is straight but for corners. So the search looks from a root (the start, a corner, the far end of a
+ * connection) through the triangles, in cones that narrow and split at each vertex. A corner that it sees becomes a
+ * root, which looks only into the shadow that it casts. With a goal this is A*, after Cui, Harabor and Grastien's
+ * Polyanya; without one it is Dijkstra's algorithm, and keeps every cone for those who ask afterwards. */
+#ifndef PKI_LEVEL_PATH_SEARCH_H
+#define PKI_LEVEL_PATH_SEARCH_H
+
+#include "level/nav_triangles.h"
+#include "level/path_queue.h"
+
+typedef enum RootKind {
+    ROOT_START,
+    ROOT_CORNER,
+    ROOT_LINK,   /* at the link's far end */
+    ROOT_DOORWAY /* sound that goes straight on through a door: `at` is its parent's */
+} RootKind;
+
+typedef struct SearchRoot {
+    double cost; /* from the start */
+    Vec3 at;
+    float least;     /* no way through it to the goal is shorter */
+    uint32_t parent; /* PKI_NONE for the start */
+    uint32_t place;  /* in `best_root`: a corner, or the count of corners plus a link; else PKI_NONE */
+    NavEdge edge;    /* a corner's, in the triangle by which it was reached; or the doorway */
+    RootKind kind;
+} SearchRoot;
+
+/* What a root sees beyond an edge: all between two rays, those included. With no rays, the whole triangle. */
+typedef struct SearchCone {
+    NavWay left, right;
+    NavEdge edge; /* of the triangle that it enters */
+    uint32_t root;
+} SearchCone;
+
+typedef struct SeenCone {
+    SearchCone cone;
+    uint32_t next; /* in the same triangle, plus one */
+} SeenCone;
+
+enum {
+    MARK_GOAL = 1,       /* the triangle holds the goal */
+    MARK_WAY_TO_GOAL = 2 /* a dead end that must be entered */
+};
+
+/* A corner that one end of a path sees. */
+typedef struct SeenNode {
+    uint32_t node;
+    float distance;
+} SeenNode;
+
+struct NavScratch {
+    pk_allocator allocator;
+    bool failed;      /* in this search */
+    bool lost_memory; /* in any since the owner asked */
+    uint32_t work;
+    float range;  /* of the last spread */
+    Arena tables; /* those below that have a fixed size */
+
+    ARRAY(SearchRoot) roots;
+    ARRAY(SearchCone) cones;
+    PathQueue queue;
+    uint32_t *best_root; /* by place; it counts only if that root exists and has that place */
+
+    uint8_t *marks; /* by triangle */
+    ARRAY(uint32_t) marked;
+
+    ARRAY(SeenCone) seen;
+    uint32_t *first_seen; /* by triangle, plus one */
+    ARRAY(uint32_t) seen_triangles;
+    ARRAY(NavReached) reached;
+
+    uint8_t *region_reached;
+    uint32_t *regions, region_count;
+
+    ARRAY(SeenNode) near_start;
+    ARRAY(SeenNode) near_goal;
+    float *hub_to_goal; /* by hub */
+
+    ARRAY(Vec3) points;
+    ARRAY(uint32_t) connections;
+};
+
+PKI_INLINE bool cone_holds(const SearchCone *cone, NavWay way) {
+    return way_cross(cone->left, way) >= 0 && way_cross(cone->right, way) <= 0;
+}
+
+/* The part of its edge that a cone passes through, as seen from the root. */
+void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, NavWay *left, NavWay *right);
+
+/* Forgets the last search. */
+void pki_search_reset(NavScratch *scratch);
+/* Marks the triangles that hold a point with `mark`, and the dead ends that lead to them. */
+void pki_search_mark(const Nav *nav, NavPoint point, uint8_t mark);
+/* Returns the last root on the shortest path to a marked goal, or PKI_NONE. If `guided`, `hub_to_goal` is filled. */
+uint32_t pki_search_path(const Nav *nav, NavPoint from, NavPoint to, bool guided);
+/* Sound passes closed doors, at their muffle. */
+void pki_search_spread(const Nav *nav, NavPoint from, float range, bool is_sound);
+/* The last root on the last spread's shortest way to a point, or PKI_NONE if that is out of range. */
+uint32_t pki_search_way_to(const Nav *nav, NavPoint point, float *length);
+
+/* Adds to the scratch's path; turns it round from one point on. */
+void pki_path_add(NavScratch *scratch, Vec3 point, uint32_t connection);
+void pki_path_reverse(NavScratch *scratch, uint32_t first);
+
+/* False if no path leads to `goal`, which then moves to the nearest point to which one does. */
+bool pki_nav_make_reachable(const Nav *nav, uint32_t from, NavPoint *goal);
+/* The nearest point in the allowed regions, whose bits (as in NavBox) are `regions`. Null allows all. */
+NavPoint pki_nav_nearest_among(const NavMesh *mesh, Vec3 point, const uint8_t *allowed, uint64_t regions);
+
+#endif
