@@ -16,8 +16,8 @@ bool pki_nav_scratch_failed(NavScratch *scratch);
 
 typedef struct Nav {
     const NavMesh *mesh;
-    const uint8_t *door_open; /* by door; null: all are open */
-    NavScratch *scratch;      /* made for this mesh */
+    const bool *door_open; /* by door; null: all are open */
+    NavScratch *scratch;   /* made for this mesh */
 } Nav;
 
 /* A point on the surface, with the polygon that holds it. */
