@@ -12,6 +12,7 @@
 #include "pack.h"
 #include "paths.h"
 #include "queries.h"
+#include "recording.h"
 #include "registry.h"
 #include "save.h"
 #include "senses.h"
