@@ -1,0 +1,94 @@
+/* Many agents on many levels: everybody gets there, and nobody leaves the navmesh. */
+#include "stage.h"
+
+enum {
+    WALKERS = 50
+};
+
+/* Of `count` points that a walk from `home` reaches, no two nearer than a body's width. */
+static void scatter(pk_world *world, pk_vec3 home, uint64_t *seed, pk_vec3 *points, uint32_t count) {
+    for (uint32_t found = 0, tries = 0; found < count; tries++) {
+        assert_true(tries < 100000);
+        assert_world_ok(world, pk_navmesh_random_point(world, &home, seed, &points[found]));
+        uint32_t other = 0;
+        while (other < found && stage_distance(points[other], points[found]) > 1) other++;
+        found += other == found;
+    }
+}
+
+/* A point of the region that most of a few random points lie in. */
+static pk_vec3 find_home(pk_world *world, uint64_t *seed) {
+    pk_vec3 points[16], home = {0};
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < PK_COUNT(points); i++) assert_ok(pk_navmesh_random_point(world, NULL, seed, &points[i]));
+    for (uint32_t i = 0; i < PK_COUNT(points); i++) {
+        uint32_t reached = 0;
+        for (uint32_t other = 0; other < PK_COUNT(points); other++) {
+            float length;
+            assert_ok(pk_path_length(world, &points[i], &points[other], &length));
+            reached += isfinite(length) != 0;
+        }
+        if (reached > most) home = points[i];
+        if (reached > most) most = reached;
+    }
+    return home;
+}
+
+static void everybody_arrives(const char *yaml, uint64_t seed, uint32_t count) {
+    pk_world *world = stage_world(NULL, yaml);
+    pk_vec3 home = find_home(world, &seed), starts[WALKERS], goals[WALKERS];
+    pk_agent_id agents[WALKERS];
+    Watch watch = {.dt = 1.0 / 30};
+    float longest = 0;
+    scatter(world, home, &seed, starts, count);
+    scatter(world, home, &seed, goals, count);
+    for (uint32_t i = 0; i < count; i++) {
+        pk_agent_def def;
+        pk_agent_def_init(&def, sizeof def);
+        def.position = starts[i];
+        assert_world_ok(world, pk_agent_create(world, &def, &agents[i]));
+        assert_world_ok(world, pk_agent_move_to(world, agents[i], &goals[i], NULL));
+        float length;
+        assert_ok(pk_path_length(world, &starts[i], &goals[i], &length));
+        longest = fmaxf(longest, length);
+    }
+    double seconds = stage_settle(world, &watch, longest / 3 + 60);
+    print_message("%.1f s, where the longest walk alone takes %.1f; overlap %.3f\n", seconds, longest / 3, watch.overlap);
+    for (uint32_t i = 0; i < count; i++) assert_int_equal(stage_movement(world, agents[i]).status, PK_MOVE_ARRIVED);
+    assert_near(watch.overlap, 0, 0.25);
+    pk_world_destroy(world);
+}
+
+static void nobody_sticks_on_the_corners_of_random_rooms(void **state) {
+    (void)state;
+    for (uint64_t round = 1; round <= 8; round++) {
+        uint64_t seed = round;
+        Block walls[31] = {0};
+        for (int i = 0; i < 30; i++)
+            walls[i] = (Block){(int)test_random_below(&seed, 30), (int)test_random_below(&seed, 30),
+                               1 + (int)test_random_below(&seed, 4), 1 + (int)test_random_below(&seed, 4)};
+        everybody_arrives(stage_room(32, 32, walls, round % 4 ? "" : "  agent_radius: 0\n"), seed, WALKERS);
+    }
+}
+
+static void fifty_cross_a_level_from_a_file(void **state) {
+    char yaml[4200];
+    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_data_path(*state));
+    everybody_arrives(yaml, 1, WALKERS);
+}
+
+/* clang-format off */
+#define ON_LEVEL(file) {file, fifty_cross_a_level_from_a_file, NULL, NULL, file}
+/* clang-format on */
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nobody_sticks_on_the_corners_of_random_rooms),
+        ON_LEVEL("levels/dungeon.obj"),
+        ON_LEVEL("levels/nav_test.obj"),
+        ON_LEVEL("levels/undulating.obj"),
+        ON_LEVEL("levels/dive.glb"),
+        ON_LEVEL("paths/den312d.map"),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
