@@ -13,3 +13,6 @@ target_include_directories(picket_bake
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(picket_bake SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
 target_link_libraries(picket_bake PUBLIC picket_text picket PRIVATE PkgConfig::IMPORTERS ${RECAST_LIBRARY})
+
+# C++ is enabled in this folder alone, so programs elsewhere link with the C driver and need its runtime named.
+target_link_libraries(picket_bake PRIVATE ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})

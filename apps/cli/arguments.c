@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include "common/files.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,24 @@ const char *option_text_at(const Arguments *arguments, const char *name, uint32_
 double option_number(const Arguments *arguments, const char *name, double otherwise) {
     const GivenOption *given = find_given(arguments, name, 0);
     return given ? given->number : otherwise;
+}
+
+bool check_outputs(const Arguments *arguments, const char *const *names, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const char *path = option_text(arguments, names[i]);
+        pk_error error;
+        for (uint32_t k = 0; path && k < arguments->file_count; k++) {
+            if (file_check_output(path, arguments->files[k], &error) == PK_OK) continue;
+            complain("%s", error.message);
+            return false;
+        }
+        for (uint32_t k = 0; path && k < i; k++) {
+            if (!option_given(arguments, names[k]) || strcmp(path, option_text(arguments, names[k])) != 0) continue;
+            complain("--%s and --%s both name %s", names[k], names[i], path);
+            return false;
+        }
+    }
+    return true;
 }
 
 void complain_unknown(const char *what, const char *text, const char *const *names, uint32_t count) {

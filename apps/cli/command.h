@@ -66,6 +66,10 @@ const char *option_text(const Arguments *arguments, const char *name);
 const char *option_text_at(const Arguments *arguments, const char *name, uint32_t index);
 double option_number(const Arguments *arguments, const char *name, double otherwise);
 
+/* Before long work: complains unless each of these options that was given names a file of its own that can be written.
+ */
+bool check_outputs(const Arguments *arguments, const char *const *names, uint32_t count);
+
 /* Says what is wrong and returns false. Free the arguments either way. */
 bool arguments_parse(const Command *command, int count, char **words, Arguments *out);
 void arguments_free(Arguments *arguments);

@@ -7,11 +7,14 @@
 typedef struct Scenario {
     pk_assets *assets; /* with the problems found so far; null if the file could not be read at all */
     pk_level *level;   /* null for an open plane */
+    bool is_pack;
 } Scenario;
 
 /* Shows the progress of a long bake on a terminal, and prints nothing else. After a failure, print_failure tells why.
  * Close the scenario either way. */
 pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error);
+/* Builds the level of a scenario that has assets and no level yet. */
+pk_status scenario_bake(Scenario *scenario, pk_error *error);
 void scenario_close(Scenario *scenario);
 /* A sandbox on the scenario's level. `def` may be null, and so may its `world`. */
 pk_status scenario_start(const Scenario *scenario, const pk_sandbox_def *def, pk_sandbox **out, pk_error *error);

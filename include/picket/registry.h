@@ -135,6 +135,8 @@ PK_API pk_status pk_agent_get_value(const pk_world *world, pk_agent_id agent, co
 /* The same, for a number or a bool. */
 PK_API pk_status pk_agent_set_number(pk_world *world, pk_agent_id agent, const char *name, double number);
 PK_API pk_status pk_agent_get_number(const pk_world *world, pk_agent_id agent, const char *name, double *out);
+/* What such a name holds, and for whom. Either result may be null. */
+PK_API pk_status pk_world_get_value_type(pk_world *world, const char *name, pk_type *type, pk_scope *scope);
 
 typedef struct pk_board_entry {
     pk_value value;

@@ -37,8 +37,7 @@ pk_status pk_agent_get_board(pk_world *world, pk_agent_id agent, const char *boa
     return PK_OK;
 }
 
-static pk_status find_named_place(const pk_world *world, pk_agent_id agent, const char *name, Place *place,
-                                  uint32_t *slot) {
+static pk_status find_named_field(const pk_world *world, const char *name, Place *place) {
     PKI_TRY(pki_check_pointer(world, name, "the name"));
     place->board = world->defs->data->boards;
     const char *dot = strchr(name, '.');
@@ -49,10 +48,26 @@ static pk_status find_named_place(const pk_world *world, pk_agent_id agent, cons
         name = dot + 1;
     }
     const pk_table *table = &place->board->table;
-    if ((place->field = pki_table_find(table, name))) return find_board_owner(world, agent, place->board, slot);
+    if ((place->field = pki_table_find(table, name))) return PK_OK;
     Nearest nearest = {.wrong = name};
     for (uint32_t i = 0; i < table->field_count; i++) pki_nearest_offer(&nearest, table->fields[i].name);
     return pki_fail_unknown(world, dot ? "key" : "property", &nearest);
+}
+
+static pk_status find_named_place(const pk_world *world, pk_agent_id agent, const char *name, Place *place,
+                                  uint32_t *slot) {
+    PKI_TRY(find_named_field(world, name, place));
+    return find_board_owner(world, agent, place->board, slot);
+}
+
+pk_status pk_world_get_value_type(pk_world *world, const char *name, pk_type *type, pk_scope *scope) {
+    Place place;
+    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_refresh_definitions(world));
+    PKI_TRY(find_named_field(world, name, &place));
+    if (type) *type = pki_value_type(place.field->type);
+    if (scope) *scope = place.board->scope;
+    return PK_OK;
 }
 
 static bool is_numeric(pk_type type) {

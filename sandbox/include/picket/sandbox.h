@@ -60,8 +60,7 @@ PK_API const pk_event *pk_sandbox_get_events(const pk_sandbox *sandbox, uint32_t
 
 /* An event's kind as files write it: a game's own event goes by its name. Never null. */
 PK_API const char *pk_story_kind(const pk_event *event);
-/* The action of a PK_EVENT_ACTION (for `perform`, what is performed), and "start", "success", "failure" or "abort". */
-PK_API const char *pk_story_action(const pk_event *event);
+/* Of a PK_EVENT_ACTION: "start", "success", "failure" or "abort". */
 PK_API const char *pk_story_phase(const pk_event *event);
 /* Tells an event in a plain sentence, cut to fit. `agent` and `target` are names, or null. */
 PK_API void pk_story_tell(const pk_event *event, const char *agent, const char *target, char *out, size_t capacity);

@@ -1,0 +1,93 @@
+#include "command.h"
+
+#include "common/scenario.h"
+
+#include <string.h>
+
+static const Option options[] = {
+    {"seed", OPTION_WHOLE, "N", "In place of each scenario's `seed`", 0, MAX_WHOLE},
+    {"verbose", OPTION_FLAG, NULL, "Lists the expectations that were met too", .letter = 'v'},
+};
+
+static void add_indented(Buffer *out, const char *text) {
+    Buffer line = {0};
+    while (*text) {
+        size_t size = strcspn(text, "\n");
+        buffer_clear(&line);
+        buffer_add_bytes(&line, text, size);
+        buffer_add(out, "    ");
+        buffer_add_safe(out, line.text);
+        buffer_add(out, "\n");
+        text += size + (text[size] != 0);
+    }
+    buffer_free(&line);
+}
+
+static int report(const Arguments *arguments, const char *path, pk_checker *checker) {
+    Buffer out = {0};
+    uint32_t met = 0, count = pk_checker_count(checker);
+    for (uint32_t i = 0; i < count; i++) {
+        pk_verdict verdict;
+        if (pk_checker_get_verdict(checker, i, &verdict, sizeof verdict) != PK_OK) continue;
+        met += verdict.met;
+        if (verdict.met && !option_given(arguments, "verbose")) continue;
+        buffer_add_safe(&out, verdict.file ? verdict.file : path);
+        if (verdict.file) buffer_format(&out, ":%u:%u", verdict.line, verdict.column);
+        buffer_add(&out, verdict.met ? ": met: " : ": expected: ");
+        buffer_add_safe(&out, verdict.claim);
+        buffer_add(&out, "\n");
+        add_indented(&out, verdict.outcome);
+    }
+    buffer_add_safe(&out, path);
+    if (count)
+        buffer_format(&out, ": %s, %u of %u met\n", met == count ? "ok" : "FAILED", met, count);
+    else
+        buffer_add(&out, ": ran, but has no `expect` section to check\n");
+    buffer_flush(&out, stdout);
+    buffer_free(&out);
+    return met == count ? EXIT_OK : EXIT_UNMET;
+}
+
+static int test_scenario(const Arguments *arguments, const char *path) {
+    pk_sandbox_def def;
+    pk_sandbox_def_init(&def, sizeof def);
+    def.has_seed = option_given(arguments, "seed");
+    def.seed = (uint64_t)option_number(arguments, "seed", 0);
+    Scenario scenario;
+    pk_sandbox *sandbox;
+    if (!scenario_launch(path, &def, &scenario, &sandbox)) return EXIT_BAD_INPUT;
+    pk_error error;
+    pk_status status = PK_OK;
+    double duration = pk_sandbox_get_duration(sandbox);
+    while (status == PK_OK && !pk_sandbox_has_reached(sandbox, duration)) {
+        status = pk_sandbox_step(sandbox, &error);
+        progress_show("testing", pk_world_get_time(pk_sandbox_get_world(sandbox)) / duration);
+    }
+    progress_end();
+    if (status != PK_OK) complain("%s", error.message);
+    int result = status == PK_OK ? report(arguments, path, pk_sandbox_get_checker(sandbox)) : EXIT_BAD_INPUT;
+    pk_sandbox_destroy(sandbox);
+    scenario_close(&scenario);
+    return result;
+}
+
+static int test(const Arguments *arguments) {
+    int worst = EXIT_OK;
+    uint32_t passed = 0;
+    for (uint32_t i = 0; i < arguments->file_count; i++) {
+        int status = test_scenario(arguments, arguments->files[i]);
+        passed += status == EXIT_OK;
+        if (status > worst) worst = status;
+    }
+    if (arguments->file_count > 1) printf("%u of %u files passed\n", passed, arguments->file_count);
+    return worst;
+}
+
+const Command command_test = {.name = "test",
+                              .operands = "FILE...",
+                              .summary = "Runs scenarios and checks their `expect` sections",
+                              .options = options,
+                              .option_count = PK_COUNT(options),
+                              .min_files = 1,
+                              .max_files = UINT32_MAX,
+                              .run = test};

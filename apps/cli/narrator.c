@@ -1,0 +1,89 @@
+#include "narrator.h"
+
+#include <math.h>
+#include <string.h>
+
+/* An action or a shot that comes again within this many seconds is part of the same thing. */
+#define REPEAT_SECONDS 1.0
+#define MAX_LISTED_BODIES 12
+
+static bool is_routine(const pk_event *event) {
+    static const char *const leaves[] = {"log", "set", "check", "wait", "wait_forever", "wait_until", "wait_while"};
+    if (event->kind == PK_EVENT_NODE || event->kind == PK_EVENT_BOARD || event->kind == PK_EVENT_SLOT) return true;
+    for (uint32_t i = 0; event->kind == PK_EVENT_ACTION && i < PK_COUNT(leaves); i++)
+        if (strcmp(event->name, leaves[i]) == 0) return true;
+    return false;
+}
+
+static bool is_repeat(Narrator *narrator, const pk_event *event) {
+    bool shot = event->kind == PK_EVENT_GAME && strcmp(event->name, "shot") == 0;
+    if (!shot && event->kind != PK_EVENT_ACTION && event->kind != PK_EVENT_CHOICE && event->kind != PK_EVENT_INTENT)
+        return false;
+    /* Names are interned, but a hash of their text gives the same story in every process. */
+    uint64_t key = (event->agent.bits * 67 + event->target.bits) * 1021 + event->kind * 8 + (uint32_t)event->to;
+    for (const char *at = event->name; *at; at++) key = (key ^ (unsigned char)*at) * 0x100000001b3u;
+    size_t slot = (size_t)((key * 0x9e3779b97f4a7c15u >> 40) % NARRATOR_MEMORY);
+    bool repeat = narrator->recent[slot].key == key && event->time - narrator->recent[slot].time < REPEAT_SECONDS;
+    narrator->recent[slot].key = key;
+    narrator->recent[slot].time = event->time;
+    return repeat;
+}
+
+void narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbox, const pk_event *event) {
+    if (!narrator->verbose && (is_routine(event) || is_repeat(narrator, event))) {
+        narrator->left_out++;
+        return;
+    }
+    char sentence[4096];
+    pk_story_tell(event, pk_sandbox_get_name(sandbox, event->agent), pk_sandbox_get_name(sandbox, event->target),
+                  sentence, sizeof sentence);
+    buffer_format(out, "%7.2f  ", event->time);
+    buffer_add_safe(out, sentence);
+    buffer_add(out, "\n");
+}
+
+/* Never "-0.0". */
+static double tenths(float number) {
+    return fabsf(number) < 0.05f ? 0 : number;
+}
+
+static void describe_body(Buffer *out, const pk_body *body) {
+    buffer_add_safe(out, body->name);
+    buffer_format(out, " is at [%.1f, ", tenths(body->position.x));
+    if (tenths(body->position.y) != 0) buffer_format(out, "%.1f, ", body->position.y);
+    buffer_format(out, "%.1f], facing %ld", tenths(body->position.z), lroundf(body->facing) % 360);
+    if (body->health < body->max_health) buffer_format(out, ", with %.4g of %g health", body->health, body->max_health);
+    buffer_add(out, "\n");
+}
+
+void narrate_state(Buffer *out, double time, const pk_body *body) {
+    buffer_format(out, "%7.2f  ", time);
+    describe_body(out, body);
+}
+
+void narrate_ending(const Narrator *narrator, Buffer *out, const pk_sandbox *sandbox, const pk_body *bodies,
+                    uint32_t body_count) {
+    buffer_add(out, body_count ? "\nAt the end:\n" : "\nAt the end there is nobody.\n");
+    for (uint32_t i = 0; i < body_count && i < MAX_LISTED_BODIES; i++) {
+        buffer_add(out, "  ");
+        describe_body(out, &bodies[i]);
+    }
+    if (body_count > MAX_LISTED_BODIES) buffer_format(out, "  and %u more\n", body_count - MAX_LISTED_BODIES);
+    const char *winner = pk_sandbox_get_winner(sandbox);
+    if (winner) {
+        buffer_add(out, "The winner is ");
+        buffer_add_safe(out, winner);
+        buffer_add(out, ".\n");
+    }
+    pk_checker *checker = pk_sandbox_get_checker(sandbox);
+    uint32_t met = 0, count = pk_checker_count(checker);
+    pk_verdict verdict;
+    for (uint32_t i = 0; i < count; i++)
+        met += pk_checker_get_verdict(checker, i, &verdict, sizeof verdict) == PK_OK && verdict.met;
+    if (count)
+        buffer_format(out, "Expectations met: %u of %u%s.\n", met, count,
+                      met < count ? "; `picket test` says why" : "");
+    if (narrator->left_out)
+        buffer_format(out, "Routine and repeated events left out: %llu; --verbose tells them.\n",
+                      (unsigned long long)narrator->left_out);
+}

@@ -1,0 +1,22 @@
+/* The statistics of a run's steps, summed up. */
+#ifndef CLI_RUN_STATS_H
+#define CLI_RUN_STATS_H
+
+#include "common/buffer.h"
+#include "picket/world.h"
+
+#define STATS_MEASURES 16
+
+/* Starts zeroed. */
+typedef struct RunStats {
+    uint64_t steps, state_bytes;
+    double sum[STATS_MEASURES], most[STATS_MEASURES];
+} RunStats;
+
+/* After each step. */
+void run_stats_add(RunStats *stats, const pk_world *world);
+void run_stats_write_table(const RunStats *stats, Buffer *out);
+/* As one JSON object. */
+void run_stats_write_json(const RunStats *stats, Buffer *out);
+
+#endif

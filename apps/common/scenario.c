@@ -1,0 +1,122 @@
+#include "common/scenario.h"
+
+#include "common/files.h"
+#include "common/terminal.h"
+#include "picket/bake.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static bool show_bake(void *unused, float done) {
+    (void)unused;
+    progress_show("baking the level", done);
+    return true;
+}
+
+/* By its first bytes; failing that by its name, so that a damaged pack is not blamed for being bad YAML. */
+static bool is_pack(const char *path) {
+    char opening[64];
+    struct stat info;
+    FILE *file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file) return false;
+    size_t size = fread(opening, 1, sizeof opening, file);
+    fclose(file);
+    return pk_pack_detect(opening, size) || file_has_extension(path, ".pack");
+}
+
+static pk_status open_pack(const char *path, Scenario *scenario, pk_error *error) {
+    Buffer bytes = {0};
+    pk_error cause;
+    pk_status status = file_read(path, &bytes, error);
+    if (status == PK_OK) {
+        status = pk_pack_read(bytes.text, bytes.size, NULL, NULL, &scenario->assets, &scenario->level, &cause);
+        if (status != PK_OK) pk_error_set(error, status, "%s: %s", path, cause.message);
+    }
+    buffer_free(&bytes);
+    return status;
+}
+
+pk_status scenario_bake(Scenario *scenario, pk_error *error) {
+    pk_bake_def def;
+    pk_bake_def_init(&def, sizeof def);
+    def.progress = show_bake;
+    pk_status status = pk_bake_level(scenario->assets, &def, &scenario->level);
+    progress_end();
+    if (status == PK_OK) status = pk_assets_status(scenario->assets);
+    return status == PK_OK ? status : pk_error_set(error, status, "%s", pk_status_text(status));
+}
+
+pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error) {
+    *scenario = (Scenario){.is_pack = is_pack(path)};
+    if (scenario->is_pack) return open_pack(path, scenario, error);
+    scenario->assets = pk_assets_create(NULL);
+    if (!scenario->assets) return pk_error_set(error, PK_ERROR_MEMORY, "out of memory");
+    pk_status status = pk_text_load(scenario->assets, path);
+    pk_item root = pk_assets_root(scenario->assets);
+    if (status != PK_OK && !pk_item_count(scenario->assets, root))
+        return pk_error_set(error, status, "%s: %s", path, pk_status_text(status));
+    status = scenario_bake(scenario, error);
+    if (status != PK_ERROR_ASSETS) return status;
+    /* The rest of the file is checked too, so that all its mistakes are listed together. */
+    pk_sandbox *sandbox;
+    scenario_start(scenario, NULL, &sandbox, NULL);
+    pk_sandbox_destroy(sandbox);
+    return status;
+}
+
+void scenario_close(Scenario *scenario) {
+    pk_assets_destroy(scenario->assets);
+    pk_level_destroy(scenario->level);
+    *scenario = (Scenario){0};
+}
+
+pk_status scenario_start(const Scenario *scenario, const pk_sandbox_def *def, pk_sandbox **out, pk_error *error) {
+    pk_sandbox_def own;
+    pk_world_def world;
+    pk_sandbox_def_init(&own, sizeof own);
+    pk_world_def_init(&world, sizeof world);
+    if (def) own = *def;
+    if (own.world) world = *own.world;
+    world.level = scenario->level;
+    own.world = &world;
+    return pk_sandbox_create(&own, scenario->assets, out, error);
+}
+
+bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scenario, pk_sandbox **out) {
+    pk_error error;
+    *out = NULL;
+    if (scenario_open(path, scenario, &error) == PK_OK && scenario_start(scenario, def, out, &error) == PK_OK)
+        return true;
+    print_failure(scenario->assets, &error);
+    scenario_close(scenario);
+    return false;
+}
+
+pk_status scenario_save(const pk_sandbox *sandbox, const char *path, pk_error *error) {
+    const pk_world *world = pk_sandbox_get_world(sandbox);
+    size_t size = 0;
+    void *bytes = NULL;
+    pk_status status = pk_world_save(world, NULL, 0, &size);
+    if (status == PK_ERROR_CAPACITY) {
+        bytes = resize_or_exit(NULL, size, 1);
+        status = pk_world_save(world, bytes, size, &size);
+    }
+    if (status == PK_OK)
+        status = file_replace(path, bytes, size, error);
+    else
+        pk_error_set(error, status, "cannot save to %s: %s", path, pk_world_get_error(world));
+    free(bytes);
+    return status;
+}
+
+pk_status scenario_load(pk_sandbox *sandbox, const char *path, pk_error *error) {
+    Buffer bytes = {0};
+    pk_error cause;
+    pk_status status = file_read(path, &bytes, error);
+    if (status == PK_OK) {
+        status = pk_sandbox_load(sandbox, bytes.text, bytes.size, &cause);
+        if (status != PK_OK) pk_error_set(error, status, "cannot load %s: %s", path, cause.message);
+    }
+    buffer_free(&bytes);
+    return status;
+}
