@@ -1,0 +1,38 @@
+# A front for CMake and its presets. Each target first installs the Debian packages that it lacks.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+NEED = tools/install-packages.sh
+CONFIGURE = cmake --preset default --log-level=WARNING $(CMAKE_FLAGS)
+
+.PHONY: all run play test bench lint clean
+.NOTPARALLEL:
+
+all:
+	@$(NEED) build
+	@$(CONFIGURE) >/dev/null
+	cmake --build build
+
+run: all
+	build/picket run stock:night-watch --picture build/night-watch.png
+
+play: all
+	build/picket play
+
+test:
+	@$(NEED) build test
+	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
+	cmake --build build
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+
+bench:
+	@$(NEED) build bench
+	@$(CONFIGURE) -DPICKET_BENCH=ON >/dev/null
+	cmake --build build --target picket-bench
+	build/picket-bench
+
+lint:
+	@$(NEED) build test bench lint
+	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_BENCH=ON >/dev/null
+	tools/lint.sh
+
+clean:
+	rm -rf build build-*

@@ -1,0 +1,10 @@
+#!/bin/sh
+# The formatter and the linters, over every file in git. It needs a configured build/, which `make lint` makes.
+set -eu
+cd "$(dirname "$0")/.."
+
+tools/check-layers.sh
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+git ls-files -z '*.c' '*.h' '*.cpp' '*.inc' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.c' '*.cpp' | xargs -0 -n 8 -P "$(getconf _NPROCESSORS_ONLN)" \
+    clang-tidy -p build --quiet --header-filter="^$PWD/" --extra-arg=-fno-caret-diagnostics
