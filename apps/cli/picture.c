@@ -1,0 +1,215 @@
+/* Records a run for its picture, and writes the file. */
+#include "picture_record.h"
+
+#include "common/files.h"
+
+#include <cairo-svg.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TRAIL_MAX_POINTS 1024
+#define TRAIL_SPACING 0.15f
+/* A PNG has this many pixels for each of the sheet's, to stay sharp on a dense screen. */
+#define PNG_DENSITY 1.5
+
+static char *copy_safely(const char *text) {
+    Buffer copy = {0};
+    buffer_add_safe(&copy, text ? text : "");
+    return copy.text ? copy.text : allocate_or_exit(1, 1);
+}
+
+pk_status picture_create(pk_world *world, const char *path, const char *title, Picture **out, pk_error *error) {
+    *out = NULL;
+    if (!file_has_extension(path, ".png") && !file_has_extension(path, ".svg"))
+        return pk_error_set(error, PK_ERROR_ARGUMENT, "%s: a picture's name must end in .png or .svg", path);
+    Picture *picture = *out = allocate_or_exit(1, sizeof *picture);
+    picture->world = world;
+    picture->path = memcpy(allocate_or_exit(strlen(path) + 1, 1), path, strlen(path));
+    picture->title = copy_safely(title);
+    return pk_world_enable_event(world, PK_EVENT_SOUND, true);
+}
+
+void picture_destroy(Picture *picture) {
+    if (!picture) return;
+    for (uint32_t i = 0; i < picture->trail_count; i++) {
+        free(picture->trails[i].name);
+        free(picture->trails[i].team);
+        free(picture->trails[i].points);
+    }
+    free(picture->trails);
+    free(picture->agents);
+    free(picture->ways.items);
+    free(picture->path);
+    free(picture->title);
+    free(picture);
+}
+
+pk_status picture_draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, Drawing *drawing) {
+    pk_draw_def def;
+    pk_draw_def_init(&def, sizeof def);
+    def.layers = layers;
+    def.agent = agent;
+    def.tolerance = 0.01f;
+    uint32_t count = 0;
+    pk_status status = pk_world_draw(world, &def, NULL, 0, sizeof(pk_draw_item), &count);
+    if (status != PK_OK || !count) return status;
+    drawing->items = resize_or_exit(drawing->items, (size_t)drawing->count + count, sizeof(pk_draw_item));
+    status = pk_world_draw(world, &def, drawing->items + drawing->count, count, sizeof(pk_draw_item), NULL);
+    if (status == PK_OK) drawing->count += count;
+    return status;
+}
+
+/* The first trail whose id is not below the agent's. */
+static uint32_t trail_place(const Picture *picture, pk_agent_id agent) {
+    uint32_t low = 0, high = picture->trail_count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (picture->trails[middle].agent.bits < agent.bits)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Trail *trail_of(Picture *picture, const pk_agent_info *agent) {
+    uint32_t place = trail_place(picture, agent->id), count = picture->trail_count;
+    if (place < count && picture->trails[place].agent.bits == agent->id.bits) return &picture->trails[place];
+    if (!(count & (count - 1))) picture->trails = resize_or_exit(picture->trails, 2 * count + 1, sizeof(Trail));
+    Trail *trail = &picture->trails[place];
+    memmove(trail + 1, trail, (picture->trail_count++ - place) * sizeof *trail);
+    *trail = (Trail){.agent = agent->id,
+                     .name = copy_safely(agent->name),
+                     .team = copy_safely(agent->team),
+                     .position = agent->position,
+                     .is_virtual = agent->is_virtual,
+                     .spacing = TRAIL_SPACING};
+    return trail;
+}
+
+static void trail_add(Trail *trail, pk_vec3 at, bool jumped) {
+    if (trail->count == TRAIL_MAX_POINTS) {
+        trail->count = TRAIL_MAX_POINTS / 2;
+        trail->spacing *= 2;
+        for (uint32_t i = 1; i < trail->count; i++) {
+            bool jumped_before = trail->points[2 * i - 1].jumped;
+            trail->points[i] = trail->points[2 * i];
+            trail->points[i].jumped |= jumped_before;
+        }
+    }
+    if (trail->count == trail->capacity) {
+        trail->capacity = trail->capacity ? 2 * trail->capacity : 4;
+        trail->points = resize_or_exit(trail->points, trail->capacity, sizeof *trail->points);
+    }
+    trail->points[trail->count++] = (TrailPoint){at.x, at.z, jumped};
+}
+
+static void trail_follow(Trail *trail, const pk_agent_info *agent, double elapsed) {
+    pk_vec3 at = agent->position;
+    float speed = fmaxf(agent->speed, hypotf(agent->velocity.x, agent->velocity.z));
+    bool jumped = hypotf(at.x - trail->position.x, at.z - trail->position.z) > 0.5 + 2 * speed * elapsed;
+    if (jumped) trail_add(trail, trail->position, false);
+    const TrailPoint *last = trail->count ? &trail->points[trail->count - 1] : NULL;
+    if (!last || jumped || hypotf(at.x - last->x, at.z - last->z) >= trail->spacing) trail_add(trail, at, jumped);
+    trail->position = at;
+    trail->facing = agent->facing;
+    trail->radius = agent->radius;
+}
+
+static void observe_agents(Picture *picture) {
+    uint32_t count = 0;
+    pk_world_get_agents(picture->world, picture->agents, picture->agent_capacity, sizeof(pk_agent_info), &count);
+    if (count > picture->agent_capacity) {
+        picture->agents = resize_or_exit(picture->agents, count, sizeof(pk_agent_info));
+        picture->agent_capacity = count;
+        pk_world_get_agents(picture->world, picture->agents, count, sizeof(pk_agent_info), &count);
+    }
+    double now = pk_world_get_time(picture->world);
+    for (uint32_t i = 0; i < count; i++)
+        trail_follow(trail_of(picture, &picture->agents[i]), &picture->agents[i], now - picture->observed_at);
+    picture->observed_at = now;
+}
+
+/* False if there is no room, or one like it is there already. */
+static bool add_spot(Spot *spots, uint32_t *count, Spot spot) {
+    for (Spot *old = spots; old < spots + *count; old++) {
+        if (hypotf(old->position.x - spot.position.x, old->position.z - spot.position.z) > 0.75f) continue;
+        old->range = fmaxf(old->range, spot.range);
+        if (spot.awareness > old->awareness) old->awareness = spot.awareness;
+        return false;
+    }
+    if (*count == PICTURE_MAX_SPOTS) return false;
+    spots[(*count)++] = spot;
+    return true;
+}
+
+static void observe_way(Picture *picture, pk_agent_id listener) {
+    Drawing *ways = &picture->ways;
+    uint32_t kept = ways->count;
+    if (kept >= PICTURE_MAX_WAY_LINES || !pk_agent_exists(picture->world, listener)) return;
+    picture_draw(picture->world, PK_DRAW_SOUNDS, listener, ways);
+    for (uint32_t i = kept; i < ways->count; i++)
+        if (ways->items[i].index == 1) ways->items[kept++] = ways->items[i];
+    ways->count = kept;
+}
+
+void picture_observe(Picture *picture, const pk_event *events, uint32_t event_count) {
+    observe_agents(picture);
+    for (uint32_t i = 0; i < event_count; i++) {
+        const pk_event *event = &events[i];
+        if (event->kind == PK_EVENT_SOUND) {
+            add_spot(picture->sounds, &picture->sound_count, (Spot){event->position, .range = (float)event->value});
+        } else if (event->kind == PK_EVENT_AWARENESS && event->to > event->from) {
+            add_spot(picture->beliefs, &picture->belief_count, (Spot){event->position, .awareness = event->to});
+            if (event->detail == PK_SENSE_HEARING) observe_way(picture, event->agent);
+        } else if (event->kind == PK_EVENT_GAME && !strcmp(event->name, "death")) {
+            uint32_t place = trail_place(picture, event->agent);
+            if (place < picture->trail_count && picture->trails[place].agent.bits == event->agent.bits)
+                picture->trails[place].dead = true;
+        }
+    }
+}
+
+static cairo_status_t append_bytes(void *buffer, const unsigned char *bytes, unsigned int size) {
+    buffer_add_bytes(buffer, bytes, size);
+    return CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_status_t render(const Picture *picture, const Drawing *drawing, Buffer *file) {
+    Sheet sheet = picture_lay_out(picture, drawing);
+    bool svg = file_has_extension(picture->path, ".svg");
+    cairo_surface_t *surface = svg ? cairo_svg_surface_create_for_stream(append_bytes, file, sheet.width, sheet.height)
+                                   : cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)(sheet.width * PNG_DENSITY),
+                                                                (int)(sheet.height * PNG_DENSITY));
+    if (svg) cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
+    cairo_t *cairo = cairo_create(surface);
+    if (!svg) cairo_scale(cairo, PNG_DENSITY, PNG_DENSITY);
+    picture_paint(picture, drawing, &sheet, cairo);
+    cairo_status_t status = cairo_status(cairo);
+    cairo_destroy(cairo);
+    if (!svg && status == CAIRO_STATUS_SUCCESS) status = cairo_surface_write_to_png_stream(surface, append_bytes, file);
+    cairo_surface_finish(surface);
+    if (status == CAIRO_STATUS_SUCCESS) status = cairo_surface_status(surface);
+    cairo_surface_destroy(surface);
+    return status;
+}
+
+pk_status picture_write(Picture *picture, pk_error *error) {
+    pk_level_info level;
+    pk_level_get_info(pk_world_get_level(picture->world), &level, sizeof level);
+    /* Bodies are painted from the trails, which also know the dead. A grid's floor is all that is not wall. */
+    pk_draw_layers left_out = PK_DRAW_AGENTS | (level.columns && !level.triangle_count ? PK_DRAW_NAVMESH : 0);
+    Drawing drawing = {0};
+    Buffer file = {0};
+    pk_status status =
+        picture_draw(picture->world, (PK_DRAW_STATIC | PK_DRAW_DYNAMIC) & ~left_out, (pk_agent_id){0}, &drawing);
+    if (status != PK_OK) pk_error_set(error, status, "%s: %s", picture->path, pk_world_get_error(picture->world));
+    cairo_status_t painted = status == PK_OK ? render(picture, &drawing, &file) : CAIRO_STATUS_SUCCESS;
+    if (painted != CAIRO_STATUS_SUCCESS)
+        status = pk_error_set(error, PK_ERROR_IO, "%s: %s", picture->path, cairo_status_to_string(painted));
+    if (status == PK_OK) status = file_replace(picture->path, file.text, file.size, error);
+    free(drawing.items);
+    buffer_free(&file);
+    return status;
+}

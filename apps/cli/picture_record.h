@@ -1,0 +1,68 @@
+/* What a picture remembers of a run, and the painting of it. */
+#ifndef CLI_PICTURE_RECORD_H
+#define CLI_PICTURE_RECORD_H
+
+#include "picture.h"
+
+#include <cairo.h>
+
+typedef struct TrailPoint {
+    float x, z;
+    bool jumped; /* it was placed here, and did not walk */
+} TrailPoint;
+
+typedef struct Trail {
+    pk_agent_id agent;
+    char *name, *team;
+    pk_vec3 position; /* the last known, as are the next two */
+    float facing, radius;
+    bool is_virtual, dead;
+    TrailPoint *points;
+    uint32_t count, capacity;
+    float spacing; /* between points; it doubles whenever they are thinned */
+} Trail;
+
+typedef struct Drawing {
+    pk_draw_item *items;
+    uint32_t count;
+} Drawing;
+
+typedef struct Spot {
+    pk_vec3 position;
+    float range;            /* of a sound */
+    pk_awareness awareness; /* of a belief */
+} Spot;
+
+enum {
+    PICTURE_MAX_SPOTS = 200,
+    PICTURE_MAX_WAY_LINES = 2000
+};
+
+struct Picture {
+    pk_world *world;
+    char *path, *title;
+    Trail *trails; /* sorted by id */
+    uint32_t trail_count;
+    pk_agent_info *agents;
+    uint32_t agent_capacity;
+    double observed_at;
+    Spot sounds[PICTURE_MAX_SPOTS], beliefs[PICTURE_MAX_SPOTS];
+    uint32_t sound_count, belief_count;
+    Drawing ways; /* of the sounds that were heard */
+};
+
+/* Appends the world's items of these layers. `agent` may be null. */
+pk_status picture_draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, Drawing *drawing);
+
+/* The part of the level that is shown, and where. */
+typedef struct Sheet {
+    double left, top, right, bottom; /* metres */
+    double scale;                    /* pixels a metre */
+    double map_x, map_y;             /* the pixel of (left, top) */
+    int width, height;
+} Sheet;
+
+Sheet picture_lay_out(const Picture *picture, const Drawing *drawing);
+void picture_paint(const Picture *picture, const Drawing *drawing, const Sheet *sheet, cairo_t *cairo);
+
+#endif
