@@ -126,7 +126,8 @@ typedef struct pk_sensor_info {
     uint32_t link_count;
     uint32_t cone_count;
     uint32_t max_links;
-    const char *name; /* lasts as long as the world */
+    const char *name;    /* both texts last as long as the world */
+    const char *handler; /* empty if it has none */
 } pk_sensor_info;
 
 PK_API pk_status pk_agent_get_sensors(const pk_world *world, pk_agent_id agent, pk_sensor_info *out, uint32_t capacity,
@@ -193,13 +194,14 @@ typedef struct pk_sound_def {
     uint64_t user;       /* handed back in links */
     pk_agent_id agent;   /* who makes it, where it stands; null for a sound at `position` */
     const char *tag;     /* may be null */
-    const char *team;    /* without an agent; null is hostile to all */
+    const void *reserved_pointer;
     pk_vec3 position;
     float range; /* default 10 */
 } pk_sound_def;
 
 PK_API void pk_sound_def_init(pk_sound_def *def, uint32_t size);
-/* A one-off sound. All those of one agent share a signal id, and so a link. `out` may be null. */
+/* A one-off sound. All those of one agent share a signal id, and so a link. One with no agent is a threat to all.
+ * `out` may be null. */
 PK_API pk_status pk_world_make_sound(pk_world *world, const pk_sound_def *def, pk_signal_id *out);
 
 /* Telling. What an agent is told becomes a link of PK_SENSE_REPORT, needs no sensor, and is never passed on. */
@@ -210,7 +212,9 @@ typedef struct pk_report_def {
     pk_agent_id about;      /* null for something unknown */
     double cooldown;        /* seconds from high to none; default 3 */
     pk_vec3 position;       /* where it is said to be */
-    pk_name tag;            /* from pk_name_intern; default none */
+    uint32_t reserved;
+    const char *tag; /* may be null */
+    const void *reserved_pointer;
 } pk_report_def;
 
 PK_API void pk_report_def_init(pk_report_def *def, uint32_t size);

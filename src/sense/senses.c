@@ -1,7 +1,200 @@
-#include "sense/senses.h"
+/* The module, and the order of work in the sense phase. */
+#include "sense/sense_state.h"
 
-const Module pki_senses_module = {.name = "senses"};
+enum {
+    AGENTS_PER_SENSE_JOB = 256,
+    AGENTS_PER_COOLING_JOB = 4096
+};
+
+static bool turn_before(const void *a, const void *b) {
+    return ((const Turn *)a)->due < ((const Turn *)b)->due;
+}
+
+/* Lists the eyes that want to look, those that have waited longest first. False if out of memory. */
+static bool list_turns(pk_world *world) {
+    Senses *senses = world->senses;
+    if (!ARRAY_RESERVE(&world->allocator, senses->turns, 2 * (size_t)senses->counts.sensors)) return false;
+    Turn *turns = senses->turns.at;
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
+        if (!pki_awake(senses, slot, world->clock.now)) continue;
+        for (HeapRef ref = senses->perceivers.at[slot].sensors; ref; ref = pki_sensor_at(world, ref)->next) {
+            const Sensor *sensor = pki_sensor_at(world, ref);
+            if (pki_sensor_def(world, sensor)->sense == PK_SENSE_VISION && pki_sensor_due(world, slot, sensor))
+                turns[count++] = (Turn){sensor->next_look, slot, ref};
+        }
+    }
+    pki_sort(turns, turns + count, count, sizeof *turns, turn_before);
+    senses->turns.count = count;
+    return true;
+}
+
+/* The queue stops at the first look that does not fit, so cheap looks never starve a dear one. */
+static bool share_ray_budget(pk_world *world) {
+    Senses *senses = world->senses;
+    if (senses->ray_budget == PK_NO_RAY_BUDGET) return true;
+    if (!list_turns(world)) return false;
+    uint32_t left = senses->ray_budget;
+    for (uint32_t i = 0; i < senses->turns.count && left; i++) {
+        Sensor *sensor = pki_sensor_at(world, senses->turns.at[i].sensor);
+        uint32_t needed = pki_vision_rays_needed(pki_main_lane(world), senses->turns.at[i].slot, sensor);
+        if (needed > left && left < senses->ray_budget) break;
+        sensor->allowance = pki_min_u32(needed, left);
+        left -= sensor->allowance;
+    }
+    return true;
+}
+
+static void run_sensor(Lane *lane, uint32_t slot, Sensor *sensor) {
+    const pk_world *world = lane->world;
+    pk_sense sense = pki_sensor_def(world, sensor)->sense;
+    bool due = pki_sensor_due(world, slot, sensor);
+    if (sense == PK_SENSE_HEARING) {
+        pki_hearing_catch_one_offs(lane, slot, sensor);
+        if (due) pki_hearing_listen(lane, slot, sensor);
+    } else if (due && !pki_vision_look(lane, slot, sensor)) {
+        return;
+    }
+    lane->work.looks += due;
+    pki_sensor_pass_turn(world, slot, sensor, due);
+}
+
+static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+    (void)data;
+    pk_world *world = lane->world;
+    const Senses *senses = world->senses;
+    bool noise = senses->one_offs.emitters.count != 0;
+    uint32_t woken[AGENTS_PER_SENSE_JOB], count = 0;
+    for (uint32_t slot = begin; slot < end; slot++) {
+        woken[count] = slot;
+        count += noise ? senses->wake.at[slot] != 0 : pki_awake(senses, slot, world->clock.now);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        PKI_PREFETCH(pki_first_sensor(world, woken[pki_min_u32(i + 2, count - 1)]));
+        EACH_SENSOR(world, woken[i], sensor) run_sensor(lane, woken[i], sensor);
+    }
+    pki_vision_flush(lane);
+    for (uint32_t i = 0; i < count; i++) pki_perceiver_refresh(world, woken[i]);
+}
+
+static void cooling_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+    (void)data;
+    pk_world *world = lane->world;
+    for (uint32_t slot = begin; slot < end; slot++) {
+        if (!pki_awake(world->senses, slot, world->clock.now)) continue;
+        pki_links_cool(lane, slot);
+        pki_perceiver_refresh(world, slot);
+    }
+}
+
+static bool anyone_awake(const pk_world *world) {
+    for (uint32_t slot = 0; world->senses->counts.sensors && slot < world->agents.count; slot++)
+        if (pki_awake(world->senses, slot, world->clock.now)) return true;
+    return false;
+}
+
+static bool reserve_sense_scratch(pk_world *world) {
+    for (uint32_t worker = 0; worker < world->def.worker_count; worker++)
+        if (!pki_vision_reserve(world, &world->senses->scratch[worker])) return false;
+    return true;
+}
+
+/* False if out of memory, and then the looks wait for the next step. */
+static bool look_and_listen(pk_world *world) {
+    Senses *senses = world->senses;
+    if (!pki_sounds_index(world)) return false;
+    if (!senses->one_offs.emitters.count && !anyone_awake(world)) return true;
+    if (!reserve_sense_scratch(world) || !pki_signals_index(world, PK_SENSE_VISION, &senses->seen) ||
+        !pki_signals_index(world, PK_SENSE_HEARING, &senses->lasting) || !share_ray_budget(world))
+        return false;
+    pki_run_parallel(world, world->agents.count, AGENTS_PER_SENSE_JOB, look_job, NULL);
+    pki_commit(world);
+    pki_queries_flush(world);
+    return true;
+}
 
 void pki_senses_step(pk_world *world) {
-    (void)world;
+    const Senses *senses = world->senses;
+    if (!senses->counts.sensors && !senses->sounds.count && !senses->reports.count) return;
+    pki_probes_sweep(world);
+    if (!look_and_listen(world)) world->lost_memory = true;
+    pki_hearing_deliver(world);
+    if (senses->reports.count) {
+        if (reserve_sense_scratch(world))
+            pki_reports_deliver(world);
+        else
+            world->lost_memory = true;
+    }
+    /* Last, so that a link that is renewed in this step does not fall first. */
+    if (anyone_awake(world)) pki_run_parallel(world, world->agents.count, AGENTS_PER_COOLING_JOB, cooling_job, NULL);
 }
+
+pk_status pk_world_set_ray_budget(pk_world *world, uint32_t rays) {
+    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_number(world, rays, 1, PK_NO_RAY_BUDGET, "the ray budget"));
+    world->senses->ray_budget = rays;
+    return PK_OK;
+}
+
+static bool senses_create(pk_world *world) {
+    Senses *senses = world->senses = pki_alloc(&world->allocator, 1, sizeof *senses);
+    if (!senses) return false;
+    senses->ray_budget = PK_NO_RAY_BUDGET;
+    senses->scratch = pki_alloc(&world->allocator, world->def.worker_count, sizeof *senses->scratch);
+    return senses->scratch && STATE_COLUMN(world, senses->perceivers) && STATE_COLUMN(world, senses->wake) &&
+           STATE_HEAP(world, senses->heap) && STATE_ARRAY(world, senses->made) && STATE_ARRAY(world, senses->sounds) &&
+           STATE_ARRAY(world, senses->probes) && STATE_ARRAY(world, senses->inbox) &&
+           STATE_ARRAY(world, senses->reports) && STATE_FIXED(world, senses->counts);
+}
+
+static void senses_destroy(pk_world *world) {
+    const pk_allocator *allocator = &world->allocator;
+    Senses *senses = world->senses;
+    if (!senses) return;
+    for (uint32_t worker = 0; senses->scratch && worker < world->def.worker_count; worker++) {
+        SenseScratch *scratch = &senses->scratch[worker];
+        ARRAY_FREE(allocator, scratch->near);
+        ARRAY_FREE(allocator, scratch->candidates);
+        ARRAY_FREE(allocator, scratch->spare);
+        pki_free(allocator, scratch->batch);
+    }
+    pki_free(allocator, senses->scratch);
+    pki_index_free(&senses->seen, allocator);
+    pki_index_free(&senses->lasting, allocator);
+    pki_index_free(&senses->one_offs, allocator);
+    pki_index_free(&senses->due_reports, allocator);
+    ARRAY_FREE(allocator, senses->detours);
+    ARRAY_FREE(allocator, senses->spare_detours);
+    ARRAY_FREE(allocator, senses->detour_starts);
+    ARRAY_FREE(allocator, senses->turns);
+    ARRAY_FREE(allocator, senses->watchers.buckets);
+    ARRAY_FREE(allocator, senses->watchers.entries);
+    ARRAY_FREE(allocator, senses->watchers.found);
+    pki_free(allocator, senses);
+}
+
+static pk_status senses_spawn(pk_world *world, uint32_t slot) {
+    return pki_sensors_create(world, slot) ? PK_OK : pki_fail_memory(world);
+}
+
+static void senses_remove(pk_world *world, uint32_t slot) {
+    pki_sensors_destroy(world, slot);
+    pki_signals_remove_agent(world, slot);
+}
+
+static void senses_restored(pk_world *world) {
+    world->senses->watchers.valid = false;
+}
+
+const Module pki_senses_module = {.name = "senses",
+                                  .sections = &pki_sense_sections,
+                                  .type_keys = &pki_sense_type_keys,
+                                  .asker = ASKER_SENSES,
+                                  .create = senses_create,
+                                  .destroy = senses_destroy,
+                                  .compile = pki_senses_compile,
+                                  .spawn = senses_spawn,
+                                  .remove = senses_remove,
+                                  .archive = pki_senses_archive,
+                                  .restored = senses_restored,
+                                  .answer = pki_probes_answer};

@@ -1,0 +1,250 @@
+/* Each agent's sensors: their storage, their turns to look, and the calls that read and change them. */
+#include "sense/sense_state.h"
+
+/* One whole look, in the units of `credit`. */
+#define LOOK_CREDIT 65536u
+
+static size_t sensor_bytes(uint32_t capacity, bool has_extras) {
+    return sizeof(Sensor) + capacity * (sizeof(Link) + (has_extras ? sizeof(LinkExtra) : 0));
+}
+
+/* Multiples of the golden ratio stay evenly spread however many of them are taken. */
+static uint32_t sensor_phase(uint32_t slot, uint32_t def) {
+    return (slot + (def - 1) * 3) * 0x9e3779b9u >> 16;
+}
+
+static Sensor *sensor_append(pk_world *world, uint32_t slot, uint32_t def_index) {
+    Senses *senses = world->senses;
+    const SensorDef *def = &world->defs->senses->sensors[def_index];
+    bool has_extras = def->sense != PK_SENSE_VISION || pki_sense_type(world, slot)->reports.at_least;
+    HeapRef ref = pki_heap_alloc(&world->allocator, &senses->heap, sensor_bytes(def->max_links, has_extras));
+    if (!ref) return NULL;
+    HeapRef *last = &senses->perceivers.at[slot].sensors;
+    while (*last) last = &pki_sensor_at(world, *last)->next;
+    *last = ref;
+
+    Sensor *sensor = pki_sensor_at(world, ref);
+    Time first_look = world->clock.now + def->interval / LOOK_CREDIT * sensor_phase(slot, def_index);
+    *sensor = (Sensor){.next_look = def_index == TOLD_SENSOR ? TIME_NEVER : first_look,
+                       .looked_at = -1,
+                       .range_scale = 1,
+                       .delay_scale = 1,
+                       .name = def->name,
+                       .def = def_index,
+                       .credit = (uint16_t)(slot * 0xc13fa9a9u >> 16),
+                       .capacity = (uint16_t)def->max_links,
+                       .enabled = true,
+                       .preview = def->preview,
+                       .has_extras = has_extras};
+    senses->counts.sensors++;
+    senses->counts.listeners += def->sense == PK_SENSE_HEARING;
+    return sensor;
+}
+
+bool pki_sensors_create(pk_world *world, uint32_t slot) {
+    const SenseType *type = pki_sense_type(world, slot);
+    for (uint32_t i = 0; i < type->sensor_count; i++)
+        if (!sensor_append(world, slot, type->sensors[i])) return false;
+    /* Those who report are sure to be told things, so the first alarm need not allocate. */
+    if (type->reports.at_least && !sensor_append(world, slot, TOLD_SENSOR)) return false;
+    pki_perceiver_refresh(world, slot);
+    return true;
+}
+
+static void sensor_drop_own_cones(pk_world *world, Sensor *sensor) {
+    if (sensor->own_cones)
+        pki_heap_release(&world->senses->heap, sensor->own_cones, sensor->own_cone_count * sizeof(Cone));
+    sensor->own_cones = 0;
+    sensor->own_cone_count = 0;
+}
+
+void pki_sensors_destroy(pk_world *world, uint32_t slot) {
+    Senses *senses = world->senses;
+    for (HeapRef ref = senses->perceivers.at[slot].sensors, next; ref; ref = next) {
+        Sensor *sensor = pki_sensor_at(world, ref);
+        next = sensor->next;
+        senses->counts.sensors--;
+        senses->counts.listeners -= pki_sensor_def(world, sensor)->sense == PK_SENSE_HEARING;
+        sensor_drop_own_cones(world, sensor);
+        pki_heap_release(&senses->heap, ref, sensor_bytes(sensor->capacity, sensor->has_extras));
+    }
+    senses->perceivers.at[slot].sensors = 0;
+    pki_perceiver_refresh(world, slot);
+}
+
+Sensor *pki_sensor_find(const pk_world *world, uint32_t slot, pk_name name) {
+    EACH_SENSOR(world, slot, sensor) {
+        if (sensor->name == name) return sensor;
+    }
+    return NULL;
+}
+
+Sensor *pki_sensor_of_told(pk_world *world, uint32_t slot) {
+    Sensor *told = pki_sensor_find(world, slot, 0);
+    return told ? told : sensor_append(world, slot, TOLD_SENSOR);
+}
+
+bool pki_sensor_own_cones(pk_world *world, uint32_t slot, pk_name name, const Cone *cones, uint32_t count) {
+    Heap *heap = &world->senses->heap;
+    HeapRef block = count ? pki_heap_alloc(&world->allocator, heap, count * sizeof *cones) : 0;
+    if (count && !block) return false;
+    Sensor *sensor = pki_sensor_find(world, slot, name);
+    sensor_drop_own_cones(world, sensor);
+    if (count) memcpy(pki_heap_at(heap, block), cones, count * sizeof *cones);
+    sensor->own_cones = block;
+    sensor->own_cone_count = (uint8_t)count;
+    return true;
+}
+
+ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor) {
+    const SenseDefs *defs = world->defs->senses;
+    if (sensor->cones_of) return defs->sensors[pki_sensor_def_find(defs, sensor->cones_of)].cones;
+    if (!sensor->own_cones) return defs->sensors[sensor->def].cones;
+    return pki_cone_set(pki_heap_at(&world->senses->heap, sensor->own_cones), sensor->own_cone_count);
+}
+
+Vec3 pki_sensor_eye(const pk_world *world, uint32_t slot, const Sensor *sensor) {
+    const Agent *agent = &world->agents.at[slot];
+    float height = pki_sensor_def(world, sensor)->eye_height;
+    if (agent->crouched) height = pki_min(height, world->defs->types[agent->type].crouch_height);
+    return v3_raise(agent->position, height);
+}
+
+/* How many of its turns have come since it last took one. */
+static Time sensor_turns(const pk_world *world, const Sensor *sensor) {
+    Time interval = pki_sensor_def(world, sensor)->interval, late = world->clock.now - sensor->next_look;
+    return interval && late >= interval ? late / interval + 1 : 1;
+}
+
+/* An agent of less importance keeps its turns but uses only that share of them, so a rise in importance tells at once. */
+static uint32_t sensor_credit(const pk_world *world, uint32_t slot, const Sensor *sensor) {
+    float earned = world->agents.at[slot].importance * (float)sensor_turns(world, sensor);
+    return sensor->credit + (uint32_t)(pki_min(earned, 1) * LOOK_CREDIT);
+}
+
+bool pki_sensor_due(const pk_world *world, uint32_t slot, const Sensor *sensor) {
+    const Time patience = TIME_SECOND; /* with the host's answers, so that a lost ticket does not blind it */
+    Time now = world->clock.now;
+    if (now < sensor->next_look || (sensor->waiting && now < sensor->looked_at + patience)) return false;
+    return sensor_credit(world, slot, sensor) >= LOOK_CREDIT;
+}
+
+void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, bool looked) {
+    Time now = world->clock.now, interval = pki_sensor_def(world, sensor)->interval;
+    if (now < sensor->next_look || (!looked && sensor->waiting)) return;
+    sensor->credit = (uint16_t)sensor_credit(world, slot, sensor);
+    sensor->next_look = interval ? sensor->next_look + sensor_turns(world, sensor) * interval : now + 1;
+    if (!looked) return;
+    sensor->looked_at = now;
+    sensor->looks++;
+    sensor->waiting = sensor->heard = 0;
+}
+
+pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char *name, uint32_t *slot, Sensor **out) {
+    PKI_TRY(pki_check_agent(world, agent, slot));
+    PKI_TRY(pki_check_pointer(world, name, "the sensor's name"));
+    *out = *name ? pki_sensor_find(world, *slot, pki_names_find(&world->names, name)) : NULL;
+    if (*out) return PK_OK;
+    Nearest nearest = {.wrong = name};
+    EACH_SENSOR(world, *slot, sensor) {
+        if (sensor->name) pki_nearest_offer(&nearest, pki_text(world, sensor->name));
+    }
+    pki_fail_unknown(world, "sensor", &nearest);
+    return PK_ERROR_NOT_FOUND;
+}
+
+static pk_sensor_settings sensor_settings(const Sensor *sensor) {
+    return (pk_sensor_settings){sensor->yaw,         sensor->pitch,   sensor->range_scale,
+                                sensor->delay_scale, sensor->enabled, sensor->preview};
+}
+
+pk_status pk_sensor_get_settings(const pk_world *world, pk_agent_id agent, const char *sensor, pk_sensor_settings *out,
+                                 uint32_t size) {
+    uint32_t slot;
+    Sensor *found;
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    PKI_TRY(pki_check_pointer(world, out, "the settings"));
+    pk_sensor_settings settings = sensor_settings(found);
+    pki_record_out(out, size, 0, &settings, sizeof settings);
+    return PK_OK;
+}
+
+pk_status pk_sensor_set_settings(pk_world *world, pk_agent_id agent, const char *sensor,
+                                 const pk_sensor_settings *settings, uint32_t size) {
+    uint32_t slot;
+    Sensor *found;
+    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    PKI_TRY(pki_check_pointer(world, settings, "the settings"));
+    pk_sensor_settings ours = sensor_settings(found);
+    pki_record_in(&ours, sizeof ours, settings, size, 0);
+    PKI_TRY(pki_check_number(world, ours.yaw, -1e9, 1e9, "the sensor's yaw"));
+    PKI_TRY(pki_check_number(world, ours.pitch, -90, 90, "the sensor's pitch"));
+    PKI_TRY(pki_check_number(world, ours.range_scale, 0, MOST_SENSOR_SCALE, "the sensor's range_scale"));
+    PKI_TRY(pki_check_number(world, ours.delay_scale, 0, MOST_SENSOR_SCALE, "the sensor's delay_scale"));
+    found->yaw = pki_turn(0, ours.yaw);
+    found->pitch = ours.pitch;
+    found->range_scale = ours.range_scale;
+    found->delay_scale = ours.delay_scale;
+    found->enabled = ours.enabled != 0;
+    found->preview = ours.preview != 0;
+    return PK_OK;
+}
+
+pk_status pk_sensor_set_cones(pk_world *world, pk_agent_id agent, const char *sensor, const pk_cone_def *cones,
+                              uint32_t count, uint32_t stride) {
+    uint32_t slot;
+    Sensor *found;
+    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    if (pki_sensor_def(world, found)->sense != PK_SENSE_VISION)
+        return pki_fail(world, PK_ERROR_ARGUMENT, "the sensor '%s' is not one of vision, so it has no cones", sensor);
+    if (count > PK_MAX_CONES)
+        return pki_fail(world, PK_ERROR_LIMIT, "there are %u cones, and the most is %d", count, PK_MAX_CONES);
+    if (count) PKI_TRY(pki_check_pointer(world, cones, "the cones"));
+    Cone ours[PK_MAX_CONES];
+    for (uint32_t i = 0; i < count; i++) {
+        pk_cone_def_init(&ours[i].def, sizeof ours[i].def);
+        pki_record_in(&ours[i].def, sizeof ours[i].def, cones, stride, i);
+        const char *fault = pki_cone_fault(&ours[i].def);
+        if (fault) return pki_fail(world, PK_ERROR_ARGUMENT, "the %s of cone %u is out of range", fault, i);
+        pki_cone_prepare(&ours[i]);
+    }
+    pk_name name = found->name;
+    if (!pki_sensor_own_cones(world, slot, name, ours, count)) return pki_fail_memory(world);
+    pki_sensor_find(world, slot, name)->cones_of = 0;
+    return PK_OK;
+}
+
+pk_status pk_sensor_get_cones(const pk_world *world, pk_agent_id agent, const char *sensor, pk_cone_def *out,
+                              uint32_t capacity, uint32_t stride, uint32_t *count) {
+    uint32_t slot;
+    Sensor *found;
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    ConeSet set = pki_sensor_cones(world, found);
+    Listing listing = {out, capacity, stride};
+    for (uint32_t i = 0; i < set.count; i++) pki_listing_add(&listing, &set.cones[i].def, sizeof set.cones[i].def);
+    return pki_listing_end(&listing, count);
+}
+
+pk_status pk_agent_get_sensors(const pk_world *world, pk_agent_id agent, pk_sensor_info *out, uint32_t capacity,
+                               uint32_t stride, uint32_t *count) {
+    uint32_t slot;
+    PKI_TRY(pki_check_agent(world, agent, &slot));
+    Listing listing = {out, capacity, stride};
+    EACH_SENSOR(world, slot, sensor) {
+        if (sensor->def == TOLD_SENSOR) continue;
+        const SensorDef *def = pki_sensor_def(world, sensor);
+        pk_sensor_info info = {.looked_at = sensor->looked_at < 0 ? -1 : pki_seconds(sensor->looked_at),
+                               .eye = pki_to_host(world, pki_sensor_eye(world, slot, sensor)),
+                               .facing = pki_wrap_angle(world->agents.at[slot].facing + sensor->yaw),
+                               .sense = def->sense,
+                               .link_count = sensor->link_count,
+                               .cone_count = pki_sensor_cones(world, sensor).count,
+                               .max_links = sensor->capacity,
+                               .name = pki_text(world, sensor->name),
+                               .handler = def->handler ? def->handler->name : ""};
+        pki_listing_add(&listing, &info, sizeof info);
+    }
+    return pki_listing_end(&listing, count);
+}
