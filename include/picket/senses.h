@@ -263,7 +263,8 @@ typedef struct pk_explanation {
     int32_t door;                              /* its index in the level, or -1 */
 } pk_explanation;
 
-/* Why a sensor does or does not sense a signal as things stand. It changes nothing and asks the host nothing. */
+/* Why a sensor does or does not sense a signal as things stand. It changes nothing and asks the host nothing. A
+ * one-off sound can be explained for 5 seconds. Not for thread-safe callbacks. */
 PK_API pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char *sensor, pk_signal_id signal,
                                    pk_explanation *out, uint32_t size);
 /* "sensed", "out_of_range" ...; null for a reason that this release does not know. */

@@ -17,6 +17,8 @@ static void change_awareness(Lane *lane, uint32_t slot, const Sensor *sensor, Li
     const Declaration *handler = pki_sensor_def(world, sensor)->handler;
     pk_awareness previous = link->level;
     link->level = (uint8_t)level;
+    if (sensor->has_extras && level < pki_sense_type(world, slot)->reports.at_least)
+        pki_link_extra(sensor, link)->report_after = 0;
     HandlerCall call = {handler, pki_link_describe(world, slot, sensor, link)};
     const pk_link *told = &call.link;
     pki_emit(lane, &(pk_event){.kind = PK_EVENT_AWARENESS,

@@ -3,6 +3,7 @@
 #define PKI_SENSE_SENSE_STATE_H
 
 #include "data/registry.h"
+#include "level/bvh.h"
 #include "sense/senses.h"
 #include "sense/signal_index.h"
 
@@ -104,6 +105,7 @@ PKI_INLINE uint32_t pki_signal_index(uint64_t signal) { return (uint32_t)(signal
 /* State. */
 
 #define NO_LIGHT (-1.0f)
+#define NO_WAY_DISTANCE 1e30f
 #define MOST_SENSOR_SCALE 1000.0f
 
 /* A block of the heap: this, its links in signal order, and then perhaps a LinkExtra for each. */
@@ -121,7 +123,8 @@ typedef struct Sensor {
     uint16_t heard;   /* one-off sounds since its last look */
     uint16_t link_count, capacity;
     uint8_t own_cone_count;
-    bool enabled, preview, has_extras;
+    bool enabled, has_extras;
+    bool preview_flipped; /* from its definition's, so that a reload can change that */
     uint32_t allowance; /* within a step: its share of the ray budget */
 } Sensor;
 
@@ -176,7 +179,7 @@ typedef struct Stimulus {
     float motion, light;
     float range, distance; /* of a sound, for this listener */
     uint32_t cones;        /* a bit for each that holds the signal */
-    uint8_t sense, level;
+    uint8_t sense;
     uint8_t rays, clear;
     uint8_t waiting; /* answers */
     bool unknown, one_off;
@@ -231,7 +234,7 @@ typedef struct Senses {
     Heap heap;
     ARRAY(MadeSignal) made;
     ARRAY(Sound) sounds;
-    ARRAY(Stimulus) probes; /* by serial: those that are open, and the misses of each sensor's last look */
+    ARRAY(Stimulus) probes; /* by serial: those that are open, and those of each sensor's last look */
     ARRAY(Stimulus) inbox;  /* one-off sounds that wait for their listener's next look */
     ARRAY(Report) reports;
     struct SenseCounts {
@@ -266,6 +269,9 @@ PKI_INLINE const SensorDef *pki_sensor_def(const pk_world *world, const Sensor *
 PKI_INLINE const SenseType *pki_sense_type(const pk_world *world, uint32_t slot) {
     return &world->defs->senses->types[world->agents.at[slot].type];
 }
+PKI_INLINE uint64_t pki_agent_signal(const pk_world *world, uint32_t slot, uint32_t index) {
+    return pki_signal_id(slot, index, world->agents.at[slot].generation);
+}
 PKI_INLINE Link *pki_sensor_links(const Sensor *sensor) { return (Link *)(sensor + 1); }
 /* Null if the sensor keeps none. */
 PKI_INLINE LinkExtra *pki_link_extra(const Sensor *sensor, const Link *link) {
@@ -296,12 +302,27 @@ typedef struct Source {
 
 /* False if it has been removed. */
 bool pki_signal_resolve(const pk_world *world, uint64_t signal, Source *out);
+pk_status pki_check_signal(const pk_world *world, pk_signal_id signal, Source *out);
 float pki_source_range(const Source *source);
+
+/* Whether a link of this sense can be to such a signal. */
+PKI_INLINE bool pki_source_fits(const Source *source, pk_sense sense) {
+    return sense == PK_SENSE_REPORT || sense == (source->def ? source->def->sense : PK_SENSE_HEARING);
+}
+
 /* Whether a sensor of the agent in `slot` takes notice of such a signal. */
 bool pki_detects(const pk_world *world, uint32_t slot, pk_detects detects, const Source *source);
 /* Lists the signals of one sense that are on. False if out of memory. */
 bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index);
 void pki_signals_remove_agent(pk_world *world, uint32_t slot);
+/* A new id for something that has no source and is never removed. */
+uint64_t pki_ownerless_signal(pk_world *world);
+
+/* sounds.c */
+
+/* Lists the sounds that listeners have yet to have. False if out of memory. */
+bool pki_sounds_index(pk_world *world);
+void pki_sounds_mark_spread(pk_world *world);
 /* Fills in the sound's id and time. `slot` may be PKI_NONE. It is queued, so a job may make one. */
 void pki_make_sound(Lane *lane, uint32_t slot, const Sound *sound);
 /* Null if there is no recent one under this id. */
@@ -317,6 +338,8 @@ pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char 
 /* These two may move the heap, so no job calls them. They give null and false if out of memory. */
 Sensor *pki_sensor_of_told(pk_world *world, uint32_t slot);
 bool pki_sensor_own_cones(pk_world *world, uint32_t slot, pk_name name, const Cone *cones, uint32_t count);
+/* Whether both the sensor and the definition of that name are of vision. */
+bool pki_can_borrow_cones(const pk_world *world, const Sensor *sensor, pk_name name);
 ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor);
 Vec3 pki_sensor_eye(const pk_world *world, uint32_t slot, const Sensor *sensor);
 /* Whether it looks in this step. If not, but its turn has come, pki_sensor_pass_turn must still be called. */
@@ -375,6 +398,7 @@ Stimulus pki_sight_begin(const pk_world *world, uint32_t slot, const Sensor *sen
 Vec3 pki_sight_target(const Source *source, uint32_t height);
 /* The height at which a signal's light is taken. */
 float pki_sight_light_height(const Source *source);
+bool pki_cones_need_light(const ConeSet *set, uint32_t cones);
 float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus);
 bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold);
 bool pki_cone_recognises(const Cone *cone, const Sensor *sensor, float progress);
@@ -390,7 +414,10 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
 
 pk_awareness pki_loudness(float distance, float range);
 float pki_hearing_acuity(const pk_world *world, const Sensor *sensor);
-bool pki_sounds_index(pk_world *world);
+Ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source);
+Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
+/* With the distance of a straight line. */
+Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Sound *sound);
 void pki_hearing_listen(Lane *lane, uint32_t slot, Sensor *sensor);
 void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor);
 /* The sound's straight way is blocked. False if only the host's paths can tell the way round. */
@@ -401,12 +428,14 @@ void pki_hearing_deliver(pk_world *world);
 
 /* probes.c */
 
+/* The sensor that a stimulus is for, or null if it is off, or it or the signal is gone. */
+Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *slot);
 /* Each asks the host for what the stimulus lacks, and concludes it when the answers are in. */
 void pki_probe_sight(Lane *lane, const Stimulus *stimulus);
 void pki_probe_sound(Lane *lane, const Stimulus *stimulus, bool blocked);
 void pki_probes_answer(pk_world *world, const Query *query, const Answer *answer);
 void pki_probes_sweep(pk_world *world);
-/* The latest that is kept for this sensor and signal, or null. */
+/* The latest answered one that is kept for this sensor and signal, or null. */
 const Stimulus *pki_probe_latest(const pk_world *world, uint32_t slot, const Sensor *sensor, uint64_t signal);
 
 /* reports.c */

@@ -34,7 +34,6 @@ static Sensor *sensor_append(pk_world *world, uint32_t slot, uint32_t def_index)
                        .credit = (uint16_t)(slot * 0xc13fa9a9u >> 16),
                        .capacity = (uint16_t)def->max_links,
                        .enabled = true,
-                       .preview = def->preview,
                        .has_extras = has_extras};
     senses->counts.sensors++;
     senses->counts.listeners += def->sense == PK_SENSE_HEARING;
@@ -96,6 +95,12 @@ bool pki_sensor_own_cones(pk_world *world, uint32_t slot, pk_name name, const Co
     return true;
 }
 
+bool pki_can_borrow_cones(const pk_world *world, const Sensor *sensor, pk_name name) {
+    const SenseDefs *defs = world->defs->senses;
+    return pki_sensor_def(world, sensor)->sense == PK_SENSE_VISION &&
+           defs->sensors[pki_sensor_def_find(defs, name)].sense == PK_SENSE_VISION;
+}
+
 ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor) {
     const SenseDefs *defs = world->defs->senses;
     if (sensor->cones_of) return defs->sensors[pki_sensor_def_find(defs, sensor->cones_of)].cones;
@@ -153,9 +158,10 @@ pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char 
     return PK_ERROR_NOT_FOUND;
 }
 
-static pk_sensor_settings sensor_settings(const Sensor *sensor) {
+static pk_sensor_settings sensor_settings(const pk_world *world, const Sensor *sensor) {
+    bool preview = pki_sensor_def(world, sensor)->preview != sensor->preview_flipped;
     return (pk_sensor_settings){sensor->yaw,         sensor->pitch,   sensor->range_scale,
-                                sensor->delay_scale, sensor->enabled, sensor->preview};
+                                sensor->delay_scale, sensor->enabled, preview};
 }
 
 pk_status pk_sensor_get_settings(const pk_world *world, pk_agent_id agent, const char *sensor, pk_sensor_settings *out,
@@ -164,7 +170,7 @@ pk_status pk_sensor_get_settings(const pk_world *world, pk_agent_id agent, const
     Sensor *found;
     PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
     PKI_TRY(pki_check_pointer(world, out, "the settings"));
-    pk_sensor_settings settings = sensor_settings(found);
+    pk_sensor_settings settings = sensor_settings(world, found);
     pki_record_out(out, size, 0, &settings, sizeof settings);
     return PK_OK;
 }
@@ -176,7 +182,7 @@ pk_status pk_sensor_set_settings(pk_world *world, pk_agent_id agent, const char 
     PKI_TRY(pki_check_serial(world, __func__));
     PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
     PKI_TRY(pki_check_pointer(world, settings, "the settings"));
-    pk_sensor_settings ours = sensor_settings(found);
+    pk_sensor_settings ours = sensor_settings(world, found);
     pki_record_in(&ours, sizeof ours, settings, size, 0);
     PKI_TRY(pki_check_number(world, ours.yaw, -1e9, 1e9, "the sensor's yaw"));
     PKI_TRY(pki_check_number(world, ours.pitch, -90, 90, "the sensor's pitch"));
@@ -187,7 +193,7 @@ pk_status pk_sensor_set_settings(pk_world *world, pk_agent_id agent, const char 
     found->range_scale = ours.range_scale;
     found->delay_scale = ours.delay_scale;
     found->enabled = ours.enabled != 0;
-    found->preview = ours.preview != 0;
+    found->preview_flipped = (ours.preview != 0) != pki_sensor_def(world, found)->preview;
     return PK_OK;
 }
 

@@ -38,6 +38,14 @@ bool pki_index_build(SignalIndex *index, const pk_allocator *allocator, float us
     return pki_grid_build(grid, allocator, pki_max(usual_reach, reach) / 2);
 }
 
+bool pki_index_reserve(SignalIndex *index, const pk_allocator *allocator, uint32_t count) {
+    if (count <= index->emitters.capacity) return true;
+    /* A grid's memory goes by its count alone, so one build at full size makes room for all later ones. */
+    index->grid.input.count = 0;
+    return ARRAY_RESIZE(allocator, index->grid.input, count) && pki_grid_build(&index->grid, allocator, 1) &&
+           ARRAY_RESERVE(allocator, index->emitters, count);
+}
+
 void pki_index_free(SignalIndex *index, const pk_allocator *allocator) {
     ARRAY_FREE(allocator, index->emitters);
     pki_grid_free(&index->grid, allocator);

@@ -9,7 +9,6 @@ typedef struct Emitter {
     Vec3 position;
     float range; /* zero if only the sensor's range matters */
     pk_name team;
-    uint32_t agent;
 } Emitter;
 
 enum {
@@ -27,6 +26,7 @@ typedef struct SignalIndex {
 /* `usual_reach` is that of most searches, or zero to go by the emitters' ranges. False, and the index is empty, if out
  * of memory. */
 bool pki_index_build(SignalIndex *index, const pk_allocator *allocator, float usual_reach);
+bool pki_index_reserve(SignalIndex *index, const pk_allocator *allocator, uint32_t count);
 void pki_index_free(SignalIndex *index, const pk_allocator *allocator);
 
 typedef struct IndexSearch {

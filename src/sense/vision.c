@@ -180,7 +180,7 @@ void pki_vision_flush(Lane *lane) {
     batch->count = batch->ray_count = 0;
 }
 
-static bool cones_need_light(const ConeSet *set, uint32_t cones) {
+bool pki_cones_need_light(const ConeSet *set, uint32_t cones) {
     for (; cones; cones &= cones - 1)
         if (set->cones[pki_lowest_bit(cones)].def.needs_light > 0) return true;
     return false;
@@ -284,7 +284,7 @@ static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate can
     Source source;
     pki_signal_resolve(world, candidate.signal, &source);
     if (batch->ray_count + source.def->height_count > BATCH_RAYS) pki_vision_flush(look->lane);
-    if (!cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
+    if (!pki_cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
     batch->stimuli[batch->count] = pki_sight_begin(world, look->slot, sensor, &source, candidate);
     batch->tasks[batch->count++] = (struct SightTask){sensor, look->slot, pki_sight_light_height(&source)};
     for (uint32_t i = 0; i < source.def->height_count; i++)

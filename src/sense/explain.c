@@ -1,0 +1,249 @@
+/* Why a sensor does or does not sense a signal: the steps of a look, taken again without changing anything. */
+#include "level/level_state.h"
+#include "level/sound_ways.h"
+#include "sense/sense_state.h"
+
+typedef struct Inquiry {
+    const pk_world *world;
+    uint32_t slot;
+    const Sensor *sensor;
+    const Link *link; /* may be null */
+    uint64_t signal;
+    Source source;
+    pk_explanation *out; /* its point is in internal space */
+} Inquiry;
+
+/* No cone holds the signal. Of those that reach it, the one that misses by least is blamed; else the longest. */
+static pk_reason explain_outside(const Inquiry *inquiry, const View *view) {
+    pk_explanation *out = inquiry->out;
+    pk_reason reason = PK_REASON_OUT_OF_RANGE;
+    out->amount = out->distance;
+    float least = INFINITY;
+    for (uint32_t i = 0; i < view->set.count; i++) {
+        const pk_cone_def *cone = &view->set.cones[i].def;
+        float beyond = out->distance - cone->range * view->range_scale;
+        float aside = pki_max(fabsf(pki_turn(cone->offset, out->bearing)) - cone->fov / 2, 0);
+        float above = pki_max(fabsf(out->elevation) - cone->vertical_fov / 2, 0);
+        bool aimed = aside + above <= 0;
+        /* A cone that points at it but falls short says more than one that is long enough and points elsewhere. */
+        float miss = beyond < 0 ? aside + above : aimed ? -1 / (1 + beyond) : 1000 + beyond;
+        if (miss >= least) continue;
+        least = miss;
+        out->cone = (int32_t)i;
+        reason = beyond >= 0 ? PK_REASON_OUT_OF_RANGE : aside >= above ? PK_REASON_OUTSIDE_CONE : PK_REASON_ABOVE_OR_BELOW;
+        out->amount = beyond >= 0 ? beyond : pki_max(aside, above);
+    }
+    return reason;
+}
+
+/* Fills in the rays and the light. False if they are the host's to tell, and it has not. */
+static bool explain_rays(const Inquiry *inquiry, Stimulus *stimulus) {
+    const pk_world *world = inquiry->world;
+    const Stimulus *last = pki_probe_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
+    if (pki_level_answers(world, PK_QUERY_RAY)) {
+        Vec3 eye = pki_sensor_eye(world, inquiry->slot, inquiry->sensor);
+        for (uint32_t i = stimulus->rays; i--;) {
+            Vec3 target = pki_sight_target(&inquiry->source, i);
+            if (pki_ray_clear(world, eye, target)) {
+                stimulus->clear++;
+                continue;
+            }
+            pk_ray_hit hit = pki_ray_cast(world, eye, target);
+            inquiry->out->point = hit.point;
+            inquiry->out->door = hit.door;
+        }
+    } else {
+        inquiry->out->from_last_look = 1;
+        if (!last) return false;
+        stimulus->rays = last->rays;
+        stimulus->clear = last->clear;
+    }
+    if (stimulus->light >= 0 || !stimulus->clear) return true;
+    if (pki_level_answers(world, PK_QUERY_LIGHT)) {
+        stimulus->light = pki_light_at(world, stimulus->position, pki_sight_light_height(&inquiry->source));
+        return true;
+    }
+    ConeSet set = pki_sensor_cones(world, inquiry->sensor);
+    if (!pki_cones_need_light(&set, stimulus->cones)) return true;
+    inquiry->out->from_last_look = 1;
+    if (last) stimulus->light = last->light;
+    return last != NULL;
+}
+
+/* Blames the least of the three factors. */
+static pk_reason explain_faint(const Inquiry *inquiry, const pk_cone_def *cone) {
+    pk_explanation *out = inquiry->out;
+    float lit = 1 - cone->needs_light * (1 - out->light), moving = 1 - cone->needs_motion * (1 - out->motion);
+    out->amount = pki_sensor_def(inquiry->world, inquiry->sensor)->threshold - out->visibility;
+    if (lit <= moving && lit <= out->exposure) return PK_REASON_TOO_DARK;
+    return moving <= out->exposure ? PK_REASON_TOO_STILL : PK_REASON_TOO_HIDDEN;
+}
+
+static pk_reason explain_unlinked(const Inquiry *inquiry, pk_awareness level) {
+    return !inquiry->link && pki_link_bar(inquiry->sensor) > level ? PK_REASON_NO_FREE_LINK : PK_REASON_NOT_LOOKED_YET;
+}
+
+static pk_reason explain_in_sight(const Inquiry *inquiry, const ConeSet *set, uint32_t seeing) {
+    pk_explanation *out = inquiry->out;
+    const Link *link = inquiry->link;
+    pk_awareness in_view = PK_AWARENESS_NONE;
+    uint32_t soonest = pki_lowest_bit(seeing);
+    for (; seeing; seeing &= seeing - 1) {
+        uint32_t i = pki_lowest_bit(seeing);
+        const Cone *cone = &set->cones[i];
+        in_view = pki_max_u32(in_view, cone->def.awareness);
+        if (cone->def.delay < set->cones[soonest].def.delay) soonest = i;
+        if (!link || !link->in_view || cone->def.awareness <= out->level ||
+            !pki_cone_recognises(cone, inquiry->sensor, link->progress))
+            continue;
+        out->level = cone->def.awareness;
+        out->cone = (int32_t)i;
+    }
+    if (!link || !link->in_view) return explain_unlinked(inquiry, in_view);
+    if (out->level) return PK_REASON_SENSED;
+    out->cone = (int32_t)soonest;
+    out->amount = link->progress / (set->cones[soonest].def.delay * inquiry->sensor->delay_scale);
+    return PK_REASON_RECOGNISING;
+}
+
+static pk_reason explain_sight(const Inquiry *inquiry) {
+    const pk_world *world = inquiry->world;
+    pk_explanation *out = inquiry->out;
+    View view = pki_view(world, inquiry->slot, inquiry->sensor);
+    Candidate candidate = pki_view_test(&view, inquiry->source.position);
+    if (!candidate.cones) return explain_outside(inquiry, &view);
+    out->cone = (int32_t)pki_lowest_bit(candidate.cones);
+    Stimulus stimulus = pki_sight_begin(world, inquiry->slot, inquiry->sensor, &inquiry->source, candidate);
+    if (!explain_rays(inquiry, &stimulus)) return explain_unlinked(inquiry, candidate.level);
+    out->exposure = (float)stimulus.clear / (float)stimulus.rays;
+    if (!stimulus.clear) return PK_REASON_BLOCKED;
+    out->light = stimulus.light;
+    out->motion = stimulus.motion;
+    uint32_t seeing = 0;
+    for (uint32_t cones = candidate.cones; cones; cones &= cones - 1) {
+        uint32_t i = pki_lowest_bit(cones);
+        float visibility = pki_cone_visibility(&view.set.cones[i], &stimulus);
+        if (visibility > out->visibility) out->cone = (int32_t)i;
+        out->visibility = pki_max(out->visibility, visibility);
+        if (pki_cone_sees(&view.set.cones[i], &stimulus, pki_sensor_def(world, inquiry->sensor)->threshold))
+            seeing |= 1u << i;
+    }
+    return seeing ? explain_in_sight(inquiry, &view.set, seeing) : explain_faint(inquiry, &view.set.cones[out->cone].def);
+}
+
+/* The reason is PK_REASON_SENSED if the sound gets there. */
+static pk_reason explain_way_round(const Inquiry *inquiry, const Stimulus *stimulus) {
+    const pk_world *world = inquiry->world;
+    pk_explanation *out = inquiry->out;
+    Nav nav = pki_level_nav(pki_main_lane(world));
+    SoundWay way;
+    pki_sound_spread(&nav, pki_nav_nearest(&nav, stimulus->position), PK_MAX_COORDINATE);
+    if (pki_nav_scratch_failed(nav.scratch)) return PK_REASON_NOT_LOOKED_YET;
+    if (!pki_sound_way(&nav, pki_nav_nearest(&nav, stimulus->via), &way)) return PK_REASON_NO_WAY;
+    out->distance = pki_max(out->distance + way.muffle, way.length);
+    out->point = way.arrived_from;
+    if (way.door_count) out->door = (int32_t)way.last_door;
+    if (pki_loudness(out->distance, stimulus->range)) return PK_REASON_SENSED;
+    out->amount = out->distance - stimulus->range;
+    if (!way.door_count || out->amount > way.muffle) return PK_REASON_TOO_FAR_ROUND;
+    const pk_door_def *door = &world->level->doors[way.last_door];
+    out->point = v3_lerp(door->from, door->to, 0.5f);
+    return PK_REASON_MUFFLED;
+}
+
+/* The same, for an attenuated sound that is in range of a straight line. */
+static pk_reason explain_way(const Inquiry *inquiry, Stimulus *stimulus) {
+    const pk_world *world = inquiry->world;
+    pk_explanation *out = inquiry->out;
+    const Stimulus *last = pki_probe_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
+    Ray ray = pki_hearing_ray(world, inquiry->slot, inquiry->sensor, stimulus->position);
+    out->from_last_look = !pki_level_answers(world, PK_QUERY_RAY);
+    if (out->from_last_look && !last) return PK_REASON_NOT_LOOKED_YET;
+    if (out->from_last_look ? last->clear : pki_ray_clear(world, ray.from, ray.to)) return PK_REASON_SENSED;
+    out->point.x = NAN;
+    if (world->level && world->level->navmesh) return explain_way_round(inquiry, stimulus);
+    if (pki_level_answers(world, PK_QUERY_PATH)) {
+        stimulus->range /= 2;
+    } else {
+        out->from_last_look = 1;
+        if (!last) return PK_REASON_NOT_LOOKED_YET;
+        if (last->distance >= NO_WAY_DISTANCE) return PK_REASON_NO_WAY;
+        out->distance = last->distance;
+        out->point = last->via;
+    }
+    if (pki_loudness(out->distance, stimulus->range)) return PK_REASON_SENSED;
+    out->amount = out->distance - stimulus->range;
+    return pki_level_answers(world, PK_QUERY_PATH) ? PK_REASON_BLOCKED : PK_REASON_TOO_FAR_ROUND;
+}
+
+static pk_reason explain_sound(const Inquiry *inquiry, const Sound *sound) {
+    pk_explanation *out = inquiry->out;
+    Stimulus stimulus = pki_sound_begin(inquiry->world, inquiry->slot, inquiry->sensor, sound);
+    if (!pki_loudness(stimulus.distance, stimulus.range)) {
+        out->amount = stimulus.distance - stimulus.range;
+        return PK_REASON_OUT_OF_RANGE;
+    }
+    out->point = sound->position;
+    pk_reason reason = sound->attenuated ? explain_way(inquiry, &stimulus) : PK_REASON_SENSED;
+    if (reason != PK_REASON_SENSED) return reason;
+    pk_awareness level = pki_loudness(out->distance, stimulus.range);
+    const Link *link = inquiry->link;
+    /* A one-off has done its work by the first look after it, although its link may have cooled down since. */
+    bool heard = inquiry->source.def ? link && link->sensed
+                                     : sound->spread && inquiry->sensor->looked_at >= sound->time &&
+                                           (link || pki_link_bar(inquiry->sensor) <= level);
+    if (!heard) return explain_unlinked(inquiry, level);
+    out->level = level;
+    return PK_REASON_SENSED;
+}
+
+static pk_reason explain_any(const Inquiry *inquiry, const Sound *one_off) {
+    const pk_world *world = inquiry->world;
+    const SensorDef *def = pki_sensor_def(world, inquiry->sensor);
+    const Source *source = &inquiry->source;
+    const Agent *agent = &world->agents.at[inquiry->slot];
+    pk_explanation *out = inquiry->out;
+    Vec3 way = v3_sub(one_off ? one_off->position : source->position, agent->position);
+    out->distance = v3_length(way);
+    out->bearing = pki_turn(agent->facing + inquiry->sensor->yaw, pki_facing(v3_plan(way)));
+    out->elevation = pki_atan2(way.y, v2_length(v3_plan(way))) - inquiry->sensor->pitch;
+    if (!inquiry->sensor->enabled || !source->enabled) return PK_REASON_DISABLED;
+    if (!pki_source_fits(source, def->sense) || (!source->def && !one_off)) return PK_REASON_OTHER_SENSE;
+    if (!pki_detects(world, inquiry->slot, def->detects, source)) return PK_REASON_IGNORED;
+    if (def->sense == PK_SENSE_VISION) return explain_sight(inquiry);
+    Sound sound = one_off ? *one_off : pki_lasting_sound(world, inquiry->signal, source);
+    return explain_sound(inquiry, &sound);
+}
+
+pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char *sensor, pk_signal_id signal,
+                            pk_explanation *out, uint32_t size) {
+    pk_explanation ours = {
+        .cone = -1, .exposure = -1, .light = -1, .motion = -1, .visibility = -1, .point = {NAN, 0, 0}, .door = -1};
+    Inquiry inquiry = {.world = world, .signal = signal.bits, .out = &ours};
+    Sensor *found;
+    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &inquiry.slot, &found));
+    PKI_TRY(pki_check_signal(world, signal, &inquiry.source));
+    PKI_TRY(pki_check_pointer(world, out, "the explanation"));
+    const Sound *one_off = inquiry.source.def ? NULL : pki_latest_sound(world, signal.bits);
+    if (!inquiry.source.def && !one_off && pki_signal_index(signal.bits) != SIGNAL_HEARSAY)
+        return pki_fail(world, PK_ERROR_STALE_ID, "the sound is too old to explain");
+    inquiry.sensor = found;
+    inquiry.link = pki_link_find(found, signal.bits);
+    if (inquiry.link) {
+        ours.awareness = inquiry.link->level;
+        ours.progress = pki_link_progress(world, found, inquiry.link);
+    }
+    ours.reason = explain_any(&inquiry, one_off);
+    ours.point = isnan(ours.point.x) ? (pk_vec3){NAN, 0, 0} : pki_to_host(world, ours.point);
+    pki_record_out(out, size, 0, &ours, sizeof ours);
+    return PK_OK;
+}
+
+const char *pk_reason_text(pk_reason reason) {
+    static const char *const texts[] = {
+        "sensed",         "disabled", "other_sense", "ignored",      "out_of_range",  "outside_cone",
+        "above_or_below", "blocked",  "too_hidden",  "too_dark",     "too_still",     "recognising",
+        "too_far_round",  "muffled",  "no_way",      "no_free_link", "not_looked_yet"};
+    return reason < PK_COUNT(texts) ? texts[reason] : NULL;
+}

@@ -1,0 +1,264 @@
+/* Hashing, saving and loading the senses. Sensors are found by name, and links that no longer fit are dropped. */
+#include "sense/sense_state.h"
+
+typedef struct SenseCounts SenseCounts;
+
+#define SENSE_TABLE(name, record, ...)                                                                                 \
+    static const pk_field name##_fields[] = {__VA_ARGS__};                                                             \
+    static const pk_table name = PK_TABLE(record, name##_fields)
+
+/* clang-format off */
+SENSE_TABLE(saved_sense_counts, SenseCounts,
+    PK_FIELD(SenseCounts, sound_serial, UINT64), PK_FIELD(SenseCounts, probe_serial, UINT64),
+    PK_FIELD(SenseCounts, probes_kept, UINT32));
+SENSE_TABLE(saved_perceiver, Perceiver,
+    PK_FIELD(Perceiver, signals_off, UINT64), PK_FIELD(Perceiver, light, FLOAT), PK_FIELD(Perceiver, has_light, BOOL));
+SENSE_TABLE(saved_sensor_name, pk_name, {.name = "name", .type = PK_TYPE_NAME, .count = 1});
+SENSE_TABLE(saved_sensor, Sensor,
+    PK_FIELD(Sensor, next_look, INT64), PK_FIELD(Sensor, looked_at, INT64), PK_FIELD(Sensor, yaw, FLOAT),
+    PK_FIELD(Sensor, pitch, FLOAT), PK_FIELD(Sensor, range_scale, FLOAT), PK_FIELD(Sensor, delay_scale, FLOAT),
+    PK_FIELD(Sensor, cones_of, NAME), PK_FIELD(Sensor, looks, UINT32), PK_FIELD(Sensor, credit, UINT16),
+    PK_FIELD(Sensor, waiting, UINT16), PK_FIELD(Sensor, heard, UINT16), PK_FIELD(Sensor, enabled, BOOL),
+    PK_FIELD(Sensor, preview_flipped, BOOL));
+SENSE_TABLE(saved_cone, Cone,
+    PK_FIELD(Cone, def.awareness, UINT32), PK_FIELD(Cone, def.fov, FLOAT), PK_FIELD(Cone, def.range, FLOAT),
+    PK_FIELD(Cone, def.offset, FLOAT), PK_FIELD(Cone, def.delay, FLOAT), PK_FIELD(Cone, def.vertical_fov, FLOAT),
+    PK_FIELD(Cone, def.needs_light, FLOAT), PK_FIELD(Cone, def.needs_motion, FLOAT), PK_FIELD(Cone, def.color, UINT32),
+    PK_FIELD(Cone, def.draw, UINT32));
+SENSE_TABLE(saved_link, Link,
+    PK_FIELD(Link, signal, UINT64), PK_FIELD(Link, sensed_at, INT64), PK_FIELD(Link, held_at, INT64),
+    PK_FIELD(Link, position, POSITION), PK_FIELD(Link, progress, FLOAT), PK_FIELD(Link, tag, NAME),
+    PK_FIELD(Link, level, UINT8), PK_FIELD(Link, sensed, UINT8), PK_FIELD(Link, in_view, UINT8),
+    PK_FIELD(Link, sense, UINT8));
+SENSE_TABLE(saved_link_extra, LinkExtra,
+    PK_FIELD(LinkExtra, report_after, INT64), PK_FIELD(LinkExtra, fall_time, INT64), PK_FIELD(LinkExtra, user, UINT64),
+    PK_FIELD(LinkExtra, arrived_from, POSITION));
+SENSE_TABLE(saved_signal, MadeSignal,
+    PK_FIELD(MadeSignal, user, UINT64), PK_FIELD(MadeSignal, agent, AGENT), PK_FIELD(MadeSignal, def.sense, UINT32),
+    PK_FIELD(MadeSignal, def.height_count, UINT32), PK_FIELD_ARRAY(MadeSignal, def.heights, FLOAT),
+    PK_FIELD(MadeSignal, def.range, FLOAT), PK_FIELD(MadeSignal, def.range_per_speed, FLOAT),
+    PK_FIELD(MadeSignal, def.tag, NAME), PK_FIELD(MadeSignal, def.attenuated, UINT32),
+    PK_FIELD(MadeSignal, position, POSITION), PK_FIELD(MadeSignal, velocity, POSITION),
+    PK_FIELD(MadeSignal, light, FLOAT), PK_FIELD(MadeSignal, team, NAME), PK_FIELD(MadeSignal, generation, UINT32),
+    PK_FIELD(MadeSignal, alive, BOOL), PK_FIELD(MadeSignal, enabled, BOOL));
+SENSE_TABLE(saved_sound, Sound,
+    PK_FIELD(Sound, signal, UINT64), PK_FIELD(Sound, user, UINT64), PK_FIELD(Sound, time, INT64),
+    PK_FIELD(Sound, position, POSITION), PK_FIELD(Sound, range, FLOAT), PK_FIELD(Sound, tag, NAME),
+    PK_FIELD(Sound, attenuated, BOOL), PK_FIELD(Sound, spread, BOOL));
+SENSE_TABLE(saved_stimulus, Stimulus,
+    PK_FIELD(Stimulus, serial, UINT64), PK_FIELD(Stimulus, agent, AGENT), PK_FIELD(Stimulus, signal, UINT64),
+    PK_FIELD(Stimulus, user, UINT64), PK_FIELD(Stimulus, time, INT64), PK_FIELD(Stimulus, position, POSITION),
+    PK_FIELD(Stimulus, via, POSITION), PK_FIELD(Stimulus, sensor, NAME), PK_FIELD(Stimulus, tag, NAME),
+    PK_FIELD(Stimulus, elapsed, FLOAT), PK_FIELD(Stimulus, motion, FLOAT), PK_FIELD(Stimulus, light, FLOAT),
+    PK_FIELD(Stimulus, range, FLOAT), PK_FIELD(Stimulus, distance, FLOAT), PK_FIELD(Stimulus, cones, UINT32),
+    PK_FIELD(Stimulus, sense, UINT8), PK_FIELD(Stimulus, rays, UINT8), PK_FIELD(Stimulus, clear, UINT8),
+    PK_FIELD(Stimulus, waiting, UINT8), PK_FIELD(Stimulus, unknown, BOOL), PK_FIELD(Stimulus, one_off, BOOL));
+SENSE_TABLE(saved_report, Report,
+    PK_FIELD(Report, sender, AGENT), PK_FIELD(Report, signal, UINT64), PK_FIELD(Report, user, UINT64),
+    PK_FIELD(Report, due, INT64), PK_FIELD(Report, sensed_at, INT64), PK_FIELD(Report, fall_time, INT64),
+    PK_FIELD(Report, position, POSITION), PK_FIELD(Report, range, FLOAT), PK_FIELD(Report, tag, NAME),
+    PK_FIELD(Report, level, UINT32));
+/* clang-format on */
+
+#undef SENSE_TABLE
+
+static bool sense_within(float value, float most) {
+    return value >= 0 && value <= most;
+}
+
+static bool sense_time_is_past(const pk_world *world, Time time) {
+    return time >= 0 && time <= world->clock.now;
+}
+
+static void check_loaded_links(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor) {
+    Link *links = pki_sensor_links(sensor);
+    pk_sense sense = pki_sensor_def(world, sensor)->sense;
+    for (uint32_t i = sensor->link_count; i--;) {
+        Link *link = &links[i];
+        const LinkExtra *extra = pki_link_extra(sensor, link);
+        pki_archive_check(archive,
+                          (!i || links[i - 1].signal < link->signal) &&
+                              (link->level | link->sensed | link->in_view) <= PK_AWARENESS_HIGH && link->progress >= 0 &&
+                              sense_time_is_past(world, link->sensed_at) && sense_time_is_past(world, link->held_at) &&
+                              (!extra || extra->fall_time >= 0),
+                          "a link");
+        Source source;
+        if (link->sense == sense && pki_signal_resolve(world, link->signal, &source) && pki_source_fits(&source, sense))
+            continue;
+        if (link->level)
+            pki_archive_report(archive, slot, pki_text(world, sensor->name), "a link no longer fits its signal");
+        pki_link_free(sensor, link);
+    }
+}
+
+static void archive_links(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor) {
+    bool loading = pki_archive_loading(archive);
+    uint32_t count = sensor->link_count, extras = count;
+    if (!count && !loading) return;
+    Link *links = pki_sensor_links(sensor);
+    pki_archive_list(archive, "links", &saved_link, links, &count, sensor->capacity);
+    if (sensor->has_extras)
+        pki_archive_list(archive, "link_extras", &saved_link_extra, pki_link_extra(sensor, links), &extras, count);
+    if (!loading) return;
+    sensor->link_count = (uint16_t)count;
+    check_loaded_links(world, archive, slot, sensor);
+}
+
+/* A load may move the heap. */
+static void archive_own_cones(pk_world *world, Archive *archive, uint32_t slot, const Sensor *sensor) {
+    uint32_t count = sensor->own_cone_count;
+    if (!pki_archive_loading(archive)) {
+        if (count)
+            pki_archive_list(archive, "cones", &saved_cone, pki_heap_at(&world->senses->heap, sensor->own_cones), &count,
+                             count);
+        return;
+    }
+    Cone cones[PK_MAX_CONES];
+    pki_archive_list(archive, "cones", &saved_cone, cones, &count, PK_MAX_CONES);
+    if (!count || pki_sensor_def(world, sensor)->sense != PK_SENSE_VISION) return;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!pki_archive_check(archive, !pki_cone_fault(&cones[i].def), "a cone")) return;
+        pki_cone_prepare(&cones[i]);
+    }
+    if (!pki_sensor_own_cones(world, slot, sensor->name, cones, count)) pki_archive_fail_memory(archive);
+}
+
+static void fit_loaded_sensor(pk_world *world, Archive *archive, Sensor *sensor) {
+    pki_archive_check(archive,
+                      sensor->next_look >= 0 && sense_time_is_past(world, sensor->looked_at + (sensor->looked_at < 0)) &&
+                          fabsf(sensor->yaw) <= 180 && fabsf(sensor->pitch) <= 90 &&
+                          sense_within(sensor->range_scale, MOST_SENSOR_SCALE) &&
+                          sense_within(sensor->delay_scale, MOST_SENSOR_SCALE),
+                      "a sensor");
+    Time interval = pki_sensor_def(world, sensor)->interval, latest = world->clock.now + (interval ? interval : 1);
+    if (sensor->next_look > latest) sensor->next_look = latest;
+    if (!pki_can_borrow_cones(world, sensor, sensor->cones_of)) sensor->cones_of = 0;
+}
+
+static void archive_sensor(pk_world *world, Archive *archive, uint32_t slot, pk_name name) {
+    if (!pki_archive_enter(archive, pki_text(world, name))) return;
+    Sensor *sensor = pki_sensor_find(world, slot, name);
+    pki_archive_record(archive, "state", &saved_sensor, sensor);
+    if (pki_archive_loading(archive)) fit_loaded_sensor(world, archive, sensor);
+    archive_links(world, archive, slot, sensor);
+    archive_own_cones(world, archive, slot, sensor);
+    pki_archive_leave(archive);
+}
+
+static void archive_sensors(pk_world *world, Archive *archive, uint32_t slot) {
+    const SenseType *type = pki_sense_type(world, slot);
+    pk_name names[PK_MAX_SENSORS];
+    uint32_t count = type->sensor_count;
+    if (!count && !pki_archive_loading(archive)) return;
+    for (uint32_t i = 0; i < count; i++) names[i] = world->defs->senses->sensors[type->sensors[i]].name;
+    pki_archive_list(archive, "sensor_names", &saved_sensor_name, names, &count, PK_MAX_SENSORS);
+    if (!pki_archive_enter(archive, "sensors")) return;
+    for (uint32_t i = 0; i < count; i++) {
+        if (names[i] && pki_sensor_find(world, slot, names[i]))
+            archive_sensor(world, archive, slot, names[i]);
+        else
+            pki_archive_report(archive, slot, pki_text(world, names[i]), "it no longer has this sensor");
+    }
+    pki_archive_leave(archive);
+}
+
+static void archive_told(pk_world *world, Archive *archive, uint32_t slot) {
+    Sensor *told = pki_sensor_find(world, slot, 0);
+    if (!pki_archive_loading(archive) && !(told && told->link_count)) return;
+    if (!pki_archive_enter(archive, "told")) return;
+    if (!told) told = pki_sensor_of_told(world, slot);
+    if (told)
+        archive_links(world, archive, slot, told);
+    else
+        pki_archive_fail_memory(archive);
+    pki_archive_leave(archive);
+}
+
+static void archive_perceiver(pk_world *world, Archive *archive, uint32_t slot) {
+    bool loading = pki_archive_loading(archive);
+    Perceiver *perceiver = &world->senses->perceivers.at[slot];
+    if (loading && !pki_sensors_create(world, slot)) {
+        pki_archive_fail_memory(archive);
+        return;
+    }
+    if (loading || perceiver->signals_off || perceiver->has_light)
+        pki_archive_record(archive, "signals", &saved_perceiver, perceiver);
+    pki_archive_check(archive, sense_within(perceiver->light, 1), "an agent's light");
+    archive_sensors(world, archive, slot);
+    archive_told(world, archive, slot);
+    if (loading && !pki_archive_failed(archive)) pki_perceiver_refresh(world, slot);
+}
+
+static void check_loaded_signals(pk_world *world, Archive *archive) {
+    Senses *senses = world->senses;
+    pki_archive_check(archive, senses->made.count <= PK_MAX_SIGNALS, "the number of signals");
+    for (uint32_t i = 0; i < senses->made.count; i++) {
+        MadeSignal *made = &senses->made.at[i];
+        if (!made->alive) {
+            *made = (MadeSignal){.generation = made->generation};
+            continue;
+        }
+        const SignalDef *def = &made->def;
+        uint32_t slot = pki_agent_slot(world, made->agent);
+        bool valid = def->sense <= PK_SENSE_HEARING && def->height_count - 1 < PK_MAX_HEIGHTS && made->light <= 1 &&
+                     sense_within(def->range, PK_MAX_COORDINATE) &&
+                     sense_within(def->range_per_speed, MOST_SENSOR_SCALE) && (slot != PKI_NONE || !made->agent.bits);
+        for (uint32_t n = 0; n < PK_MAX_HEIGHTS; n++) valid &= sense_within(def->heights[n], PK_MAX_COORDINATE);
+        pki_archive_check(archive, valid, "a signal");
+        if (slot != PKI_NONE) senses->perceivers.at[slot].has_made_signals = true;
+    }
+}
+
+static bool stimulus_is_valid(const pk_world *world, const Stimulus *stimulus) {
+    bool sight = stimulus->sense == PK_SENSE_VISION && stimulus->rays - 1u < PK_MAX_HEIGHTS && stimulus->light <= 1 &&
+                 stimulus->light >= NO_LIGHT && sense_within(stimulus->motion, 1) && stimulus->elapsed >= 0;
+    return (sight || stimulus->sense == PK_SENSE_HEARING) && stimulus->clear <= stimulus->rays &&
+           sense_time_is_past(world, stimulus->time);
+}
+
+static void check_loaded_queues(const pk_world *world, Archive *archive) {
+    const Senses *senses = world->senses;
+    for (uint32_t i = 0; i < senses->sounds.count; i++) {
+        const Sound *sound = &senses->sounds.at[i];
+        bool one_off = pki_signal_owner(sound->signal) == NO_OWNER || pki_signal_index(sound->signal) == SIGNAL_VOICE;
+        pki_archive_check(archive,
+                          one_off && sense_within(sound->range, PK_MAX_COORDINATE) &&
+                              sense_time_is_past(world, sound->time) && (!i || sound[-1].spread >= sound->spread),
+                          "a sound");
+    }
+    for (uint32_t i = 0; i < senses->probes.count; i++) {
+        const Stimulus *probe = &senses->probes.at[i];
+        pki_archive_check(archive,
+                          stimulus_is_valid(world, probe) && probe->serial <= senses->counts.probe_serial &&
+                              (!i || probe[-1].serial < probe->serial),
+                          "a question to the host");
+    }
+    for (uint32_t i = 0; i < senses->inbox.count; i++)
+        pki_archive_check(archive, stimulus_is_valid(world, &senses->inbox.at[i]) && senses->inbox.at[i].one_off,
+                          "a sound on its way");
+    for (uint32_t i = 0; i < senses->reports.count; i++) {
+        const Report *report = &senses->reports.at[i];
+        pki_archive_check(archive,
+                          report->level - 1 < PK_AWARENESS_HIGH && report->fall_time >= 0 &&
+                              sense_within(report->range, PK_MAX_COORDINATE) &&
+                              sense_time_is_past(world, report->sensed_at),
+                          "a report");
+    }
+}
+
+void pki_senses_archive(pk_world *world, Archive *archive) {
+    Senses *senses = world->senses;
+    bool loading = pki_archive_loading(archive);
+    if (loading) senses->counts = (SenseCounts){0};
+    pki_archive_record(archive, "counts", &saved_sense_counts, &senses->counts);
+    pki_archive_array(archive, "signals", &saved_signal, &senses->made.raw);
+    pki_archive_array(archive, "sounds", &saved_sound, &senses->sounds.raw);
+    pki_archive_array(archive, "probes", &saved_stimulus, &senses->probes.raw);
+    pki_archive_array(archive, "inbox", &saved_stimulus, &senses->inbox.raw);
+    pki_archive_array(archive, "reports", &saved_report, &senses->reports.raw);
+    if (loading) {
+        check_loaded_signals(world, archive);
+        check_loaded_queues(world, archive);
+    }
+    pki_archive_agents(archive, archive_perceiver);
+}
