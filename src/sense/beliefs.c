@@ -137,7 +137,8 @@ pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *se
     if (link->sense != PK_SENSE_VISION)
         out.signal_user = pki_link_extra(sensor, link)->user;
     else
-        out.signal_user = owner < FIRST_MADE_OWNER ? out.target_user : world->senses->made.at[owner - FIRST_MADE_OWNER].user;
+        out.signal_user =
+            owner < FIRST_MADE_OWNER ? out.target_user : world->senses->made.at[owner - FIRST_MADE_OWNER].user;
     return out;
 }
 

@@ -30,7 +30,9 @@ static pk_reason explain_outside(const Inquiry *inquiry, const View *view) {
         if (miss >= least) continue;
         least = miss;
         out->cone = (int32_t)i;
-        reason = beyond >= 0 ? PK_REASON_OUT_OF_RANGE : aside >= above ? PK_REASON_OUTSIDE_CONE : PK_REASON_ABOVE_OR_BELOW;
+        reason = beyond >= 0      ? PK_REASON_OUT_OF_RANGE
+                 : aside >= above ? PK_REASON_OUTSIDE_CONE
+                                  : PK_REASON_ABOVE_OR_BELOW;
         out->amount = beyond >= 0 ? beyond : pki_max(aside, above);
     }
     return reason;
@@ -128,7 +130,8 @@ static pk_reason explain_sight(const Inquiry *inquiry) {
         if (pki_cone_sees(&view.set.cones[i], &stimulus, pki_sensor_def(world, inquiry->sensor)->threshold))
             seeing |= 1u << i;
     }
-    return seeing ? explain_in_sight(inquiry, &view.set, seeing) : explain_faint(inquiry, &view.set.cones[out->cone].def);
+    return seeing ? explain_in_sight(inquiry, &view.set, seeing)
+                  : explain_faint(inquiry, &view.set.cones[out->cone].def);
 }
 
 /* The reason is PK_REASON_SENSED if the sound gets there. */
@@ -241,9 +244,9 @@ pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char
 }
 
 const char *pk_reason_text(pk_reason reason) {
-    static const char *const texts[] = {
-        "sensed",         "disabled", "other_sense", "ignored",      "out_of_range",  "outside_cone",
-        "above_or_below", "blocked",  "too_hidden",  "too_dark",     "too_still",     "recognising",
-        "too_far_round",  "muffled",  "no_way",      "no_free_link", "not_looked_yet"};
+    static const char *const texts[] = {"sensed",       "disabled",       "other_sense",   "ignored",    "out_of_range",
+                                        "outside_cone", "above_or_below", "blocked",       "too_hidden", "too_dark",
+                                        "too_still",    "recognising",    "too_far_round", "muffled",    "no_way",
+                                        "no_free_link", "not_looked_yet"};
     return reason < PK_COUNT(texts) ? texts[reason] : NULL;
 }

@@ -13,7 +13,9 @@ pk_awareness pki_loudness(float distance, float range) {
     /* A distance that is on a boundary on paper is within it. */
     float reach = range * 1.000001f;
     if (!(range > 0) || distance > reach) return PK_AWARENESS_NONE;
-    return 3 * distance <= reach ? PK_AWARENESS_HIGH : 3 * distance <= 2 * reach ? PK_AWARENESS_MEDIUM : PK_AWARENESS_LOW;
+    return 3 * distance <= reach       ? PK_AWARENESS_HIGH
+           : 3 * distance <= 2 * reach ? PK_AWARENESS_MEDIUM
+                                       : PK_AWARENESS_LOW;
 }
 
 float pki_hearing_acuity(const pk_world *world, const Sensor *sensor) {
@@ -41,8 +43,13 @@ Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sen
 }
 
 Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source) {
-    return (Sound){signal,           source->user,     world->clock.now,           source->position,
-                   pki_source_range(source), source->def->tag, source->def->attenuated != 0};
+    return (Sound){signal,
+                   source->user,
+                   world->clock.now,
+                   source->position,
+                   pki_source_range(source),
+                   source->def->tag,
+                   source->def->attenuated != 0};
 }
 
 static void hearing_apply(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus) {
@@ -136,7 +143,8 @@ static uint32_t gather_audible(Lane *lane, uint32_t slot, const Sensor *sensor, 
     for (uint32_t i = 0; i < near_count; i++) {
         const Emitter *emitter = &index->emitters.at[near[i]];
         bool drowned = loudest_only && emitter->range <= index->reach;
-        levels[i] = drowned ? 0 : (uint8_t)pki_loudness(v3_distance(listener, emitter->position), emitter->range * acuity);
+        levels[i] =
+            drowned ? 0 : (uint8_t)pki_loudness(v3_distance(listener, emitter->position), emitter->range * acuity);
     }
     lane->work.candidates += near_count;
     for (pk_awareness level = PK_AWARENESS_HIGH; level >= least; level--)

@@ -32,8 +32,15 @@ static void probe_ask(pk_world *world, Stimulus *probe, uint16_t purpose, Vec3 f
     static const uint8_t kinds[] = {PK_QUERY_RAY, PK_QUERY_LIGHT, PK_QUERY_RAY, PK_QUERY_PATH};
     Source source = {.agent = PKI_NONE};
     pki_signal_resolve(world, probe->signal, &source);
-    Query query = {kinds[purpose], ASKER_SENSES, purpose, 0, probe->serial, probe->agent, pki_agent_id(world, source.agent),
-                   from, to};
+    Query query = {kinds[purpose],
+                   ASKER_SENSES,
+                   purpose,
+                   0,
+                   probe->serial,
+                   probe->agent,
+                   pki_agent_id(world, source.agent),
+                   from,
+                   to};
     Answer answer;
     /* Only what the level does not answer is asked here, so an answer at once is a lack of memory. */
     if (pki_ask(pki_main_lane(world), &query, &answer))
@@ -49,7 +56,8 @@ static void probe_ask_sight(pk_world *world, Stimulus *probe, Vec3 eye) {
     for (uint32_t i = 0; !pki_level_answers(world, PK_QUERY_RAY) && i < probe->rays; i++)
         probe_ask(world, probe, PROBE_SIGHT_RAY, eye, pki_sight_target(&source, i));
     if (probe->light < 0)
-        probe_ask(world, probe, PROBE_LIGHT, probe->position, v3_raise(probe->position, pki_sight_light_height(&source)));
+        probe_ask(world, probe, PROBE_LIGHT, probe->position,
+                  v3_raise(probe->position, pki_sight_light_height(&source)));
 }
 
 static void probe_open(pk_world *world, const void *payload) {

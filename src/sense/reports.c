@@ -117,7 +117,8 @@ static void hear_reports(Lane *lane, uint32_t slot) {
         if (told)
             take_in(lane, slot, told, report, sender->position);
         else
-            pki_defer(lane, tell_now, &(Telling){pki_agent_id(world, slot), *report, sender->position}, sizeof(Telling));
+            pki_defer(lane, tell_now, &(Telling){pki_agent_id(world, slot), *report, sender->position},
+                      sizeof(Telling));
     }
     if (told) pki_perceiver_refresh(world, slot);
 }
@@ -141,7 +142,8 @@ static bool index_due_reports(pk_world *world) {
         Source source;
         if (slot == PKI_NONE || !pki_signal_resolve(world, report->signal, &source)) continue;
         const Agent *sender = &world->agents.at[slot];
-        if (!ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sender->position, report->range, sender->team}))
+        if (!ARRAY_PUSH(&world->allocator, index->emitters,
+                        (Emitter){i, sender->position, report->range, sender->team}))
             return false;
     }
     return !index->emitters.count || pki_index_build(index, &world->allocator, 0);

@@ -78,9 +78,9 @@ static void check_loaded_links(pk_world *world, Archive *archive, uint32_t slot,
         const LinkExtra *extra = pki_link_extra(sensor, link);
         pki_archive_check(archive,
                           (!i || links[i - 1].signal < link->signal) &&
-                              (link->level | link->sensed | link->in_view) <= PK_AWARENESS_HIGH && link->progress >= 0 &&
-                              sense_time_is_past(world, link->sensed_at) && sense_time_is_past(world, link->held_at) &&
-                              (!extra || extra->fall_time >= 0),
+                              (link->level | link->sensed | link->in_view) <= PK_AWARENESS_HIGH &&
+                              link->progress >= 0 && sense_time_is_past(world, link->sensed_at) &&
+                              sense_time_is_past(world, link->held_at) && (!extra || extra->fall_time >= 0),
                           "a link");
         Source source;
         if (link->sense == sense && pki_signal_resolve(world, link->signal, &source) && pki_source_fits(&source, sense))
@@ -109,8 +109,8 @@ static void archive_own_cones(pk_world *world, Archive *archive, uint32_t slot, 
     uint32_t count = sensor->own_cone_count;
     if (!pki_archive_loading(archive)) {
         if (count)
-            pki_archive_list(archive, "cones", &saved_cone, pki_heap_at(&world->senses->heap, sensor->own_cones), &count,
-                             count);
+            pki_archive_list(archive, "cones", &saved_cone, pki_heap_at(&world->senses->heap, sensor->own_cones),
+                             &count, count);
         return;
     }
     Cone cones[PK_MAX_CONES];
@@ -125,7 +125,8 @@ static void archive_own_cones(pk_world *world, Archive *archive, uint32_t slot, 
 
 static void fit_loaded_sensor(pk_world *world, Archive *archive, Sensor *sensor) {
     pki_archive_check(archive,
-                      sensor->next_look >= 0 && sense_time_is_past(world, sensor->looked_at + (sensor->looked_at < 0)) &&
+                      sensor->next_look >= 0 &&
+                          sense_time_is_past(world, sensor->looked_at + (sensor->looked_at < 0)) &&
                           fabsf(sensor->yaw) <= 180 && fabsf(sensor->pitch) <= 90 &&
                           sense_within(sensor->range_scale, MOST_SENSOR_SCALE) &&
                           sense_within(sensor->delay_scale, MOST_SENSOR_SCALE),

@@ -125,7 +125,7 @@ typedef struct Sensor {
     uint8_t own_cone_count;
     bool enabled, has_extras;
     bool preview_flipped; /* from its definition's, so that a reload can change that */
-    uint32_t allowance; /* within a step: its share of the ray budget */
+    uint32_t allowance;   /* within a step: its share of the ray budget */
 } Sensor;
 
 /* What plain sight does without. */

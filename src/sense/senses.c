@@ -105,7 +105,7 @@ static bool look_and_listen(pk_world *world) {
     if (!pki_sounds_index(world)) return false;
     bool busy = senses->one_offs.emitters.count || anyone_awake(world);
     if (busy && (!reserve_sense_scratch(world) || !pki_signals_index(world, PK_SENSE_VISION, &senses->seen) ||
-        !pki_signals_index(world, PK_SENSE_HEARING, &senses->lasting) || !share_ray_budget(world)))
+                 !pki_signals_index(world, PK_SENSE_HEARING, &senses->lasting) || !share_ray_budget(world)))
         return false;
     pki_sounds_mark_spread(world);
     if (!busy) return true;
@@ -116,7 +116,9 @@ static bool look_and_listen(pk_world *world) {
 
 void pki_senses_step(pk_world *world) {
     const Senses *senses = world->senses;
-    if (!senses->counts.sensors && !senses->sounds.count && !senses->reports.count && !senses->inbox.count && !senses->detours.count) return;
+    if (!senses->counts.sensors && !senses->sounds.count && !senses->reports.count && !senses->inbox.count &&
+        !senses->detours.count)
+        return;
     pki_probes_sweep(world);
     if (!look_and_listen(world)) world->lost_memory = true;
     pki_hearing_deliver(world);

@@ -121,7 +121,8 @@ static Time sensor_turns(const pk_world *world, const Sensor *sensor) {
     return interval && late >= interval ? late / interval + 1 : 1;
 }
 
-/* An agent of less importance keeps its turns but uses only that share of them, so a rise in importance tells at once. */
+/* An agent of less importance keeps its turns but uses only that share of them, so a rise in importance tells at once.
+ */
 static uint32_t sensor_credit(const pk_world *world, uint32_t slot, const Sensor *sensor) {
     float earned = world->agents.at[slot].importance * (float)sensor_turns(world, sensor);
     return sensor->credit + (uint32_t)(pki_min(earned, 1) * LOOK_CREDIT);

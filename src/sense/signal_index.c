@@ -59,7 +59,8 @@ uint32_t pki_index_search(const SignalIndex *index, const IndexSearch *search, u
     /* A little wide, so that rounding here never overrules the exact test that follows. */
     Vec2 centre = search->centre;
     float reach = search->reach * 1.001f + (fabsf(centre.x) + fabsf(centre.z)) * 2e-7f;
-    GridWindow window = pki_grid_window(grid, v2_sub(centre, (Vec2){reach, reach}), v2_add(centre, (Vec2){reach, reach}));
+    GridWindow window =
+        pki_grid_window(grid, v2_sub(centre, (Vec2){reach, reach}), v2_add(centre, (Vec2){reach, reach}));
     for (uint32_t row = window.first_row; row < window.end_row; row++) {
         pki_grid_row(grid, window, row, &begin, &end);
         held += end - begin;

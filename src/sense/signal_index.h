@@ -32,8 +32,8 @@ void pki_index_free(SignalIndex *index, const pk_allocator *allocator);
 typedef struct IndexSearch {
     Vec2 centre;
     float reach;
-    uint32_t most; /* where more than this many are near, an even sample of this many is tested */
-    uint32_t turn; /* picks the sample: successive turns cover everything */
+    uint32_t most;         /* where more than this many are near, an even sample of this many is tested */
+    uint32_t turn;         /* picks the sample: successive turns cover everything */
     bool loudest_in_crowd; /* test no sample, only the loudest */
 } IndexSearch;
 

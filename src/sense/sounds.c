@@ -59,7 +59,8 @@ bool pki_sounds_index(pk_world *world) {
     index->emitters.count = 0;
     for (uint32_t i = 0; senses->counts.listeners && i < senses->sounds.count; i++) {
         const Sound *sound = &senses->sounds.at[i];
-        if (!sound->spread && !ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sound->position, sound->range}))
+        if (!sound->spread &&
+            !ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sound->position, sound->range}))
             return false;
     }
     return pki_index_build(index, &world->allocator, 0);
@@ -84,7 +85,8 @@ pk_status pk_world_make_sound(pk_world *world, const pk_sound_def *def, pk_signa
     PKI_TRY(pki_check_number(world, ours.range, 0, PK_MAX_COORDINATE, "the sound's range"));
     if (world->senses->sounds.count >= PK_MAX_SIGNALS + MOST_OLD_SOUNDS)
         return pki_fail(world, PK_ERROR_LIMIT, "at most %d sounds are made between two steps", PK_MAX_SIGNALS);
-    Sound sound = {.user = ours.user, .time = world->clock.now, .range = ours.range, .attenuated = ours.attenuated != 0};
+    Sound sound = {
+        .user = ours.user, .time = world->clock.now, .range = ours.range, .attenuated = ours.attenuated != 0};
     PKI_TRY(pki_intern(world, ours.tag, &sound.tag));
     if (ours.agent.bits) {
         uint32_t slot;

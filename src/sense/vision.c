@@ -147,7 +147,8 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
         return false;
     }
     if (!link)
-        link = pki_link_admit(lane, slot, sensor, stimulus, in_view, level_recognised(&set, sensor, seeing, 0) == in_view);
+        link =
+            pki_link_admit(lane, slot, sensor, stimulus, in_view, level_recognised(&set, sensor, seeing, 0) == in_view);
     if (!link) return true;
     float gained = link->in_view ? best * stimulus->elapsed : 0;
     link->progress = pki_min(link->progress + gained, set.delay * sensor->delay_scale);
