@@ -3,7 +3,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 NEED = tools/install-packages.sh
 CONFIGURE = cmake --preset default --log-level=WARNING $(CMAKE_FLAGS)
 
-.PHONY: all run play test bench lint clean
+.PHONY: all run play test bench lint determinism package clean
 .NOTPARALLEL:
 
 all:
@@ -18,7 +18,7 @@ play: all
 	build/picket play
 
 test:
-	@$(NEED) build test
+	@$(NEED) build test package
 	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
 	cmake --build build
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
@@ -33,6 +33,16 @@ lint:
 	@$(NEED) build test bench lint
 	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_BENCH=ON >/dev/null
 	tools/lint.sh
+
+determinism:
+	@$(NEED) build test targets
+	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
+	cmake --build build --target picket_cli picket_single replay
+	tests/determinism/compare.sh build
+
+package: all
+	@$(NEED) package
+	cpack --config build/CPackConfig.cmake
 
 clean:
 	rm -rf build build-*
