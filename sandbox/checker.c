@@ -7,9 +7,6 @@ static const pk_table tallies = {"sandbox_expectations", tally_fields, PK_COUNT(
                                  sizeof(Tally)};
 
 pk_status pks_checker_register(pk_world *world) {
-    void *records;
-    uint32_t count;
-    if (pk_world_get_records(world, tallies.name, &records, &count) == PK_OK) return PK_OK;
     return pk_world_register_records(world, &tallies);
 }
 
@@ -17,6 +14,7 @@ pk_status pks_checker_register(pk_world *world) {
 static Tally *tallies_of(const pk_checker *checker) {
     void *records;
     uint32_t count;
+    if (checker && checker->own_tallies) return checker->own_tallies;
     if (!checker || !checker->count || pk_world_get_records(checker->world, tallies.name, &records, &count) != PK_OK)
         return NULL;
     return count == checker->count ? records : NULL;
@@ -89,30 +87,48 @@ pk_status pk_checker_create(pk_world *world, pk_assets *assets, pk_find_agent_fn
                             pk_checker **out) {
     if (!world || !assets || !out) return PK_ERROR_ARGUMENT;
     *out = NULL;
-    TRY(pks_checker_register(world));
     pk_checker *checker;
-    void *records;
-    pk_status status = pks_checker_read(world, assets, &(CheckerSetup){.compiled = true}, &checker);
-    if (status == PK_OK) status = pk_world_resize_records(world, tallies.name, 0, &records);
-    if (status == PK_OK) status = pks_checker_attach(checker);
-    if (status != PK_OK) {
+    CheckerSetup setup = {.compiled = true, .alone = true, .find_agent = find_agent, .user = user};
+    pk_status status = pks_checker_read(world, assets, &setup, &checker);
+    if (status == PK_OK) checker->own_tallies = pks_allocate(&checker->memory, checker->count, sizeof(Tally));
+    if (status != PK_OK || !checker->own_tallies) {
         pk_checker_destroy(checker);
-        return status;
+        return status == PK_OK ? PK_ERROR_MEMORY : status;
     }
+    for (uint32_t i = 0; i < checker->count; i++) checker->own_tallies[i].failed_at = -1;
     checker->find_agent = find_agent;
     checker->user = user;
     *out = checker;
     return PK_OK;
 }
 
+static void drop_expressions(const pk_checker *checker) {
+    for (Expectation *at = checker->expectations; at && at < checker->expectations + checker->count; at++) {
+        pk_expression_destroy(at->condition);
+        pk_expression_destroy(at->measure);
+        at->condition = at->measure = NULL;
+    }
+}
+
+pk_status pk_checker_set_world(pk_checker *checker, pk_world *world) {
+    if (!checker || !checker->own_tallies) return PK_ERROR_ARGUMENT;
+    drop_expressions(checker);
+    checker->world = world;
+    checker->memory.failed = false;
+    for (uint32_t i = 0; world && i < checker->count; i++) {
+        Expectation *expectation = &checker->expectations[i];
+        expectation->condition = pks_compile_quietly(checker, expectation->condition_text, PK_TYPE_BOOL);
+        expectation->measure = pks_compile_quietly(checker, expectation->measure_text, PK_TYPE_NONE);
+    }
+    return checker->memory.failed ? PK_ERROR_MEMORY : PK_OK;
+}
+
 void pk_checker_destroy(pk_checker *checker) {
     if (!checker) return;
-    for (uint32_t i = 0; i < checker->count; i++) {
-        pk_expression_destroy(checker->expectations[i].condition);
-        pk_expression_destroy(checker->expectations[i].measure);
-    }
+    drop_expressions(checker);
     Memory memory = checker->memory;
     pk_assets_destroy(checker->assets);
+    pks_free(&memory, checker->own_tallies);
     pks_free(&memory, checker->expectations);
     pks_free(&memory, checker);
 }
@@ -223,9 +239,24 @@ static bool condition_holds(const pk_checker *checker, Expectation *expectation)
         return false;
     }
     pk_value value = {0};
-    pk_expression_evaluate(expectation->condition, agents[FILTER_AGENT], agents[FILTER_TARGET], &value);
+    if (expectation->condition)
+        pk_expression_evaluate(expectation->condition, agents[FILTER_AGENT], agents[FILTER_TARGET], &value);
     if (value.type != PK_TYPE_NONE && value.number != 0) return true;
     describe_breach(checker, expectation, agents[FILTER_AGENT], agents[FILTER_TARGET], value.type == PK_TYPE_NONE);
+    return false;
+}
+
+static bool is_due(const Expectation *expectation, const Tally *tally, double time) {
+    if (time < expectation->from - TIME_SLACK || tally->failed_at >= 0) return false;
+    /* A window shorter than a step is still tested once. */
+    if (!tally->count) return expectation->claim == CLAIM_AT_TIME || expectation->claim == CLAIM_THROUGHOUT;
+    return expectation->claim == CLAIM_THROUGHOUT && time <= expectation->until + TIME_SLACK;
+}
+
+bool pk_checker_is_due(const pk_checker *checker, double time) {
+    const Tally *tally = tallies_of(checker);
+    for (uint32_t i = 0; tally && i < checker->count; i++)
+        if (is_due(&checker->expectations[i], &tally[i], time)) return true;
     return false;
 }
 
@@ -234,13 +265,9 @@ void pk_checker_observe(pk_checker *checker, double time) {
     checker->time = time;
     Tally *tally = tallies_of(checker);
     for (uint32_t i = 0; tally && i < checker->count; i++) {
-        Expectation *expectation = &checker->expectations[i];
-        if (time < expectation->from - TIME_SLACK || tally[i].failed_at >= 0) continue;
-        /* A window shorter than a step is still tested once. */
-        bool first = !tally[i].count && (expectation->claim == CLAIM_AT_TIME || expectation->claim == CLAIM_THROUGHOUT);
-        if (!first && (expectation->claim != CLAIM_THROUGHOUT || time > expectation->until + TIME_SLACK)) continue;
+        if (!is_due(&checker->expectations[i], &tally[i], time)) continue;
         tally[i].count = 1;
-        if (!condition_holds(checker, expectation)) tally[i].failed_at = time;
+        if (!condition_holds(checker, &checker->expectations[i])) tally[i].failed_at = time;
     }
 }
 

@@ -45,8 +45,9 @@ typedef struct Expectation {
     const char *filters[FILTER_COUNT]; /* null asks nothing; the empty text asks for nobody */
     double from, until;
     uint32_t at_least, at_most;
-    pk_expression *condition;
-    pk_expression *measure; /* the left side of a comparison, to tell how far off it was; or null */
+    const char *condition_text;
+    pk_expression *condition; /* null if the world cannot compile it */
+    pk_expression *measure;   /* the left side of a comparison, to tell how far off it was; or null */
     const char *measure_text;
     const char *label;
     char text[CLAIM_BYTES];
@@ -56,7 +57,7 @@ typedef struct Expectation {
     char breach[CLAIM_BYTES]; /* how things stood when the condition failed */
 } Expectation;
 
-/* What is known so far of one expectation. These are the world's records. */
+/* What is known so far of one expectation. A sandbox keeps these in its world's records. */
 typedef struct Tally {
     uint64_t key;     /* from the claim's text, so that it finds its expectation again after an edit */
     double failed_at; /* negative while the condition has held */
@@ -71,6 +72,7 @@ struct pk_checker {
     void *user;
     const pk_sandbox *sandbox; /* that knows who won, or null */
     Expectation *expectations;
+    Tally *own_tallies; /* of a checker without a sandbox */
     uint32_t count;
     double time; /* last observed */
     char outcome[1200];
@@ -81,6 +83,9 @@ typedef struct CheckerSetup {
     pk_allocator allocator;
     const Names *agents; /* to check names against, or null */
     bool compiled;       /* false: the world could not compile the assets, so expressions are left unchecked */
+    bool alone;          /* there is no sandbox: names are checked with `find_agent` */
+    pk_find_agent_fn find_agent;
+    void *user;
 } CheckerSetup;
 
 pk_status pks_checker_register(pk_world *world);
@@ -90,5 +95,7 @@ pk_status pks_checker_read(pk_world *world, pk_assets *assets, const CheckerSetu
 pk_status pks_checker_attach(pk_checker *checker);
 
 void pks_expectation_read(pk_checker *checker, pk_assets *assets, const CheckerSetup *setup, Expectation *out);
+/* Null if there is no text, or the checker's world cannot compile it. */
+pk_expression *pks_compile_quietly(pk_checker *checker, const char *text, pk_type type);
 
 #endif

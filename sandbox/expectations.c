@@ -161,6 +161,9 @@ static const char *read_filter(const Reader *reader, Filter filter) {
     const char *text = NULL;
     pk_item_read_key(reader->assets, item, &(pk_key){.name = key->name, .kind = PK_KEY_TEXT}, &text);
     if (names_agent && reader->setup->agents) pks_names_read(reader->setup->agents, reader->assets, item, "agent");
+    const CheckerSetup *setup = reader->setup;
+    if (names_agent && text && setup->find_agent && !setup->find_agent(setup->user, text).bits)
+        pk_assets_report(reader->assets, item, "no agent named '%.100s' is ever in this run", text);
     return keep_whole(reader, text);
 }
 
@@ -194,6 +197,16 @@ static void read_counts(const Reader *reader) {
         pk_assets_report(reader->assets, given(reader, "at_most"), "'at_most' is less than 'at_least'");
 }
 
+pk_expression *pks_compile_quietly(pk_checker *checker, const char *text, pk_type type) {
+    pk_expression *expression = NULL;
+    if (!text) return NULL;
+    pk_item item = pk_item_text(checker->assets, text);
+    checker->memory.failed |=
+        !item || pk_expression_create(checker->world, checker->assets, item, type, &expression) == PK_ERROR_MEMORY;
+    pk_assets_clear_problems(checker->assets);
+    return expression;
+}
+
 static void read_condition(const Reader *reader, pk_item item) {
     pk_checker *checker = reader->checker;
     Expectation *out = reader->out;
@@ -201,15 +214,13 @@ static void read_condition(const Reader *reader, pk_item item) {
     pk_status status = pk_expression_create(checker->world, reader->assets, item, PK_TYPE_BOOL, &out->condition);
     checker->memory.failed |= status == PK_ERROR_MEMORY;
     const char *text = pk_item_get_text(reader->assets, item);
+    out->condition_text = keep_whole(reader, text);
     size_t size = status == PK_OK && text ? strcspn(text, "<>=!") : 0;
     if (!size || !text[size]) return;
     while (size && text[size - 1] == ' ') size--;
     /* If the text before the comparison is not a whole expression, there is just no measure. */
     out->measure_text = keep(reader, text, size);
-    pk_item left = pk_item_text(checker->assets, out->measure_text);
-    status = pk_expression_create(checker->world, checker->assets, left, PK_TYPE_NONE, &out->measure);
-    checker->memory.failed |= status == PK_ERROR_MEMORY;
-    pk_assets_clear_problems(checker->assets);
+    out->measure = pks_compile_quietly(checker, out->measure_text, PK_TYPE_NONE);
 }
 
 #define DESCRIBE(out, ...) pks_append((out)->text, sizeof(out)->text, __VA_ARGS__)
@@ -259,6 +270,8 @@ void pks_expectation_read(pk_checker *checker, pk_assets *assets, const CheckerS
         read_condition(&reader, subject);
     } else if (written->winner) {
         out->claim = CLAIM_WINNER;
+        if (setup->alone)
+            pk_assets_report(assets, subject, "only the sandbox knows a 'winner': expect the game's own event instead");
         out->winner = keep_whole(&reader, written->winner);
     } else {
         read_kind(&reader, subject);

@@ -1,11 +1,14 @@
 #include "command.h"
 
+#include "common/recording_file.h"
 #include "common/scenario.h"
+#include "replay.h"
 
 #include <string.h>
 
 static const Option options[] = {
     {"seed", OPTION_WHOLE, "N", "In place of each scenario's `seed`", 0, MAX_WHOLE},
+    {"recording", OPTION_TEXT, "REC", "Checks the `expect` sections against a recording, and runs nothing"},
     {"verbose", OPTION_FLAG, NULL, "Lists the expectations that were met too", .letter = 'v'},
 };
 
@@ -71,15 +74,54 @@ static int test_scenario(const Arguments *arguments, const char *path) {
     return result;
 }
 
+static int test_recording(const Arguments *arguments, const char *path, pk_recording *recording) {
+    Scenario scenario;
+    Replay replay = {.recording = recording};
+    pk_error error;
+    pk_status status = scenario_read(path, &scenario, &error);
+    if (status == PK_OK) status = replay_check(&replay, scenario.assets, &error);
+    if (status == PK_OK && !pk_checker_count(replay.checker))
+        status = pk_error_set(&error, PK_ERROR_NOT_FOUND, "%s has no `expect` section to hold the recording to", path);
+    if (status != PK_OK) print_failure(scenario.assets, &error);
+    int result = status == PK_OK ? report(arguments, path, replay.checker) : EXIT_BAD_INPUT;
+    replay_free(&replay);
+    scenario_close(&scenario);
+    return result;
+}
+
+static bool open_recording(const Arguments *arguments, pk_recording **out) {
+    const char *path = option_text(arguments, "recording");
+    if (option_given(arguments, "seed")) {
+        complain("--seed does not go with --recording, which runs nothing");
+        return false;
+    }
+    pk_recording_def def;
+    pk_recording_def_init(&def, sizeof def);
+    def.file_axes = 1;
+    pk_error error;
+    if (recording_open(path, &def, out, &error) != PK_OK) {
+        complain("%s", error.message);
+        return false;
+    }
+    pk_recording_info info;
+    if (pk_recording_get_info(*out, &info, sizeof info) == PK_OK && !info.complete)
+        complain("%s is not complete: it is checked up to %g s", path, info.end);
+    return true;
+}
+
 static int test(const Arguments *arguments) {
+    pk_recording *recording = NULL;
+    if (option_given(arguments, "recording") && !open_recording(arguments, &recording)) return EXIT_BAD_INPUT;
     int worst = EXIT_OK;
     uint32_t passed = 0;
     for (uint32_t i = 0; i < arguments->file_count; i++) {
-        int status = test_scenario(arguments, arguments->files[i]);
+        const char *path = arguments->files[i];
+        int status = recording ? test_recording(arguments, path, recording) : test_scenario(arguments, path);
         passed += status == EXIT_OK;
         if (status > worst) worst = status;
     }
     if (arguments->file_count > 1) printf("%u of %u files passed\n", passed, arguments->file_count);
+    pk_recording_destroy(recording);
     return worst;
 }
 

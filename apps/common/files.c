@@ -65,11 +65,20 @@ static int write_and_rename(const char *path, const struct stat *old, const void
     return cause;
 }
 
+/* /dev/stdout may lead to a regular file, and replacing that would lose all else that is printed. */
+static bool is_standard_output(const struct stat *file) {
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev && output.st_ino == file->st_ino;
+}
+
 pk_status file_replace(const char *path, const void *bytes, size_t size, pk_error *error) {
     struct stat old;
     int cause;
     if (stat(path, &old) != 0) {
         cause = write_and_rename(path, NULL, bytes, size);
+    } else if (is_standard_output(&old)) {
+        fflush(stdout);
+        cause = write_all(dup(STDOUT_FILENO), bytes, size, false);
     } else if (!S_ISREG(old.st_mode)) {
         cause = write_all(open(path, O_WRONLY), bytes, size, false);
     } else {

@@ -1,6 +1,7 @@
 #include "common/scenario.h"
 
 #include "common/files.h"
+#include "common/recording_file.h"
 #include "common/terminal.h"
 #include "picket/bake.h"
 
@@ -46,15 +47,23 @@ pk_status scenario_bake(Scenario *scenario, pk_error *error) {
     return status == PK_OK ? status : pk_error_set(error, status, "%s", pk_status_text(status));
 }
 
-pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error) {
+pk_status scenario_read(const char *path, Scenario *scenario, pk_error *error) {
     *scenario = (Scenario){.is_pack = is_pack(path)};
     if (scenario->is_pack) return open_pack(path, scenario, error);
+    if (recording_file_detect(path))
+        return pk_error_set(
+            error, PK_ERROR_FORMAT,
+            "%s is a recording, not a scenario: `picket why` reads it, and so does `picket test FILE --recording`",
+            path);
     scenario->assets = pk_assets_create(NULL);
-    if (!scenario->assets) return pk_error_set(error, PK_ERROR_MEMORY, "out of memory");
-    pk_status status = pk_text_load(scenario->assets, path);
-    pk_item root = pk_assets_root(scenario->assets);
-    if (status != PK_OK && !pk_item_count(scenario->assets, root))
-        return pk_error_set(error, status, "%s: %s", path, pk_status_text(status));
+    pk_status status = scenario->assets ? pk_text_load(scenario->assets, path) : PK_ERROR_MEMORY;
+    return status == PK_OK ? status : pk_error_set(error, status, "%s: %s", path, pk_status_text(status));
+}
+
+pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error) {
+    pk_status status = scenario_read(path, scenario, error);
+    if (scenario->is_pack || !scenario->assets) return status;
+    if (status != PK_OK && !pk_item_count(scenario->assets, pk_assets_root(scenario->assets))) return status;
     status = scenario_bake(scenario, error);
     if (status != PK_ERROR_ASSETS) return status;
     /* The rest of the file is checked too, so that all its mistakes are listed together. */

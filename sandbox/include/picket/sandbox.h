@@ -121,13 +121,18 @@ typedef struct pk_verdict {
 
 /* Valid until the sandbox is reloaded. */
 PK_API pk_checker *pk_sandbox_get_checker(const pk_sandbox *sandbox);
-/* Expressions are compiled against `world`, which keeps the checker's state, so it has one checker at a time.
- * Problems are added to `assets`. Destroy it before the world. */
+/* Expressions are compiled against `world`, and names are checked with `find_agent`. Problems are added to `assets`.
+ * Destroy it before the world. */
 PK_API pk_status pk_checker_create(pk_world *world, pk_assets *assets, pk_find_agent_fn find_agent, void *user,
                                    pk_checker **out);
 PK_API void pk_checker_destroy(pk_checker *checker);
+/* Moves a checker of pk_checker_create to another world, keeping what it has seen. Pass null before the old one is
+ * destroyed. An expression that the new world cannot compile has no value there. */
+PK_API pk_status pk_checker_set_world(pk_checker *checker, pk_world *world);
 /* `agent` and `target` are the names of the event's, or null. */
 PK_API void pk_checker_feed(pk_checker *checker, const pk_event *event, const char *agent, const char *target);
+/* Whether pk_checker_observe would look at the world at that time. */
+PK_API bool pk_checker_is_due(const pk_checker *checker, double time);
 /* Tests the expressions that are due. Call it whenever the world has come to a new `time`. */
 PK_API void pk_checker_observe(pk_checker *checker, double time);
 PK_API uint32_t pk_checker_count(const pk_checker *checker);
