@@ -2,6 +2,8 @@
 
 /* Moving bodies may press into each other by this share of the smaller radius, which lets a crowd flow. */
 #define AVOID_SQUEEZE 0.15f
+/* Those that overlap by this share did not walk there. */
+#define AVOID_HEAPED 0.5f
 /* The room left when passing a standing body, in metres. */
 #define AVOID_BERTH 0.03f
 /* Seconds in which overlapping bodies part, that a wall is seen ahead, and that one who insists is. */
@@ -22,7 +24,9 @@ static bool avoid_outranks(const Stride *stride, uint32_t slot, uint32_t other) 
     if (PKI_UNLIKELY((one->flags | two->flags) & BODY_LEADS) &&
         world->agents.at[slot].squad.bits == world->agents.at[other].squad.bits)
         return one->flags & BODY_LEADS && one->flags & (BODY_WALKS | BODY_DRIVEN);
-    return one->flags & BODY_INSISTS && (one->rank > two->rank || (one->rank == two->rank && slot < other));
+    if (!(one->flags & BODY_INSISTS) || one->rank < two->rank || (one->rank == two->rank && slot > other)) return false;
+    const Mover *movers = world->movers->all.at;
+    return !(one->flags & BODY_WALKS && pki_mover_gathers_with(&movers[slot], &movers[other], two));
 }
 
 /* Whether a relative velocity brings two bodies into contact within `horizon`, or keeps them there. */
@@ -44,6 +48,8 @@ static float avoid_horizon(const Stride *stride) {
 /* How far the agent may move towards a neighbour. The neighbour keeps to its own share. */
 static float avoid_allowance(const Stride *stride, const Neighbour *other) {
     float gap = pki_neighbour_gap(other);
+    /* Bodies that were put in a heap would lock each other there. */
+    if (gap < -AVOID_HEAPED * pki_min(stride->body->radius, other->body->radius)) return other->contact;
     if (!(other->body->flags & (BODY_WALKS | BODY_YIELDS | BODY_DRIVEN))) return gap;
     return (gap + AVOID_SQUEEZE * pki_min(stride->body->radius, other->body->radius)) / 2;
 }
@@ -231,6 +237,17 @@ static bool avoid_find_wall(Stride *stride, Vec2 velocity) {
     return true;
 }
 
+/* One whom a wall keeps from stepping aside would stop dead instead. It only slows, and leaves the rest to its peers.
+ */
+static void avoid_excuse(HalfPlane wall, Vec2 preferred, HalfPlanes *planes, uint32_t first_peer) {
+    Vec2 along = v2_add(preferred, v2_scale(wall.normal, pki_max(wall.least - v2_dot(preferred, wall.normal), 0)));
+    for (uint32_t i = first_peer; i < planes->count; i++) {
+        HalfPlane *plane = &planes->at[i];
+        if (v2_dot(plane->normal, wall.normal) < -0.7f)
+            plane->least = pki_min(plane->least, 0.8f * v2_dot(plane->normal, along));
+    }
+}
+
 static void avoid_append(HalfPlanes *planes, const HalfPlanes *more) {
     for (uint32_t i = 0; i < more->count; i++) pki_half_planes_add(planes, more->at[i]);
 }
@@ -251,6 +268,7 @@ Vec2 pki_avoid_choose(Stride *stride) {
             pki_half_planes_add(&bodies, avoid_contact_plane(stride, other));
     }
     avoid_make_way(stride, &bodies, &preferred);
+    uint32_t first_peer = bodies.count;
     if (walks) avoid_add_peers(stride, &bodies);
     for (;;) {
         planes.count = 0;
@@ -258,6 +276,7 @@ Vec2 pki_avoid_choose(Stride *stride) {
         avoid_append(&planes, &bodies);
         Vec2 velocity = pki_half_planes_solve(&planes, preferred, stride->top_speed);
         if (stride->walls.count == AVOID_WALL_TRIES || !avoid_find_wall(stride, velocity)) return velocity;
+        avoid_excuse(stride->walls.at[stride->walls.count - 1], preferred, &bodies, first_peer);
     }
 }
 

@@ -43,6 +43,8 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t slot) {
     if (able && pki_mover_has_path(mover))
         return flags | BODY_WALKS | BODY_YIELDS | (mover->held_up > AVOID_PATIENCE ? BODY_INSISTS : 0);
     if (able && crowd_yields(world, slot)) flags |= BODY_YIELDS;
+    bool ended = mover->status == PK_MOVE_ARRIVED || mover->status == PK_MOVE_FAILED;
+    if (ended) flags |= BODY_ENDED;
     bool waiting = mover->status == PK_MOVE_PLANNING || mover->status == PK_MOVE_WALKING;
     if (waiting || mover->flags & (MOVER_DISPLACED | MOVER_PUSHED)) return flags;
     return flags | BODY_SETTLED | (mover->status != PK_MOVE_IDLE || !(flags & BODY_YIELDS) ? BODY_HOLDS : 0);
@@ -55,8 +57,8 @@ static Body crowd_body(const pk_world *world, uint32_t slot) {
     body.flags = crowd_body_flags(world, slot);
     if (body.flags & BODY_DRIVEN) body.rank = RANK_OF_THE_DRIVEN;
     if (body.flags & BODY_WALKS)
-        body.rank = (mover->flags & MOVER_DISPLACED ? RANK_OF_THE_RETURNING : 0) -
-                    (v3_plan_distance(agent->position, mover->corner) + mover->beyond);
+        body.rank =
+            (mover->flags & MOVER_DISPLACED ? RANK_OF_THE_RETURNING : 0) - pki_mover_remaining(mover, agent->position);
     if (mover->flags & MOVER_PUSHED) body.rank = pki_max(body.rank, mover->rank);
     return body;
 }

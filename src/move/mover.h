@@ -91,7 +91,8 @@ enum {
     BODY_INSISTS = 16, /* those of lower rank must keep out of the way of its intent */
     BODY_LEADS = 32,
     BODY_SETTLED = 64, /* it stands where it means to stay */
-    BODY_HOLDS = 128   /* and would come back if it were moved, or cannot be */
+    BODY_HOLDS = 128,  /* and would come back if it were moved, or cannot be */
+    BODY_ENDED = 256   /* it has got as near to its goal as it will */
 };
 
 /* An agent as the others see it during a step: a copy, so that jobs read the old and write the new. */
@@ -162,6 +163,18 @@ PKI_INLINE bool pki_mover_has_path(const Mover *mover) {
 
 PKI_INLINE bool pki_mover_has_goal(const Mover *mover) {
     return mover->status != PK_MOVE_IDLE && mover->status != PK_MOVE_DRIVEN;
+}
+
+/* The length of the rest of its path. */
+PKI_INLINE float pki_mover_remaining(const Mover *mover, Vec3 position) {
+    return v3_plan_distance(position, mover->corner) + mover->beyond;
+}
+
+/* Whether one who has stopped is part of the crowd at a walker's goal. Orders do not change while bodies move, so
+ * this may read another's. */
+PKI_INLINE bool pki_mover_gathers_with(const Mover *walker, const Mover *other, const Body *others_body) {
+    return others_body->flags & BODY_ENDED && other->within <= walker->within + others_body->radius &&
+           v3_distance(walker->goal, other->goal) < others_body->radius;
 }
 
 PKI_INLINE float pki_mover_speed(const Agent *agent, const Mover *mover) {

@@ -129,7 +129,7 @@ bool pki_move_stuck(const pk_world *world, uint32_t slot) {
 float pki_move_remaining(const pk_world *world, uint32_t slot) {
     const Mover *mover = &world->movers->all.at[slot];
     Vec3 position = world->agents.at[slot].position;
-    if (pki_mover_has_path(mover)) return v3_plan_distance(position, mover->corner) + mover->beyond;
+    if (pki_mover_has_path(mover)) return pki_mover_remaining(mover, position);
     bool waiting = mover->status == PK_MOVE_PLANNING || mover->status == PK_MOVE_WALKING;
     return waiting ? v3_plan_distance(position, mover->goal) : 0;
 }

@@ -52,7 +52,7 @@ static void planner_deliver(const Walker *walker, const NavPath *path) {
 }
 
 bool pki_move_stands_for(const pk_world *world, Vec3 walkable, Vec3 goal) {
-    return v3_plan_distance(walkable, goal) <= (world->level ? 1.5f * world->level->agent_radius : 0) + 0.1f;
+    return pki_nav_stands_for(walkable, goal, world->level ? world->level->agent_radius : 0);
 }
 
 static uint32_t planner_search(const Walker *walker) {
@@ -149,10 +149,12 @@ void pki_move_plan(pk_world *world) {
     while (unseen && credit > 0) {
         /* Enough to spend about half of what is left, so that the last batch overshoots by little. */
         int64_t affordable = credit / 2 / ((int64_t)planner->mean_work + 1) + 1;
-        PlannerBatch batch;
+        PlannerBatch batch = {0};
         planner_fill(world, &batch, affordable < PLANNER_BATCH ? (uint32_t)affordable : PLANNER_BATCH, &unseen);
         if (batch.count) pki_run_parallel(world, batch.count, 1, planner_serve_range, &batch);
         for (uint32_t i = 0; i < batch.count; i++) {
+            /* For lack of memory, a batch may not have run. */
+            if (movers->requests.at[batch.slots[i]]) movers->may_plan[0] = true;
             credit -= batch.work[i];
             planner->mean_work = (uint32_t)(((uint64_t)planner->mean_work * 7 + batch.work[i]) / 8);
         }

@@ -5,6 +5,9 @@
 /* Two points this near in plan and in height are one place. */
 #define SAME_PLACE 0.005f
 #define SAME_FLOOR 1.0f
+/* How far an agent goes back to a corner, rather than search again. */
+#define A_STEP_BACK 1.5f
+#define HOP_LENGTH 0.2f
 
 Walker pki_walker(Lane *lane) {
     Walker walker = {.lane = lane};
@@ -173,6 +176,19 @@ static bool route_may_skip(const Walker *walker) {
     return route_leads_to(&walker->nav, mover->foothold, walker->route->corners[mover->next + 1], &hit);
 }
 
+void pki_route_hop_flaw(const Walker *walker) {
+    Mover *mover = walker->mover;
+    NavHit hit;
+    if (!mover->next || mover->next - 1u == walker->route->connection_corner) return;
+    Vec3 passed = walker->route->corners[mover->next - 1];
+    if (v3_plan_distance(mover->foothold.at, passed) > HOP_LENGTH) return;
+    if (route_leads_to(&walker->nav, mover->foothold, mover->corner, &hit) || hit.door != PKI_NONE) return;
+    float leg = v3_plan_distance(passed, mover->corner);
+    Vec3 beyond = leg > HOP_LENGTH ? v3_lerp(passed, mover->corner, HOP_LENGTH / leg) : mover->corner;
+    mover->foothold = pki_nav_nearest(&walker->nav, v2_at_height(v3_plan(beyond), passed.y));
+    mover->flags |= MOVER_CROSSING;
+}
+
 void pki_route_review(const Walker *walker) {
     Mover *mover = walker->mover;
     const Route *route = walker->route;
@@ -183,7 +199,8 @@ void pki_route_review(const Walker *walker) {
         return;
     }
     if (route_leads_to(&walker->nav, mover->foothold, mover->corner, &hit)) return;
-    bool can_go_back = mover->next > 0 && mover->next - 1u != route->connection_corner;
+    bool can_go_back = mover->next > 0 && mover->next - 1u != route->connection_corner &&
+                       v3_plan_distance(mover->foothold.at, route->corners[mover->next - 1]) < A_STEP_BACK;
     if (!can_go_back || hit.door != PKI_NONE ||
         !route_leads_to(&walker->nav, mover->foothold, route->corners[mover->next - 1], &hit)) {
         pki_move_request(walker, REQUEST_SEARCH);

@@ -17,6 +17,9 @@ bool pki_route_patch(const Walker *walker);
 void pki_route_pass_corner(const Walker *walker);
 /* For an agent that has strayed: skips corners that it need not visit, and finds its way back to one that it lost. */
 void pki_route_review(const Walker *walker);
+/* Where a navmesh is cracked or folded, a search may find a way past a corner that no walk does. An agent that has
+ * just failed to leave its corner steps over the flaw, along its path. */
+void pki_route_hop_flaw(const Walker *walker);
 /* Whether a closed door lies across the path. Adds what that took to `work`. */
 bool pki_route_is_cut(const Walker *walker, uint32_t *work);
 /* The order is over: it has arrived, or failed if the path was partial. */

@@ -5,7 +5,9 @@
 /* Seconds between checks of the next corner by an agent that strays, and before one that made way goes back. */
 #define WALK_REVIEW_INTERVAL 0.15f
 #define WALK_RETURN_DELAY 0.5f
-/* Seconds without headway that make an agent stuck. */
+/* Seconds without headway after which an agent stops at the edge of a crowd, insists on its way, and is stuck. */
+#define WALK_GATHER_TIME 0.8f
+#define WALK_INSIST_TIME 1.0f
 #define WALK_STUCK_TIME 3.0f
 /* Seconds over which a swerving agent's velocity follows its intent, and the most it turns in one, in degrees. */
 #define WALK_SMOOTHING 0.08f
@@ -80,6 +82,14 @@ static float walk_cross(const Stride *stride, float travel) {
     return pki_max(travel - length, 0);
 }
 
+/* Rounding can stop a walk along a wall just short of its corner, from where the next leg is not in sight. */
+static NavPoint walk_onto_corner(const Walker *walker, NavPoint end) {
+    Vec3 corner = walker->mover->corner;
+    float miss = v3_plan_distance(end.at, corner), rounding = (fabsf(corner.x) + fabsf(corner.z)) * 1e-6f;
+    if (miss == 0 || miss > WALK_NEAR_ENOUGH / 4 + rounding) return end;
+    return pki_nav_nearest_from(&walker->nav, end, corner);
+}
+
 /* Follows the path for `travel`, round any corners, and gives the velocity at the end. */
 static Vec2 walk_along_path(const Stride *stride, float travel) {
     const Walker *walker = &stride->walker;
@@ -92,11 +102,13 @@ static Vec2 walk_along_path(const Stride *stride, float travel) {
         bool reaches = length <= travel + 1e-5f;
         Vec2 to = reaches ? corner : walk_target(mover, v2_scale(way, part / length));
         NavPoint end = walk_slide(walker, to);
+        if (reaches && walker->nav.mesh) end = walk_onto_corner(walker, end);
         if (stride->near.count && !pki_avoid_allows(stride, v2_sub(v3_plan(end.at), start))) break;
         walk_set_down(stride, end);
         if (length > 1e-4f) velocity = v2_scale(way, speed / length);
         if (v2_distance(v3_plan(end.at), to) > pki_max(part / 4, 0.003f)) {
             mover->flags |= MOVER_OFF_LINE;
+            if (mover->stall > WALK_INSIST_TIME && walker->nav.mesh) pki_route_hop_flaw(walker);
             return (Vec2){0};
         }
         if (!reaches) break;
@@ -163,19 +175,31 @@ static bool walk_kept_off_by(const Stride *stride, const Neighbour *other, float
     bool settled = body->flags & BODY_SETTLED, touches = pki_neighbour_gap(other) < 2 * WALK_NEAR_ENOUGH;
     if (from_goal < body->radius && (settled || from_goal < WALK_NEAR_ENOUGH))
         return remaining <= mover->within + other->contact + WALK_NEAR_ENOUGH / 4 || touches;
-    if (!settled || !touches) return false;
-    if (from_goal < other->contact) return body->flags & BODY_HOLDS;
-    /* A crowd with one goal fills in from the middle, and latecomers stop at its edge. */
-    const Mover *theirs = &stride->walker.lane->world->movers->all.at[other->slot];
-    return from_goal < remaining && v3_plan_distance(theirs->goal, mover->goal) < body->radius &&
-           (body->flags & BODY_HOLDS || mover->stall > WALK_STUCK_TIME / 2);
+    return settled && touches && from_goal < other->contact && body->flags & BODY_HOLDS;
+}
+
+/* A crowd with one goal fills in from the middle, and latecomers stop at its edge once they get no further. */
+static bool walk_joins_crowd(const Stride *stride) {
+    const Mover *mover = stride->walker.mover, *movers = stride->walker.lane->world->movers->all.at;
+    for (uint32_t i = 0; i < stride->near.count && mover->stall > WALK_GATHER_TIME; i++) {
+        const Neighbour *other = &stride->near.at[i];
+        if (pki_neighbour_gap(other) > stride->body->radius / 2) break;
+        if (pki_mover_gathers_with(mover, &movers[other->slot], other->body)) return true;
+    }
+    return false;
 }
 
 /* Ends the order if the agent is near enough to its goal. */
 static bool walk_arrives(const Stride *stride, bool among_bodies) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
-    if (!pki_mover_has_path(mover) || !pki_route_on_last_leg(mover) || mover->flags & MOVER_CROSSING) return false;
+    if (!pki_mover_has_path(mover) || mover->flags & (MOVER_CROSSING | MOVER_STALE)) return false;
+    if (among_bodies && walk_joins_crowd(stride)) {
+        mover->flags |= MOVER_KEPT_OFF;
+        pki_route_finish(walker);
+        return true;
+    }
+    if (!pki_route_on_last_leg(mover)) return false;
     float remaining = v3_plan_distance(mover->foothold.at, mover->corner);
     bool inexact = walk_host_moves(stride) || (mover->flags & MOVER_SWERVED && mover->held_up > 0);
     bool there = remaining <= pki_max(mover->flags & MOVER_PARTIAL ? 0 : mover->within, inexact ? WALK_NEAR_ENOUGH : 0);
@@ -187,12 +211,15 @@ static bool walk_arrives(const Stride *stride, bool among_bodies) {
     return there;
 }
 
-static void walk_note_headway(const Stride *stride, float speed_made_good) {
+/* Headway is the fall in what is left of the path, so going round in circles makes none. */
+static void walk_note_headway(const Stride *stride, float made_good) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
-    bool slow = speed_made_good < 0.4f * v2_length(stride->wanted);
+    float speed = walk_host_moves(stride) ? v2_length(v3_plan(walker->agent->velocity)) : INFINITY;
+    made_good = pki_min(made_good, speed * stride->dt);
+    bool slow = made_good < 0.4f * v2_length(stride->wanted) * stride->dt || mover->stall > WALK_INSIST_TIME;
     mover->held_up = pki_clamp(mover->held_up + (slow ? stride->dt : -stride->dt / 2), 0, 3 * AVOID_PATIENCE);
-    mover->headway = pki_max(mover->headway + speed_made_good * stride->dt, -1);
+    mover->headway = pki_max(mover->headway + made_good, -1.5f * stride->top_speed);
     mover->stall += stride->dt;
     if (mover->headway >= pki_min(0.5f, stride->top_speed / 2)) {
         mover->headway = mover->stall = 0;
@@ -238,7 +265,8 @@ static Vec2 walk_aim(Stride *stride) {
     return direction;
 }
 
-static void walk_path(Stride *stride, bool swerved) {
+/* `remaining` is what was left of the path when the step began. */
+static void walk_path(Stride *stride, bool swerved, float remaining) {
     Mover *mover = stride->walker.mover;
     Vec2 direction = walk_aim(stride);
     mover->intent = stride->wanted;
@@ -260,8 +288,8 @@ static void walk_path(Stride *stride, bool swerved) {
                               : walk_freely(stride, velocity);
     }
     if (!pki_mover_has_path(mover) || walk_arrives(stride, false)) return;
-    bool turned_a_corner = !(mover->flags & (MOVER_OFF_LINE | MOVER_SWERVED));
-    walk_note_headway(stride, turned_a_corner ? v2_length(mover->velocity) : v2_dot(mover->velocity, direction));
+    walk_note_headway(stride, walk_host_moves(stride) ? v2_dot(mover->velocity, direction) * stride->dt
+                                                      : remaining - pki_mover_remaining(mover, mover->foothold.at));
 }
 
 /* Whether the agent still has a reason to stand short of its goal. */
@@ -342,6 +370,7 @@ static void walk_move(Stride *stride, float widest, bool swerved) {
     Mover *mover = walker->mover;
     bool walks = stride->body->flags & BODY_WALKS, driven = mover->status == PK_MOVE_DRIVEN;
     if (walks || driven) pki_route_locate(walker);
+    float remaining = walks ? pki_mover_remaining(mover, mover->foothold.at) : 0;
     if (walks && mover->flags & MOVER_OFF_LINE && !(mover->flags & MOVER_CROSSING)) walk_find_line(stride);
     if (mover->flags & MOVER_CROSSING) {
         float speed = stride->top_speed > 0 ? stride->top_speed : driven ? v2_length(v3_plan(mover->goal)) : 0;
@@ -357,7 +386,7 @@ static void walk_move(Stride *stride, float widest, bool swerved) {
     if (driven)
         walk_driven(stride);
     else if (goes_on)
-        walk_path(stride, swerved);
+        walk_path(stride, swerved, remaining);
     else if (walks)
         mover->velocity = mover->intent = (Vec2){0};
     else

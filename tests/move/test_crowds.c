@@ -60,7 +60,7 @@ static void two_pass_head_on_in_a_corridor(void **state) {
         Watch watch = {.dt = 1 / rates[i % 4]};
         stage_order(world, agents[0], 19, z);
         stage_order(world, agents[1], 1, z);
-        assert_near(stage_settle(world, &watch, 12), 6, 0.8);
+        assert_near(stage_settle(world, &watch, 12), 6, 0.4);
         assert_all_arrived(world, agents, 2);
         assert_near(watch.overlap, 0, MOST_OVERLAP);
         pk_world_destroy(world);

@@ -53,7 +53,8 @@ static void everybody_arrives(const char *yaml, uint64_t seed, uint32_t count) {
         longest = fmaxf(longest, length);
     }
     double seconds = stage_settle(world, &watch, longest / 3 + 60);
-    print_message("%.1f s, where the longest walk alone takes %.1f; overlap %.3f\n", seconds, longest / 3, watch.overlap);
+    print_message("%.1f s, where the longest walk alone takes %.1f; overlap %.3f\n", seconds, longest / 3,
+                  watch.overlap);
     for (uint32_t i = 0; i < count; i++) assert_int_equal(stage_movement(world, agents[i]).status, PK_MOVE_ARRIVED);
     assert_near(watch.overlap, 0, 0.25);
     pk_world_destroy(world);
@@ -88,6 +89,10 @@ int main(void) {
         ON_LEVEL("levels/nav_test.obj"),
         ON_LEVEL("levels/undulating.obj"),
         ON_LEVEL("levels/dive.glb"),
+        ON_LEVEL("tiled/tuxemon-town.tmx"),
+        ON_LEVEL("tiled/tuxemon-town.json"),
+        ON_LEVEL("tiled/manaworld/maps/009-1.tmx"),
+        ON_LEVEL("tiled/manaworld/maps/009-1.2008-gzip.tmx"),
         ON_LEVEL("paths/den312d.map"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
