@@ -178,7 +178,7 @@ typedef struct pk_duty_info {
     const char *duty; /* lasts as long as the world */
 } pk_duty_info;
 
-/* Who helps whom. */
+/* Who helps whom. Not for thread-safe callbacks. */
 PK_API pk_status pk_squad_get_duties(const pk_world *world, pk_squad_id squad, pk_duty_info *out, uint32_t capacity,
                                      uint32_t stride, uint32_t *count);
 

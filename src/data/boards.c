@@ -67,6 +67,10 @@ bool pki_boards_reset_squad(pk_world *world, uint32_t squad_slot) {
     return true;
 }
 
+uint32_t pki_boards_squad_count(const pk_world *world) {
+    return world->boards->squads.count;
+}
+
 static pk_status spawn_boards(pk_world *world, uint32_t slot) {
     const uint64_t *defaults = world->defs->data->type_defaults[world->agents.at[slot].type];
     return reset_boards(world, PK_SCOPE_AGENT, slot, defaults) ? PK_OK : pki_fail_memory(world);

@@ -24,6 +24,8 @@ bool pki_place_read(const pk_world *world, uint32_t slot, Place place, pk_value 
 /* Gives the squad in this slot fresh boards; call it when a squad is created. False if out of memory. The boards
  * module saves them, and finds an agent's by the slot of Agent.squad. */
 bool pki_boards_reset_squad(pk_world *world, uint32_t squad_slot);
+/* How many squad slots have boards. */
+uint32_t pki_boards_squad_count(const pk_world *world);
 
 extern const Module pki_data_module;
 

@@ -1,3 +1,227 @@
+/* The module, and who belongs to which squad. */
 #include "squad/squads.h"
 
-const Module pki_squads_module = {.name = "squads"};
+#include "data/boards.h"
+#include "squad/cover.h"
+#include "squad/duties.h"
+
+bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size) {
+    HeapRef larger = pki_heap_alloc(allocator, heap, new_size);
+    if (!larger) return false;
+    if (*block) {
+        memcpy(pki_heap_at(heap, larger), pki_heap_at(heap, *block), size);
+        pki_heap_release(heap, *block, size);
+    }
+    *block = larger;
+    return true;
+}
+
+void *pki_squads_scratch(pk_world *world, size_t size) {
+    if (ARRAY_RESERVE(&world->allocator, world->squads->words, size / 8 + 1)) return world->squads->words.at;
+    world->lost_memory = true;
+    return NULL;
+}
+
+Squad *pki_squad_new(pk_world *world) {
+    Squads *squads = world->squads;
+    uint32_t slot = squads->census.first_free;
+    while (slot < squads->all.count && squads->all.at[slot].alive) slot++;
+    if (!ARRAY_RESERVE(&world->allocator, squads->all, slot + 1) || !pki_boards_reset_squad(world, slot)) return NULL;
+    uint32_t generation = slot < squads->all.count ? squads->all.at[slot].generation + 1 : 1;
+    squads->all.count = pki_max_u32(squads->all.count, slot + 1);
+    squads->all.at[slot] = (Squad){.generation = generation, .alive = 1};
+    squads->census.first_free = slot + 1;
+    return &squads->all.at[slot];
+}
+
+void pki_squad_release(pk_world *world, Squad *squad) {
+    Squads *squads = world->squads;
+    if (squad->members) pki_heap_release(&squads->heap, squad->members, squad->capacity * sizeof(Member));
+    if (squad->slots) pki_heap_release(&squads->heap, squad->slots, squad->capacity * sizeof(Slot));
+    pki_squad_set_patrol(world, squad, NULL, 0);
+    pki_survey_release(world, &squad->survey);
+    *squad = (Squad){.generation = squad->generation};
+    squads->census.first_free = pki_min_u32(squads->census.first_free, (uint32_t)(squad - squads->all.at));
+}
+
+bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members) {
+    if (members <= squad->capacity) return true;
+    Heap *heap = &world->squads->heap;
+    uint32_t old = squad->capacity, capacity = pki_max_u32(members, old * 2);
+    HeapRef slots = pki_heap_alloc(&world->allocator, heap, capacity * sizeof(Slot));
+    if (!slots) return false;
+    if (!pki_heap_regrow(&world->allocator, heap, &squad->members, old * sizeof(Member), capacity * sizeof(Member))) {
+        pki_heap_release(heap, slots, capacity * sizeof(Slot));
+        return false;
+    }
+    if (squad->slots) {
+        memcpy(pki_heap_at(heap, slots), pki_squad_slots(world, squad), old * sizeof(Slot));
+        pki_heap_release(heap, squad->slots, old * sizeof(Slot));
+    }
+    squad->slots = slots;
+    squad->capacity = capacity;
+    return true;
+}
+
+/* A layout under way was for other ranks, and its questions may have gone with the agent that asked. */
+static void ranks_changed(Squad *squad) {
+    squad->layout.stale |= STALE_SLOTS | STALE_RANKS;
+    squad->layout.rounds = 0;
+    pki_survey_clear(&squad->survey);
+}
+
+static void start_afresh(pk_world *world, Member *member, uint32_t slot) {
+    member->slot = slot;
+    member->following = member->stalled = member->stuck = false;
+    member->mark = pki_member_body(world, member)->position;
+    member->marked_at = member->retry_at = world->clock.now;
+    world->squads->role_changed(world, pki_member_agent(member));
+}
+
+static void take_the_lead(pk_world *world, Squad *squad, Member *member) {
+    const Agent *body = pki_member_body(world, member);
+    start_afresh(world, member, PKI_NONE);
+    squad->leader = member->agent;
+    squad->intent = (Intent){0};
+    squad->trail_count = 0;
+    Course *course = &squad->course;
+    course->anchor = course->destination = course->seen_position = body->position;
+    course->seen_facing = body->facing;
+    course->seen_velocity = (Vec3){0};
+    course->seen_at = world->clock.now;
+    course->unchecked = course->moving = course->has_goal = false;
+    course->lead = course->speed = 0;
+    ranks_changed(squad);
+}
+
+void pki_squad_announce_leader(pk_world *world, const Squad *squad) {
+    pk_event event = {.kind = PK_EVENT_LEADER, .agent = squad->leader, .subject = pki_squad_id(world, squad).bits};
+    pki_emit(pki_main_lane(world), &event);
+}
+
+void pki_squad_add(pk_world *world, Squad *squad, uint32_t agent) {
+    Agent *body = &world->agents.at[agent];
+    Member *member = &pki_squad_members(world, squad)[squad->count];
+    *member = (Member){.agent = pki_agent_id(world, agent)};
+    body->squad = pki_squad_id(world, squad);
+    world->squads->places.at[agent] = squad->count++;
+    if (squad->count == 1) {
+        take_the_lead(world, squad, member);
+        return;
+    }
+    start_afresh(world, member, squad->count - 2);
+    pki_squad_slots(world, squad)[member->slot] = (Slot){.position = body->position, .fit = PK_SLOT_SPARE};
+    ranks_changed(squad);
+}
+
+void pki_squad_promote(pk_world *world, Squad *squad, Member *member) {
+    start_afresh(world, pki_member_of(world, pki_id_slot(squad->leader.bits)), member->slot);
+    take_the_lead(world, squad, member);
+    pki_squad_announce_leader(world, squad);
+}
+
+/* The last slot ceases to be, so its holder takes the one that is left empty. */
+static void close_ranks(const pk_world *world, Squad *squad, uint32_t vacated) {
+    Member *members = pki_squad_members(world, squad);
+    for (uint32_t i = 0; i < squad->count; i++)
+        if (members[i].slot == squad->count - 1) members[i].slot = vacated;
+}
+
+void pki_squad_drop(pk_world *world, uint32_t agent) {
+    Squad *squad = pki_squad_of(world, agent);
+    if (!squad) return;
+    Member *members = pki_squad_members(world, squad);
+    uint32_t place = world->squads->places.at[agent];
+    pki_duties_forget(world, squad, &members[place]);
+    if (members[place].slot == PKI_NONE && squad->count > 1) pki_squad_promote(world, squad, &members[place == 0]);
+    uint32_t vacated = members[place].slot;
+    for (uint32_t i = place; i + 1 < squad->count; i++) {
+        members[i] = members[i + 1];
+        world->squads->places.at[pki_member_agent(&members[i])] = i;
+    }
+    world->agents.at[agent].squad = (pk_squad_id){0};
+    world->squads->places.at[agent] = 0;
+    world->squads->role_changed(world, agent);
+    if (--squad->count) {
+        close_ranks(world, squad, vacated);
+    } else {
+        squad->leader = (pk_agent_id){0};
+        squad->course.moving = false;
+    }
+    ranks_changed(squad);
+}
+
+pk_status pki_check_squad(const pk_world *world, pk_squad_id id, Squad **out) {
+    if (!world) return PK_ERROR_ARGUMENT;
+    *out = pki_squad_find(world, id);
+    if (*out) return PK_OK;
+    return pki_fail(world, PK_ERROR_STALE_ID, id.bits ? "the squad has been removed" : "the squad's id is null");
+}
+
+bool pki_member_in_slot(const pk_world *world, const Squad *squad, const Member *member) {
+    return member->slot != PKI_NONE &&
+           pki_floor_distance(pki_member_body(world, member)->position,
+                              pki_squad_slots(world, squad)[member->slot].position) <= IN_SLOT_DISTANCE;
+}
+
+static bool create_squads(pk_world *world) {
+    Squads *squads = world->squads = pki_alloc(&world->allocator, 1, sizeof *squads);
+    return squads && STATE_ARRAY(world, squads->all) && STATE_COLUMN(world, squads->places) &&
+           STATE_HEAP(world, squads->heap) && STATE_HEAP(world, squads->probes) && STATE_ARRAY(world, squads->claims) &&
+           STATE_FIXED(world, squads->census) && pki_declare_squad_inputs(world);
+}
+
+static void destroy_squads(pk_world *world) {
+    Squads *squads = world->squads;
+    if (!squads) return;
+    ARRAY_FREE(&world->allocator, squads->offsets);
+    ARRAY_FREE(&world->allocator, squads->placements);
+    ARRAY_FREE(&world->allocator, squads->words);
+    pki_free(&world->allocator, squads);
+}
+
+static void compile_squads(Compiler *compiler) {
+    compiler->defs->squads = ARENA_NEW(compiler->arena, SquadDefs, 1);
+    if (!compiler->defs->squads) return;
+    pki_formations_compile(compiler);
+    pki_duties_compile(compiler);
+    pki_cover_compile(compiler);
+}
+
+static void remove_from_squads(pk_world *world, uint32_t agent) {
+    pki_claim_release(world, pki_agent_id(world, agent));
+    pki_squad_drop(world, agent);
+}
+
+static void answer_survey(pk_world *world, const Query *query, const Answer *answer) {
+    if (query->purpose == SURVEY_SQUAD) {
+        Squad *squad = pki_squad_find(world, (pk_squad_id){query->subject});
+        if (squad) pki_survey_answer(world, &squad->survey, query, answer);
+    } else {
+        Claim *claim = pki_claim_find(world, query->agent);
+        if (claim) pki_survey_answer(world, &claim->survey, query, answer);
+    }
+}
+
+static const pk_key squad_section_keys[] = {
+    {.name = "formations",
+     .kind = PK_KEY_NAMED,
+     .description = "Where the members of a squad stand.",
+     .nested = &pki_formation_schema},
+    {.name = "duties",
+     .kind = PK_KEY_NAMED,
+     .description = "Who helps whom within a squad.",
+     .nested = &pki_duty_schema},
+    {.name = "cover", .kind = PK_KEY_NAMED, .description = "Queries for `take_cover`.", .nested = &pki_cover_schema},
+};
+static const pk_schema squad_sections = PK_SCHEMA("squads", squad_section_keys);
+
+const Module pki_squads_module = {.name = "squads",
+                                  .sections = &squad_sections,
+                                  .asker = ASKER_SQUADS,
+                                  .create = create_squads,
+                                  .destroy = destroy_squads,
+                                  .compile = compile_squads,
+                                  .remove = remove_from_squads,
+                                  .archive = pki_squads_archive,
+                                  .answer = answer_survey};

@@ -1,8 +1,253 @@
+/* Squads, as the rest of the core sees them: who is in which, its order, its anchor and its slots. Everything is in
+ * internal space. While trees run, only a Member's `wants_slot`, `serving` and `served_at` change, by its own agent. */
 #ifndef PKI_SQUAD_SQUADS_H
 #define PKI_SQUAD_SQUADS_H
 
-#include "scene/module.h"
+#include "squad/formation.h"
+#include "squad/survey.h"
 
 extern const Module pki_squads_module;
+
+enum {
+    SQUAD_WAY_POINTS = 4,
+    SQUAD_TRAIL_POINTS = 20
+};
+
+/* A member this near to its slot is in it. */
+#define IN_SLOT_DISTANCE 0.3f
+
+/* The leader has one too, with no slot. */
+typedef struct Member {
+    pk_agent_id agent;
+    uint32_t slot;      /* PKI_NONE for the leader */
+    uint8_t wants_slot; /* it runs `follow_slot` */
+    uint8_t following;  /* the squad moves it */
+    uint8_t stalled;    /* it has hardly moved for a moment, so it may do better with another's slot */
+    uint8_t stuck;
+    uint8_t serving; /* a bit for each of its wards */
+    Vec3 mark;       /* where it last made headway */
+    Time marked_at, retry_at;
+    /* Its wards, in the order that the assets list the duties. */
+    uint32_t ward_count;
+    pk_name duty[PK_MAX_WARDS];
+    float need[PK_MAX_WARDS];
+    pk_agent_id ward[PK_MAX_WARDS];
+    Time served_at[PK_MAX_WARDS]; /* or offered, if that is later */
+    Time declined_until;          /* it let a ward go to another, so others are asked first */
+} Member;
+
+typedef struct Slot {
+    Time filed_until; /* a moving squad keeps it in file this long, so that it does not flicker */
+    Vec3 position;
+    pk_slot_fit fit;
+} Slot;
+
+typedef struct SquadOrder {
+    pk_squad_order kind;
+    uint32_t next; /* of a patrol's points */
+    pk_agent_id target;
+    Vec3 goal;
+    float distance;
+} SquadOrder;
+
+enum {
+    INTENT_DESTINATION = 1,
+    INTENT_VELOCITY = 2,
+    INTENT_HEADING = 4
+};
+
+/* What the host says of a leader. */
+typedef struct Intent {
+    uint32_t given;
+    Vec3 destination, velocity;
+    float heading;
+} Intent;
+
+/* Where the leader is going, as of this step. */
+typedef struct Course {
+    Vec3 anchor, destination;
+    float heading, wanted_heading;
+    float lead; /* metres from the leader to the anchor */
+    float speed;
+    uint8_t moving;
+    uint8_t has_goal;  /* `destination` is more than a guess */
+    uint8_t unchecked; /* nobody has said that the anchor is walkable */
+    /* For telling how a leader moves whose body the host places. */
+    float seen_facing;
+    Vec3 seen_position, seen_velocity;
+    Time seen_at;
+    /* As in the last PK_EVENT_INTENT. */
+    Vec3 told_destination;
+    float told_heading;
+    uint8_t told_moving, told_order;
+} Course;
+
+/* The course that the slots were laid out for, or are being. */
+typedef struct Layout {
+    Vec3 way[SQUAD_WAY_POINTS]; /* from the anchor back to the leader */
+    float heading;
+    Vec3 anchor; /* of the slots as they stand */
+    float matched_heading;
+    Time begun_at;
+    uint8_t moving, unchecked;
+    uint8_t rounds; /* of questions put to the host so far; zero when none is under way */
+    uint8_t stale;  /* STALE_ bits */
+} Layout;
+
+enum {
+    STALE_SLOTS = 1,
+    STALE_RANKS = 2, /* someone joined or left */
+    STALE_SHAPE = 4
+};
+
+typedef struct Squad {
+    uint32_t generation;
+    uint32_t alive;
+    pk_name name, formation, team;
+    uint32_t count; /* of Members, so the leader included: only an empty squad has none */
+    pk_agent_id leader;
+    SquadOrder order;
+    Intent intent;
+    Course course;
+    Layout layout;
+    Time fire_until;
+    Vec3 fire_at;
+    uint32_t patrol_count, trail_count;
+    Vec3 trail[SQUAD_TRAIL_POINTS]; /* corners of the way that the leader came, the newest first */
+    uint32_t capacity;
+    HeapRef members, slots, patrol;
+    Survey survey;
+} Squad;
+
+/* A slot while it is being placed. */
+typedef struct Placement {
+    Vec3 position;
+    Time filed_until;
+    pk_slot_fit fit;
+    uint32_t slot;
+    float depth; /* behind the anchor */
+} Placement;
+
+typedef struct Squads {
+    /* State. */
+    ARRAY(Squad) all;       /* by slot, the dead included */
+    ARRAY(uint32_t) places; /* for each agent in a squad, its index among the Members */
+    Heap heap, probes;      /* apart, so that asking a question moves no Member */
+    ARRAY(struct Claim) claims;
+    struct SquadCensus {
+        uint32_t first_free;
+    } census;
+    /* Told whenever an agent joins, leaves, or starts or ceases to lead. */
+    void (*role_changed)(pk_world *world, uint32_t agent);
+    /* Scratch. */
+    ARRAY(pk_offset) offsets;
+    ARRAY(Placement) placements;
+    ARRAY(uint64_t) words;
+} Squads;
+
+typedef struct SquadDefs {
+    const Formation *formations;
+    const struct Duty *duties;
+    const struct CoverQuery *covers;
+    uint32_t formation_count, duty_count, cover_count;
+} SquadDefs;
+
+PKI_INLINE Member *pki_squad_members(const pk_world *world, const Squad *squad) {
+    return squad->members ? pki_heap_at(&world->squads->heap, squad->members) : NULL;
+}
+
+PKI_INLINE Slot *pki_squad_slots(const pk_world *world, const Squad *squad) {
+    return squad->slots ? pki_heap_at(&world->squads->heap, squad->slots) : NULL;
+}
+
+PKI_INLINE Vec3 *pki_squad_patrol_points(const pk_world *world, const Squad *squad) {
+    return squad->patrol ? pki_heap_at(&world->squads->heap, squad->patrol) : NULL;
+}
+
+PKI_INLINE uint32_t pki_squad_slot_count(const Squad *squad) {
+    return squad->count ? squad->count - 1 : 0;
+}
+
+PKI_INLINE pk_squad_id pki_squad_id(const pk_world *world, const Squad *squad) {
+    return (pk_squad_id){pki_id((uint32_t)(squad - world->squads->all.at), squad->generation)};
+}
+
+/* Null if the id is null or stale. */
+PKI_INLINE Squad *pki_squad_find(const pk_world *world, pk_squad_id id) {
+    uint32_t slot = pki_id_slot(id.bits);
+    if (slot >= world->squads->all.count) return NULL;
+    Squad *squad = &world->squads->all.at[slot];
+    return squad->alive && squad->generation == (uint32_t)id.bits ? squad : NULL;
+}
+
+/* Both are null for PKI_NONE, and for an agent in no squad. */
+PKI_INLINE Squad *pki_squad_of(const pk_world *world, uint32_t agent) {
+    return agent == PKI_NONE ? NULL : pki_squad_find(world, world->agents.at[agent].squad);
+}
+
+PKI_INLINE Member *pki_member_of(const pk_world *world, uint32_t agent) {
+    const Squad *squad = pki_squad_of(world, agent);
+    return squad ? &pki_squad_members(world, squad)[world->squads->places.at[agent]] : NULL;
+}
+
+/* Members are always alive. */
+PKI_INLINE uint32_t pki_member_agent(const Member *member) {
+    return pki_id_slot(member->agent.bits);
+}
+
+PKI_INLINE const Agent *pki_member_body(const pk_world *world, const Member *member) {
+    return &world->agents.at[pki_member_agent(member)];
+}
+
+/* The squad must not be empty. */
+PKI_INLINE uint32_t pki_squad_leader(const Squad *squad) {
+    return pki_id_slot(squad->leader.bits);
+}
+
+/* In plan, unless the two are so far apart in height that they must be on different floors. */
+PKI_INLINE float pki_floor_distance(Vec3 a, Vec3 b) {
+    return fabsf(a.y - b.y) < 1.5f ? v3_plan_distance(a, b) : v3_distance(a, b);
+}
+
+PKI_INLINE Vec3 pki_within_bounds(Vec3 point) {
+    const float most = PK_MAX_COORDINATE;
+    return (Vec3){pki_clamp(point.x, -most, most), pki_clamp(point.y, -most, most), pki_clamp(point.z, -most, most)};
+}
+
+/* Moves a block, which may be none, to a larger one. False, with nothing changed, if out of memory. */
+bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size);
+/* Memory that lasts until the next call; null, and the world told, if there is none. */
+void *pki_squads_scratch(pk_world *world, size_t size);
+pk_status pki_check_squad(const pk_world *world, pk_squad_id id, Squad **out);
+
+/* Changes of membership, at safe points only. Those that can fail do so for lack of memory, changing nothing. */
+
+Squad *pki_squad_new(pk_world *world);
+void pki_squad_release(pk_world *world, Squad *squad);
+bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members);
+/* There must be room, and the agent must be in no squad. */
+void pki_squad_add(pk_world *world, Squad *squad, uint32_t agent);
+/* Takes the agent out of its squad, if it has one. */
+void pki_squad_drop(pk_world *world, uint32_t agent);
+/* Gives the old leader the member's slot. */
+void pki_squad_promote(pk_world *world, Squad *squad, Member *member);
+
+void pki_squad_announce_leader(pk_world *world, const Squad *squad);
+/* With null points it only makes room for them. */
+bool pki_squad_set_patrol(pk_world *world, Squad *squad, const Vec3 *points, uint32_t count);
+
+/* Checked orders, from any lane. They take effect at a safe point. False if out of memory. */
+bool pki_squad_give_order(Lane *lane, pk_squad_id squad, const SquadOrder *order);
+bool pki_squad_order_fire(Lane *lane, pk_squad_id squad, Vec3 point, double seconds);
+bool pki_squad_order_formation(Lane *lane, pk_squad_id squad, pk_name formation);
+
+/* Null unless the agent's squad is to fire at a point now. */
+const Vec3 *pki_squad_fire_point(const pk_world *world, uint32_t agent);
+
+/* False for a leader. */
+bool pki_member_in_slot(const pk_world *world, const Squad *squad, const Member *member);
+
+bool pki_declare_squad_inputs(pk_world *world);
+void pki_squads_archive(pk_world *world, Archive *archive);
 
 #endif

@@ -1,0 +1,130 @@
+/* Walking a squad: the members to their slots, and the leader as it is ordered, at a pace that they can keep. */
+#include "actions/tactics_private.h"
+#include "decide/decide.h"
+
+#define MARCH_PACE 0.8f     /* of the slowest member's speed, which leaves it some to catch up with */
+#define MARCH_CATCH_UP 3.0f /* metres a second for each metre of lag */
+#define MARCH_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
+#define MARCH_LONGEST_LAG 6.0f
+#define MARCH_CRAWL 0.15f
+#define MARCH_STALL_TIME (TIME_SECOND * 3 / 4)
+/* Longer than the mover's own, so that one standstill is reported once. */
+#define MARCH_STUCK_TIME (4 * TIME_SECOND)
+
+typedef struct Stragglers {
+    float slowest; /* infinity if nobody follows */
+    float lag;
+} Stragglers;
+
+static bool march_is_free(const pk_world *world, const Member *member) {
+    uint32_t agent = pki_member_agent(member);
+    MoveOwner owner = pki_move_owner(world, agent);
+    if (owner == MOVE_OWNER_NODE || (owner == MOVE_OWNER_HOST && pki_move_under_way(pki_move_status(world, agent))))
+        return false;
+    return member->wants_slot || !pki_brain_busy(world, agent);
+}
+
+static void march_report_stuck(pk_world *world, const Member *member, Vec3 goal) {
+    pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_STUCK, .agent = member->agent, .position = goal});
+}
+
+static void march_note_headway(pk_world *world, Member *member, Vec3 goal, bool content) {
+    const Agent *body = pki_member_body(world, member);
+    float stride = pki_min(member->stuck ? 1 : IN_SLOT_DISTANCE, body->speed / 4);
+    if (content || v3_distance(body->position, member->mark) > stride) {
+        member->mark = body->position;
+        member->marked_at = world->clock.now;
+    }
+    Time still = world->clock.now - member->marked_at;
+    bool reported = !content && pki_move_stuck(world, pki_member_agent(member));
+    if (still >= MARCH_STUCK_TIME && !member->stuck && !reported) march_report_stuck(world, member, goal);
+    member->stalled = still >= MARCH_STALL_TIME;
+    member->stuck = reported || still >= MARCH_STUCK_TIME;
+}
+
+/* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
+ * leader's speed, and does not run up and wait. */
+static void march_member(pk_world *world, const Squad *squad, Member *member, Stragglers *stragglers) {
+    Lane *lane = pki_main_lane(world);
+    const Course *course = &squad->course;
+    uint32_t agent = pki_member_agent(member);
+    const Agent *body = &world->agents.at[agent];
+    MoveOrder order = {.goal = pki_squad_slots(world, squad)[member->slot].position, .owner = MOVE_OWNER_SQUAD};
+    if (!member->following || body->speed == 0) {
+        pki_move_stop(lane, agent, MOVE_OWNER_SQUAD);
+        march_note_headway(world, member, order.goal, true);
+        return;
+    }
+    float distance = pki_floor_distance(body->position, order.goal);
+    bool in_slot = distance <= IN_SLOT_DISTANCE;
+    if (!in_slot && !pki_move_under_way(pki_move_status(world, agent)) && world->clock.now >= member->retry_at) {
+        pki_move_stop(lane, agent, MOVE_OWNER_NONE);
+        member->retry_at = world->clock.now + TIME_SECOND;
+    }
+    float stale = v3_plan_distance(course->anchor, squad->layout.anchor);
+    float lag = pki_max(distance, pki_move_remaining(world, agent)) + stale - course->lead;
+    if (course->moving) order.speed = pki_clamp(course->speed + MARCH_CATCH_UP * lag, body->speed / 20, body->speed);
+    pki_move_to(lane, agent, &order);
+    march_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE));
+    if (member->stuck) return;
+    stragglers->slowest = pki_min(stragglers->slowest, body->speed);
+    stragglers->lag = pki_max(stragglers->lag, lag);
+}
+
+static float march_leader_speed(const Agent *leader, const Stragglers *stragglers) {
+    float speed = MARCH_PACE * stragglers->slowest;
+    bool has_own = (leader->flags & (AGENT_VIRTUAL | AGENT_OWN_SPEED)) != AGENT_VIRTUAL;
+    if (has_own || !isfinite(speed)) speed = pki_min(speed, leader->speed);
+    return speed *
+           pki_clamp((MARCH_LONGEST_LAG - stragglers->lag) / (MARCH_LONGEST_LAG - MARCH_FREE_LAG), MARCH_CRAWL, 1);
+}
+
+/* False if the order is to stand still. */
+static bool march_goal(const pk_world *world, const Squad *squad, MoveOrder *move) {
+    const SquadOrder *order = &squad->order;
+    move->goal = order->goal;
+    if (order->kind == PK_SQUAD_PATROL) move->goal = pki_squad_patrol_points(world, squad)[order->next];
+    if (order->kind == PK_SQUAD_TRACK) {
+        move->goal = world->agents.at[pki_id_slot(order->target.bits)].position;
+        move->within = order->distance;
+    }
+    return order->kind != PK_SQUAD_HOLD;
+}
+
+/* A patrol skips a point that it cannot reach, after a pause that keeps it from searching on every step. */
+static void march_end_leg(pk_world *world, Squad *squad, Member *leader, Vec3 goal) {
+    uint32_t agent = pki_member_agent(leader);
+    pk_move_status status = pki_move_status(world, agent);
+    bool ours = pki_move_owner(world, agent) == MOVE_OWNER_SQUAD && v3_equal(pki_move_goal(world, agent), goal);
+    if (!ours || pki_move_under_way(status)) return;
+    SquadOrder *order = &squad->order;
+    if (order->kind == PK_SQUAD_TRACK && status != PK_MOVE_FAILED) return;
+    pki_move_stop(pki_main_lane(world), agent, MOVE_OWNER_SQUAD);
+    if (status == PK_MOVE_FAILED) leader->retry_at = world->clock.now + TIME_SECOND;
+    if (status == PK_MOVE_FAILED && !leader->stuck) march_report_stuck(world, leader, goal);
+    leader->stuck = status == PK_MOVE_FAILED && order->kind != PK_SQUAD_MOVE;
+    if (order->kind == PK_SQUAD_MOVE) *order = (SquadOrder){.kind = PK_SQUAD_HOLD};
+    if (order->kind == PK_SQUAD_PATROL) order->next = (order->next + 1) % squad->patrol_count;
+}
+
+static void march_leader(pk_world *world, Squad *squad, Member *leader, const Stragglers *stragglers) {
+    uint32_t agent = pki_member_agent(leader);
+    if (squad->order.kind == PK_SQUAD_TRACK && pki_agent_slot(world, squad->order.target) == PKI_NONE)
+        squad->order = (SquadOrder){.kind = PK_SQUAD_HOLD};
+    MoveOrder move = {.speed = march_leader_speed(&world->agents.at[agent], stragglers), .owner = MOVE_OWNER_SQUAD};
+    if (march_goal(world, squad, &move)) march_end_leg(world, squad, leader, move.goal);
+    if (leader->following && world->clock.now >= leader->retry_at && march_goal(world, squad, &move))
+        pki_move_to(pki_main_lane(world), agent, &move);
+    else
+        pki_move_stop(pki_main_lane(world), agent, MOVE_OWNER_SQUAD);
+}
+
+void pki_march(pk_world *world, Squad *squad) {
+    Stragglers stragglers = {INFINITY, 0};
+    Member *members = pki_squad_members(world, squad);
+    for (Member *member = members; member < members + squad->count; member++) {
+        member->following = march_is_free(world, member);
+        if (member->slot != PKI_NONE) march_member(world, squad, member, &stragglers);
+    }
+    march_leader(world, squad, pki_member_of(world, pki_squad_leader(squad)), &stragglers);
+}

@@ -1,0 +1,336 @@
+/* Each slot takes the first of these that is walkable and distinct: its place in the formation, the nearest point to
+ * that, a place in file along the leader's trail, or any room near the others. */
+#include "squad/layout.h"
+
+#define SLOT_TOLERANCE 0.02f /* a slot that moves less than this still fits exactly */
+#define ELBOW_ROOM 0.45f     /* between the bodies in slots that the level has moved */
+#define TRAIL_STEP 0.4f
+#define FILE_HOLD (TIME_SECOND * 6 / 10)
+#define SLOT_UNPLACED 0xffu
+
+enum {
+    MAX_ROUNDS_MOVING = 4,
+    MAX_ROUNDS_AT_REST = 24,
+    SLOT_BUCKETS = 256
+};
+
+typedef struct Placer {
+    SurveyRun run;
+    const Squad *squad;
+    Placement *slots;
+    Vec3 *taken; /* the slots placed so far */
+    uint32_t *next_taken, first_taken[SLOT_BUCKETS];
+    uint32_t count, taken_count;
+    float diameter, spacing;
+    float leader_radius; /* negative if it has no body */
+} Placer;
+
+static float distance_to_segment(Vec3 point, Vec3 from, Vec3 to) {
+    Vec3 way = v3_sub(to, from);
+    float squared = v3_dot(way, way);
+    float along = squared > 0 ? pki_clamp(v3_dot(v3_sub(point, from), way) / squared, 0, 1) : 0;
+    return v3_distance(point, v3_lerp(from, to, along));
+}
+
+void pki_trail_extend(Squad *squad, Vec3 position) {
+    Vec3 *trail = squad->trail;
+    if (squad->trail_count && v3_distance(trail[0], position) < TRAIL_STEP) return;
+    bool straight_on = squad->trail_count >= 2 && distance_to_segment(trail[0], trail[1], position) < 0.03f;
+    if (!straight_on) {
+        squad->trail_count = pki_min_u32(squad->trail_count + 1, SQUAD_TRAIL_POINTS);
+        memmove(trail + 1, trail, (squad->trail_count - 1) * sizeof *trail);
+    }
+    trail[0] = position;
+}
+
+/* Taken points are hashed by cells of twice the spacing, so that four cells hold all that are near any point. */
+static uint32_t slot_bucket(const Placer *placer, float x, float z) {
+    int32_t column = (int32_t)floorf(x / (2 * placer->spacing)), row = (int32_t)floorf(z / (2 * placer->spacing));
+    return ((uint32_t)column * 17 + (uint32_t)row) % SLOT_BUCKETS;
+}
+
+static bool has_room(const Placer *placer, Vec3 point, float gap) {
+    float body = placer->diameter / 2 + placer->leader_radius + gap;
+    if (placer->leader_radius >= 0 && pki_floor_distance(point, placer->squad->layout.way[0]) < body) return false;
+    for (uint32_t corner = 0; corner < 4; corner++) {
+        float x = point.x + (corner & 1 ? placer->spacing : -placer->spacing);
+        float z = point.z + (corner & 2 ? placer->spacing : -placer->spacing);
+        for (uint32_t i = placer->first_taken[slot_bucket(placer, x, z)]; i; i = placer->next_taken[i - 1])
+            if (pki_floor_distance(point, placer->taken[i - 1]) < pki_max(placer->diameter + gap, 0.01f)) return false;
+    }
+    return true;
+}
+
+static bool try_place(Placer *placer, Placement *slot, Vec3 point, pk_slot_fit fit) {
+    if (!has_room(placer, point, fit == PK_SLOT_EXACT ? -SLOT_TOLERANCE : ELBOW_ROOM - 0.1f)) return false;
+    slot->position = point;
+    slot->fit = fit;
+    uint32_t *first = &placer->first_taken[slot_bucket(placer, point.x, point.z)];
+    placer->taken[placer->taken_count] = point;
+    placer->next_taken[placer->taken_count] = *first;
+    *first = ++placer->taken_count;
+    return true;
+}
+
+/* Moves `point` to where someone at `from` can walk. Ground that the host cannot speak for counts as open. */
+static bool find_ground(Placer *placer, Vec3 from, Vec3 *point, bool if_missing) {
+    Answer answer;
+    *point = pki_within_bounds(*point);
+    if (!pki_survey_ask(&placer->run, PK_QUERY_NEAREST, from, *point, &answer)) return if_missing;
+    if (answer.result == PK_ANSWER_FOUND) *point = answer.point;
+    return answer.result != PK_ANSWER_NONE;
+}
+
+static void place_in_formation(Placer *placer, const pk_offset *offsets, float heading) {
+    const pk_world *world = placer->run.world;
+    const Layout *layout = &placer->squad->layout;
+    const Slot *before = pki_squad_slots(world, placer->squad);
+    Vec3 anchor = layout->way[0];
+    Vec2 forward = pki_direction(heading), right = v2_right(forward), onward = pki_direction(layout->heading);
+    for (uint32_t i = 0; i < placer->count; i++) {
+        Vec2 away = v2_add(v2_scale(right, offsets[i].right), v2_scale(forward, offsets[i].forward));
+        Vec3 ideal = v3_add(anchor, v2_at_height(away, 0));
+        Placement *slot = &placer->slots[i];
+        *slot = (Placement){ideal, layout->moving ? before[i].filed_until : 0, SLOT_UNPLACED, i, -v2_dot(away, onward)};
+        bool found = find_ground(placer, anchor, &slot->position, true);
+        float moved = v3_plan_distance(slot->position, ideal);
+        if (!found) slot->position = anchor;
+        if (!found || slot->filed_until > layout->begun_at) continue;
+        if (moved <= SLOT_TOLERANCE) try_place(placer, slot, slot->position, PK_SLOT_EXACT);
+    }
+}
+
+/* A slot is squeezed only where the passage is wide enough for two abreast on that side of the leader. */
+static bool may_squeeze(const Placer *placer, const Placement *slot) {
+    const Layout *layout = &placer->squad->layout;
+    Vec2 away = v3_plan(v3_sub(slot->position, layout->way[0]));
+    return fabsf(v2_cross(pki_direction(layout->heading), away)) >= placer->diameter;
+}
+
+static void place_squeezed(Placer *placer) {
+    const Layout *layout = &placer->squad->layout;
+    for (uint32_t i = 0; i < placer->count; i++) {
+        Placement *slot = &placer->slots[i];
+        if (slot->fit != SLOT_UNPLACED) continue;
+        bool held = slot->filed_until > layout->begun_at;
+        bool fits = may_squeeze(placer, slot) && (held ? has_room(placer, slot->position, 0)
+                                                       : try_place(placer, slot, slot->position, PK_SLOT_SQUEEZED));
+        if (!fits && !held && layout->moving) slot->filed_until = layout->begun_at + FILE_HOLD;
+    }
+}
+
+/* A walk back from the anchor, by way of the leader, along its trail. */
+typedef struct TrailWalk {
+    const Squad *squad;
+    Vec3 at;
+    uint32_t next;
+} TrailWalk;
+
+static bool walk_trail(TrailWalk *walk, float distance) {
+    const Squad *squad = walk->squad;
+    for (; walk->next < SQUAD_WAY_POINTS + squad->trail_count; walk->next++) {
+        Vec3 corner =
+            walk->next < SQUAD_WAY_POINTS ? squad->layout.way[walk->next] : squad->trail[walk->next - SQUAD_WAY_POINTS];
+        float length = v3_plan_distance(walk->at, corner);
+        if (length >= distance && length > 0) {
+            walk->at = v3_lerp(walk->at, corner, distance / length);
+            return true;
+        }
+        distance -= length;
+        walk->at = corner;
+    }
+    return false;
+}
+
+static bool nearer_the_front(const void *a, const void *b) {
+    return ((const Placement *)a)->depth < ((const Placement *)b)->depth;
+}
+
+static bool lower_slot(const void *a, const void *b) {
+    return ((const Placement *)a)->slot < ((const Placement *)b)->slot;
+}
+
+static void place_in_file(Placer *placer) {
+    TrailWalk walk = {placer->squad, placer->squad->layout.way[0], 1};
+    /* The trail is walkable but for the corners that it cuts, which is not worth a round of the host's answers. */
+    bool check = pki_level_answers(placer->run.world, PK_QUERY_NEAREST);
+    uint32_t tries = 8 * placer->count + 32;
+    for (uint32_t i = 0; i < placer->count; i++) {
+        Placement *slot = &placer->slots[i];
+        for (float stride = placer->spacing; slot->fit == SLOT_UNPLACED; stride = placer->spacing / 3) {
+            Vec3 from = walk.at;
+            if (!tries-- || !walk_trail(&walk, stride)) return;
+            Vec3 point = walk.at;
+            if (check && !find_ground(placer, from, &point, true)) return;
+            if (v3_plan_distance(point, walk.at) > TRAIL_STEP) return; /* a door has closed, or the leader jumped */
+            walk.at = point;
+            try_place(placer, slot, point, PK_SLOT_FILED);
+        }
+    }
+}
+
+/* Spreads from the anchor and the slots placed so far, one short walk at a time, so it never passes through a wall. */
+static void place_spares(Placer *placer) {
+    static const float turns[] = {180, 120, 240, 60, 300, 0};
+    const Layout *layout = &placer->squad->layout;
+    uint32_t next = 0;
+    for (uint32_t source = 0; source <= placer->taken_count; source++) {
+        Vec3 from = source ? placer->taken[source - 1] : layout->way[0];
+        float reach = source ? placer->spacing : placer->diameter / 2 + fabsf(placer->leader_radius) + ELBOW_ROOM;
+        for (uint32_t i = 0; i < 2 * PK_COUNT(turns); i++) {
+            while (next < placer->count && placer->slots[next].fit != SLOT_UNPLACED) next++;
+            if (next == placer->count) return;
+            /* The second time round reaches further, to get round a corner or along a passage that lies askew. */
+            bool far = i >= PK_COUNT(turns);
+            Vec2 way = pki_direction(layout->heading + turns[i % PK_COUNT(turns)] + (far ? 30.0f : 0.0f));
+            Vec3 point = v3_add(from, v2_at_height(v2_scale(way, far ? 1.75f * reach : reach), 0));
+            if (!far && !has_room(placer, point, 0)) continue;
+            if (find_ground(placer, from, &point, false)) try_place(placer, &placer->slots[next], point, PK_SLOT_SPARE);
+        }
+    }
+}
+
+static void place_the_rest(Placer *placer, void *scratch) {
+    place_squeezed(placer);
+    pki_sort(placer->slots, scratch, placer->count, sizeof(Placement), nearer_the_front);
+    place_in_file(placer);
+    place_spares(placer);
+    pki_sort(placer->slots, scratch, placer->count, sizeof(Placement), lower_slot);
+    for (uint32_t i = 0; i < placer->count; i++)
+        if (placer->slots[i].fit == SLOT_UNPLACED) placer->slots[i].fit = PK_SLOT_CROWDED;
+}
+
+/* An anchor that was guessed from a velocity may lie in a wall, or beyond it. False while the answer is awaited. */
+static bool check_anchor(Placer *placer, Layout *layout) {
+    Vec3 leader = layout->way[SQUAD_WAY_POINTS - 1], anchor = layout->way[0];
+    if (!find_ground(placer, leader, &anchor, false)) anchor = leader;
+    if (placer->run.survey->open) return false;
+    for (uint32_t i = 0; i < SQUAD_WAY_POINTS; i++)
+        layout->way[i] = v3_lerp(anchor, leader, (float)i / (SQUAD_WAY_POINTS - 1));
+    layout->unchecked = false;
+    return true;
+}
+
+const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count, float radius) {
+    Squads *squads = world->squads;
+    const Formation *formation = pki_formation_find(world->defs, squad->formation);
+    if (!ARRAY_RESERVE(&world->allocator, squads->offsets, count) ||
+        !ARRAY_RESERVE(&world->allocator, squads->placements, 2 * count + 1))
+        return NULL;
+    pki_formation_offsets(formation, squads->offsets.at, count);
+    Vec3 *taken = pki_squads_scratch(world, count * (sizeof(Vec3) + sizeof(uint32_t)));
+    if (!taken) return NULL;
+
+    const Agent *leader = &world->agents.at[pki_id_slot(squad->leader.bits)];
+    Layout *layout = &squad->layout;
+    Query query = {.purpose = SURVEY_SQUAD, .subject = pki_squad_id(world, squad).bits, .agent = squad->leader};
+    bool last = layout->rounds >= (layout->moving ? MAX_ROUNDS_MOVING : MAX_ROUNDS_AT_REST);
+    Placer placer = {.run = {world, &squad->survey, query, last, 0},
+                     .squad = squad,
+                     .slots = squads->placements.at,
+                     .taken = taken,
+                     .next_taken = (uint32_t *)(taken + count),
+                     .count = count,
+                     .diameter = 2 * radius,
+                     .spacing = 2 * radius + ELBOW_ROOM,
+                     .leader_radius = leader->flags & AGENT_VIRTUAL ? -radius - 0.001f : leader->radius};
+    if (layout->unchecked && !check_anchor(&placer, layout)) return placer.slots;
+    place_in_formation(&placer, squads->offsets.at, formation->def.turn_with_leader ? layout->heading : 0);
+    if (placer.taken_count < count) place_the_rest(&placer, placer.slots + count);
+    layout->rounds++;
+    return placer.slots;
+}
+
+bool pki_layout_due(const pk_world *world, const Squad *squad) {
+    const Layout *layout = &squad->layout;
+    const Course *course = &squad->course;
+    if (layout->rounds) return false;
+    if (layout->stale || layout->moving != course->moving) return true;
+    Time age = world->clock.now - layout->begun_at;
+    float moved = v3_distance(layout->way[0], course->anchor),
+          turned = fabsf(pki_turn(layout->heading, course->heading));
+    if ((moved > 1 && !course->unchecked) || turned > 30) return true;
+    /* A squad at rest looks again now and then, for doors and for a level that the host has changed. */
+    return age >= (moved > 0 || turned > 0 ? TIME_SECOND / 10 : TIME_SECOND);
+}
+
+void pki_layout_begin(const pk_world *world, Squad *squad, const Vec3 way[SQUAD_WAY_POINTS]) {
+    Layout *layout = &squad->layout;
+    memcpy(layout->way, way, sizeof layout->way);
+    layout->heading = squad->course.heading;
+    layout->moving = squad->course.moving;
+    layout->unchecked = squad->course.unchecked;
+    layout->begun_at = world->clock.now;
+    layout->rounds = 1;
+    layout->stale &= (uint8_t)~STALE_SLOTS;
+}
+
+void pki_layout_adopt(const pk_world *world, Squad *squad, const Placement *placements) {
+    Slot *slots = pki_squad_slots(world, squad);
+    for (uint32_t i = 0; i < pki_squad_slot_count(squad); i++)
+        slots[i] = (Slot){placements[i].filed_until, placements[i].position, placements[i].fit};
+    squad->layout.anchor = squad->layout.way[0];
+    squad->layout.rounds = 0;
+    pki_survey_clear(&squad->survey);
+}
+
+/* Whether the members, as they now stand, might do better in one another's slots. */
+static bool ranks_disordered(const pk_world *world, const Squad *squad, const Placement *placements) {
+    const Layout *layout = &squad->layout;
+    if (layout->stale & STALE_SHAPE || fabsf(pki_turn(layout->matched_heading, layout->heading)) > 30) return true;
+    const Member *members = pki_squad_members(world, squad);
+    const Slot *slots = pki_squad_slots(world, squad);
+    for (uint32_t i = 0; i < squad->count; i++) {
+        uint32_t slot = members[i].slot;
+        if (slot == PKI_NONE) continue;
+        if (members[i].stalled || placements[slot].fit != PK_SLOT_EXACT) return true;
+        if (slots[slot].fit != PK_SLOT_EXACT && !(layout->stale & STALE_RANKS)) return true;
+    }
+    return false;
+}
+
+static void match_members(pk_world *world, Squad *squad, const Placement *placements, MatchGoal goal) {
+    uint32_t count = pki_squad_slot_count(squad), matched = 0;
+    size_t working = pki_match_scratch_size(count);
+    uint8_t *scratch = pki_squads_scratch(world, working + count * (2 * sizeof(Vec3) + sizeof(uint32_t)));
+    if (!scratch) return;
+    Vec3 *from = (Vec3 *)(scratch + working), *to = from + count;
+    uint32_t *slot_of = (uint32_t *)(to + count);
+    Member *members = pki_squad_members(world, squad);
+    for (uint32_t i = 0; i < count; i++) to[i] = placements[i].position;
+    for (uint32_t i = 0; i < squad->count; i++) {
+        if (members[i].slot == PKI_NONE) continue;
+        from[matched] = pki_member_body(world, &members[i])->position;
+        slot_of[matched++] = members[i].slot;
+    }
+    pki_match(from, to, slot_of, count, goal, scratch);
+    for (uint32_t i = 0; i < squad->count; i++) {
+        if (members[i].slot == PKI_NONE) continue;
+        uint32_t slot = *slot_of++;
+        if (slot == members[i].slot) continue;
+        members[i].slot = slot;
+        pk_event event = {.kind = PK_EVENT_SLOT,
+                          .agent = members[i].agent,
+                          .subject = pki_squad_id(world, squad).bits,
+                          .to = (int32_t)slot};
+        pki_emit(pki_main_lane(world), &event);
+    }
+    squad->layout.matched_heading = squad->layout.heading;
+}
+
+void pki_layout_continue(pk_world *world, Squad *squad) {
+    if (!squad->layout.rounds || squad->survey.open) return;
+    const Member *members = pki_squad_members(world, squad);
+    float radius = 0;
+    for (uint32_t i = 0; i < squad->count; i++)
+        if (members[i].slot != PKI_NONE) radius = pki_max(radius, pki_member_body(world, &members[i])->radius);
+    const Placement *placements = pki_layout_place(world, squad, pki_squad_slot_count(squad), radius);
+    if (!placements) world->lost_memory = true;
+    if (!placements || squad->survey.open) return;
+    if (ranks_disordered(world, squad, placements))
+        match_members(world, squad, placements, MATCH_EVEN);
+    else if (squad->layout.stale & STALE_RANKS)
+        match_members(world, squad, placements, MATCH_FEW_MOVE);
+    squad->layout.stale &= STALE_SLOTS;
+    pki_layout_adopt(world, squad, placements);
+}
