@@ -27,37 +27,20 @@ utility:
         considerations:
           - {input: awareness, curve: {keys: [[0, 0.1], [2, 1], [3, 0.6]]}}
           - {input: mind.nerve, curve: {keys: [[0, 1], [1, 0.5]]}}
-          - {input: "distance(self.position, threat.position)",
-               curve : {
-keys:
-    [ [ 0, 0.4 ], [ 20, 1 ] ]
-}
-}
-do: [{set: {mind.stance: 1}}, {face: threat.position}, wait_forever]
+          - {input: 'distance(self.position, threat.position)', curve: {keys: [[0, 0.4], [20, 1]]}}
+        do: [{set: {mind.stance: 1}}, {face: threat.position}, wait_forever]
       - name: fight
         considerations:
           - {input: awareness, curve: {keys: [[0, 0.1], [3, 1]]}}
           - {input: mind.nerve, curve: {keys: [[0, 0.4], [1, 1]]}}
-          - {
-    input:
-        "distance(self.position, threat.position)", curve : {
-        keys:
-            [ [ 3, 1 ], [ 20, 0.3 ] ]
-        }
-    }
-do: [{set: {mind.stance: 2}}, wait_forever]
+          - {input: 'distance(self.position, threat.position)', curve: {keys: [[3, 1], [20, 0.3]]}}
+        do: [{set: {mind.stance: 2}}, wait_forever]
       - name: rest
         considerations:
           - {input: awareness, curve: {keys: [[0, 1], [3, 0.1]]}}
-          - {input: "distance(self.position, mind.goal)", curve: {keys: [[0, 1], [20, 0.1]]}}
-          - {
-    input:
-        mind.nerve, curve : {
-        keys:
-            [ [ 0, 1 ], [ 1, 0.7 ] ]
-        }
-    }
-do: [{set: {mind.stance: 3}}, wait_forever]
+          - {input: 'distance(self.position, mind.goal)', curve: {keys: [[0, 1], [20, 0.1]]}}
+          - {input: mind.nerve, curve: {keys: [[0, 1], [1, 0.7]]}}
+        do: [{set: {mind.stance: 3}}, wait_forever]
 trees:
   soldier: {parallel: [{move_to: mind.goal}, {utility: attend}], until: all}
 types:
@@ -66,12 +49,12 @@ types:
 
 /* Destroys the assets. */
 bool check_assets(Bench *bench, pk_assets *assets, pk_status status) {
-        pk_problem problem;
-        for (uint32_t i = 0; pk_assets_get_problem(assets, i, &problem, sizeof problem) == PK_OK; i++)
-            bench_check(bench, false, "%s", problem.text);
-        pk_assets_destroy(assets);
-        return bench_check(bench, status == PK_OK, "%s", pk_status_text(status));
-    }
+    pk_problem problem;
+    for (uint32_t i = 0; pk_assets_get_problem(assets, i, &problem, sizeof problem) == PK_OK; i++)
+        bench_check(bench, false, "%s", problem.text);
+    pk_assets_destroy(assets);
+    return bench_check(bench, status == PK_OK, "%s", pk_status_text(status));
+}
 
 bool check_call(Bench *bench, const pk_world *world, pk_status status) {
     return status == PK_OK || bench_check(bench, false, "%s", pk_world_get_error(world));

@@ -2,7 +2,8 @@
  * 1. Standing bodies are walked round, on one side.
  * 2. Moving ones are avoided by reciprocal velocity obstacles (ORCA).
  * 3. One who is held up insists on its right of way, and those of lower rank make way and pass the push on. Whoever
- *    has less far to go ranks higher, so giving way only confirms the order, and a jam always clears from one end.
+ *    has less far to go ranks higher, so giving way only confirms the order, and a jam clears from one end. One whose
+ *    right of way gets it nowhere, because it has pushed another into a corner, drops to the lowest rank.
  * 4. Whatever those want, no body closes more than its share of the gap to another in a step, so none can overlap by
  *    more than a set fraction. */
 #ifndef PKI_MOVE_AVOID_H
@@ -24,6 +25,7 @@ typedef struct Stride {
     float top_speed;
     Vec2 wanted;     /* the velocity that it would take if it were alone */
     float free_walk; /* how far it means to go in that direction */
+    bool outranked;  /* by a neighbour, as pki_avoid_choose found */
     Neighbours near;
     HalfPlanes walls; /* those that it has run into while choosing */
 } Stride;

@@ -8,6 +8,7 @@
 #define RANK_OF_THE_DRIVEN 1000.0f
 #define RANK_OF_THE_RETURNING (-10000.0f)
 #define RANK_OF_THE_IDLE (-1e9f)
+#define RANK_OF_A_DEMOTION 1000.0f
 
 enum {
     CROWD_MOST_PARTS = 8,
@@ -57,8 +58,8 @@ static Body crowd_body(const pk_world *world, uint32_t slot) {
     body.flags = crowd_body_flags(world, slot);
     if (body.flags & BODY_DRIVEN) body.rank = RANK_OF_THE_DRIVEN;
     if (body.flags & BODY_WALKS)
-        body.rank =
-            (mover->flags & MOVER_DISPLACED ? RANK_OF_THE_RETURNING : 0) - pki_mover_remaining(mover, agent->position);
+        body.rank = (mover->flags & MOVER_DISPLACED ? RANK_OF_THE_RETURNING : 0) -
+                    (float)mover->demotions * RANK_OF_A_DEMOTION - pki_mover_remaining(mover, agent->position);
     if (mover->flags & MOVER_PUSHED) body.rank = pki_max(body.rank, mover->rank);
     return body;
 }

@@ -34,6 +34,8 @@ static const pk_field mover_fields[] = {
     PK_FIELD(Mover, pace, FLOAT),
     PK_FIELD(Mover, rank, FLOAT),
     PK_FIELD(Mover, held_up, FLOAT),
+    PK_FIELD(Mover, jammed, FLOAT),
+    PK_FIELD(Mover, demotions, UINT32),
     PK_FIELD(Mover, headway, FLOAT),
     PK_FIELD(Mover, stall, FLOAT),
     PK_FIELD(Mover, look_in, FLOAT),

@@ -43,6 +43,7 @@ typedef struct Mover {
     uint8_t status;      /* a pk_move_status */
     uint8_t owner;       /* a MoveOwner */
     uint8_t next, count; /* it has a path while next < count */
+    uint32_t demotions;  /* times that it has given up its right of way, since it last got anywhere */
     Vec3 corner;         /* the next one */
     float beyond;        /* the length of the path after `corner` */
     NavPoint foothold;   /* where its paths start: its position, unless it is crossing or the host moves it */
@@ -54,6 +55,7 @@ typedef struct Mover {
     float pace;
     float rank;           /* the higher has right of way */
     float held_up;        /* seconds, which drain while it gets on */
+    float jammed;         /* seconds for which its right of way has got it nowhere */
     float headway, stall; /* metres made good, and seconds taken, since it last got anywhere */
     float look_in;        /* seconds until it next checks its corner, or goes back to its goal */
     float heading;
@@ -163,6 +165,12 @@ PKI_INLINE bool pki_mover_has_path(const Mover *mover) {
 
 PKI_INLINE bool pki_mover_has_goal(const Mover *mover) {
     return mover->status != PK_MOVE_IDLE && mover->status != PK_MOVE_DRIVEN;
+}
+
+PKI_INLINE void pki_mover_forget_stall(Mover *mover) {
+    mover->headway = mover->stall = mover->jammed = 0;
+    mover->demotions = 0;
+    mover->flags &= ~(uint32_t)MOVER_STUCK;
 }
 
 /* The length of the rest of its path. */

@@ -8,7 +8,8 @@ static void order_cancel(const Walker *walker) {
     mover->flags &= ~(uint32_t)MOVER_ORDER_FLAGS;
     mover->status = PK_MOVE_IDLE;
     mover->owner = MOVE_OWNER_NONE;
-    mover->speed = mover->held_up = mover->headway = mover->stall = mover->side = 0;
+    mover->speed = mover->held_up = mover->side = 0;
+    pki_mover_forget_stall(mover);
     walker->route->serial++;
     walker->lane->world->movers->requests.at[walker->slot] = REQUEST_NOTHING;
 }

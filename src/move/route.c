@@ -121,9 +121,10 @@ void pki_route_finish(const Walker *walker) {
     Mover *mover = walker->mover;
     uint32_t partial = mover->flags & MOVER_PARTIAL;
     pki_route_clear(mover);
-    mover->flags = (mover->flags & ~(uint32_t)(MOVER_STUCK | MOVER_DISPLACED)) | partial;
+    mover->flags = (mover->flags & ~(uint32_t)MOVER_DISPLACED) | partial;
     mover->status = partial ? PK_MOVE_FAILED : PK_MOVE_ARRIVED;
-    mover->held_up = mover->headway = mover->stall = mover->side = 0;
+    mover->held_up = mover->side = 0;
+    pki_mover_forget_stall(mover);
     walker->lane->world->movers->requests.at[walker->slot] = REQUEST_NOTHING;
 }
 

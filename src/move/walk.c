@@ -9,6 +9,9 @@
 #define WALK_GATHER_TIME 0.8f
 #define WALK_INSIST_TIME 1.0f
 #define WALK_STUCK_TIME 3.0f
+/* Seconds of getting nowhere with the right of way, after which an agent gives that up. */
+#define WALK_DEMOTION_TIME 2.0f
+#define WALK_MOST_DEMOTIONS 8
 /* Seconds over which a swerving agent's velocity follows its intent, and the most it turns in one, in degrees. */
 #define WALK_SMOOTHING 0.08f
 #define WALK_SWERVE_TURN_RATE 540.0f
@@ -217,14 +220,17 @@ static void walk_note_headway(const Stride *stride, float made_good) {
     Mover *mover = walker->mover;
     float speed = walk_host_moves(stride) ? v2_length(v3_plan(walker->agent->velocity)) : INFINITY;
     made_good = pki_min(made_good, speed * stride->dt);
-    bool slow = made_good < 0.4f * v2_length(stride->wanted) * stride->dt || mover->stall > WALK_INSIST_TIME;
-    mover->held_up = pki_clamp(mover->held_up + (slow ? stride->dt : -stride->dt / 2), 0, 3 * AVOID_PATIENCE);
+    bool slow = made_good<0.4f * v2_length(stride->wanted) * stride->dt, stalled = mover->stall> WALK_INSIST_TIME;
+    if (slow && stalled && !stride->outranked) mover->jammed += stride->dt;
+    if (mover->jammed > WALK_DEMOTION_TIME) {
+        mover->jammed = 0;
+        mover->demotions = (mover->demotions + 1) % WALK_MOST_DEMOTIONS;
+    }
+    mover->held_up =
+        pki_clamp(mover->held_up + (slow || stalled ? stride->dt : -stride->dt / 2), 0, 3 * AVOID_PATIENCE);
     mover->headway = pki_max(mover->headway + made_good, -1.5f * stride->top_speed);
     mover->stall += stride->dt;
-    if (mover->headway >= pki_min(0.5f, stride->top_speed / 2)) {
-        mover->headway = mover->stall = 0;
-        mover->flags &= ~(uint32_t)MOVER_STUCK;
-    }
+    if (mover->headway >= pki_min(0.5f, stride->top_speed / 2)) pki_mover_forget_stall(mover);
     if (mover->stall < WALK_STUCK_TIME || mover->flags & MOVER_STUCK) return;
     mover->flags |= MOVER_STUCK;
     pki_move_request(walker, REQUEST_SEARCH);
@@ -401,6 +407,7 @@ void pki_walk_step(Stride *stride, float widest) {
     stride->top_speed = pki_mover_speed(agent, mover);
     stride->wanted = (Vec2){0};
     stride->free_walk = 0;
+    stride->outranked = false;
     mover->flags &= ~(uint32_t)(MOVER_PUSHED | MOVER_SWERVED);
     mover->look_in = pki_max(mover->look_in - stride->dt, 0);
     walk_move(stride, widest, swerved);
