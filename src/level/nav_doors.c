@@ -180,7 +180,7 @@ void pki_nav_cut_doors(NavMesh *mesh) {
 uint32_t pki_nav_closed_door(const Nav *nav, NavEdge edge) {
     if (!nav->door_open) return PKI_NONE;
     const NavChain *here = nav->mesh->doors_here.at;
-    for (uint32_t i = nav->mesh->extras.at[edge >> 2].first_door[edge & 3]; i != PKI_NONE; i = here[i].next)
+    for (uint32_t i = edge_first_door(nav->mesh, edge); i != PKI_NONE; i = here[i].next)
         if (!nav->door_open[here[i].item]) return here[i].item;
     return PKI_NONE;
 }

@@ -2,6 +2,7 @@
 
 #include "base/api.h"
 #include "level/path_labels.h"
+#include "level/path_landmarks.h"
 #include "picket/paths.h"
 
 NavMesh *pki_nav_begin(const pk_allocator *allocator, float extent) {
@@ -20,7 +21,7 @@ typedef struct NavTable {
 } NavTable;
 
 enum {
-    NAV_TABLES = 16
+    NAV_TABLES = 17
 };
 
 static void list_nav_tables(const NavMesh *mesh, NavTable *out) {
@@ -31,7 +32,8 @@ static void list_nav_tables(const NavMesh *mesh, NavTable *out) {
         NAV_TABLE(triangles),   NAV_TABLE(extras),    NAV_TABLE(corners),     NAV_TABLE(boxes),
         NAV_TABLE(boxed),       NAV_TABLE(doors),     NAV_TABLE(door_cuts),   NAV_TABLE(doors_here),
         NAV_TABLE(connections), NAV_TABLE(links),     NAV_TABLE(links_here),  NAV_TABLE(regions),
-        NAV_TABLE(exits),       NAV_TABLE(by_region), NAV_TABLE(area_so_far), NAV_TABLE(given_connections)};
+        NAV_TABLE(exits),       NAV_TABLE(by_region), NAV_TABLE(area_so_far), NAV_TABLE(given_connections),
+        NAV_TABLE(landmarks)};
 #undef NAV_TABLE
     memcpy(out, tables, sizeof tables);
 }
@@ -94,7 +96,7 @@ static NavPoint place_link_end(NavMesh *mesh, Vec3 *end) {
     const Nav open = {mesh, NULL, NULL};
     NavPoint point = pki_nav_nearest(&open, *end);
     point = pki_nav_settle(mesh, point.polygon, v3_plan(point.at));
-    NAV_EACH_HOLDER(holder, &open, point) mesh->triangles.at[holder.triangle].has_links = true;
+
     *end = point.at;
     return point;
 }
@@ -104,15 +106,15 @@ static void place_connections(NavMesh *mesh) {
         NavConnection *connection = &mesh->connections.at[i];
         NavPoint from = place_link_end(mesh, &connection->from), to = place_link_end(mesh, &connection->to);
         connection->cost = pki_max(connection->cost, v3_distance(from.at, to.at));
-        add_nav_link(mesh, (NavLink){from, to, connection->cost, i});
-        if (connection->two_way) add_nav_link(mesh, (NavLink){to, from, connection->cost, i});
+        add_nav_link(mesh, (NavLink){from, to, connection->cost, i, false});
+        add_nav_link(mesh, (NavLink){to, from, connection->cost, i, !connection->two_way});
     }
 }
 
 pk_status pki_nav_finish(NavMesh *mesh, const NavFeatures *features, NavMesh **out, pk_error *error) {
-    static void (*const stages[])(NavMesh *) = {pki_nav_build_tree,   pki_nav_cut_doors, place_connections,
-                                                pki_nav_find_regions, pki_nav_mark_tree, pki_nav_find_corners,
-                                                pki_nav_find_pockets, pki_labels_build};
+    static void (*const stages[])(NavMesh *) = {pki_nav_build_tree,   pki_nav_cut_doors,   place_connections,
+                                                pki_nav_find_regions, pki_nav_mark_tree,   pki_nav_find_corners,
+                                                pki_nav_find_pockets, pki_landmarks_build, pki_labels_build};
     pk_status status = features ? copy_nav_features(mesh, features, error) : PK_OK;
     for (uint32_t i = 0; i < PK_COUNT(stages) && status == PK_OK; i++) {
         if (mesh->triangles.count > PK_MAX_NAVMESH_TRIANGLES)

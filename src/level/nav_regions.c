@@ -37,7 +37,8 @@ void pki_nav_find_regions(NavMesh *mesh) {
     for (NavEdge edge = 0; edge < edge_of(mesh->triangles.count, 0); edge = edge_following(edge))
         if (edge_in_door(mesh, edge)) add_region_exit(mesh, edge >> 2, edge_twin(mesh, edge) >> 2, edge);
     for (uint32_t i = 0; i < mesh->links.count; i++)
-        add_region_exit(mesh, mesh->links.at[i].from.polygon, mesh->links.at[i].to.polygon, PKI_NONE);
+        if (!mesh->links.at[i].forbidden)
+            add_region_exit(mesh, mesh->links.at[i].from.polygon, mesh->links.at[i].to.polygon, PKI_NONE);
 }
 
 /* Lists the regions that can be reached, stopping early at `wanted`. True if that is among them. */

@@ -43,12 +43,21 @@ typedef struct NavCorner {
     bool at_door;
 } NavCorner;
 
-/* One direction of a connection. */
+/* One direction of a connection. Connection i has the links 2i and 2i + 1. */
 typedef struct NavLink {
     NavPoint from, to;
     float cost;
     uint32_t connection;
+    bool forbidden; /* the way back along one that is one-way */
 } NavLink;
+
+enum {
+    NAV_LANDMARKS = 12
+};
+
+typedef struct NavLandmarks {
+    float distance[NAV_LANDMARKS];
+} NavLandmarks;
 
 /* Triangles between which one can walk without passing a door. */
 typedef struct NavRegion {
@@ -90,9 +99,19 @@ struct NavMesh {
     ARRAY(NavRegion) regions;
     ARRAY(NavExit) exits;
     ARRAY(uint32_t) by_region;
-    ARRAY(double) area_so_far; /* along `by_region`, each triangle included */
-    struct PathLabels *labels; /* null where they would cost too much */
+    ARRAY(double) area_so_far;     /* along `by_region`, each triangle included */
+    ARRAY(NavLandmarks) landmarks; /* by node; empty where they would cost too much */
+    struct PathLabels *labels;     /* null where they would cost too much */
 };
+
+/* The nodes are the corners that remain with every door open, and after them the start of each link. */
+PKI_INLINE uint32_t nav_link_node(const NavMesh *mesh, uint32_t link) {
+    return mesh->node_count + link;
+}
+
+PKI_INLINE uint32_t nav_node_total(const NavMesh *mesh) {
+    return mesh->node_count + mesh->links.count;
+}
 
 /* For an owner with `allocator` and `failed`: a failure sticks, and is checked once a stage is over. */
 #define NAV_PUSH(owner, array, ...) pki_nav_note(ARRAY_PUSH(&(owner)->allocator, array, __VA_ARGS__), &(owner)->failed)
@@ -135,6 +154,9 @@ PKI_INLINE Vec3 edge_vertex(const NavMesh *mesh, NavEdge edge) {
 }
 PKI_INLINE bool edge_in_door(const NavMesh *mesh, NavEdge edge) {
     return edge_triangle(mesh, edge)->door_edges >> (edge & 3) & 1;
+}
+PKI_INLINE uint32_t edge_first_door(const NavMesh *mesh, NavEdge edge) {
+    return mesh->extras.at[edge >> 2].first_door[edge & 3];
 }
 /* The edge after `edge` in a loop over all of a mesh's, which ends at edge_of(triangles.count, 0). */
 PKI_INLINE NavEdge edge_following(NavEdge edge) { return edge + 1 + (edge >> 1 & 1); }

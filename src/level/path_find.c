@@ -1,13 +1,18 @@
 /* Paths: straight if that is clear, else from the labels if no closed door is in their way, else by a search. */
 #include "level/path_labels.h"
 
+static bool goes_straight_through(Vec3 before, Vec3 at, Vec3 after) {
+    NavWay in = way_between(v3_plan(before), v3_plan(at)), out = way_between(v3_plan(at), v3_plan(after));
+    return way_cross(in, out) == 0 && way_dot(in, out) >= 0;
+}
+
 /* A point on the line between its neighbours adds nothing, unless a connection starts or ends there. */
 static void drop_needless_points(NavScratch *scratch) {
     Vec3 *points = scratch->points.at;
     uint32_t *connections = scratch->connections.at, kept = 1;
     for (uint32_t i = 1; i < scratch->points.count; i++) {
         if (i + 1 < scratch->points.count && connections[kept - 1] == PKI_NONE && connections[i] == PKI_NONE &&
-            nav_side(v3_plan(points[kept - 1]), v3_plan(points[i]), v3_plan(points[i + 1])) == 0)
+            goes_straight_through(points[kept - 1], points[i], points[i + 1]))
             continue;
         points[kept] = points[i];
         connections[kept++] = connections[i];
@@ -32,9 +37,9 @@ void pki_path_reverse(NavScratch *scratch, uint32_t first) {
     }
 }
 
-static void search_for_path(const Nav *nav, NavPoint from, NavPoint to, bool guided) {
+static void search_for_path(const Nav *nav, NavPoint from, NavPoint to) {
     NavScratch *scratch = nav->scratch;
-    uint32_t last = pki_search_path(nav, from, to, guided);
+    uint32_t last = pki_search_path(nav, from, to);
     scratch->points.count = scratch->connections.count = 0;
     if (last == PKI_NONE) return;
     pki_path_add(scratch, to.at, PKI_NONE);
@@ -48,10 +53,13 @@ static void search_for_path(const Nav *nav, NavPoint from, NavPoint to, bool gui
     pki_path_reverse(scratch, 0);
 }
 
+static bool spans_overlap(Vec2 a, Vec2 b, Vec2 c, Vec2 d, float reach) {
+    return pki_min(a.x, b.x) <= pki_max(c.x, d.x) + reach && pki_max(a.x, b.x) >= pki_min(c.x, d.x) - reach &&
+           pki_min(a.z, b.z) <= pki_max(c.z, d.z) + reach && pki_max(a.z, b.z) >= pki_min(c.z, d.z) - reach;
+}
+
 static bool segments_meet(Vec2 a, Vec2 b, Vec2 c, Vec2 d, float reach) {
-    if (pki_min(a.x, b.x) > pki_max(c.x, d.x) + reach || pki_max(a.x, b.x) < pki_min(c.x, d.x) - reach ||
-        pki_min(a.z, b.z) > pki_max(c.z, d.z) + reach || pki_max(a.z, b.z) < pki_min(c.z, d.z) - reach)
-        return false;
+    if (!spans_overlap(a, b, c, d, reach)) return false;
     if (nav_side(a, b, c) * nav_side(a, b, d) < 0 && nav_side(c, d, a) * nav_side(c, d, b) < 0) return true;
     double limit = (double)reach * reach;
     return nav_gap_squared(a, b, c) <= limit || nav_gap_squared(a, b, d) <= limit ||
@@ -62,9 +70,18 @@ static bool segments_meet(Vec2 a, Vec2 b, Vec2 c, Vec2 d, float reach) {
 static bool meets_closed_door(const Nav *nav) {
     const NavMesh *mesh = nav->mesh;
     NavScratch *scratch = nav->scratch;
-    for (uint32_t d = 0; nav->door_open && d < mesh->doors.count; d++) {
+    if (!nav->door_open || !mesh->doors.count) return false;
+    Vec2 low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < scratch->points.count; i++) {
+        Vec3 at = scratch->points.at[i];
+        low = (Vec2){pki_min(low.x, at.x), pki_min(low.z, at.z)};
+        high = (Vec2){pki_max(high.x, at.x), pki_max(high.z, at.z)};
+    }
+    scratch->work += mesh->doors.count / 16;
+    for (uint32_t d = 0; d < mesh->doors.count; d++) {
         if (nav->door_open[d]) continue;
         Vec2 from = v3_plan(mesh->doors.at[d].from), to = v3_plan(mesh->doors.at[d].to);
+        if (!spans_overlap(low, high, from, to, mesh->tolerance * 2)) continue;
         scratch->work += scratch->points.count / 8;
         for (const Vec3 *point = scratch->points.at + 1; point < scratch->points.at + scratch->points.count; point++)
             if (segments_meet(v3_plan(point[-1]), v3_plan(*point), from, to, mesh->tolerance * 2)) return true;
@@ -92,7 +109,7 @@ static void find_path_points(const Nav *nav, NavPoint from, NavPoint to) {
     }
     pki_search_mark(nav, to, MARK_GOAL);
     bool labelled = nav->mesh->labels && pki_labels_find_path(nav, from, to);
-    if (!scratch->failed && (!labelled || meets_closed_door(nav))) search_for_path(nav, from, to, labelled);
+    if (!scratch->failed && (!labelled || meets_closed_door(nav))) search_for_path(nav, from, to);
 }
 
 static float measure_path(const Nav *nav) {

@@ -1,6 +1,7 @@
 /* Making hub labels, by Akiba, Iwata and Yoshida's pruned landmark labelling, on the graph of corners that see one
  * another. Limits are counted in work, so that every machine makes the same labels or none. */
 #include "level/path_labels.h"
+#include "level/path_sweep.h"
 
 enum {
     LABEL_MAX_NODES = 6000,
@@ -49,21 +50,30 @@ static bool arc_before(const void *a, const void *b) {
     return ((const HubArc *)a)->from < ((const HubArc *)b)->from;
 }
 
-static void add_corner_arcs(HubMaker *maker, const NavMesh *mesh, NavScratch *scratch, const NavCorner *corner) {
+static void add_hub_arcs(HubMaker *maker, uint32_t a, uint32_t b, float length) {
+    NAV_PUSH(maker, maker->arcs, (HubArc){a, b, length});
+    NAV_PUSH(maker, maker->arcs, (HubArc){b, a, length});
+    maker->work += 64;
+}
+
+/* Joins the next node to the earlier ones that it sees. `corner` is null at a link's start. */
+static void add_hub_node(HubMaker *maker, const NavMesh *mesh, NavScratch *scratch, uint32_t node, NavPoint point,
+                         const NavCorner *corner) {
+    maker->labels->places.at[node] = point.at;
+    maker->nodes.at[node].distance = INFINITY;
     scratch->work = 0;
-    pki_labels_look_round(mesh, scratch, (NavPoint){corner->at, corner->edge >> 2}, true);
-    maker->work += scratch->work * 2;
+    pki_sweep_nodes(mesh, scratch, point, SWEEP_BENDS);
+    maker->work += (uint64_t)scratch->work * 2;
     maker->failed |= scratch->failed;
     for (uint32_t i = 0; i < scratch->near_start.count; i++) {
         SeenNode seen = scratch->near_start.at[i];
         HubNode *other = &maker->nodes.at[seen.node];
-        NavWay way = way_between(v3_plan(corner->at), v3_plan(maker->labels->places.at[seen.node]));
         /* Until there are trees, `parent` tells which node an arc was last added from. */
-        if (seen.node >= corner->node || other->parent == corner->node || !corner_touches(corner, way)) continue;
-        other->parent = corner->node;
-        NAV_PUSH(maker, maker->arcs, (HubArc){corner->node, seen.node, seen.distance});
-        NAV_PUSH(maker, maker->arcs, (HubArc){seen.node, corner->node, seen.distance});
-        maker->work += 64;
+        if (seen.node >= node || other->parent == node) continue;
+        NavWay way = way_between(v3_plan(point.at), v3_plan(maker->labels->places.at[seen.node]));
+        if (corner && !corner_touches(corner, way)) continue;
+        other->parent = node;
+        add_hub_arcs(maker, node, seen.node, seen.distance);
     }
 }
 
@@ -72,10 +82,16 @@ static void make_corner_graph(HubMaker *maker, const NavMesh *mesh) {
     maker->failed |= !scratch;
     for (uint32_t i = 0, node = 0; i < mesh->corners.count && hubs_affordable(maker); i++) {
         const NavCorner *corner = &mesh->corners.at[i];
-        if (corner->node != node) continue;
-        maker->labels->places.at[node] = corner->at;
-        maker->nodes.at[node++].distance = INFINITY;
-        add_corner_arcs(maker, mesh, scratch, corner);
+        if (corner->node == node)
+            add_hub_node(maker, mesh, scratch, node++, (NavPoint){corner->at, corner->edge >> 2}, corner);
+    }
+    for (uint32_t link = 0; link < mesh->links.count && hubs_affordable(maker); link++) {
+        uint32_t node = nav_link_node(mesh, link);
+        add_hub_node(maker, mesh, scratch, node, mesh->links.at[link].from, NULL);
+        if (link % 2 == 0) continue;
+        bool in_sight = maker->nodes.at[node - 1].parent == node;
+        maker->labels->ends_in_sight.at[link / 2] = in_sight;
+        if (!in_sight) add_hub_arcs(maker, node - 1, node, mesh->links.at[link].cost);
     }
     pki_nav_scratch_destroy(scratch);
     ARRAY(HubArc) spare = {0};
@@ -199,8 +215,9 @@ static void pack_hub_lists(HubMaker *maker) {
 }
 
 static void make_hub_labels(HubMaker *maker, const NavMesh *mesh) {
-    uint32_t count = mesh->node_count;
-    if (!NAV_RESIZE(maker, maker->nodes, count) || !NAV_RESIZE(maker, maker->lists, count) ||
+    uint32_t count = nav_node_total(mesh);
+    if (!NAV_RESIZE(maker, maker->labels->ends_in_sight, mesh->connections.count) ||
+        !NAV_RESIZE(maker, maker->nodes, count) || !NAV_RESIZE(maker, maker->lists, count) ||
         !NAV_RESIZE(maker, maker->from_root, count) || !NAV_RESIZE(maker, maker->labels->places, count) ||
         !NAV_RESIZE(maker, maker->labels->starts, count + 1))
         return;
@@ -211,7 +228,7 @@ static void make_hub_labels(HubMaker *maker, const NavMesh *mesh) {
 }
 
 void pki_labels_build(NavMesh *mesh) {
-    if (!mesh->node_count || mesh->node_count > LABEL_MAX_NODES || mesh->links.count) return;
+    if (!mesh->node_count || nav_node_total(mesh) > LABEL_MAX_NODES) return;
     const pk_allocator *allocator = &mesh->allocator;
     HubMaker maker = {.allocator = *allocator, .labels = pki_alloc(allocator, 1, sizeof(PathLabels))};
     maker.failed = !maker.labels;
@@ -232,11 +249,12 @@ void pki_labels_destroy(const pk_allocator *allocator, PathLabels *labels) {
     ARRAY_FREE(allocator, labels->places);
     ARRAY_FREE(allocator, labels->starts);
     ARRAY_FREE(allocator, labels->entries);
+    ARRAY_FREE(allocator, labels->ends_in_sight);
     pki_free(allocator, labels);
 }
 
 size_t pki_labels_bytes(const PathLabels *labels) {
     if (!labels) return 0;
     return sizeof *labels + labels->places.capacity * sizeof(Vec3) + labels->starts.capacity * sizeof(uint32_t) +
-           labels->entries.capacity * sizeof(HubEntry);
+           labels->entries.capacity * sizeof(HubEntry) + labels->ends_in_sight.capacity;
 }

@@ -1,61 +1,6 @@
 #include "level/path_labels.h"
 
-typedef struct NodeSweep {
-    const NavMesh *mesh;
-    NavScratch *scratch;
-    Vec2 from;
-    bool everywhere;
-} NodeSweep;
-
-PKI_INLINE void sweep_vertex(const NodeSweep *sweep, uint32_t index, NavWay way) {
-    if (index == PKI_NONE) return;
-    const NavCorner *corner = &sweep->mesh->corners.at[index];
-    if (corner->node != PKI_NONE && corner_touches(corner, way))
-        NAV_PUSH(sweep->scratch, sweep->scratch->near_start, (SeenNode){corner->node, (float)way_length(way)});
-}
-
-PKI_INLINE NavEdge sweep_exit(const NodeSweep *sweep, const NavTriangle *triangle, uint32_t index) {
-    NavEdge twin = triangle->across[index];
-    bool needless = triangle->pocket_edges >> index & 1 && !sweep->everywhere && !sweep->scratch->marks[twin >> 2];
-    return needless ? PKI_NONE : twin;
-}
-
-/* As the search follows a cone, but with one root, no doors and nothing to look for but corners. */
-static void sweep_cone(const NodeSweep *sweep, SearchCone cone) {
-    NavScratch *scratch = sweep->scratch;
-    uint32_t steps = 0;
-    for (; cone.edge != PKI_NONE; steps++) {
-        const NavTriangle *triangle = edge_triangle(sweep->mesh, cone.edge);
-        uint32_t left_exit = nav_after(cone.edge & 3), right_exit = nav_before(cone.edge & 3);
-        NavWay apex = way_between(sweep->from, triangle->at[right_exit]);
-        double from_left = way_cross(cone.left, apex), from_right = way_cross(cone.right, apex);
-        if (from_left >= 0 && from_right <= 0) sweep_vertex(sweep, triangle->corner[right_exit], apex);
-        if (from_left > 0 && from_right < 0) {
-            NavEdge right = sweep_exit(sweep, triangle, right_exit);
-            if (right != PKI_NONE) NAV_PUSH(scratch, scratch->cones, (SearchCone){apex, cone.right, right, 0});
-            cone.right = apex;
-        }
-        cone.edge = sweep_exit(sweep, triangle, from_left <= 0 ? right_exit : left_exit);
-    }
-    scratch->work += (steps + 1) / 2;
-}
-
-void pki_labels_look_round(const NavMesh *mesh, NavScratch *scratch, NavPoint from, bool everywhere) {
-    const Nav open = {mesh, NULL, scratch};
-    const NodeSweep sweep = {mesh, scratch, v3_plan(from.at), everywhere};
-    scratch->near_start.count = scratch->cones.count = 0;
-    NAV_EACH_HOLDER(holder, &open, from) {
-        const NavTriangle *triangle = &mesh->triangles.at[holder.triangle];
-        for (uint32_t i = 0; i < 3; i++) {
-            NavWay left = way_between(sweep.from, triangle->at[i]);
-            NavWay right = way_between(sweep.from, triangle->at[nav_after(i)]);
-            sweep_vertex(&sweep, triangle->corner[i], left);
-            if (way_cross(left, right) > 0)
-                sweep_cone(&sweep, (SearchCone){left, right, sweep_exit(&sweep, triangle, i), 0});
-        }
-    }
-    while (scratch->cones.count) sweep_cone(&sweep, scratch->cones.at[--scratch->cones.count]);
-}
+#include "level/path_sweep.h"
 
 /* Null if the node does not list the hub. */
 static const HubEntry *find_hub(const PathLabels *labels, uint32_t node, uint32_t hub) {
@@ -92,15 +37,28 @@ static float node_to_goal(const PathLabels *labels, NavScratch *scratch, uint32_
     return pki_min(even, odd);
 }
 
-/* Adds the nodes from one to a hub that it lists. */
-static void add_way_to_hub(const PathLabels *labels, NavScratch *scratch, uint32_t node, uint32_t hub) {
+/* Adds the nodes from one to a hub that it lists, each with its number in the place of a connection. */
+static void add_way_to_hub(const PathLabels *labels, NavScratch *scratch, uint32_t node, uint32_t hub, bool with_hub) {
     for (;;) {
-        pki_path_add(scratch, labels->places.at[node], PKI_NONE);
-        scratch->work++;
         uint32_t next = find_hub(labels, node, hub)->next;
+        if (next != node || with_hub) pki_path_add(scratch, labels->places.at[node], node);
+        scratch->work++;
         if (next == node) return;
         node = next;
     }
+}
+
+/* Turns the path's nodes into the connections between them. False if it goes against one that is one-way. */
+static bool name_connections(const NavMesh *mesh, NavScratch *scratch) {
+    uint32_t *steps = scratch->connections.at;
+    for (uint32_t i = 1; i + 1 < scratch->connections.count; i++) {
+        uint32_t link = steps[i] - mesh->node_count;
+        bool taken = link < mesh->links.count && steps[i + 1] == nav_link_node(mesh, link ^ 1) &&
+                     !mesh->labels->ends_in_sight.at[link / 2];
+        if (taken && mesh->links.at[link].forbidden) return false;
+        steps[i] = taken ? link / 2 : PKI_NONE;
+    }
+    return true;
 }
 
 /* The best of the nodes that the start sees, or PKI_NONE. */
@@ -150,26 +108,20 @@ bool pki_labels_find_path(const Nav *nav, NavPoint from, NavPoint to) {
     NavScratch *scratch = nav->scratch;
     if (is_straight_but_for_doors(nav, from, to)) return false;
     pki_search_mark(nav, from, MARK_WAY_TO_GOAL);
-    pki_labels_look_round(nav->mesh, scratch, to, false);
+    pki_sweep_nodes(nav->mesh, scratch, to, SWEEP_USEFUL_BENDS);
     Array near_goal = scratch->near_start.raw;
     scratch->near_start.raw = scratch->near_goal.raw;
     scratch->near_goal.raw = near_goal;
-    pki_labels_look_round(nav->mesh, scratch, from, false);
+    pki_sweep_nodes(nav->mesh, scratch, from, SWEEP_USEFUL_BENDS);
     spread_goal_to_hubs(labels, scratch);
     uint32_t first = choose_first_node(labels, scratch);
     if (first == PKI_NONE) return false;
     uint32_t hub = choose_hub(labels, scratch, first);
     pki_path_add(scratch, from.at, PKI_NONE);
-    add_way_to_hub(labels, scratch, first, hub);
+    add_way_to_hub(labels, scratch, first, hub, true);
     uint32_t second_half = scratch->points.count;
     pki_path_add(scratch, to.at, PKI_NONE);
-    add_way_to_hub(labels, scratch, choose_last_node(labels, scratch, hub), hub);
+    add_way_to_hub(labels, scratch, choose_last_node(labels, scratch, hub), hub, false);
     pki_path_reverse(scratch, second_half);
-    return true;
-}
-
-float pki_labels_to_goal(const Nav *nav, uint32_t node) {
-    (void)nav;
-    (void)node;
-    return 0;
+    return !scratch->failed && name_connections(nav->mesh, scratch);
 }

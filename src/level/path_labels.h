@@ -1,4 +1,5 @@
-/* Hub labels: the distance between any two corners, with every door open, without a search.
+/* Hub labels: the distance between any two corners, with every door open and every connection two-way, without a
+ * search.
  *
  * Each corner lists some others, its hubs, with the distance and the first step to each, such that the shortest path
  * between two corners passes a hub that both list. A path is then the best join of the corners that its ends see. */
@@ -17,20 +18,16 @@ typedef struct PathLabels {
     ARRAY(Vec3) places;     /* by node */
     ARRAY(uint32_t) starts; /* by node, and one more: where its entries start, in order of hub */
     ARRAY(HubEntry) entries;
+    ARRAY(bool) ends_in_sight; /* by connection: then the walk is never longer */
 } PathLabels;
 
-/* Sets the mesh's labels, unless they would take too much time or memory, or it has connections. */
+/* Sets the mesh's labels, unless they would take too much time or memory. */
 void pki_labels_build(NavMesh *mesh);
 void pki_labels_destroy(const pk_allocator *allocator, PathLabels *labels);
 size_t pki_labels_bytes(const PathLabels *labels);
 
-/* Adds to the scratch's `near_start` the nodes that a point sees, and at which a path from it could bend, with every
- * door open. If `everywhere`, it looks into unmarked dead ends too. */
-void pki_labels_look_round(const NavMesh *mesh, NavScratch *scratch, NavPoint from, bool everywhere);
 /* Makes the scratch's path the shortest by way of a corner, with every door open. The goal is marked, and no straight
  * walk leads to it. False if the labels cannot tell. */
 bool pki_labels_find_path(const Nav *nav, NavPoint from, NavPoint to);
-/* After that, a length that no way from a node to the goal is shorter than, whatever doors are closed. */
-float pki_labels_to_goal(const Nav *nav, uint32_t node);
 
 #endif

@@ -1,7 +1,5 @@
 #include "level/path_search.h"
 
-#include "level/path_labels.h"
-
 /* Room for most searches from the start, so that steps do not allocate: so many items a triangle, within bounds. */
 static size_t usual_room(uint32_t triangles, uint32_t each) {
     return pki_min_u32(256 + triangles * each, 16384);
@@ -16,7 +14,7 @@ static bool size_nav_scratch(NavScratch *scratch, const NavMesh *mesh) {
         scratch->first_seen = ARENA_NEW(&scratch->tables, uint32_t, triangles);
         scratch->region_reached = ARENA_NEW(&scratch->tables, uint8_t, mesh->regions.count);
         scratch->regions = ARENA_NEW(&scratch->tables, uint32_t, mesh->regions.count);
-        scratch->hub_to_goal = ARENA_NEW(&scratch->tables, float, mesh->node_count);
+        scratch->hub_to_goal = ARENA_NEW(&scratch->tables, float, mesh->labels ? nav_node_total(mesh) : 0);
     }
     size_t many = usual_room(triangles, 4), some = usual_room(triangles, 1), few = pki_min_u32((uint32_t)some, 1024);
     return !scratch->tables.failed && ARRAY_RESERVE(allocator, scratch->roots, many) &&

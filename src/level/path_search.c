@@ -1,15 +1,19 @@
 #include "level/path_search.h"
 
-#include "level/path_labels.h"
+#include "level/path_landmarks.h"
+
+/* A path that takes more work than this repays measuring its goal from the landmarks. */
+#define SEARCH_UNGUIDED_WORK 250
 
 typedef struct ConeSearch {
     Nav nav;
     const NavMesh *mesh;
     NavScratch *scratch;
-    bool has_goal, guided, is_sound;
+    bool has_goal, is_sound, is_survey, guided;
     Vec2 goal;
-    double limit;       /* the range, or the shortest way to the goal so far */
-    uint32_t goal_root; /* the last on that way */
+    NavLandmarks goal_marks; /* once it is guided */
+    double limit;            /* the range, or the shortest way to the goal so far */
+    uint32_t goal_root;      /* the last on that way */
 } ConeSearch;
 
 /* The queue holds cones and roots. */
@@ -34,7 +38,8 @@ PKI_INLINE bool improves_place(const NavScratch *scratch, uint32_t place, double
 
 /* Makes a root the best at its place, and queues it unless it is known to lead nowhere. */
 static void offer_root(ConeSearch *search, SearchRoot root, double still_to_go) {
-    double least = root.cost + still_to_go;
+    double least = root.cost + still_to_go, inherited = search->scratch->roots.at[root.parent].least;
+    if (search->guided && least < inherited) least = inherited;
     root.least = (float)least;
     uint32_t index = add_search_root(search, root);
     if (index == PKI_NONE) return;
@@ -77,8 +82,8 @@ static void see_corner(ConeSearch *search, uint32_t parent, NavEdge edge, uint32
         corner->at_door ? search->is_sound || casts_shadow(&search->nav, edge, way) : corner_touches(corner, way);
     double still_to_go = bends ? straight_to_goal(search, corner->at) : INFINITY;
     if (bends && search->guided && corner->node != PKI_NONE) {
-        double by_labels = pki_labels_to_goal(&search->nav, corner->node);
-        if (by_labels > still_to_go) still_to_go = by_labels;
+        double bound = pki_landmarks_bound(&search->mesh->landmarks.at[corner->node], &search->goal_marks);
+        if (bound > still_to_go) still_to_go = bound;
     }
     offer_root(search, (SearchRoot){cost, corner->at, 0, parent, place, edge, ROOT_CORNER}, still_to_go);
 }
@@ -106,6 +111,7 @@ static void see_links(ConeSearch *search, const SearchCone *cone) {
         NavWay way = way_between(v3_plan(root->at), v3_plan(link->from.at));
         double cost = root->cost + way_length(way) + link->cost;
         search->scratch->work++;
+        if (link->forbidden && !search->is_survey) continue;
         if (cone_holds(cone, way) && improves_place(search->scratch, place, cost))
             offer_root(search, (SearchRoot){cost, link->to.at, 0, cone->root, place, PKI_NONE, ROOT_LINK},
                        straight_to_goal(search, link->to.at));
@@ -121,7 +127,7 @@ static void keep_seen_cone(NavScratch *scratch, const SearchCone *cone) {
 /* Deals with what is in the triangle that a cone enters. */
 PKI_INLINE void see_triangle(ConeSearch *search, const SearchCone *cone) {
     search->scratch->work++;
-    if (!search->has_goal) {
+    if (!search->has_goal && !search->is_survey) {
         keep_seen_cone(search->scratch, cone);
         return;
     }
@@ -129,18 +135,33 @@ PKI_INLINE void see_triangle(ConeSearch *search, const SearchCone *cone) {
     if (edge_triangle(search->mesh, cone->edge)->has_links) see_links(search, cone);
 }
 
-static double edge_muffle(const Nav *nav, NavEdge edge) {
+/* Where slivers lie along a door, one straight line crosses several of its edges in a row. */
+static bool has_just_passed(const Nav *nav, uint32_t root, uint32_t door) {
+    const SearchRoot *roots = nav->scratch->roots.at;
+    const NavChain *here = nav->mesh->doors_here.at;
+    for (int back = 0; back < 4 && roots[root].kind == ROOT_DOORWAY; back++, root = roots[root].parent)
+        for (uint32_t i = edge_first_door(nav->mesh, roots[root].edge); i != PKI_NONE; i = here[i].next)
+            if (here[i].item == door) return true;
+    return false;
+}
+
+double pki_search_muffle(const Nav *nav, uint32_t parent, NavEdge edge, uint32_t *door) {
     const NavChain *here = nav->mesh->doors_here.at;
     double muffle = 0;
-    for (uint32_t i = nav->mesh->extras.at[edge >> 2].first_door[edge & 3]; i != PKI_NONE; i = here[i].next)
-        if (nav->door_open && !nav->door_open[here[i].item]) muffle += nav->mesh->doors.at[here[i].item].muffle;
+    *door = PKI_NONE;
+    for (uint32_t i = edge_first_door(nav->mesh, edge); nav->door_open && i != PKI_NONE; i = here[i].next) {
+        if (nav->door_open[here[i].item] || has_just_passed(nav, parent, here[i].item)) continue;
+        *door = here[i].item;
+        muffle += nav->mesh->doors.at[*door].muffle;
+    }
     return muffle;
 }
 
 /* Sound that has passed a door has a root of its own, which carries the muffle. */
 static uint32_t pass_doorway(ConeSearch *search, uint32_t parent, NavEdge edge) {
     const SearchRoot *from = &search->scratch->roots.at[parent];
-    double cost = from->cost + edge_muffle(&search->nav, edge);
+    uint32_t door;
+    double cost = from->cost + pki_search_muffle(&search->nav, parent, edge, &door);
     return add_search_root(search, (SearchRoot){cost, from->at, 0, parent, PKI_NONE, edge, ROOT_DOORWAY});
 }
 
@@ -155,6 +176,7 @@ PKI_INLINE bool pass_edge(ConeSearch *search, SearchCone *cone, NavEdge edge) {
             return false;
     }
     if (search->has_goal) return !(triangle->pocket_edges >> (edge & 3) & 1) || search->scratch->marks[cone->edge >> 2];
+    if (search->is_survey) return true;
     const SearchRoot *root = &search->scratch->roots.at[cone->root];
     double left = search->limit - root->cost;
     return left >= 0 &&
@@ -190,12 +212,33 @@ static double through_window(const ConeSearch *search, const SearchCone *cone, V
     return way_length(end) + way_length((NavWay){goal.x - end.x, goal.z - end.z});
 }
 
+/* The landmarks' bound on the way from a root through a cone's window to the goal, by one end of its edge. No point of
+ * the window is nearer the goal than that end, less the distance between them, and the far side is the worst case. */
+static double past_vertex(const ConeSearch *search, NavEdge vertex, Vec2 root, NavWay far_ray, NavWay along) {
+    uint32_t corner = edge_triangle(search->mesh, vertex)->corner[vertex & 3];
+    uint32_t node = corner == PKI_NONE ? PKI_NONE : search->mesh->corners.at[corner].node;
+    if (node == PKI_NONE) return 0;
+    NavWay end = way_between(root, edge_start(search->mesh, vertex)), far_side = ray_to_edge(far_ray, end, along);
+    return way_length(far_side) - way_length((NavWay){far_side.x - end.x, far_side.z - end.z}) +
+           pki_landmarks_bound(&search->mesh->landmarks.at[node], &search->goal_marks);
+}
+
+static double window_to_goal(const ConeSearch *search, const SearchCone *cone, Vec2 root) {
+    double straight = through_window(search, cone, root);
+    if (!search->guided) return straight;
+    NavWay along = way_between(edge_start(search->mesh, cone->edge), edge_end(search->mesh, cone->edge));
+    double by_right = past_vertex(search, cone->edge, root, cone->left, along);
+    double by_left = past_vertex(search, edge_next(cone->edge), root, cone->right, along);
+    double bound = by_left > by_right ? by_left : by_right;
+    return bound > straight ? bound : straight;
+}
+
 /* With no goal, the order of one root's cones does not matter, and they wait on a stack. */
 static void queue_cone(ConeSearch *search, const SearchCone *cone) {
     NavScratch *scratch = search->scratch;
     if (search->has_goal) {
         const SearchRoot *root = &scratch->roots.at[cone->root];
-        double least = root->cost + through_window(search, cone, v3_plan(root->at));
+        double least = root->cost + window_to_goal(search, cone, v3_plan(root->at));
         if (least < root->least) least = root->least;
         if (least >= search->limit) return;
         enqueue_search(search, least, scratch->cones.count);
@@ -319,16 +362,21 @@ static bool is_outdone(const NavScratch *scratch, uint32_t root) {
     return place != PKI_NONE && scratch->best_root[place] != root;
 }
 
-static void run_cone_search(ConeSearch *search, NavPoint from) {
+static void start_cone_search(ConeSearch *search, NavPoint from) {
+    const SearchRoot start = {0, from.at, 0, PKI_NONE, PKI_NONE, PKI_NONE, ROOT_START};
+    if (add_search_root(search, start) != PKI_NONE && search->mesh) look_all_round(search, 0, from);
+}
+
+/* False if it paused because the scratch's work had passed `most_work`. */
+static bool run_cone_search(ConeSearch *search, uint32_t most_work) {
     NavScratch *scratch = search->scratch;
-    if (add_search_root(search, (SearchRoot){0, from.at, 0, PKI_NONE, PKI_NONE, PKI_NONE, ROOT_START}) != PKI_NONE)
-        look_all_round(search, 0, from);
     while (!scratch->failed) {
         if (!search->has_goal && scratch->cones.count) {
             follow_cone(search, scratch->cones.at[--scratch->cones.count]);
             continue;
         }
         if (!scratch->queue.keys.count) break;
+        if (scratch->work > most_work) return false;
         float least;
         uint32_t item = path_queue_pop(&scratch->queue, &least);
         if (least > search->limit) break;
@@ -340,23 +388,37 @@ static void run_cone_search(ConeSearch *search, NavPoint from) {
             follow_cone(search, scratch->cones.at[item]);
     }
     scratch->lost_memory |= scratch->failed;
+    return true;
 }
 
-uint32_t pki_search_path(const Nav *nav, NavPoint from, NavPoint to, bool guided) {
-    ConeSearch search = {*nav, nav->mesh, nav->scratch, true, guided, false, v3_plan(to.at), INFINITY, PKI_NONE};
-    nav->scratch->cones.count = 0;
-    run_cone_search(&search, from);
+uint32_t pki_search_path(const Nav *nav, NavPoint from, NavPoint to) {
+    ConeSearch search = {*nav,
+                         nav->mesh,
+                         nav->scratch,
+                         .has_goal = true,
+                         .goal = v3_plan(to.at),
+                         .limit = INFINITY,
+                         .goal_root = PKI_NONE};
+    start_cone_search(&search, from);
+    if (run_cone_search(&search, SEARCH_UNGUIDED_WORK)) return search.goal_root;
+    search.guided = pki_landmarks_measure(nav, to, &search.goal_marks);
+    run_cone_search(&search, UINT32_MAX);
     return search.goal_root;
 }
 
 void pki_search_spread(const Nav *nav, NavPoint from, float range, bool is_sound) {
-    ConeSearch search = {*nav, nav->mesh, nav->scratch, false, false, is_sound, {0, 0}, range, PKI_NONE};
+    ConeSearch search = {*nav, nav->mesh, nav->scratch, .is_sound = is_sound, .limit = range};
     pki_search_reset(nav->scratch);
     nav->scratch->range = range;
-    if (nav->mesh)
-        run_cone_search(&search, from);
-    else
-        add_search_root(&search, (SearchRoot){0, from.at, 0, PKI_NONE, PKI_NONE, PKI_NONE, ROOT_START});
+    start_cone_search(&search, from);
+    run_cone_search(&search, UINT32_MAX);
+}
+
+void pki_search_survey(const Nav *nav, NavPoint from, uint32_t most_work) {
+    ConeSearch search = {*nav, nav->mesh, nav->scratch, .is_survey = true, .limit = INFINITY};
+    pki_search_reset(nav->scratch);
+    start_cone_search(&search, from);
+    run_cone_search(&search, most_work);
 }
 
 uint32_t pki_search_way_to(const Nav *nav, NavPoint point, float *length) {

@@ -93,10 +93,14 @@ void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, Nav
 void pki_search_reset(NavScratch *scratch);
 /* Marks the triangles that hold a point with `mark`, and the dead ends that lead to them. */
 void pki_search_mark(const Nav *nav, NavPoint point, uint8_t mark);
-/* Returns the last root on the shortest path to a marked goal, or PKI_NONE. If `guided`, `hub_to_goal` is filled. */
-uint32_t pki_search_path(const Nav *nav, NavPoint from, NavPoint to, bool guided);
+/* Returns the last root on the shortest path to a marked goal, or PKI_NONE.  */
+uint32_t pki_search_path(const Nav *nav, NavPoint from, NavPoint to);
+/* Makes a root at every corner and link that can be reached, taking links either way. It stops past `most_work`. */
+void pki_search_survey(const Nav *nav, NavPoint from, uint32_t most_work);
 /* Sound passes closed doors, at their muffle. */
 void pki_search_spread(const Nav *nav, NavPoint from, float range, bool is_sound);
+/* What an edge adds to a sound that comes from a root, and a door that is to blame or PKI_NONE. */
+double pki_search_muffle(const Nav *nav, uint32_t parent, NavEdge edge, uint32_t *door);
 /* The last root on the last spread's shortest way to a point, or PKI_NONE if that is out of range. */
 uint32_t pki_search_way_to(const Nav *nav, NavPoint point, float *length);
 

@@ -15,10 +15,11 @@ typedef struct SoundTrail {
     uint32_t root; /* the next to visit, or PKI_NONE */
     Vec3 at;
     uint32_t door; /* the closed door at `at`, or PKI_NONE */
+    float muffle;  /* so far */
 } SoundTrail;
 
 static SoundTrail start_sound_trail(const Nav *nav, NavPoint listener, float *length) {
-    return (SoundTrail){nav, pki_search_way_to(nav, listener, length), listener.at, PKI_NONE};
+    return (SoundTrail){nav, pki_search_way_to(nav, listener, length), listener.at, PKI_NONE, 0};
 }
 
 static Vec3 doorway_point(const NavMesh *mesh, const SearchRoot *doorway, Vec3 towards) {
@@ -33,7 +34,8 @@ static bool follow_sound_trail(SoundTrail *trail) {
     const SearchRoot *root = &trail->nav->scratch->roots.at[trail->root];
     bool is_doorway = root->kind == ROOT_DOORWAY;
     trail->at = is_doorway ? doorway_point(trail->nav->mesh, root, trail->at) : root->at;
-    trail->door = is_doorway ? pki_nav_closed_door(trail->nav, root->edge) : PKI_NONE;
+    trail->door = PKI_NONE;
+    if (is_doorway) trail->muffle += (float)pki_search_muffle(trail->nav, root->parent, root->edge, &trail->door);
     trail->root = root->parent;
     return true;
 }
@@ -47,7 +49,7 @@ bool pki_sound_way(const Nav *nav, NavPoint listener, SoundWay *out) {
     do {
         if (trail.door == PKI_NONE) continue;
         if (!out->door_count++) out->last_door = trail.door;
-        out->muffle += nav->mesh->doors.at[trail.door].muffle;
+        out->muffle = trail.muffle;
     } while (follow_sound_trail(&trail));
     return true;
 }
