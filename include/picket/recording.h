@@ -30,7 +30,7 @@ typedef bool (*pk_sink_fn)(void *user, const void *bytes, size_t size);
 typedef struct pk_recorder_def {
     uint32_t size;
     uint32_t every_node; /* 1: keep every PK_EVENT_NODE. 0, the default: only aborts. */
-    uint64_t events;     /* the kinds to keep, as PK_EVENT_BITs; default all */
+    uint64_t events;     /* the kinds to keep, as PK_EVENT_BITs, besides doors and removals; default all */
     pk_sink_fn sink;     /* called four times a second of world time; null, the default, keeps a ring in memory */
     void *user;
     /* Seconds between frames, 0 for every step. Negative, the default, is a millisecond for each agent, up to a second:

@@ -86,13 +86,11 @@ uint64_t pki_archive_hash(const pk_world *world, ArchiveWalkFn walk) {
 typedef struct Saver {
     Archive base;
     Writer *out;
-    Names texts;
-    ARRAY(const pk_table *) layouts;
-    ARRAY(uint32_t) open; /* where the body of each unfinished entry starts */
+    SaveMemory memory;
 } Saver;
 
 static pk_name saved_text(Saver *saver, const char *text) {
-    pk_name number = pki_names_intern(&saver->texts, text);
+    pk_name number = pki_names_intern(&saver->memory.texts, text);
     if (number == PKI_NONE) saver->out->failed = true;
     return number;
 }
@@ -116,7 +114,8 @@ static void save_element(Archive *archive, pk_type type, uint64_t word) {
 static bool begin_entry(Saver *saver, const char *name, bool records) {
     pki_write_varint(saver->out, (uint64_t)saved_text(saver, name) << 1 | records);
     pki_write_fixed(saver->out, 0, 1);
-    if (!saver->out->failed && ARRAY_PUSH(saver->out->allocator, saver->open, saver->out->bytes.count)) return true;
+    if (!saver->out->failed && ARRAY_PUSH(saver->out->allocator, saver->memory.open, saver->out->bytes.count))
+        return true;
     pki_archive_fail_memory(&saver->base);
     return false;
 }
@@ -130,7 +129,7 @@ static bool save_enter(Archive *archive, const char *name, Entering entering) {
 static void save_leave(Archive *archive) {
     Saver *saver = (Saver *)archive;
     Writer *out = saver->out;
-    uint32_t start = saver->open.at[--saver->open.count], length = out->bytes.count - start, extra = 0;
+    uint32_t start = saver->memory.open.at[--saver->memory.open.count], length = out->bytes.count - start, extra = 0;
     for (uint32_t rest = length >> 7; rest; rest >>= 7) extra++;
     pki_write_fixed(out, 0, extra);
     if (out->failed) {
@@ -144,11 +143,11 @@ static void save_leave(Archive *archive) {
 }
 
 static uint32_t saved_layout(Saver *saver, const pk_table *table) {
-    for (uint32_t i = saver->layouts.count; i--;)
-        if (saver->layouts.at[i] == table) return i;
-    if (!ARRAY_PUSH(saver->out->allocator, saver->layouts, table)) saver->out->failed = true;
+    for (uint32_t i = saver->memory.layouts.count; i--;)
+        if (saver->memory.layouts.at[i] == table) return i;
+    if (!ARRAY_PUSH(saver->out->allocator, saver->memory.layouts, table)) saver->out->failed = true;
     for (uint32_t i = 0; i < table->field_count; i++) saved_text(saver, table->fields[i].name);
-    return saver->layouts.count - 1;
+    return saver->memory.layouts.count - 1;
 }
 
 static bool save_records(Archive *archive, const char *name, const RecordSpan *span) {
@@ -163,24 +162,26 @@ static bool save_records(Archive *archive, const char *name, const RecordSpan *s
 
 static void write_save_trailer(Saver *saver) {
     Writer *out = saver->out;
-    pki_write_varint(out, saver->texts.entries.count);
-    for (uint32_t i = 0; i < saver->texts.entries.count; i++) pki_write_text(out, saver->texts.entries.at[i].text);
-    pki_write_varint(out, saver->layouts.count);
-    for (uint32_t i = 0; i < saver->layouts.count; i++) {
-        const pk_table *table = saver->layouts.at[i];
+    pki_write_varint(out, saver->memory.texts.entries.count);
+    for (uint32_t i = 0; i < saver->memory.texts.entries.count; i++)
+        pki_write_text(out, saver->memory.texts.entries.at[i].text);
+    pki_write_varint(out, saver->memory.layouts.count);
+    for (uint32_t i = 0; i < saver->memory.layouts.count; i++) {
+        const pk_table *table = saver->memory.layouts.at[i];
         pki_write_varint(out, table->field_count);
         for (uint32_t f = 0; f < table->field_count; f++) {
-            pki_write_varint(out, pki_names_find(&saver->texts, table->fields[f].name));
+            pki_write_varint(out, pki_names_find(&saver->memory.texts, table->fields[f].name));
             pki_write_varint(out, table->fields[f].type);
             pki_write_varint(out, pki_max_u32(table->fields[f].count, 1));
         }
     }
 }
 
-void pki_archive_save(const pk_world *world, ArchiveWalkFn walk, bool reloading, Writer *writer) {
+void pki_archive_save_with(const pk_world *world, ArchiveWalkFn walk, bool reloading, SaveMemory *memory,
+                           Writer *writer) {
     static const ArchiveKind kind = {false, save_enter, save_leave, save_records};
-    Saver saver = {.base = {&kind, (pk_world *)world, reloading}, .out = writer};
-    saver.texts.arena.allocator = *writer->allocator;
+    Saver saver = {.base = {&kind, (pk_world *)world, reloading}, .out = writer, .memory = *memory};
+    saver.memory.layouts.count = saver.memory.open.count = 0;
     size_t envelope = pki_envelope_begin(writer, ENVELOPE_SAVE, PK_SAVE_VERSION), body = writer->bytes.count;
     pki_write_fixed(writer, 0, 4);
     walk(saver.base.world, &saver.base);
@@ -188,7 +189,18 @@ void pki_archive_save(const pk_world *world, ArchiveWalkFn walk, bool reloading,
     if (!writer->failed) pki_store_le(writer->bytes.at + body, writer->bytes.count - body, 4);
     write_save_trailer(&saver);
     pki_envelope_end(writer, envelope);
-    pki_names_free(&saver.texts);
-    ARRAY_FREE(writer->allocator, saver.layouts);
-    ARRAY_FREE(writer->allocator, saver.open);
+    *memory = saver.memory;
+}
+
+void pki_save_memory_free(SaveMemory *memory) {
+    pk_allocator allocator = memory->texts.arena.allocator;
+    pki_names_free(&memory->texts);
+    ARRAY_FREE(&allocator, memory->layouts);
+    ARRAY_FREE(&allocator, memory->open);
+}
+
+void pki_archive_save(const pk_world *world, ArchiveWalkFn walk, bool reloading, Writer *writer) {
+    SaveMemory memory = {.texts.arena.allocator = *writer->allocator};
+    pki_archive_save_with(world, walk, reloading, &memory, writer);
+    pki_save_memory_free(&memory);
 }

@@ -47,7 +47,12 @@ const char *pk_event_kind_text(pk_event_kind kind) {
 }
 
 static void update_wanted_events(pk_world *world) {
-    world->wanted_events = world->events->trace ? UINT64_MAX : world->events->enabled;
+    world->wanted_events = world->events->trace || world->observer ? UINT64_MAX : world->events->enabled;
+}
+
+void pki_set_observer(pk_world *world, Observer *observer) {
+    world->observer = observer;
+    update_wanted_events(world);
 }
 
 bool pki_events_create(pk_world *world) {
@@ -87,6 +92,7 @@ static void deliver_event(pk_world *world, const void *payload) {
     const pk_event *event = payload;
     if (events->enabled >> event->kind & 1 && !ARRAY_PUSH(&world->allocator, events->queued, *event))
         world->lost_memory = true;
+    if (world->observer) world->observer->event(world->observer, event);
     if (!events->trace) return;
     /* The sink may look but not touch, which is what a thread-safe callback may do. */
     Moment before = world->moment;

@@ -86,6 +86,14 @@ typedef struct StatePart {
     bool per_agent;
 } StatePart;
 
+/* What the flight recorder hears. Only `event` is called away from a safe point. */
+typedef struct Observer {
+    void (*event)(struct Observer *observer, const pk_event *event);
+    void (*before_step)(struct Observer *observer);
+    void (*after_step)(struct Observer *observer);
+    void (*before_destroy)(struct Observer *observer);
+} Observer;
+
 struct pk_world {
     pk_allocator allocator;
     Axes axes;
@@ -118,6 +126,8 @@ struct pk_world {
     pk_world_def def;
     pk_error error;
     uint64_t wanted_events; /* a bit for each kind that is enabled or traced */
+    Observer *observer;
+    uint32_t replacements; /* of the whole state, by loads, reloads and snapshots */
     struct EventQueue *events;
     struct Lanes *lanes;
     struct Queries *queries;

@@ -11,6 +11,8 @@ bool pki_events_create(pk_world *world);
 void pki_events_destroy(pk_world *world);
 void pki_events_begin_step(pk_world *world);
 void pki_events_end_step(pk_world *world);
+/* Null removes it. */
+void pki_set_observer(pk_world *world, Observer *observer);
 
 bool pki_queries_create(pk_world *world);
 void pki_queries_destroy(pk_world *world);
@@ -34,6 +36,19 @@ void pki_archive_section(Archive *archive, const char *name, ArchiveWalkFn walk)
 uint64_t pki_archive_hash(const pk_world *world, ArchiveWalkFn walk);
 /* Appends a whole save, or marks the writer as failed. */
 void pki_archive_save(const pk_world *world, ArchiveWalkFn walk, bool reloading, Writer *writer);
+
+/* What one save can leave for the next: its buffers, and the numbers of its texts, so that like states give like
+ * bytes. All zero but `texts.arena.allocator` is empty. */
+typedef struct SaveMemory {
+    Names texts;
+    ARRAY(const pk_table *) layouts;
+    ARRAY(uint32_t) open; /* where the body of each unfinished entry starts */
+} SaveMemory;
+
+void pki_archive_save_with(const pk_world *world, ArchiveWalkFn walk, bool reloading, SaveMemory *memory,
+                           Writer *writer);
+void pki_save_memory_free(SaveMemory *memory);
+
 /* On failure the state is half loaded, and the message is the world's. */
 pk_status pki_archive_load(pk_world *world, ArchiveWalkFn walk, bool reloading, Reader body);
 

@@ -32,6 +32,10 @@ void pki_world_save(const pk_world *world, Writer *writer) {
     pki_archive_save(world, archive_world, false, writer);
 }
 
+void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer) {
+    pki_archive_save_with(world, archive_world, false, memory, writer);
+}
+
 pk_status pk_world_save(const pk_world *world, void *buffer, size_t capacity, size_t *size) {
     PKI_TRY(pki_check_idle(world, __func__));
     Writer writer = {.allocator = &world->allocator};

@@ -53,6 +53,7 @@ void pki_snapshot_read(pk_world *world, const uint8_t *in) {
 }
 
 void pki_state_restored(pk_world *world) {
+    world->replacements++;
     for (uint32_t i = 0; i < world->module_count; i++)
         if (world->modules[i]->restored) world->modules[i]->restored(world);
 }

@@ -24,6 +24,7 @@ pk_status pk_world_step(pk_world *world, double dt) {
     if (world->clock.now > TIME_NEVER / 2) return pki_fail(world, PK_ERROR_LIMIT, "the world is over fifty years old");
     PKI_TRY(pki_refresh_definitions(world));
     double start = host_clock(world);
+    if (world->observer) world->observer->before_step(world->observer);
     pk_stats *stats = &world->stats;
     pki_main_lane(world)->work = *stats = (pk_stats){0};
     world->dt = pki_time(dt);
@@ -42,6 +43,7 @@ pk_status pk_world_step(pk_world *world, double dt) {
 
     world->clock.now += world->dt;
     world->clock.step++;
+    if (world->observer) world->observer->after_step(world->observer);
     stats->step_seconds = host_clock(world) - start;
     if (!world->lost_memory) return PK_OK;
     world->lost_memory = false;

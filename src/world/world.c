@@ -64,6 +64,7 @@ static void abort_all_trees(pk_world *world) {
 
 void pk_world_destroy(pk_world *world) {
     if (pki_check_idle(world, __func__) != PK_OK) return;
+    if (world->observer) world->observer->before_destroy(world->observer);
     abort_all_trees(world);
     pk_allocator allocator = world->allocator;
     /* The arrays lie inside the modules' structs, so they go first. */

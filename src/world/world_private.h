@@ -24,6 +24,7 @@ pk_status pki_state_reload(pk_world *world, Definitions *next);
 
 /* Appends a whole save, or marks the writer as failed. */
 void pki_world_save(const pk_world *world, Writer *writer);
+void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer);
 
 size_t pki_snapshot_size(const pk_world *world);
 /* Copying back what was copied from this world cannot fail, since its arrays never shrink. */
