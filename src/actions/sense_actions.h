@@ -5,4 +5,7 @@
 
 extern const Module pki_sense_actions_module;
 
+/* False if out of memory. */
+bool pki_declare_sense_inputs(pk_world *world);
+
 #endif

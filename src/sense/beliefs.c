@@ -88,7 +88,9 @@ const Link *pki_nearest_threat_in_sight(const pk_world *world, uint32_t slot) {
 }
 
 bool pki_believed_position(const pk_world *world, uint32_t slot, uint32_t other, Vec3 *out) {
-    if (slot == PKI_NONE || pki_agent_relation(world, slot, other) == PK_RELATION_FRIENDLY) {
+    uint64_t squad = world->agents.at[other].squad.bits;
+    if (slot == PKI_NONE || (squad && squad == world->agents.at[slot].squad.bits) ||
+        pki_agent_relation(world, slot, other) == PK_RELATION_FRIENDLY) {
         *out = world->agents.at[other].position;
         return true;
     }

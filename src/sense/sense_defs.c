@@ -285,6 +285,8 @@ void pki_senses_compile(Compiler *compiler) {
     SenseDefs *defs = all->senses = ARENA_NEW(compiler->arena, SenseDefs, 1);
     if (!defs || !compile_sensors(compiler, defs)) return;
     defs->help = pki_compile_name(compiler, "help");
+    for (pk_sense sense = 0; sense <= PK_SENSE_REPORT; sense++)
+        defs->sense_names[sense] = pki_compile_name(compiler, pk_sense_text(sense));
     defs->types = ARENA_NEW(compiler->arena, SenseType, all->type_count);
     for (uint32_t i = 0; defs->types && i < all->type_count; i++)
         compile_sense_type(compiler, defs, all->types[i].item, &defs->types[i]);

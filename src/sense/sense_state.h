@@ -70,7 +70,7 @@ typedef struct SenseDefs {
     uint32_t most_links;
     float longest_sight;
     bool lasting_sounds; /* some type has one */
-    pk_name help;
+    pk_name help, sense_names[PK_SENSE_REPORT + 1];
 } SenseDefs;
 
 extern const pk_schema pki_sense_sections, pki_sense_type_keys;

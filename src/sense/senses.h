@@ -51,8 +51,8 @@ const Link *pki_link_to_agent(const pk_world *world, uint32_t slot, uint32_t oth
 /* The nearest hostile link that is in sight and has some awareness, or null. */
 const Link *pki_nearest_threat_in_sight(const pk_world *world, uint32_t slot);
 
-/* Where the agent in `slot` takes `other` to be: the truth for itself, for friends and when `slot` is PKI_NONE; else
- * what its strongest link says. False if it has no idea. */
+/* Where the agent in `slot` takes `other` to be: the truth for itself, for its squad, for friends and when `slot` is
+ * PKI_NONE; else what its strongest link says. False if it has no idea. */
 bool pki_believed_position(const pk_world *world, uint32_t slot, uint32_t other, Vec3 *out);
 
 #endif
