@@ -26,7 +26,8 @@ typedef enum DeclarationKind {
     DECLARATION_NODE,  /* actions, and the other nodes that trees.h adds */
     DECLARATION_BOARD,
     DECLARATION_HANDLER,
-    DECLARATION_FORMATION
+    DECLARATION_FORMATION,
+    DECLARATION_TARGETS
 } DeclarationKind;
 
 /* Never moves, and lasts as long as the world. */
@@ -42,6 +43,7 @@ typedef struct Declaration {
         struct {
             pk_update_fn start, update;
             pk_stop_fn stop;
+            uint32_t stack_size, channel_count;
         } action;
         struct {
             pk_predicate_fn predicate;

@@ -1,16 +1,64 @@
-#include "decide/decide.h"
+/* The module, and its phase of the step. */
+#include "decide/brain_archive.h"
 
-const Module pki_decide_module = {.name = "decide"};
+enum {
+    BRAINS_A_JOB = 256
+};
 
 void pki_decide_step(pk_world *world) {
-    (void)world;
+    Decide *decide = world->decide;
+    pki_commands_tidy(decide);
+    if (decide->ally_scanners) pki_targets_prepare(world);
+    if (decide->pass_counts[PASS_PARALLEL])
+        pki_run_parallel(world, decide->brains.count, BRAINS_A_JOB, pki_think, &(BrainPass){PASS_PARALLEL});
+    if (decide->pass_counts[PASS_SERIAL])
+        pki_think(pki_main_lane(world), 0, decide->brains.count, &(BrainPass){PASS_SERIAL});
+    pki_commit(world);
+    decide->last_dt = world->dt;
 }
 
-bool pki_brain_present(const pk_world *world, uint32_t slot) {
-    (void)world, (void)slot;
-    return false;
+static bool decide_create(pk_world *world) {
+    Decide *decide = world->decide = pki_alloc(&world->allocator, 1, sizeof *decide);
+    return decide && STATE_COLUMN(world, decide->brains) && STATE_COLUMN(world, decide->minds) &&
+           STATE_HEAP(world, decide->blocks) && STATE_FIXED(world, decide->last_dt) &&
+           STATE_FIXED(world, decide->pass_counts) && STATE_FIXED(world, decide->ally_scanners) &&
+           pki_targets_create(world);
 }
 
-bool pki_brain_busy(const pk_world *world, uint32_t slot) {
-    return pki_brain_present(world, slot);
+static void decide_destroy(pk_world *world) {
+    Decide *decide = world->decide;
+    if (!decide) return;
+    pki_grid_free(&decide->allies, &world->allocator);
+    ARRAY_FREE(&world->allocator, decide->commands);
+    ARRAY_FREE(&world->allocator, decide->command_args);
+    ARRAY_FREE(&world->allocator, decide->orphans);
+    pki_free(&world->allocator, decide);
 }
+
+static pk_status decide_spawn(pk_world *world, uint32_t slot) {
+    world->decide->minds.at[slot].own_interval = -1;
+    uint32_t tree = world->defs->decide->types[world->agents.at[slot].type].tree;
+    return pki_brain_install(world, slot, tree) ? PK_OK : pki_fail_memory(world);
+}
+
+static void decide_remove(pk_world *world, uint32_t slot) {
+    pki_brain_abort(world, slot);
+    pki_brain_install(world, slot, PKI_NONE);
+}
+
+static void decide_restored(pk_world *world) {
+    pki_orphans_stop(world);
+    if (!world->same_run) pki_commands_reissue(world);
+}
+
+const Module pki_decide_module = {.name = "decide",
+                                  .sections = &pki_decide_sections,
+                                  .type_keys = &pki_brain_type_keys,
+                                  .create = decide_create,
+                                  .destroy = decide_destroy,
+                                  .compile = pki_decide_compile,
+                                  .spawn = decide_spawn,
+                                  .remove = decide_remove,
+                                  .archive = pki_brains_archive,
+                                  .before_reload = pki_brains_before_reload,
+                                  .restored = decide_restored};

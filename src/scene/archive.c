@@ -8,6 +8,10 @@ bool pki_archive_loading(const Archive *archive) {
     return archive->kind->loading;
 }
 
+bool pki_archive_hashing(const Archive *archive) {
+    return archive->kind->hashing;
+}
+
 bool pki_archive_reloading(const Archive *archive) {
     return archive->reloading;
 }

@@ -12,6 +12,8 @@
 typedef struct Archive Archive;
 
 bool pki_archive_loading(const Archive *archive);
+/* True when nothing will be read back, so what only helps a load to match names can be left out. */
+bool pki_archive_hashing(const Archive *archive);
 /* True for both halves of a live reload, where the host still holds whatever it held. */
 bool pki_archive_reloading(const Archive *archive);
 /* After a failure every call does nothing, and a load finds nothing. */

@@ -32,6 +32,7 @@ typedef struct ArchiveKind {
     bool (*enter)(Archive *archive, const char *name, Entering entering);
     void (*leave)(Archive *archive);
     bool (*records)(Archive *archive, const char *name, const RecordSpan *span);
+    bool hashing;
 } ArchiveKind;
 
 struct Archive {

@@ -77,7 +77,7 @@ static bool hash_records(Archive *archive, const char *name, const RecordSpan *s
 }
 
 uint64_t pki_archive_hash(const pk_world *world, ArchiveWalkFn walk) {
-    static const ArchiveKind kind = {false, hash_enter, hash_leave, hash_records};
+    static const ArchiveKind kind = {false, hash_enter, hash_leave, hash_records, .hashing = true};
     Hasher hasher = {.base = {.kind = &kind, .world = (pk_world *)world}};
     walk(hasher.base.world, &hasher.base);
     return pki_mix(hasher.hash);

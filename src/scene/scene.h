@@ -120,6 +120,7 @@ struct pk_world {
     Time dt;
     Moment moment;
     pk_stats stats;
+    bool same_run;    /* during `restored`: a reload or a failed load, so the host still holds what it was handed */
     bool lost_memory; /* an allocation failed where no status could be returned */
 
     /* Hooks and queues. */

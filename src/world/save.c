@@ -63,7 +63,9 @@ static pk_status load_or_undo(pk_world *world, Definitions *defs, const void *sa
         pki_snapshot_read(world, undo);
     }
     pki_free(&world->allocator, undo);
+    world->same_run = reloading || status != PK_OK;
     pki_state_restored(world);
+    world->same_run = false;
     return status;
 }
 

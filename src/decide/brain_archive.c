@@ -1,0 +1,261 @@
+/* Saving and loading each agent's brain and the nodes that run in it. */
+#include "decide/brain_archive.h"
+
+typedef struct SavedTree {
+    pk_name name;
+    uint32_t section;
+    ARRAY(NodeShape) shapes;
+    TreeMatch match;
+} SavedTree;
+
+typedef struct BrainLoad {
+    ARRAY(SavedTree) trees;
+} BrainLoad;
+
+static const pk_field saved_tree_fields[] = {PK_FIELD(SavedTree, name, NAME), PK_FIELD(SavedTree, section, UINT32)};
+static const pk_table saved_tree_table = PK_TABLE(SavedTree, saved_tree_fields);
+
+static const pk_field node_shape_fields[] = {PK_FIELD(NodeShape, kind, UINT64), PK_FIELD(NodeShape, heading, UINT64),
+                                             PK_FIELD(NodeShape, content, UINT64), PK_FIELD(NodeShape, parent, UINT16)};
+static const pk_table node_shape_table = PK_TABLE(NodeShape, node_shape_fields);
+
+typedef struct SavedBrain {
+    Time wake;
+    pk_name tree;
+    uint8_t section, mode;
+    bool throttled;
+} SavedBrain;
+
+static const pk_field saved_brain_fields[] = {PK_FIELD(SavedBrain, wake, INT64), PK_FIELD(SavedBrain, tree, NAME),
+                                              PK_FIELD(SavedBrain, section, UINT8), PK_FIELD(SavedBrain, mode, UINT8),
+                                              PK_FIELD(SavedBrain, throttled, BOOL)};
+static const pk_table saved_brain_table = PK_TABLE(SavedBrain, saved_brain_fields);
+
+static const pk_field mind_fields[] = {
+    PK_FIELD(Mind, lag, INT64),          PK_FIELD(Mind, paused_at, INT64),    PK_FIELD(Mind, last_tick, INT64),
+    PK_FIELD(Mind, aborted_at, INT64),   PK_FIELD(Mind, own_interval, INT64), PK_FIELD(Mind, forced_target, AGENT),
+    PK_FIELD(Mind, forced_action, NAME), PK_FIELD(Mind, tickets, UINT32),     PK_FIELD(Mind, aborted, UINT16),
+    PK_FIELD(Mind, aborted_by, UINT16),  PK_FIELD(Mind, aborted_for, UINT16), PK_FIELD(Mind, own_tree, BOOL)};
+static const pk_table mind_table = PK_TABLE(Mind, mind_fields);
+
+typedef struct SavedNode {
+    int64_t count; /* a deadline, a cooldown's length, the rounds left, or when a set scores next */
+    uint64_t target;
+    pk_agent_id target_agent;
+    uint16_t node;
+} SavedNode;
+
+static const pk_field saved_node_fields[] = {PK_FIELD(SavedNode, node, UINT16), PK_FIELD(SavedNode, count, INT64),
+                                             PK_FIELD(SavedNode, target, AGENT),
+                                             PK_FIELD(SavedNode, target_agent, AGENT)};
+static const pk_table saved_node_table = PK_TABLE(SavedNode, saved_node_fields);
+/* Only a utility set has a target. */
+static const pk_table saved_plain_node_table = {"SavedNode", saved_node_fields, 2, sizeof(pk_field), sizeof(SavedNode)};
+
+static void save_running_node(Run *run, const Node *node, void *archive) {
+    SavedNode saved = {.node = (uint16_t)pki_node_index(run, node)};
+    const UtilityRun *set = node->kind == NODE_UTILITY ? pki_node_state(run, node) : NULL;
+    if (set) saved = (SavedNode){set->due, set->target, set->target_agent, saved.node};
+    if (pki_node_counts(node)) saved.count = *(int64_t *)pki_node_state(run, node);
+    if (!pki_archive_enter(archive, "node")) return;
+    pki_archive_record(archive, "node", set ? &saved_node_table : &saved_plain_node_table, &saved);
+    if (node->callable) pki_frame_save(run, archive, pki_node_state(run, node));
+    pki_archive_leave(archive);
+}
+
+static void save_brain(pk_world *world, Archive *archive, uint32_t slot) {
+    const Brain *brain = &world->decide->brains.at[slot];
+    Mind *mind = &world->decide->minds.at[slot];
+    const Tree *tree = pki_brain_tree(world, slot);
+    if (!tree && !mind->own_tree && mind->own_interval < 0 && !mind->tickets && !mind->forced_action) return;
+    pki_archive_record(archive, "mind", &mind_table, mind);
+    if (!tree) return;
+    SavedBrain saved = {brain->wake, tree->name, (uint8_t)tree->section, brain->mode, brain->flags & BRAIN_THROTTLED};
+    pki_archive_record(archive, "brain", &saved_brain_table, &saved);
+    Run run;
+    pki_run_open(&run, world, slot);
+    pki_kept_save(&run, archive);
+    pki_walk_running(&run, save_running_node, archive);
+}
+
+static void save_tree_shapes(pk_world *world, Archive *archive) {
+    const DecideDefs *defs = world->defs->decide;
+    bool *used = pki_alloc(&world->allocator, defs->tree_count, sizeof *used);
+    if (!used) {
+        pki_archive_fail_memory(archive);
+        return;
+    }
+    for (uint32_t slot = 0; slot < world->decide->brains.count; slot++)
+        if (pki_brain_tree(world, slot)) used[world->decide->brains.at[slot].tree] = true;
+    for (uint32_t i = 0; i < defs->tree_count; i++) {
+        const Tree *tree = &defs->trees[i];
+        uint32_t count = tree->node_count;
+        if (!used[i]) continue;
+        pki_archive_record(archive, "tree", &saved_tree_table, &(SavedTree){tree->name, tree->section});
+        pki_archive_list(archive, "shape", &node_shape_table, (NodeShape *)tree->shapes, &count, count);
+    }
+    pki_free(&world->allocator, used);
+}
+
+static void load_tree_shapes(pk_world *world, Archive *archive, BrainLoad *load) {
+    for (SavedTree saved = {0}; pki_archive_record(archive, "tree", &saved_tree_table, &saved);) {
+        if (!ARRAY_PUSH(&world->allocator, load->trees, saved)) {
+            pki_archive_fail_memory(archive);
+            return;
+        }
+        SavedTree *tree = &load->trees.at[load->trees.count - 1];
+        pki_archive_array(archive, "shape", &node_shape_table, &tree->shapes.raw);
+        bool sound = tree->shapes.count <= PK_MAX_TREE_NODES;
+        for (uint32_t i = 0; i < tree->shapes.count; i++)
+            sound &= i ? tree->shapes.at[i].parent < i : tree->shapes.at[i].parent == NO_NODE;
+        pki_archive_check(archive, sound, "the shape of a tree");
+        tree->match = (TreeMatch){tree->shapes.at, tree->shapes.count, NULL,
+                                  pki_alloc(&world->allocator, tree->shapes.count, sizeof *tree->match.found)};
+        if (!tree->match.found) pki_archive_fail_memory(archive);
+    }
+}
+
+/* It matches nothing unless the agent still runs the tree that it ran. */
+static TreeMatch match_for_brain(const pk_world *world, const SavedBrain *saved, const Tree *tree) {
+    const BrainLoad *load = world->decide->load;
+    if (!tree || tree->name != saved->tree || tree->section != saved->section) return (TreeMatch){0};
+    for (uint32_t i = 0; i < load->trees.count; i++) {
+        const SavedTree *old = &load->trees.at[i];
+        if (old->name == saved->tree && old->section == saved->section)
+            return (TreeMatch){old->match.shapes, old->match.count, tree, old->match.found};
+    }
+    return (TreeMatch){0};
+}
+
+/* The nodes from the root to the one last loaded. */
+typedef struct LoadedPath {
+    uint16_t nodes[PK_MAX_TREE_DEPTH];
+    uint32_t length;
+} LoadedPath;
+
+/* Makes the node the tip of its strand. False unless that extends what is running already. */
+static bool extend_strand(Run *run, LoadedPath *path, const Node *node) {
+    if (node->depth > path->length || (node->depth && path->nodes[node->depth - 1] != node->parent)) return false;
+    const Node *parent = node->depth ? &run->nodes[node->parent] : NULL;
+    uint16_t *tip = pki_strand_tip(run, node);
+    if (*tip != (parent && !pki_node_holds_strands(parent) ? node->parent : NO_NODE)) return false;
+    *tip = path->nodes[node->depth] = (uint16_t)pki_node_index(run, node);
+    path->length = node->depth + 1u;
+    if (node->action)
+        ((UtilityRun *)pki_node_state(run, parent))->action = (uint32_t)(node->action - parent->set->actions);
+    return true;
+}
+
+static void restore_node_state(Run *run, const Node *node, const SavedNode *saved) {
+    if (node->kind == NODE_UTILITY)
+        *(UtilityRun *)pki_node_state(run, node) =
+            (UtilityRun){NO_NODE, 0, saved->target, saved->target_agent, saved->count};
+    if (pki_node_counts(node)) *(int64_t *)pki_node_state(run, node) = saved->count;
+    pki_strands_clear(run, node);
+}
+
+static void check_tip_can_run(Run *run, const Node *node, void *fits) {
+    bool can_run = node->kind >= NODE_WHILE && node->kind < NODE_CHECK;
+    if (*pki_strand_tip(run, node) == pki_node_index(run, node) && !can_run) *(bool *)fits = false;
+}
+
+static bool load_running_nodes(Run *run, Archive *archive, const TreeMatch *match) {
+    LoadedPath path = {.length = 0};
+    bool fits = true;
+    while (pki_archive_enter(archive, "node")) {
+        SavedNode saved = {.node = NO_NODE};
+        pki_archive_record(archive, "node", &saved_node_table, &saved);
+        uint32_t found = fits ? pki_tree_match(match, saved.node) : NO_NODE;
+        const Node *node =
+            found != NO_NODE && extend_strand(run, &path, &run->nodes[found]) ? &run->nodes[found] : NULL;
+        if (node) restore_node_state(run, node, &saved);
+        fits &= pki_frame_load(run, archive, node);
+        pki_archive_leave(archive);
+    }
+    if (fits && run->nodes) pki_walk_running(run, check_tip_can_run, &fits);
+    return fits;
+}
+
+static void restore_brain(Run *run, const SavedBrain *saved, const Mind *saved_mind, const TreeMatch *match) {
+    pk_world *world = pki_run_world(run);
+    if (saved->mode != PK_BRAIN_NONE) pki_brain_set_mode(world, run->context.slot, saved->mode);
+    Mind *mind = pki_run_mind(run);
+    *mind = *saved_mind;
+    mind->aborted = (uint16_t)pki_tree_match(match, mind->aborted);
+    mind->aborted_by = (uint16_t)pki_tree_match(match, mind->aborted_by);
+    mind->aborted_for = (uint16_t)pki_tree_match(match, mind->aborted_for);
+    Brain *brain = pki_run_brain(run);
+    if (saved->throttled) brain->flags |= BRAIN_THROTTLED;
+    /* After an edit, the node that slept may have something to watch. */
+    Time latest = saved->throttled ? saved->wake : pki_sleep_until(run, brain->tip);
+    brain->wake = saved->wake < latest ? saved->wake : latest;
+}
+
+static void load_brain(pk_world *world, Archive *archive, uint32_t slot) {
+    Decide *decide = world->decide;
+    Mind mind = {.own_interval = -1, .aborted = NO_NODE, .aborted_by = NO_NODE, .aborted_for = NO_NODE};
+    SavedBrain saved = {0};
+    pki_archive_record(archive, "mind", &mind_table, &mind);
+    pki_archive_record(archive, "brain", &saved_brain_table, &saved);
+    Time now = world->clock.now;
+    bool sound = saved.mode <= PK_BRAIN_STOPPED && mind.lag >= 0 && mind.lag <= now && mind.paused_at >= 0 &&
+                 mind.paused_at <= now && mind.own_interval <= pki_time(PK_MAX_DT);
+    if (!pki_archive_check(archive, sound, "a brain")) return;
+    bool was_own = mind.own_tree;
+    uint32_t number = pki_tree_for(world->defs, world->agents.at[slot].type, &mind.own_tree, saved.section, saved.tree);
+    decide->minds.at[slot] = mind;
+    if (!pki_brain_install(world, slot, number)) {
+        pki_archive_fail_memory(archive);
+        return;
+    }
+    const Tree *tree = pki_brain_tree(world, slot);
+    TreeMatch match = match_for_brain(world, &saved, tree);
+    Run run;
+    pki_run_open(&run, world, slot);
+    uint32_t orphans = decide->orphans.count;
+    bool fits = load_running_nodes(&run, archive, &match);
+    if (fits) pki_orphans_adopt(&run, orphans);
+    if (!fits || saved.mode == PK_BRAIN_STOPPED) decide->brains.at[slot].tip = NO_NODE;
+    if (was_own != mind.own_tree)
+        pki_archive_report(archive, slot, pki_text(world, saved.tree), "it is gone, so the agent has its type's brain");
+    else if (!fits)
+        pki_archive_report(archive, slot, pki_text(world, saved.tree), NODE_GONE_TEXT);
+    if (!tree) return;
+    pki_kept_load(&run, archive, &match);
+    restore_brain(&run, &saved, &mind, &match);
+}
+
+static void load_brains(pk_world *world, Archive *archive) {
+    Decide *decide = world->decide;
+    BrainLoad load = {0};
+    memset(decide->pass_counts, 0, sizeof decide->pass_counts);
+    decide->ally_scanners = 0;
+    decide->load = &load;
+    if (pki_archive_enter(archive, "trees")) {
+        load_tree_shapes(world, archive, &load);
+        pki_archive_leave(archive);
+    }
+    pki_archive_agents(archive, load_brain);
+    decide->load = NULL;
+    for (uint32_t i = 0; i < load.trees.count; i++) {
+        ARRAY_FREE(&world->allocator, load.trees.at[i].shapes);
+        pki_free(&world->allocator, load.trees.at[i].match.found);
+    }
+    ARRAY_FREE(&world->allocator, load.trees);
+    if (pki_archive_failed(archive)) decide->orphans.count = 0;
+}
+
+void pki_brains_archive(pk_world *world, Archive *archive) {
+    static const pk_field fields[] = {{"last_dt", PK_TYPE_INT64, .count = 1}};
+    static const pk_table table = {"Decide", fields, 1, sizeof(pk_field), sizeof(Time)};
+    pki_archive_record(archive, "pace", &table, &world->decide->last_dt);
+    if (pki_archive_loading(archive)) {
+        load_brains(world, archive);
+        return;
+    }
+    if (!pki_archive_hashing(archive) && pki_archive_enter(archive, "trees")) {
+        save_tree_shapes(world, archive);
+        pki_archive_leave(archive);
+    }
+    pki_archive_agents(archive, save_brain);
+}

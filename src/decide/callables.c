@@ -1,0 +1,108 @@
+/* Registering the host's nodes, and the table of all that can run in a frame. */
+#include "decide/tree.h"
+
+static const pk_node_def default_node_def = {.kind = PK_NODE_DYNAMIC_SEQUENCE, .stack_size = 512, .channel_count = 1};
+
+void pk_node_def_init(pk_node_def *def, uint32_t size) {
+    pki_def_init(def, size, &default_node_def, sizeof default_node_def);
+}
+
+pk_status pk_world_register_node(pk_world *world, const pk_node_def *def) {
+    PKI_TRY(pki_check_idle(world, __func__));
+    pk_node_def ours = default_node_def;
+    PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_node_def", &world->error));
+    PKI_TRY(pki_check_number(world, ours.kind, PK_NODE_DYNAMIC_SEQUENCE, PK_NODE_FOREIGN, "the node's kind"));
+    PKI_TRY(pki_check_number(world, ours.stack_size, 0, PK_MAX_STACK_SIZE, "stack_size"));
+    PKI_TRY(pki_check_number(world, ours.channel_count, 0, PK_MAX_CHANNELS, "channel_count"));
+    if (ours.kind == PK_NODE_DYNAMIC_SEQUENCE && ours.start)
+        return pki_fail(world, PK_ERROR_ARGUMENT,
+                        "node '%.100s': a dynamic sequence's function is `update`, not `start`",
+                        ours.name ? ours.name : "");
+    Declaration declaration = {.kind = DECLARATION_NODE,
+                               .flags = ours.flags & DECLARED_PUBLIC_FLAGS,
+                               .name = ours.name,
+                               .description = ours.description,
+                               .user = ours.user,
+                               .variant = ours.kind,
+                               .action = {ours.start, ours.update, ours.stop, ours.stack_size, ours.channel_count}};
+    return pki_declare(world, &declaration, ours.args, ours.state);
+}
+
+void pki_node_describe(const Declaration *declaration, pk_node_def *out) {
+    *out = (pk_node_def){.size = sizeof *out,
+                         .flags = declaration->flags & DECLARED_PUBLIC_FLAGS,
+                         .kind = declaration->variant,
+                         .stack_size = declaration->action.stack_size,
+                         .channel_count = declaration->action.channel_count,
+                         .name = declaration->name,
+                         .description = declaration->description,
+                         .start = declaration->action.start,
+                         .update = declaration->action.update,
+                         .stop = declaration->action.stop,
+                         .user = declaration->user,
+                         .args = &declaration->args,
+                         .state = &declaration->state};
+}
+
+static const pk_field yielded_wait_field = {"seconds", PK_TYPE_NUMBER, .count = 1, .flags = FIELD_UNCHECKED};
+static const Declaration yielded_waits[] = {
+    {DECLARATION_NODE, DECLARED_BUILT_IN | PK_THREAD_SAFE, "wait", "",
+     .args = {"wait", &yielded_wait_field, 1, sizeof(pk_field), sizeof(double)}, .state = {""}, .variant = CALL_WAIT},
+    {DECLARATION_NODE, DECLARED_BUILT_IN | PK_THREAD_SAFE, "wait_forever", "", .args = {""}, .state = {""},
+     .variant = CALL_WAIT_FOREVER},
+};
+
+/* A default that these assets cannot give is no fault until a yield leaves that argument out. */
+static void compile_yield_defaults(Compiler *quiet, Callable *callable) {
+    const pk_table *args = &callable->declaration->args;
+    const Expr **defaults = ARENA_NEW(quiet->arena, const Expr *, args->field_count);
+    callable->default_args = defaults;
+    for (uint32_t i = 0; defaults && i < args->field_count; i++) {
+        pk_field field = args->fields[i];
+        field.section = NULL;
+        if (field.initial || field.flags & PK_FIELD_OPTIONAL)
+            defaults[i] = pki_expr_compile_argument(quiet, 0, 0, &field, NULL);
+        callable->serial |= defaults[i] && defaults[i]->serial;
+    }
+}
+
+static Callable make_callable(Compiler *compiler, const Declaration *declaration) {
+    Callable callable = {.declaration = declaration,
+                         .name = pki_compile_name(compiler, declaration->name),
+                         .name_hash = pki_callable_hash(declaration->name),
+                         .form = (CallForm)declaration->variant};
+    bool performs = declaration->action.start || declaration->action.update;
+    bool is_leaf = callable.form <= CALL_SEQUENCE || callable.form == CALL_FOREIGN;
+    callable.commanded = is_leaf && !performs;
+    callable.serial = (performs || declaration->action.stop) && !(declaration->flags & PK_THREAD_SAFE);
+    callable.args_at = (uint32_t)sizeof(Frame) + (callable.form == CALL_SEQUENCE ? FRAME_LABEL_SIZE : 0);
+    callable.state_at = callable.args_at + pki_round_to_8(declaration->args.size);
+    callable.size = callable.state_at + pki_round_to_8(declaration->state.size);
+    if (callable.form == CALL_SEQUENCE || callable.form == CALL_FOREIGN) {
+        callable.stack_count = callable.form == CALL_SEQUENCE ? 1 : declaration->action.channel_count;
+        callable.stack_size = pki_max_u32(pki_round_to_8(declaration->action.stack_size), sizeof(Frame));
+    }
+    if (declaration->state.size) callable.first_state = pki_compile_defaults(compiler, &declaration->state, 0);
+    return callable;
+}
+
+void pki_callables_compile(Compiler *compiler) {
+    const Registry *registry = compiler->world->registry;
+    DecideDefs *defs = compiler->defs->decide;
+    uint32_t count = PK_COUNT(yielded_waits);
+    for (uint32_t i = 0; i < registry->all.count; i++) count += registry->all.at[i]->kind == DECLARATION_NODE;
+    defs->callables = ARENA_NEW(compiler->arena, Callable, count);
+    if (!defs->callables) return;
+    /* The host's come first, to hide ours. */
+    for (uint32_t i = registry->all.count; i--;)
+        if (registry->all.at[i]->kind == DECLARATION_NODE)
+            defs->callables[defs->callable_count++] = make_callable(compiler, registry->all.at[i]);
+    for (uint32_t i = 0; i < PK_COUNT(yielded_waits); i++)
+        defs->callables[defs->callable_count++] = make_callable(compiler, &yielded_waits[i]);
+
+    Compiler quiet = *compiler;
+    quiet.assets = pk_assets_create(&compiler->world->allocator);
+    for (uint32_t i = 0; quiet.assets && i < count; i++) compile_yield_defaults(&quiet, &defs->callables[i]);
+    if (!quiet.assets || pk_assets_status(quiet.assets) == PK_ERROR_MEMORY) compiler->arena->failed = true;
+    pk_assets_destroy(quiet.assets);
+}

@@ -1,0 +1,138 @@
+/* Actions that the host performs: the queue of commands, and their answers. */
+#include "decide/tree.h"
+
+/* A ticket holds the agent's slot, part of its generation and a count of its own, so jobs need share nothing. */
+enum {
+    TICKET_COUNT_BITS = 28,
+    TICKET_SLOT_SHIFT = 44
+};
+
+static uint64_t next_ticket(Run *run) {
+    Mind *mind = pki_run_mind(run);
+    mind->tickets = mind->tickets % ((1U << TICKET_COUNT_BITS) - 1) + 1;
+    uint64_t generation = run->context.public.agent.bits & 0xFFFF;
+    return (uint64_t)run->context.slot << TICKET_SLOT_SHIFT | generation << TICKET_COUNT_BITS | mind->tickets;
+}
+
+typedef struct IssuedCommand {
+    pk_command command;
+    uint32_t arg_words;
+    uint64_t args[PK_MAX_RECORD_SIZE / 8]; /* only `arg_words` of them are copied */
+} IssuedCommand;
+
+static void queue_command(pk_world *world, const void *payload) {
+    const IssuedCommand *issued = payload;
+    Decide *decide = world->decide;
+    uint32_t first = decide->command_args.count;
+    QueuedCommand queued = {issued->command, issued->arg_words ? first : PKI_NONE};
+    if (!ARRAY_RESIZE(&world->allocator, decide->command_args, (size_t)first + issued->arg_words) ||
+        !ARRAY_PUSH(&world->allocator, decide->commands, queued)) {
+        world->lost_memory = true;
+        return;
+    }
+    if (issued->arg_words) memcpy(decide->command_args.at + first, issued->args, issued->arg_words * 8);
+}
+
+void pki_command_issue(Run *run, Frame *frame, pk_command_kind kind, bool reissued) {
+    const Callable *callable = pki_frame_callable(run, frame);
+    if (!frame->ticket) frame->ticket = next_ticket(run);
+    IssuedCommand issued;
+    issued.command = (pk_command){.kind = kind,
+                                  .reissued = reissued,
+                                  .ticket = frame->ticket,
+                                  .agent = run->context.public.agent,
+                                  .agent_user = run->context.public.agent_user,
+                                  .action = callable->declaration->name};
+    size_t arg_size = kind == PK_COMMAND_CANCEL ? 0 : callable->state_at - callable->args_at;
+    issued.arg_words = (uint32_t)(arg_size / 8);
+    memcpy(issued.args, pki_frame_part(frame, callable->args_at), arg_size);
+    if (reissued)
+        queue_command(pki_run_world(run), &issued);
+    else
+        pki_defer(run->context.lane, queue_command, &issued, offsetof(IssuedCommand, args) + arg_size);
+}
+
+/* Drops what was taken, so that a host that always leaves some does not make the queue grow. */
+void pki_commands_tidy(Decide *decide) {
+    if (!decide->commands_taken) return;
+    uint32_t count = decide->commands.count - decide->commands_taken, dropped = decide->command_args.count;
+    QueuedCommand *commands = decide->commands.at;
+    memmove(commands, commands + decide->commands_taken, count * sizeof *commands);
+    for (uint32_t i = 0; i < count; i++) {
+        if (commands[i].args == PKI_NONE) continue;
+        dropped = pki_min_u32(dropped, commands[i].args);
+        commands[i].args -= dropped;
+    }
+    decide->commands.count = count;
+    decide->commands_taken = 0;
+    decide->command_args.count -= dropped;
+    if (decide->command_args.count)
+        memmove(decide->command_args.at, decide->command_args.at + dropped, (size_t)decide->command_args.count * 8);
+}
+
+static bool command_is_open(const Run *run, const Frame *frame) {
+    return pki_frame_callable(run, frame)->commanded && frame->flags & FRAME_STARTED && frame->answer == PK_RUNNING;
+}
+
+static void reissue_frame(Run *run, const Node *node, Frame *frame, uint32_t depth, void *data) {
+    (void)node, (void)depth, (void)data;
+    if (command_is_open(run, frame)) pki_command_issue(run, frame, PK_COMMAND_START, true);
+}
+
+void pki_commands_reissue(pk_world *world) {
+    Decide *decide = world->decide;
+    decide->commands.count = decide->command_args.count = decide->commands_taken = 0;
+    const DecideDefs *defs = world->defs->decide;
+    bool any = false;
+    for (uint32_t i = 0; i < defs->callable_count; i++) any |= defs->callables[i].commanded;
+    for (uint32_t slot = 0; any && slot < decide->brains.count; slot++) {
+        if (!pki_brain_busy(world, slot)) continue;
+        Run run;
+        pki_run_open(&run, world, slot);
+        pki_walk_frames(&run, reissue_frame, NULL);
+    }
+}
+
+uint32_t pk_world_poll_commands(pk_world *world, pk_command *out, uint32_t capacity, uint32_t stride) {
+    if (pki_check_serial(world, __func__) != PK_OK || !out) return 0;
+    Decide *decide = world->decide;
+    uint32_t count = pki_min_u32(capacity, decide->commands.count - decide->commands_taken);
+    for (uint32_t i = 0; i < count; i++) {
+        QueuedCommand queued = decide->commands.at[decide->commands_taken++];
+        if (queued.args != PKI_NONE) queued.command.args = decide->command_args.at + queued.args;
+        pki_record_out(out, stride, i, &queued.command, sizeof queued.command);
+    }
+    return count;
+}
+
+typedef struct CommandAnswer {
+    uint64_t ticket;
+    pk_result result;
+} CommandAnswer;
+
+static void answer_frame(Run *run, const Node *node, Frame *frame, uint32_t depth, void *data) {
+    (void)node, (void)depth;
+    const CommandAnswer *answer = data;
+    if (!command_is_open(run, frame) || frame->ticket != answer->ticket) return;
+    frame->answer = (uint8_t)answer->result;
+    Brain *brain = pki_run_brain(run);
+    if (!(brain->flags & BRAIN_THROTTLED)) brain->wake = 0;
+}
+
+static void answer_command(pk_world *world, const void *payload) {
+    CommandAnswer answer = *(const CommandAnswer *)payload;
+    uint32_t slot = (uint32_t)(answer.ticket >> TICKET_SLOT_SHIFT);
+    if (slot >= world->decide->brains.count || !pki_brain_busy(world, slot)) return;
+    Run run;
+    pki_run_open(&run, world, slot);
+    pki_walk_frames(&run, answer_frame, &answer);
+}
+
+pk_status pk_world_finish_command(pk_world *world, uint64_t ticket, pk_result result) {
+    PKI_TRY(pki_check_serial(world, __func__));
+    if (result != PK_SUCCESS && result != PK_FAILURE)
+        return pki_fail(world, PK_ERROR_ARGUMENT, "a command ends with PK_SUCCESS or PK_FAILURE");
+    CommandAnswer answer = {ticket, result};
+    pki_defer(pki_main_lane(world), answer_command, &answer, sizeof answer);
+    return PK_OK;
+}

@@ -1,0 +1,470 @@
+/* Reading one node of the assets, of any kind. */
+#include "decide/compile.h"
+
+/* A node as it is written. */
+typedef struct NodeText {
+    uint32_t at;
+    pk_item item, value; /* the second is what follows its kind */
+    const char *kind;
+    NodeSite inside;
+} NodeText;
+
+typedef struct NodeSyntax {
+    const char *name;
+    NodeKind kind;
+    void (*read)(TreeBuilder *builder, const NodeText *text);
+    const char *options[2];
+} NodeSyntax;
+
+static Node *node_of_text(const TreeBuilder *builder, const NodeText *text) {
+    return &builder->nodes.at[text->at];
+}
+
+static bool item_is_given(const TreeBuilder *builder, pk_item item) {
+    return pk_item_get_kind(builder->assets, item) > PK_ITEM_NULL;
+}
+
+static pk_item node_option(const TreeBuilder *builder, const NodeText *text, const char *key) {
+    return pk_item_get(builder->assets, text->item, key);
+}
+
+static bool require_value(TreeBuilder *builder, const NodeText *text, const char *what) {
+    if (item_is_given(builder, text->value)) return true;
+    pk_assets_report(builder->assets, text->item, "'%s' needs %s", text->kind, what);
+    return false;
+}
+
+static const Expr *read_expression(TreeBuilder *builder, const NodeText *text, pk_item item, pk_type type) {
+    return pki_builder_use(builder, text->at, pki_expr_compile(builder->compiler, item, type, text->inside.scope));
+}
+
+static const Expr *read_first_argument(TreeBuilder *builder, const NodeText *text, pk_type type, const char *what) {
+    const Expr *expr = require_value(builder, text, what) ? read_expression(builder, text, text->value, type) : NULL;
+    node_of_text(builder, text)->expr = expr;
+    if (expr) node_of_text(builder, text)->label = pki_builder_text(builder, expr->text);
+    return expr;
+}
+
+static void read_test(TreeBuilder *builder, const NodeText *text) {
+    read_first_argument(builder, text, PK_TYPE_BOOL, "a condition");
+}
+
+static void read_seconds(TreeBuilder *builder, const NodeText *text) {
+    const Expr *expr = read_first_argument(builder, text, PK_TYPE_NUMBER, "a number of seconds");
+    if (expr && expr->constant && !(expr->value.number >= 0 && expr->value.number <= PK_MAX_SECONDS))
+        pk_assets_report(builder->assets, text->value, "'%s' must be from 0 to %d seconds, not %.40s", text->kind,
+                         PK_MAX_SECONDS, expr->text);
+}
+
+static void read_body(TreeBuilder *builder, const NodeText *text) {
+    pk_item body = node_option(builder, text, "do");
+    if (body)
+        pki_compile_node(builder, body, text->inside);
+    else
+        pk_assets_report(builder->assets, text->item, "this '%s' needs 'do'", text->kind);
+}
+
+static void read_while(TreeBuilder *builder, const NodeText *text) {
+    read_test(builder, text);
+    read_body(builder, text);
+}
+
+static void read_timed(TreeBuilder *builder, const NodeText *text) {
+    read_seconds(builder, text);
+    read_body(builder, text);
+}
+
+static void read_counted(TreeBuilder *builder, const NodeText *text) {
+    const char *word = pk_item_get_text(builder->assets, text->value);
+    const Expr *expr = NULL;
+    if (word && pki_same_keyword(word, "forever"))
+        node_of_text(builder, text)->label = "forever";
+    else
+        expr = read_first_argument(builder, text, PK_TYPE_NUMBER, "a count, or 'forever'");
+    if (expr && expr->constant && !(expr->value.number >= 0 && expr->value.number == floor(expr->value.number)))
+        pk_assets_report(builder->assets, text->value, "'%s' must be a whole number, 0 or more, not %.40s", text->kind,
+                         expr->text);
+    read_body(builder, text);
+}
+
+static void read_child(TreeBuilder *builder, const NodeText *text) {
+    if (require_value(builder, text, "a node")) pki_compile_node(builder, text->value, text->inside);
+}
+
+/* A bare `succeed` or `fail` is a leaf. */
+static void read_optional_child(TreeBuilder *builder, const NodeText *text) {
+    if (text->value) read_child(builder, text);
+}
+
+static void read_nothing(TreeBuilder *builder, const NodeText *text) {
+    if (item_is_given(builder, text->value))
+        pk_assets_report(builder->assets, text->value, "'%s' takes no value", text->kind);
+}
+
+static uint32_t list_length(TreeBuilder *builder, const NodeText *text, pk_item list) {
+    if (pk_item_get_kind(builder->assets, list) == PK_ITEM_LIST) return pk_item_count(builder->assets, list);
+    char found[80];
+    pk_assets_report(builder->assets, list ? list : text->item, "'%s' needs a list, not %s", text->kind,
+                     pki_item_describe(builder->assets, list, found));
+    return 0;
+}
+
+static void read_list(TreeBuilder *builder, const NodeText *text, pk_item list) {
+    uint32_t count = list_length(builder, text, list);
+    for (uint32_t i = 0; i < count && !builder->tree_is_full && !builder->world_is_full; i++)
+        pki_compile_node(builder, pk_item_at(builder->assets, list, i), text->inside);
+}
+
+static void read_children(TreeBuilder *builder, const NodeText *text) {
+    read_list(builder, text, text->value);
+}
+
+static void read_parallel(TreeBuilder *builder, const NodeText *text) {
+    static const pk_key until_key = {"until", PK_KEY_WORD, .words = "all|any"};
+    pk_item until = node_option(builder, text, "until");
+    uint32_t any = 0;
+    if (until) pk_item_read_key(builder->assets, until, &until_key, &any);
+    node_of_text(builder, text)->until_any = any;
+    node_of_text(builder, text)->label = any ? "any" : "all";
+    read_children(builder, text);
+}
+
+typedef struct BranchKeys {
+    pk_item when, body;
+} BranchKeys;
+
+static const pk_key branch_keys[] = {
+    PK_KEY(BranchKeys, when, EXPRESSION, NULL, "Without one, the branch always holds."),
+    {"do", PK_KEY_NODE, offsetof(BranchKeys, body), .flags = PK_KEY_REQUIRED},
+};
+static const pk_schema branch_schema = PK_SCHEMA("branch of a selector", branch_keys);
+
+static void read_selector(TreeBuilder *builder, const NodeText *text) {
+    uint32_t count = list_length(builder, text, text->value);
+    for (uint32_t i = 0; i < count && !builder->tree_is_full && !builder->world_is_full; i++) {
+        pk_item branch = pk_item_at(builder->assets, text->value, i);
+        BranchKeys keys = {0};
+        pk_item_read(builder->assets, branch, &branch_schema, &keys, NULL, 0);
+        const Expr *when = keys.when ? read_expression(builder, text, keys.when, PK_TYPE_BOOL) : NULL;
+        uint32_t child = keys.body ? pki_compile_node(builder, keys.body, text->inside) : NO_NODE;
+        if (child == NO_NODE) continue;
+        builder->nodes.at[child].when = when;
+        builder->nodes.at[child].branch_item = branch;
+    }
+}
+
+static void read_if(TreeBuilder *builder, const NodeText *text) {
+    static const char *const branches[] = {"else", "then"};
+    read_test(builder, text);
+    uint16_t *children = ARENA_NEW(builder->compiler->arena, uint16_t, 2);
+    if (!children) return;
+    node_of_text(builder, text)->children = children;
+    for (uint32_t i = 0; i < 2; i++) {
+        pk_item branch = node_option(builder, text, branches[!i]);
+        children[i] =
+            (uint16_t)(item_is_given(builder, branch) ? pki_compile_node(builder, branch, text->inside) : NO_NODE);
+        if (children[i] != NO_NODE) builder->nodes.at[children[i]].branch = branches[!i];
+    }
+}
+
+static void read_log(TreeBuilder *builder, const NodeText *text) {
+    const char *message;
+    if (require_value(builder, text, "a text") &&
+        pk_item_read_key(builder->assets, text->value, &(pk_key){"log", PK_KEY_TEXT}, (void *)&message))
+        node_of_text(builder, text)->label = pki_builder_text(builder, message);
+}
+
+static void read_set(TreeBuilder *builder, const NodeText *text) {
+    pk_assets *assets = builder->assets;
+    if (pk_item_get_kind(assets, text->value) != PK_ITEM_MAP) {
+        pk_assets_report(assets, text->value ? text->value : text->item, "'set' needs a map, such as {board.key: 1}");
+        return;
+    }
+    uint32_t count = pk_item_count(assets, text->value);
+    Assignment *all = ARENA_NEW(builder->compiler->arena, Assignment, count);
+    for (uint32_t i = 0; all && i < count; i++) {
+        pk_item key = pk_item_key_at(assets, text->value, i);
+        Assignment *one = &all[i];
+        if (!pki_place_compile(builder->compiler, key, text->inside.scope, &one->place, &one->owner)) continue;
+        for (const Assignment *other = all; other < one && !one->owner; other++)
+            if (other->place.field == one->place.field && !other->owner)
+                pk_assets_report(assets, key, "the key '%.100s' is repeated", pk_item_get_text(assets, key));
+        builder->tree.serial |= one->owner || pki_place_is_shared(one->place);
+        one->value = read_expression(builder, text, pk_item_at(assets, text->value, i), one->place.field->type);
+        if (!i) node_of_text(builder, text)->label = pki_builder_text(builder, pk_item_get_text(assets, key));
+    }
+    node_of_text(builder, text)->assignments = all;
+    node_of_text(builder, text)->assignment_count = count;
+}
+
+/* Nodes that run different things are never taken for one another after an edit. */
+static void name_node(TreeBuilder *builder, const NodeText *text, const char *name) {
+    node_of_text(builder, text)->label = pki_builder_text(builder, name);
+    builder->shapes.at[text->at].kind = pki_shape_hash(builder->shapes.at[text->at].kind, name);
+}
+
+static pk_item read_definition(TreeBuilder *builder, const NodeText *text, const char *section, const char **name) {
+    if (!require_value(builder, text, "a name") ||
+        !pk_item_read_key(builder->assets, text->value, &(pk_key){text->kind, PK_KEY_NAME}, (void *)name))
+        return 0;
+    name_node(builder, text, *name);
+    pk_item definition = pki_item_definition(builder->assets, text->value, section, *name);
+    return definition && pki_builder_may_expand(builder, text->value, definition, *name, text->inside) ? definition : 0;
+}
+
+static void read_subtree(TreeBuilder *builder, const NodeText *text) {
+    const char *name;
+    pk_item definition = read_definition(builder, text, "trees", &name);
+    if (definition) pki_compile_tree_body(builder, definition, name, text->item, text->inside);
+}
+
+static void read_utility(TreeBuilder *builder, const NodeText *text) {
+    if (pk_item_get_kind(builder->assets, text->value) == PK_ITEM_MAP) {
+        pki_compile_utility(builder, text->at, text->value, "", text->inside);
+        return;
+    }
+    const char *name;
+    pk_item definition = read_definition(builder, text, "utility", &name);
+    NodeSite site = text->inside;
+    site.scope = &(Scope){.target = text->inside.scope->target};
+    if (definition) pki_compile_utility(builder, text->at, definition, name, site);
+}
+
+static const NodeSyntax node_syntaxes[] = {
+    {"sequence", NODE_SEQUENCE, read_children},
+    {"fallback", NODE_FALLBACK, read_children},
+    {"selector", NODE_SELECTOR, read_selector},
+    {"random", NODE_RANDOM, read_children},
+    {"parallel", NODE_PARALLEL, read_parallel, {"until"}},
+    {"if", NODE_IF, read_if, {"then", "else"}},
+    {"while", NODE_WHILE, read_while, {"do"}},
+    {"repeat", NODE_REPEAT, read_counted, {"do"}},
+    {"retry", NODE_RETRY, read_counted, {"do"}},
+    {"timeout", NODE_TIMEOUT, read_timed, {"do"}},
+    {"cooldown", NODE_COOLDOWN, read_timed, {"do"}},
+    {"invert", NODE_INVERT, read_child},
+    {"succeed", NODE_SUCCEED, read_optional_child},
+    {"fail", NODE_FAIL, read_optional_child},
+    {"wait", NODE_WAIT, read_seconds},
+    {"wait_forever", NODE_WAIT_FOREVER, read_nothing},
+    {"wait_until", NODE_WAIT_UNTIL, read_test},
+    {"wait_while", NODE_WAIT_WHILE, read_test},
+    {"check", NODE_CHECK, read_test},
+    {"set", NODE_SET, read_set},
+    {"log", NODE_LOG, read_log},
+    {"tree", NODE_SUBTREE, read_subtree},
+    {"utility", NODE_UTILITY, read_utility},
+};
+
+static bool callable_has_children(const Callable *callable) {
+    return callable->form == CALL_DECORATOR || callable->form == CALL_COMPOSITE;
+}
+
+static void read_call_arguments(TreeBuilder *builder, const NodeText *text, const Callable *callable, pk_item first) {
+    const pk_table *table = &callable->declaration->args;
+    if (!table->field_count) {
+        if (item_is_given(builder, first)) pk_assets_report(builder->assets, first, "'%s' takes no value", text->kind);
+        return;
+    }
+    const Expr **arguments = ARENA_NEW(builder->compiler->arena, const Expr *, table->field_count);
+    for (uint32_t i = 0; arguments && i < table->field_count; i++) {
+        const pk_field *field = &table->fields[i];
+        pk_item item = pki_same_keyword(field->name, text->kind) ? 0 : node_option(builder, text, field->name);
+        if (!i && item_is_given(builder, first)) {
+            if (item)
+                pk_assets_report(builder->assets, item, "'%s' is given twice: it follows '%s'", field->name,
+                                 text->kind);
+            item = first;
+        }
+        const Expr *expr = pki_expr_compile_argument(builder->compiler, item, text->item, field, text->inside.scope);
+        arguments[i] = pki_builder_use(builder, text->at, expr);
+        node_of_text(builder, text)->has_live_args |= expr && !expr->constant && field->flags & PK_FIELD_LIVE;
+        if (i || !expr || !item_is_given(builder, item)) continue;
+        if (callable->declaration->flags & PK_NAMED_BY_ARGUMENT)
+            name_node(builder, text, expr->text);
+        else
+            node_of_text(builder, text)->label = pki_builder_text(builder, expr->text);
+    }
+    node_of_text(builder, text)->arguments = arguments;
+}
+
+static void read_call(TreeBuilder *builder, const NodeText *text, const Callable *callable) {
+    node_of_text(builder, text)->callable = callable;
+    builder->tree.serial |= callable->serial;
+    pk_item body = callable_has_children(callable) ? node_option(builder, text, "do") : 0;
+    read_call_arguments(builder, text, callable, callable_has_children(callable) && !body ? 0 : text->value);
+    if (callable->form == CALL_COMPOSITE)
+        read_list(builder, text, body ? body : text->value);
+    else if (callable->form == CALL_DECORATOR && body)
+        read_body(builder, text);
+    else if (callable->form == CALL_DECORATOR)
+        read_child(builder, text);
+}
+
+/* One of the two is set for a known kind. What is registered hides what is ours. */
+typedef struct NodeMeaning {
+    const NodeSyntax *syntax;
+    const Callable *callable;
+} NodeMeaning;
+
+static bool find_meaning(const TreeBuilder *builder, const char *word, NodeMeaning *out) {
+    const Callable *callable = pki_callable_find(builder->compiler->defs->decide, word);
+    *out = (NodeMeaning){NULL, callable && callable->form < CALL_WAIT ? callable : NULL};
+    for (uint32_t i = 0; i < PK_COUNT(node_syntaxes) && !out->callable && !out->syntax; i++)
+        if (pki_same_keyword(node_syntaxes[i].name, word)) out->syntax = &node_syntaxes[i];
+    return out->syntax || out->callable;
+}
+
+/* The parameters of the tree that a `tree` node names. */
+static pk_item called_parameters(const TreeBuilder *builder, pk_item node) {
+    const char *name = pk_item_get_text(builder->assets, pk_item_get(builder->assets, node, "tree"));
+    pk_item definition = pk_item_find(builder->assets, pki_compile_section(builder->compiler, "trees"), name);
+    return pki_tree_parameters(builder->assets, definition);
+}
+
+/* Null past the last. */
+static const char *option_name(const TreeBuilder *builder, pk_item node, NodeMeaning meaning, uint32_t index) {
+    if (meaning.callable) {
+        const pk_table *args = &meaning.callable->declaration->args;
+        if (index < args->field_count) return args->fields[index].name;
+        return index == args->field_count && callable_has_children(meaning.callable) ? "do" : NULL;
+    }
+    if (meaning.syntax->kind == NODE_SUBTREE)
+        return pk_item_get_text(builder->assets,
+                                pk_item_key_at(builder->assets, called_parameters(builder, node), index));
+    return index < PK_COUNT(meaning.syntax->options) ? meaning.syntax->options[index] : NULL;
+}
+
+static bool is_option(const TreeBuilder *builder, pk_item node, NodeMeaning meaning, const char *key,
+                      Nearest *nearest) {
+    const char *name;
+    for (uint32_t i = 0; (name = option_name(builder, node, meaning, i)); i++) {
+        if (pki_same_keyword(name, key)) return true;
+        if (nearest) pki_nearest_offer(nearest, name);
+    }
+    return false;
+}
+
+static const char *key_text(const TreeBuilder *builder, pk_item map, uint32_t index) {
+    return pk_item_get_text(builder->assets, pk_item_key_at(builder->assets, map, index));
+}
+
+/* An option may be spelt like a kind, so the kind is the key that explains most of the others. PKI_NONE if none is. */
+static uint32_t find_kind_key(const TreeBuilder *builder, pk_item map, NodeMeaning *out) {
+    uint32_t count = pk_item_count(builder->assets, map), best = PKI_NONE, best_known = 0;
+    for (uint32_t i = 0; i < count && best_known + (best != PKI_NONE) < count; i++) {
+        NodeMeaning meaning;
+        if (!find_meaning(builder, key_text(builder, map, i), &meaning)) continue;
+        uint32_t known = 0;
+        for (uint32_t k = 0; k < count; k++)
+            known += k != i && is_option(builder, map, meaning, key_text(builder, map, k), NULL);
+        if (best != PKI_NONE && known <= best_known) continue;
+        best = i;
+        best_known = known;
+        *out = meaning;
+    }
+    return best;
+}
+
+static void check_options(TreeBuilder *builder, const NodeText *text, NodeMeaning meaning, uint32_t kind_key) {
+    pk_assets *assets = builder->assets;
+    for (uint32_t i = 0; i < pk_item_count(assets, text->item) && pk_assets_problem_count(assets) < PK_MAX_PROBLEMS;
+         i++) {
+        pk_item key = pk_item_key_at(assets, text->item, i);
+        Nearest nearest = {.wrong = pk_item_get_text(assets, key)};
+        NodeMeaning other;
+        char hint[160];
+        if (pki_item_keyword(assets, text->item, nearest.wrong) != key)
+            pk_assets_report(assets, key, "the key '%.100s' is repeated", nearest.wrong);
+        else if (i == kind_key || is_option(builder, text->item, meaning, nearest.wrong, &nearest))
+            continue;
+        else if (find_meaning(builder, nearest.wrong, &other))
+            pk_assets_report(assets, key,
+                             "a node has one kind, but this has '%s' and '%s': make them two items of a list",
+                             text->kind, nearest.wrong);
+        else
+            pk_assets_report(assets, key, "unknown key '%.100s' in this '%s'%s", nearest.wrong, text->kind,
+                             pki_nearest_hint(&nearest, hint));
+    }
+}
+
+static Nearest nearest_kind(const TreeBuilder *builder, const char *word) {
+    Nearest nearest = {.wrong = word};
+    for (uint32_t i = 0; i < PK_COUNT(node_syntaxes); i++) pki_nearest_offer(&nearest, node_syntaxes[i].name);
+    pki_nearest_offer_declared(&nearest, builder->compiler->world, DECLARATION_NODE);
+    return nearest;
+}
+
+static bool is_structural_option(const char *key) {
+    static const char *const options[] = {"do", "then", "else", "until", "when"};
+    for (uint32_t i = 0; i < PK_COUNT(options); i++)
+        if (pki_same_keyword(options[i], key)) return true;
+    return false;
+}
+
+static void report_unknown_node(TreeBuilder *builder, pk_item item) {
+    pk_assets *assets = builder->assets;
+    if (pk_assets_problem_count(assets) == PK_MAX_PROBLEMS) return;
+    pk_item word = pk_item_get_text(assets, item) ? item : 0;
+    for (uint32_t i = 0; !word && i < pk_item_count(assets, item); i++)
+        if (!is_structural_option(key_text(builder, item, i))) word = pk_item_key_at(assets, item, i);
+    const char *name = pk_item_get_text(assets, word);
+    if (!word && pk_item_get(assets, item, "when")) {
+        pk_assets_report(assets, item, "'when' belongs to a branch of a selector; elsewhere use 'if' and 'then'");
+    } else if (!word) {
+        pk_assets_report(assets, item, "expected a node, such as {wait: 1}, found %s",
+                         pk_item_count(assets, item) ? "its options with no kind" : "nothing");
+    } else if (pk_item_find(assets, pki_compile_section(builder->compiler, "trees"), name)) {
+        pk_assets_report(assets, word, "unknown node or action '%.100s'; to run that tree, write {tree: %.100s}", name,
+                         name);
+    } else {
+        Nearest nearest = nearest_kind(builder, name);
+        pki_report_unknown(assets, word, "node or action", &nearest);
+    }
+}
+
+static uint32_t add_node(TreeBuilder *builder, NodeText text, NodeMeaning meaning, NodeSite site) {
+    NodeKind kind = meaning.syntax                            ? meaning.syntax->kind
+                    : callable_has_children(meaning.callable) ? NODE_CUSTOM
+                                                              : NODE_CALL;
+    text.at = pki_builder_add(builder, text.item, kind, text.kind, site);
+    if (text.at == NO_NODE) return NO_NODE;
+    text.inside = (NodeSite){text.at, site.scope, site.expansion};
+    if (meaning.syntax)
+        meaning.syntax->read(builder, &text);
+    else
+        read_call(builder, &text, meaning.callable);
+    pki_builder_close(builder, text.at);
+    return text.at;
+}
+
+static uint32_t add_list(TreeBuilder *builder, pk_item list, NodeKind kind, NodeSite site) {
+    const NodeSyntax *syntax = node_syntaxes;
+    while (syntax->kind != kind) syntax++;
+    return add_node(builder, (NodeText){.item = list, .value = list, .kind = syntax->name}, (NodeMeaning){syntax},
+                    site);
+}
+
+uint32_t pki_compile_methods(TreeBuilder *builder, pk_item list, NodeSite site) {
+    return add_list(builder, list, NODE_PARALLEL, site);
+}
+
+uint32_t pki_compile_node(TreeBuilder *builder, pk_item item, NodeSite site) {
+    pk_assets *assets = builder->assets;
+    pk_item_kind form = pk_item_get_kind(assets, item);
+    if (form == PK_ITEM_LIST) return add_list(builder, item, NODE_SEQUENCE, site);
+    NodeMeaning meaning = {0};
+    uint32_t kind_key = form == PK_ITEM_MAP ? find_kind_key(builder, item, &meaning) : PKI_NONE;
+    if (form == PK_ITEM_TEXT) find_meaning(builder, pk_item_get_text(assets, item), &meaning);
+    if (!meaning.syntax && !meaning.callable) {
+        report_unknown_node(builder, item);
+        /* It counts towards the limits, which bound the work on a file that is all mistakes. */
+        return add_node(builder, (NodeText){.item = item, .kind = ""},
+                        (NodeMeaning){&(NodeSyntax){"", NODE_WAIT_FOREVER, read_nothing}}, site);
+    }
+    NodeText text = {.item = item,
+                     .value = pk_item_at(assets, item, kind_key),
+                     .kind = meaning.syntax ? meaning.syntax->name : meaning.callable->declaration->name};
+    check_options(builder, &text, meaning, kind_key);
+    return add_node(builder, text, meaning, site);
+}

@@ -1,0 +1,143 @@
+/* Reading a utility set and its actions. */
+#include "decide/compile.h"
+
+#include "base/hash.h"
+
+#define EVERYWHERE (4.0f * PK_MAX_COORDINATE)
+
+typedef struct UtilityActionKeys {
+    const char *name, *for_each;
+    float weight, range;
+    pk_item considerations, body, methods;
+} UtilityActionKeys;
+
+static const pk_key utility_action_keys[] = {
+    PK_KEY(UtilityActionKeys, name, TEXT, NULL, "What events and explanations call it.", .flags = PK_KEY_REQUIRED),
+    PK_KEY(UtilityActionKeys, weight, FLOAT, "1", "What its score is multiplied by.", .max = 1e6),
+    PK_KEY(UtilityActionKeys, for_each, TEXT, NULL,
+           "Score it for each `target` among: allies, squad_mates, threats, or a list of the host's."),
+    PK_KEY(UtilityActionKeys, range, FLOAT, NULL, "How far allies and squad mates may be; any distance without it.",
+           .max = EVERYWHERE),
+    PK_KEY(UtilityActionKeys, considerations, LIST, NULL, "Inputs through curves; their product is its score.",
+           .nested = &pki_consideration_schema),
+    {"do", PK_KEY_NODE, offsetof(UtilityActionKeys, body), .description = "The node that it runs."},
+    PK_KEY(UtilityActionKeys, methods, LIST, NULL, "In place of `do`: nodes that it runs all at once."),
+};
+static const pk_schema utility_action_schema = PK_SCHEMA("action", utility_action_keys);
+
+typedef struct UtilityKeys {
+    float margin;
+    double back_off, interval;
+    pk_item actions;
+    const char *description;
+} UtilityKeys;
+
+static const pk_key utility_keys[] = {
+    PK_KEY(UtilityKeys, margin, FLOAT, "0.05", "A rival must beat the running action by more than this.", .max = 1e6),
+    PK_KEY(UtilityKeys, back_off, DOUBLE, "1", "Seconds before a failed action is tried again on the same target.",
+           .max = PK_MAX_SECONDS),
+    PK_KEY(UtilityKeys, interval, DOUBLE, "0", "Seconds between scorings while an action runs; 0 is every tick.",
+           .max = PK_MAX_SECONDS),
+    PK_KEY(UtilityKeys, actions, LIST, NULL, "What it chooses among; the first listed wins a tie.",
+           .nested = &utility_action_schema, .flags = PK_KEY_REQUIRED),
+    PK_KEY(UtilityKeys, description, TEXT, NULL, "For the studio."),
+};
+const pk_schema pki_utility_schema = PK_SCHEMA("utility set", utility_keys);
+
+static const Declaration *read_targets(TreeBuilder *builder, pk_item action, const char *name) {
+    const pk_world *world = builder->compiler->world;
+    const Declaration *targets = name ? pki_declaration_find(world, DECLARATION_TARGETS, name) : NULL;
+    pk_item range = pki_item_keyword(builder->assets, action, "range");
+    if (name && !targets) {
+        Nearest nearest = {.wrong = name};
+        pki_nearest_offer_declared(&nearest, world, DECLARATION_TARGETS);
+        pki_report_unknown(builder->assets, pk_item_get(builder->assets, action, "for_each"), "list of targets",
+                           &nearest);
+    } else if (range && !(targets && pki_targets_are_allies(targets))) {
+        pk_assets_report(builder->assets, range, "'range' applies only with for_each: allies or squad_mates");
+    }
+    builder->tree.serial |= targets && !(targets->flags & PK_THREAD_SAFE);
+    builder->tree.scans_allies |= targets && pki_targets_are_allies(targets);
+    return targets;
+}
+
+/* Arguments are evaluated where they are used, so one that reads an outer `target` cannot be used under another. */
+static Scope scope_of_targets(TreeBuilder *builder, const Scope *outer, pk_type target, const char **hidden) {
+    Binding *bindings = ARENA_NEW(builder->compiler->arena, Binding, outer->binding_count);
+    Scope scope = {bindings, 0, target};
+    for (uint32_t i = 0; bindings && i < outer->binding_count; i++) {
+        if (pki_expr_reads_target(outer->bindings[i].expr))
+            *hidden = outer->bindings[i].name;
+        else
+            bindings[scope.binding_count++] = outer->bindings[i];
+    }
+    return scope;
+}
+
+static void read_considerations(TreeBuilder *builder, pk_item list, UtilityAction *action, NodeSite site) {
+    if (pk_item_count(builder->assets, list) > PK_MAX_CONSIDERATIONS) {
+        pk_assets_report(builder->assets, list, "an action has at most %d considerations", PK_MAX_CONSIDERATIONS);
+        return;
+    }
+    action->considerations =
+        pki_considerations_compile(builder->compiler, list, site.scope, &action->consideration_count);
+    for (uint32_t i = 0; i < action->consideration_count; i++)
+        pki_builder_use(builder, site.parent, action->considerations[i].input);
+}
+
+static void read_utility_action(TreeBuilder *builder, pk_item item, UtilityAction *action, NodeSite site) {
+    pk_assets *assets = builder->assets;
+    UtilityActionKeys keys = {.name = "", .range = EVERYWHERE};
+    bool sound = pk_item_read(assets, item, &utility_action_schema, &keys, NULL, 0);
+    if (sound && !keys.body == !keys.methods)
+        pk_assets_report(assets, item, "this action needs either 'do' or 'methods'");
+    if (sound && !*keys.name) pk_assets_report(assets, item, "this action needs a name");
+    *action = (UtilityAction){.name = pki_builder_text(builder, keys.name), .weight = keys.weight, .range = keys.range};
+    action->targets = read_targets(builder, item, keys.for_each);
+    if (keys.for_each && !action->targets) return;
+
+    const char *hidden = NULL;
+    Scope scope = action->targets ? scope_of_targets(builder, site.scope, pki_targets_type(action->targets), &hidden)
+                                  : *site.scope;
+    site.scope = &scope;
+    uint32_t problems = pki_assets_report_count(assets);
+    read_considerations(builder, keys.considerations, action, site);
+    action->node = keys.body      ? pki_compile_node(builder, keys.body, site)
+                   : keys.methods ? pki_compile_methods(builder, keys.methods, site)
+                                  : NO_NODE;
+    if (hidden && problems != pki_assets_report_count(assets))
+        pk_assets_report(assets, item, "'%s' is about an outer target, so it cannot be used under this for_each",
+                         hidden);
+    if (action->node == NO_NODE) return;
+    Node *root = &builder->nodes.at[action->node];
+    root->action = action;
+    root->branch = action->name;
+    root->branch_item = item;
+    uint64_t *kind = &builder->shapes.at[action->node].kind;
+    *kind =
+        pki_shape_hash(pki_hash_word(*kind, pki_hash_text(action->name)), action->targets ? action->targets->name : "");
+}
+
+void pki_compile_utility(TreeBuilder *builder, uint32_t at, pk_item definition, const char *name, NodeSite site) {
+    pk_assets *assets = builder->assets;
+    UtilityKeys keys = {0};
+    bool sound = pk_item_read(assets, definition, &pki_utility_schema, &keys, NULL, 0);
+    uint32_t count = pk_item_count(assets, keys.actions);
+    if (sound && !count) pk_assets_report(assets, keys.actions, "a utility set needs at least one action");
+    UtilitySet *set = ARENA_NEW(builder->compiler->arena, UtilitySet, 1);
+    UtilityAction *actions = ARENA_NEW(builder->compiler->arena, UtilityAction, pki_min_u32(count, PK_MAX_TREE_NODES));
+    if (!set || !actions) return;
+    *set = (UtilitySet){actions, pki_time(keys.back_off), pki_time(keys.interval), keys.margin};
+    builder->nodes.at[at].set = set;
+    builder->nodes.at[at].label = pki_builder_text(builder, name);
+    Expansion expansion = {site.expansion, definition, *name ? name : "utility"};
+    for (uint32_t i = 0; i < count && i < PK_MAX_TREE_NODES && !builder->tree_is_full && !builder->world_is_full; i++) {
+        pk_item item = pk_item_at(assets, keys.actions, i);
+        read_utility_action(builder, item, &actions[i], (NodeSite){at, site.scope, &expansion});
+        uint32_t first = 0;
+        while (actions[first].name != actions[i].name) first++;
+        if (first < i && *actions[i].name)
+            pk_assets_report(assets, pk_item_get(assets, item, "name"), "this set has two actions named '%.100s'",
+                             actions[i].name);
+    }
+}

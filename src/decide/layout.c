@@ -1,0 +1,145 @@
+/* Laying out a tree: where each node's state lies in an agent's block, and what a tick of each must watch. */
+#include "decide/compile.h"
+
+typedef struct TreeLayout {
+    Arena *arena;
+    Node *nodes;
+    Tree *tree;
+} TreeLayout;
+
+/* What the nodes above one hand down to it. */
+typedef struct StrandPlace {
+    uint64_t state;
+    uint32_t own_tip;
+    const Watch *watches;
+    uint16_t watch_count;
+    bool has_guards; /* some watch tests a predicate */
+} StrandPlace;
+
+static void list_children(const TreeLayout *layout, uint32_t at) {
+    Node *nodes = layout->nodes, *node = &nodes[at];
+    uint16_t *children = ARENA_NEW(layout->arena, uint16_t, node->child_count);
+    node->children = children;
+    for (uint32_t child = at + 1; children && child < node->end; child = nodes[child].end)
+        *children++ = (uint16_t)child;
+}
+
+static void list_guards(const TreeLayout *layout, uint32_t at) {
+    Node *nodes = layout->nodes, *node = &nodes[at];
+    Guard *guard = ARENA_NEW(layout->arena, Guard, node->child_count);
+    node->guards = guard;
+    for (uint32_t child = at + 1; guard && child < node->end; child = nodes[child].end, guard++) {
+        const Expr *when = nodes[child].when;
+        *guard = (Guard){.expr = when, .node = child};
+        if (!when || !when->input || when->operand_count || !when->input->input.predicate) continue;
+        guard->predicate = when->input->input.predicate;
+        guard->user = when->input->user;
+    }
+}
+
+/* Returns where its own state ends. Offsets past the limit wrap, and the tree is then refused. */
+static uint64_t place_own_state(Node *node, uint64_t at) {
+    const Callable *callable = node->callable;
+    node->state = (uint32_t)at;
+    if (callable) {
+        node->args = node->state + callable->args_at;
+        node->user_state = node->state + callable->state_at;
+        at += callable->size + (uint64_t)callable->stack_size * callable->stack_count;
+        node->state_end = (uint32_t)at;
+    }
+    node->tips = (uint32_t)at;
+    if (pki_node_counts(node)) return at + sizeof(int64_t);
+    if (node->kind == NODE_UTILITY) return at + sizeof(UtilityRun);
+    return at + pki_round_to_8(pki_node_strand_count(node) * (uint32_t)sizeof(uint16_t));
+}
+
+static void choose_tick(const TreeLayout *layout, Node *node, const StrandPlace *place) {
+    const Callable *callable = node->callable;
+    bool idles = node->kind == NODE_WAIT || node->kind == NODE_WAIT_FOREVER;
+    if (node->kind == NODE_CALL && !node->has_live_args) {
+        pk_update_fn update = callable->declaration->action.update;
+        idles = !update || callable->form == CALL_SEQUENCE;
+        node->update = callable->form == CALL_ACTION ? update : NULL;
+        node->user = callable->declaration->user;
+    }
+    node->may_sleep = idles && !place->has_guards && place->own_tip == PKI_NONE;
+    layout->tree->may_sleep |= node->may_sleep;
+}
+
+static void add_watch(const TreeLayout *layout, StrandPlace *place, Watch watch) {
+    Watch *watches = ARENA_NEW(layout->arena, Watch, place->watch_count + 1u);
+    if (!watches) return;
+    if (place->watch_count) memcpy(watches, place->watches, place->watch_count * sizeof *watches);
+    watches[place->watch_count++] = watch;
+    place->watches = watches;
+    place->has_guards |= watch.guards != NULL;
+}
+
+/* Children that never run together share their bytes. Returns where the state of the node and all below it ends. */
+static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, StrandPlace place) {
+    Node *nodes = layout->nodes, *node = &nodes[at];
+    node->own_tip = place.own_tip;
+    node->watches = place.watches;
+    node->watch_count = place.watch_count;
+    uint64_t end = place.state = place_own_state(node, place.state);
+    choose_tick(layout, node, &place);
+    if (node->kind == NODE_SELECTOR) list_guards(layout, at);
+    if (node->kind == NODE_RANDOM || node->kind == NODE_PARALLEL || node->kind == NODE_CUSTOM)
+        list_children(layout, at);
+    if (node->kind == NODE_TIMEOUT) add_watch(layout, &place, (Watch){.node = at});
+    for (uint32_t child = at + 1, i = 0; child < node->end && !layout->arena->failed; child = nodes[child].end, i++) {
+        StrandPlace inside = place;
+        if (node->kind == NODE_UTILITY)
+            inside = (StrandPlace){place.state, node->tips};
+        else if (pki_node_holds_strands(node))
+            inside = (StrandPlace){end, node->tips + i * (uint32_t)sizeof(uint16_t)};
+        else if (node->kind == NODE_SELECTOR && (i || nodes[child].when))
+            add_watch(layout, &inside, (Watch){node->guards, &node->guards[i], at});
+        uint64_t child_end = lay_out_node(layout, child, inside);
+        end = child_end > end ? child_end : end;
+    }
+    return end;
+}
+
+static uint64_t place_action_memory(UtilityAction *action, uint64_t at) {
+    action->kept = (uint32_t)at;
+    action->row_size = (uint32_t)(sizeof(ScoreRow) + action->consideration_count * sizeof(Reading));
+    return at + sizeof(ActionMemory) + pki_action_back_off_limit(action) * sizeof(BackOff) +
+           pki_action_row_limit(action) * action->row_size;
+}
+
+static bool node_keeps_state(const Node *node) {
+    return node->kind == NODE_COOLDOWN || node->kind == NODE_UTILITY;
+}
+
+static uint64_t lay_out_keepers(const TreeLayout *layout, uint64_t at) {
+    Tree *tree = layout->tree;
+    for (uint32_t i = 0; i < tree->node_count; i++) tree->keeper_count += node_keeps_state(&layout->nodes[i]);
+    uint16_t *keeper = ARENA_NEW(layout->arena, uint16_t, tree->keeper_count);
+    tree->keepers = keeper;
+    for (uint32_t i = 0; keeper && i < tree->node_count; i++) {
+        Node *node = &layout->nodes[i];
+        if (!node_keeps_state(node)) continue;
+        *keeper++ = (uint16_t)i;
+        node->kept = (uint32_t)at;
+        at += sizeof(Time);
+        for (uint32_t a = 0; node->kind == NODE_UTILITY && a < node->child_count; a++)
+            at = place_action_memory(&node->set->actions[a], at);
+    }
+    return at;
+}
+
+void pki_tree_lay_out(TreeBuilder *builder) {
+    Arena *arena = builder->compiler->arena;
+    Tree *tree = &builder->tree;
+    TreeLayout layout = {arena, pki_arena_copy(arena, builder->nodes.at, builder->nodes.count, sizeof(Node)), tree};
+    tree->shapes = pki_arena_copy(arena, builder->shapes.at, builder->nodes.count, sizeof(NodeShape));
+    if (arena->failed || !builder->nodes.count) return;
+    tree->nodes = layout.nodes;
+    tree->node_count = builder->nodes.count;
+    uint64_t size = lay_out_keepers(&layout, lay_out_node(&layout, 0, (StrandPlace){.own_tip = PKI_NONE}));
+    tree->block_size = (uint32_t)size;
+    if (size > PK_MAX_TREE_STATE)
+        pk_assets_report(builder->assets, builder->name, "this tree needs more than %d bytes of state for each agent",
+                         PK_MAX_TREE_STATE);
+}

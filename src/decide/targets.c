@@ -1,0 +1,106 @@
+/* The lists that `for_each` can name: team mates, other modules' and the host's. */
+#include "decide/tree.h"
+
+#define ALLY_CELL_SIZE 16.0f
+
+static void offer_mates(Context *context, float range, TargetScan *scan, bool of_squad) {
+    const pk_world *world = context->public.world;
+    const Grid *grid = &world->decide->allies;
+    const Agent *self = &world->agents.at[context->slot];
+    if (of_squad ? !self->squad.bits : !self->team) return;
+    Vec2 centre = v3_plan(self->position), reach = {range, range};
+    GridWindow window = pki_grid_window(grid, v2_sub(centre, reach), v2_add(centre, reach));
+    for (uint32_t row = window.first_row; row < window.end_row; row++) {
+        uint32_t begin, end;
+        pki_grid_row(grid, window, row, &begin, &end);
+        for (uint32_t i = begin; i < end; i++) {
+            const Agent *other = &world->agents.at[grid->item.at[i]];
+            if (other == self || (of_squad ? other->squad.bits != self->squad.bits : other->team != self->team) ||
+                !pki_agent_alive(other) || v3_distance(other->position, self->position) > range)
+                continue;
+            pk_agent_id id = pki_agent_id(world, grid->item.at[i]);
+            pki_target_offer(scan, id.bits, id);
+        }
+    }
+}
+
+static void list_allies(Context *context, float range, TargetScan *scan) {
+    offer_mates(context, range, scan, false);
+}
+
+static void list_squad_mates(Context *context, float range, TargetScan *scan) {
+    offer_mates(context, range, scan, true);
+}
+
+bool pki_targets_are_allies(const Declaration *targets) {
+    TargetsFn list = targets->flags & DECLARED_BUILT_IN ? (TargetsFn)targets->callbacks[0] : NULL;
+    return list == list_allies || list == list_squad_mates;
+}
+
+void pki_targets_prepare(pk_world *world) {
+    Grid *grid = &world->decide->allies;
+    grid->input.count = 0;
+    bool room = ARRAY_RESERVE(&world->allocator, grid->input, world->agents.count);
+    for (uint32_t slot = 0; room && slot < world->agents.count; slot++) {
+        const Agent *agent = &world->agents.at[slot];
+        if ((agent->flags & (AGENT_ALIVE | AGENT_VIRTUAL | AGENT_LEAVING)) == AGENT_ALIVE)
+            grid->input.at[grid->input.count++] = (GridPoint){agent->position.x, agent->position.z, slot};
+    }
+    if (!pki_grid_build(grid, &world->allocator, ALLY_CELL_SIZE) || !room) world->lost_memory = true;
+}
+
+pk_type pki_targets_type(const Declaration *targets) {
+    return targets->variant;
+}
+
+static PKI_NOINLINE void list_for_host(Context *context, const Declaration *targets, TargetScan *scan) {
+    pk_targets_fn list = (pk_targets_fn)targets->callbacks[0];
+    if (!list) return;
+    pk_agent_id agents[PK_MAX_TARGETS];
+    context->public.user = targets->user;
+    uint32_t count = pki_min_u32(list(&context->public, agents, PK_MAX_TARGETS), PK_MAX_TARGETS);
+    for (uint32_t i = 0; i < count; i++)
+        if (pki_agent_slot(context->public.world, agents[i]) != PKI_NONE)
+            pki_target_offer(scan, agents[i].bits, agents[i]);
+}
+
+void pki_targets_list(Context *context, const UtilityAction *action, TargetScan *scan) {
+    if (action->targets->flags & DECLARED_BUILT_IN)
+        ((TargetsFn)action->targets->callbacks[0])(context, action->range, scan);
+    else
+        list_for_host(context, action->targets, scan);
+}
+
+bool pki_declare_targets(pk_world *world, const char *name, pk_type type, TargetsFn list, const char *description) {
+    Declaration declaration = {.kind = DECLARATION_TARGETS,
+                               .flags = DECLARED_BUILT_IN | PK_THREAD_SAFE,
+                               .name = name,
+                               .description = description,
+                               .variant = type,
+                               .callbacks = {(void (*)(void))list}};
+    return pki_declare(world, &declaration, NULL, NULL) == PK_OK;
+}
+
+bool pki_targets_create(pk_world *world) {
+    return pki_declare_targets(world, "allies", PK_TYPE_AGENT, list_allies, "The team mates within `range`.") &&
+           pki_declare_targets(world, "squad_mates", PK_TYPE_AGENT, list_squad_mates,
+                               "The others of its squad within `range`.");
+}
+
+void pk_targets_def_init(pk_targets_def *def, uint32_t size) {
+    pki_def_init(def, size, &(pk_targets_def){0}, sizeof *def);
+}
+
+pk_status pk_world_register_targets(pk_world *world, const pk_targets_def *def) {
+    PKI_TRY(pki_check_idle(world, __func__));
+    pk_targets_def ours = {0};
+    PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_targets_def", &world->error));
+    Declaration declaration = {.kind = DECLARATION_TARGETS,
+                               .flags = ours.list ? ours.flags & PK_THREAD_SAFE : PK_THREAD_SAFE,
+                               .name = ours.name,
+                               .description = ours.description,
+                               .user = ours.user,
+                               .variant = PK_TYPE_AGENT,
+                               .callbacks = {(void (*)(void))ours.list}};
+    return pki_declare(world, &declaration, NULL, NULL);
+}
