@@ -34,6 +34,7 @@ static const pk_field mover_fields[] = {
     PK_FIELD(Mover, pace, FLOAT),
     PK_FIELD(Mover, rank, FLOAT),
     PK_FIELD(Mover, held_up, FLOAT),
+    PK_FIELD(Mover, carried, FLOAT),
     PK_FIELD(Mover, jammed, FLOAT),
     PK_FIELD(Mover, demotions, UINT32),
     PK_FIELD(Mover, headway, FLOAT),
@@ -121,6 +122,8 @@ static void move_placed(pk_world *world, uint32_t slot) {
         walker.route->serial++;
         pki_move_request(&walker, REQUEST_SEARCH);
     }
+    if (host_moves && pki_mover_has_path(mover))
+        mover->carried += pki_mover_remaining(mover, mover->foothold.at) - pki_mover_remaining(mover, agent->position);
     mover->foothold.at = agent->position;
 }
 

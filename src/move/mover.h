@@ -55,6 +55,7 @@ typedef struct Mover {
     float pace;
     float rank;           /* the higher has right of way */
     float held_up;        /* seconds, which drain while it gets on */
+    float carried;        /* metres that the host has brought it towards its corner since the last step */
     float jammed;         /* seconds for which its right of way has got it nowhere */
     float headway, stall; /* metres made good, and seconds taken, since it last got anywhere */
     float look_in;        /* seconds until it next checks its corner, or goes back to its goal */

@@ -192,6 +192,14 @@ static bool walk_joins_crowd(const Stride *stride) {
     return false;
 }
 
+/* How near to a point counts as on it. A host may apply a velocity late, or gradually, and so carry a body past. */
+static float walk_slack(const Stride *stride) {
+    const Mover *mover = stride->walker.mover;
+    if (walk_host_moves(stride))
+        return pki_max(pki_min(0.6f * stride->top_speed * stride->dt, stride->body->radius / 2), WALK_NEAR_ENOUGH);
+    return mover->flags & MOVER_SWERVED && mover->held_up > 0 ? WALK_NEAR_ENOUGH : 0;
+}
+
 /* Ends the order if the agent is near enough to its goal. */
 static bool walk_arrives(const Stride *stride, bool among_bodies) {
     const Walker *walker = &stride->walker;
@@ -204,8 +212,7 @@ static bool walk_arrives(const Stride *stride, bool among_bodies) {
     }
     if (!pki_route_on_last_leg(mover)) return false;
     float remaining = v3_plan_distance(mover->foothold.at, mover->corner);
-    bool inexact = walk_host_moves(stride) || (mover->flags & MOVER_SWERVED && mover->held_up > 0);
-    bool there = remaining <= pki_max(mover->flags & MOVER_PARTIAL ? 0 : mover->within, inexact ? WALK_NEAR_ENOUGH : 0);
+    bool there = remaining <= pki_max(mover->flags & MOVER_PARTIAL ? 0 : mover->within, walk_slack(stride));
     for (uint32_t i = 0; among_bodies && !there && i < stride->near.count; i++) {
         there = walk_kept_off_by(stride, &stride->near.at[i], remaining);
         pki_mover_set(mover, MOVER_KEPT_OFF, there);
@@ -218,8 +225,6 @@ static bool walk_arrives(const Stride *stride, bool among_bodies) {
 static void walk_note_headway(const Stride *stride, float made_good) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
-    float speed = walk_host_moves(stride) ? v2_length(v3_plan(walker->agent->velocity)) : INFINITY;
-    made_good = pki_min(made_good, speed * stride->dt);
     bool slow = made_good<0.4f * v2_length(stride->wanted) * stride->dt, stalled = mover->stall> WALK_INSIST_TIME;
     if (slow && stalled && !stride->outranked) mover->jammed += stride->dt;
     if (mover->jammed > WALK_DEMOTION_TIME) {
@@ -294,7 +299,7 @@ static void walk_path(Stride *stride, bool swerved, float remaining) {
                               : walk_freely(stride, velocity);
     }
     if (!pki_mover_has_path(mover) || walk_arrives(stride, false)) return;
-    walk_note_headway(stride, walk_host_moves(stride) ? v2_dot(mover->velocity, direction) * stride->dt
+    walk_note_headway(stride, walk_host_moves(stride) ? mover->carried
                                                       : remaining - pki_mover_remaining(mover, mover->foothold.at));
 }
 
@@ -412,6 +417,7 @@ void pki_walk_step(Stride *stride, float widest) {
     mover->look_in = pki_max(mover->look_in - stride->dt, 0);
     walk_move(stride, widest, swerved);
     walk_turn(stride);
+    mover->carried = 0;
 
     bool moved = mover->velocity.x != 0 || mover->velocity.z != 0 || agent->position.y != height;
     if (!walk_host_moves(stride) && (moved || mover->flags & MOVER_MOVED))
