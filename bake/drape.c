@@ -10,6 +10,9 @@ enum {
     BLOCKS = TILE_SIDE / SPACING + 1
 };
 
+/* In voxels. Rounding to floats can turn over a triangle that is thinner than the first. */
+static const double sliver_width = 0.05, least_room = 0.4;
+
 typedef struct Draper {
     Surface *surface;
     double tolerance;
@@ -113,22 +116,99 @@ static bool in_circumcircle(Point a, Point b, Point c, Point p) {
     return sum > 1e-3;
 }
 
-static bool flip_edge(Draper *draper, uint32_t index, int edge) {
-    Surface *surface = draper->surface;
+static double plan_distance(Point a, Point b) {
+    return hypot(b.x - a.x, b.z - a.z);
+}
+
+/* Across its longest side; negative if it faces down. */
+static double width_of(Point a, Point b, Point c) {
+    return pki_turn(a, b, c) / fmax(fmax(plan_distance(a, b), plan_distance(b, c)), fmax(plan_distance(c, a), 1e-9));
+}
+
+/* The two faces at an edge, each turned to start with it: (a, b, c) and (b, a, d). */
+typedef struct Quad {
+    uint32_t index, beyond;
+    Face near, far;
+    Point a, b, c, d;
+} Quad;
+
+/* False at a border. */
+static bool get_quad(const Surface *surface, uint32_t index, int edge, Quad *quad) {
     Face near = turned(surface->faces.at[index], edge);
     uint32_t beyond = near.neighbours[0];
-    if (beyond == NO_FACE || surface->faces.at[beyond].region != near.region) return false;
+    if (beyond == NO_FACE) return false;
     Face far = turned(surface->faces.at[beyond], edge_from(&surface->faces.at[beyond], near.corners[1]));
-    uint32_t a = near.corners[0], b = near.corners[1], c = near.corners[2], d = far.corners[2];
     const Point *p = surface->points.at;
-    if (pki_turn(p[a], p[b], p[c]) < 0 || pki_turn(p[b], p[a], p[d]) < 0) return false;
-    if (pki_turn(p[c], p[a], p[d]) <= 0 || pki_turn(p[d], p[b], p[c]) <= 0) return false;
-    if (!in_circumcircle(p[c], p[a], p[b], p[d])) return false;
-    put_face(draper, index, (Face){{c, a, d}, {near.neighbours[2], far.neighbours[1], beyond}, near.region});
-    put_face(draper, beyond, (Face){{d, b, c}, {far.neighbours[2], near.neighbours[1], index}, near.region});
-    claim_edge(surface, index, 1);
-    claim_edge(surface, beyond, 1);
+    *quad =
+        (Quad){index, beyond, near, far, p[near.corners[0]], p[near.corners[1]], p[near.corners[2]], p[far.corners[2]]};
     return true;
+}
+
+static double flipped_width(const Quad *quad) {
+    return fmin(width_of(quad->c, quad->a, quad->d), width_of(quad->d, quad->b, quad->c));
+}
+
+static void flip(Draper *draper, const Quad *quad) {
+    const Face *near = &quad->near, *far = &quad->far;
+    uint32_t a = near->corners[0], b = near->corners[1], c = near->corners[2], d = far->corners[2];
+    put_face(draper, quad->index,
+             (Face){{c, a, d}, {near->neighbours[2], far->neighbours[1], quad->beyond}, far->region});
+    put_face(draper, quad->beyond,
+             (Face){{d, b, c}, {far->neighbours[2], near->neighbours[1], quad->index}, far->region});
+    claim_edge(draper->surface, quad->index, 1);
+    claim_edge(draper->surface, quad->beyond, 1);
+}
+
+static bool flip_to_delaunay(Draper *draper, uint32_t index, int edge) {
+    Quad quad;
+    if (!get_quad(draper->surface, index, edge, &quad) || quad.far.region != quad.near.region) return false;
+    double width = fmin(width_of(quad.a, quad.b, quad.c), width_of(quad.b, quad.a, quad.d));
+    if (width < 0 || flipped_width(&quad) <= fmin(width, sliver_width)) return false;
+    if (!in_circumcircle(quad.c, quad.a, quad.b, quad.d)) return false;
+    flip(draper, &quad);
+    return true;
+}
+
+static void drop_face(Surface *surface, uint32_t index) {
+    Face *face = &surface->faces.at[index];
+    for (int k = 0; k < 3; k++) {
+        Face *beyond = face->neighbours[k] == NO_FACE ? NULL : &surface->faces.at[face->neighbours[k]];
+        if (beyond) beyond->neighbours[edge_from(beyond, face->corners[(k + 1) % 3])] = NO_FACE;
+    }
+    *face = surface->faces.at[--surface->faces.count];
+    for (int k = 0; k < 3 && index < surface->faces.count; k++) claim_edge(surface, index, k);
+}
+
+/* Gives a sliver to the face beyond its longest side, of whatever region, or drops it if that side is a border. */
+static bool mend_sliver(Draper *draper, uint32_t index) {
+    Point p[3];
+    get_corners(draper->surface, index, p);
+    double width = width_of(p[0], p[1], p[2]);
+    if (fabs(width) >= sliver_width) return false;
+    int longest = 0;
+    for (int k = 1; k < 3; k++) {
+        if (plan_distance(p[k], p[(k + 1) % 3]) > plan_distance(p[longest], p[(longest + 1) % 3])) longest = k;
+    }
+    Quad quad;
+    if (get_quad(draper->surface, index, longest, &quad)) {
+        if (flipped_width(&quad) <= fmin(width, width_of(quad.b, quad.a, quad.d)) + 1e-6) return false;
+        flip(draper, &quad);
+        return true;
+    }
+    Point from = p[longest], to = p[(longest + 1) % 3];
+    bool on_seam = (from.x == to.x && fmod(from.x, TILE_SIDE) == 0) || (from.z == to.z && fmod(from.z, TILE_SIDE) == 0);
+    if (on_seam && width > 1e-6) return false;
+    drop_face(draper->surface, index);
+    return true;
+}
+
+/* It ends, since each flip widens the thinner of its two faces. */
+static void mend_slivers(Draper *draper) {
+    draper->region = UINT16_MAX;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = 0; i < draper->surface->faces.count; i++) changed |= mend_sliver(draper, i);
+    }
 }
 
 static int clamp(int value, int low, int high) {
@@ -146,13 +226,25 @@ static void consider(const Draper *draper, Point point, int edge, Candidate *bes
     *best = (Candidate){{point.x, height, point.z}, error, edge};
 }
 
-static void search_edge(const Draper *draper, Point from, Point to, int edge, Candidate *best) {
+/* A point that is nearly on another side of the quad would leave slivers, and splitting those ever thinner ones. */
+static bool has_room(const Quad *quad, Point point) {
+    const Point sides[5] = {quad->a, quad->d, quad->b, quad->c, quad->a};
+    for (int k = 0; k < 4; k++) {
+        if (pki_turn(sides[k], sides[k + 1], point) < least_room * plan_distance(sides[k], sides[k + 1])) return false;
+    }
+    return true;
+}
+
+static void search_edge(const Draper *draper, uint32_t index, const Point corners[3], int edge, Candidate *best) {
+    Point from = corners[edge], to = corners[(edge + 1) % 3];
+    Quad quad;
+    bool inner = get_quad(draper->surface, index, edge, &quad) && quad.far.region == quad.near.region;
     /* Whole steps along the longer axis put the points of a tile's side on whole numbers, where both tiles agree. */
     double length = fmax(fabs(to.x - from.x), fabs(to.z - from.z));
     for (int i = SPACING; i + SPACING <= length; i++) {
         Point point = {from.x + (to.x - from.x) * i / length, from.y + (to.y - from.y) * i / length,
                        from.z + (to.z - from.z) * i / length};
-        consider(draper, point, edge, best);
+        if (!inner || has_room(&quad, point)) consider(draper, point, edge, best);
     }
 }
 
@@ -186,12 +278,12 @@ static void search_inside(const Draper *draper, const Point corners[3], Candidat
 static void improve_face(Draper *draper, uint32_t index) {
     Surface *surface = draper->surface;
     for (int k = 0; k < 3; k++) {
-        if (flip_edge(draper, index, k)) return;
+        if (flip_to_delaunay(draper, index, k)) return;
     }
     Point corners[3];
     get_corners(surface, index, corners);
     Candidate best = {.error = draper->tolerance};
-    for (int k = 0; k < 3; k++) search_edge(draper, corners[k], corners[(k + 1) % 3], k, &best);
+    for (int k = 0; k < 3; k++) search_edge(draper, index, corners, k, &best);
     if (best.error == draper->tolerance) search_inside(draper, corners, &best);
     if (best.error == draper->tolerance) return;
     if (!LIST_RESERVE(surface->faces, 2) || !LIST_PUSH(surface->points, best.point)) {
@@ -251,10 +343,12 @@ bool pki_surface_drape(Surface *surface, const RecastTile *tile, const RecastOut
     uint32_t last = 0;
     for (uint32_t i = 0; i < outline->triangle_count; i++)
         last = outline->regions[i] > last ? outline->regions[i] : last;
+    mend_slivers(draper);
     for (uint32_t region = 1; region <= last && !draper->out_of_memory; region++) {
         draper->region = (uint16_t)region;
         drape_region(draper, tile);
     }
+    mend_slivers(draper);
     bool done = !draper->out_of_memory;
     free(draper->queue.at);
     free(draper);

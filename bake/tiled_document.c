@@ -130,6 +130,16 @@ static void close_element(void *user, const XML_Char *name) {
     if (ends_data) converter->data_depth = 0;
 }
 
+/* Tiled declares none, and they could swell a file far past its limit. */
+static void refuse_entity(void *user, const char *name, int is_parameter, const char *value, int length,
+                          const char *base, const char *system_id, const char *public_id, const char *notation) {
+    (void)name, (void)is_parameter, (void)value, (void)length;
+    (void)base, (void)system_id, (void)public_id, (void)notation;
+    Converter *converter = user;
+    converter->fault = "a Tiled file cannot declare entities";
+    XML_StopParser(converter->xml, XML_FALSE);
+}
+
 static pk_status parse_xml(const char *name, const char *text, size_t size, json_t **out, pk_error *error) {
     /* Text that was cleaned is UTF-8, whatever its declaration says. Only Latin-1 is ever still what it claims. */
     json_t *as_utf8 = json_stringn(text, size);
@@ -140,6 +150,7 @@ static pk_status parse_xml(const char *name, const char *text, size_t size, json
         XML_SetUserData(converter.xml, &converter);
         XML_SetElementHandler(converter.xml, open_element, close_element);
         XML_SetCharacterDataHandler(converter.xml, take_text);
+        XML_SetEntityDeclHandler(converter.xml, refuse_entity);
     }
     size_t blank_lines = 0;
     for (; *text != '<'; text++, size--) blank_lines += *text == '\n';

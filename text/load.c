@@ -65,8 +65,13 @@ static pk_item find_keyword(pk_assets *assets, pk_item map, const char *keyword)
     for (uint32_t i = 0; i < pk_item_count(assets, map); i++) {
         pk_item key = pk_item_key_at(assets, map, i);
         if (!pki_is_keyword(pk_item_get_text(assets, key), keyword)) continue;
-        if (found) pk_assets_report(assets, key, "repeated key '%s'", keyword);
-        found = found ? found : key;
+        if (!found) {
+            found = key;
+            continue;
+        }
+        pk_assets_report(assets, key, "repeated key '%s'", keyword);
+        pk_item_put(assets, map, pk_item_get_text(assets, key), 0);
+        break;
     }
     return found;
 }

@@ -56,8 +56,7 @@ static size_t inline_width(const pk_assets *assets, pk_item item, uint32_t depth
 
 static yaml_scalar_style_t style_of(const char *text) {
     if (pki_is_null_word(text) || strcmp(text, "<<") == 0) return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
-    if (!strchr(text, '\n')) return YAML_ANY_SCALAR_STYLE;
-    return YAML_LITERAL_SCALAR_STYLE;
+    return strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
 }
 
 static void write_scalar(Writer *writer, const char *text) {

@@ -2,6 +2,7 @@
 #include "level/level.h"
 
 #include "level/nav_query.h"
+#include "level/nav_triangles.h"
 
 /* A body is probed this far above its feet: clear of steps, and under any lintel. */
 #define PLACE_WAIST 0.9f
@@ -65,6 +66,39 @@ static bool place_is_shut_in(const pk_level *level, const Nav *nav, Vec3 positio
     return true;
 }
 
+/* Whether the first triangle on the way is seen from behind. `hit` is where it is met. */
+static bool place_meets_back(const pk_level *level, Vec3 from, Vec3 way, Vec3 *hit) {
+    double fraction = 1;
+    uint32_t index = pki_bvh_cast(&level->walls, NULL, &(Ray){from, v3_add(from, way)}, &fraction);
+    if (index == PKI_NONE) return false;
+    Triangle triangle = pki_level_triangle(level, index);
+    const Vec3 *corners = triangle.corners;
+    *hit = v3_add(from, v3_scale(way, (float)fraction));
+    return v3_dot(v3_cross(v3_sub(corners[1], corners[0]), v3_sub(corners[2], corners[0])), way) > 0;
+}
+
+/* A bake leaves an island of floor inside a large block. It is told from a room by faces that all look outwards, and
+ * by the floor that goes on outside. */
+static bool place_is_in_block(const pk_level *level, const Nav *nav, Vec3 position) {
+    float across = v3_distance(level->low, level->high) + 1;
+    Vec3 waist = v3_raise(position, PLACE_WAIST), hit;
+    NavPoint inside, outside;
+    if (!pki_nav_locate(nav, position, &inside) || !place_meets_back(level, waist, (Vec3){0, across, 0}, &hit))
+        return false;
+    uint32_t region = nav->mesh->extras.at[inside.polygon].region;
+    if (nav->mesh->regions.at[region].first_exit != PKI_NONE) return false;
+    bool stands_on_floor = false;
+    for (int turn = 0; turn < 16; turn++) {
+        Vec3 way = v2_at_height(pki_direction(22.5f * (float)turn + 1), 0);
+        if (!place_meets_back(level, waist, v3_scale(way, across), &hit)) return false;
+        Vec3 beyond = v3_add(v3_raise(hit, -PLACE_WAIST), v3_scale(way, level->agent_radius + PLACE_SLACK));
+        if (!pki_nav_locate(nav, beyond, &outside) || fabsf(outside.at.y - beyond.y) > PLACE_WAIST) continue;
+        if (nav->mesh->extras.at[outside.polygon].region == region) return false;
+        stands_on_floor = true;
+    }
+    return stands_on_floor;
+}
+
 static const char *place_refused_by_mesh(const pk_level *level, Vec3 position) {
     Nav nav = {.mesh = level->navmesh};
     Vec3 nearest = pki_nav_nearest(&nav, position).at, waist = v3_raise(position, PLACE_WAIST);
@@ -72,6 +106,7 @@ static const char *place_refused_by_mesh(const pk_level *level, Vec3 position) {
     if (!level->triangle_count)
         return aside <= level->agent_radius + 0.01f ? NULL : "off the navmesh, whose borders are walls";
     bool sees_floor = pki_level_cast(level, &(Ray){waist, v3_raise(nearest, PLACE_WAIST)}) > 1;
+    if (sees_floor && place_is_in_block(level, &nav, nearest)) return "inside a wall";
     if (aside == 0 || (sees_floor && aside <= level->agent_radius + PLACE_SLACK)) return NULL;
     if (!sees_floor && place_is_shut_in(level, &nav, position)) return "inside a wall";
     return isnan(place_first_surface(level, waist, pki_min(level->low.y, waist.y) - 1)) ? "off the level" : NULL;

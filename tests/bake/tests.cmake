@@ -1,0 +1,4 @@
+# These tests make their own FBX, glTF and compressed Tiled files.
+pkg_check_modules(EXPORTERS REQUIRED IMPORTED_TARGET assimp zlib libzstd)
+target_link_libraries(bake_meshes PRIVATE PkgConfig::EXPORTERS)
+target_link_libraries(bake_maps PRIVATE PkgConfig::EXPORTERS)
