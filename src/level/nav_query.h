@@ -83,10 +83,14 @@ typedef struct NavPath {
     const Vec3 *points;          /* the start, each corner, both ends of each connection, and the end */
     const uint32_t *connections; /* for each point, the connection that leads from it to the next, or PKI_NONE */
     uint32_t end_polygon;
-    uint32_t work; /* the same on every machine; a unit takes some 20 ns, and a long path a few hundred to 100,000 */
+    uint32_t work; /* the same on every machine; a unit takes some 30 ns, and a long path a few hundred to 100,000 */
 } NavPath;
 
 void pki_nav_find_path(const Nav *nav, NavPoint from, NavPoint to, NavPath *out);
+/* The same, but false if it needs more than about `most_work` in all. A later call with more goes on from there, if
+ * the ends and the doors are the same and the scratch has run no other search; else it starts again. Either way the
+ * result depends on the arguments alone, so a save need hold only those. */
+bool pki_nav_advance_path(const Nav *nav, NavPoint from, NavPoint to, uint32_t most_work, NavPath *out);
 /* Infinity if there is no whole path. */
 float pki_nav_path_length(const Nav *nav, NavPoint from, NavPoint to);
 

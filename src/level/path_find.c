@@ -37,12 +37,12 @@ void pki_path_reverse(NavScratch *scratch, uint32_t first) {
     }
 }
 
-static void search_for_path(const Nav *nav, NavPoint from, NavPoint to) {
+static void trace_searched_path(const Nav *nav) {
     NavScratch *scratch = nav->scratch;
-    uint32_t last = pki_search_path(nav, from, to);
+    uint32_t last = scratch->job.search.goal_root;
     scratch->points.count = scratch->connections.count = 0;
     if (last == PKI_NONE) return;
-    pki_path_add(scratch, to.at, PKI_NONE);
+    pki_path_add(scratch, scratch->job.end.at, PKI_NONE);
     for (uint32_t i = last; i != PKI_NONE; i = scratch->roots.at[i].parent) {
         const SearchRoot *root = &scratch->roots.at[i];
         pki_path_add(scratch, root->at, PKI_NONE);
@@ -100,16 +100,52 @@ static bool is_straight_walk(const Nav *nav, NavPoint from, NavPoint to) {
     return false;
 }
 
-static void find_path_points(const Nav *nav, NavPoint from, NavPoint to) {
+/* False if only a search can tell. */
+static bool find_path_at_once(const Nav *nav, NavPoint from, NavPoint to) {
     NavScratch *scratch = nav->scratch;
     if (is_straight_walk(nav, from, to)) {
         pki_path_add(scratch, from.at, PKI_NONE);
         pki_path_add(scratch, to.at, PKI_NONE);
-        return;
+        return true;
     }
     pki_search_mark(nav, to, MARK_GOAL);
     bool labelled = nav->mesh->labels && pki_labels_find_path(nav, from, to);
-    if (!scratch->failed && (!labelled || meets_closed_door(nav))) search_for_path(nav, from, to);
+    return scratch->failed || (labelled && !meets_closed_door(nav));
+}
+
+static bool is_same_nav_point(NavPoint a, NavPoint b) {
+    return a.polygon == b.polygon && v3_equal(a.at, b.at);
+}
+
+static bool can_resume_path(const Nav *nav, NavPoint from, NavPoint to) {
+    const PathJob *job = &nav->scratch->job;
+    if (!job->paused || !is_same_nav_point(job->from, from) || !is_same_nav_point(job->to, to)) return false;
+    for (uint32_t door = 0; door < nav->mesh->doors.count; door++)
+        if (job->door_open[door] != (!nav->door_open || nav->door_open[door])) return false;
+    return true;
+}
+
+/* False if it paused. */
+static bool find_path_points(const Nav *nav, NavPoint from, NavPoint to, uint32_t most_work) {
+    NavScratch *scratch = nav->scratch;
+    PathJob *job = &scratch->job;
+    if (!can_resume_path(nav, from, to)) {
+        pki_search_reset(scratch);
+        scratch->points.count = scratch->connections.count = 0;
+        job->from = from;
+        job->to = job->end = to;
+        job->whole = pki_nav_make_reachable(nav, from.polygon, &job->end);
+        if (find_path_at_once(nav, from, job->end)) return true;
+        pki_search_begin_path(nav);
+    }
+    job->paused = !pki_search_advance_path(nav, most_work);
+    if (!job->paused) {
+        trace_searched_path(nav);
+        return true;
+    }
+    for (uint32_t door = 0; door < nav->mesh->doors.count; door++)
+        job->door_open[door] = !nav->door_open || nav->door_open[door];
+    return false;
 }
 
 static float measure_path(const Nav *nav) {
@@ -124,22 +160,24 @@ static float measure_path(const Nav *nav) {
     return (float)length;
 }
 
-void pki_nav_find_path(const Nav *nav, NavPoint from, NavPoint to, NavPath *out) {
+bool pki_nav_advance_path(const Nav *nav, NavPoint from, NavPoint to, uint32_t most_work, NavPath *out) {
     NavScratch *scratch = nav->scratch;
-    pki_search_reset(scratch);
-    scratch->points.count = scratch->connections.count = 0;
-    bool whole = pki_nav_make_reachable(nav, from.polygon, &to);
-    find_path_points(nav, from, to);
+    bool done = find_path_points(nav, from, to, most_work);
     scratch->lost_memory |= scratch->failed;
-    *out = (NavPath){.result = PK_ANSWER_NONE, .end_polygon = from.polygon, .work = scratch->work};
-    if (scratch->failed || !scratch->points.count) return;
+    *out = (NavPath){.result = PK_ANSWER_NONE, .end_polygon = from.polygon, .work = done ? scratch->work : most_work};
+    if (!done || scratch->failed || !scratch->points.count) return done;
     drop_needless_points(scratch);
-    out->result = whole ? PK_ANSWER_FOUND : PK_ANSWER_PARTIAL;
+    out->result = scratch->job.whole ? PK_ANSWER_FOUND : PK_ANSWER_PARTIAL;
     out->length = measure_path(nav);
     out->count = scratch->points.count;
     out->points = scratch->points.at;
     out->connections = scratch->connections.at;
-    out->end_polygon = to.polygon;
+    out->end_polygon = scratch->job.end.polygon;
+    return true;
+}
+
+void pki_nav_find_path(const Nav *nav, NavPoint from, NavPoint to, NavPath *out) {
+    pki_nav_advance_path(nav, from, to, UINT32_MAX, out);
 }
 
 float pki_nav_path_length(const Nav *nav, NavPoint from, NavPoint to) {

@@ -10,6 +10,7 @@ static bool size_nav_scratch(NavScratch *scratch, const NavMesh *mesh) {
     uint32_t triangles = pki_nav_polygon_count(mesh);
     if (mesh) {
         scratch->best_root = ARENA_NEW(&scratch->tables, uint32_t, mesh->corners.count + mesh->links.count);
+        scratch->job.door_open = ARENA_NEW(&scratch->tables, bool, mesh->doors.count);
         scratch->marks = ARENA_NEW(&scratch->tables, uint8_t, triangles);
         scratch->first_seen = ARENA_NEW(&scratch->tables, uint32_t, triangles);
         scratch->region_reached = ARENA_NEW(&scratch->tables, uint8_t, mesh->regions.count);
@@ -59,7 +60,7 @@ void pki_search_reset(NavScratch *scratch) {
     for (uint32_t i = 0; i < scratch->seen_triangles.count; i++) scratch->first_seen[scratch->seen_triangles.at[i]] = 0;
     scratch->marked.count = scratch->seen_triangles.count = scratch->seen.count = 0;
     scratch->roots.count = scratch->cones.count = scratch->queue.keys.count = 0;
-    scratch->failed = false;
+    scratch->failed = scratch->job.paused = false;
     scratch->work = 1;
 }
 

@@ -5,17 +5,6 @@
 /* A path that takes more work than this repays measuring its goal from the landmarks. */
 #define SEARCH_UNGUIDED_WORK 250
 
-typedef struct ConeSearch {
-    Nav nav;
-    const NavMesh *mesh;
-    NavScratch *scratch;
-    bool has_goal, is_sound, is_survey, guided;
-    Vec2 goal;
-    NavLandmarks goal_marks; /* once it is guided */
-    double limit;            /* the range, or the shortest way to the goal so far */
-    uint32_t goal_root;      /* the last on that way */
-} ConeSearch;
-
 /* The queue holds cones and roots. */
 #define QUEUED_ROOT 0x80000000u
 
@@ -77,7 +66,9 @@ static void see_corner(ConeSearch *search, uint32_t parent, NavEdge edge, uint32
     const SearchRoot *from = &search->scratch->roots.at[parent];
     NavWay way = way_between(v3_plan(from->at), v3_plan(corner->at));
     double distance = way_length(way), cost = from->cost + distance;
-    if (distance == 0 || cost > search->limit || !improves_place(search->scratch, place, cost)) return;
+    /* Sound that starts at a door's very end still has to leak past it. */
+    if (distance == 0 && !(search->is_sound && corner->at_door)) return;
+    if (cost > search->limit || !improves_place(search->scratch, place, cost)) return;
     bool bends =
         corner->at_door ? search->is_sound || casts_shadow(&search->nav, edge, way) : corner_touches(corner, way);
     double still_to_go = bends ? straight_to_goal(search, corner->at) : INFINITY;
@@ -391,19 +382,29 @@ static bool run_cone_search(ConeSearch *search, uint32_t most_work) {
     return true;
 }
 
-uint32_t pki_search_path(const Nav *nav, NavPoint from, NavPoint to) {
-    ConeSearch search = {*nav,
-                         nav->mesh,
-                         nav->scratch,
-                         .has_goal = true,
-                         .goal = v3_plan(to.at),
-                         .limit = INFINITY,
-                         .goal_root = PKI_NONE};
-    start_cone_search(&search, from);
-    if (run_cone_search(&search, SEARCH_UNGUIDED_WORK)) return search.goal_root;
-    search.guided = pki_landmarks_measure(nav, to, &search.goal_marks);
-    run_cone_search(&search, UINT32_MAX);
-    return search.goal_root;
+void pki_search_begin_path(const Nav *nav) {
+    PathJob *job = &nav->scratch->job;
+    job->search = (ConeSearch){*nav,
+                               nav->mesh,
+                               nav->scratch,
+                               .has_goal = true,
+                               .goal = v3_plan(job->end.at),
+                               .limit = INFINITY,
+                               .goal_root = PKI_NONE};
+    start_cone_search(&job->search, job->from);
+}
+
+bool pki_search_advance_path(const Nav *nav, uint32_t most_work) {
+    PathJob *job = &nav->scratch->job;
+    ConeSearch *search = &job->search;
+    search->nav = *nav;
+    if (!search->measured) {
+        if (run_cone_search(search, pki_min_u32(most_work, SEARCH_UNGUIDED_WORK))) return true;
+        if (nav->scratch->work > most_work) return false;
+        search->measured = true;
+        search->guided = pki_landmarks_measure(nav, job->end, &search->goal_marks);
+    }
+    return run_cone_search(search, most_work);
 }
 
 void pki_search_spread(const Nav *nav, NavPoint from, float range, bool is_sound) {

@@ -50,6 +50,27 @@ typedef struct SeenNode {
     float distance;
 } SeenNode;
 
+typedef struct ConeSearch {
+    Nav nav;
+    const NavMesh *mesh;
+    NavScratch *scratch;
+    bool has_goal, is_sound, is_survey;
+    bool measured, guided; /* by the landmarks */
+    Vec2 goal;
+    NavLandmarks goal_marks; /* once it is guided */
+    double limit;            /* the range, or the shortest way to the goal so far */
+    uint32_t goal_root;      /* the last on that way */
+} ConeSearch;
+
+/* A search for a path, which may be half done. */
+typedef struct PathJob {
+    ConeSearch search;
+    NavPoint from, to;
+    NavPoint end; /* `to`, or the nearest that can be reached */
+    bool whole, paused;
+    bool *door_open; /* as they were when it paused */
+} PathJob;
+
 struct NavScratch {
     pk_allocator allocator;
     bool failed;      /* in this search */
@@ -58,6 +79,7 @@ struct NavScratch {
     float range;  /* of the last spread */
     Arena tables; /* those below that have a fixed size */
 
+    PathJob job;
     ARRAY(SearchRoot) roots;
     ARRAY(SearchCone) cones;
     PathQueue queue;
@@ -93,8 +115,10 @@ void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, Nav
 void pki_search_reset(NavScratch *scratch);
 /* Marks the triangles that hold a point with `mark`, and the dead ends that lead to them. */
 void pki_search_mark(const Nav *nav, NavPoint point, uint8_t mark);
-/* Returns the last root on the shortest path to a marked goal, or PKI_NONE.  */
-uint32_t pki_search_path(const Nav *nav, NavPoint from, NavPoint to);
+/* Starts the scratch's job towards its `end`, which is marked. */
+void pki_search_begin_path(const Nav *nav);
+/* False if it paused, having passed `most_work`. Else the job's `goal_root` is the last on the path, or PKI_NONE. */
+bool pki_search_advance_path(const Nav *nav, uint32_t most_work);
 /* Makes a root at every corner and link that can be reached, taking links either way. It stops past `most_work`. */
 void pki_search_survey(const Nav *nav, NavPoint from, uint32_t most_work);
 /* Sound passes closed doors, at their muffle. */
