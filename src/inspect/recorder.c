@@ -1,0 +1,375 @@
+/* The flight recorder: it follows a world, and turns its steps and events into blocks of notes. */
+#include "inspect/delta.h"
+#include "inspect/event_note.h"
+#include "inspect/pose_track.h"
+#include "inspect/squeeze.h"
+#include "inspect/tape.h"
+#include "picket/manifest.h"
+#include "picket/pack.h"
+#include "world/world_private.h"
+
+#define RECORDER_BLOCK_TIME (TIME_SECOND / 4) /* the most that a crash loses */
+#define RECORDER_KEY_TIME (10 * TIME_SECOND)
+
+enum {
+    RECORDER_BLOCK_STEPS = 120, /* so that a paused game, whose steps take no time, still writes */
+    RECORDER_KEY_FRAMES = 240   /* the most deltas that a seek goes through */
+};
+
+struct pk_recorder {
+    Observer observer;
+    pk_allocator allocator;
+    pk_world *world; /* null once it has finished */
+    pk_recorder_def def;
+    Tape tape;
+
+    Time now, world_now; /* of the latest moment */
+    Time key_time, frame_time, block_time;
+    uint32_t frames_since_key, steps_in_block;
+    uint32_t replacements, generation, answerers; /* the world's, as last seen */
+    bool stepped;
+
+    Names texts;
+    ARRAY(uint32_t) text_numbers; /* by name; zero if it has not been written since the key */
+    uint32_t text_count;
+    ARRAY(uint32_t) introduced; /* by slot, the generation that has been since the key */
+    PoseTrack track;
+    SaveMemory save_memory;
+    Writer block, save, base, part, scratch;
+    Squeezer squeezer;
+};
+
+static const pk_recorder_def default_recorder_def = {
+    .events = UINT64_MAX, .interval = -1, .ring_seconds = 30, .ring_bytes = 64 << 20};
+
+void pk_recorder_def_init(pk_recorder_def *def, uint32_t size) {
+    pki_def_init(def, size, &default_recorder_def, sizeof default_recorder_def);
+}
+
+static void recorder_lacks_memory(pk_recorder *recorder) {
+    if (recorder->tape.status == PK_OK) recorder->tape.status = PK_ERROR_MEMORY;
+}
+
+static void close_block(pk_recorder *recorder) {
+    if (recorder->block.failed) recorder_lacks_memory(recorder);
+    if (recorder->block.bytes.count && recorder->tape.status == PK_OK) {
+        pki_squeeze(&recorder->squeezer, pki_reader_of(&recorder->block), &recorder->part);
+        if (recorder->part.failed) recorder_lacks_memory(recorder);
+        pki_tape_add_block(&recorder->tape, pki_reader_of(&recorder->part), recorder->now);
+    }
+    recorder->block.bytes.count = recorder->steps_in_block = 0;
+    recorder->block_time = recorder->now;
+}
+
+/* Appends a pack. With assets that compiled, only memory can fail. */
+static void append_pack(Writer *out, const pk_assets *assets, const pk_level *level) {
+    size_t size = 0, start = out->bytes.count;
+    pk_pack_write(assets, level, out->allocator, NULL, 0, &size, NULL);
+    out->failed |= !size || !ARRAY_RESIZE(out->allocator, out->bytes, start + size) ||
+                   pk_pack_write(assets, level, out->allocator, out->bytes.at + start, size, &size, NULL) != PK_OK;
+}
+
+static uint32_t host_answered_kinds(const pk_world *world) {
+    uint32_t kinds = 0;
+    for (uint32_t kind = 0; kind < QUERY_KINDS; kind++) kinds |= (uint32_t)!pki_level_answers(world, kind) << kind;
+    return kinds;
+}
+
+static bool setup_has_changed(const pk_recorder *recorder) {
+    return recorder->generation != recorder->world->generation ||
+           recorder->answerers != host_answered_kinds(recorder->world);
+}
+
+static void write_setup(pk_recorder *recorder, Writer *out) {
+    recorder->generation = recorder->world->generation;
+    recorder->answerers = host_answered_kinds(recorder->world);
+    pk_assets *assets = pk_assets_copy(recorder->world->defs->source, &recorder->allocator);
+    out->failed |= !assets || pk_world_export_manifest(recorder->world, assets, false) != PK_OK;
+    pki_write_fixed(out, recorder->answerers, 1);
+    if (!out->failed) append_pack(out, assets, NULL);
+    pk_assets_destroy(assets);
+}
+
+static void introduce_agent(pk_recorder *recorder, uint32_t slot) {
+    const pk_world *world = recorder->world;
+    const Agent *agent = &world->agents.at[slot];
+    Writer *block = &recorder->block;
+    if (slot >= recorder->introduced.count)
+        block->failed |= !ARRAY_RESIZE(&recorder->allocator, recorder->introduced, world->agents.count);
+    if (block->failed || !pki_agent_alive(agent) || recorder->introduced.at[slot] == agent->generation) return;
+    recorder->introduced.at[slot] = agent->generation;
+    pki_write_fixed(block, NOTE_AGENT, 1);
+    pki_write_id(block, pki_agent_id(world, slot).bits);
+    pki_write_varint(block, agent->user);
+    pki_write_text(block, pki_agent_name(world, slot));
+    pki_write_text(block, pki_text(world, agent->type_name));
+    pki_write_text(block, pki_text(world, agent->team));
+}
+
+/* The end of a NOTE_KEY or a NOTE_FRAME. */
+static void write_frame_body(pk_recorder *recorder) {
+    const pk_world *world = recorder->world;
+    Writer *save = &recorder->save, *block = &recorder->block;
+    save->bytes.count = 0;
+    pki_world_save_with(world, &recorder->save_memory, save);
+    block->failed |= save->failed || !pki_track_start(&recorder->track, world, recorder->now);
+    if (block->failed) return;
+    pki_delta_write(pki_reader_of(&recorder->base), pki_reader_of(save), &recorder->scratch, &recorder->part);
+    pki_write_sized(block, &recorder->part);
+    Writer spare = recorder->base;
+    recorder->base = *save;
+    *save = spare;
+    recorder->frame_time = recorder->now;
+    recorder->frames_since_key++;
+    for (uint32_t slot = 0; slot < world->agents.count; slot++) introduce_agent(recorder, slot);
+}
+
+static void write_frame(pk_recorder *recorder) {
+    pki_write_fixed(&recorder->block, NOTE_FRAME, 1);
+    write_frame_body(recorder);
+}
+
+/* The open block was closed before the time moved on. */
+static void write_key(pk_recorder *recorder) {
+    Writer *setup = &recorder->scratch;
+    setup->bytes.count = 0;
+    if (setup_has_changed(recorder)) write_setup(recorder, setup);
+    if (setup->failed) recorder_lacks_memory(recorder);
+    pki_tape_begin_segment(&recorder->tape, recorder->now, pki_reader_of(setup));
+    recorder->key_time = recorder->now;
+    recorder->replacements = recorder->world->replacements;
+    recorder->base.bytes.count = recorder->text_numbers.count = recorder->introduced.count = 0;
+    recorder->text_count = recorder->frames_since_key = 0;
+    pki_write_fixed(&recorder->block, NOTE_KEY, 1);
+    pki_write_varint(&recorder->block, (uint64_t)recorder->now);
+    pki_write_varint(&recorder->block, (uint64_t)recorder->world_now);
+    write_frame_body(recorder);
+}
+
+static bool is_rolled_back(const pk_recorder *recorder) {
+    Time behind = recorder->world_now - recorder->world->clock.now;
+    return behind > 0 && behind <= pki_time(recorder->def.rollback);
+}
+
+/* Catches up with a load, a reload or a new answerer. True if that took a key. */
+static bool follow_replacement(pk_recorder *recorder) {
+    const pk_world *world = recorder->world;
+    if (recorder->replacements == world->replacements && !setup_has_changed(recorder)) return false;
+    close_block(recorder);
+    recorder->world_now = world->clock.now;
+    if (recorder->now < recorder->world_now) recorder->now = recorder->world_now;
+    write_key(recorder);
+    return true;
+}
+
+static uint32_t recorded_text_number(pk_recorder *recorder, const char *text) {
+    pk_name name = pki_names_intern(&recorder->texts, text);
+    if (!name) return 0;
+    if (name == PKI_NONE || (name >= recorder->text_numbers.count &&
+                             !ARRAY_RESIZE(&recorder->allocator, recorder->text_numbers, (size_t)name + 1))) {
+        recorder->block.failed = true;
+        return 0;
+    }
+    uint32_t *number = &recorder->text_numbers.at[name];
+    if (*number) return *number;
+    pki_write_fixed(&recorder->block, NOTE_TEXT, 1);
+    pki_write_text(&recorder->block, text);
+    return *number = ++recorder->text_count;
+}
+
+/* Whether the reader could not tell it from the agent's introduction. */
+static bool user_value_is_news(const pk_recorder *recorder, pk_agent_id agent, uint64_t user) {
+    uint32_t slot = pki_agent_slot(recorder->world, agent);
+    if (slot == PKI_NONE) return agent.bits || user;
+    const Agent *alive = &recorder->world->agents.at[slot];
+    return alive->user != user || slot >= recorder->introduced.count ||
+           recorder->introduced.at[slot] != alive->generation;
+}
+
+static void record_event(Observer *observer, const pk_event *event) {
+    pk_recorder *recorder = (pk_recorder *)observer;
+    if (recorder->tape.status != PK_OK || is_rolled_back(recorder)) return;
+    uint32_t spawned = event->kind == PK_EVENT_SPAWN ? pki_agent_slot(recorder->world, event->agent) : PKI_NONE;
+    if (spawned != PKI_NONE) introduce_agent(recorder, spawned);
+    if (!(recorder->def.events & PK_EVENT_BIT(event->kind))) return;
+    if (event->kind == PK_EVENT_NODE && event->to != PK_ABORT && !recorder->def.every_node) return;
+    EventNote note = {.event = *event,
+                      .has_agent_user = user_value_is_news(recorder, event->agent, event->agent_user),
+                      .has_target_user = user_value_is_news(recorder, event->target, event->target_user)};
+    note.name = recorded_text_number(recorder, event->name);
+    note.text = recorded_text_number(recorder, event->text);
+    pki_event_note_write(&note, &recorder->block);
+}
+
+static void record_step_start(Observer *observer) {
+    pk_recorder *recorder = (pk_recorder *)observer;
+    if (recorder->tape.status != PK_OK) return;
+    if (is_rolled_back(recorder)) recorder->replacements = recorder->world->replacements;
+    /* A host mostly spawns its agents after it has made the recorder. */
+    else if (!follow_replacement(recorder) && !recorder->stepped)
+        write_frame(recorder);
+    recorder->stepped = true;
+}
+
+static bool frame_is_due(const pk_recorder *recorder) {
+    Time interval = pki_time(recorder->def.interval);
+    if (recorder->def.interval < 0) interval = pki_min_u32(recorder->world->census.alive, 1000) * (TIME_SECOND / 1000);
+    return recorder->now - recorder->frame_time >= interval;
+}
+
+static bool key_is_due(const pk_recorder *recorder) {
+    const Tape *tape = &recorder->tape;
+    Time age = recorder->now - recorder->key_time;
+    if (age >= RECORDER_KEY_TIME || recorder->frames_since_key >= RECORDER_KEY_FRAMES) return true;
+    return !tape->sink && (age > tape->ring_time / 4 || pki_tape_segment_is_full(tape));
+}
+
+static void record_step_end(Observer *observer) {
+    pk_recorder *recorder = (pk_recorder *)observer;
+    const pk_world *world = recorder->world;
+    Time dt = world->clock.now - recorder->world_now;
+    if (recorder->tape.status != PK_OK || dt < 0 || (!dt && world->dt)) return;
+    recorder->now += dt;
+    recorder->world_now += dt;
+    bool framed = frame_is_due(recorder);
+    if (framed && key_is_due(recorder)) {
+        close_block(recorder);
+        write_key(recorder);
+        return;
+    }
+    recorder->part.bytes.count = 0;
+    if (!framed) pki_track_write(&recorder->track, world, recorder->now, &recorder->part);
+    pki_write_fixed(&recorder->block, NOTE_STEP, 1);
+    pki_write_varint(&recorder->block, (uint64_t)dt);
+    pki_write_sized(&recorder->block, &recorder->part);
+    if (framed) write_frame(recorder);
+    if (recorder->now - recorder->block_time >= RECORDER_BLOCK_TIME ||
+        ++recorder->steps_in_block >= RECORDER_BLOCK_STEPS)
+        close_block(recorder);
+}
+
+static void flush_recorder(pk_recorder *recorder) {
+    if (!recorder->world || recorder->tape.status != PK_OK) return;
+    if (!is_rolled_back(recorder) && !follow_replacement(recorder)) write_frame(recorder);
+    close_block(recorder);
+}
+
+static void finish_recorder(Observer *observer) {
+    pk_recorder *recorder = (pk_recorder *)observer;
+    if (!recorder->world) return;
+    flush_recorder(recorder);
+    pki_tape_end(&recorder->tape);
+    pki_set_observer(recorder->world, NULL);
+    recorder->world = NULL;
+}
+
+static pk_status recorder_status(const pk_recorder *recorder, pk_error *error) {
+    pk_status status = recorder->tape.status;
+    if (status == PK_OK) return PK_OK;
+    const char *cause = status == PK_ERROR_MEMORY  ? "out of memory"
+                        : status == PK_ERROR_LIMIT ? "the level or the state takes over 1 GiB"
+                                                   : "the sink refused its bytes";
+    return pk_error_set(error, status, "the recorder stopped at %.2f s: %s", pki_seconds(recorder->now), cause);
+}
+
+static pk_status check_recorder(const pk_recorder *recorder, const char *call, pk_error *error) {
+    if (!recorder) return pk_error_set(error, PK_ERROR_ARGUMENT, "the recorder is null");
+    if (!recorder->world || recorder->world->moment == MOMENT_IDLE) return PK_OK;
+    return pk_error_set(error, PK_ERROR_STATE, "%s cannot be called from a callback", call);
+}
+
+static pk_status read_recorder_def(pk_world *world, const pk_recorder_def *def, pk_recorder_def *ours) {
+    PKI_TRY(pki_check_idle(world, "pk_recorder_create"));
+    if (def) PKI_TRY(pki_def_read(ours, sizeof *ours, def, "pk_recorder_def", &world->error));
+    PKI_TRY(pki_check_number(world, ours->interval, -PK_MAX_SECONDS, PK_MAX_DT, "interval"));
+    PKI_TRY(pki_check_number(world, ours->ring_seconds, 0, PK_MAX_SECONDS, "ring_seconds"));
+    PKI_TRY(pki_check_number(world, ours->rollback, 0, PK_MAX_SECONDS, "rollback"));
+    if (world->observer) return pki_fail(world, PK_ERROR_STATE, "the world has a recorder already");
+    ours->events |= PK_EVENT_BIT(PK_EVENT_DOOR) | PK_EVENT_BIT(PK_EVENT_REMOVAL);
+    return pki_refresh_definitions(world);
+}
+
+static void start_recorder(pk_recorder *recorder) {
+    const pk_world *world = recorder->world;
+    Writer level = {.allocator = &recorder->allocator};
+    if (world->level) {
+        pk_assets *nothing = pk_assets_create(&recorder->allocator);
+        append_pack(&level, nothing, world->level);
+        pk_assets_destroy(nothing);
+    }
+    if (level.failed)
+        recorder_lacks_memory(recorder);
+    else
+        pki_tape_open(&recorder->tape, &world->def.axes, pki_reader_of(&level));
+    ARRAY_FREE(&recorder->allocator, level.bytes);
+    recorder->now = recorder->world_now = world->clock.now;
+    recorder->generation = world->generation - 1;
+    write_key(recorder);
+    close_block(recorder);
+}
+
+pk_status pk_recorder_create(pk_world *world, const pk_recorder_def *def, pk_recorder **out, pk_error *error) {
+    if (out) *out = NULL;
+    if (!world || !out) return pk_error_set(error, PK_ERROR_ARGUMENT, "the world or out is null");
+    pk_recorder_def ours = default_recorder_def;
+    pk_status status = read_recorder_def(world, def, &ours);
+    if (status != PK_OK) return pk_error_set(error, status, "%s", world->error.message);
+    pk_recorder *recorder = pki_alloc(&world->allocator, 1, sizeof *recorder);
+    if (!recorder) return pki_out_of_memory(error);
+    recorder->observer = (Observer){record_event, record_step_start, record_step_end, finish_recorder};
+    recorder->allocator = recorder->texts.arena.allocator = recorder->save_memory.texts.arena.allocator =
+        world->allocator;
+    recorder->world = world;
+    recorder->def = ours;
+    Writer empty = {.allocator = &recorder->allocator};
+    recorder->block = recorder->save = recorder->base = recorder->part = recorder->scratch = empty;
+    recorder->tape = (Tape){ours.sink, ours.user, pki_time(ours.ring_seconds), ours.ring_bytes, empty};
+    pki_squeezer_init(&recorder->squeezer, &recorder->allocator);
+    start_recorder(recorder);
+    status = recorder_status(recorder, error);
+    if (status != PK_OK) {
+        pk_recorder_destroy(recorder);
+        return status;
+    }
+    pki_set_observer(world, &recorder->observer);
+    *out = recorder;
+    return PK_OK;
+}
+
+pk_status pk_recorder_flush(pk_recorder *recorder, pk_error *error) {
+    PKI_TRY(check_recorder(recorder, __func__, error));
+    flush_recorder(recorder);
+    return recorder_status(recorder, error);
+}
+
+pk_status pk_recorder_finish(pk_recorder *recorder, pk_error *error) {
+    PKI_TRY(check_recorder(recorder, __func__, error));
+    finish_recorder(&recorder->observer);
+    return recorder_status(recorder, error);
+}
+
+pk_status pk_recorder_dump(pk_recorder *recorder, pk_sink_fn sink, void *user, pk_error *error) {
+    PKI_TRY(check_recorder(recorder, __func__, error));
+    if (!sink) return pk_error_set(error, PK_ERROR_ARGUMENT, "the sink is null");
+    if (recorder->tape.sink) return pk_error_set(error, PK_ERROR_STATE, "a recorder with a sink keeps no ring to dump");
+    flush_recorder(recorder);
+    if (!pki_tape_dump(&recorder->tape, sink, user))
+        return pk_error_set(error, PK_ERROR_IO, "the sink refused its bytes");
+    return recorder_status(recorder, error);
+}
+
+void pk_recorder_destroy(pk_recorder *recorder) {
+    if (check_recorder(recorder, __func__, NULL) != PK_OK) return;
+    finish_recorder(&recorder->observer);
+    pk_allocator allocator = recorder->allocator;
+    Writer *writers[] = {&recorder->block, &recorder->save, &recorder->base, &recorder->part, &recorder->scratch};
+    for (uint32_t i = 0; i < PK_COUNT(writers); i++) ARRAY_FREE(&allocator, writers[i]->bytes);
+    ARRAY_FREE(&allocator, recorder->text_numbers);
+    ARRAY_FREE(&allocator, recorder->introduced);
+    ARRAY_FREE(&allocator, recorder->track);
+    pki_names_free(&recorder->texts);
+    pki_save_memory_free(&recorder->save_memory);
+    pki_squeezer_free(&recorder->squeezer);
+    pki_tape_free(&recorder->tape);
+    pki_free(&allocator, recorder);
+}
