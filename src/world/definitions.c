@@ -1,17 +1,20 @@
 /* Compiling assets into definitions, and swapping them under a running world. */
 #include "world/world_private.h"
 
+#include "world/manifest.h"
+
 static const pk_key world_section_keys[] = {
     {"types", PK_KEY_NAMED, .description = "Kinds of agent.", .nested = &pki_type_schema},
     {"relations", PK_KEY_LIST, .description = "Teams that are not hostile to one another.",
      .nested = &pki_relation_schema},
+    {"manifest", PK_KEY_MAP, .description = "What a game registers, so that the tools can stand in for it.",
+     .nested = &pki_manifest_schema},
 };
 static const pk_schema world_sections = PK_SCHEMA("file", world_section_keys);
 
-/* The text loader, the level's reader, the manifest and the sandbox read these. */
-static const char *const others_sections[] = {"picket", "include",  "description", "level",    "manifest",
-                                              "game",   "seed",     "step_rate",   "duration", "agents",
-                                              "squads", "timeline", "expect"};
+/* The text loader, the level's reader and the sandbox read these. */
+static const char *const others_sections[] = {"picket",    "include",  "description", "level",  "game",     "seed",
+                                              "step_rate", "duration", "agents",      "squads", "timeline", "expect"};
 
 const pk_schema *pk_schema_get(pk_schema_part part, uint32_t index) {
     if (part > PK_SCHEMA_TYPE) return NULL;
@@ -43,7 +46,8 @@ void pki_definitions_free(pk_world *world, Definitions *defs) {
     pki_free(&world->allocator, defs);
 }
 
-static pk_status fail_with_problems(pk_world *world, const pk_assets *assets) {
+pk_status pki_check_assets(pk_world *world, const pk_assets *assets) {
+    if (pk_assets_status(assets) == PK_OK) return PK_OK;
     pk_problem first = {.text = "out of memory"};
     pk_assets_get_problem(assets, 0, &first, sizeof first);
     uint32_t count = pk_assets_problem_count(assets);
@@ -56,7 +60,7 @@ static pk_status compile_into(pk_world *world, pk_assets *assets, Definitions *d
     pk_error error;
     if (pki_assets_check_shape(assets, &world->allocator, &error) != PK_OK) {
         pki_assets_fail(assets, &error);
-        return fail_with_problems(world, assets);
+        return pki_check_assets(world, assets);
     }
     /* Copied before compiling, which leaves items of its own behind. */
     defs->source = pk_assets_copy(assets, &world->allocator);
@@ -68,7 +72,7 @@ static pk_status compile_into(pk_world *world, pk_assets *assets, Definitions *d
     for (uint32_t i = 0; i < MODULE_COUNT && !defs->arena.failed; i++)
         if (pki_modules[i]->compile) pki_modules[i]->compile(&compiler);
     if (defs->arena.failed) return pki_fail_memory(world);
-    return pk_assets_status(assets) == PK_OK ? PK_OK : fail_with_problems(world, assets);
+    return pki_check_assets(world, assets);
 }
 
 pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definitions **out) {

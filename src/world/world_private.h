@@ -15,6 +15,8 @@ extern const Module pki_records_module;
 extern const pk_schema pki_type_schema;
 void pki_types_compile(Compiler *compiler);
 
+/* The status of the assets; their first problem, if any, becomes the world's message. */
+pk_status pki_check_assets(pk_world *world, const pk_assets *assets);
 pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definitions **out);
 void pki_definitions_free(pk_world *world, Definitions *defs);
 /* Compiles the world's own copy of its assets again. */
