@@ -110,7 +110,7 @@ typedef struct FaceArgs {
 } FaceArgs;
 
 static const pk_field face_fields[] = {
-    PK_FIELD_WITH(FaceArgs, towards, POSITION, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL | 0x400,
+    PK_FIELD_WITH(FaceArgs, towards, POSITION, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL | FIELD_OR_NUMBER,
                   "A position, or an angle."),
     PK_FIELD_WITH(FaceArgs, angle, FLOAT, NULL, PK_FIELD_OPTIONAL, "A facing, in degrees."),
 };

@@ -7,6 +7,8 @@
 /* On fields that hold a host's or a designer's values, which may be anything. Without it, a load refuses floats and
  * doubles that are not finite, positions out of bounds, and 64-bit signed integers (times) past TIME_NEVER. */
 #define FIELD_UNCHECKED 0x100u
+/* Of the first argument of a built-in node: if what is written there is a number, it is the second argument. */
+#define FIELD_OR_NUMBER 0x400u
 
 /* Bytes in memory; zero for a type that cannot be stored. */
 uint32_t pki_type_size(pk_type type);

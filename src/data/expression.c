@@ -85,6 +85,10 @@ const Expr *pki_expr_compile_argument(Compiler *compiler, pk_item item, pk_item 
                                       const Scope *scope) {
     const Expr *expr;
     if (pk_item_get_kind(compiler->assets, item) > PK_ITEM_NULL) {
+        if (field->flags & FIELD_OR_NUMBER) {
+            expr = pki_expr_compile(compiler, item, PK_TYPE_NONE, scope);
+            if (!expr || expr->type == PK_TYPE_NUMBER) return expr;
+        }
         expr = pki_expr_compile(compiler, item, field->type, scope);
     } else if (field->initial) {
         expr = pki_expr_compile_text(compiler, field->initial, item = node, field->type, scope);

@@ -260,6 +260,16 @@ static bool callable_has_children(const Callable *callable) {
     return callable->form == CALL_DECORATOR || callable->form == CALL_COMPOSITE;
 }
 
+/* A number that stands where FIELD_OR_NUMBER allows one becomes the second argument. */
+static void sort_out_number(TreeBuilder *builder, const NodeText *text, const pk_table *table, const Expr **arguments) {
+    const Expr *number = arguments[0];
+    if (table->field_count < 2 || !number || number->type != PK_TYPE_NUMBER) return;
+    pk_item second = node_option(builder, text, table->fields[1].name);
+    if (second) pk_assets_report(builder->assets, second, "'%s' is given twice", table->fields[1].name);
+    arguments[0] = arguments[1];
+    arguments[1] = number;
+}
+
 static void read_call_arguments(TreeBuilder *builder, const NodeText *text, const Callable *callable, pk_item first) {
     const pk_table *table = &callable->declaration->args;
     if (!table->field_count) {
@@ -285,6 +295,7 @@ static void read_call_arguments(TreeBuilder *builder, const NodeText *text, cons
         else
             node_of_text(builder, text)->label = pki_builder_text(builder, expr->text);
     }
+    if (arguments && table->fields->flags & FIELD_OR_NUMBER) sort_out_number(builder, text, table, arguments);
     node_of_text(builder, text)->arguments = arguments;
 }
 
