@@ -82,6 +82,7 @@ struct pk_checker {
 typedef struct CheckerSetup {
     pk_allocator allocator;
     const Names *agents; /* to check names against, or null */
+    const Names *sides;  /* who could win, or null */
     bool compiled;       /* false: the world could not compile the assets, so expressions are left unchecked */
     bool alone;          /* there is no sandbox: names are checked with `find_agent` */
     pk_find_agent_fn find_agent;

@@ -182,6 +182,21 @@ static pk_status make_shot_noise(pk_world *world, pk_agent_id agent) {
     return sound.range > 0 ? pk_world_make_sound(world, &sound, NULL) : PK_OK;
 }
 
+/* From -1 up to 1, by SplitMix64. */
+static float draw_luck(uint64_t *stream) {
+    uint64_t bits = *stream += 0x9e3779b97f4a7c15u;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
+    return (float)(uint32_t)(bits >> 40) / 8388608.0f - 1;
+}
+
+static pk_vec3 stray(pk_sandbox *sandbox, pk_agent_id shooter, pk_vec3 way) {
+    double spread = pks_property(sandbox->world, shooter, "shot_spread");
+    if (!(spread > 0)) return way;
+    pk_vec3 turn = pk_math_direction((float)(spread < 180 ? spread : 180) * draw_luck(&sandbox->progress->luck));
+    return (pk_vec3){-way.x * turn.z - way.z * turn.x, way.y, way.x * turn.x - way.z * turn.z};
+}
+
 static pk_status fire(pk_sandbox *sandbox, Body *body) {
     pk_world *world = sandbox->world;
     double now = sandbox_now(sandbox);
@@ -191,6 +206,7 @@ static pk_status fire(pk_sandbox *sandbox, Body *body) {
     if (shooter.is_virtual) return PK_OK;
     pk_vec3 way = vec_sub(body->aim, shooter.position);
     if (vec_plan_dot(way, way) < 1e-6f) way = pk_math_direction(shooter.facing);
+    way = stray(sandbox, shooter.id, way);
 
     TRY(pks_resize_bullets(sandbox, sandbox->bullet_count + 1));
     Bullet *bullet = &sandbox->bullets[sandbox->bullet_count - 1];

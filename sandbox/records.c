@@ -30,17 +30,20 @@ static const pk_field bullet_fields[] = {
 };
 static const pk_field squad_fields[] = {PK_FIELD(SquadRecord, id, UINT64), PK_FIELD(SquadRecord, name, NAME)};
 static const pk_field progress_fields[] = {PK_FIELD(Progress, cued_until, NUMBER),
-                                           PK_FIELD(Progress, last_killer, UINT64)};
+                                           PK_FIELD(Progress, last_killer, UINT64), PK_FIELD(Progress, luck, UINT64)};
+static const pk_field errand_fields[] = {PK_FIELD(Errand, ticket, UINT64), PK_FIELD(Errand, ends_at, NUMBER),
+                                         PK_FIELD(Errand, fails, BOOL)};
 
 #define RECORDS(name, record, fields)                                                                                  \
     { name, fields, PK_COUNT(fields), sizeof(pk_field), sizeof(record), 0 }
 static const pk_table bodies = RECORDS("sandbox_bodies", Body, body_fields);
 static const pk_table bullets = RECORDS("sandbox_bullets", Bullet, bullet_fields);
 static const pk_table squads = RECORDS("sandbox_squads", SquadRecord, squad_fields);
+static const pk_table errands = RECORDS("sandbox_errands", Errand, errand_fields);
 static const pk_table progress = RECORDS("sandbox_progress", Progress, progress_fields);
 
 pk_status pks_records_register(pk_sandbox *sandbox) {
-    const pk_table *tables[] = {&bodies, &bullets, &squads, &progress};
+    const pk_table *tables[] = {&bodies, &bullets, &squads, &errands, &progress};
     for (uint32_t i = 0; i < PK_COUNT(tables); i++) TRY(pk_world_register_records(sandbox->world, tables[i]));
     return pks_records_attach(sandbox);
 }
@@ -54,10 +57,12 @@ pk_status pks_records_attach(pk_sandbox *sandbox) {
     sandbox->bullets = records;
     TRY(pk_world_get_records(sandbox->world, squads.name, &records, &sandbox->squad_count));
     sandbox->squads = records;
+    TRY(pk_world_get_records(sandbox->world, errands.name, &records, &sandbox->errand_count));
+    sandbox->errands = records;
     TRY(pk_world_get_records(sandbox->world, progress.name, &records, &count));
     if (!count) TRY(pk_world_resize_records(sandbox->world, progress.name, 1, &records));
     sandbox->progress = records;
-    if (!count) sandbox->progress->cued_until = LONG_AGO;
+    if (!count) *sandbox->progress = (Progress){.cued_until = LONG_AGO, .luck = sandbox->world_def.seed};
     sandbox->crowd.fresh = false;
     return pks_records_index(sandbox);
 }
@@ -100,6 +105,10 @@ pk_status pks_resize_bullets(pk_sandbox *sandbox, uint32_t count) {
 
 pk_status pks_resize_squads(pk_sandbox *sandbox, uint32_t count) {
     return resize(sandbox, &squads, count, &sandbox->squads, &sandbox->squad_count);
+}
+
+pk_status pks_resize_errands(pk_sandbox *sandbox, uint32_t count) {
+    return resize(sandbox, &errands, count, &sandbox->errands, &sandbox->errand_count);
 }
 
 Body *pks_body(const pk_sandbox *sandbox, pk_agent_id agent) {

@@ -33,8 +33,11 @@ static pk_status compile_script(pk_sandbox *sandbox, pk_assets *assets, Script *
     if (compiled != PK_OK && compiled != PK_ERROR_ASSETS) return compiled;
     pks_timeline_read(script, compiled == PK_OK);
     /* A file with nobody in it holds expectations for a recording, whose names are not known yet. */
-    CheckerSetup setup = {sandbox->memory.allocator, script->role_names.count ? &script->role_names : NULL,
-                          compiled == PK_OK};
+    bool peopled = script->role_names.count > 0;
+    CheckerSetup setup = {.allocator = sandbox->memory.allocator,
+                          .agents = peopled ? &script->role_names : NULL,
+                          .sides = peopled ? &script->side_names : NULL,
+                          .compiled = compiled == PK_OK};
     pk_status checked = pks_checker_read(world, script->assets, &setup, checker);
     pks_script_pass_problems(script, assets);
     return checked == PK_ERROR_MEMORY || sandbox->memory.failed ? PK_ERROR_MEMORY : pk_assets_status(assets);
@@ -130,6 +133,8 @@ void pk_sandbox_destroy(pk_sandbox *sandbox) {
                       sandbox->crowd.first.at,
                       sandbox->crowd.next.at,
                       sandbox->events.at,
+                      sandbox->commands.at,
+                      sandbox->errand_by_ticket.entries,
                       sandbox};
     for (uint32_t i = 0; i < PK_COUNT(blocks); i++) pks_free(&memory, blocks[i]);
 }
@@ -174,16 +179,6 @@ static pk_status collect_events(pk_sandbox *sandbox) {
     }
 }
 
-/* A stand-in for a game's action succeeds at its next tick. */
-static pk_status answer_commands(pk_world *world) {
-    pk_command commands[32];
-    for (uint32_t count; (count = pk_world_poll_commands(world, commands, PK_COUNT(commands), sizeof *commands)) > 0;)
-        for (uint32_t i = 0; i < count; i++)
-            if (commands[i].kind == PK_COMMAND_START)
-                TRY(pk_world_finish_command(world, commands[i].ticket, PK_SUCCESS));
-    return PK_OK;
-}
-
 static void feed_checker(const pk_sandbox *sandbox) {
     for (uint32_t i = 0; sandbox->checker->count && i < sandbox->events.count; i++) {
         const pk_event *event = &sandbox->events.at[i];
@@ -195,10 +190,12 @@ static void feed_checker(const pk_sandbox *sandbox) {
 
 /* Combat comes before the world's step so that every event of a step has that step's time. */
 static pk_status advance(pk_sandbox *sandbox) {
-    TRY(answer_commands(sandbox->world));
+    double start = sandbox_now(sandbox);
     TRY(pks_combat_step(sandbox));
+    TRY(pks_stand_ins_answer(sandbox));
     TRY(collect_events(sandbox));
     TRY(pk_world_step(sandbox->world, pk_sandbox_get_dt(sandbox)));
+    TRY(pks_stand_ins_listen(sandbox, start));
     TRY(collect_events(sandbox));
     feed_checker(sandbox);
     return PK_OK;

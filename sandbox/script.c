@@ -32,6 +32,8 @@ static const pk_key scenario_keys[] = {
     PK_KEY(Settings, squads, LIST, NULL, "Squads, which spawn their members in formation.", .nested = &squad_schema),
     PK_KEY(Settings, timeline, LIST, NULL, "What is made to happen, and when.", .nested = &pks_cue_schema),
     PK_KEY(Settings, expect, LIST, NULL, "What `picket test` checks.", .nested = &pks_expectation_schema),
+    PK_KEY(Settings, stand_ins, NAMED, NULL, "How the actions of a game's manifest behave here.",
+           .nested = &pks_stand_in_schema),
 };
 const pk_schema pks_scenario_schema = PK_SCHEMA("scenario", scenario_keys);
 
@@ -230,9 +232,22 @@ static void read_level_names(Script *script, const char *key, Names *names) {
     }
 }
 
+static void list_sides(Script *script) {
+    if (!pks_names_create(script->memory, &script->side_names, script->role_names.count + script->squad_names.count))
+        return;
+    for (uint32_t i = 0; i < script->role_names.count; i++) {
+        const Role *role = &script->roles[i];
+        if (role->squad == NONE) pks_names_add(&script->side_names, role->team ? role->team : role->name);
+    }
+    for (uint32_t i = 0; i < script->squad_names.count; i++)
+        pks_names_add(&script->side_names, script->squads[i].team ? script->squads[i].team : script->squads[i].name);
+}
+
 void pks_script_read(Script *script) {
     read_settings(script);
     read_cast(script);
+    list_sides(script);
+    pks_stand_ins_read(script);
     read_level_names(script, "doors", &script->door_names);
     read_level_names(script, "lights", &script->light_names);
 }
@@ -243,7 +258,9 @@ void pks_script_free(Script *script) {
     for (uint32_t i = 0; i < script->squad_names.count; i++) pks_free(script->memory, script->squads[i].route.points);
     pks_free(script->memory, script->squads);
     pks_free(script->memory, script->roles);
-    Names *sets[] = {&script->role_names, &script->squad_names, &script->door_names, &script->light_names};
+    pks_free(script->memory, script->stand_ins);
+    Names *sets[] = {&script->role_names,  &script->squad_names,  &script->door_names,
+                     &script->light_names, &script->action_names, &script->side_names};
     for (uint32_t i = 0; i < PK_COUNT(sets); i++) pks_names_free(script->memory, sets[i]);
     pk_assets_destroy(script->assets);
     *script = (Script){0};

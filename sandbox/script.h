@@ -27,9 +27,14 @@ typedef struct SquadRole {
     Route route;
 } SquadRole;
 
+typedef struct StandIn {
+    double seconds;
+    uint32_t result; /* 1 for failure */
+} StandIn;
+
 typedef struct Settings {
     double seed, step_rate, duration;
-    pk_item agents, squads, timeline, expect;
+    pk_item agents, squads, timeline, expect, stand_ins;
 } Settings;
 
 typedef struct Script {
@@ -40,17 +45,23 @@ typedef struct Script {
     Role *roles;
     SquadRole *squads;
     Names role_names, squad_names, door_names, light_names;
-    struct Cue *cues; /* the timeline, by time */
+    Names side_names;   /* all that a winner could be called */
+    Names action_names; /* of the manifest */
+    StandIn *stand_ins; /* one for each of those */
+    struct Cue *cues;   /* the timeline, by time */
     uint32_t cue_count;
 } Script;
 
-extern const pk_schema pks_scenario_schema, pks_agent_schema, pks_cue_schema, pks_expectation_schema;
+extern const pk_schema pks_scenario_schema, pks_agent_schema, pks_cue_schema, pks_expectation_schema,
+    pks_stand_in_schema;
 
 /* Reads all that needs no compiled world. The script's memory, world and assets are set already. */
 void pks_script_read(Script *script);
 void pks_script_free(Script *script);
 /* Moves the script's problems to the assets that it was copied from. */
 void pks_script_pass_problems(Script *script, pk_assets *to);
+
+void pks_stand_ins_read(Script *script);
 
 /* Gives a position that was written as [x, z] its height. */
 pk_vec3 pks_on_floor(const Script *script, pk_vec3 position);

@@ -47,9 +47,17 @@ typedef struct SquadRecord {
     pk_name name;
 } SquadRecord;
 
+/* A game's action that a stand-in is performing. */
+typedef struct Errand {
+    uint64_t ticket; /* zero once it is closed */
+    double ends_at;
+    bool fails;
+} Errand;
+
 typedef struct Progress {
     double cued_until; /* timeline entries up to this time have run */
     uint64_t last_killer;
+    uint64_t luck; /* the random stream of shots */
 } Progress;
 
 /* Every body as it stands now, sorted into cells. Built when combat needs it. */
@@ -73,12 +81,14 @@ struct pk_sandbox {
     Body *bodies;
     Bullet *bullets;
     SquadRecord *squads;
+    Errand *errands;
     Progress *progress;
-    uint32_t body_count, bullet_count, squad_count;
+    uint32_t body_count, bullet_count, squad_count, errand_count;
 
-    Index body_by_id, body_by_name, squad_by_name;
+    Index body_by_id, body_by_name, squad_by_name, errand_by_ticket;
     Crowd crowd;
     LIST(pk_event) events;
+    LIST(pk_command) commands;
     bool stepping;
 };
 
@@ -98,6 +108,7 @@ pk_status pks_records_index(pk_sandbox *sandbox);
 pk_status pks_resize_bodies(pk_sandbox *sandbox, uint32_t count);
 pk_status pks_resize_bullets(pk_sandbox *sandbox, uint32_t count);
 pk_status pks_resize_squads(pk_sandbox *sandbox, uint32_t count);
+pk_status pks_resize_errands(pk_sandbox *sandbox, uint32_t count);
 /* Null if there is none; the dead are found too. */
 Body *pks_body(const pk_sandbox *sandbox, pk_agent_id agent);
 Body *pks_body_named(const pk_sandbox *sandbox, const char *name);
@@ -114,6 +125,12 @@ pk_status pks_declare(pk_sandbox *sandbox);
 void pks_check_vocabulary(pk_assets *assets);
 /* Zero if the agent or the property is gone. */
 double pks_property(const pk_world *world, pk_agent_id agent, const char *name);
+
+/* stand_ins.c */
+/* Before the world's step: ends the commands that are due. */
+pk_status pks_stand_ins_answer(pk_sandbox *sandbox);
+/* After it: takes the new commands, so that none waits in the queue, which a save does not hold. */
+pk_status pks_stand_ins_listen(pk_sandbox *sandbox, double started_at);
 
 /* crowd.c */
 pk_status pks_crowd_refresh(pk_sandbox *sandbox);

@@ -104,7 +104,6 @@ static void say_predicate(const Sentence *sentence) {
         break;
     case PK_EVENT_SOUND: SAY(sentence, "makes a sound of range %g %s", event->value, event->text); break;
     case PK_EVENT_CLAIM: say_place(sentence, event->to ? "claims cover at" : "leaves cover at"); break;
-    case PK_EVENT_DOOR: SAY(sentence, "%s the door %s", event->to ? "opens" : "closes", event->name); break;
     case PK_EVENT_SPAWN: say_place(sentence, "appears at"); break;
     case PK_EVENT_REMOVAL: SAY(sentence, "is gone"); break;
     default: SAY(sentence, "has the event %s %s", pk_story_kind(event), event->name);
@@ -116,6 +115,10 @@ void pk_story_tell(const pk_event *event, const char *agent, const char *target,
     *out = 0;
     if (!event || !event->name || !event->text) return;
     Sentence sentence = {out, capacity, event, target};
+    if (event->kind == PK_EVENT_DOOR) {
+        SAY(&sentence, "%s%s %s", *event->name ? "the door " : "a door", event->name, event->to ? "opens" : "closes");
+        return;
+    }
     SAY(&sentence, "%s ", agent ? agent : "the world");
     say_predicate(&sentence);
 }

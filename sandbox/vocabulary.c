@@ -10,6 +10,7 @@ static const pk_key properties[] = {
     {"max_health", PK_KEY_DOUBLE, 0, "0", "What healing restores; at least its first health.", 0, MAX_AMOUNT},
     {"shot_interval", PK_KEY_DOUBLE, 0, "0.5", "Seconds between its shots.", 0, PK_MAX_SECONDS},
     {"bullet_damage", PK_KEY_DOUBLE, 0, "10", "What one of its bullets does.", 0, MAX_AMOUNT},
+    {"shot_spread", PK_KEY_DOUBLE, 0, "0", "Each shot strays by up to this many degrees either way.", 0, 180},
     {"shot_noise", PK_KEY_DOUBLE, 0, "0", "The range of the sound of its shots; 0 is silent.", 0, PK_MAX_COORDINATE},
     {"shield", PK_KEY_DOUBLE, 0, "0", "The share of a bullet's damage from the front that it stops.", 0, 1},
     {"heal_rate", PK_KEY_DOUBLE, 0, "10", "The health that it restores in a second.", 0, MAX_AMOUNT},

@@ -13,8 +13,9 @@ static const pk_key world_section_keys[] = {
 static const pk_schema world_sections = PK_SCHEMA("file", world_section_keys);
 
 /* The text loader, the level's reader and the sandbox read these. */
-static const char *const others_sections[] = {"picket",    "include",  "description", "level",  "game",     "seed",
-                                              "step_rate", "duration", "agents",      "squads", "timeline", "expect"};
+static const char *const others_sections[] = {"picket",   "include",   "description", "level",  "game",
+                                              "seed",     "step_rate", "duration",    "agents", "squads",
+                                              "timeline", "expect",    "stand_ins"};
 
 const pk_schema *pk_schema_get(pk_schema_part part, uint32_t index) {
     if (part > PK_SCHEMA_TYPE) return NULL;

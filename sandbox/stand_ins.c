@@ -1,0 +1,101 @@
+/* The sandbox answers the commands of a game's actions, as the `stand_ins` section says. */
+#include "state.h"
+
+static const pk_key stand_in_keys[] = {
+    PK_KEY(StandIn, seconds, DOUBLE, "0", "How long it takes. With 0 it ends at the next tick.", .max = PK_MAX_SECONDS),
+    PK_KEY(StandIn, result, WORD, "success", "How it ends.", .words = "success|failure"),
+};
+const pk_schema pks_stand_in_schema = PK_SCHEMA("stand-in", stand_in_keys);
+
+static void list_commanded(Script *script, Names *names) {
+    static const char *const sections[] = {"actions", "nodes"};
+    const pk_assets *assets = script->assets;
+    pk_item manifest = pk_item_get(assets, pk_assets_root(assets), "manifest");
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < PK_COUNT(sections); i++)
+        count += pk_item_count(assets, pk_item_get(assets, manifest, sections[i]));
+    if (!pks_names_create(script->memory, names, count)) return;
+    for (uint32_t i = 0; i < PK_COUNT(sections); i++) {
+        pk_item section = pk_item_get(assets, manifest, sections[i]);
+        for (uint32_t k = 0; k < pk_item_count(assets, section); k++) {
+            const char *name = pk_item_get_text(assets, pk_item_key_at(assets, section, k));
+            if (name) pks_names_add(names, name);
+        }
+    }
+}
+
+void pks_stand_ins_read(Script *script) {
+    pk_assets *assets = script->assets;
+    pk_item section = script->settings.stand_ins;
+    list_commanded(script, &script->action_names);
+    script->stand_ins = pks_allocate(script->memory, script->action_names.count, sizeof *script->stand_ins);
+    for (uint32_t i = 0; script->stand_ins && i < pk_item_count(assets, section); i++) {
+        StandIn stand_in;
+        uint32_t action =
+            pks_names_read(&script->action_names, assets, pk_item_key_at(assets, section, i), "manifest action");
+        if (pk_item_read(assets, pk_item_at(assets, section, i), &pks_stand_in_schema, &stand_in, NULL, 0) &&
+            action != NONE)
+            script->stand_ins[action] = stand_in;
+    }
+}
+
+static pk_status begin_errand(pk_sandbox *sandbox, const pk_command *command, double started_at) {
+    uint32_t action = pks_names_find(&sandbox->script.action_names, command->action);
+    StandIn stand_in = action == NONE ? (StandIn){0} : sandbox->script.stand_ins[action];
+    TRY(pks_resize_errands(sandbox, sandbox->errand_count + 1));
+    Errand *errand = &sandbox->errands[sandbox->errand_count - 1];
+    errand->ticket = command->ticket;
+    errand->ends_at = started_at + stand_in.seconds;
+    errand->fails = stand_in.result;
+    return PK_OK;
+}
+
+static pk_status collect_commands(pk_sandbox *sandbox) {
+    sandbox->commands.count = 0;
+    for (;;) {
+        if (!RESERVE(&sandbox->memory, sandbox->commands, sandbox->commands.count + 16)) return PK_ERROR_MEMORY;
+        uint32_t room = sandbox->commands.capacity - sandbox->commands.count;
+        uint32_t taken = pk_world_poll_commands(sandbox->world, sandbox->commands.at + sandbox->commands.count, room,
+                                                sizeof(pk_command));
+        sandbox->commands.count += taken;
+        if (taken < room) return PK_OK;
+    }
+}
+
+static pk_status drop_closed(pk_sandbox *sandbox) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < sandbox->errand_count; i++)
+        if (sandbox->errands[i].ticket) sandbox->errands[kept++] = sandbox->errands[i];
+    return kept == sandbox->errand_count ? PK_OK : pks_resize_errands(sandbox, kept);
+}
+
+pk_status pks_stand_ins_listen(pk_sandbox *sandbox, double started_at) {
+    TRY(collect_commands(sandbox));
+    if (!sandbox->commands.count) return PK_OK;
+    Index *by_ticket = &sandbox->errand_by_ticket;
+    if (!pks_index_reset(&sandbox->memory, by_ticket, sandbox->errand_count + sandbox->commands.count))
+        return PK_ERROR_MEMORY;
+    for (uint32_t i = 0; i < sandbox->errand_count; i++) pks_index_add(by_ticket, sandbox->errands[i].ticket, i);
+    for (uint32_t i = 0; i < sandbox->commands.count; i++) {
+        const pk_command *command = &sandbox->commands.at[i];
+        uint32_t known = pks_index_find(by_ticket, command->ticket);
+        if (command->kind == PK_COMMAND_CANCEL && known != NONE) sandbox->errands[known].ticket = 0;
+        /* A load starts the open commands again, and their errands came with it. */
+        if (command->kind != PK_COMMAND_START || known != NONE) continue;
+        TRY(begin_errand(sandbox, command, started_at));
+        pks_index_add(by_ticket, command->ticket, sandbox->errand_count - 1);
+    }
+    return drop_closed(sandbox);
+}
+
+pk_status pks_stand_ins_answer(pk_sandbox *sandbox) {
+    double now = sandbox_now(sandbox);
+    TRY(pks_stand_ins_listen(sandbox, now));
+    for (uint32_t i = 0; i < sandbox->errand_count; i++) {
+        Errand *errand = &sandbox->errands[i];
+        if (!errand->ticket || errand->ends_at > now + TIME_SLACK) continue;
+        TRY(pk_world_finish_command(sandbox->world, errand->ticket, errand->fails ? PK_FAILURE : PK_SUCCESS));
+        errand->ticket = 0;
+    }
+    return drop_closed(sandbox);
+}
