@@ -1,0 +1,121 @@
+#include "common/explain_account.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void part_begin(Account *account, const char *key, const char *heading) {
+    json_key(&account->out->json, key);
+    buffer_add(&account->out->json, "[");
+    account->heading = heading;
+}
+
+void part_end(Account *account) {
+    buffer_add(&account->out->json, "]");
+}
+
+void entry_begin(Account *account) {
+    Buffer *json = &account->out->json;
+    buffer_add(json, json->text[json->size - 1] == '[' ? "{" : ", {");
+    buffer_clear(&account->sentence);
+}
+
+void entry_end(Account *account) {
+    Buffer *text = &account->out->text;
+    if (account->heading) buffer_format(text, "\n%s\n", account->heading);
+    account->heading = NULL;
+    buffer_add(text, "  ");
+    buffer_add_safe(text, account->sentence.text);
+    buffer_add(text, "\n");
+    put_text(account, "text", account->sentence.text);
+    buffer_add(&account->out->json, "}");
+}
+
+/* Never "-0.0". */
+static double tenths(float number) {
+    return fabsf(number) < 0.05f ? 0 : number;
+}
+
+void say_position(Account *account, pk_vec3 position) {
+    SAY(account, "[%.1f, %.1f, %.1f]", tenths(position.x), tenths(position.y), tenths(position.z));
+}
+
+void say_age(Account *account, double world_time) {
+    double age = account->now - world_time;
+    if (age < 0.005)
+        SAY(account, "just now");
+    else
+        SAY(account, "%.2f s ago", age);
+}
+
+void recorded_agent_label(const pk_recording *recording, pk_agent_id agent, double time, Buffer *out) {
+    pk_recorded_agent found;
+    if (pk_recording_get_agent(recording, agent, time, &found, sizeof found) != PK_OK) {
+        buffer_add(out, "someone who is gone");
+    } else if (*found.name) {
+        buffer_add(out, found.name);
+    } else {
+        FETCH_LIST(pk_recorded_agent, all, count, pk_recording_get_agents, recording);
+        uint32_t index = 0;
+        while (index < count && (all[index].id.bits != agent.bits || all[index].from != found.from)) index++;
+        buffer_format(out, "#%u", index + 1);
+        free(all);
+    }
+}
+
+pk_agent_id recorded_agent_find(const pk_recording *recording, const char *label, double time) {
+    pk_agent_id agent = pk_recording_find_agent(recording, label, time);
+    if (agent.bits || label[0] != '#' || label[1 + strspn(label + 1, "0123456789")]) return agent;
+    unsigned long long number = strtoull(label + 1, NULL, 10);
+    FETCH_LIST(pk_recorded_agent, all, count, pk_recording_get_agents, recording);
+    if (number >= 1 && number <= count) agent = all[number - 1].id;
+    free(all);
+    return agent;
+}
+
+const char *agent_label(Account *account, pk_agent_id agent) {
+    if (!agent.bits) return NULL;
+    buffer_clear(&account->label);
+    pk_agent_info info;
+    if (account->recording)
+        recorded_agent_label(account->recording, agent, account->time, &account->label);
+    else if (pk_agent_get_info(account->world, agent, &info, sizeof info) != PK_OK)
+        buffer_add(&account->label, "someone who is gone");
+    else if (*info.name)
+        buffer_add(&account->label, info.name);
+    else
+        buffer_format(&account->label, "an unnamed %s", *info.type ? info.type : "agent");
+    return account->label.text;
+}
+
+void put_text(Account *account, const char *key, const char *text) {
+    json_key(&account->out->json, key);
+    json_text(&account->out->json, text);
+}
+
+void put_number(Account *account, const char *key, double number) {
+    json_key(&account->out->json, key);
+    json_number(&account->out->json, number);
+}
+
+void put_float(Account *account, const char *key, float number) {
+    json_key(&account->out->json, key);
+    json_float(&account->out->json, number);
+}
+
+void put_flag(Account *account, const char *key, bool flag) {
+    json_key(&account->out->json, key);
+    buffer_add(&account->out->json, flag ? "true" : "false");
+}
+
+void put_position(Account *account, const char *key, pk_vec3 position) {
+    json_key(&account->out->json, key);
+    if (isnan(position.x))
+        buffer_add(&account->out->json, "null");
+    else
+        json_position(&account->out->json, position);
+}
+
+void put_agent(Account *account, const char *key, pk_agent_id agent) {
+    put_text(account, key, agent_label(account, agent));
+}
