@@ -5,7 +5,9 @@
 /* Fused or reordered float operations differ between targets. Our own build forbids them by flags; these do it
  * under anyone else's. */
 #ifndef PK_STRICT_FLAGS
-#if defined(__clang__)
+#if defined(__clang__) && defined(__FAST_MATH__)
+#error "Under Clang, -ffast-math overrides the pragmas that keep Picket deterministic: add -fno-fast-math for this file"
+#elif defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off", "no-fast-math")

@@ -1,0 +1,1 @@
+target_link_libraries(example_save_and_reload PRIVATE picket::text)
