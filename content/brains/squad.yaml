@@ -41,6 +41,7 @@ utility:
             - serve: cover
               at: towards(ward_for('cover'), ward_for('cover').aggressor, 2)
             - shoot: either(aim, ward_for('cover').aggressor)
+          until: any
       - name: shoot
         weight: 0.9
         considerations: [{input: exists(aim)}]
@@ -54,6 +55,7 @@ utility:
           parallel:
             - {serve: heal, within: 0.7}
             - heal: ward_for('heal')
+          until: any
       - name: shoot
         weight: 0.1
         considerations: [{input: exists(aim)}]

@@ -43,10 +43,11 @@ static bool serve_goal(const pk_context *context, pk_agent_id ward, MoveOrder *o
 }
 
 typedef struct ServeState {
+    pk_agent_id ward;
     bool walks;
 } ServeState;
 
-static const pk_field serve_state_fields[] = {PK_FIELD(ServeState, walks, BOOL)};
+static const pk_field serve_state_fields[] = {PK_FIELD(ServeState, ward, AGENT), PK_FIELD(ServeState, walks, BOOL)};
 static const pk_table serve_state_table = PK_TABLE(ServeState, serve_state_fields);
 
 static pk_result serve_update(pk_context *public) {
@@ -54,11 +55,13 @@ static pk_result serve_update(pk_context *public) {
     const ServeArgs *args = public->args;
     Member *member = acting_member(public);
     uint32_t index = member ? pki_ward_index(member, args->duty) : PKI_NONE;
-    if (index == PKI_NONE) return PK_SUCCESS;
+    ServeState *state = public->state;
+    if (index == PKI_NONE || (state->ward.bits && state->ward.bits != member->ward[index].bits)) return PK_SUCCESS;
+    state->ward = member->ward[index];
     MoveOrder order;
     if (serve_goal(public, member->ward[index], &order)) {
         pki_move_to(context->lane, context->slot, &order);
-        ((ServeState *)public->state)->walks = true;
+        state->walks = true;
         /* A post inside a wall is manned from as near as can be, but a ward out of reach is left to another. */
         bool seeks_ward = !v3_in_bounds(pki_from_host(public->world, args->at));
         if (seeks_ward && pki_move_status(public->world, context->slot) == PK_MOVE_FAILED) return PK_FAILURE;
@@ -140,7 +143,8 @@ bool pki_declare_squad_actions(pk_world *world) {
          .update = follow_slot_update,
          .stop = follow_slot_stop},
         {.name = "serve",
-         .description = "Takes up its ward in a duty, and succeeds when it is released. It fails if it has none.",
+         .description =
+             "Takes up its ward in a duty, and succeeds when released from that ward. It fails if it has none.",
          .flags = PK_THREAD_SAFE,
          .start = serve_start,
          .update = serve_update,

@@ -41,13 +41,14 @@ static float course_lead(float speed) {
     return pki_max(speed * COURSE_LEAD_SECONDS, COURSE_LEAST_LEAD);
 }
 
-static void course_along_path(const pk_world *world, Squad *squad, Vec3 way[SQUAD_WAY_POINTS]) {
+/* The anchor keeps at least `least_lead` ahead, so that it never falls back when the leader slows. */
+static void course_along_path(const pk_world *world, Squad *squad, float least_lead, Vec3 way[SQUAD_WAY_POINTS]) {
     Course *course = &squad->course;
     uint32_t leader = pki_squad_leader(squad);
     float left = pki_move_remaining(world, leader);
     if (squad->order.kind == PK_SQUAD_TRACK && pki_move_owner(world, leader) == MOVE_OWNER_SQUAD)
         left -= squad->order.distance;
-    course->lead = pki_clamp(left, 0, course_lead(course->speed));
+    course->lead = pki_clamp(left, 0, pki_max(course_lead(course->speed), least_lead));
     for (uint32_t i = 0; i + 1 < SQUAD_WAY_POINTS; i++)
         way[i] = pki_move_ahead(world, leader, course->lead * (1 - (float)i / (SQUAD_WAY_POINTS - 1)), NULL);
     Vec3 further = pki_move_ahead(world, leader, course->lead + COURSE_LOOK_AHEAD, NULL);
@@ -143,6 +144,7 @@ void pki_course_update(pk_world *world, Squad *squad) {
     for (uint32_t i = 0; i < SQUAD_WAY_POINTS; i++) way[i] = leader->position;
     bool was_moving = course->moving, told = squad->intent.given & (INTENT_DESTINATION | INTENT_VELOCITY);
     course->moving = course->has_goal = course->unchecked = false;
+    float least_lead = course->lead - speed * dt / 2;
     course->lead = 0;
     pk_move_status status = pki_move_status(world, slot);
     bool ended = status == PK_MOVE_ARRIVED || status == PK_MOVE_FAILED;
@@ -152,7 +154,7 @@ void pki_course_update(pk_world *world, Squad *squad) {
     if (squad->intent.given & INTENT_DESTINATION)
         course_to_destination(world, squad, velocity, way);
     else if (!told && (status == PK_MOVE_WALKING || status == PK_MOVE_PLANNING))
-        course_along_path(world, squad, way);
+        course_along_path(world, squad, least_lead, way);
     else if (own_accord && speed > COURSE_LEAST_SPEED)
         course_straight(world, squad, v2_scale(velocity, course_lead(course->speed) / speed), way);
     course->anchor = way[0];

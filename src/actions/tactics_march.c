@@ -42,6 +42,18 @@ static void march_note_headway(pk_world *world, Member *member, Vec3 goal, bool 
     member->stuck = reported || still >= MARCH_STUCK_TIME;
 }
 
+/* A file is longer than the formation that it was, so the last are sent back. They wait for their turn instead. */
+static bool march_awaits_turn(const pk_world *world, const Squad *squad, const Member *member, float distance) {
+    const Slot *slot = &pki_squad_slots(world, squad)[member->slot];
+    if (!squad->course.moving || slot->fit < PK_SLOT_FILED || distance > MARCH_LONGEST_LAG) return false;
+    Vec3 position = pki_member_body(world, member)->position,
+         leader = world->agents.at[pki_squad_leader(squad)].position;
+    Vec2 onward = pki_direction(squad->course.heading);
+    return v2_dot(v3_plan(v3_sub(leader, position)), onward) > 1 &&
+           v2_dot(v3_plan(v3_sub(position, slot->position)), onward) > 0 &&
+           v3_distance(position, leader) < v3_distance(slot->position, leader);
+}
+
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
  * leader's speed, and does not run up and wait. */
 static void march_member(pk_world *world, const Squad *squad, Member *member, Stragglers *stragglers) {
@@ -63,6 +75,7 @@ static void march_member(pk_world *world, const Squad *squad, Member *member, St
     }
     float stale = v3_plan_distance(course->anchor, squad->layout.anchor);
     float lag = pki_max(distance, pki_move_remaining(world, agent)) + stale - course->lead;
+    if (march_awaits_turn(world, squad, member, distance)) lag = -MARCH_LONGEST_LAG;
     if (course->moving) order.speed = pki_clamp(course->speed + MARCH_CATCH_UP * lag, body->speed / 20, body->speed);
     pki_move_to(lane, agent, &order);
     march_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE));

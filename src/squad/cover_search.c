@@ -233,9 +233,12 @@ static void claim_best_point(CoverSearch *search, Claim *claim) {
     float best_score = 0;
     for (search->point = search->points; search->point < search->points + search->point_count; search->point++) {
         float score = score_cover_point(search);
-        if (!(score > best_score)) continue;
+        /* A run across open ground is not worth a slightly better point. */
+        bool stays = score > 0 && claim->held && v3_plan_distance(search->point->at, claim->position) < 0.01f;
+        if (!stays && !(score > best_score)) continue;
         best = search->point;
         best_score = score;
+        if (stays) break;
     }
     if (claim->survey.open) return;
     search->point = best;

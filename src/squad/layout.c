@@ -5,7 +5,9 @@
 #define SLOT_TOLERANCE 0.02f /* a slot that moves less than this still fits exactly */
 #define ELBOW_ROOM 0.45f     /* between the bodies in slots that the level has moved */
 #define TRAIL_STEP 0.4f
-#define FILE_HOLD (TIME_SECOND * 6 / 10)
+/* How long a slot must have had room before it leaves the file: for a squeezed place, and for its own. */
+#define FILE_HOLD (TIME_SECOND * 3 / 2)
+#define FILE_HOLD_IN_THE_OPEN (TIME_SECOND * 3 / 10)
 #define SLOT_UNPLACED 0xffu
 
 enum {
@@ -95,8 +97,8 @@ static void place_in_formation(Placer *placer, const pk_offset *offsets, float h
         bool found = find_ground(placer, anchor, &slot->position, true);
         float moved = v3_plan_distance(slot->position, ideal);
         if (!found) slot->position = anchor;
-        if (!found || slot->filed_until > layout->begun_at) continue;
-        if (moved <= SLOT_TOLERANCE) try_place(placer, slot, slot->position, PK_SLOT_EXACT);
+        slot->open = found && moved <= SLOT_TOLERANCE;
+        if (slot->open && slot->filed_until <= layout->begun_at) try_place(placer, slot, slot->position, PK_SLOT_EXACT);
     }
 }
 
@@ -112,10 +114,12 @@ static void place_squeezed(Placer *placer) {
     for (uint32_t i = 0; i < placer->count; i++) {
         Placement *slot = &placer->slots[i];
         if (slot->fit != SLOT_UNPLACED) continue;
-        bool held = slot->filed_until > layout->begun_at;
-        bool fits = may_squeeze(placer, slot) && (held ? has_room(placer, slot->position, 0)
-                                                       : try_place(placer, slot, slot->position, PK_SLOT_SQUEEZED));
-        if (!fits && !held && layout->moving) slot->filed_until = layout->begun_at + FILE_HOLD;
+        bool squeezes = may_squeeze(placer, slot), held = slot->filed_until > layout->begun_at;
+        bool fits = held ? slot->open || (squeezes && has_room(placer, slot->position, 0))
+                         : squeezes && try_place(placer, slot, slot->position, PK_SLOT_SQUEEZED);
+        if (!fits && layout->moving) slot->filed_until = layout->begun_at + FILE_HOLD;
+        Time soon = layout->begun_at + FILE_HOLD_IN_THE_OPEN;
+        if (fits && slot->open && slot->filed_until > soon) slot->filed_until = soon;
     }
 }
 

@@ -126,6 +126,7 @@ typedef struct Placement {
     pk_slot_fit fit;
     uint32_t slot;
     float depth; /* behind the anchor */
+    bool open;   /* its place in the formation is walkable */
 } Placement;
 
 typedef struct Squads {

@@ -1,0 +1,141 @@
+/* Who helps whom, with the stock units and with duties that are only data. */
+#include "field.h"
+
+#define SQUAD(members)                                                                                                 \
+    "include: [stock:squad]\nagents: [{name: p, type: player, at: [0, 0], facing: 90, team: blue},\n"                  \
+    "  {name: foe, at: [0, 40], team: red, health: 900}]\nsquads: [{name: s, leader: p, members: " members "}]\n"
+
+static void hurt(const char *name, double damage) {
+    assert_ok(pk_sandbox_damage(field.sandbox, field_agent(name), damage, (pk_agent_id){0}));
+}
+
+static void the_greatest_need_is_served_and_only_the_leader_takes_a_helper_away(void **state) {
+    (void)state;
+    field_open(SQUAD("{attacker: 3, healer: 1}"));
+    hurt("s.1", 20);
+    hurt("s.2", 60);
+    field_step();
+    assert_string_equal(field_ward("s.4"), "s.2");
+    hurt("s.3", 150);
+    field_run(1);
+    assert_string_equal(field_ward("s.4"), "s.2");
+    hurt("p", 5);
+    field_step();
+    assert_string_equal(field_ward("s.4"), "p");
+    field_run(3);
+    assert_near(field_health("p"), 100, 0);
+    assert_string_equal(field_ward("s.4"), "s.3");
+}
+
+static void the_nearest_free_helper_goes_alone_and_returns(void **state) {
+    (void)state;
+    field_open(SQUAD("{healer: 2, attacker: 1}"));
+    hurt("s.3", 20);
+    field_run(1);
+    assert_string_equal(field_ward("s.1"), "");
+    assert_string_equal(field_ward("s.2"), "s.3");
+    field_run(4);
+    assert_near(field_health("s.3"), 200, 0);
+    assert_string_equal(field_ward("s.2"), "");
+    assert_stands_at("s.2", -2, 0);
+    assert_int_equal(field_count(PK_EVENT_DUTY, NULL, "heal"), 2);
+}
+
+static void a_ward_that_loses_its_helper_gets_the_next_and_the_dead_get_none(void **state) {
+    (void)state;
+    field_open(SQUAD("{healer: 2, attacker: 1}"));
+    hurt("s.3", 100);
+    field_run(1);
+    hurt("s.2", 999);
+    field_step();
+    assert_string_equal(field_ward("s.1"), "s.3");
+    hurt("s.3", 999);
+    hurt("s.1", 50);
+    field_step();
+    assert_string_equal(field_ward("s.1"), "");
+}
+
+static void a_helper_that_does_something_else_gives_way_to_another(void **state) {
+    (void)state;
+    field_open(SQUAD("{healer: 1, shirker: 1, attacker: 1}") "trees: {idle: wait_forever}\ntypes: {shirker: {base: "
+                                                             "healer, tree: idle}}");
+    hurt("s.3", 100);
+    field_step();
+    assert_string_equal(field_ward("s.2"), "s.3");
+    field_run(1);
+    assert_string_equal(field_ward("s.1"), "s.3");
+    assert_string_equal(field_ward("s.2"), "");
+    field_run(6);
+    assert_int_equal(field_count(PK_EVENT_DUTY, NULL, NULL), 3);
+}
+
+static void a_support_stands_between_its_ward_and_the_aggressor(void **state) {
+    (void)state;
+    field_open(SQUAD("{support: 2}") "timeline: [{t: 0, agent: p, damage: 1, by: foe}]");
+    field_run(2.5);
+    assert_true(field_manned(0, 2));
+    assert_int_equal(field_count(PK_EVENT_DUTY, NULL, "cover"), 1);
+    assert_true(field_count(PK_EVENT_GAME, "s.1", "shot") >= 4 && field_count(PK_EVENT_GAME, "s.2", "shot") >= 4);
+    field_run(5);
+    assert_true(field_formed());
+}
+
+static void under_a_fire_order_a_needed_healer_keeps_healing(void **state) {
+    (void)state;
+    field_open(SQUAD(
+        "{attacker: 1, healer: 2}") "timeline: [{t: 0, agent: p, damage: 90}, {t: 0, squad: s, fire_at: [30, 0]}]");
+    field_run(7);
+    assert_int_equal(field_count(PK_EVENT_GAME, "s.1", "shot"), 10);
+    assert_int_equal(field_count(PK_EVENT_GAME, "s.2", "shot"), 0);
+    assert_int_equal(field_count(PK_EVENT_GAME, "s.3", "shot"), 10);
+    assert_near(field_health("p"), 79, 2);
+}
+
+static void a_new_duty_needs_no_c(void **state) {
+    (void)state;
+    field_open(
+        "types: {rifle: {shot_noise: 9}, bearer: {tree: bear, shot_noise: 0}}\n"
+        "duties: {resupply: {helpers: [bearer], wards: rifle, need: 9 - ward.shot_noise, able: time > 1}}\n"
+        "trees:\n  bear:\n    selector:\n      - when: exists(ward)\n        do:\n          parallel:\n"
+        "            - serve: resupply\n            - [{move_to: ward}, {wait: 1}, {set: {ward.shot_noise: 9}}]\n"
+        "squads: [{name: s, members: {rifle: 2, bearer: 1}}]\n"
+        "timeline: [{t: 0, agent: s.1, set: {shot_noise: 1}}, {t: 0, agent: s.2, set: {shot_noise: 5}}]");
+    field_run(1);
+    assert_string_equal(field_ward("s.3"), "");
+    field_run(1.5);
+    assert_string_equal(field_ward("s.3"), "s.1");
+    field_run(9);
+    assert_int_equal(field_count(PK_EVENT_DUTY, "s.3", "resupply"), 3);
+    assert_string_equal(field_ward("s.3"), "");
+    assert_true(field_formed());
+}
+
+static void a_healer_mends_the_leader_first_and_everyone_follows(void **state) {
+    (void)state;
+    field_open(
+        SQUAD("{attacker: 1, healer: 1, support: 1}") "timeline: [{t: 1, agent: s.1, damage: 100}, {t: 2, agent: p, "
+                                                      "damage: 30}, {t: 25, agent: p, move_to: [20, 0]}]");
+    field_run(1.1);
+    assert_string_equal(field_ward("s.2"), "s.1");
+    field_run(2.1);
+    assert_string_equal(field_ward("s.2"), "p");
+    field_run(6);
+    assert_true(field_health("p") == 100 && field_health("s.1") < 130);
+    field_run(35);
+    assert_near(field_health("s.1"), 200, 0);
+    assert_true(field_manned(18, -2) && field_manned(18, 0) && field_manned(18, 2));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_greatest_need_is_served_and_only_the_leader_takes_a_helper_away),
+        cmocka_unit_test(the_nearest_free_helper_goes_alone_and_returns),
+        cmocka_unit_test(a_ward_that_loses_its_helper_gets_the_next_and_the_dead_get_none),
+        cmocka_unit_test(a_helper_that_does_something_else_gives_way_to_another),
+        cmocka_unit_test(a_support_stands_between_its_ward_and_the_aggressor),
+        cmocka_unit_test(under_a_fire_order_a_needed_healer_keeps_healing),
+        cmocka_unit_test(a_new_duty_needs_no_c),
+        cmocka_unit_test(a_healer_mends_the_leader_first_and_everyone_follows),
+    };
+    return cmocka_run_group_tests(tests, NULL, field_close);
+}
