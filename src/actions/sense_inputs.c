@@ -1,6 +1,7 @@
 /* Links in expressions. A link value is a signal's id, and stands for the agent's strongest link to that signal. */
 #include "actions/sense_actions.h"
 
+#include "decide/decide.h"
 #include "sense/sense_state.h"
 
 static void give_link(const Link *link, pk_value *result) {
@@ -125,21 +126,46 @@ static void agent_member_in_sight(pk_context *context, const pk_value *args, pk_
     result->number = slot != PKI_NONE && other != PKI_NONE && has_in_sight(context->world, slot, 0, other);
 }
 
+/* Whether no other link can be to the same thing as this one: the usual case, and cheap to tell,
+ * since the signals of one owner lie side by side. */
+static bool link_is_alone(const pk_world *world, const Sensor *only_linked, const Link *link) {
+    if (!only_linked || world->senses->made.count) return false;
+    const Link *links = pki_sensor_links(only_linked);
+    uint32_t owner = pki_signal_owner(link->signal);
+    return (link == links || pki_signal_owner(link[-1].signal) != owner) &&
+           (link + 1 == links + only_linked->link_count || pki_signal_owner(link[1].signal) != owner);
+}
+
+/* Offers the strongest link to each enemy, however many ways it is sensed, and counts them. `scan` may be null. */
+static uint32_t each_threat(const pk_world *world, uint32_t slot, TargetScan *scan) {
+    const Sensor *only_linked = NULL;
+    uint32_t linked = 0, count = 0;
+    EACH_SENSOR(world, slot, sensor) {
+        if (sensor->link_count) only_linked = linked++ ? NULL : sensor;
+    }
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) {
+        const Link *link = walk.link;
+        uint32_t agent = pki_link_agent(world, link);
+        if (!pki_link_hostile(world, slot, link)) continue;
+        if (!link_is_alone(world, only_linked, link) &&
+            link != (agent == PKI_NONE ? pki_link_to_signal(world, slot, link->signal)
+                                       : pki_link_to_agent(world, slot, agent)))
+            continue;
+        if (scan) pki_target_offer(scan, link->signal, pki_agent_id(world, agent));
+        count++;
+    }
+    return count;
+}
+
+static void list_threats(Context *context, float range, TargetScan *scan) {
+    (void)range;
+    each_threat(context->public.world, context->slot, scan);
+}
+
 static void sense_input_threat_count(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
-    const pk_world *world = context->world;
     uint32_t slot = pki_context(context)->slot;
-    if (slot == PKI_NONE) return;
-    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) {
-        if (!pki_link_hostile(world, slot, walk.link)) continue;
-        /* An agent that is both seen and heard counts once, by the first of its links. */
-        uint32_t agent = pki_link_agent(world, walk.link);
-        LinkWalk first = pki_links(world, slot);
-        while (pki_links_next(&first) && first.link->signal != walk.link->signal &&
-               (agent == PKI_NONE || pki_link_agent(world, first.link) != agent)) {
-        }
-        result->number += first.link == walk.link;
-    }
+    if (slot != PKI_NONE) result->number = each_threat(context->world, slot, NULL);
 }
 
 /* clang-format off */
@@ -177,5 +203,7 @@ static const BuiltInInput sense_inputs[] = {
 /* clang-format on */
 
 bool pki_declare_sense_inputs(pk_world *world) {
-    return pki_declare_inputs(world, sense_inputs, PK_COUNT(sense_inputs));
+    return pki_declare_inputs(world, sense_inputs, PK_COUNT(sense_inputs)) &&
+           pki_declare_targets(world, "threats", PK_TYPE_LINK, list_threats,
+                               "The strongest link to each enemy that it is aware of.");
 }
