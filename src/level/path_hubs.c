@@ -63,7 +63,7 @@ static void add_hub_node(HubMaker *maker, const NavMesh *mesh, NavScratch *scrat
     maker->nodes.at[node].distance = INFINITY;
     scratch->work = 0;
     pki_sweep_nodes(mesh, scratch, point, SWEEP_BENDS);
-    maker->work += (uint64_t)scratch->work * 2;
+    maker->work += (uint64_t)scratch->work * 3;
     maker->failed |= scratch->failed;
     for (uint32_t i = 0; i < scratch->near_start.count; i++) {
         SeenNode seen = scratch->near_start.at[i];

@@ -2,6 +2,9 @@
 
 #include "level/path_sweep.h"
 
+/* A float whose bytes are all 0x7f is beyond this, and stands for no way. */
+#define LABEL_NO_WAY 1e38f
+
 /* Null if the node does not list the hub. */
 static const HubEntry *find_hub(const PathLabels *labels, uint32_t node, uint32_t hub) {
     const HubEntry *entry = labels->entries.at + labels->starts.at[node];
@@ -12,7 +15,7 @@ static const HubEntry *find_hub(const PathLabels *labels, uint32_t node, uint32_
 
 static void spread_goal_to_hubs(const PathLabels *labels, NavScratch *scratch) {
     float *to_goal = scratch->hub_to_goal;
-    for (uint32_t hub = 0; hub < labels->places.count; hub++) to_goal[hub] = INFINITY;
+    memset(to_goal, 0x7f, labels->places.count * sizeof *to_goal);
     for (uint32_t i = 0; i < scratch->near_goal.count; i++) {
         SeenNode seen = scratch->near_goal.at[i];
         const HubEntry *entry = labels->entries.at + labels->starts.at[seen.node];
@@ -64,7 +67,7 @@ static bool name_connections(const NavMesh *mesh, NavScratch *scratch) {
 /* The best of the nodes that the start sees, or PKI_NONE. */
 static uint32_t choose_first_node(const PathLabels *labels, NavScratch *scratch) {
     uint32_t first = PKI_NONE;
-    float best = INFINITY;
+    float best = LABEL_NO_WAY;
     for (uint32_t i = 0; i < scratch->near_start.count; i++) {
         SeenNode seen = scratch->near_start.at[i];
         float length = seen.distance + node_to_goal(labels, scratch, seen.node);

@@ -23,7 +23,8 @@ static bool size_nav_scratch(NavScratch *scratch, const NavMesh *mesh) {
            ARRAY_RESERVE(allocator, scratch->marked, some) && ARRAY_RESERVE(allocator, scratch->seen, many) &&
            ARRAY_RESERVE(allocator, scratch->seen_triangles, some) &&
            ARRAY_RESERVE(allocator, scratch->reached, some) && ARRAY_RESERVE(allocator, scratch->near_start, few) &&
-           ARRAY_RESERVE(allocator, scratch->near_goal, few) && ARRAY_RESERVE(allocator, scratch->points, few) &&
+           ARRAY_RESERVE(allocator, scratch->near_goal, few) && ARRAY_RESERVE(allocator, scratch->swept, many) &&
+           ARRAY_RESERVE(allocator, scratch->swept_corners, some) && ARRAY_RESERVE(allocator, scratch->points, few) &&
            ARRAY_RESERVE(allocator, scratch->connections, few);
 }
 
@@ -40,10 +41,11 @@ NavScratch *pki_nav_scratch_create(const pk_allocator *allocator, const NavMesh 
 void pki_nav_scratch_destroy(NavScratch *scratch) {
     if (!scratch) return;
     pk_allocator allocator = scratch->allocator;
-    void *const blocks[] = {scratch->roots.at,   scratch->cones.at,      scratch->queue.keys.at,
-                            scratch->marked.at,  scratch->seen.at,       scratch->seen_triangles.at,
-                            scratch->reached.at, scratch->near_start.at, scratch->near_goal.at,
-                            scratch->points.at,  scratch->connections.at};
+    void *const blocks[] = {scratch->roots.at,        scratch->cones.at,       scratch->queue.keys.at,
+                            scratch->marked.at,       scratch->seen.at,        scratch->seen_triangles.at,
+                            scratch->reached.at,      scratch->near_start.at,  scratch->near_goal.at,
+                            scratch->points.at,       scratch->connections.at, scratch->swept.at,
+                            scratch->swept_corners.at};
     for (uint32_t i = 0; i < PK_COUNT(blocks); i++) pki_free(&allocator, blocks[i]);
     pki_arena_free(&scratch->tables);
     pki_free(&allocator, scratch);

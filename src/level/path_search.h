@@ -44,6 +44,12 @@ enum {
     MARK_WAY_TO_GOAL = 2 /* a dead end that must be entered */
 };
 
+/* A cone of a sweep, between the rays through two points. */
+typedef struct SweptCone {
+    Vec2 rays[2];
+    NavEdge edge;
+} SweptCone;
+
 /* A corner that one end of a path sees. */
 typedef struct SeenNode {
     uint32_t node;
@@ -96,6 +102,8 @@ struct NavScratch {
     uint8_t *region_reached;
     uint32_t *regions, region_count;
 
+    ARRAY(SweptCone) swept;
+    ARRAY(uint32_t) swept_corners;
     ARRAY(SeenNode) near_start;
     ARRAY(SeenNode) near_goal;
     float *hub_to_goal; /* by hub */
