@@ -221,10 +221,10 @@ static void read_cast(Script *script) {
     for (uint32_t i = 0; i < squad_count; i++) cast_members(script, i);
 }
 
-/* From the document, so that they are known even when the level could not be built. */
-static void read_level_names(Script *script, const char *key, Names *names) {
+/* From the document, so that they are known even when the section has mistakes. */
+static void read_entry_names(Script *script, const char *section, const char *key, Names *names) {
     const pk_assets *assets = script->assets;
-    pk_item list = pk_item_get(assets, pk_item_get(assets, pk_assets_root(assets), "level"), key);
+    pk_item list = pk_item_get(assets, pk_item_get(assets, pk_assets_root(assets), section), key);
     if (!pks_names_create(script->memory, names, pk_item_count(assets, list))) return;
     for (uint32_t i = 0; i < pk_item_count(assets, list); i++) {
         const char *name = pk_item_get_text(assets, pk_item_get(assets, pk_item_at(assets, list, i), "name"));
@@ -239,17 +239,22 @@ static void list_sides(Script *script) {
         const Role *role = &script->roles[i];
         if (role->squad == NONE) pks_names_add(&script->side_names, role->team ? role->team : role->name);
     }
-    for (uint32_t i = 0; i < script->squad_names.count; i++)
-        pks_names_add(&script->side_names, script->squads[i].team ? script->squads[i].team : script->squads[i].name);
+    for (uint32_t i = 0; i < script->squad_names.count; i++) {
+        const SquadRole *squad = &script->squads[i];
+        char own[MAX_NAME_BYTES + 8];
+        snprintf(own, sizeof own, "squad %s", squad->name);
+        pks_names_add(&script->side_names, squad->team ? squad->team : keep_text(script, own));
+    }
 }
 
 void pks_script_read(Script *script) {
     read_settings(script);
     read_cast(script);
     list_sides(script);
+    read_entry_names(script, "level", "doors", &script->door_names);
+    read_entry_names(script, "level", "lights", &script->light_names);
+    read_entry_names(script, "manifest", "actions", &script->action_names);
     pks_stand_ins_read(script);
-    read_level_names(script, "doors", &script->door_names);
-    read_level_names(script, "lights", &script->light_names);
 }
 
 void pks_script_free(Script *script) {

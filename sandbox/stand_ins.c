@@ -7,27 +7,9 @@ static const pk_key stand_in_keys[] = {
 };
 const pk_schema pks_stand_in_schema = PK_SCHEMA("stand-in", stand_in_keys);
 
-static void list_commanded(Script *script, Names *names) {
-    static const char *const sections[] = {"actions", "nodes"};
-    const pk_assets *assets = script->assets;
-    pk_item manifest = pk_item_get(assets, pk_assets_root(assets), "manifest");
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < PK_COUNT(sections); i++)
-        count += pk_item_count(assets, pk_item_get(assets, manifest, sections[i]));
-    if (!pks_names_create(script->memory, names, count)) return;
-    for (uint32_t i = 0; i < PK_COUNT(sections); i++) {
-        pk_item section = pk_item_get(assets, manifest, sections[i]);
-        for (uint32_t k = 0; k < pk_item_count(assets, section); k++) {
-            const char *name = pk_item_get_text(assets, pk_item_key_at(assets, section, k));
-            if (name) pks_names_add(names, name);
-        }
-    }
-}
-
 void pks_stand_ins_read(Script *script) {
     pk_assets *assets = script->assets;
     pk_item section = script->settings.stand_ins;
-    list_commanded(script, &script->action_names);
     script->stand_ins = pks_allocate(script->memory, script->action_names.count, sizeof *script->stand_ins);
     for (uint32_t i = 0; script->stand_ins && i < pk_item_count(assets, section); i++) {
         StandIn stand_in;

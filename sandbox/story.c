@@ -93,7 +93,7 @@ static void say_predicate(const Sentence *sentence) {
             SAY(sentence, "is released from its %s duty", event->name);
         break;
     case PK_EVENT_INTENT:
-        SAY(sentence, "leads its squad (%s)", event->name);
+        SAY(sentence, "leads its squad%s", strcmp(event->name, "patrol") == 0 ? " on patrol" : "");
         say_place(sentence, " to");
         break;
     case PK_EVENT_LEADER: SAY(sentence, "now leads its squad"); break;

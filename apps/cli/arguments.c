@@ -39,7 +39,7 @@ bool check_outputs(const Arguments *arguments, const char *const *names, uint32_
             complain("%s", error.message);
             return false;
         }
-        for (uint32_t k = 0; path && k < i; k++) {
+        for (uint32_t k = 0; path && strncmp(path, "/dev/", 5) != 0 && k < i; k++) {
             if (!option_given(arguments, names[k]) || strcmp(path, option_text(arguments, names[k])) != 0) continue;
             complain("--%s and --%s both name %s", names[k], names[i], path);
             return false;

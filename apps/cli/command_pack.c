@@ -34,6 +34,7 @@ static int pack_to(const char *input, const char *path) {
     size_t size = 0;
     pk_status status = file_check_output(path, input, &error);
     if (status == PK_OK) status = scenario_open(input, &scenario, &error);
+    if (status == PK_OK) status = scenario_check_output(&scenario, path, &error);
     /* Only what runs is packed. */
     if (status == PK_OK) status = scenario_start(&scenario, NULL, &sandbox, &error);
     pk_sandbox_destroy(sandbox);

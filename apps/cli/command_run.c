@@ -30,6 +30,9 @@ static const Option options[] = {
     {"stats", OPTION_FLAG, NULL, "Sums up the time and the work of the steps"},
 };
 
+/* The save comes first: it alone may replace the one that is loaded. */
+static const char *const outputs[] = {"save", "picture", "record"};
+
 typedef struct Run {
     const Arguments *arguments;
     pk_sandbox *sandbox;
@@ -72,11 +75,11 @@ static void tell_states(Run *run) {
 }
 
 static void tell_events(Run *run, const pk_event *events, uint32_t count) {
-    for (uint32_t i = 0; i < count && !run->quiet; i++) {
+    for (uint32_t i = 0; i < count && !run->quiet;) {
         if (run->json)
-            json_line_event(&run->out, run->sandbox, &events[i]);
+            json_line_event(&run->out, run->sandbox, &events[i++]);
         else
-            narrate_event(&run->narrator, &run->out, run->sandbox, &events[i]);
+            i += narrate_event(&run->narrator, &run->out, run->sandbox, &events[i], count - i);
         write_out(run);
     }
 }
@@ -153,6 +156,16 @@ static pk_status perform(Run *run, pk_error *error) {
     return status;
 }
 
+static pk_status spare_inputs(const Arguments *arguments, const Scenario *scenario, pk_error *error) {
+    pk_status status = PK_OK;
+    for (uint32_t i = 0; status == PK_OK && i < PK_COUNT(outputs); i++) {
+        const char *path = option_text(arguments, outputs[i]);
+        status = scenario_check_output(scenario, path, error);
+        if (status == PK_OK && path && i > 0) status = file_check_output(path, option_text(arguments, "load"), error);
+    }
+    return status;
+}
+
 static int run_scenario(const Arguments *arguments, const pk_world_def *world) {
     pk_sandbox_def def;
     pk_sandbox_def_init(&def, sizeof def);
@@ -173,7 +186,8 @@ static int run_scenario(const Arguments *arguments, const pk_world_def *world) {
                .sample = option_number(arguments, "sample", 0),
                .narrator.verbose = option_given(arguments, "verbose")};
     pk_error error;
-    pk_status status = perform(&run, &error);
+    pk_status status = spare_inputs(arguments, &scenario, &error);
+    if (status == PK_OK) status = perform(&run, &error);
     if (status != PK_OK) complain("%s", error.message);
     if (run.picture) picture_destroy(run.picture);
     free(run.bodies);
@@ -184,7 +198,6 @@ static int run_scenario(const Arguments *arguments, const pk_world_def *world) {
 }
 
 static int run_with_threads(const Arguments *arguments) {
-    static const char *const outputs[] = {"save", "picture", "record"};
     if (!check_outputs(arguments, outputs, PK_COUNT(outputs))) return EXIT_BAD_INPUT;
     pk_world_def world;
     pk_world_def_init(&world, sizeof world);

@@ -91,7 +91,12 @@ static bool execute(const Arguments *arguments, Sweep *sweep, const SweepSetting
     pk_item written = pk_item_get(scenario.assets, pk_assets_root(scenario.assets), "seed");
     if (written) pk_text_to_number(pk_item_get_text(scenario.assets, written), &seed);
     sweep->first_seed = (uint64_t)option_number(arguments, "seed", seed);
-    bool done = sweep_run(sweep, &scenario, settings);
+    pk_error error;
+    pk_status status = PK_OK;
+    for (uint32_t i = 0; status == PK_OK && i < PK_COUNT(outputs); i++)
+        status = scenario_check_output(&scenario, option_text(arguments, outputs[i]), &error);
+    if (status != PK_OK) complain("%s", error.message);
+    bool done = status == PK_OK && sweep_run(sweep, &scenario, settings);
     scenario_close(&scenario);
     return done;
 }

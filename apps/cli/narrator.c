@@ -29,17 +29,30 @@ static bool is_repeat(Narrator *narrator, const pk_event *event) {
     return repeat;
 }
 
-void narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbox, const pk_event *event) {
+static bool is_done_at_once(const pk_event *events, uint32_t count) {
+    return count > 1 && events[0].kind == PK_EVENT_ACTION && events[1].kind == PK_EVENT_ACTION &&
+           events[0].to == PK_RUNNING && (events[1].to == PK_SUCCESS || events[1].to == PK_FAILURE) &&
+           events[0].agent.bits == events[1].agent.bits && events[0].detail == events[1].detail;
+}
+
+uint32_t narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbox, const pk_event *events,
+                       uint32_t count) {
+    uint32_t used = !narrator->verbose && is_done_at_once(events, count) ? 2 : 1;
+    const pk_event *event = &events[used - 1];
     if (!narrator->verbose && (is_routine(event) || is_repeat(narrator, event))) {
-        narrator->left_out++;
-        return;
+        narrator->left_out += used;
+        return used;
     }
     char sentence[4096];
-    pk_story_tell(event, pk_sandbox_get_name(sandbox, event->agent), pk_sandbox_get_name(sandbox, event->target),
-                  sentence, sizeof sentence);
+    const char *agent = pk_sandbox_get_name(sandbox, event->agent);
+    if (used == 2 && agent && event->to == PK_SUCCESS)
+        snprintf(sentence, sizeof sentence, "%s does %s", agent, event->name);
+    else
+        pk_story_tell(event, agent, pk_sandbox_get_name(sandbox, event->target), sentence, sizeof sentence);
     buffer_format(out, "%7.2f  ", event->time);
     buffer_add_safe(out, sentence);
     buffer_add(out, "\n");
+    return used;
 }
 
 /* Never "-0.0". */

@@ -17,7 +17,9 @@ typedef struct Narrator {
     } recent[NARRATOR_MEMORY];
 } Narrator;
 
-void narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbox, const pk_event *event);
+/* Tells the first of `count` events, and returns how many it used. */
+uint32_t narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbox, const pk_event *events,
+                       uint32_t count);
 void narrate_state(Buffer *out, double time, const pk_body *body);
 /* Who is left, who won, and how the expectations stand. */
 void narrate_ending(const Narrator *narrator, Buffer *out, const pk_sandbox *sandbox, const pk_body *bodies,

@@ -40,6 +40,7 @@ static pk_status open_pack(const char *path, Scenario *scenario, pk_error *error
 pk_status scenario_bake(Scenario *scenario, pk_error *error) {
     pk_bake_def def;
     pk_bake_def_init(&def, sizeof def);
+    def.files = scenario->files;
     def.progress = show_bake;
     pk_status status = pk_bake_level(scenario->assets, &def, &scenario->level);
     progress_end();
@@ -56,7 +57,9 @@ pk_status scenario_read(const char *path, Scenario *scenario, pk_error *error) {
             "%s is a recording, not a scenario: `picket why` reads it, and so does `picket test FILE --recording`",
             path);
     scenario->assets = pk_assets_create(NULL);
-    pk_status status = scenario->assets ? pk_text_load(scenario->assets, path) : PK_ERROR_MEMORY;
+    scenario->files = pk_files_create(NULL, NULL);
+    pk_status status = scenario->assets && scenario->files ? pk_text_load_from(scenario->assets, path, scenario->files)
+                                                           : PK_ERROR_MEMORY;
     return status == PK_OK ? status : pk_error_set(error, status, "%s: %s", path, pk_status_text(status));
 }
 
@@ -76,6 +79,7 @@ pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error) {
 void scenario_close(Scenario *scenario) {
     pk_assets_destroy(scenario->assets);
     pk_level_destroy(scenario->level);
+    pk_files_destroy(scenario->files);
     *scenario = (Scenario){0};
 }
 
@@ -99,6 +103,13 @@ bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scen
     print_failure(scenario->assets, &error);
     scenario_close(scenario);
     return false;
+}
+
+pk_status scenario_check_output(const Scenario *scenario, const char *path, pk_error *error) {
+    pk_status status = PK_OK;
+    for (uint32_t i = 0; path && scenario->files && status == PK_OK && i < pk_files_count(scenario->files); i++)
+        status = file_check_output(path, pk_files_path_at(scenario->files, i), error);
+    return status;
 }
 
 pk_status scenario_save(const pk_sandbox *sandbox, const char *path, pk_error *error) {

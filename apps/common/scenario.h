@@ -3,10 +3,12 @@
 #define APPS_COMMON_SCENARIO_H
 
 #include "picket/sandbox.h"
+#include "picket/text.h"
 
 typedef struct Scenario {
     pk_assets *assets; /* with the problems found so far; null if the file could not be read at all */
     pk_level *level;   /* null for an open plane */
+    pk_files *files;   /* that were read for it */
     bool is_pack;
 } Scenario;
 
@@ -22,6 +24,9 @@ void scenario_close(Scenario *scenario);
 pk_status scenario_start(const Scenario *scenario, const pk_sandbox_def *def, pk_sandbox **out, pk_error *error);
 /* Opens and starts, and on failure prints why and closes. */
 bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scenario, pk_sandbox **out);
+
+/* Refuses to write over a file that the scenario includes or imports. `path` may be null. */
+pk_status scenario_check_output(const Scenario *scenario, const char *path, pk_error *error);
 
 /* Writes the world's save atomically, and reads one. */
 pk_status scenario_save(const pk_sandbox *sandbox, const char *path, pk_error *error);

@@ -1,0 +1,10 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+target_link_libraries(cli_support PUBLIC PkgConfig::JANSSON)
+add_dependencies(cli_support picket_cli)
+
+file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/content/scenarios/*.yaml)
+foreach(scenario IN LISTS scenarios)
+  get_filename_component(name ${scenario} NAME_WE)
+  add_test(NAME scenario_${name} COMMAND picket_cli test ${scenario})
+  add_test(NAME resume_${name} COMMAND ${CMAKE_CURRENT_LIST_DIR}/resume.sh $<TARGET_FILE:picket_cli> ${scenario})
+endforeach()
