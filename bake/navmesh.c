@@ -1,5 +1,6 @@
 /* Geometry to a navmesh, a tile at a time, so that memory does not grow with the level's extent. Each tile is baked
  * about its own corner, so a level far from the origin loses nothing. */
+#include "islands.h"
 #include "surface.h"
 
 #include <math.h>
@@ -310,7 +311,9 @@ static pk_status write_mesh(const Baker *baker, pk_mesh *out) {
         memcpy(&triangles[3 * i], whole->faces.at[i].corners, 3 * sizeof *triangles);
     }
     pki_mesh_to_axes(out, &baker->def.axes);
-    return PK_OK;
+    pk_status status = pki_drop_walled_in_islands(out, baker->geometry, &baker->def, baker->error);
+    if (status != PK_OK) pk_mesh_release(out);
+    return status;
 }
 
 static void free_baker(Baker *baker) {

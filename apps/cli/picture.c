@@ -26,7 +26,8 @@ pk_status picture_create(pk_world *world, const char *path, const char *title, P
     Picture *picture = *out = allocate_or_exit(1, sizeof *picture);
     picture->world = world;
     picture->path = memcpy(allocate_or_exit(strlen(path) + 1, 1), path, strlen(path));
-    picture->title = copy_safely(title);
+    const char *slash = title ? strrchr(title, '/') : NULL;
+    picture->title = copy_safely(slash ? slash + 1 : title);
     return pk_world_enable_event(world, PK_EVENT_SOUND, true);
 }
 

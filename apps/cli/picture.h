@@ -6,7 +6,8 @@
 
 typedef struct Picture Picture;
 
-/* Refuses a path that ends in neither .png nor .svg. It turns on the events that it needs (PK_EVENT_SOUND). */
+/* Refuses a path that ends in neither .png nor .svg. A title that is a path loses its folders. It turns on the events
+ * that it needs (PK_EVENT_SOUND). */
 pk_status picture_create(pk_world *world, const char *path, const char *title, Picture **out, pk_error *error);
 void picture_destroy(Picture *picture);
 

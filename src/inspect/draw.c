@@ -52,7 +52,7 @@ void pki_pen_polygon(Pen *pen, Vec3 centre, float radius, uint32_t sides, float 
 
 void pki_pen_ring(Pen *pen, Vec3 centre, float radius) {
     float sides = (float)PKI_PI * sqrtf(radius / (2 * pen->def.tolerance));
-    pki_pen_polygon(pen, centre, radius, (uint32_t)pki_clamp(ceilf(sides), 12, 360), 0);
+    pki_pen_polygon(pen, centre, radius, (uint32_t)pki_clamp(ceilf(sides), 24, 360), 0);
 }
 
 typedef struct FanRay {

@@ -127,7 +127,7 @@ void pki_draw_walls(Pen *pen) {
     const pk_level *level = pen->world->level;
     if (!level) return;
     if (level->cells_block_sight) {
-        draw_cells(pen, &level->cells, CELL_LOW_WALL, 0xa9b0bcff, 0x7b8494ff);
+        draw_cells(pen, &level->cells, CELL_LOW_WALL, 0xc4b594ff, 0x8a7c5dff);
         draw_cells(pen, &level->cells, CELL_WALL, 0x4a5262ff, 0x2b303bff);
         return;
     }

@@ -77,6 +77,12 @@ pk_status pki_level_copy_vertices(const Axes *axes, const pk_vec3 *from, uint32_
     return PK_OK;
 }
 
+/* Whether the host's axes turn triangles over. */
+static bool level_axes_mirror(const Axes *axes) {
+    Vec3 x = pki_axes_in(axes, (Vec3){1, 0, 0}), y = pki_axes_in(axes, (Vec3){0, 1, 0});
+    return v3_dot(v3_cross(x, y), pki_axes_in(axes, (Vec3){0, 0, 1})) < 0;
+}
+
 static pk_status level_copy_triangles(const LevelCopier *copier, const pk_level_def *def) {
     pk_level *level = copier->level;
     copier->order->blamed_key = "file";
@@ -88,8 +94,10 @@ static pk_status level_copy_triangles(const LevelCopier *copier, const pk_level_
     if (level->arena.failed) return pki_out_of_memory(copier->error);
     const Axes *axes = copier->order->geometry_is_internal ? NULL : &level->axes;
     PKI_TRY(pki_level_copy_vertices(axes, def->vertices, def->vertex_count, vertices, copier->error));
+    bool mirrored = axes && level_axes_mirror(axes);
     for (uint32_t i = 0; i < 3 * def->triangle_count; i++) {
-        triangles[i] = def->triangles ? def->triangles[i] : i;
+        uint32_t corner = mirrored ? i + 2 - 2 * (i % 3) : i;
+        triangles[i] = def->triangles ? def->triangles[corner] : corner;
         if (triangles[i] >= def->vertex_count)
             return pk_error_set(copier->error, PK_ERROR_ARGUMENT, "triangle %u uses vertex %u, but there are only %u",
                                 (unsigned)(i / 3), (unsigned)triangles[i], (unsigned)def->vertex_count);

@@ -107,8 +107,8 @@ static const char *place_refused_by_mesh(const pk_level *level, Vec3 position) {
         return aside <= level->agent_radius + 0.01f ? NULL : "off the navmesh, whose borders are walls";
     bool sees_floor = pki_level_cast(level, &(Ray){waist, v3_raise(nearest, PLACE_WAIST)}) > 1;
     if (sees_floor && place_is_in_block(level, &nav, nearest)) return "inside a wall";
-    if (aside == 0 || (sees_floor && aside <= level->agent_radius + PLACE_SLACK)) return NULL;
     if (!sees_floor && place_is_shut_in(level, &nav, position)) return "inside a wall";
+    if (aside == 0 || (sees_floor && aside <= level->agent_radius + PLACE_SLACK)) return NULL;
     return isnan(place_first_surface(level, waist, pki_min(level->low.y, waist.y) - 1)) ? "off the level" : NULL;
 }
 

@@ -80,7 +80,23 @@ static void a_thick_wall_has_no_room_inside(void **state) {
     pk_level_check_position(level, &(pk_vec3){9, 0, 7}, &error);
     assert_contains(error.message, "inside a wall");
     assert_ok(pk_level_check_position(level, &(pk_vec3){9, 3, 7}, &error));
+    TestStage stage = test_stage_on(level, NULL);
+    pk_vec3 nearest;
+    assert_ok(pk_navmesh_nearest(stage.world, &(pk_vec3){9, 0, 7}, NULL, &nearest));
+    assert_true(hypotf(hypotf(nearest.x - 9, nearest.z - 7), nearest.y) > 2);
+    test_stage_close(&stage);
+
+    char yaml[PK_MAX_PATH + 32];
+    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_scratch_path("thick.obj"));
+    pk_assets *assets = test_assets(yaml);
+    pk_bake_def def;
+    pk_bake_def_init(&def, sizeof def);
+    pk_axes_init(&def.axes, PK_AXES_UNITY);
+    assert_ok(pk_bake_level(assets, &def, &level));
+    assert_int_equal(pk_level_check_position(level, &(pk_vec3){9, 0, -7}, NULL), PK_ERROR_ARGUMENT);
+    assert_ok(pk_level_check_position(level, &(pk_vec3){9, 3, -7}, NULL));
     pk_level_destroy(level);
+    pk_assets_destroy(assets);
 
     /* A room that is a plain box has the same faces, but no floor outside. */
     obj = (Obj){""};
