@@ -198,7 +198,7 @@ static void avoid_make_way(Stride *stride, HalfPlanes *planes, Vec2 *preferred) 
     for (uint32_t i = 0; i < stride->near.count; i++) {
         const Neighbour *other = &stride->near.at[i];
         if (!avoid_outranks(stride, other->slot, stride->walker.slot)) continue;
-        stride->outranked = true;
+        mover->flags |= MOVER_OUTRANKED;
         HalfPlane plane = avoid_alone(stride, other, other->body->intent, AVOID_PUSH_HORIZON);
         pki_half_planes_add(planes, plane);
         bool pushes = plane.least > 0.02f && v2_dot(other->body->intent, other->offset) < 0;

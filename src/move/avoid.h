@@ -5,7 +5,8 @@
  *    has less far to go ranks higher, so giving way only confirms the order, and a jam clears from one end. One whose
  *    right of way gets it nowhere, because it has pushed another into a corner, drops to the lowest rank.
  * 4. Whatever those want, no body closes more than its share of the gap to another in a step, so none can overlap by
- *    more than a set fraction. */
+ *    more than a set fraction.
+ * The last is applied in every step. The others are applied when the agent looks around, 15 times a second. */
 #ifndef PKI_MOVE_AVOID_H
 #define PKI_MOVE_AVOID_H
 
@@ -22,17 +23,18 @@ typedef struct Stride {
     Walker walker;
     const Body *body;
     float dt;
+    float widest, fastest; /* the largest radius and top speed of any body */
+    bool looks;            /* it chooses afresh; else `near` holds only those that it might touch */
     float top_speed;
     Vec2 wanted;     /* the velocity that it would take if it were alone */
     float free_walk; /* how far it means to go in that direction */
-    bool outranked;  /* by a neighbour, as pki_avoid_choose found */
     Neighbours near;
     HalfPlanes walls; /* those that it has run into while choosing */
 } Stride;
 
 /* True if the wanted velocity meets nobody soon, and nobody wants the agent out of the way. */
 bool pki_avoid_is_clear(const Stride *stride);
-/* Layers 1 to 3. It may change the mover's `side`, `held_up`, `rank` and MOVER_PUSHED. */
+/* Layers 1 to 3. It may change the mover's `side`, `held_up`, `rank`, MOVER_PUSHED and MOVER_OUTRANKED. */
 Vec2 pki_avoid_choose(Stride *stride);
 /* Layer 4: the safe velocity nearest to `velocity`. */
 Vec2 pki_avoid_limit(const Stride *stride, Vec2 velocity);

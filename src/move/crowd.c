@@ -3,6 +3,7 @@
 
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */
 #define CROWD_LONGEST_PART (1 / 29.0)
+#define CROWD_LOOK_INTERVAL (1 / 14.0)
 #define CROWD_CELL_SIZE 3.0f
 /* One who is driven outranks everybody, and those with no errand, nobody. */
 #define RANK_OF_THE_DRIVEN 1000.0f
@@ -12,13 +13,17 @@
 
 enum {
     CROWD_MOST_PARTS = 8,
-    CROWD_GRAIN = 256
+    CROWD_RAREST_LOOK = 255,
+    CROWD_LOOK_RUN = 8, /* neighbouring slots that look in the same step, which suits branch prediction */
+    CROWD_GRAIN = 256,
+    CROWD_COPY_GRAIN = 1024
 };
 
 typedef struct CrowdPass {
     float dt, whole_dt;
     bool first;
-    float widest;
+    float widest, fastest;
+    uint32_t look_mask; /* agents look around in one step of every power of two */
 } CrowdPass;
 
 static bool crowd_is_busy(const Mover *mover) {
@@ -55,13 +60,28 @@ static Body crowd_body(const pk_world *world, uint32_t slot) {
     const Agent *agent = &world->agents.at[slot];
     const Mover *mover = &world->movers->all.at[slot];
     Body body = {agent->position, agent->radius, v3_plan(agent->velocity), mover->intent, RANK_OF_THE_IDLE};
-    body.flags = crowd_body_flags(world, slot);
-    if (body.flags & BODY_DRIVEN) body.rank = RANK_OF_THE_DRIVEN;
+    body.flags = crowd_body_flags(world, slot) | (agent->flags & AGENT_VIRTUAL ? 0 : BODY_SOLID);
+    body.top_speed = pki_mover_speed(agent, mover);
+    if (body.flags & BODY_DRIVEN) {
+        body.rank = RANK_OF_THE_DRIVEN;
+        body.top_speed = v2_length(v3_plan(mover->goal)) * mover->pace;
+    }
+    /* It may be slowing down, or be carried by the host. */
+    float speed_squared = v2_dot(body.velocity, body.velocity);
+    if (speed_squared > 1.01f * body.top_speed * body.top_speed) body.top_speed = sqrtf(speed_squared);
     if (body.flags & BODY_WALKS)
         body.rank = (mover->flags & MOVER_DISPLACED ? RANK_OF_THE_RETURNING : 0) -
                     (float)mover->demotions * RANK_OF_A_DEMOTION - pki_mover_remaining(mover, agent->position);
     if (mover->flags & MOVER_PUSHED) body.rank = pki_max(body.rank, mover->rank);
     return body;
+}
+
+static void crowd_copy_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+    (void)data;
+    const pk_world *world = lane->world;
+    Body *bodies = world->movers->bodies.at;
+    for (uint32_t slot = begin; slot < end; slot++)
+        bodies[slot] = pki_agent_alive(&world->agents.at[slot]) ? crowd_body(world, slot) : (Body){0};
 }
 
 /* False if nobody has anything to do, or memory ran out. */
@@ -74,19 +94,24 @@ static bool crowd_gather(pk_world *world, CrowdPass *pass) {
         world->lost_memory = movers->may_move[0] = true;
         return false;
     }
-    grid->input.count = 0;
-    pass->widest = 0;
-    for (uint32_t slot = 0; slot < count; slot++) {
-        const Agent *agent = &world->agents.at[slot];
-        Body *body = &movers->bodies.at[slot];
-        body->flags = 0;
-        if (!pki_agent_alive(agent)) continue;
-        *body = crowd_body(world, slot);
-        busy |= body->flags & BODY_BUSY;
-        if (agent->flags & AGENT_VIRTUAL) continue;
-        grid->input.at[grid->input.count++] = (GridPoint){agent->position.x, agent->position.z, slot};
-        pass->widest = pki_max(pass->widest, agent->radius);
+    pki_run_parallel(world, count, CROWD_COPY_GRAIN, crowd_copy_range, NULL);
+    if (world->lost_memory) {
+        movers->may_move[0] = true;
+        return false;
     }
+    uint32_t solid = 0;
+    float widest = 0, fastest = 0;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        const Body *body = &movers->bodies.at[slot];
+        busy |= body->flags & BODY_BUSY;
+        if (!(body->flags & BODY_SOLID)) continue;
+        grid->input.at[solid++] = (GridPoint){body->position.x, body->position.z, slot};
+        widest = pki_max(widest, body->radius);
+        fastest = pki_max(fastest, body->top_speed);
+    }
+    grid->input.count = solid;
+    pass->widest = widest;
+    pass->fastest = fastest;
     if (!busy) return false;
     movers->may_move[0] = true;
     if (pki_grid_build(grid, &world->allocator, CROWD_CELL_SIZE)) return true;
@@ -98,15 +123,18 @@ static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *dat
     const CrowdPass *pass = data;
     Stride stride;
     stride.walker = pki_walker(lane);
+    stride.widest = pass->widest;
+    stride.fastest = pass->fastest;
     for (uint32_t slot = begin; slot < end; slot++) {
+        stride.looks = ((lane->world->clock.step + slot / CROWD_LOOK_RUN) & pass->look_mask) == 0;
         stride.body = &lane->world->movers->bodies.at[slot];
-        if (!(stride.body->flags & (BODY_BUSY | BODY_YIELDS))) continue;
+        if (!(stride.body->flags & (stride.looks ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))) continue;
         pki_walker_bind(&stride.walker, slot);
         /* The host applies one velocity for the whole step. */
         bool host_moves = stride.walker.agent->flags & AGENT_HOST_MOVES;
         if (host_moves && !pass->first) continue;
         stride.dt = host_moves ? pass->whole_dt : pass->dt;
-        pki_walk_step(&stride, pass->widest);
+        pki_walk_step(&stride);
         lane->work.movers += pass->first && stride.body->flags & BODY_BUSY;
     }
 }
@@ -116,6 +144,8 @@ void pki_move_step(pk_world *world) {
     double dt = pki_seconds(world->dt);
     uint32_t parts = pki_min_u32((uint32_t)(dt / CROWD_LONGEST_PART) + 1, CROWD_MOST_PARTS);
     CrowdPass pass = {.dt = (float)(dt / parts), .whole_dt = (float)dt, .first = true};
+    while (pass.look_mask < CROWD_RAREST_LOOK && dt * (2 * pass.look_mask + 2) < CROWD_LOOK_INTERVAL)
+        pass.look_mask = 2 * pass.look_mask + 1;
     for (uint32_t part = 0; part < parts && crowd_gather(world, &pass); part++) {
         pki_run_parallel(world, world->agents.count, CROWD_GRAIN, crowd_step_range, &pass);
         pass.first = false;

@@ -34,6 +34,7 @@ static const pk_field mover_fields[] = {
     PK_FIELD(Mover, pace, FLOAT),
     PK_FIELD(Mover, rank, FLOAT),
     PK_FIELD(Mover, held_up, FLOAT),
+    PK_FIELD(Mover, clearance, FLOAT),
     PK_FIELD(Mover, carried, FLOAT),
     PK_FIELD(Mover, jammed, FLOAT),
     PK_FIELD(Mover, demotions, UINT32),
@@ -48,11 +49,9 @@ static const pk_field mover_fields[] = {
 static const pk_table mover_table = PK_TABLE(Mover, mover_fields);
 
 static const pk_field route_fields[] = {
-    PK_FIELD(Route, end_polygon, UINT32),
-    PK_FIELD(Route, connection, UINT32),
-    PK_FIELD(Route, connection_corner, UINT32),
-    PK_FIELD(Route, serial, UINT32),
-    PK_FIELD(Route, drift, FLOAT),
+    PK_FIELD(Route, start, POSITION),    PK_FIELD(Route, end_polygon, UINT32),
+    PK_FIELD(Route, connection, UINT32), PK_FIELD(Route, connection_corner, UINT32),
+    PK_FIELD(Route, serial, UINT32),     PK_FIELD(Route, drift, FLOAT),
 };
 static const pk_table route_table = PK_TABLE(Route, route_fields);
 
@@ -109,10 +108,10 @@ static void move_placed(pk_world *world, uint32_t slot) {
     mover->flags &= ~(uint32_t)(MOVER_LOCATED | MOVER_CROSSING | MOVER_CONNECTION | MOVER_HEADING_KNOWN);
     mover->flags |= MOVER_OFF_LINE;
     mover->carry = (Vec2){0};
+    mover->clearance = 0;
 
     /* A host that moves the body sets its position every step. Only a jump makes the path useless. */
-    float stride = 2 * pki_mover_speed(agent, mover) * (float)pki_seconds(world->dt);
-    bool jumped = v3_distance(agent->position, mover->foothold.at) > 1.5f + stride;
+    bool jumped = v3_distance(agent->position, mover->foothold.at) > 1.5f + pki_mover_speed(agent, mover) / 4;
     if (mover->status == PK_MOVE_ARRIVED || mover->status == PK_MOVE_FAILED) {
         if (jumped || !host_moves) pki_move_stop(walker.lane, slot, MOVE_OWNER_NONE);
     } else if (jumped && pki_mover_has_goal(mover)) {

@@ -26,11 +26,14 @@ enum {
     MOVER_CONNECTION = 1 << 12,
     MOVER_MOVED = 1 << 13, /* we gave it a velocity in the last step */
     MOVER_SWERVED = 1 << 14,
-    MOVER_PUSHED = 1 << 15, /* it made way in the last step, and `rank` is the pusher's */
+    MOVER_PUSHED = 1 << 15, /* it is making way, and `rank` is the pusher's */
     MOVER_GIVES_WAY = 1 << 16,
     MOVER_LEADS = 1 << 17,
     MOVER_TURNING = 1 << 18,
     MOVER_HOLDS_FACING = 1 << 19,
+    /* Of its last look around. */
+    MOVER_AVOIDS = 1 << 20, /* `intent` is what avoidance chose */
+    MOVER_OUTRANKED = 1 << 21,
 
     MOVER_PATH_FLAGS = MOVER_PARTIAL | MOVER_CUT_SHORT | MOVER_STALE | MOVER_OFF_LINE | MOVER_HEADING_KNOWN,
     MOVER_ORDER_FLAGS = MOVER_ASKING | MOVER_STUCK | MOVER_KEPT_OFF | MOVER_DISPLACED,
@@ -55,6 +58,7 @@ typedef struct Mover {
     float pace;
     float rank;           /* the higher has right of way */
     float held_up;        /* seconds, which drain while it gets on */
+    float clearance;      /* no other body is nearer to touching it */
     float carried;        /* metres that the host has brought it towards its corner since the last step */
     float jammed;         /* seconds for which its right of way has got it nowhere */
     float headway, stall; /* metres made good, and seconds taken, since it last got anywhere */
@@ -66,6 +70,7 @@ typedef struct Mover {
 
 typedef struct Route {
     Vec3 corners[PK_MAX_CORNERS];
+    Vec3 start;
     uint32_t end_polygon;       /* PKI_NONE unless the last corner is the path's end, on our navmesh */
     uint32_t connection;        /* the one that starts at `connection_corner`; a second ends the corners */
     uint32_t connection_corner; /* or NO_CORNER */
@@ -95,7 +100,8 @@ enum {
     BODY_LEADS = 32,
     BODY_SETTLED = 64, /* it stands where it means to stay */
     BODY_HOLDS = 128,  /* and would come back if it were moved, or cannot be */
-    BODY_ENDED = 256   /* it has got as near to its goal as it will */
+    BODY_ENDED = 256,  /* it has got as near to its goal as it will */
+    BODY_SOLID = 512   /* it is alive, and not virtual */
 };
 
 /* An agent as the others see it during a step: a copy, so that jobs read the old and write the new. */
@@ -104,6 +110,7 @@ typedef struct Body {
     float radius;
     Vec2 velocity, intent;
     float rank;
+    float top_speed;
     uint32_t flags;
 } Body;
 

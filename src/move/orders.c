@@ -78,7 +78,7 @@ bool pki_move_face(Lane *lane, uint32_t slot, float facing, bool hold) {
     float turn_rate = pki_gait(world, agent)->turn_rate, dt = (float)pki_seconds(world->dt);
     mover->facing = pki_wrap_angle(facing);
     /* Just short of its next thought, which renews it. */
-    mover->face_for = dt * (ceilf(1 / agent->importance) - 0.5f);
+    mover->face_for = hold ? 0 : dt * (ceilf(1 / agent->importance) - 0.5f);
     if (hold) mover->flags |= MOVER_HOLDS_FACING;
     /* One that was already turning has caught up if a step's turn is left: a moving mark is never met exactly. */
     float slack = mover->flags & MOVER_TURNING && !hold ? turn_rate * dt : 0;

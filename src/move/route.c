@@ -7,6 +7,8 @@
 #define SAME_FLOOR 1.0f
 /* How far an agent goes back to a corner, rather than search again. */
 #define A_STEP_BACK 1.5f
+/* From further off, a corner is not skipped, and one who swerves does not look all the way to it. */
+#define NEAR_A_CORNER 3.0f
 #define HOP_LENGTH 0.2f
 
 Walker pki_walker(Lane *lane) {
@@ -51,6 +53,7 @@ void pki_route_take(const Walker *walker, const NavPath *path) {
     uint32_t point = path->count > 1 && !(connections && connections[0] != PKI_NONE), count = 0;
     route->connection_corner = NO_CORNER;
     route->connection = 0;
+    route->start = path->points[0];
     while (point < path->count && count < PK_MAX_CORNERS) {
         uint32_t connection = connections ? connections[point] : PKI_NONE;
         route->corners[count++] = path->points[point++];
@@ -160,13 +163,17 @@ void pki_route_pass_corner(const Walker *walker) {
     route_advance(walker);
 }
 
-/* With no navmesh to look along: the agent is near its corner, and already on the next leg's side of it. */
+/* With no navmesh to look along: the agent is near its corner, and no longer has it in the way. Whatever the path
+ * bends round lies on the inside of the bend. */
 static bool route_rounded_blindly(const Walker *walker) {
     const Mover *mover = walker->mover;
     Vec2 past = v3_plan(v3_sub(walker->agent->position, mover->corner));
     Vec2 onward = v3_plan(v3_sub(walker->route->corners[mover->next + 1], mover->corner));
+    Vec3 previous = mover->next ? walker->route->corners[mover->next - 1] : walker->route->start;
     float distance = v2_length(past), radius = walker->agent->radius;
-    return distance < radius / 2 || (distance < 4 * radius && v2_dot(past, onward) > 0);
+    if (distance < radius / 2 && mover->held_up > 0) return true; /* the host may not let it get nearer */
+    bool outside = v2_cross(onward, past) * v2_cross(onward, v3_plan(v3_sub(previous, mover->corner))) < 0;
+    return distance < 4 * radius && (outside || v2_dot(past, onward) > 0);
 }
 
 static bool route_may_skip(const Walker *walker) {
@@ -174,7 +181,8 @@ static bool route_may_skip(const Walker *walker) {
     NavHit hit;
     if (mover->next + 1 >= mover->count || mover->next == walker->route->connection_corner) return false;
     if (!walker->nav.mesh) return route_rounded_blindly(walker);
-    return route_leads_to(&walker->nav, mover->foothold, walker->route->corners[mover->next + 1], &hit);
+    return v3_plan_distance(mover->foothold.at, mover->corner) < NEAR_A_CORNER &&
+           route_leads_to(&walker->nav, mover->foothold, walker->route->corners[mover->next + 1], &hit);
 }
 
 void pki_route_hop_flaw(const Walker *walker) {
@@ -199,7 +207,13 @@ void pki_route_review(const Walker *walker) {
         route_advance(walker);
         return;
     }
-    if (route_leads_to(&walker->nav, mover->foothold, mover->corner, &hit)) return;
+    float distance = v3_plan_distance(mover->foothold.at, mover->corner);
+    if (mover->flags & MOVER_AVOIDS && distance > NEAR_A_CORNER) {
+        Vec3 ahead = v3_lerp(mover->foothold.at, mover->corner, NEAR_A_CORNER / distance);
+        if (pki_nav_walk_ray(&walker->nav, mover->foothold, v3_plan(ahead), &hit)) return;
+    } else if (route_leads_to(&walker->nav, mover->foothold, mover->corner, &hit)) {
+        return;
+    }
     bool can_go_back = mover->next > 0 && mover->next - 1u != route->connection_corner &&
                        v3_plan_distance(mover->foothold.at, route->corners[mover->next - 1]) < A_STEP_BACK;
     if (!can_go_back || hit.door != PKI_NONE ||

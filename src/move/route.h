@@ -7,7 +7,7 @@
 /* Makes `foothold` valid. An agent that stands off the navmesh starts to cross to it. */
 void pki_route_locate(const Walker *walker);
 void pki_route_clear(Mover *mover);
-/* `path->connections` may be null, and its first point, the start, is not used. */
+/* `path->connections` may be null. */
 void pki_route_take(const Walker *walker, const NavPath *path);
 /* Makes the path a straight walk to the goal, if that is possible. */
 bool pki_route_go_straight(const Walker *walker);

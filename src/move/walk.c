@@ -5,9 +5,9 @@
 /* Seconds between checks of the next corner by an agent that strays, and before one that made way goes back. */
 #define WALK_REVIEW_INTERVAL 0.15f
 #define WALK_RETURN_DELAY 0.5f
-/* Seconds without headway after which an agent stops at the edge of a crowd, insists on its way, and is stuck. */
-#define WALK_GATHER_TIME 0.8f
+/* Seconds without headway after which an agent insists on its way, stops at the edge of a crowd, and is stuck. */
 #define WALK_INSIST_TIME 1.0f
+#define WALK_GATHER_TIME 1.5f
 #define WALK_STUCK_TIME 3.0f
 /* Seconds of getting nowhere with the right of way, after which an agent gives that up. */
 #define WALK_DEMOTION_TIME 2.0f
@@ -17,6 +17,10 @@
 #define WALK_SWERVE_TURN_RATE 540.0f
 /* How near counts as there, for a body that is jostled or that the host moves. */
 #define WALK_NEAR_ENOUGH 0.02f
+
+/* The last part of a walk, in metres; and how far beyond its usual range an agent looks for a body on its goal. */
+#define WALK_HOME_STRETCH 0.3f
+#define WALK_MOST_WITHIN 10.0f
 
 static bool walk_host_moves(const Stride *stride) {
     return stride->walker.agent->flags & AGENT_HOST_MOVES;
@@ -160,11 +164,46 @@ static Vec2 walk_freely(const Stride *stride, Vec2 velocity) {
     return velocity;
 }
 
+static void walk_find_neighbours(Stride *stride, float reach) {
+    const Walker *walker = &stride->walker;
+    float range = stride->body->radius + stride->widest + reach;
+    pki_neighbours_find(walker->lane->world->movers, walker->slot, range, stride->widest, &stride->near);
+    walker->mover->clearance = stride->near.count ? pki_min(pki_neighbour_gap(stride->near.at), reach) : reach;
+}
+
+static void walk_look_around(Stride *stride) {
+    Mover *mover = stride->walker.mover;
+    uint32_t flags = stride->body->flags;
+    float ahead = flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
+    float within = flags & BODY_WALKS && pki_route_on_last_leg(mover) ? pki_min(mover->within, WALK_MOST_WITHIN) : 0;
+    stride->looks = true;
+    mover->flags &= ~(uint32_t)(MOVER_AVOIDS | MOVER_PUSHED | MOVER_OUTRANKED);
+    if (flags & BODY_SOLID && flags & (BODY_WALKS | BODY_YIELDS | BODY_DRIVEN))
+        walk_find_neighbours(stride, stride->body->top_speed * pki_max(ahead, 2 * stride->dt) + within);
+}
+
+/* Between looks, an agent minds only those that it might touch, and seeks them only when its clearance is used up. */
+static void walk_feel_around(Stride *stride) {
+    float travel = stride->body->top_speed * stride->dt;
+    if (stride->body->flags & BODY_SOLID && stride->walker.mover->clearance < 2 * travel)
+        walk_find_neighbours(stride, 6 * travel);
+}
+
+/* Whether others keep the agent from the velocity that it wants. */
+static bool walk_is_hindered(Stride *stride) {
+    if (!stride->looks) {
+        if (stride->walker.mover->flags & MOVER_AVOIDS) return true;
+        if (!stride->near.count || pki_avoid_allows(stride, v2_scale(stride->wanted, stride->dt))) return false;
+        walk_look_around(stride);
+    }
+    return stride->near.count && !pki_avoid_is_clear(stride);
+}
+
 /* Takes the velocity that avoidance chooses, smoothly. */
 static Vec2 walk_swerve(Stride *stride) {
     Mover *mover = stride->walker.mover;
-    mover->intent = pki_avoid_choose(stride);
-    mover->flags |= MOVER_SWERVED;
+    if (stride->looks) mover->intent = pki_avoid_choose(stride);
+    mover->flags |= MOVER_SWERVED | MOVER_AVOIDS;
     float share = stride->dt / (stride->dt + WALK_SMOOTHING);
     Vec2 smoothed = v2_add(mover->velocity, v2_scale(v2_sub(mover->intent, mover->velocity), share));
     return walk_freely(stride, walk_accelerate(stride, smoothed));
@@ -226,7 +265,7 @@ static void walk_note_headway(const Stride *stride, float made_good) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
     bool slow = made_good<0.4f * v2_length(stride->wanted) * stride->dt, stalled = mover->stall> WALK_INSIST_TIME;
-    if (slow && stalled && !stride->outranked) mover->jammed += stride->dt;
+    if (slow && stalled && !(mover->flags & MOVER_OUTRANKED)) mover->jammed += stride->dt;
     if (mover->jammed > WALK_DEMOTION_TIME) {
         mover->jammed = 0;
         mover->demotions = (mover->demotions + 1) % WALK_MOST_DEMOTIONS;
@@ -280,10 +319,10 @@ static Vec2 walk_aim(Stride *stride) {
 static void walk_path(Stride *stride, bool swerved, float remaining) {
     Mover *mover = stride->walker.mover;
     Vec2 direction = walk_aim(stride);
-    mover->intent = stride->wanted;
-    if (stride->near.count && !pki_avoid_is_clear(stride)) {
+    if (walk_is_hindered(stride)) {
         mover->velocity = walk_swerve(stride);
     } else {
+        mover->intent = stride->wanted;
         Vec2 velocity = walk_accelerate(stride, stride->wanted);
         /* After a swerve it eases back into line. */
         if (swerved && stride->free_walk > stride->top_speed * WALK_SMOOTHING)
@@ -318,8 +357,7 @@ static bool walk_goal_is_taken(const Stride *stride) {
 static void walk_stand(Stride *stride) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
-    mover->intent = (Vec2){0};
-    if (stride->body->flags & BODY_YIELDS && !pki_avoid_is_clear(stride)) {
+    if (stride->body->flags & BODY_YIELDS && walk_is_hindered(stride)) {
         pki_route_locate(walker);
         if (mover->flags & MOVER_CROSSING) return;
         mover->velocity = walk_swerve(stride);
@@ -327,9 +365,10 @@ static void walk_stand(Stride *stride) {
         if (mover->status == PK_MOVE_ARRIVED && !(mover->flags & MOVER_KEPT_OFF)) mover->flags |= MOVER_DISPLACED;
         return;
     }
+    mover->intent = (Vec2){0};
     bool coasts = walk_gait(stride)->acceleration > 0 && mover->flags & MOVER_LOCATED && mover->status == PK_MOVE_IDLE;
     mover->velocity = coasts ? walk_freely(stride, walk_accelerate(stride, (Vec2){0})) : (Vec2){0};
-    if (mover->status != PK_MOVE_ARRIVED || pki_mover_has_path(mover) || mover->look_in > 0) return;
+    if (mover->status != PK_MOVE_ARRIVED || pki_mover_has_path(mover) || mover->look_in > 0 || !stride->looks) return;
     if (mover->flags & MOVER_KEPT_OFF && !walk_goal_is_taken(stride))
         mover->flags = (mover->flags & ~(uint32_t)MOVER_KEPT_OFF) | MOVER_DISPLACED;
     if (mover->flags & MOVER_DISPLACED) pki_move_request(walker, REQUEST_SEARCH);
@@ -364,19 +403,8 @@ static void walk_turn(const Stride *stride) {
     agent->facing = fabsf(turn) <= most ? facing : pki_wrap_angle(agent->facing + pki_clamp(turn, -most, most));
 }
 
-static void walk_look_around(Stride *stride, float widest) {
-    const Walker *walker = &stride->walker;
-    uint32_t flags = stride->body->flags;
-    stride->near.count = stride->walls.count = 0;
-    if (walker->agent->flags & AGENT_VIRTUAL || !(flags & (BODY_WALKS | BODY_YIELDS | BODY_DRIVEN))) return;
-    float speed = flags & BODY_DRIVEN ? v2_length(v3_plan(walker->mover->goal)) : stride->top_speed;
-    float ahead = flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
-    float range = stride->body->radius + widest + speed * pki_max(ahead, 2 * stride->dt) + walker->mover->within;
-    pki_neighbours_find(walker->lane->world->movers, walker->slot, range, widest, &stride->near);
-}
-
 /* Everything but the turning. */
-static void walk_move(Stride *stride, float widest, bool swerved) {
+static void walk_move(Stride *stride, bool swerved) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
     bool walks = stride->body->flags & BODY_WALKS, driven = mover->status == PK_MOVE_DRIVEN;
@@ -386,13 +414,19 @@ static void walk_move(Stride *stride, float widest, bool swerved) {
     if (mover->flags & MOVER_CROSSING) {
         float speed = stride->top_speed > 0 ? stride->top_speed : driven ? v2_length(v3_plan(mover->goal)) : 0;
         float left = walk_cross(stride, speed * stride->dt);
-        stride->near.count = 0;
+        mover->clearance = 0;
+        mover->flags &= ~(uint32_t)(MOVER_AVOIDS | MOVER_PUSHED);
         if (left > 0 && walks && !walk_host_moves(stride)) walk_along_path(stride, left);
         return;
     }
-    walk_look_around(stride, widest);
+    /* Near its goal, it must notice at once a body that stands there. */
+    bool nearly_there = walks && remaining < mover->within + stride->body->radius + stride->widest + WALK_HOME_STRETCH;
+    if (stride->looks || driven || nearly_there)
+        walk_look_around(stride);
+    else
+        walk_feel_around(stride);
     pki_mover_set(mover, MOVER_SWERVED, swerved);
-    bool goes_on = walks && pki_mover_has_path(mover) && !walk_arrives(stride, true);
+    bool goes_on = walks && pki_mover_has_path(mover) && !walk_arrives(stride, stride->looks);
     mover->flags &= ~(uint32_t)MOVER_SWERVED;
     if (driven)
         walk_driven(stride);
@@ -404,7 +438,7 @@ static void walk_move(Stride *stride, float widest, bool swerved) {
         walk_stand(stride);
 }
 
-void pki_walk_step(Stride *stride, float widest) {
+void pki_walk_step(Stride *stride) {
     Agent *agent = stride->walker.agent;
     Mover *mover = stride->walker.mover;
     bool swerved = mover->flags & MOVER_SWERVED;
@@ -412,12 +446,13 @@ void pki_walk_step(Stride *stride, float widest) {
     stride->top_speed = pki_mover_speed(agent, mover);
     stride->wanted = (Vec2){0};
     stride->free_walk = 0;
-    stride->outranked = false;
-    mover->flags &= ~(uint32_t)(MOVER_PUSHED | MOVER_SWERVED);
+    stride->near.count = stride->walls.count = 0;
+    mover->flags &= ~(uint32_t)MOVER_SWERVED;
     mover->look_in = pki_max(mover->look_in - stride->dt, 0);
-    walk_move(stride, widest, swerved);
+    walk_move(stride, swerved);
     walk_turn(stride);
     mover->carried = 0;
+    mover->clearance = pki_max(mover->clearance - (stride->body->top_speed + stride->fastest) * stride->dt, 0);
 
     bool moved = mover->velocity.x != 0 || mover->velocity.z != 0 || agent->position.y != height;
     if (!walk_host_moves(stride) && (moved || mover->flags & MOVER_MOVED))

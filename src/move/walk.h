@@ -4,7 +4,7 @@
 
 #include "move/avoid.h"
 
-/* The walker, `body` and `dt` are set. `widest` is the largest radius of any body. */
-void pki_walk_step(Stride *stride, float widest);
+/* The stride is filled in as far as `looks`. */
+void pki_walk_step(Stride *stride);
 
 #endif

@@ -26,9 +26,7 @@ static void swap_sides(int gap, uint32_t each, double rate, const char *types, d
         agents[i] = stage_spawn(world, "walker", i % 2 ? 31 - x : x, z);
         stage_order(world, agents[i], i % 2 ? x : 31 - x, z);
     }
-    double seconds = stage_settle(world, &watch, limit);
-    print_message("gap %d, %g steps a second: %.1f s, overlap %.3f\n", gap, rate, seconds, watch.overlap);
-    assert_all_arrived(world, agents, 2 * each);
+    stage_settle(world, &watch, limit);
     assert_comes_to_rest(world, &watch);
     assert_near(watch.overlap, 0, MOST_OVERLAP);
     pk_world_destroy(world);

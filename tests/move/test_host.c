@@ -168,6 +168,17 @@ static void each_part_is_the_hosts_or_ours_whatever_the_others_are(void **state)
     }
 }
 
+static void a_hosts_path_is_followed_round_its_corners_not_across_them(void **state) {
+    (void)state;
+    Host host = {.paths = PK_ANSWERER_CALLBACK, .moves = true};
+    pk_world *world = host_world(NULL, &host);
+    pk_agent_id agent = host_spawn(&host, world, NULL, 6.6f, 1);
+    stage_order(world, agent, 8.4f, 1);
+    host_run(&host, world, (2 * 6.4 + 1.8) / 3 + 0.1);
+    assert_at(world, agent, 8.4f, 1, 0.05);
+    host_close(&host, world);
+}
+
 static void open_tickets_survive_saves(void **state) {
     (void)state;
     for (uint32_t mix = 0; mix < 4; mix++) {
@@ -253,6 +264,7 @@ static void a_host_that_moves_the_body_carries_it_over_a_connection(void **state
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_part_is_the_hosts_or_ours_whatever_the_others_are),
+        cmocka_unit_test(a_hosts_path_is_followed_round_its_corners_not_across_them),
         cmocka_unit_test(open_tickets_survive_saves),
         cmocka_unit_test(a_late_path_for_an_old_order_is_not_followed),
         cmocka_unit_test(a_path_that_the_host_cannot_give_yet_is_asked_for_again),

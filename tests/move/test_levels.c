@@ -52,9 +52,7 @@ static void everybody_arrives(const char *yaml, uint64_t seed, uint32_t count) {
         assert_ok(pk_path_length(world, &starts[i], &goals[i], &length));
         longest = fmaxf(longest, length);
     }
-    double seconds = stage_settle(world, &watch, longest / 3 + 60);
-    print_message("%.1f s, where the longest walk alone takes %.1f; overlap %.3f\n", seconds, longest / 3,
-                  watch.overlap);
+    stage_settle(world, &watch, longest / 3 + 60);
     for (uint32_t i = 0; i < count; i++) assert_int_equal(stage_movement(world, agents[i]).status, PK_MOVE_ARRIVED);
     assert_near(watch.overlap, 0, 0.25);
     pk_world_destroy(world);
