@@ -63,8 +63,11 @@ static const pk_table request_table = {"PathRequest", request_fields, 1, sizeof(
 
 typedef struct Planner Planner;
 static const pk_field planner_fields[] = {
-    PK_FIELD(Planner, budget, UINT32), PK_FIELD(Planner, debt, UINT32),         PK_FIELD(Planner, mean_work, UINT32),
-    PK_FIELD(Planner, cursor, UINT32), PK_FIELD(Planner, door_version, UINT32),
+    PK_FIELD(Planner, budget, UINT32),       PK_FIELD(Planner, debt, UINT32),
+    PK_FIELD(Planner, mean_work, UINT32),    PK_FIELD(Planner, cursor, UINT32),
+    PK_FIELD(Planner, door_version, UINT32), PK_FIELD(Planner, long_serial, UINT32),
+    PK_FIELD(Planner, long_work, UINT32),    PK_FIELD(Planner, long_agent, AGENT),
+    PK_FIELD(Planner, long_from, POSITION),  PK_FIELD(Planner, long_goal, POSITION),
 };
 static const pk_table planner_table = PK_TABLE(Planner, planner_fields);
 
@@ -72,13 +75,15 @@ static bool move_create(pk_world *world) {
     Movers *movers = world->movers = pki_alloc(&world->allocator, 1, sizeof *movers);
     if (!movers) return false;
     movers->planner.budget = DEFAULT_PATH_BUDGET;
-    return STATE_COLUMN(world, movers->all) && STATE_COLUMN(world, movers->routes) &&
+    movers->long_scratch = pki_nav_scratch_create(&world->allocator, world->level ? world->level->navmesh : NULL);
+    return movers->long_scratch && STATE_COLUMN(world, movers->all) && STATE_COLUMN(world, movers->routes) &&
            STATE_COLUMN(world, movers->requests) && STATE_FIXED(world, movers->planner);
 }
 
 static void move_destroy(pk_world *world) {
     Movers *movers = world->movers;
     if (!movers) return;
+    pki_nav_scratch_destroy(movers->long_scratch);
     ARRAY_FREE(&world->allocator, movers->bodies);
     pki_grid_free(&movers->grid, &world->allocator);
     pki_free(&world->allocator, movers);

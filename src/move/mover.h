@@ -14,7 +14,7 @@ enum {
     MOVER_STALE = 1 << 2,         /* it leads to where the goal was */
     MOVER_OFF_LINE = 1 << 3,      /* the agent has strayed, so its next corner may be the wrong one */
     MOVER_HEADING_KNOWN = 1 << 4, /* `heading` is that of the present leg */
-    MOVER_ASKING = 1 << 5,        /* the host has yet to answer */
+    MOVER_ASKING = 1 << 5,        /* the host, or a long search, has yet to answer */
     /* Of its order. */
     MOVER_STUCK = 1 << 6,
     MOVER_KEPT_OFF = 1 << 7,  /* it stopped beside a body that stands on its goal */
@@ -133,10 +133,15 @@ typedef struct Movers {
         uint32_t mean_work; /* of a request, lately */
         uint32_t cursor;    /* the slot whose turn it is */
         uint32_t door_version;
+        /* The search that goes on over several steps: its agent or null, and the work allowed it so far. */
+        uint32_t long_serial, long_work, reserved;
+        pk_agent_id long_agent;
+        Vec3 long_from, long_goal;
     } planner;
 
     /* Caches. Each worker has its own hint, which may be set for nothing but is never clear when there is work. */
     bool may_move[PK_MAX_WORKERS], may_plan[PK_MAX_WORKERS];
+    NavScratch *long_scratch;
     ARRAY(Body) bodies; /* by slot */
     Grid grid;
     BrainTestFn has_brain;

@@ -1,5 +1,5 @@
-/* Searches for paths, in turn and under one budget. A search always runs to its end, so no step holds a half-done
- * one: work beyond the budget is a debt that later steps pay off. */
+/* Searches for paths, in turn and under one budget. Most run to their end, and work beyond the budget is a debt that
+ * later steps pay off. One that is too long for that goes on over several steps, while the others wait. */
 #include "level/level_state.h"
 #include "move/route.h"
 
@@ -8,12 +8,15 @@ enum {
     /* What a question to the host counts as. */
     WORK_OF_ASKING = 250,
     /* Finding the two ends. */
-    WORK_OF_SETTING_UP = 20
+    WORK_OF_SETTING_UP = 20,
+    /* However small the budget, a search of this much is not worth pausing. */
+    WORK_AT_ONE_GO = 40000
 };
 
 typedef struct PlannerBatch {
     uint32_t count;
     uint32_t slots[PLANNER_BATCH], work[PLANNER_BATCH];
+    bool too_long[PLANNER_BATCH];
 } PlannerBatch;
 
 bool pki_move_take_hints(const pk_world *world, bool *hints) {
@@ -55,21 +58,92 @@ bool pki_move_stands_for(const pk_world *world, Vec3 walkable, Vec3 goal) {
     return pki_nav_stands_for(walkable, goal, world->level ? world->level->agent_radius : 0);
 }
 
-static uint32_t planner_search(const Walker *walker) {
+/* A path to the walkable point nearest the goal is whole only if that point will do. */
+static void planner_judge_end(const Walker *walker, Vec3 end, Vec3 goal, NavPath *path) {
+    bool end_will_do =
+        pki_move_stands_for(walker->lane->world, end, goal) || v3_plan_distance(end, goal) <= walker->mover->within;
+    if (path->result == PK_ANSWER_FOUND && !end_will_do) path->result = PK_ANSWER_PARTIAL;
+}
+
+static uint32_t planner_search(const Walker *walker, bool *too_long) {
     const Mover *mover = walker->mover;
+    uint32_t budget = walker->lane->world->movers->planner.budget;
     NavPoint end = pki_nav_nearest(&walker->nav, mover->goal);
     NavPath path;
-    pki_nav_find_path(&walker->nav, mover->foothold, end, &path);
+    *too_long = !pki_nav_advance_path(&walker->nav, mover->foothold, end,
+                                      budget ? pki_max_u32(budget, WORK_AT_ONE_GO) : UINT32_MAX, &path);
     if (pki_nav_scratch_failed(walker->nav.scratch)) {
         walker->lane->lost_memory = true;
         pki_move_request(walker, REQUEST_SEARCH);
         return WORK_OF_SETTING_UP;
     }
-    bool end_will_do = pki_move_stands_for(walker->lane->world, end.at, mover->goal) ||
-                       v3_plan_distance(end.at, mover->goal) <= mover->within;
-    if (path.result == PK_ANSWER_FOUND && !end_will_do) path.result = PK_ANSWER_PARTIAL;
-    planner_deliver(walker, &path);
+    planner_judge_end(walker, end.at, mover->goal, &path);
+    if (!*too_long) planner_deliver(walker, &path);
     return path.work + WORK_OF_SETTING_UP;
+}
+
+/* The agent may have walked on since it asked, and `goal` may no longer be its goal. */
+static void planner_deliver_late(const Walker *walker, Vec3 goal, const NavPath *path) {
+    Mover *mover = walker->mover;
+    mover->flags &= ~(uint32_t)MOVER_ASKING;
+    if (!pki_mover_has_goal(mover)) return;
+    bool outdated = !v3_equal(goal, mover->goal);
+    bool usable = path->result == PK_ANSWER_FOUND || (path->result == PK_ANSWER_PARTIAL && path->length >= 0.01f);
+    if (path->result == PK_ANSWER_UNKNOWN || (outdated && !usable)) {
+        pki_move_request(walker, REQUEST_SEARCH);
+        return;
+    }
+    planner_deliver(walker, path);
+    if (!pki_mover_has_path(mover)) return;
+    mover->flags |= MOVER_OFF_LINE;
+    if (!outdated || pki_route_patch(walker)) return;
+    mover->flags |= MOVER_STALE;
+    pki_move_request(walker, REQUEST_SEARCH);
+}
+
+static void planner_begin_long_search(pk_world *world, uint32_t slot) {
+    struct Planner *planner = &world->movers->planner;
+    Walker walker = {.lane = pki_main_lane(world)};
+    pki_walker_bind(&walker, slot);
+    if (planner->long_agent.bits) {
+        pki_move_request(&walker, REQUEST_SEARCH);
+        return;
+    }
+    walker.mover->flags |= MOVER_ASKING;
+    planner->long_agent = pki_agent_id(world, slot);
+    planner->long_serial = walker.route->serial;
+    planner->long_from = walker.mover->foothold.at;
+    planner->long_goal = walker.mover->goal;
+    planner->long_work = 0;
+}
+
+/* Spends `credit` on the long search, if there is one. Returns the work that it took. */
+static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
+    struct Planner *planner = &world->movers->planner;
+    uint32_t slot = pki_agent_slot(world, planner->long_agent), before = planner->long_work;
+    Walker walker = pki_walker(pki_main_lane(world));
+    if (slot != PKI_NONE) pki_walker_bind(&walker, slot);
+    if (slot == PKI_NONE || !(walker.mover->flags & MOVER_ASKING) || walker.route->serial != planner->long_serial) {
+        planner->long_agent.bits = 0;
+        return 0;
+    }
+    Nav nav = pki_level_nav(walker.lane);
+    nav.scratch = world->movers->long_scratch;
+    NavPoint end = pki_nav_nearest(&nav, planner->long_goal);
+    NavPath path;
+    planner->long_work = credit < UINT32_MAX - before ? before + (uint32_t)credit : UINT32_MAX;
+    if (pki_nav_advance_path(&nav, pki_nav_nearest(&nav, planner->long_from), end, planner->long_work, &path)) {
+        planner->long_agent.bits = 0;
+        if (pki_nav_scratch_failed(nav.scratch)) {
+            walker.lane->lost_memory = true;
+            path.result = PK_ANSWER_UNKNOWN;
+        }
+        planner_judge_end(&walker, end.at, planner->long_goal, &path);
+        planner_deliver_late(&walker, planner->long_goal, &path);
+    }
+    uint32_t work = path.work > before ? path.work - before : 0;
+    walker.lane->work.path_work += work;
+    return work;
 }
 
 static uint32_t planner_ask_host(const Walker *walker) {
@@ -88,7 +162,7 @@ static uint32_t planner_ask_host(const Walker *walker) {
 }
 
 /* Returns the work that it took. */
-static uint32_t planner_serve(const Walker *walker) {
+static uint32_t planner_serve(const Walker *walker, bool *too_long) {
     const pk_world *world = walker->lane->world;
     uint8_t *request = &world->movers->requests.at[walker->slot];
     bool check = *request == REQUEST_CHECK;
@@ -100,7 +174,7 @@ static uint32_t planner_serve(const Walker *walker) {
     walker->route->drift = 0;
     if (pki_route_go_straight(walker)) return work + WORK_OF_SETTING_UP;
     walker->lane->work.path_searches++;
-    return work + (walker->nav.mesh ? planner_search(walker) : planner_ask_host(walker));
+    return work + (walker->nav.mesh ? planner_search(walker, too_long) : planner_ask_host(walker));
 }
 
 static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
@@ -108,7 +182,7 @@ static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *
     Walker walker = pki_walker(lane);
     for (uint32_t i = begin; i < end; i++) {
         pki_walker_bind(&walker, batch->slots[i]);
-        batch->work[i] = planner_serve(&walker);
+        batch->work[i] = planner_serve(&walker, &batch->too_long[i]);
         lane->work.path_work += batch->work[i];
     }
 }
@@ -145,6 +219,7 @@ void pki_move_plan(pk_world *world) {
         planner_note_doors(world);
     }
     int64_t credit = planner->budget ? (int64_t)planner->budget - planner->debt : INT64_MAX;
+    if (planner->long_agent.bits && credit > 0) credit -= planner_continue_long_search(world, credit);
     uint32_t unseen = pki_move_take_hints(world, movers->may_plan) ? world->agents.count : 0;
     while (unseen && credit > 0) {
         /* Enough to spend about half of what is left, so that the last batch overshoots by little. */
@@ -155,6 +230,7 @@ void pki_move_plan(pk_world *world) {
         for (uint32_t i = 0; i < batch.count; i++) {
             /* For lack of memory, a batch may not have run. */
             if (movers->requests.at[batch.slots[i]]) movers->may_plan[0] = true;
+            if (batch.too_long[i]) planner_begin_long_search(world, batch.slots[i]);
             credit -= batch.work[i];
             planner->mean_work = (uint32_t)(((uint64_t)planner->mean_work * 7 + batch.work[i]) / 8);
         }
@@ -164,26 +240,13 @@ void pki_move_plan(pk_world *world) {
 }
 
 static void planner_take_answer(const Walker *walker, const Query *query, const Answer *answer) {
-    Mover *mover = walker->mover;
-    if (!(mover->flags & MOVER_ASKING) || query->detail != walker->route->serial) return;
-    mover->flags &= ~(uint32_t)MOVER_ASKING;
-    if (!pki_mover_has_goal(mover)) return;
-    bool outdated = !v3_equal(query->to, mover->goal);
-    bool usable = answer->result == PK_ANSWER_FOUND || (answer->result == PK_ANSWER_PARTIAL && answer->value >= 0.01f);
-    if (answer->result == PK_ANSWER_UNKNOWN || (outdated && !usable)) {
-        pki_move_request(walker, REQUEST_SEARCH);
-        return;
-    }
-    planner_deliver(walker, &(NavPath){.result = answer->result,
-                                       .length = answer->value,
-                                       .count = answer->point_count,
-                                       .points = answer->points,
-                                       .end_polygon = PKI_NONE});
-    if (!pki_mover_has_path(mover)) return;
-    mover->flags |= MOVER_OFF_LINE; /* it may have walked on since it asked */
-    if (!outdated || pki_route_patch(walker)) return;
-    mover->flags |= MOVER_STALE;
-    pki_move_request(walker, REQUEST_SEARCH);
+    if (!(walker->mover->flags & MOVER_ASKING) || query->detail != walker->route->serial) return;
+    const NavPath path = {.result = answer->result,
+                          .length = answer->value,
+                          .count = answer->point_count,
+                          .points = answer->points,
+                          .end_polygon = PKI_NONE};
+    planner_deliver_late(walker, query->to, &path);
 }
 
 /* The host says where a step that strayed from its path should have ended. A late answer is of use only if the agent

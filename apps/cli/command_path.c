@@ -1,0 +1,119 @@
+#include "command.h"
+
+#include "common/scenario.h"
+#include "path_queries.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct FoundPath {
+    pk_path path;
+    pk_path_point *points;
+    uint32_t capacity;
+} FoundPath;
+
+static pk_status find_path(pk_world *world, const PathQuery *query, FoundPath *found) {
+    for (;;) {
+        pk_status status = pk_path_find(world, &query->from, &query->to, &found->path, sizeof found->path,
+                                        found->points, found->capacity, sizeof *found->points);
+        if (status != PK_OK || found->path.point_count <= found->capacity) return status;
+        found->capacity = found->path.point_count * 2;
+        found->points = resize_or_exit(found->points, found->capacity, sizeof *found->points);
+    }
+}
+
+static const char *path_status(const pk_path *path) {
+    return path->result == PK_ANSWER_FOUND ? "found" : path->result == PK_ANSWER_PARTIAL ? "partial" : "none";
+}
+
+static void add_path_json(Buffer *line, const FoundPath *found) {
+    buffer_add(line, "{");
+    json_key(line, "status");
+    json_text(line, path_status(&found->path));
+    json_key(line, "length");
+    json_float(line, found->path.length);
+    json_key(line, "points");
+    buffer_add(line, "[");
+    for (uint32_t i = 0; i < found->path.point_count; i++) {
+        if (i) buffer_add(line, ",");
+        json_position(line, found->points[i].position);
+    }
+    buffer_add(line, "]}\n");
+}
+
+static void add_path_text(Buffer *line, const PathQuery *query, const FoundPath *found, const char *why_none) {
+    buffer_format(line, "line %u: %s", (unsigned)query->line, path_status(&found->path));
+    if (why_none)
+        buffer_format(line, ": the start %s", why_none);
+    else
+        buffer_format(line, ", %.3f m:", (double)found->path.length);
+    for (uint32_t i = 0; i < found->path.point_count; i++) {
+        pk_vec3 at = found->points[i].position;
+        buffer_format(line, " [%g, %g, %g]", (double)at.x, (double)at.y, (double)at.z);
+        if (found->points[i].connection >= 0) buffer_format(line, " connection %d", (int)found->points[i].connection);
+    }
+    buffer_add(line, "\n");
+}
+
+/* No path starts where no body could stand. */
+static bool can_start(const pk_level *level, pk_vec3 from, pk_error *why_not) {
+    if (isnan(from.y)) pk_level_get_floor(level, &from, &from);
+    return pk_level_check_position(level, &from, why_not) == PK_OK;
+}
+
+static int answer_queries(const pk_level *level, pk_world *world, const PathQueries *queries, bool json) {
+    FoundPath found = {.capacity = 1024};
+    found.points = allocate_or_exit(found.capacity, sizeof *found.points);
+    Buffer line = {0};
+    pk_status status = PK_OK;
+    for (size_t i = 0; i < queries->count; i++) {
+        const PathQuery *query = &queries->at[i];
+        pk_error why_not;
+        bool starts = can_start(level, query->from, &why_not);
+        found.path = (pk_path){.result = PK_ANSWER_NONE};
+        if (starts) status = find_path(world, query, &found);
+        if (status != PK_OK) {
+            complain("line %u of the queries: %s", (unsigned)query->line, pk_world_get_error(world));
+            break;
+        }
+        if (json)
+            add_path_json(&line, &found);
+        else
+            add_path_text(&line, query, &found, starts ? NULL : why_not.message);
+        buffer_flush(&line, stdout);
+    }
+    buffer_free(&line);
+    free(found.points);
+    return status == PK_OK ? EXIT_OK : EXIT_BAD_INPUT;
+}
+
+static int find_paths(const Arguments *arguments) {
+    PathQueries queries;
+    Scenario scenario;
+    pk_sandbox *sandbox;
+    int status = EXIT_BAD_INPUT;
+    if (path_queries_read(option_text(arguments, "queries"), &queries) &&
+        scenario_launch(arguments->files[0], NULL, &scenario, &sandbox)) {
+        status =
+            answer_queries(scenario.level, pk_sandbox_get_world(sandbox), &queries, option_given(arguments, "json"));
+        pk_sandbox_destroy(sandbox);
+        scenario_close(&scenario);
+    }
+    free(queries.at);
+    return status;
+}
+
+static const Option path_options[] = {
+    {"queries", OPTION_TEXT, "Q", "a file with `x z x z` or `x y z x y z` on each line; - is standard input",
+     .required = true},
+    {"json", OPTION_FLAG, NULL, "print one JSON object for each query"},
+};
+
+const Command command_path = {.name = "path",
+                              .operands = "FILE",
+                              .summary = "Finds shortest paths on a level, with its doors as they start",
+                              .options = path_options,
+                              .option_count = PK_COUNT(path_options),
+                              .min_files = 1,
+                              .max_files = 1,
+                              .run = find_paths};
