@@ -40,8 +40,10 @@ typedef struct Hunt {
     uint64_t serial;
     Time began, left_at;
     pk_agent_id founder;
-    Vec3 centre, eye;
-    float radius, sight, threshold; /* the last two are the founder's */
+    Vec3 centre;
+    float radius;
+    Vec3 feet, eye; /* these four are the founder's */
+    float sight, threshold;
     pk_name team;
     uint32_t members;
     bool ready;
@@ -115,7 +117,10 @@ static void hunt_drop_long_walks(pk_world *world, Hunt *hunt) {
     Nav nav = pki_level_nav(pki_main_lane(world));
     if (!nav.mesh || !pki_level_answers(world, PK_QUERY_PATH)) return;
     const NavReached *reached;
-    pki_nav_flood(&nav, pki_nav_nearest(&nav, hunt->centre), hunt->radius * HUNT_WALK, &reached);
+    /* If the target was lost beyond a door that has closed, the founder's own side is all there is to search. */
+    NavPoint centre = pki_nav_nearest(&nav, hunt->centre), founder = pki_nav_nearest(&nav, hunt->feet);
+    pki_nav_flood(&nav, pki_nav_connected(&nav, founder.polygon, centre.polygon) ? centre : founder,
+                  hunt->radius * HUNT_WALK, &reached);
     world->lost_memory |= pki_nav_scratch_failed(nav.scratch);
     for (uint32_t i = 0; i < HUNT_SPOTS; i++)
         if (hunt->stages[i] == SPOT_FREE && isinf(pki_nav_flood_distance(&nav, pki_nav_nearest(&nav, hunt->spots[i]))))
@@ -138,7 +143,7 @@ static bool hunt_make_ready(pk_world *world, Hunt *hunt) {
 }
 
 static void hunt_take_founders_sight(const pk_world *world, uint32_t slot, Hunt *hunt) {
-    hunt->eye = world->agents.at[slot].position;
+    hunt->eye = hunt->feet = world->agents.at[slot].position;
     EACH_SENSOR(world, slot, sensor) {
         const SensorDef *def = pki_sensor_def(world, sensor);
         ConeSet set = pki_sensor_cones(world, sensor);
@@ -307,7 +312,7 @@ static pk_result search_start(pk_context *context) {
     return PK_RUNNING;
 }
 
-/* A place that cannot be reached is given up, and counts as checked. */
+/* A place that cannot be reached is given up, by its mates too. */
 static void search_walk(pk_context *public, Vec3 spot) {
     const Context *context = pki_context(public);
     const SearchArgs *args = public->args;
@@ -319,7 +324,7 @@ static void search_walk(pk_context *public, Vec3 spot) {
     pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
     state->arrived = true;
     state->pause_left = status == PK_MOVE_ARRIVED ? pki_clamp(args->pause, 0, PK_MAX_SECONDS) : 0;
-    state->visited++;
+    state->visited += status == PK_MOVE_ARRIVED;
 }
 
 static pk_result search_update(pk_context *context) {
@@ -386,11 +391,11 @@ void pki_search_archive(pk_world *world, Archive *archive) {
     static const pk_field counter_fields[] = {PK_FIELD(struct HuntCounter, begun, UINT64)};
     static const pk_table counter_table = PK_TABLE(struct HuntCounter, counter_fields);
     static const pk_field hunt_fields[] = {
-        PK_FIELD(Hunt, serial, UINT64),     PK_FIELD(Hunt, began, INT64),     PK_FIELD(Hunt, left_at, INT64),
-        PK_FIELD(Hunt, founder, AGENT),     PK_FIELD(Hunt, centre, POSITION), PK_FIELD(Hunt, eye, POSITION),
-        PK_FIELD(Hunt, radius, FLOAT),      PK_FIELD(Hunt, sight, FLOAT),     PK_FIELD(Hunt, threshold, FLOAT),
-        PK_FIELD(Hunt, team, NAME),         PK_FIELD(Hunt, ready, BOOL),      PK_FIELD_ARRAY(Hunt, spots, POSITION),
-        PK_FIELD_ARRAY(Hunt, stages, UINT8)};
+        PK_FIELD(Hunt, serial, UINT64),        PK_FIELD(Hunt, began, INT64),       PK_FIELD(Hunt, left_at, INT64),
+        PK_FIELD(Hunt, founder, AGENT),        PK_FIELD(Hunt, centre, POSITION),   PK_FIELD(Hunt, feet, POSITION),
+        PK_FIELD(Hunt, eye, POSITION),         PK_FIELD(Hunt, radius, FLOAT),      PK_FIELD(Hunt, sight, FLOAT),
+        PK_FIELD(Hunt, threshold, FLOAT),      PK_FIELD(Hunt, team, NAME),         PK_FIELD(Hunt, ready, BOOL),
+        PK_FIELD_ARRAY(Hunt, spots, POSITION), PK_FIELD_ARRAY(Hunt, stages, UINT8)};
     static const pk_table hunt_table = PK_TABLE(Hunt, hunt_fields);
     Search *search = world->search;
     pki_archive_record(archive, "hunt_counter", &counter_table, &search->counter);
