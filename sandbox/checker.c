@@ -88,7 +88,7 @@ pk_status pk_checker_create(pk_world *world, pk_assets *assets, pk_find_agent_fn
     if (!world || !assets || !out) return PK_ERROR_ARGUMENT;
     *out = NULL;
     pk_checker *checker;
-    CheckerSetup setup = {.compiled = true, .alone = true, .find_agent = find_agent, .user = user};
+    CheckerSetup setup = {.compiled = true, .find_agent = find_agent, .user = user};
     pk_status status = pks_checker_read(world, assets, &setup, &checker);
     if (status == PK_OK) checker->own_tallies = pks_allocate(&checker->memory, checker->count, sizeof(Tally));
     if (status != PK_OK || !checker->own_tallies) {
@@ -191,6 +191,7 @@ static void note_miss(Expectation *expectation, const Happening *happening, doub
 void pk_checker_feed(pk_checker *checker, const pk_event *event, const char *agent, const char *target) {
     Tally *tally = event && event->name && event->text ? tallies_of(checker) : NULL;
     Happening happening = {event, agent, target};
+    if (tally && event->kind == PK_EVENT_GAME && !strcmp(event->name, "death")) checker->saw_death = true;
     for (uint32_t i = 0; tally && i < checker->count; i++) {
         Expectation *expectation = &checker->expectations[i];
         if (expectation->claim != CLAIM_EVENTS) continue;
@@ -288,13 +289,55 @@ static bool judge_events(pk_checker *checker, const Expectation *expectation, ui
     return false;
 }
 
+static const char *side_of(const pk_agent_info *agent) {
+    return *agent->team ? agent->team : agent->name;
+}
+
+/* One of the team, and someone who is hostile to it; each null if there is none. */
+static const pk_agent_info *find_rivals(const pk_world *world, const pk_agent_info *agents, uint32_t count,
+                                        const char *team, const pk_agent_info **enemy) {
+    const pk_agent_info *member = agents, *end = agents + count;
+    while (member < end && (member->is_virtual || strcmp(side_of(member), team) != 0)) member++;
+    *enemy = NULL;
+    for (const pk_agent_info *other = agents; member < end && other < end && !*enemy; other++) {
+        pk_relation relation;
+        if (!other->is_virtual && pk_agent_get_relation(world, member->id, other->id, &relation) == PK_OK &&
+            relation == PK_RELATION_HOSTILE)
+            *enemy = other;
+    }
+    return member < end ? member : NULL;
+}
+
+/* Without a sandbox, all that is known of the dead is that there were some. */
+static bool judge_winner(pk_checker *checker, const char *team) {
+    const char *winner = pk_sandbox_get_winner(checker->sandbox);
+    if (winner) {
+        REPORT(checker, "%s won", winner);
+        return !strcmp(winner, team);
+    }
+    uint32_t count = 0;
+    pk_world_get_agents(checker->world, NULL, 0, sizeof(pk_agent_info), &count);
+    pk_agent_info *agents = pks_allocate(&checker->memory, count, sizeof *agents);
+    if (!agents) {
+        REPORT(checker, "there was not enough memory to tell");
+        return false;
+    }
+    pk_world_get_agents(checker->world, agents, count, sizeof *agents, &count);
+    const pk_agent_info *enemy, *member = find_rivals(checker->world, agents, count, team, &enemy);
+    bool won = member && !enemy && !checker->sandbox && checker->saw_death;
+    if (!member)
+        REPORT(checker, "nobody of %s was left", team);
+    else if (enemy)
+        REPORT(checker, "%.200s was still alive", *enemy->name ? enemy->name : "an enemy");
+    else
+        REPORT(checker, won ? "%s won" : "no enemy of %s was killed", team);
+    pks_free(&checker->memory, agents);
+    return won;
+}
+
 static bool judge(pk_checker *checker, Expectation *expectation, const Tally *tally) {
     if (expectation->claim == CLAIM_EVENTS) return judge_events(checker, expectation, tally->count);
-    if (expectation->claim == CLAIM_WINNER) {
-        const char *winner = pk_sandbox_get_winner(checker->sandbox);
-        REPORT(checker, "%s won", winner ? winner : "nobody");
-        return winner && !strcmp(winner, expectation->winner);
-    }
+    if (expectation->claim == CLAIM_WINNER) return judge_winner(checker, expectation->winner);
     double failed_at = tally->failed_at;
     if (expectation->claim == CLAIM_AT_END) {
         failed_at = condition_holds(checker, expectation) ? -1 : checker->time;

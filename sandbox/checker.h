@@ -74,6 +74,7 @@ struct pk_checker {
     Expectation *expectations;
     Tally *own_tallies; /* of a checker without a sandbox */
     uint32_t count;
+    bool saw_death;
     double time; /* last observed */
     char outcome[1200];
 };
@@ -81,11 +82,10 @@ struct pk_checker {
 /* What a sandbox adds to pk_checker_create. */
 typedef struct CheckerSetup {
     pk_allocator allocator;
-    const Names *agents; /* to check names against, or null */
-    const Names *sides;  /* who could win, or null */
-    bool compiled;       /* false: the world could not compile the assets, so expressions are left unchecked */
-    bool alone;          /* there is no sandbox: names are checked with `find_agent` */
-    pk_find_agent_fn find_agent;
+    const Names *agents;         /* to check names against, or null */
+    const Names *sides;          /* who could win, or null */
+    bool compiled;               /* false: the world could not compile the assets, so expressions are left unchecked */
+    pk_find_agent_fn find_agent; /* to check names with where there is no sandbox, or null */
     void *user;
 } CheckerSetup;
 

@@ -271,8 +271,6 @@ void pks_expectation_read(pk_checker *checker, pk_assets *assets, const CheckerS
     } else if (written->winner) {
         out->claim = CLAIM_WINNER;
         if (setup->sides) pks_names_read(setup->sides, assets, subject, "team");
-        if (setup->alone)
-            pk_assets_report(assets, subject, "only the sandbox knows a 'winner': expect the game's own event instead");
         out->winner = keep_whole(&reader, written->winner);
     } else {
         read_kind(&reader, subject);

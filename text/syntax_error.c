@@ -69,6 +69,20 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
         pk_assets_report(assets, at, "a tab cannot indent YAML: use spaces");
         return;
     }
+    if (strncmp(line, "```", 3) == 0) {
+        pk_assets_report(assets, at, "a Markdown fence (```) is not part of the file: remove this line");
+        return;
+    }
+    /* The line with the fault reads as a plain text, so libyaml may give up only on a later one. */
+    const char *pasted = strstr(text, ":\xc2\xa0");
+    if (pasted && pasted < line + strcspn(line, "\n")) {
+        yaml_mark_t mark = mark_at(text, (size_t)(pasted + 1 - text));
+        if (mark.line + 1 >= yaml->problem_mark.line) {
+            pk_assets_report(assets, pki_text_place(assets, name, mark),
+                             "a no-break space follows this ':': type a plain one");
+            return;
+        }
+    }
     for (uint32_t i = 0; i < PK_COUNT(advice); i++) {
         if (!strstr(problem, advice[i].problem)) continue;
         if (advice[i].at_opening) {

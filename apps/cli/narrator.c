@@ -3,27 +3,38 @@
 #include <math.h>
 #include <string.h>
 
-/* An action or a shot that comes again within this many seconds is part of the same thing. */
-#define REPEAT_SECONDS 1.0
 #define MAX_LISTED_BODIES 12
 
 static bool is_routine(const pk_event *event) {
-    static const char *const leaves[] = {"log", "set", "check", "wait", "wait_forever", "wait_until", "wait_while"};
+    static const char *const leaves[] = {"log",        "set",        "check",       "wait", "wait_forever",
+                                         "wait_until", "wait_while", "follow_slot", "serve"};
     if (event->kind == PK_EVENT_NODE || event->kind == PK_EVENT_BOARD || event->kind == PK_EVENT_SLOT) return true;
     for (uint32_t i = 0; event->kind == PK_EVENT_ACTION && i < PK_COUNT(leaves); i++)
         if (strcmp(event->name, leaves[i]) == 0) return true;
     return false;
 }
 
+/* An event that comes again within this many seconds is more of the same; zero if it is always news. */
+static double repeat_window(const pk_event *event) {
+    switch (event->kind) {
+    case PK_EVENT_ACTION:
+    case PK_EVENT_CHOICE: return 1;
+    case PK_EVENT_GAME: return event->target.bits || strcmp(event->name, "shot") == 0 ? 1 : 0;
+    case PK_EVENT_INTENT: return 5;
+    /* As of someone who bobs in and out of cover. */
+    case PK_EVENT_AWARENESS: return event->from >= PK_AWARENESS_MEDIUM && event->to >= PK_AWARENESS_MEDIUM ? 5 : 0;
+    default: return 0;
+    }
+}
+
 static bool is_repeat(Narrator *narrator, const pk_event *event) {
-    bool shot = event->kind == PK_EVENT_GAME && strcmp(event->name, "shot") == 0;
-    if (!shot && event->kind != PK_EVENT_ACTION && event->kind != PK_EVENT_CHOICE && event->kind != PK_EVENT_INTENT)
-        return false;
+    double window = repeat_window(event);
+    if (window == 0) return false;
     /* Names are interned, but a hash of their text gives the same story in every process. */
     uint64_t key = (event->agent.bits * 67 + event->target.bits) * 1021 + event->kind * 8 + (uint32_t)event->to;
     for (const char *at = event->name; *at; at++) key = (key ^ (unsigned char)*at) * 0x100000001b3u;
     size_t slot = (size_t)((key * 0x9e3779b97f4a7c15u >> 40) % NARRATOR_MEMORY);
-    bool repeat = narrator->recent[slot].key == key && event->time - narrator->recent[slot].time < REPEAT_SECONDS;
+    bool repeat = narrator->recent[slot].key == key && event->time - narrator->recent[slot].time < window;
     narrator->recent[slot].key = key;
     narrator->recent[slot].time = event->time;
     return repeat;

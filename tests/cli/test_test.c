@@ -56,10 +56,24 @@ static void a_recording_is_held_to_the_same_claims(void **state) {
     assert_contains(picket(1, "test", "good.yaml", "--recording", "cut.rec")->err, "not complete");
 }
 
+static void a_recording_has_a_winner_once_its_enemies_are_dead(void **state) {
+    (void)state;
+    write_scenario("war.yaml", "agents: [{name: a, team: blue}, {name: b, at: [3, 0], team: red}]\n"
+                               "timeline: [{t: 1, agent: b, damage: 100}]\n"
+                               "expect: [{winner: blue}]");
+    write_scenario("red.yaml", "expect: [{winner: red}]");
+    picket(0, "run", "war.yaml", "--seconds", "0.5", "--record", "early.rec");
+    picket(0, "run", "war.yaml", "--seconds", "2", "--record", "late.rec");
+    assert_contains(picket(1, "test", "war.yaml", "--recording", "early.rec")->out, "b was still alive");
+    picket(0, "test", "war.yaml", "--recording", "late.rec");
+    assert_contains(picket(1, "test", "red.yaml", "--recording", "late.rec")->out, "nobody of red was left");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_exit_status_is_the_worst_of_the_files),
         cmocka_unit_test(a_recording_is_held_to_the_same_claims),
+        cmocka_unit_test(a_recording_has_a_winner_once_its_enemies_are_dead),
     };
     return cmocka_run_group_tests(tests, enter_scratch, NULL);
 }
