@@ -4,34 +4,6 @@
 /* Within this share of a ray's length, a surface is at its end. It is well above the rounding of doubles. */
 #define BVH_END_MARGIN 1e-9
 
-PKI_INLINE void bvh_prepare(BvhProbe *probe, const Ray *ray) {
-    const float from[4] = {ray->from.x, ray->from.y, ray->from.z}, to[4] = {ray->to.x, ray->to.y, ray->to.z};
-    for (uint32_t axis = 0; axis < 4; axis++) {
-        float way = to[axis] - from[axis];
-        float slack = (fabsf(from[axis]) + fabsf(way)) * 0x1p-20f + 1e-6f;
-        /* The nudge is far below the slack, and spares a division by zero. */
-        float speed = 1 / (fabsf(way) + 1e-12f), scale = way < 0 ? -speed : speed;
-        probe->from[axis] = from[axis];
-        probe->way[axis] = way;
-        probe->scale[axis] = scale;
-        probe->enter_shift[axis] = -from[axis] * scale - slack * speed;
-        probe->leave_shift[axis] = -from[axis] * scale + slack * speed;
-        probe->enter_plane[axis] = (2 * axis + (way < 0)) * BVH_WIDTH * (uint32_t)sizeof(float);
-    }
-    probe->reach = 1;
-    probe->length = fabsf(probe->way[0]) + fabsf(probe->way[1]) + fabsf(probe->way[2]) + 1e-12f;
-}
-
-static void bvh_start(BvhWalk *walk, const Ray *rays, const uint8_t *wanted, uint32_t count) {
-    uint32_t node_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        bvh_prepare(&walk->probes[i], &rays[i]);
-        walk->nodes[node_count] = i;
-        node_count += wanted[i];
-    }
-    walk->node_count = node_count;
-}
-
 /* The fraction of the way at which the ray's line meets a triangle, edges included; negative if it does not.
  *
  * Each corner is sheared along the ray into a plane, rounding the same for every triangle that shares it, and rounding
@@ -74,7 +46,7 @@ static void bvh_settle_leaf(const Bvh *bvh, const bool *absent, uint32_t leaf, u
 static void bvh_block_together(const Bvh *bvh, const bool *absent, const Ray *rays, uint32_t count, uint8_t *clear) {
     static const float reaches[2] = {-1, 1};
     BvhWalk walk;
-    bvh_start(&walk, rays, clear, count);
+    pki_bvh_start(&walk, rays, clear, count);
     while (pki_bvh_advance(bvh, &walk)) {
         for (uint32_t i = 0; i < walk.leaf_count; i++) {
             uint32_t ray = walk.leaves[i] % BVH_RAYS, verdict = walk.verdicts[i];
@@ -99,7 +71,7 @@ uint32_t pki_bvh_cast(const Bvh *bvh, const bool *absent, const Ray *ray, double
     if (!bvh->nodes) return PKI_NONE;
     BvhHit hit = {*fraction + BVH_END_MARGIN, PKI_NONE};
     BvhWalk walk;
-    bvh_start(&walk, ray, &(uint8_t){1}, 1);
+    pki_bvh_start(&walk, ray, &(uint8_t){1}, 1);
     for (;;) {
         walk.probes[0].reach = (float)hit.fraction;
         if (!pki_bvh_advance(bvh, &walk)) break;

@@ -2,12 +2,13 @@
 #include "level/bvh_layout.h"
 
 enum {
-    BVH_BINS = 16,
+    BVH_BINS = 32,
     /* Below this depth spans are halved by count, which reaches the leaves within BVH_MAX_DEPTH. */
     BVH_FREE_DEPTH = 12
 };
 
 #define BVH_FAR 1e30f
+#define BVH_TOP_WEIGHT 0.125f
 
 typedef struct BvhBox {
     float low[3], high[3];
@@ -45,9 +46,10 @@ PKI_INLINE void bvh_box_add(BvhBox *box, const BvhBox *other) {
     }
 }
 
+/* How likely a ray is to meet a box. Lines of sight and bullets are mostly level, so its top counts for little. */
 static float bvh_box_area(const BvhBox *box) {
     float x = box->high[0] - box->low[0], y = box->high[1] - box->low[1], z = box->high[2] - box->low[2];
-    return x * y + y * z + z * x;
+    return x * y + y * z + BVH_TOP_WEIGHT * z * x;
 }
 
 static BvhBox bvh_triangle_box(const Triangle *triangle) {

@@ -55,6 +55,8 @@ typedef struct BvhWalk {
 } BvhWalk;
 
 BvhKernel pki_bvh_best_kernel(void);
+/* Sets the rays that are `wanted` at the root. */
+void pki_bvh_start(BvhWalk *walk, const Ray *rays, const uint8_t *wanted, uint32_t count);
 /* Opens nodes until there are enough leaves, and gives each of those its verdict. False once there are none. */
 bool pki_bvh_advance(const Bvh *bvh, BvhWalk *walk);
 
