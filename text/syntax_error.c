@@ -56,6 +56,21 @@ static void report_encoding(pk_assets *assets, const char *name, const char *tex
     }
 }
 
+/* Text that is pasted from a web page has no-break spaces, which YAML takes for letters and nobody can see. */
+static bool report_hard_space(pk_assets *assets, const char *name, const char *text, size_t line) {
+    const char *end = line_at(text, line);
+    end += strcspn(end, "\n");
+    for (const char *at = line_at(text, line ? line - 1 : 0); (at = strstr(at, "\xC2\xA0")) && at < end; at++) {
+        const char *before = at;
+        while (before > text && before[-1] == ' ') before--;
+        if (before > text && !strchr(":-\n", before[-1])) continue;
+        pk_assets_report(assets, pki_text_place(assets, name, mark_at(text, (size_t)(at - text))),
+                         "this is a no-break space (U+00A0): type an ordinary space");
+        return true;
+    }
+    return false;
+}
+
 void pki_text_report_syntax(pk_assets *assets, const char *name, const char *text, size_t size,
                             const yaml_parser_t *yaml) {
     const char *problem = yaml->problem ? yaml->problem : "out of memory";
@@ -69,6 +84,7 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
         pk_assets_report(assets, at, "a tab cannot indent YAML: use spaces");
         return;
     }
+<<<<<<< Updated upstream
     if (strncmp(line, "```", 3) == 0) {
         pk_assets_report(assets, at, "a Markdown fence (```) is not part of the file: remove this line");
         return;
@@ -83,6 +99,9 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
             return;
         }
     }
+=======
+    if (report_hard_space(assets, name, text, yaml->problem_mark.line)) return;
+>>>>>>> Stashed changes
     for (uint32_t i = 0; i < PK_COUNT(advice); i++) {
         if (!strstr(problem, advice[i].problem)) continue;
         if (advice[i].at_opening) {

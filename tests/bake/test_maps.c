@@ -84,8 +84,9 @@ static void every_tiled_encoding_reads_the_same(void **state) {
                         "more tiles");
     }
     free(bomb);
-    assert_string_equal(cells("a.json", JSON_START "\"layers\":[{\"name\":\"Collision\",\"data\":[1,0,0,0,0,7]}]}", ""),
-                        corners);
+    assert_string_equal(
+        cells("a.json", JSON_START "\"layers\":[{\"name\":\"Collision\",\"data\":[1,0,0,0,\"0\",\"7\"]}]}", ""),
+        corners);
     assert_string_equal(cells("a.tmx",
                               MAP_START "<layer name='Solid'><data><tile gid='1'/><tile/><tile/><tile gid='0'/><tile/>"
                                         "<tile gid='3'/></data></layer></map>",

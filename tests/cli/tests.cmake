@@ -1,6 +1,8 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 target_link_libraries(cli_support PUBLIC PkgConfig::JANSSON)
 add_dependencies(cli_support picket_cli)
+pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo)
+target_link_libraries(cli_picture PRIVATE PkgConfig::CAIRO)
 
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/content/scenarios/*.yaml)
 foreach(scenario IN LISTS scenarios)

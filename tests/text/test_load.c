@@ -100,6 +100,9 @@ static void mistakes_name_their_place_and_cause(void **state) {
         {"picket: 1\na: [1, 2\nb: 3", "a.yaml:2:4: this '[' is not closed"},
         {"picket: 1\na: {b: 2\nc: 3", "a.yaml:2:4: this '{' is not closed"},
         {"picket: 1\na: \"b\nc: 3", "a.yaml:2:4: this quote is not closed"},
+        {"picket:\xC2\xA0"
+         "1\nseed: 2",
+         "a.yaml:1:8: this is a no-break space"},
         {"picket: 1\na: b: c", "a.yaml:2:5: unexpected ':'"},
         {"picket: 1\nseed:3\nb: 1", "a.yaml:2:1: expected 'key: value'"},
         {"picket: 1\nwhen: !alarm", "a.yaml:2:7: unknown tag '!alarm'"},
