@@ -84,7 +84,6 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
         pk_assets_report(assets, at, "a tab cannot indent YAML: use spaces");
         return;
     }
-<<<<<<< Updated upstream
     if (strncmp(line, "```", 3) == 0) {
         pk_assets_report(assets, at, "a Markdown fence (```) is not part of the file: remove this line");
         return;
@@ -99,9 +98,7 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
             return;
         }
     }
-=======
     if (report_hard_space(assets, name, text, yaml->problem_mark.line)) return;
->>>>>>> Stashed changes
     for (uint32_t i = 0; i < PK_COUNT(advice); i++) {
         if (!strstr(problem, advice[i].problem)) continue;
         if (advice[i].at_opening) {
