@@ -231,7 +231,7 @@ static void describe_count(Expectation *out) {
     else if (out->at_least == out->at_most)
         DESCRIBE(out, "exactly %u ", out->at_least);
     else if (out->at_most == NONE)
-        DESCRIBE(out, out->at_least == 1 ? "" : "at least %u ", out->at_least);
+        DESCRIBE(out, "at least %u ", out->at_least);
     else if (!out->at_least)
         DESCRIBE(out, "at most %u ", out->at_most);
     else
@@ -239,7 +239,7 @@ static void describe_count(Expectation *out) {
 }
 
 static void describe(Expectation *out, const char *subject) {
-    if (out->claim == CLAIM_EVENTS) describe_count(out);
+    if (out->claim == CLAIM_EVENTS && (out->at_least != 1 || out->at_most != NONE)) describe_count(out);
     DESCRIBE(out, "%.200s%s", subject ? subject : "", out->claim == CLAIM_WINNER ? " wins" : "");
     uint32_t shown = 0;
     for (uint32_t i = 0; i < FILTER_COUNT; i++)

@@ -7,6 +7,8 @@
 
 extern char **environ;
 
+const char picket_program[] = PICKET_BINARY_DIR "/picket";
+
 static char *drain(FILE *file) {
     fseek(file, 0, SEEK_END);
     size_t size = (size_t)ftell(file);

@@ -18,8 +18,8 @@ const Output *program_run(const char *const *words);
 /* Fails the test unless the exit status is the one given. */
 const Output *program_expect(int status, const char *const *words);
 
-#define PICKET_PROGRAM PICKET_BINARY_DIR "/picket"
-#define picket(status, ...) program_expect(status, (const char *const[]){PICKET_PROGRAM, __VA_ARGS__, NULL})
+extern const char picket_program[];
+#define picket(status, ...) program_expect(status, (const char *const[]){picket_program, __VA_ARGS__, NULL})
 
 /* Writes a scratch file, with the version added at its end. The path lasts as test_scratch_path's does. */
 const char *write_scenario(const char *name, const char *yaml);

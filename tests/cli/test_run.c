@@ -164,7 +164,7 @@ static void a_write_that_fails_leaves_the_old_file_and_no_litter(void **state) {
     picket(0, "run", "duel.yaml", "--seconds", "1", "--save", "kept.save");
     assert_int_equal(chmod("kept.save", 0600), 0);
     const char *const limited[] = {"sh", "-c", "ulimit -f 1; exec \"$0\" run duel.yaml -q --save kept.save",
-                                   PICKET_PROGRAM, NULL};
+                                   picket_program, NULL};
     assert_contains(program_expect(2, limited)->err, "cannot write kept.save");
     assert_same_files("old.save", "kept.save");
     glob_t litter;

@@ -21,7 +21,7 @@ static void shards_from_gnu_parallel_merge_into_the_result_of_one_run(void **sta
     write_scenario("duel.yaml", duel);
     const Output *whole =
         picket(0, "sweep", PLAN, "--threads", "3", "--csv", "1.csv", "--runs", "1.runs", "--plot", "1.png");
-    program_expect(0, (const char *const[]){"parallel", "--quote", PICKET_PROGRAM, "sweep", PLAN, "--threads", "1",
+    program_expect(0, (const char *const[]){"parallel", "--quote", picket_program, "sweep", PLAN, "--threads", "1",
                                             "--shard", "{}/4", "-o", "s{}", ":::", "1", "2", "3", "4", NULL});
     const Output *merged =
         picket(0, "sweep", "--merge", "s3", "s1", "s4", "s2", "--csv", "2.csv", "--runs", "2.runs", "--plot", "2.png");
