@@ -15,7 +15,9 @@
 namespace {
 
 constexpr double CELL = 3.25, AGENTS_PER_SQUARE_METRE = 0.02, LONGEST_TRIP = 100;
-constexpr int WARM_STEPS = 20, TIMED_STEPS = 60, ROUNDS = 3;
+constexpr int WARM_STEPS = 20, TIMED_STEPS = 60, ROUNDS = 5;
+/* A larger crowd takes its timed steps once, a part in each round. The others repeat them from a snapshot. */
+constexpr size_t LARGEST_REPEATED = 10000;
 
 struct Map {
     int columns = 0, rows = 0;
@@ -127,6 +129,7 @@ struct Crowd {
     size_t empty_bytes = 0;
     std::unique_ptr<pk_threads, decltype(&pk_threads_destroy)> threads{nullptr, pk_threads_destroy};
     OwnedWorld world{nullptr, pk_world_destroy};
+    std::vector<char> snapshot;
     std::array<double, ROUNDS> cpu_seconds{}, wall_seconds{}; /* of a step */
     double sense = 0, decide = 0, move = 0, whole = 0;        /* seconds in all */
 
@@ -167,9 +170,23 @@ bool get_under_way(Bench *bench, Crowd &crowd, const pk_level *level, const std:
     return bench_check(bench, walking >= crowd.agents / 100 * 99, "only %zu of %zu agents walk", walking, crowd.agents);
 }
 
+/* The first call marks the moment to go back to. */
+pk_status rewind(Crowd &crowd) {
+    pk_world *world = crowd.world.get();
+    if (!crowd.snapshot.empty()) return pk_world_restore(world, crowd.snapshot.data(), crowd.snapshot.size());
+    size_t size = 0;
+    pk_world_snapshot(world, nullptr, 0, &size);
+    crowd.snapshot.resize(size);
+    return pk_world_snapshot(world, crowd.snapshot.data(), size, &size);
+}
+
 bool time_round(Bench *bench, Crowd &crowd, int round) {
+    bool repeats = crowd.agents <= LARGEST_REPEATED;
+    if (repeats && !bench_check(bench, rewind(crowd) == PK_OK, "%s", pk_world_get_error(crowd.world.get())))
+        return false;
+    int steps = repeats ? TIMED_STEPS : TIMED_STEPS / ROUNDS;
     double cpu = bench_cpu_seconds(), wall = bench_wall_seconds();
-    for (int step = 0; step < TIMED_STEPS; step++) {
+    for (int step = 0; step < steps; step++) {
         if (!crowd_step(bench, crowd.world.get())) return false;
         pk_stats stats = crowd_stats(crowd.world.get());
         crowd.sense += stats.sense_seconds;
@@ -177,8 +194,8 @@ bool time_round(Bench *bench, Crowd &crowd, int round) {
         crowd.move += stats.move_seconds;
         crowd.whole += stats.step_seconds;
     }
-    crowd.cpu_seconds[round] = (bench_cpu_seconds() - cpu) / TIMED_STEPS;
-    crowd.wall_seconds[round] = (bench_wall_seconds() - wall) / TIMED_STEPS;
+    crowd.cpu_seconds[round] = (bench_cpu_seconds() - cpu) / steps;
+    crowd.wall_seconds[round] = (bench_wall_seconds() - wall) / steps;
     return true;
 }
 

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* How many corners of its path an agent keeps. On a longer path it plans again before they run out. */
-#define PK_MAX_CORNERS 24
+#define PK_MAX_CORNERS 12
 
 typedef uint32_t pk_move_status;
 enum {

@@ -30,7 +30,9 @@ void pki_free(const pk_allocator *allocator, void *block) {
 
 bool pki_array_grow(const pk_allocator *allocator, Array *array, size_t capacity, size_t item_size) {
     if (capacity >= UINT32_MAX / 2) return false;
-    size_t ample = (size_t)array->capacity + array->capacity / 2 + 8;
+    /* A large array grows by less, so that a large world wastes little. */
+    bool large = (size_t)array->capacity * item_size >= (size_t)256 * 1024;
+    size_t ample = (size_t)array->capacity + array->capacity / (large ? 12 : 2) + 8;
     if (capacity < ample) capacity = ample;
     if (overflows(capacity, item_size)) return false;
     void *moved = allocator->reallocate(allocator->user, array->at, capacity * item_size);

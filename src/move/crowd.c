@@ -1,4 +1,5 @@
 /* The move phase: copies the bodies, indexes them, and steps each agent against the copies. */
+#include "level/nav_triangles.h"
 #include "move/walk.h"
 
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */
@@ -13,6 +14,7 @@
 
 enum {
     CROWD_MOST_PARTS = 8,
+    CROWD_LARGE = 4096,
     CROWD_RAREST_LOOK = 255,
     CROWD_LOOK_RUN = 8, /* neighbouring slots that look in the same step, which suits branch prediction */
     CROWD_GRAIN = 256,
@@ -119,6 +121,23 @@ static bool crowd_gather(pk_world *world, CrowdPass *pass) {
     return false;
 }
 
+static bool crowd_looks(const pk_world *world, const CrowdPass *pass, uint32_t slot) {
+    return ((world->clock.step + slot / CROWD_LOOK_RUN) & pass->look_mask) == 0;
+}
+
+/* Agents lie in no order of place, so in a large crowd each would wait for its triangle and its neighbours. */
+static void crowd_prefetch(const Walker *walker, const CrowdPass *pass, uint32_t slot) {
+    const pk_world *world = walker->lane->world;
+    const Mover *mover = &world->movers->all.at[slot + 4];
+    if (walker->nav.mesh && mover->flags & MOVER_LOCATED && mover->flags & MOVER_ON_MESH) {
+        const NavTriangle *triangle = &walker->nav.mesh->triangles.at[mover->foothold.polygon];
+        PKI_PREFETCH(triangle);
+        PKI_PREFETCH(triangle->height + 2);
+    }
+    if (crowd_looks(world, pass, slot + 4)) pki_neighbours_prefetch(world->movers, slot + 4, false);
+    if (crowd_looks(world, pass, slot + 2)) pki_neighbours_prefetch(world->movers, slot + 2, true);
+}
+
 static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
     const CrowdPass *pass = data;
     Stride stride;
@@ -126,7 +145,8 @@ static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *dat
     stride.widest = pass->widest;
     stride.fastest = pass->fastest;
     for (uint32_t slot = begin; slot < end; slot++) {
-        stride.looks = ((lane->world->clock.step + slot / CROWD_LOOK_RUN) & pass->look_mask) == 0;
+        if (lane->world->agents.count >= CROWD_LARGE && slot + 4 < end) crowd_prefetch(&stride.walker, pass, slot);
+        stride.looks = crowd_looks(lane->world, pass, slot);
         stride.body = &lane->world->movers->bodies.at[slot];
         if (!(stride.body->flags & (stride.looks ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))) continue;
         pki_walker_bind(&stride.walker, slot);

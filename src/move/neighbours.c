@@ -5,6 +5,7 @@
 /* Bodies further apart in height are on different floors. */
 #define BODY_HEIGHT 1.5f
 #define LEAST_DISTANCE 1e-4f
+#define USUAL_RANGE 4.5f
 
 /* Two bodies on one spot agree on a direction in which to part. */
 static Vec2 neighbours_parting(uint32_t slot, uint32_t other) {
@@ -68,4 +69,20 @@ void pki_neighbours_find(const Movers *movers, uint32_t slot, float range, float
         if (!neighbours_scan_row(&scan, --row)) return;
     for (uint32_t row = own; row < pki_grid_cell(z + scan.range, grid->cells_per_metre, grid->rows);)
         if (!neighbours_scan_row(&scan, ++row)) return;
+}
+
+void pki_neighbours_prefetch(const Movers *movers, uint32_t slot, bool points) {
+    const Grid *grid = &movers->grid;
+    Vec2 centre = v3_plan(movers->bodies.at[slot].position), reach = {USUAL_RANGE, USUAL_RANGE};
+    GridWindow window = pki_grid_window(grid, v2_sub(centre, reach), v2_add(centre, reach));
+    for (uint32_t row = window.first_row; row < window.end_row; row++) {
+        const uint32_t *start = &grid->starts.at[(size_t)row * grid->columns + window.first_column];
+        if (!points) {
+            PKI_PREFETCH(start);
+            continue;
+        }
+        PKI_PREFETCH(&grid->x.at[*start]);
+        PKI_PREFETCH(&grid->z.at[*start]);
+        PKI_PREFETCH(&grid->item.at[*start]);
+    }
 }
