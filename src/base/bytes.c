@@ -12,18 +12,23 @@ void pki_write_bytes(Writer *writer, const void *data, size_t size) {
     writer->bytes.count += (uint32_t)size;
 }
 
+/* Where up to ten bytes can go; null after a failure. */
+static uint8_t *room_for_number(Writer *writer) {
+    writer->failed =
+        writer->failed || !ARRAY_RESERVE(writer->allocator, writer->bytes, (size_t)writer->bytes.count + 10);
+    return writer->failed ? NULL : writer->bytes.at + writer->bytes.count;
+}
+
 void pki_write_fixed(Writer *writer, uint64_t value, size_t size) {
-    uint8_t bytes[8];
-    pki_store_le(bytes, value, 8);
-    pki_write_bytes(writer, bytes, size);
+    uint8_t *at = room_for_number(writer);
+    if (!at) return;
+    pki_store_le(at, value, 8);
+    writer->bytes.count += (uint32_t)size;
 }
 
 void pki_write_varint(Writer *writer, uint64_t value) {
-    uint8_t bytes[10];
-    size_t size = 0;
-    for (; value >= 128; value >>= 7) bytes[size++] = (uint8_t)(value | 128);
-    bytes[size++] = (uint8_t)value;
-    pki_write_bytes(writer, bytes, size);
+    uint8_t *at = room_for_number(writer);
+    if (at) writer->bytes.count = (uint32_t)(pki_store_varint(at, value) - writer->bytes.at);
 }
 
 void pki_write_float(Writer *writer, float value) {

@@ -15,7 +15,18 @@ PKI_INLINE uint64_t pki_load_le(const uint8_t *at, size_t size) {
 }
 
 PKI_INLINE void pki_store_le(uint8_t *at, uint64_t value, size_t size) {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    if (size) memcpy(at, &value, size);
+#else
     for (size_t i = 0; i < size; i++) at[i] = (uint8_t)(value >> 8 * i);
+#endif
+}
+
+/* Returns where it ends, at most ten bytes on. */
+PKI_INLINE uint8_t *pki_store_varint(uint8_t *at, uint64_t value) {
+    for (; value >= 128; value >>= 7) *at++ = (uint8_t)(value | 128);
+    *at = (uint8_t)value;
+    return at + 1;
 }
 
 /* A failure sticks, so a writer is checked once, at the end. */

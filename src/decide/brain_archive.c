@@ -78,23 +78,24 @@ static void save_brain(pk_world *world, Archive *archive, uint32_t slot) {
     pki_walk_running(&run, save_running_node, archive);
 }
 
+/* A batch of trees at a time, so that a recorder's saves allocate nothing. */
 static void save_tree_shapes(pk_world *world, Archive *archive) {
     const DecideDefs *defs = world->defs->decide;
-    bool *used = pki_alloc(&world->allocator, defs->tree_count, sizeof *used);
-    if (!used) {
-        pki_archive_fail_memory(archive);
-        return;
+    bool used[2048];
+    for (uint32_t first = 0; first < defs->tree_count; first += PK_COUNT(used)) {
+        memset(used, 0, sizeof used);
+        for (uint32_t slot = 0; slot < world->decide->brains.count; slot++) {
+            uint32_t i = world->decide->brains.at[slot].tree - first;
+            if (i < PK_COUNT(used) && pki_brain_tree(world, slot)) used[i] = true;
+        }
+        for (uint32_t i = 0; i < PK_COUNT(used); i++) {
+            if (!used[i]) continue;
+            const Tree *tree = &defs->trees[first + i];
+            uint32_t count = tree->node_count;
+            pki_archive_record(archive, "tree", &saved_tree_table, &(SavedTree){tree->name, tree->section});
+            pki_archive_list(archive, "shape", &node_shape_table, (NodeShape *)tree->shapes, &count, count);
+        }
     }
-    for (uint32_t slot = 0; slot < world->decide->brains.count; slot++)
-        if (pki_brain_tree(world, slot)) used[world->decide->brains.at[slot].tree] = true;
-    for (uint32_t i = 0; i < defs->tree_count; i++) {
-        const Tree *tree = &defs->trees[i];
-        uint32_t count = tree->node_count;
-        if (!used[i]) continue;
-        pki_archive_record(archive, "tree", &saved_tree_table, &(SavedTree){tree->name, tree->section});
-        pki_archive_list(archive, "shape", &node_shape_table, (NodeShape *)tree->shapes, &count, count);
-    }
-    pki_free(&world->allocator, used);
 }
 
 static void load_tree_shapes(pk_world *world, Archive *archive, BrainLoad *load) {

@@ -37,7 +37,7 @@ static void add_new_bytes(Differ *differ, const uint8_t *bytes, size_t count) {
     differ->added += (uint32_t)count;
 }
 
-static void add_copied_bytes(Differ *differ, const uint8_t *old, const uint8_t *bytes, size_t count) {
+PKI_INLINE void add_copied_bytes(Differ *differ, const uint8_t *old, const uint8_t *bytes, size_t count) {
     int64_t shift = (old - differ->base) - (bytes - differ->save);
     if (shift != differ->shift || differ->added) {
         close_run(differ);
@@ -47,13 +47,20 @@ static void add_copied_bytes(Differ *differ, const uint8_t *old, const uint8_t *
     differ->copied += (uint32_t)count;
 }
 
+PKI_INLINE size_t first_difference(const uint8_t *a, const uint8_t *b, size_t at, size_t end) {
+    for (; at + 8 <= end; at += 8) {
+        uint64_t differing = pki_load_le(a + at, 8) ^ pki_load_le(b + at, 8);
+        if (differing) return at + pki_lowest_bit(differing) / 8;
+    }
+    while (at < end && a[at] == b[at]) at++;
+    return at;
+}
+
 /* Byte for byte against `old`, which lies in the base. */
 static void diff_aligned(Differ *differ, const uint8_t *old, const uint8_t *bytes, size_t count) {
     size_t room = (size_t)(differ->base_end - old), shared = count < room ? count : room;
     for (size_t at = 0; at < shared;) {
-        size_t end = at;
-        while (end + 8 <= shared && !memcmp(old + end, bytes + end, 8)) end += 8;
-        while (end < shared && old[end] == bytes[end]) end++;
+        size_t end = first_difference(old, bytes, at, shared);
         /* One equal byte amid changes costs more as a run than as itself. */
         if (end - at > 1 || (end > at && (!differ->added || end == shared))) {
             add_copied_bytes(differ, old + at, bytes + at, end - at);
@@ -101,10 +108,17 @@ typedef struct SaveEntry {
     Reader body;
 } SaveEntry;
 
-static SaveEntry read_save_entry(Reader *entries) {
+/* The save is our own, so it is trusted. */
+PKI_INLINE SaveEntry read_save_entry(Reader *entries) {
     SaveEntry entry = {.start = entries->at};
-    entry.tag = pki_read_varint(entries);
-    entry.body = pki_read_sized(entries);
+    if (entries->at[0] < 128 && entries->at[1] < 128) {
+        entry.tag = entries->at[0];
+        entry.body = (Reader){entries->at + 2, entries->at + 2 + entries->at[1], false};
+        entries->at = entry.body.end;
+    } else {
+        entry.tag = pki_read_varint(entries);
+        entry.body = pki_read_sized(entries);
+    }
     return entry;
 }
 

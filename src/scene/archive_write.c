@@ -12,7 +12,7 @@ static uint64_t float_bits_at(const uint8_t *at) {
 }
 
 /* One element of any type but a position. Signed integers are zigzagged, so that small ones stay short. */
-static uint64_t element_word(pk_type type, const uint8_t *at) {
+PKI_INLINE uint64_t element_word(pk_type type, const uint8_t *at) {
     uint64_t wide;
     uint32_t word;
     uint16_t half;
@@ -44,8 +44,10 @@ PKI_INLINE void each_element(Archive *archive, const RecordSpan *span, ElementFn
             bool position = field->type == PK_TYPE_POSITION;
             pk_type type = position ? PK_TYPE_FLOAT : field->type;
             uint32_t left = pki_max_u32(field->count, 1) * (position ? 3 : 1);
-            for (take(archive, type, element_word(type, at)); --left; take(archive, type, element_word(type, at)))
-                at += pki_type_size(type);
+            for (;; at += position ? sizeof(float) : pki_type_size(type)) {
+                take(archive, type, element_word(type, at));
+                if (!--left) break;
+            }
         }
 }
 
@@ -83,39 +85,72 @@ uint64_t pki_archive_hash(const pk_world *world, ArchiveWalkFn walk) {
     return pki_mix(hasher.hash);
 }
 
+enum {
+    RECENT_TEXTS = 256,
+    LONGEST_ELEMENT = 10 /* bytes */
+};
+
 typedef struct Saver {
     Archive base;
     Writer *out;
     SaveMemory memory;
+    uint8_t *at;                  /* where the next element goes, in room that was made for its whole record */
+    pk_name recent[RECENT_TEXTS]; /* by a text's address: a guess that saves hashing it again for each agent */
 } Saver;
 
 static pk_name saved_text(Saver *saver, const char *text) {
-    pk_name number = pki_names_intern(&saver->memory.texts, text);
-    if (number == PKI_NONE) saver->out->failed = true;
-    return number;
+    pk_name *guess = &saver->recent[(uint32_t)((uintptr_t)text * 0x9e3779b1u) >> 24];
+    if (!strcmp(pki_names_text(&saver->memory.texts, *guess), text)) return *guess;
+    *guess = pki_names_intern(&saver->memory.texts, text);
+    if (*guess == PKI_NONE) saver->out->failed = true;
+    return *guess;
 }
 
-static void save_element(Archive *archive, pk_type type, uint64_t word) {
+PKI_INLINE void save_element(Archive *archive, pk_type type, uint64_t word) {
     Saver *saver = (Saver *)archive;
+    uint8_t *at = saver->at;
     switch (type) {
-    case PK_TYPE_FLOAT: pki_write_fixed(saver->out, word, 4); break;
-    case PK_TYPE_NUMBER: pki_write_fixed(saver->out, word, 8); break;
-    case PK_TYPE_NAME:
-    case PK_TYPE_ROUTE: pki_write_varint(saver->out, saved_text(saver, pki_text(archive->world, (pk_name)word))); break;
-    case PK_TYPE_AGENT:
-    case PK_TYPE_LINK:
-        pki_write_varint(saver->out, word >> 32);
-        pki_write_varint(saver->out, (uint32_t)word);
+    case PK_TYPE_FLOAT:
+        pki_store_le(at, word, 4);
+        at += 4;
         break;
-    default: pki_write_varint(saver->out, word);
+    case PK_TYPE_NUMBER:
+        pki_store_le(at, word, 8);
+        at += 8;
+        break;
+    case PK_TYPE_NAME:
+    case PK_TYPE_ROUTE:
+        at = pki_store_varint(at, word ? saved_text(saver, pki_text(archive->world, (pk_name)word)) : 0);
+        break;
+    case PK_TYPE_AGENT:
+    case PK_TYPE_LINK: at = pki_store_varint(pki_store_varint(at, word >> 32), (uint32_t)word); break;
+    default: at = pki_store_varint(at, word);
     }
+    saver->at = at;
+}
+
+/* Points `at` to room for that many elements. */
+static bool make_element_room(Saver *saver, size_t elements) {
+    Writer *out = saver->out;
+    out->failed =
+        out->failed || !ARRAY_RESERVE(out->allocator, out->bytes, out->bytes.count + elements * LONGEST_ELEMENT);
+    if (out->failed)
+        pki_archive_fail_memory(&saver->base);
+    else
+        saver->at = out->bytes.at + out->bytes.count;
+    return !out->failed;
+}
+
+static void keep_elements(Saver *saver) {
+    saver->out->bytes.count = (uint32_t)(saver->at - saver->out->bytes.at);
 }
 
 static bool begin_entry(Saver *saver, const char *name, bool records) {
-    pki_write_varint(saver->out, (uint64_t)saved_text(saver, name) << 1 | records);
-    pki_write_fixed(saver->out, 0, 1);
-    if (!saver->out->failed && ARRAY_PUSH(saver->out->allocator, saver->memory.open, saver->out->bytes.count))
-        return true;
+    uint64_t tag = (uint64_t)saved_text(saver, name) << 1 | records;
+    if (!make_element_room(saver, 2)) return false;
+    saver->at = pki_store_varint(pki_store_varint(saver->at, tag), 0);
+    keep_elements(saver);
+    if (ARRAY_PUSH(saver->out->allocator, saver->memory.open, saver->out->bytes.count)) return true;
     pki_archive_fail_memory(&saver->base);
     return false;
 }
@@ -131,7 +166,7 @@ static void save_leave(Archive *archive) {
     Writer *out = saver->out;
     uint32_t start = saver->memory.open.at[--saver->memory.open.count], length = out->bytes.count - start, extra = 0;
     for (uint32_t rest = length >> 7; rest; rest >>= 7) extra++;
-    pki_write_fixed(out, 0, extra);
+    if (extra) pki_write_fixed(out, 0, extra);
     if (out->failed) {
         pki_archive_fail_memory(archive);
         return;
@@ -153,9 +188,21 @@ static uint32_t saved_layout(Saver *saver, const pk_table *table) {
 static bool save_records(Archive *archive, const char *name, const RecordSpan *span) {
     Saver *saver = (Saver *)archive;
     if (!begin_entry(saver, name, true)) return false;
-    pki_write_varint(saver->out, saved_layout(saver, span->table));
-    pki_write_varint(saver->out, *span->count);
-    each_element(archive, span, save_element);
+    const pk_table *table = span->table;
+    uint32_t layout = saved_layout(saver, table), one = 1;
+    if (!make_element_room(saver, 2)) return false;
+    saver->at = pki_store_varint(pki_store_varint(saver->at, layout), *span->count);
+    keep_elements(saver);
+    /* A position takes the room of two elements. */
+    size_t elements = 0;
+    for (uint32_t f = 0; *span->count && f < table->field_count; f++)
+        elements += 2 * (size_t)pki_max_u32(table->fields[f].count, 1);
+    for (uint32_t i = 0; i < *span->count; i++) {
+        if (!make_element_room(saver, elements)) return false;
+        each_element(archive, &(RecordSpan){table, (uint8_t *)span->first + (size_t)i * table->size, &one},
+                     save_element);
+        keep_elements(saver);
+    }
     save_leave(archive);
     return true;
 }
