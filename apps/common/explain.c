@@ -54,7 +54,8 @@ static void tell_opening(Account *account, const pk_agent_info *self, double sta
     put_position(account, "at", self->position);
     put_float(account, "facing", self->facing);
     SAY(account, "At %.2f s, %s", account->time, agent_label(account, account->agent));
-    if (*self->type) SAY(account, " (%s)", self->type);
+    /* A type that a scenario makes for one agent has no name worth telling. */
+    if (*self->type && *self->type != '@') SAY(account, " (%s)", self->type);
     SAY(account, " is at ");
     say_position(account, self->position);
     SAY(account, ", facing %.0f°.", self->facing);
@@ -104,6 +105,18 @@ static bool is_same_news(const pk_event *a, const pk_event *b) {
            !strcmp(a->text, b->text);
 }
 
+/* Whether it is either end of a leaf that succeeded in the step in which it started. */
+static bool is_instant_success(const pk_event *events, uint32_t count, uint32_t index) {
+    const pk_event *event = &events[index];
+    if (event->kind != PK_EVENT_ACTION || (event->to != PK_RUNNING && event->to != PK_SUCCESS)) return false;
+    bool starts = event->to == PK_RUNNING;
+    uint32_t way = starts ? 1 : UINT32_MAX;
+    for (uint32_t i = index + way; i < count && events[i].time == event->time; i += way)
+        if (events[i].kind == PK_EVENT_ACTION && events[i].detail == event->detail)
+            return events[i].to == (starts ? PK_SUCCESS : PK_RUNNING);
+    return false;
+}
+
 static void tell_past_event(Account *account, const pk_event *event) {
     char sentence[512], agent[200];
     snprintf(agent, sizeof agent, "%s", agent_label(account, event->agent));
@@ -111,7 +124,7 @@ static void tell_past_event(Account *account, const pk_event *event) {
     entry_begin(account);
     put_number(account, "t", event->time);
     put_text(account, "event", pk_story_kind(event));
-    SAY(account, "%.2f s: %s.", event->time, sentence);
+    SAY(account, "%.2f s: %s", event->time, sentence);
     entry_end(account);
 }
 
@@ -121,10 +134,10 @@ static void tell_history(Account *account) {
                account->time, HISTORY_KINDS, account->agent);
     const pk_event *kept[HISTORY_LINES];
     uint32_t kept_count = 0;
-    while (count-- && kept_count < HISTORY_LINES) {
+    for (uint32_t i = count; i-- && kept_count < HISTORY_LINES;) {
         uint32_t same = 0;
-        while (same < kept_count && !is_same_news(kept[same], &events[count])) same++;
-        if (same == kept_count) kept[kept_count++] = &events[count];
+        while (same < kept_count && !is_same_news(kept[same], &events[i])) same++;
+        if (same == kept_count && !is_instant_success(events, count, i)) kept[kept_count++] = &events[i];
     }
     part_begin(account, "history", "Leading up to it");
     while (kept_count--) tell_past_event(account, kept[kept_count]);

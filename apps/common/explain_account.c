@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    LINE_WIDTH = 100
+};
+
 void part_begin(Account *account, const char *key, const char *heading) {
     json_key(&account->out->json, key);
     buffer_add(&account->out->json, "[");
@@ -29,6 +33,17 @@ void entry_end(Account *account) {
     buffer_add(text, "\n");
     put_text(account, "text", account->sentence.text);
     buffer_add(&account->out->json, "}");
+}
+
+void entry_end_briefly(Account *account) {
+    Buffer *text = &account->out->text;
+    if (!account->heading) {
+        size_t start = text->size - 1;
+        while (text->text[start - 1] != '\n') start--;
+        /* The two spaces that entry_end adds then part it from the entry before. */
+        if (text->size - start + account->sentence.size < LINE_WIDTH) text->size--;
+    }
+    entry_end(account);
 }
 
 /* Never "-0.0". */

@@ -29,6 +29,8 @@ void part_end(Account *account);
 /* An entry is an object in that list, and a line. */
 void entry_begin(Account *account);
 void entry_end(Account *account);
+/* Shares the line of the entry before, if there is room. */
+void entry_end_briefly(Account *account);
 
 #define SAY(account, ...) buffer_format(&(account)->sentence, __VA_ARGS__)
 void say_position(Account *account, pk_vec3 position);

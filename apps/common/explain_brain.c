@@ -37,18 +37,26 @@ static void begin_node_entry(Account *account, const Tree *tree, const char *rol
     put_number(account, "line", node->line ? (double)node->line : NAN);
 }
 
-static void say_selection(Account *account, const Tree *tree, int32_t index) {
-    const pk_node_info *node = &tree->nodes[index];
+static void say_selection(Account *account, const pk_node_info *node) {
     if (*node->predicate)
         SAY(account, "It takes the branch `when: %s`", node->predicate);
     else
         SAY(account, "It takes the default branch");
     say_source(account, node);
-    uint32_t passed = 0;
-    for (int32_t other = node->parent + 1; other < index; other++)
-        if (tree->nodes[other].parent == node->parent)
-            SAY(account, "%s`%s`", passed++ ? " and " : ", since ", tree->nodes[other].predicate);
-    SAY(account, "%s.", passed > 1 ? " are false" : passed ? " is false" : "");
+    SAY(account, ".");
+}
+
+/* The branches of a selector that come before the one taken. */
+static void tell_passed_branches(Account *account, const Tree *tree, int32_t taken) {
+    int32_t selector = tree->nodes[taken].parent;
+    for (int32_t index = selector + 1; index < taken; index++) {
+        if (tree->nodes[index].parent != selector) continue;
+        begin_node_entry(account, tree, "passed", index);
+        SAY(account, "It skips a branch");
+        say_source(account, &tree->nodes[index]);
+        SAY(account, ", since `%s` is false.", tree->nodes[index].predicate);
+        entry_end(account);
+    }
 }
 
 /* Says nothing of a node that no choice led to. */
@@ -58,9 +66,10 @@ static void tell_branch(Account *account, const Tree *tree, int32_t index) {
     const pk_node_info *parent = &tree->nodes[node->parent];
     bool selected = !strcmp(parent->kind, "selector");
     if (!selected && !*node->branch) return;
+    if (selected) tell_passed_branches(account, tree, index);
     begin_node_entry(account, tree, "branch", index);
     if (selected) {
-        say_selection(account, tree, index);
+        say_selection(account, node);
     } else {
         if (!strcmp(parent->kind, "if"))
             SAY(account, "It takes `%s`, since `%s` was %s", node->branch, parent->label,

@@ -2,6 +2,7 @@
 #include "common/explain_account.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void tell_duty(Account *account, const pk_duty_info *duty) {
     entry_begin(account);
@@ -61,13 +62,29 @@ static void tell_value(Account *account, const pk_board_entry *entry) {
         SAY(account, "%s", !text ? "absent" : *text ? text : "empty");
     }
     SAY(account, ".");
-    entry_end(account);
+    entry_end_briefly(account);
+}
+
+/* An input that the game computed is not in a recording, and its stand-in reads as zero or absent. */
+static bool is_unrecorded_input(const Account *account, const pk_board_entry *entry) {
+    const pk_value *value = &entry->value;
+    if (!account->recording || *entry->board || value->number != 0 || value->id || value->position.x != 0 ||
+        value->position.y != 0 || value->position.z != 0)
+        return false;
+    const pk_assets *assets = pk_world_get_assets(account->world);
+    pk_item inputs = pk_item_get(assets, pk_item_get(assets, pk_assets_root(assets), "manifest"), "inputs");
+    for (uint32_t i = 0; i < pk_item_count(assets, inputs); i++) {
+        const char *name = pk_item_get_text(assets, pk_item_get(assets, pk_item_at(assets, inputs, i), "name"));
+        if (name && !strcmp(name, entry->key)) return true;
+    }
+    return false;
 }
 
 void tell_values(Account *account) {
     FETCH_LIST(pk_board_entry, entries, count, pk_agent_get_values, account->world, account->agent);
     part_begin(account, "values", "Properties and boards");
-    for (uint32_t i = 0; i < count; i++) tell_value(account, &entries[i]);
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_unrecorded_input(account, &entries[i])) tell_value(account, &entries[i]);
     part_end(account);
     free(entries);
 }

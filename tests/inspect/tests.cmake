@@ -1,0 +1,2 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+target_link_libraries(inspect_explain PRIVATE picket_common PkgConfig::JANSSON)
