@@ -233,7 +233,7 @@ void pki_nav_next_holder(const Nav *nav, NavHolders *holders);
          pki_nav_next_holder(nav, &(name)))
 
 /* Moves a point that rounding left just outside a triangle into it, and off any door, so that its side is plain. */
-NavPoint pki_nav_settle(const NavMesh *mesh, uint32_t triangle, Vec2 point);
+NavPoint pki_nav_settle(const NavMesh *mesh, uint32_t index, Vec2 point);
 /* The point of a triangle that is nearest in plan, not yet settled. */
 Vec2 pki_nav_closest(const NavTriangle *triangle, Vec2 point);
 

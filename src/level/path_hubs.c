@@ -7,6 +7,9 @@ enum {
     LABEL_MAX_NODES = 6000,
     LABEL_MAX_ENTRIES = 700000,
     LABEL_MAX_WORK = 60000000, /* units of some 10 ns */
+    /* Where each corner sees very many, as among scattered pillars, labels grow long and a search is as fast. */
+    LABEL_MAX_ARCS = 80000,
+    LABEL_MAX_ARCS_EACH = 32,
     LABEL_SAMPLE_TREES = 48
 };
 
@@ -43,7 +46,9 @@ typedef struct HubMaker {
 } HubMaker;
 
 static bool hubs_affordable(const HubMaker *maker) {
-    return !maker->failed && maker->work <= LABEL_MAX_WORK && maker->entry_count <= LABEL_MAX_ENTRIES;
+    uint32_t most_arcs = pki_min_u32(LABEL_MAX_ARCS, LABEL_MAX_ARCS_EACH * maker->nodes.count);
+    return !maker->failed && maker->arcs.count <= most_arcs && maker->work <= LABEL_MAX_WORK &&
+           maker->entry_count <= LABEL_MAX_ENTRIES;
 }
 
 static bool arc_before(const void *a, const void *b) {

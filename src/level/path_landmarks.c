@@ -4,7 +4,7 @@
 
 enum {
     LANDMARK_MAX_NODES = 500000,
-    LANDMARK_MAX_WORK = 8000000 /* of one landmark's surveys; counted in work, so that every machine agrees */
+    LANDMARK_MAX_WORK = 3000000 /* of one landmark's surveys; counted in work, so that every machine agrees */
 };
 
 /* The node at which a root stands, or PKI_NONE. */

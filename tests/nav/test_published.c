@@ -1,5 +1,7 @@
-/* The published shortest lengths of public benchmark maps. */
+/* Public levels: their published shortest lengths, and agreement between methods where none are published. */
+#include "level/level.h"
 #include "picket/bake.h"
+#include "plan.h"
 #include "support/worlds.h"
 
 static void check_map(const char *key, const char *file, const char *queries, uint32_t expected_count) {
@@ -46,8 +48,40 @@ static void iron_harvest(void **state) {
     check_map("navmesh", "iron-harvest.obj", "iron-harvest.tsv", 2000);
 }
 
+/* Labels, floods and walks all have to cope with ramps, several floors and a baker's slivers. */
+static void check_baked(const char *file) {
+    char yaml[PK_MAX_PATH + 64];
+    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_data_path(file));
+    pk_assets *assets = test_assets(yaml);
+    pk_level *level;
+    assert_ok(pk_bake_level(assets, NULL, &level));
+    const Nav nav = {level->navmesh, NULL, pki_nav_scratch_create(NULL, level->navmesh)};
+    const Nav flooded = {nav.mesh, NULL, pki_nav_scratch_create(NULL, nav.mesh)};
+    uint64_t seed = 1;
+    for (uint32_t round = 0; round < plan_rounds(20); round++) {
+        NavPoint from = pki_nav_random_point(&nav, PKI_NONE, &seed);
+        const NavReached *reached;
+        pki_nav_flood(&flooded, from, 1e5f, &reached);
+        for (int i = 0; i < 50; i++) {
+            NavPoint to = pki_nav_random_point(&nav, from.polygon, &seed);
+            assert_near(pki_nav_path_length(&nav, from, to), pki_nav_flood_distance(&flooded, to), 2e-3);
+        }
+    }
+    pki_nav_scratch_destroy(nav.scratch);
+    pki_nav_scratch_destroy(flooded.scratch);
+    pk_level_destroy(level);
+    pk_assets_destroy(assets);
+}
+
+static void baked_levels(void **state) {
+    (void)state;
+    check_baked("levels/nav_test.obj");
+    check_baked("levels/dungeon.obj");
+    if (plan_rounds(1) > 1) check_baked("levels/undulating.obj");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(arena), cmocka_unit_test(aurora),
-                                       cmocka_unit_test(iron_harvest)};
+                                       cmocka_unit_test(iron_harvest), cmocka_unit_test(baked_levels)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
