@@ -44,6 +44,10 @@ trees:
           (not guard.busy or distance(latest_threat(medium), guard.lead) > 2 or
           latest_threat(medium).sensed_at > guard.known_until + 4)
         do: {tree: guard_take_lead}
+      - when: tagged('help').sensed_at > guard.known_until and not guard.busy
+        do:
+          - log: On my way!
+          - set: {guard.busy: true, guard.lead: tagged('help').position, guard.known_until: tagged('help').sensed_at}
       - when: guard.busy
         do: {tree: guard_investigate}
       - when: latest_threat(low).sensed_at > guard.known_until

@@ -53,7 +53,6 @@ static const Link *link_to_id(const pk_world *world, uint32_t slot, uint64_t age
     return other == PKI_NONE ? NULL : pki_link_to_agent(world, slot, other);
 }
 
-LINK_INPUT(threat, pki_threat(world, slot))
 LINK_INPUT(nearest_threat, pki_nearest_threat_in_sight(world, slot))
 LINK_INPUT(latest_threat, latest_threat(world, slot, args[0].number))
 LINK_INPUT(seen, strongest_by_sense(world, slot, PK_SENSE_VISION))
@@ -83,7 +82,7 @@ static bool has_in_sight(const pk_world *world, uint32_t slot, uint64_t signal, 
     return false;
 }
 
-LINK_MEMBER(position, position, link->position)
+LINK_MEMBER(believed, position, link->position)
 LINK_MEMBER(arrived_from, position, pki_link_arrived_from(pki_link_sensor(world, slot, link), link))
 LINK_MEMBER(level, number, link->level)
 LINK_MEMBER(age, number, pki_seconds(world->clock.now - link->sensed_at))
@@ -96,6 +95,26 @@ LINK_MEMBER(tag, id, link->tag)
 
 #undef LINK_INPUT
 #undef LINK_MEMBER
+
+static void sense_input_threat(pk_context *context, const pk_value *args, pk_value *result) {
+    (void)args;
+    const pk_world *world = context->world;
+    uint32_t slot = pki_context(context)->slot;
+    uint64_t strongest = slot == PKI_NONE ? 0 : world->senses->perceivers.at[slot].strongest_signal;
+    if (strongest && pki_signal_hostile(world, slot, strongest))
+        result->id = strongest;
+    else
+        give_link(strongest ? pki_threat(world, slot) : NULL, result);
+}
+
+static void link_member_position(pk_context *context, const pk_value *args, pk_value *result) {
+    const Perceiver *perceivers = context->world->senses->perceivers.at;
+    uint32_t slot = pki_context(context)->slot;
+    if (slot != PKI_NONE && args[0].id && perceivers[slot].strongest_signal == args[0].id)
+        result->position = perceivers[slot].strongest_position;
+    else
+        link_member_believed(context, args, result);
+}
 
 /* It needs no link, so that a signal kept on a board still names its agent. */
 static void link_member_agent(pk_context *context, const pk_value *args, pk_value *result) {
@@ -111,7 +130,7 @@ static void sense_input_awareness(pk_context *context, const pk_value *args, pk_
     if (slot == PKI_NONE)
         result->type = PK_TYPE_NONE;
     else
-        result->number = pki_awareness(context->world, slot);
+        result->number = context->world->senses->perceivers.at[slot].awareness;
 }
 
 static void agent_member_position(pk_context *context, const pk_value *args, pk_value *result) {

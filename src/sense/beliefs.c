@@ -8,12 +8,20 @@ uint32_t pki_link_agent(const pk_world *world, const Link *link) {
     return pki_agent_slot(world, world->senses->made.at[owner - FIRST_MADE_OWNER].agent);
 }
 
+bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal) {
+    uint32_t agent = pki_signal_owner(signal);
+    if (agent == NO_OWNER) return true;
+    if (agent >= FIRST_MADE_OWNER) {
+        const MadeSignal *made = &world->senses->made.at[agent - FIRST_MADE_OWNER];
+        agent = pki_agent_slot(world, made->agent);
+        if (agent == PKI_NONE)
+            return pki_team_relation(world, world->agents.at[slot].team, made->team) == PK_RELATION_HOSTILE;
+    }
+    return pki_agent_relation(world, slot, agent) == PK_RELATION_HOSTILE;
+}
+
 bool pki_link_hostile(const pk_world *world, uint32_t slot, const Link *link) {
-    uint32_t agent = pki_link_agent(world, link), owner = pki_signal_owner(link->signal);
-    if (agent != PKI_NONE) return pki_agent_relation(world, slot, agent) == PK_RELATION_HOSTILE;
-    if (owner == NO_OWNER) return true;
-    pk_name team = world->senses->made.at[owner - FIRST_MADE_OWNER].team;
-    return pki_team_relation(world, world->agents.at[slot].team, team) == PK_RELATION_HOSTILE;
+    return pki_signal_hostile(world, slot, link->signal);
 }
 
 LinkWalk pki_links(const pk_world *world, uint32_t slot) {
@@ -40,8 +48,7 @@ static const Link *strongest_of_all(const pk_world *world, uint32_t slot) {
 }
 
 pk_awareness pki_awareness(const pk_world *world, uint32_t slot) {
-    const Link *strongest = strongest_of_all(world, slot);
-    return strongest ? strongest->level : PK_AWARENESS_NONE;
+    return world->senses->perceivers.at[slot].awareness;
 }
 
 const Link *pki_threat(const pk_world *world, uint32_t slot) {

@@ -161,8 +161,9 @@ static uint32_t most_new_sounds(const Sensor *sensor) {
 void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor) {
     const pk_world *world = lane->world;
     const Senses *senses = world->senses;
-    if (!senses->one_offs.emitters.count || !sensor->enabled) return;
     uint32_t most = most_new_sounds(sensor), taken = 0;
+    /* Past `most` since its last look, only what stands out is taken; and that too has an end. */
+    if (!senses->one_offs.emitters.count || !sensor->enabled || sensor->heard >= 7 * most) return;
     uint32_t count = gather_audible(lane, slot, sensor, &senses->one_offs, PK_AWARENESS_LOW, sensor->heard >= most);
     const Candidate *audible = senses->scratch[lane->worker].candidates.at;
     for (uint32_t i = 0; i < count && taken < most; i++) {

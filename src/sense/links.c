@@ -37,26 +37,6 @@ static void change_awareness(Lane *lane, uint32_t slot, const Sensor *sensor, Li
     if (handler && handler->callbacks[0]) pki_defer(lane, call_link_handler, &call, sizeof call);
 }
 
-/* Where the signal's link is, or would go. */
-static uint32_t link_place(const Sensor *sensor, uint64_t signal) {
-    const Link *links = pki_sensor_links(sensor);
-    uint32_t low = 0, high = sensor->link_count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (links[middle].signal < signal)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-Link *pki_link_find(const Sensor *sensor, uint64_t signal) {
-    uint32_t place = link_place(sensor, signal);
-    Link *link = pki_sensor_links(sensor) + place;
-    return place < sensor->link_count && link->signal == signal ? link : NULL;
-}
-
 static void shift_links(Sensor *sensor, uint32_t to, uint32_t from) {
     Link *links = pki_sensor_links(sensor);
     LinkExtra *extras = pki_link_extra(sensor, links);
@@ -109,7 +89,7 @@ Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *
         if (!displaces(weakest, level, at_once, stimulus->time)) return NULL;
         pki_link_end(lane, slot, sensor, weakest);
     }
-    uint32_t place = link_place(sensor, stimulus->signal);
+    uint32_t place = pki_link_place(sensor, stimulus->signal);
     shift_links(sensor, place + 1, place);
     Link *link = pki_sensor_links(sensor) + place;
     *link = (Link){.signal = stimulus->signal, .tag = stimulus->tag, .sense = stimulus->sense};
@@ -185,6 +165,9 @@ void pki_perceiver_refresh(pk_world *world, uint32_t slot) {
         }
     }
     senses->wake.at[slot] = wake < TIME_NEVER ? wake + 1 : 0;
-    senses->perceivers.at[slot].strongest =
-        strongest ? (HeapRef)((const uint64_t *)strongest - senses->heap.words.at) : 0;
+    Perceiver *perceiver = &senses->perceivers.at[slot];
+    perceiver->strongest = strongest ? (HeapRef)((const uint64_t *)strongest - senses->heap.words.at) : 0;
+    perceiver->strongest_signal = strongest ? strongest->signal : 0;
+    perceiver->strongest_position = strongest ? strongest->position : (Vec3){0};
+    perceiver->awareness = strongest ? strongest->level : 0;
 }

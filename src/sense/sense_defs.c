@@ -205,6 +205,8 @@ static bool compile_sensors(Compiler *compiler, SenseDefs *defs) {
         *def = compile_sensor(compiler, name ? name : "", pk_item_at(assets, section, i - 1));
         defs->named_count = pki_max_u32(defs->named_count, def->name + 1);
         defs->most_links = pki_max_u32(defs->most_links, def->max_links);
+        if (def->cones.range > 0 && (defs->shortest_sight == 0 || def->cones.range < defs->shortest_sight))
+            defs->shortest_sight = def->cones.range;
         defs->longest_sight = pki_max(defs->longest_sight, def->cones.range);
     }
     defs->sensor_by_name = ARENA_NEW(compiler->arena, uint32_t, defs->named_count);

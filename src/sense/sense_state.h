@@ -68,7 +68,7 @@ typedef struct SenseDefs {
     uint32_t *sensor_by_name; /* indexed by pk_name, below `named_count`; zero if it is no sensor's */
     uint32_t sensor_count, named_count;
     uint32_t most_links;
-    float longest_sight;
+    float longest_sight, shortest_sight;
     bool lasting_sounds; /* some type has one */
     pk_name help, sense_names[PK_SENSE_REPORT + 1];
 } SenseDefs;
@@ -140,7 +140,11 @@ typedef struct Perceiver {
     uint64_t signals_off; /* a bit for each signal of its type */
     HeapRef sensors;
     HeapRef strongest; /* its strongest link that has some awareness */
+    /* Copied from that link, so that the commonest expressions need not touch the heap. */
+    uint64_t strongest_signal;
+    Vec3 strongest_position;
     float light;
+    uint8_t awareness;
     bool has_light;
     bool has_made_signals;
 } Perceiver;
@@ -300,8 +304,42 @@ typedef struct Source {
     bool enabled;
 } Source;
 
+PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t slot) {
+    const Agent *agent = &world->agents.at[slot];
+    const Perceiver *perceiver = &world->senses->perceivers.at[slot];
+    return (Source){.user = agent->user,
+                    .position = agent->position,
+                    .velocity = agent->velocity,
+                    .light = perceiver->has_light ? perceiver->light : NO_LIGHT,
+                    .ceiling = agent->crouched ? world->defs->types[agent->type].crouch_height : INFINITY,
+                    .agent = slot,
+                    .team = agent->team,
+                    .enabled = !(agent->flags & AGENT_VIRTUAL)};
+}
+
+/* For an id that no agent owns. */
+bool pki_loose_signal_resolve(const pk_world *world, uint64_t signal, Source *out);
+
 /* False if it has been removed. */
-bool pki_signal_resolve(const pk_world *world, uint64_t signal, Source *out);
+PKI_INLINE bool pki_signal_resolve(const pk_world *world, uint64_t signal, Source *out) {
+    uint32_t owner = pki_signal_owner(signal), index = pki_signal_index(signal);
+    if (owner >= FIRST_MADE_OWNER) {
+        /* By way of a copy, so that the caller's may stay in registers. */
+        Source loose = {0};
+        bool found = pki_loose_signal_resolve(world, signal, &loose);
+        if (found) *out = loose;
+        return found;
+    }
+    if (pki_agent_slot(world, (pk_agent_id){pki_id(owner, (uint32_t)signal)}) == PKI_NONE) return false;
+    *out = pki_agent_source(world, owner);
+    if (index >= SIGNAL_HEARSAY) return true;
+    const SenseType *type = pki_sense_type(world, owner);
+    if (index >= type->signal_count) return false;
+    out->def = &type->signals[index];
+    out->enabled &= !(world->senses->perceivers.at[owner].signals_off >> index & 1);
+    return true;
+}
+
 pk_status pki_check_signal(const pk_world *world, pk_signal_id signal, Source *out);
 float pki_source_range(const Source *source);
 
@@ -311,7 +349,13 @@ PKI_INLINE bool pki_source_fits(const Source *source, pk_sense sense) {
 }
 
 /* Whether a sensor of the agent in `slot` takes notice of such a signal. */
-bool pki_detects(const pk_world *world, uint32_t slot, pk_detects detects, const Source *source);
+PKI_INLINE bool pki_detects(const pk_world *world, uint32_t slot, pk_detects detects, const Source *source) {
+    if (source->agent == slot) return false;
+    pk_name team = world->agents.at[slot].team;
+    if (detects == PK_DETECTS_OTHERS) return !team || team != source->team;
+    return detects == PK_DETECTS_ALL || pki_team_relation(world, team, source->team) == PK_RELATION_FRIENDLY;
+}
+
 /* Lists the signals of one sense that are on. False if out of memory. */
 bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index);
 void pki_signals_remove_agent(pk_world *world, uint32_t slot);
@@ -348,7 +392,21 @@ void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, 
 
 /* links.c: each of these changes one agent's own state, after which that agent needs pki_perceiver_refresh. */
 
-Link *pki_link_find(const Sensor *sensor, uint64_t signal);
+/* Where the signal's link is, or would go. It has no branch on the data, which no predictor would guess. */
+PKI_INLINE uint32_t pki_link_place(const Sensor *sensor, uint64_t signal) {
+    const Link *links = pki_sensor_links(sensor);
+    uint32_t low = 0, count = sensor->link_count;
+    if (!count) return 0;
+    for (; count > 1; count -= count / 2) low += count / 2 & (0u - (links[low + count / 2].signal <= signal));
+    return low + (links[low].signal < signal);
+}
+
+PKI_INLINE Link *pki_link_find(const Sensor *sensor, uint64_t signal) {
+    uint32_t place = pki_link_place(sensor, signal);
+    Link *link = pki_sensor_links(sensor) + place;
+    return place < sensor->link_count && link->signal == signal ? link : NULL;
+}
+
 /* The least level that could take a link from another signal: none while there is room, above high if none can. */
 pk_awareness pki_link_bar(const Sensor *sensor);
 /* Makes a link for a signal that may come to give `level`, dropping the weakest if need be. Null if it would be the
@@ -368,6 +426,7 @@ void pki_perceiver_refresh(pk_world *world, uint32_t slot);
 
 /* beliefs.c */
 
+bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal);
 pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link);
 /* The sensor that holds one of the agent's links. */
 const Sensor *pki_link_sensor(const pk_world *world, uint32_t slot, const Link *link);

@@ -59,6 +59,12 @@ static void run_sensor(Lane *lane, uint32_t slot, Sensor *sensor) {
     pki_sensor_pass_turn(world, slot, sensor, due);
 }
 
+/* A sensor is left alone for several steps between looks, so its links are seldom in the cache. */
+static void prefetch_links(const Sensor *sensor) {
+    const char *links = (const char *)pki_sensor_links(sensor);
+    for (size_t at = 0; at <= pki_min_u32(sensor->link_count, 16) * sizeof(Link); at += 64) PKI_PREFETCH(links + at);
+}
+
 static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
     (void)data;
     pk_world *world = lane->world;
@@ -70,7 +76,8 @@ static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
         count += noise ? senses->wake.at[slot] != 0 : pki_awake(senses, slot, world->clock.now);
     }
     for (uint32_t i = 0; i < count; i++) {
-        PKI_PREFETCH(pki_first_sensor(world, woken[pki_min_u32(i + 2, count - 1)]));
+        if (i + 2 < count) PKI_PREFETCH(pki_first_sensor(world, woken[i + 2]));
+        if (i + 1 < count) prefetch_links(pki_first_sensor(world, woken[i + 1]));
         EACH_SENSOR(world, woken[i], sensor) run_sensor(lane, woken[i], sensor);
     }
     pki_vision_flush(lane);

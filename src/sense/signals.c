@@ -1,19 +1,6 @@
 /* What can be sensed: the signals of agents' types, those that the host makes, and one-off sounds. */
 #include "sense/sense_state.h"
 
-static Source source_of_agent(const pk_world *world, uint32_t slot) {
-    const Agent *agent = &world->agents.at[slot];
-    const Perceiver *perceiver = &world->senses->perceivers.at[slot];
-    return (Source){.user = agent->user,
-                    .position = agent->position,
-                    .velocity = agent->velocity,
-                    .light = perceiver->has_light ? perceiver->light : NO_LIGHT,
-                    .ceiling = agent->crouched ? world->defs->types[agent->type].crouch_height : INFINITY,
-                    .agent = slot,
-                    .team = agent->team,
-                    .enabled = !(agent->flags & AGENT_VIRTUAL)};
-}
-
 /* Null unless it is a living signal of pk_signal_create. */
 static MadeSignal *made_signal(const pk_world *world, uint64_t signal) {
     uint32_t index = pki_signal_owner(signal) - FIRST_MADE_OWNER;
@@ -29,7 +16,7 @@ static uint64_t made_signal_id(const Senses *senses, uint32_t index) {
 static Source source_of_made(const pk_world *world, const MadeSignal *made) {
     uint32_t slot = pki_agent_slot(world, made->agent);
     Source source = {NULL, 0, made->position, made->velocity, NO_LIGHT, INFINITY, PKI_NONE, made->team, true};
-    if (slot != PKI_NONE) source = source_of_agent(world, slot);
+    if (slot != PKI_NONE) source = pki_agent_source(world, slot);
     source.def = &made->def;
     source.user = made->user;
     source.enabled &= made->enabled;
@@ -37,36 +24,18 @@ static Source source_of_made(const pk_world *world, const MadeSignal *made) {
     return source;
 }
 
-bool pki_signal_resolve(const pk_world *world, uint64_t signal, Source *out) {
-    uint32_t owner = pki_signal_owner(signal), index = pki_signal_index(signal);
-    if (owner == NO_OWNER) {
+bool pki_loose_signal_resolve(const pk_world *world, uint64_t signal, Source *out) {
+    if (pki_signal_owner(signal) == NO_OWNER) {
         *out = (Source){.light = NO_LIGHT, .agent = PKI_NONE, .enabled = true};
         return true;
     }
-    if (owner >= FIRST_MADE_OWNER) {
-        const MadeSignal *made = made_signal(world, signal);
-        if (made) *out = source_of_made(world, made);
-        return made != NULL;
-    }
-    if (pki_agent_slot(world, (pk_agent_id){pki_id(owner, (uint32_t)signal)}) == PKI_NONE) return false;
-    *out = source_of_agent(world, owner);
-    if (index >= SIGNAL_HEARSAY) return true;
-    const SenseType *type = pki_sense_type(world, owner);
-    if (index >= type->signal_count) return false;
-    out->def = &type->signals[index];
-    out->enabled &= !(world->senses->perceivers.at[owner].signals_off >> index & 1);
-    return true;
+    const MadeSignal *made = made_signal(world, signal);
+    if (made) *out = source_of_made(world, made);
+    return made != NULL;
 }
 
 float pki_source_range(const Source *source) {
     return pki_min(source->def->range + source->def->range_per_speed * v3_length(source->velocity), PK_MAX_COORDINATE);
-}
-
-bool pki_detects(const pk_world *world, uint32_t slot, pk_detects detects, const Source *source) {
-    if (source->agent == slot) return false;
-    pk_name team = world->agents.at[slot].team;
-    if (detects == PK_DETECTS_OTHERS) return !team || team != source->team;
-    return detects == PK_DETECTS_ALL || pki_team_relation(world, team, source->team) == PK_RELATION_FRIENDLY;
 }
 
 static bool index_source(pk_world *world, SignalIndex *index, uint64_t signal, const Source *source) {
@@ -110,7 +79,9 @@ bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index) {
         Source source = source_of_made(world, made);
         if (!index_source(world, index, made_signal_id(senses, i), &source)) return false;
     }
-    return pki_index_build(index, &world->allocator, vision ? pki_max(defs->longest_sight, 1) : 0);
+    /* One sniper must not make the cells too wide for everyone else. */
+    float sight = pki_max(pki_max(defs->shortest_sight, defs->longest_sight / 8), 1);
+    return pki_index_build(index, &world->allocator, vision ? sight : 0);
 }
 
 static void end_made_signal(pk_world *world, uint32_t index) {

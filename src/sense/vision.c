@@ -7,7 +7,8 @@ enum {
     /* What bounds one look in a crowd, unless the sensor's `max_links` asks for more. The rest wait for later looks. */
     MOST_TESTED = 1024,
     MOST_NEWCOMERS = 128,
-    BATCH_RAYS = 128
+    BATCH_RAYS = 128,
+    BLOCK_SIZE = 8
 };
 
 /* Rays are cast for many looks at once, which is cheaper a ray. */
@@ -47,28 +48,56 @@ View pki_view(const pk_world *world, uint32_t slot, const Sensor *sensor) {
     return (View){pki_sensor_cones(world, sensor), agent->position, forward, -tilt.z, tilt.x, sensor->range_scale};
 }
 
+/* Positions that are tested together, in loops that compilers turn into vector code. */
+typedef struct SightBlock {
+    float x[BLOCK_SIZE], y[BLOCK_SIZE], z[BLOCK_SIZE];
+    uint32_t cones[BLOCK_SIZE];
+    int32_t levels[BLOCK_SIZE];
+} SightBlock;
+
+PKI_INLINE void block_put(SightBlock *block, uint32_t index, Vec3 position) {
+    block->x[index] = position.x;
+    block->y[index] = position.y;
+    block->z[index] = position.z;
+}
+
 /* Angles are compared by their cosines, times the length: no trigonometry, no division and no branch. */
-PKI_INLINE Candidate view_test(const View *view, Vec3 position) {
-    Vec3 way = v3_sub(position, view->position);
-    /* As it would be for a sensor that faced 0. */
-    Vec2 turned = {v2_cross(view->forward, v3_plan(way)), -v2_dot(view->forward, v3_plan(way))};
-    float plan_squared = way.x * way.x + way.z * way.z;
-    float plan = sqrtf(plan_squared), distance = sqrtf(plan_squared + way.y * way.y);
-    float along_pitch = plan * view->cos_pitch + way.y * view->sin_pitch;
-    Candidate found = {0};
+static void block_test(SightBlock *restrict block, const View *restrict view) {
+    float right[BLOCK_SIZE], back[BLOCK_SIZE], plan[BLOCK_SIZE], distance[BLOCK_SIZE], along_pitch[BLOCK_SIZE];
+    for (int n = 0; n < BLOCK_SIZE; n++) {
+        float x = block->x[n] - view->position.x, y = block->y[n] - view->position.y,
+              z = block->z[n] - view->position.z;
+        /* As it would be for a sensor that faced 0. */
+        right[n] = view->forward.x * z - view->forward.z * x;
+        back[n] = -(view->forward.x * x + view->forward.z * z);
+        plan[n] = sqrtf(x * x + z * z);
+        distance[n] = sqrtf(x * x + z * z + y * y);
+        along_pitch[n] = plan[n] * view->cos_pitch + y * view->sin_pitch;
+        block->cones[n] = 0;
+        block->levels[n] = 0;
+    }
     for (uint32_t i = 0; i < view->set.count; i++) {
         const Cone *cone = &view->set.cones[i];
-        uint32_t inside = (uint32_t)(distance < cone->def.range * view->range_scale) &
-                          (uint32_t)(v2_dot(turned, cone->axis) >= cone->cos_half_fov * plan) &
-                          (uint32_t)(along_pitch >= cone->cos_half_vertical_fov * distance);
-        found.cones |= inside << i;
-        found.level = pki_max_u32(found.level, inside * cone->def.awareness);
+        const float range = cone->def.range * view->range_scale, wide = cone->cos_half_fov;
+        const float high = cone->cos_half_vertical_fov;
+        const Vec2 axis = cone->axis;
+        const uint32_t bit = 1u << i, level = cone->def.awareness;
+        for (int n = 0; n < BLOCK_SIZE; n++) {
+            uint32_t inside = 0u - ((uint32_t)(distance[n] < range) &
+                                    (uint32_t)(right[n] * axis.x + back[n] * axis.z >= wide * plan[n]) &
+                                    (uint32_t)(along_pitch[n] >= high * distance[n]));
+            int32_t given = (int32_t)(inside & level);
+            block->cones[n] |= inside & bit;
+            block->levels[n] = given > block->levels[n] ? given : block->levels[n];
+        }
     }
-    return found;
 }
 
 Candidate pki_view_test(const View *view, Vec3 position) {
-    return view_test(view, position);
+    SightBlock block = {0};
+    block_put(&block, 0, position);
+    block_test(&block, view);
+    return (Candidate){0, block.cones[0], (pk_awareness)block.levels[0]};
 }
 
 Vec3 pki_sight_target(const Source *source, uint32_t height) {
@@ -85,21 +114,29 @@ static float since_last_look(const pk_world *world, const Sensor *sensor) {
     return sensor->looked_at < 0 ? 0 : (float)pki_seconds(world->clock.now - sensor->looked_at);
 }
 
+/* Field by field, since copying a struct that was just written stalls the processor. */
+PKI_INLINE void sight_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Source *source,
+                            Candidate candidate, Stimulus *out) {
+    out->agent = pki_agent_id(world, slot);
+    out->signal = candidate.signal;
+    out->user = source->user;
+    out->time = world->clock.now;
+    out->position = source->position;
+    out->sensor = sensor->name;
+    out->tag = source->def->tag;
+    out->motion = pki_min(v3_length(source->velocity), 1);
+    out->light = source->light;
+    out->cones = candidate.cones;
+    out->sense = PK_SENSE_VISION;
+    out->rays = (uint8_t)source->def->height_count;
+    out->clear = 0;
+}
+
 Stimulus pki_sight_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Source *source,
                          Candidate candidate) {
-    return (Stimulus){.agent = pki_agent_id(world, slot),
-                      .signal = candidate.signal,
-                      .user = source->user,
-                      .time = world->clock.now,
-                      .position = source->position,
-                      .sensor = sensor->name,
-                      .tag = source->def->tag,
-                      .elapsed = since_last_look(world, sensor),
-                      .motion = pki_min(v3_length(source->velocity), 1),
-                      .light = source->light,
-                      .cones = candidate.cones,
-                      .sense = PK_SENSE_VISION,
-                      .rays = (uint8_t)source->def->height_count};
+    Stimulus stimulus = {0};
+    sight_begin(world, slot, sensor, source, candidate, &stimulus);
+    return stimulus;
 }
 
 float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus) {
@@ -192,36 +229,65 @@ typedef struct Look {
     Lane *lane;
     uint32_t slot;
     const Sensor *sensor;
+    pk_detects detects;
     View view;
     Candidate *candidates; /* first one for each link, in order and perhaps in no cone; then the newcomers */
     uint32_t count, linked;
     uint32_t rays, most_heights;
+    float elapsed;
+    bool all_lit; /* by the level's ambient light */
 } Look;
 
-static bool sees_such(const Look *look, uint64_t signal, Source *source) {
+PKI_INLINE bool sees_such(const Look *look, uint64_t signal, Source *source) {
     const pk_world *world = look->lane->world;
-    return pki_signal_resolve(world, signal, source) && source->enabled &&
-           pki_detects(world, look->slot, pki_sensor_def(world, look->sensor)->detects, source);
+    return pki_signal_resolve(world, signal, source) && source->def && source->enabled &&
+           pki_detects(world, look->slot, look->detects, source);
 }
 
-static void look_add(Look *look, Candidate candidate, const Source *source) {
+PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
     look->candidates[look->count++] = candidate;
-    if (!candidate.cones) return;
-    look->rays += source->def->height_count;
-    look->most_heights = pki_max_u32(look->most_heights, source->def->height_count);
+    heights &= 0u - (candidate.cones != 0);
+    look->rays += heights;
+    look->most_heights = pki_max_u32(look->most_heights, heights);
 }
 
 static void gather_linked(Look *look) {
     const Link *links = pki_sensor_links(look->sensor);
-    for (uint32_t i = 0; i < look->sensor->link_count; i++) {
-        Source source;
-        Candidate candidate = {0};
-        if (look->sensor->enabled && sees_such(look, links[i].signal, &source))
-            candidate = view_test(&look->view, source.position);
-        candidate.signal = links[i].signal;
-        look_add(look, candidate, &source);
+    SightBlock block = {0};
+    for (uint32_t first = 0; first < look->sensor->link_count; first += BLOCK_SIZE) {
+        uint32_t count = pki_min_u32(look->sensor->link_count - first, BLOCK_SIZE), heights[BLOCK_SIZE] = {0};
+        for (uint32_t n = 0; n < count && look->sensor->enabled; n++) {
+            Source source;
+            if (!sees_such(look, links[first + n].signal, &source)) continue;
+            block_put(&block, n, source.position);
+            heights[n] = source.def->height_count;
+        }
+        block_test(&block, &look->view);
+        for (uint32_t n = 0; n < count; n++)
+            look_add(
+                look,
+                (Candidate){links[first + n].signal, heights[n] ? block.cones[n] : 0, (pk_awareness)block.levels[n]},
+                heights[n]);
     }
     look->linked = look->count;
+}
+
+/* Adds those of up to a block of emitters that are in a cone of at least `bar`, and have no link yet. */
+static void gather_block(Look *look, const uint32_t *near, uint32_t count, pk_awareness bar) {
+    const Emitter *emitters = look->lane->world->senses->seen.emitters.at;
+    SightBlock block;
+    for (uint32_t n = 0; n < BLOCK_SIZE; n++) block_put(&block, n, emitters[near[pki_min_u32(n, count - 1)]].position);
+    block_test(&block, &look->view);
+    uint32_t wanted = 0;
+    for (uint32_t n = 0; n < BLOCK_SIZE; n++) wanted |= (uint32_t)(block.levels[n] >= (int32_t)bar) << n;
+    for (wanted &= (1u << count) - 1; wanted; wanted &= wanted - 1) {
+        uint32_t n = pki_lowest_bit(wanted);
+        uint64_t signal = emitters[near[n]].key;
+        Source source;
+        if (!pki_link_find(look->sensor, signal) && sees_such(look, signal, &source))
+            look_add(look, (Candidate){signal, block.cones[n], (pk_awareness)block.levels[n]},
+                     source.def->height_count);
+    }
 }
 
 static bool candidate_before(const void *a, const void *b) {
@@ -240,7 +306,7 @@ static void gather_newcomers(Look *look, SenseScratch *scratch) {
                           most_tested(sensor->capacity), sensor->looks};
     uint32_t *near = scratch->near.at, near_count = pki_index_search(seen, &search, near), kept = 0;
     pk_name team = world->agents.at[look->slot].team;
-    if (team && pki_sensor_def(world, sensor)->detects == PK_DETECTS_OTHERS) {
+    if (team && look->detects == PK_DETECTS_OTHERS) {
         for (uint32_t i = 0; i < near_count; i++) {
             near[kept] = near[i];
             kept += seen->emitters.at[near[i]].team != team;
@@ -249,16 +315,13 @@ static void gather_newcomers(Look *look, SenseScratch *scratch) {
     }
     look->lane->work.candidates += near_count;
 
-    uint32_t end = look->linked + most_newcomers(sensor->capacity);
-    uint32_t next = near_count ? (uint32_t)(pki_mix(sensor->looks) >> 32) % near_count : 0;
-    for (uint32_t tested = 0; tested < near_count && look->count < end; tested++) {
-        const Emitter *emitter = &seen->emitters.at[near[next]];
-        next = next + 1 == near_count ? 0 : next + 1;
-        Candidate candidate = view_test(&look->view, emitter->position);
-        candidate.signal = emitter->key;
-        Source source;
-        if (candidate.level >= bar && !pki_link_find(sensor, emitter->key) && sees_such(look, emitter->key, &source))
-            look_add(look, candidate, &source);
+    /* A crowd is entered at a different place each time, since the look may be full before it is through. */
+    uint32_t most = most_newcomers(sensor->capacity), blocks = (near_count + BLOCK_SIZE - 1) / BLOCK_SIZE;
+    uint32_t next = near_count > most - BLOCK_SIZE ? (uint32_t)(pki_mix(sensor->looks) >> 32) % blocks : 0;
+    for (uint32_t tested = 0; tested < blocks && look->count + BLOCK_SIZE <= look->linked + most; tested++) {
+        gather_block(look, near + (size_t)next * BLOCK_SIZE, pki_min_u32(near_count - next * BLOCK_SIZE, BLOCK_SIZE),
+                     bar);
+        next = next + 1 == blocks ? 0 : next + 1;
     }
     uint32_t newcomers = look->count - look->linked;
     if (newcomers > 1)
@@ -267,7 +330,14 @@ static void gather_newcomers(Look *look, SenseScratch *scratch) {
 
 static Look look_gather(Lane *lane, uint32_t slot, const Sensor *sensor) {
     SenseScratch *scratch = &lane->world->senses->scratch[lane->worker];
-    Look look = {lane, slot, sensor, pki_view(lane->world, slot, sensor), scratch->candidates.at};
+    Look look = {lane,
+                 slot,
+                 sensor,
+                 pki_sensor_def(lane->world, sensor)->detects,
+                 pki_view(lane->world, slot, sensor),
+                 scratch->candidates.at};
+    look.elapsed = since_last_look(lane->world, sensor);
+    look.all_lit = lane->world->level_state->facts.ambient_light >= 1 && pki_level_answers(lane->world, PK_QUERY_LIGHT);
     gather_linked(&look);
     gather_newcomers(&look, scratch);
     return look;
@@ -283,10 +353,11 @@ static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate can
     const pk_world *world = look->lane->world;
     SightBatch *batch = world->senses->scratch[look->lane->worker].batch;
     Source source;
-    pki_signal_resolve(world, candidate.signal, &source);
+    if (!pki_signal_resolve(world, candidate.signal, &source) || !source.def) return;
     if (batch->ray_count + source.def->height_count > BATCH_RAYS) pki_vision_flush(look->lane);
-    if (!pki_cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
-    batch->stimuli[batch->count] = pki_sight_begin(world, look->slot, sensor, &source, candidate);
+    if (look->all_lit ? source.light < 0 : !pki_cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
+    sight_begin(world, look->slot, sensor, &source, candidate, &batch->stimuli[batch->count]);
+    batch->stimuli[batch->count].elapsed = look->elapsed;
     batch->tasks[batch->count++] = (struct SightTask){sensor, look->slot, pki_sight_light_height(&source)};
     for (uint32_t i = 0; i < source.def->height_count; i++)
         batch->rays[batch->ray_count++] = (Ray){eye, pki_sight_target(&source, i)};
@@ -294,9 +365,8 @@ static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate can
 
 /* Misses the links that are in no cone, and keeps only the candidates that need rays. */
 static void drop_those_outside(Look *look, Sensor *sensor) {
-    float elapsed = since_last_look(look->lane->world, sensor);
     for (uint32_t i = look->linked; i--;)
-        if (!look->candidates[i].cones) pki_link_miss(sensor, pki_sensor_links(sensor) + i, elapsed);
+        if (!look->candidates[i].cones) pki_link_miss(sensor, pki_sensor_links(sensor) + i, look->elapsed);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < look->count; i++)
         if (look->candidates[i].cones) look->candidates[kept++] = look->candidates[i];

@@ -45,6 +45,22 @@ static void a_one_off_waits_for_the_next_look(void **state) {
     rig_close(rig);
 }
 
+static void a_slow_listener_keeps_a_bounded_backlog(void **state) {
+    (void)state;
+    Rig *rig = rig_open("sensors: {ears: {sense: hearing, interval: 1000}}\ntypes: {listener: {sensors: [ears]}}\n");
+    test_spawn(rig->world, "listener", NULL, 1, 0, 0);
+    pk_stats stats[2];
+    for (int half = 0; half < 2; half++) {
+        for (int step = 0; step < 400; step++) {
+            rig_sound(rig->world, NOBODY, 0, 0, 6);
+            rig_step(rig);
+        }
+        assert_ok(pk_world_get_stats(rig->world, &stats[half], sizeof *stats));
+    }
+    assert_int_equal(stats[1].state_bytes, stats[0].state_bytes);
+    rig_close(rig);
+}
+
 static void sound_goes_round_walls_and_a_closed_door_muffles_it(void **state) {
     (void)state;
     static const double rates[] = {10, 30, 60, 144};
@@ -291,6 +307,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loudness_goes_by_thirds_of_range_times_acuity),
         cmocka_unit_test(a_one_off_waits_for_the_next_look),
+        cmocka_unit_test(a_slow_listener_keeps_a_bounded_backlog),
         cmocka_unit_test(sound_goes_round_walls_and_a_closed_door_muffles_it),
         cmocka_unit_test(with_no_way_or_too_long_a_way_nothing_is_heard),
         cmocka_unit_test(one_explosion_among_500_listeners_is_one_search),

@@ -79,6 +79,22 @@ static void a_full_sensor_drops_its_weakest_link(void **state) {
     rig_close(rig);
 }
 
+static void nobody_in_a_crowd_is_overlooked_for_long(void **state) {
+    (void)state;
+    Rig *rig = rig_open("sensors: {eyes: {cones: [{fov: 360, range: 20, awareness: low},\n"
+                        "  {fov: 10, range: 20, awareness: high}]}}\n" WATCHER);
+    pk_agent_id watcher = test_spawn(rig->world, "watcher", NULL, 0, 0, 0);
+    uint64_t seed = 2;
+    for (int i = 0; i < 3000; i++) {
+        float x = test_random_between(&seed, -9, 9);
+        test_spawn(rig->world, NULL, NULL, x, test_random_between(&seed, 1, 9), 0);
+    }
+    test_spawn(rig->world, NULL, NULL, 0, -3, 0);
+    rig_run(rig, 0.6);
+    assert_int_equal(rig_awareness(rig, watcher), HIGH);
+    rig_close(rig);
+}
+
 static void a_cone_has_range_bearing_and_elevation(void **state) {
     (void)state;
     Rig *rig = rig_open(EYES("", "fov: 90, range: 5, offset: 450, vertical_fov: 40"));
@@ -488,6 +504,7 @@ int main(void) {
         cmocka_unit_test(looks_are_spread_over_the_steps),
         cmocka_unit_test(detects_and_relations_decide_links_and_threats),
         cmocka_unit_test(a_full_sensor_drops_its_weakest_link),
+        cmocka_unit_test(nobody_in_a_crowd_is_overlooked_for_long),
         cmocka_unit_test(a_cone_has_range_bearing_and_elevation),
         cmocka_unit_test(awareness_has_the_same_times_at_any_step_rate),
         cmocka_unit_test(a_glimpse_raises_nothing_and_progress_drains),
