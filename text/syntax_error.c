@@ -56,7 +56,8 @@ static void report_encoding(pk_assets *assets, const char *name, const char *tex
     }
 }
 
-/* Text that is pasted from a web page has no-break spaces, which YAML takes for letters and nobody can see. */
+/* Text that is pasted from a web page has no-break spaces, which YAML takes for letters and nobody can see. So libyaml
+ * may give up only on the next line. */
 static bool report_hard_space(pk_assets *assets, const char *name, const char *text, size_t line) {
     const char *end = line_at(text, line);
     end += strcspn(end, "\n");
@@ -65,7 +66,7 @@ static bool report_hard_space(pk_assets *assets, const char *name, const char *t
         while (before > text && before[-1] == ' ') before--;
         if (before > text && !strchr(":-\n", before[-1])) continue;
         pk_assets_report(assets, pki_text_place(assets, name, mark_at(text, (size_t)(at - text))),
-                         "this is a no-break space (U+00A0): type an ordinary space");
+                         "a no-break space stands here: type a plain one");
         return true;
     }
     return false;
@@ -87,16 +88,6 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
     if (strncmp(line, "```", 3) == 0) {
         pk_assets_report(assets, at, "a Markdown fence (```) is not part of the file: remove this line");
         return;
-    }
-    /* The line with the fault reads as a plain text, so libyaml may give up only on a later one. */
-    const char *pasted = strstr(text, ":\xc2\xa0");
-    if (pasted && pasted < line + strcspn(line, "\n")) {
-        yaml_mark_t mark = mark_at(text, (size_t)(pasted + 1 - text));
-        if (mark.line + 1 >= yaml->problem_mark.line) {
-            pk_assets_report(assets, pki_text_place(assets, name, mark),
-                             "a no-break space follows this ':': type a plain one");
-            return;
-        }
     }
     if (report_hard_space(assets, name, text, yaml->problem_mark.line)) return;
     for (uint32_t i = 0; i < PK_COUNT(advice); i++) {

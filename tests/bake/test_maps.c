@@ -145,6 +145,21 @@ static void objects_become_points_and_routes(void **state) {
     pk_assets_destroy(assets);
 }
 
+static void templates_and_collision_shapes_are_read(void **state) {
+    (void)state;
+    put_text("crate.tx", "<template><object width='16' height='16'/></template>");
+    assert_string_equal(cells("a.tmx",
+                              MAP_START "<objectgroup name='walls'><object template='crate.tx' x='0' y='0'/>"
+                                        "<object template='crate.tx' x='32' y='16'/></objectgroup></map>",
+                              ""),
+                        corners);
+    assert_string_equal(cells("a.tmx",
+                              MAP_START "<tileset firstgid='1'><tile id='1'><objectgroup><object width='9' height='9'/>"
+                                        "</objectgroup></tile></tileset>" GROUND "</map>",
+                              ""),
+                        corners);
+}
+
 static void bad_tiled_maps_are_refused_by_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -202,6 +217,7 @@ int main(void) {
         cmocka_unit_test(every_tiled_encoding_reads_the_same),
         cmocka_unit_test(walls_come_from_layers_properties_or_shapes),
         cmocka_unit_test(objects_become_points_and_routes),
+        cmocka_unit_test(templates_and_collision_shapes_are_read),
         cmocka_unit_test(bad_tiled_maps_are_refused_by_cause),
         cmocka_unit_test(real_tiled_maps_load_unaided),
     };

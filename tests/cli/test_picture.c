@@ -65,8 +65,8 @@ static void odd_scenes_give_a_picture_of_a_sensible_size(void **state) {
         "level: {grid: '.', cell: 0.001, agent_radius: 0}\n",
         "level: {lights: [{at: [0, 0], radius: 1000000, intensity: 0}]}\n",
         "agents: [{name: a, at: [-999999, 0]}, {name: b, at: [999999, 0]}]\n",
-        "sensors: {e: {sense: vision, cones: [{fov: 360, range: 1000000, awareness: low}]}}\n"
-        "agents: [{name: a, at: [0, 0], sensors: [e]}]\ntimeline: [{t: 0, agent: a, sound: {range: 1000000}}]\n",
+        ("sensors: {e: {sense: vision, cones: [{fov: 360, range: 1000000, awareness: low}]}}\n"
+         "agents: [{name: a, at: [0, 0], sensors: [e]}]\ntimeline: [{t: 0, agent: a, sound: {range: 1000000}}]\n"),
     };
     for (uint32_t i = 0; i < PK_COUNT(scenes); i++) {
         write_scenario("odd.yaml", scenes[i]);

@@ -102,7 +102,7 @@ static void mistakes_name_their_place_and_cause(void **state) {
         {"picket: 1\na: \"b\nc: 3", "a.yaml:2:4: this quote is not closed"},
         {"picket:\xC2\xA0"
          "1\nseed: 2",
-         "a.yaml:1:8: this is a no-break space"},
+         "a.yaml:1:8: a no-break space"},
         {"picket: 1\na: b: c", "a.yaml:2:5: unexpected ':'"},
         {"picket: 1\nseed:3\nb: 1", "a.yaml:2:1: expected 'key: value'"},
         {"picket: 1\nwhen: !alarm", "a.yaml:2:7: unknown tag '!alarm'"},
@@ -176,7 +176,7 @@ static void cycles_depth_and_odd_files_are_reported_at_the_include(void **state)
     for (int i = 0; i <= PK_MAX_INCLUDE_DEPTH + 1; i++) {
         char name[32], text[64];
         snprintf(name, sizeof name, "%d.yaml", i);
-        snprintf(text, sizeof text, i > PK_MAX_INCLUDE_DEPTH ? "" : "picket: 1\ninclude: %d.yaml", i + 1);
+        snprintf(text, sizeof text, i > PK_MAX_INCLUDE_DEPTH ? "# %d" : "picket: 1\ninclude: %d.yaml", i + 1);
         put_file(name, text);
     }
     assert_ok(load("1.yaml"));
