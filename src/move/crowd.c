@@ -51,8 +51,7 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t slot) {
     if (able && pki_mover_has_path(mover))
         return flags | BODY_WALKS | BODY_YIELDS | (mover->held_up > AVOID_PATIENCE ? BODY_INSISTS : 0);
     if (able && crowd_yields(world, slot)) flags |= BODY_YIELDS;
-    bool ended = mover->status == PK_MOVE_ARRIVED || mover->status == PK_MOVE_FAILED;
-    if (ended) flags |= BODY_ENDED;
+    if (pki_mover_has_ended(mover) || mover->flags & MOVER_LINGERS) flags |= BODY_ENDED;
     bool waiting = mover->status == PK_MOVE_PLANNING || mover->status == PK_MOVE_WALKING;
     if (waiting || mover->flags & (MOVER_DISPLACED | MOVER_PUSHED)) return flags;
     return flags | BODY_SETTLED | (mover->status != PK_MOVE_IDLE || !(flags & BODY_YIELDS) ? BODY_HOLDS : 0);

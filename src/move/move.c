@@ -117,7 +117,7 @@ static void move_placed(pk_world *world, uint32_t slot) {
 
     /* A host that moves the body sets its position every step. Only a jump makes the path useless. */
     bool jumped = v3_distance(agent->position, mover->foothold.at) > 1.5f + pki_mover_speed(agent, mover) / 4;
-    if (mover->status == PK_MOVE_ARRIVED || mover->status == PK_MOVE_FAILED) {
+    if (pki_mover_has_ended(mover)) {
         if (jumped || !host_moves) pki_move_stop(walker.lane, slot, MOVE_OWNER_NONE);
     } else if (jumped && pki_mover_has_goal(mover)) {
         pki_route_clear(mover);
@@ -126,6 +126,7 @@ static void move_placed(pk_world *world, uint32_t slot) {
         walker.route->serial++;
         pki_move_request(&walker, REQUEST_SEARCH);
     }
+    if (jumped) mover->flags &= ~(uint32_t)MOVER_LINGERS;
     if (host_moves && pki_mover_has_path(mover))
         mover->carried += pki_mover_remaining(mover, mover->foothold.at) - pki_mover_remaining(mover, agent->position);
     mover->foothold.at = agent->position;

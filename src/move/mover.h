@@ -34,6 +34,8 @@ enum {
     /* Of its last look around. */
     MOVER_AVOIDS = 1 << 20, /* `intent` is what avoidance chose */
     MOVER_OUTRANKED = 1 << 21,
+    /* It is idle where its last order ended, and `goal` is still that order's. */
+    MOVER_LINGERS = 1 << 22,
 
     MOVER_PATH_FLAGS = MOVER_PARTIAL | MOVER_CUT_SHORT | MOVER_STALE | MOVER_OFF_LINE | MOVER_HEADING_KNOWN,
     MOVER_ORDER_FLAGS = MOVER_ASKING | MOVER_STUCK | MOVER_KEPT_OFF | MOVER_DISPLACED,
@@ -178,6 +180,10 @@ PKI_INLINE bool pki_mover_has_path(const Mover *mover) {
 
 PKI_INLINE bool pki_mover_has_goal(const Mover *mover) {
     return mover->status != PK_MOVE_IDLE && mover->status != PK_MOVE_DRIVEN;
+}
+
+PKI_INLINE bool pki_mover_has_ended(const Mover *mover) {
+    return mover->status == PK_MOVE_ARRIVED || mover->status == PK_MOVE_FAILED;
 }
 
 PKI_INLINE void pki_mover_forget_stall(Mover *mover) {

@@ -6,6 +6,7 @@ static void order_cancel(const Walker *walker) {
     Mover *mover = walker->mover;
     pki_route_clear(mover);
     mover->flags &= ~(uint32_t)MOVER_ORDER_FLAGS;
+    pki_mover_set(mover, MOVER_LINGERS, pki_mover_has_ended(mover));
     mover->status = PK_MOVE_IDLE;
     mover->owner = MOVE_OWNER_NONE;
     mover->speed = mover->held_up = mover->side = 0;
@@ -32,7 +33,7 @@ static void order_follow(const Walker *walker, float shift) {
 void pki_move_to(Lane *lane, uint32_t slot, const MoveOrder *order) {
     Mover *mover = &lane->world->movers->all.at[slot];
     bool had_goal = pki_mover_has_goal(mover);
-    bool ended = mover->status == PK_MOVE_ARRIVED || mover->status == PK_MOVE_FAILED;
+    bool ended = pki_mover_has_ended(mover);
     bool same = had_goal && v3_equal(mover->goal, order->goal) && !(ended && order->within < mover->within);
     mover->owner = (uint8_t)order->owner;
     mover->within = order->within;
@@ -43,7 +44,7 @@ void pki_move_to(Lane *lane, uint32_t slot, const MoveOrder *order) {
     pki_walker_bind(&walker, slot);
     float shift = had_goal ? v3_distance(mover->goal, order->goal) : PK_MAX_COORDINATE;
     mover->goal = order->goal;
-    mover->flags &= ~(uint32_t)(MOVER_KEPT_OFF | MOVER_DISPLACED);
+    mover->flags &= ~(uint32_t)(MOVER_KEPT_OFF | MOVER_DISPLACED | MOVER_LINGERS);
     if (ended) mover->status = PK_MOVE_WALKING;
     pki_route_locate(&walker);
     if (!pki_route_go_straight(&walker)) {
@@ -59,6 +60,7 @@ void pki_move_drive(Lane *lane, uint32_t slot, Vec2 velocity, MoveOwner owner) {
     Walker walker = {.lane = lane};
     pki_walker_bind(&walker, slot);
     if (walker.mover->status != PK_MOVE_DRIVEN) order_cancel(&walker);
+    walker.mover->flags &= ~(uint32_t)MOVER_LINGERS;
     walker.mover->status = PK_MOVE_DRIVEN;
     walker.mover->owner = (uint8_t)owner;
     walker.mover->goal = v2_at_height(velocity, 0);

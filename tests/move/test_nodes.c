@@ -138,6 +138,21 @@ static void an_idle_agent_with_a_brain_makes_way(void **state) {
     pk_world_destroy(world);
 }
 
+static void a_crowd_of_trees_with_one_goal_all_get_there(void **state) {
+    (void)state;
+    pk_world *world = stage_world(NULL, "trees: {go: [{move_to: [20, 4]}, wait_forever]}\ntypes: {npc: {tree: go}}\n");
+    Watch watch = {0};
+    for (int row = 0; row < 8; row++)
+        for (int column = 0; column < 8; column++) stage_spawn(world, "npc", (float)column, (float)row);
+    stage_run(world, &watch, 1);
+    stage_settle(world, &watch, 14);
+    stage_run(world, &watch, 1);
+    watch.walked = 0;
+    stage_run(world, &watch, 1);
+    assert_near(watch.walked, 0, 0);
+    pk_world_destroy(world);
+}
+
 static void inputs_tell_of_paths(void **state) {
     (void)state;
     pk_world *world = world_with_tree(NULL,
@@ -177,6 +192,7 @@ int main(void) {
         cmocka_unit_test(patrol_goes_round_from_the_nearest_point_and_skips_what_it_cannot_reach),
         cmocka_unit_test(patrol_pauses_and_fails_if_it_can_reach_nothing),
         cmocka_unit_test(an_idle_agent_with_a_brain_makes_way),
+        cmocka_unit_test(a_crowd_of_trees_with_one_goal_all_get_there),
         cmocka_unit_test(inputs_tell_of_paths),
         cmocka_unit_test(saves_and_shuffled_jobs_change_nothing),
     };
