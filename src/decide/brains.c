@@ -65,7 +65,7 @@ void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
     brain->pass = mode != PK_BRAIN_RUNNING ? PASS_NONE : tree->serial ? PASS_SERIAL : PASS_PARALLEL;
     brain->flags = (uint8_t)((pki_brain_interval(world, slot) ? BRAIN_HAS_INTERVAL : 0) |
                              (tree && tree->may_sleep ? BRAIN_MAY_SLEEP : 0));
-    brain->wake = 0;
+    brain->wake = brain->probes = 0;
     world->decide->minds.at[slot].last_tick = 0;
     pki_brain_count(world, slot, 1);
 }
@@ -94,7 +94,7 @@ void pki_brain_abort(pk_world *world, uint32_t slot) {
     Run run;
     pki_run_open(&run, world, slot);
     pki_strand_abort(&run, &pki_run_brain(&run)->tip, NO_NODE, NO_NODE);
-    pki_run_brain(&run)->wake = 0;
+    pki_run_brain(&run)->wake = pki_run_brain(&run)->probes = 0;
 }
 
 typedef enum BrainVerb {
@@ -130,6 +130,12 @@ static void change_mode(pk_world *world, uint32_t slot, BrainVerb verb) {
                                             : PK_BRAIN_RUNNING);
 }
 
+/* It ticks on the next step, and is then told of all the time since its last tick. */
+static void change_pace(Brain *brain, Time interval) {
+    brain->flags = (uint8_t)((brain->flags & ~BRAIN_HAS_INTERVAL) | (interval ? BRAIN_HAS_INTERVAL : 0));
+    brain->wake = brain->probes = 0;
+}
+
 static void score_at_once(Run *run, const Node *node, void *data) {
     (void)data;
     if (node->kind == NODE_UTILITY) ((UtilityRun *)pki_node_state(run, node))->due = 0;
@@ -158,7 +164,7 @@ static bool change_brain(pk_world *world, const BrainChange *change) {
     } else if (change->verb == BRAIN_PACE) {
         bool same = pki_brain_interval(world, slot) == change->interval;
         decide->minds.at[slot].own_interval = change->interval;
-        if (!same) pki_brain_set_mode(world, slot, decide->brains.at[slot].mode);
+        if (!same) change_pace(&decide->brains.at[slot], change->interval);
     } else if (change->verb == BRAIN_FORCE) {
         force_action(world, slot, change);
     } else {

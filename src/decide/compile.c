@@ -86,7 +86,7 @@ void pki_builder_close(TreeBuilder *builder, uint32_t at) {
     NodeShape *shapes = builder->shapes.at;
     nodes[at].end = (uint16_t)builder->nodes.count;
     shapes[at].heading = pki_shape_hash(0, nodes[at].label);
-    shapes[at].content = pki_hash_word(shapes[at].content, shapes[at].heading);
+    shapes[at].content = pki_shape_hash(shapes[at].content, nodes[at].label);
     for (uint32_t child = at + 1; child < nodes[at].end; child = nodes[child].end) {
         NodeShape *shape = &shapes[child];
         shape->heading = pki_shape_hash(shape->heading, nodes[child].when ? nodes[child].when->text : "");
@@ -252,6 +252,8 @@ void pki_decide_compile(Compiler *compiler) {
         for (uint32_t i = 0; i < all->type_count; i++) defs->types[i] = compile_type_brain(&builder, &all->types[i]);
     }
     const pk_allocator *allocator = &compiler->world->allocator;
+    defs->probes = pki_arena_copy(compiler->arena, builder.probes.at, builder.probes.count, sizeof(Probe));
+    ARRAY_FREE(allocator, builder.probes);
     ARRAY_FREE(allocator, builder.nodes);
     ARRAY_FREE(allocator, builder.shapes);
     pki_free(allocator, uses.types);

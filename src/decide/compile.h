@@ -24,6 +24,7 @@ typedef struct TreeBuilder {
     pk_assets *assets;
     ARRAY(Node) nodes;
     ARRAY(NodeShape) shapes;
+    ARRAY(Probe) probes; /* of every tree */
     Tree tree;
     pk_item name; /* where to report what is wrong with the whole tree */
     uint32_t world_nodes;

@@ -1,6 +1,8 @@
 /* Running what is registered: actions, dynamic sequences, foreign nodes, and the host's decorators and composites. */
-#include "base/hash.h"
 #include "decide/tree.h"
+
+#include <stdarg.h>
+#include <stdio.h>
 
 static pk_result tick_frame(Run *run, const Node *node, Frame *frame, uint8_t *limit);
 static void stop_frame(Run *run, const Node *node, Frame *frame, pk_result reason);
@@ -66,16 +68,31 @@ static PKI_NOINLINE void trace_frame(Run *run, const Node *node, Frame *frame, p
                                             .text = frame_argument_name(run, frame)});
 }
 
-static void report_frame(Run *run, const Frame *frame, pk_event_kind kind, const char *text) {
-    pki_emit(run->context.lane, &(pk_event){.kind = kind,
-                                            .agent = run->context.public.agent,
-                                            .name = pki_frame_callable(run, frame)->declaration->name,
-                                            .text = text});
+typedef struct FrameWarning {
+    pk_agent_id agent;
+    const char *name;
+    char text[200];
+} FrameWarning;
+
+/* Its text has to be interned, which jobs cannot do. */
+static void emit_frame_warning(pk_world *world, const void *payload) {
+    const FrameWarning *warning = payload;
+    const char *text = pki_text(world, pki_names_intern(&world->names, warning->text));
+    pki_emit(pki_main_lane(world),
+             &(pk_event){.kind = PK_EVENT_WARNING, .agent = warning->agent, .name = warning->name, .text = text});
 }
 
-static void warn_once(Run *run, Frame *frame, const char *text) {
-    if (!(frame->flags & FRAME_WARNED)) report_frame(run, frame, PK_EVENT_WARNING, text);
+static PKI_NOINLINE void warn_once(Run *run, Frame *frame, const char *format, ...) PK_PRINTF(3, 4);
+
+static void warn_once(Run *run, Frame *frame, const char *format, ...) {
+    if (frame->flags & FRAME_WARNED) return;
     frame->flags |= FRAME_WARNED;
+    FrameWarning warning = {run->context.public.agent, pki_frame_callable(run, frame)->declaration->name};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning.text, sizeof warning.text, format, arguments);
+    va_end(arguments);
+    pki_defer(run->context.lane, emit_frame_warning, &warning, sizeof warning);
 }
 
 static pk_result call_as_parent(Run *run, Caller *caller, pk_update_fn callback) {
@@ -92,7 +109,10 @@ static bool spend_budget(Run *run, Frame *frame) {
 }
 
 static void restart_sequence(Run *run, Frame *frame, const Callable *callable) {
-    report_frame(run, frame, PK_EVENT_RESET, "its code no longer has the label at which it stood");
+    pki_emit(run->context.lane, &(pk_event){.kind = PK_EVENT_RESET,
+                                            .agent = run->context.public.agent,
+                                            .name = callable->declaration->name,
+                                            .text = "its code no longer has the label at which it stood"});
     pk_stop_fn stop = callable->declaration->action.stop;
     if (stop) stop(pki_frame_context(run, frame, callable), PK_ABORT);
     pki_frame_reset_state(frame, callable);
@@ -193,6 +213,22 @@ static bool evaluate_arguments(Run *run, const Node *node, uint32_t flags, bool 
         if (changed && memcmp(before, args + field->offset, pki_type_size(field->type)) != 0) *changed = true;
     }
     return true;
+}
+
+const uint64_t *pki_first_frame(Compiler *compiler, const Node *node) {
+    const Callable *callable = node->callable;
+    const pk_table *table = &callable->declaration->args;
+    if (callable->form != CALL_ACTION || callable->commanded) return NULL;
+    for (uint32_t i = 0; i < table->field_count; i++)
+        if (!node->arguments[i]->constant) return NULL;
+    Frame *frame = pki_arena_alloc(compiler->arena, callable->size, 1);
+    if (!frame) return NULL;
+    *frame = (Frame){(uint32_t)(callable - compiler->defs->decide->callables) + 1, FRAME_STARTED};
+    pki_frame_reset_state(frame, callable);
+    for (uint32_t i = 0; i < table->field_count; i++)
+        pki_value_store(compiler->world, &table->fields[i], pki_frame_part(frame, callable->args_at),
+                        &node->arguments[i]->value);
+    return (const uint64_t *)frame;
 }
 
 static pk_result tick_call(Run *run, const Node *node) {
@@ -296,42 +332,45 @@ static const char *pass_argument(Run *run, const Callable *child, uint32_t index
     if (given && given->type != PK_TYPE_NONE) {
         pk_type wanted = pki_value_type(field->type);
         if (given->type != wanted && !(given->type == PK_TYPE_BOOL && wanted == PK_TYPE_NUMBER))
-            return "it gave a child an argument of the wrong type";
+            return "has the wrong type";
         pki_field_set(field, args, given);
         return pki_field_get(field, args, &value) || field->flags & PK_FIELD_OPTIONAL ? NULL : "";
     }
-    if (!child->default_args[index]) return "it left out an argument that a child needs";
+    if (!child->default_args[index]) return "is needed";
     if (!pki_expr_value(child->default_args[index], &run->context, &value) && !(field->flags & PK_FIELD_OPTIONAL))
         return "";
     pki_value_store(pki_run_world(run), field, args, &value);
     return NULL;
 }
 
-static const char *make_child(const ParentCall *call, uint32_t stack, const char *name, const pk_value *args,
-                              uint32_t arg_count) {
-    Run *run = call->run;
-    const Callable *child = name ? pki_callable_find(run->defs, name) : NULL;
-    if (!child) return "it asked for a child that is not registered";
+/* Null if it may run there, else why not. */
+static const char *child_fault(const ParentCall *call, const Callable *child, uint32_t arg_count) {
+    if (!child) return "is not registered";
     if (child->form == CALL_DECORATOR || child->form == CALL_COMPOSITE)
-        return "it asked for a decorator or a composite, which can only stand in a tree";
+        return "is a decorator or a composite, which can only stand in a tree";
     if (call->callable->declaration->flags & PK_THREAD_SAFE && child->serial)
-        return "it is thread-safe, and asked for a child that is not";
-    if (arg_count > child->declaration->args.field_count) return "it gave a child too many arguments";
-    Frame *parent = call->caller->frame, *frame = pki_frame_child(parent, call->callable, stack);
-    if (!pki_frame_make(run, frame, pki_frame_child_limit(parent, call->callable, stack, call->caller->limit), child))
-        return "its child does not fit on the stack: raise the outermost node's stack_size";
-    const char *fault = NULL;
-    for (uint32_t i = 0; i < child->declaration->args.field_count && !fault; i++)
-        fault = pass_argument(run, child, i, args && i < arg_count ? &args[i] : NULL,
-                              pki_frame_part(frame, child->args_at));
-    if (fault) frame->callable = 0;
-    return fault;
+        return "is not thread-safe, as it is itself";
+    return arg_count > child->declaration->args.field_count ? "was given too many arguments" : NULL;
 }
 
 static bool push_child(const ParentCall *call, uint32_t stack, const char *name, const pk_value *args,
                        uint32_t arg_count) {
-    const char *fault = make_child(call, stack, name, args, arg_count);
-    if (fault && *fault) warn_once(call->run, call->caller->frame, fault);
+    Run *run = call->run;
+    Frame *parent = call->caller->frame, *frame = pki_frame_child(parent, call->callable, stack);
+    const Callable *child = name ? pki_callable_find(run->defs, name) : NULL;
+    const char *fault = child_fault(call, child, arg_count);
+    if (!fault &&
+        !pki_frame_make(run, frame, pki_frame_child_limit(parent, call->callable, stack, call->caller->limit), child))
+        fault = "does not fit on the stack: raise the outermost node's stack_size";
+    if (fault) warn_once(run, parent, "its child '%.60s' %s", name ? name : "", fault);
+    for (uint32_t i = 0; !fault && i < child->declaration->args.field_count; i++) {
+        fault = pass_argument(run, child, i, args && i < arg_count ? &args[i] : NULL,
+                              pki_frame_part(frame, child->args_at));
+        if (fault && *fault)
+            warn_once(run, parent, "the argument '%.60s' of its child '%.60s' %s",
+                      child->declaration->args.fields[i].name, name, fault);
+    }
+    if (fault) frame->callable = 0;
     return !fault;
 }
 

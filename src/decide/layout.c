@@ -2,6 +2,7 @@
 #include "decide/compile.h"
 
 typedef struct TreeLayout {
+    TreeBuilder *builder;
     Arena *arena;
     Node *nodes;
     Tree *tree;
@@ -53,6 +54,30 @@ static uint64_t place_own_state(Node *node, uint64_t at) {
     return at + pki_round_to_8(pki_node_strand_count(node) * (uint32_t)sizeof(uint16_t));
 }
 
+/* Zero if some watch needs more than a call of the host's, or there are too many. */
+static uint32_t list_probes(const TreeLayout *layout, const Node *node) {
+    Probe probes[MOST_PROBES + 1];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < node->watch_count; i++) {
+        const Watch *watch = &node->watches[i];
+        if (!watch->guards) return 0;
+        for (const Guard *guard = watch->guards; guard < watch->own + (watch->own->expr != NULL); guard++) {
+            if (!guard->predicate || count == MOST_PROBES) return 0;
+            probes[count++] = (Probe){guard->predicate, guard->user, .guard = guard, .selector = (uint16_t)watch->node,
+                                      .expected = guard == watch->own};
+        }
+    }
+    probes[count++] = (Probe){NULL, node->user, .update = node->update, .args = node->args, .state = node->user_state};
+    TreeBuilder *builder = layout->builder;
+    uint32_t first = pki_max_u32(builder->probes.count, 1);
+    if (!ARRAY_RESIZE(&builder->compiler->world->allocator, builder->probes, (size_t)first + count)) {
+        layout->arena->failed = true;
+        return 0;
+    }
+    memcpy(builder->probes.at + first, probes, count * sizeof *probes);
+    return first;
+}
+
 static void choose_tick(const TreeLayout *layout, Node *node, const StrandPlace *place) {
     const Callable *callable = node->callable;
     bool idles = node->kind == NODE_WAIT || node->kind == NODE_WAIT_FOREVER;
@@ -61,6 +86,8 @@ static void choose_tick(const TreeLayout *layout, Node *node, const StrandPlace 
         idles = !update || callable->form == CALL_SEQUENCE;
         node->update = callable->form == CALL_ACTION ? update : NULL;
         node->user = callable->declaration->user;
+        node->first_frame = pki_first_frame(layout->builder->compiler, node);
+        if (node->update && place->own_tip == PKI_NONE) node->probes = list_probes(layout, node);
     }
     node->may_sleep = idles && !place->has_guards && place->own_tip == PKI_NONE;
     layout->tree->may_sleep |= node->may_sleep;
@@ -89,6 +116,8 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, StrandPlace 
     if (node->kind == NODE_TIMEOUT) add_watch(layout, &place, (Watch){.node = at});
     for (uint32_t child = at + 1, i = 0; child < node->end && !layout->arena->failed; child = nodes[child].end, i++) {
         StrandPlace inside = place;
+        nodes[child].leads_to_call = node->kind == NODE_SEQUENCE && child + 1 < node->end &&
+                                     nodes[child].kind == NODE_CALL && nodes[child + 1].kind == NODE_CALL;
         if (node->kind == NODE_UTILITY)
             inside = (StrandPlace){place.state, node->tips};
         else if (pki_node_holds_strands(node))
@@ -132,7 +161,8 @@ static uint64_t lay_out_keepers(const TreeLayout *layout, uint64_t at) {
 void pki_tree_lay_out(TreeBuilder *builder) {
     Arena *arena = builder->compiler->arena;
     Tree *tree = &builder->tree;
-    TreeLayout layout = {arena, pki_arena_copy(arena, builder->nodes.at, builder->nodes.count, sizeof(Node)), tree};
+    TreeLayout layout = {builder, arena, pki_arena_copy(arena, builder->nodes.at, builder->nodes.count, sizeof(Node)),
+                         tree};
     tree->shapes = pki_arena_copy(arena, builder->shapes.at, builder->nodes.count, sizeof(NodeShape));
     if (arena->failed || !builder->nodes.count) return;
     tree->nodes = layout.nodes;

@@ -28,6 +28,36 @@ PKI_INLINE void leave_node(Run *run, const Node *node, pk_result reason) {
     if (PKI_UNLIKELY(run->traced)) trace_node(run, node, reason);
 }
 
+PKI_INLINE pk_context *action_context(Run *run, const Node *node, uint8_t *block) {
+    pk_context *context = &run->context.public;
+    context->user = node->user;
+    context->args = block + node->args;
+    context->state = block + node->user_state;
+    return context;
+}
+
+/* An action with a first frame has no children and no command, so unless it is traced this is all there is to it. */
+PKI_INLINE void stop_call(Run *run, const Node *node, pk_result reason) {
+    if (!node->first_frame || PKI_UNLIKELY(run->traced)) {
+        pki_call_stop(run, node, reason);
+        return;
+    }
+    pk_stop_fn stop = node->callable->declaration->action.stop;
+    if (stop) stop(action_context(run, node, run->block), reason);
+}
+
+PKI_INLINE pk_result start_call(Run *run, const Node *node) {
+    if (!node->first_frame || PKI_UNLIKELY(run->traced)) return pki_call_start(run, node);
+    uint8_t *frame = pki_node_state(run, node);
+    const uint64_t *word = node->first_frame;
+    for (uint8_t *end = run->block + node->state_end; frame < end; frame += sizeof *word)
+        memcpy(frame, word++, sizeof *word);
+    pk_update_fn start = node->callable->declaration->action.start;
+    pk_result result = pki_result_of((start ? start : node->update)(action_context(run, node, run->block)));
+    if (result != PK_RUNNING) stop_call(run, node, result);
+    return result;
+}
+
 void pki_strands_clear(Run *run, const Node *owner) {
     uint16_t *tips = pki_node_tips(run, owner);
     for (uint32_t i = 0; i < pki_node_strand_count(owner); i++) tips[i] = NO_NODE;
@@ -40,7 +70,7 @@ static void abort_path(Run *run, uint16_t *tip, uint32_t above) {
     *tip = NO_NODE;
     const Node *node = &run->nodes[at];
     if (node->kind == NODE_CALL || node->kind == NODE_CUSTOM)
-        pki_call_stop(run, node, PK_ABORT);
+        stop_call(run, node, PK_ABORT);
     else if (node->kind == NODE_UTILITY)
         pki_utility_abort(run, node);
     else if (node->kind == NODE_PARALLEL)
@@ -193,7 +223,7 @@ static uint32_t random_child(Run *run, const Node *node) {
     return node->child_count ? node->children[pki_random_below(stream, node->child_count)] : NO_NODE;
 }
 
-static Turn enter_node(Run *run, uint32_t at) {
+PKI_INLINE Turn enter_node(Run *run, uint32_t at) {
     const Node *node = &run->nodes[at];
     if (PKI_UNLIKELY(run->traced)) trace_node(run, node, PK_RUNNING);
     switch (node->kind) {
@@ -213,7 +243,7 @@ static Turn enter_node(Run *run, uint32_t at) {
     case NODE_PARALLEL: return turn_result(tick_parallel(run, node, true));
     case NODE_UTILITY: pki_strands_clear(run, node); return update_node(run, at);
     case NODE_CUSTOM:
-    case NODE_CALL: return turn_result(pki_call_start(run, node));
+    case NODE_CALL: return turn_result(start_call(run, node));
     case NODE_WAIT: return set_deadline(run, node) ? update_node(run, at) : turn_result(PK_FAILURE);
     case NODE_CHECK: return turn_result(pki_expr_holds(node->expr, &run->context) ? PK_SUCCESS : PK_FAILURE);
     case NODE_SET: return turn_result(assign_values(run, node));
@@ -278,7 +308,17 @@ static PKI_NOINLINE pk_result interrupt_strand(Run *run, uint32_t root, uint16_t
     return advance_strand(run, root, tip, by, turn_child(branch, PK_FAILURE));
 }
 
-PKI_INLINE pk_result tick_strand(Run *run, uint32_t root, uint16_t *tip) {
+/* The update of the action at the tip returned `result`. */
+PKI_INLINE pk_result end_action(Run *run, uint32_t root, uint16_t *tip, pk_result result) {
+    const Node *node = &run->nodes[*tip];
+    result = pki_result_of(result);
+    stop_call(run, node, result);
+    for (; result == PK_SUCCESS && node->leads_to_call && !PKI_UNLIKELY(run->traced); node++, ++*tip)
+        result = start_call(run, node + 1);
+    return result == PK_RUNNING ? result : advance_strand(run, root, tip, *tip, turn_result(result));
+}
+
+pk_result pki_strand_tick(Run *run, uint32_t root, uint16_t *tip) {
     uint32_t at = *tip;
     if (PKI_UNLIKELY(at == NO_NODE)) return advance_strand(run, root, tip, root, turn_child(root, PK_FAILURE));
     const Node *node = &run->nodes[at];
@@ -300,18 +340,8 @@ PKI_INLINE pk_result tick_strand(Run *run, uint32_t root, uint16_t *tip) {
         if (turn.child == NO_NODE && turn.result == PK_RUNNING) return PK_RUNNING;
         return advance_strand(run, root, tip, at, turn);
     }
-    pk_context *context = &run->context.public;
-    context->user = node->user;
-    context->args = run->block + node->args;
-    context->state = run->block + node->user_state;
-    pk_result result = node->update(context);
-    if (!PKI_UNLIKELY(result != PK_RUNNING)) return PK_RUNNING;
-    pki_call_stop(run, node, pki_result_of(result));
-    return advance_strand(run, root, tip, at, turn_result(pki_result_of(result)));
-}
-
-pk_result pki_strand_tick(Run *run, uint32_t root, uint16_t *tip) {
-    return tick_strand(run, root, tip);
+    pk_result result = node->update(action_context(run, node, run->block));
+    return PKI_UNLIKELY(result != PK_RUNNING) ? end_action(run, root, tip, result) : PK_RUNNING;
 }
 
 static Time earlier_time(Time a, Time b) {
@@ -349,34 +379,87 @@ static PKI_NOINLINE void think_throttled(Run *run, Brain *brain, float importanc
     brain->wake = now + period - (now + phase) % period;
 }
 
+PKI_INLINE bool probe_is_quiet(pk_context *context, const Probe *probe) {
+    context->user = probe->user;
+    return !PKI_UNLIKELY(probe->predicate(context) != probe->expected);
+}
+
+/* The first whose answer changes something, or else the action's. The first few have a call each, which a processor
+ * predicts far better than one call in a loop. */
+PKI_INLINE const Probe *ask_probes(pk_context *context, const Probe *probe) {
+    if (!probe->predicate || !probe_is_quiet(context, probe)) return probe;
+    if (!(++probe)->predicate || !probe_is_quiet(context, probe)) return probe;
+    if (!(++probe)->predicate || !probe_is_quiet(context, probe)) return probe;
+    do probe++;
+    while (PKI_UNLIKELY(probe->predicate) && probe_is_quiet(context, probe));
+    return probe;
+}
+
+/* Does what is left of an agent's tick: all of it, or what follows the change that a probe found. */
+static PKI_NOINLINE void finish_tick(Run *run, Brain *brain, const Probe *probe, pk_result result) {
+    const pk_world *world = pki_run_world(run);
+    float importance = world->agents.at[run->context.slot].importance;
+    run->nodes = run->defs->trees[brain->tree].nodes;
+    run->block = pki_heap_at(&world->decide->blocks, brain->block);
+    if (probe && probe->predicate) {
+        const Node *selector = &run->nodes[probe->selector];
+        uint32_t branch = probe->expected ? first_branch(run, selector, probe->guard + 1) : probe->guard->node;
+        interrupt_strand(run, 0, &brain->tip, probe->selector, branch);
+    } else if (probe) {
+        end_action(run, 0, &brain->tip, result);
+    } else if (PKI_UNLIKELY(brain->flags & BRAIN_PACED || importance < 1)) {
+        brain->probes = 0;
+        think_throttled(run, brain, importance);
+        return;
+    } else {
+        pki_strand_tick(run, 0, &brain->tip);
+    }
+    brain->probes = brain->tip == NO_NODE ? 0 : run->nodes[brain->tip].probes;
+    if (brain->flags & BRAIN_MAY_SLEEP) brain->wake = pki_sleep_until(run, brain->tip);
+}
+
+/* The volatile stores keep a compiler from joining two into one vector, which the callback would wait for. */
+PKI_INLINE void bind_thinker(Run *run, uint32_t slot, const Agent *agent) {
+    run->context.slot = slot;
+    run->context.public.agent.bits = pki_id(slot, agent->generation);
+    *(volatile uint64_t *)&run->context.public.agent_user = agent->user;
+}
+
+PKI_INLINE pk_result update_probed_action(pk_context *context, const Probe *action, uint8_t *block) {
+    context->user = action->user;
+    *(const void *volatile *)&context->args = block + action->args;
+    context->state = block + action->state;
+    return action->update(context);
+}
+
 void pki_think(Lane *lane, uint32_t begin, uint32_t end, void *pass) {
     const pk_world *world = lane->world;
     Run run;
     pki_run_init(&run, lane);
-    const BrainPass wanted = *(const BrainPass *)pass;
-    const Time now = world->clock.now;
+    const uint8_t wanted = (uint8_t) * (const BrainPass *)pass;
     /* Nothing that a callback can do moves these. */
-    const Tree *trees = run.defs->trees;
+    const Probe *probes = run.defs->probes;
     uint64_t *blocks = world->decide->blocks.words.at;
     Brain *brain = world->decide->brains.at + begin;
     const Agent *agent = world->agents.at + begin;
-    uint32_t ticks = 0;
+    uint32_t skipped = 0;
     for (uint32_t slot = begin; slot < end; slot++, brain++, agent++) {
-        if (brain->pass != wanted || brain->wake > now) continue;
-        ticks++;
-        run.context.slot = slot;
-        run.context.public.agent.bits = pki_id(slot, agent->generation);
-        run.context.public.agent_user = agent->user;
-        run.nodes = trees[brain->tree].nodes;
-        run.block = (uint8_t *)(blocks + brain->block);
-        if (PKI_UNLIKELY(brain->flags & BRAIN_PACED || agent->importance < 1)) {
-            think_throttled(&run, brain, agent->importance);
+        if (PKI_UNLIKELY(brain->pass != wanted || (!brain->probes && brain->wake > world->clock.now))) {
+            skipped++;
             continue;
         }
-        tick_strand(&run, 0, &brain->tip);
-        if (PKI_UNLIKELY(brain->flags & BRAIN_MAY_SLEEP)) brain->wake = pki_sleep_until(&run, brain->tip);
+        bind_thinker(&run, slot, agent);
+        if (PKI_UNLIKELY(!brain->probes || agent->importance < 1)) {
+            finish_tick(&run, brain, NULL, PK_RUNNING);
+            continue;
+        }
+        const Probe *probe = ask_probes(&run.context.public, probes + brain->probes);
+        pk_result result = PK_FAILURE;
+        if (!PKI_UNLIKELY(probe->predicate))
+            result = update_probed_action(&run.context.public, probe, (uint8_t *)(blocks + brain->block));
+        if (PKI_UNLIKELY(result != PK_RUNNING)) finish_tick(&run, brain, probe, result);
     }
-    lane->work.ticks += ticks;
+    lane->work.ticks += end - begin - skipped;
 }
 
 static void walk_strand(Run *run, uint32_t above, uint32_t tip, NodeVisitFn visit, void *data) {

@@ -107,6 +107,28 @@ typedef struct Watch {
     uint32_t node;
 } Watch;
 
+/* Most ticks ask the host a few predicates, update an action and change nothing. Such a tick is compiled to a list of
+ * probes: one for each predicate, then one with none for the action. */
+typedef struct Probe {
+    pk_predicate_fn predicate;
+    void *user;
+    union {
+        struct {
+            const Guard *guard;
+            uint16_t selector;
+            bool expected; /* the answer that changes nothing */
+        };
+        struct {
+            pk_update_fn update;
+            uint32_t args, state;
+        };
+    };
+} Probe;
+
+enum {
+    MOST_PROBES = 16
+};
+
 typedef struct Assignment {
     Place place;
     const Expr *owner, *value;
@@ -131,16 +153,19 @@ typedef struct UtilitySet {
 typedef struct Node {
     pk_update_fn update; /* set for an action that needs nothing else on a tick */
     void *user;
-    const Watch *watches; /* from the outermost in */
+    uint32_t probes;             /* where its list starts in the definitions; zero if it has none */
+    uint32_t args, user_state;   /* offsets in the agent's block of its frame's parts */
+    const uint64_t *first_frame; /* set for an action whose arguments are constants: its frame as it starts */
+    const Watch *watches;        /* from the outermost in */
     uint16_t watch_count;
     uint16_t parent, end; /* `end` follows its last descendant */
     uint8_t kind;
     bool may_sleep;
-    uint32_t state;            /* offsets in the agent's block: what it holds while it runs */
-    uint32_t args, user_state; /* those of its frame */
-    uint32_t state_end, tips;  /* the end of its stacks; the tips of the strands that it holds */
-    uint32_t own_tip;          /* the tip of its strand; PKI_NONE in the root's */
-    uint32_t kept;             /* what outlasts a run: a cooldown's end, or when a utility set last scored */
+    bool leads_to_call;       /* it and the next node are NODE_CALLs of one sequence */
+    uint32_t state;           /* offsets in the agent's block: what it holds while it runs */
+    uint32_t state_end, tips; /* the end of its stacks; the tips of the strands that it holds */
+    uint32_t own_tip;         /* the tip of its strand; PKI_NONE in the root's */
+    uint32_t kept;            /* what outlasts a run: a cooldown's end, or when a utility set last scored */
     uint16_t child_count, depth;
     bool until_any, has_live_args;
     const Expr *expr; /* its predicate, seconds or count */
@@ -195,6 +220,7 @@ typedef struct DecideDefs {
     Tree *trees;
     uint32_t tree_count;
     TypeBrain *types;
+    const Probe *probes;
     Callable *callables;
     uint32_t callable_count;
 } DecideDefs;
@@ -217,6 +243,7 @@ typedef struct Brain {
     Time wake;
     HeapRef block;
     uint32_t tree;
+    uint32_t probes; /* those of its tip if it is awake and not paced, or zero, which is always safe */
     uint16_t tip;
     uint8_t mode, pass, flags;
 } Brain;
@@ -282,8 +309,8 @@ typedef struct Decide {
     ARRAY(QueuedCommand) commands;
     ARRAY(uint64_t) command_args;
     uint32_t commands_taken;
-    struct BrainLoad *load;  /* the load that is under way */
-    ARRAY(uint64_t) orphans; /* frames that a load dropped, until they are stopped */
+    struct BrainLoad *load;   /* the load that is under way */
+    ARRAY(uint64_t) orphans;  /* frames that a load dropped, until they are stopped */
     BrainChangeFn on_change;
 } Decide;
 
@@ -401,6 +428,8 @@ bool pki_frame_make(const Run *run, Frame *frame, const uint8_t *limit, const Ca
 uint8_t *pki_frame_child_limit(Frame *frame, const Callable *callable, uint32_t stack, uint8_t *limit);
 /* What PK_EVENT_ACTION calls it. */
 const char *pki_frame_name(const Run *run, Frame *frame);
+/* The frame of a NODE_CALL as it starts, in the arena; null unless that is always the same. */
+const uint64_t *pki_first_frame(Compiler *compiler, const Node *node);
 /* These three are for a NODE_CALL or a NODE_CUSTOM. The first two stop it if it ends. */
 pk_result pki_call_start(Run *run, const Node *node);
 pk_result pki_call_update(Run *run, const Node *node);
