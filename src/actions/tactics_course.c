@@ -130,6 +130,12 @@ static void course_announce(pk_world *world, Squad *squad) {
                                                .name = pk_squad_order_text(squad->order.kind)});
 }
 
+Vec2 pki_course_onward(const pk_world *world, const Squad *squad) {
+    Vec2 way = v3_plan(v3_sub(squad->course.anchor, world->agents.at[pki_squad_leader(squad)].position));
+    float length = v2_length(way);
+    return length > 1e-3f ? v2_scale(way, 1 / length) : (Vec2){0};
+}
+
 void pki_course_update(pk_world *world, Squad *squad) {
     Course *course = &squad->course;
     uint32_t slot = pki_squad_leader(squad);

@@ -1,12 +1,14 @@
 /* Walking a squad: the members to their slots, and the leader as it is ordered, at a pace that they can keep. */
 #include "actions/tactics_private.h"
 #include "decide/decide.h"
+#include "squad/layout.h"
 
 #define MARCH_PACE 0.8f     /* of the slowest member's speed, which leaves it some to catch up with */
 #define MARCH_CATCH_UP 3.0f /* metres a second for each metre of lag */
 #define MARCH_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
 #define MARCH_LONGEST_LAG 6.0f
 #define MARCH_CRAWL 0.15f
+#define MARCH_ASIDE_TIME (2 * TIME_SECOND)
 #define MARCH_STALL_TIME (TIME_SECOND * 3 / 4)
 /* Longer than the mover's own, so that one standstill is reported once. */
 #define MARCH_STUCK_TIME (4 * TIME_SECOND)
@@ -28,11 +30,20 @@ static void march_report_stuck(pk_world *world, const Member *member, Vec3 goal)
     pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_STUCK, .agent = member->agent, .position = goal});
 }
 
-static void march_note_headway(pk_world *world, Member *member, Vec3 goal, bool content) {
+/* Towards a slot that stays put, only getting nearer is headway: two who jostle in a dead end make none. */
+static bool march_gains(const pk_world *world, const Squad *squad, Member *member, float lag, bool new_goal) {
     const Agent *body = pki_member_body(world, member);
     float stride = pki_min(member->stuck ? 1 : IN_SLOT_DISTANCE, body->speed / 4);
-    if (content || v3_distance(body->position, member->mark) > stride) {
-        member->mark = body->position;
+    if (new_goal || lag > member->least_lag + MARCH_FREE_LAG) member->least_lag = lag;
+    if (v3_distance(body->position, member->mark) <= stride) return false;
+    if (!squad->course.moving && lag > member->least_lag - stride / 2) return false;
+    member->least_lag = lag;
+    return true;
+}
+
+static void march_note_headway(pk_world *world, Member *member, Vec3 goal, bool content, bool gains) {
+    if (content || gains) {
+        member->mark = pki_member_body(world, member)->position;
         member->marked_at = world->clock.now;
     }
     Time still = world->clock.now - member->marked_at;
@@ -48,15 +59,51 @@ static bool march_awaits_turn(const pk_world *world, const Squad *squad, const M
     if (!squad->course.moving || slot->fit < PK_SLOT_FILED || distance > MARCH_LONGEST_LAG) return false;
     Vec3 position = pki_member_body(world, member)->position,
          leader = world->agents.at[pki_squad_leader(squad)].position;
-    Vec2 onward = pki_direction(squad->course.heading);
+    Vec2 onward = pki_course_onward(world, squad);
     return v2_dot(v3_plan(v3_sub(leader, position)), onward) > 1 &&
            v2_dot(v3_plan(v3_sub(position, slot->position)), onward) > 0 &&
            v3_distance(position, leader) < v3_distance(slot->position, leader);
 }
 
+static bool march_path_meets(const pk_world *world, const Member *member, const Agent *other) {
+    float contact = other->radius + pki_member_body(world, member)->radius;
+    for (int i = 1; i <= 32 && !(other->flags & AGENT_VIRTUAL); i++) {
+        Vec3 point = pki_move_ahead(world, pki_member_agent(member), (float)i * contact / 3, NULL);
+        if (pki_floor_distance(point, other->position) < contact) return true;
+    }
+    return false;
+}
+
+/* Whether the next few metres of its path hold one whose slot it cannot take instead: the leader, or one who is barred.
+ * Once it is stuck, any mate counts. */
+static bool march_is_blocked(const pk_world *world, const Squad *squad, const Member *member) {
+    const Member *members = pki_squad_members(world, squad);
+    for (const Member *other = members; other < members + squad->count; other++) {
+        bool fixed = member->stuck || other->slot == PKI_NONE || pki_squad_slots(world, squad)[other->slot].barred;
+        if (fixed && other != member && march_path_meets(world, member, pki_member_body(world, other))) return true;
+    }
+    return false;
+}
+
+/* A member that makes no headway stops trying if it is all but there, or if its way is blocked. At rest it then
+ * keeps the place that it has. On the move it makes way for a moment. */
+static bool march_gives_up(pk_world *world, Squad *squad, Member *member, float distance) {
+    if (!member->stalled && !member->stuck) return false;
+    if (squad->course.moving) {
+        if (!march_is_blocked(world, squad, member)) return false;
+        member->aside_until = world->clock.now + MARCH_ASIDE_TIME;
+        return true;
+    }
+    bool barred = pki_squad_slots(world, squad)[member->slot].barred;
+    bool all_but_there = distance < (barred ? MARCH_LONGEST_LAG : 2 * IN_SLOT_DISTANCE);
+    if (squad->layout.rounds || (!all_but_there && !march_is_blocked(world, squad, member))) return false;
+    pki_layout_bar_slot(world, squad, member);
+    return true;
+}
+
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
  * leader's speed, and does not run up and wait. */
-static void march_member(pk_world *world, const Squad *squad, Member *member, Stragglers *stragglers) {
+static void march_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers) {
     Lane *lane = pki_main_lane(world);
     const Course *course = &squad->course;
     uint32_t agent = pki_member_agent(member);
@@ -64,7 +111,13 @@ static void march_member(pk_world *world, const Squad *squad, Member *member, St
     MoveOrder order = {.goal = pki_squad_slots(world, squad)[member->slot].position, .owner = MOVE_OWNER_SQUAD};
     if (!member->following || body->speed == 0) {
         pki_move_stop(lane, agent, MOVE_OWNER_SQUAD);
-        march_note_headway(world, member, order.goal, true);
+        march_note_headway(world, member, order.goal, true, false);
+        return;
+    }
+    if (pki_yield_to_leader(world, squad, member, &order.goal)) {
+        pki_move_to(lane, agent, &order);
+        march_note_headway(world, member, order.goal, true, false);
+        stragglers->slowest = pki_min(stragglers->slowest, body->speed);
         return;
     }
     float distance = pki_floor_distance(body->position, order.goal);
@@ -77,8 +130,11 @@ static void march_member(pk_world *world, const Squad *squad, Member *member, St
     float lag = pki_max(distance, pki_move_remaining(world, agent)) + stale - course->lead;
     if (march_awaits_turn(world, squad, member, distance)) lag = -MARCH_LONGEST_LAG;
     if (course->moving) order.speed = pki_clamp(course->speed + MARCH_CATCH_UP * lag, body->speed / 20, body->speed);
+    bool new_goal = !v3_equal(pki_move_goal(world, agent), order.goal);
     pki_move_to(lane, agent, &order);
-    march_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE));
+    bool gains = march_gains(world, squad, member, pki_max(distance, pki_move_remaining(world, agent)), new_goal);
+    march_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE), gains);
+    if (march_gives_up(world, squad, member, distance)) march_note_headway(world, member, order.goal, true, false);
     if (member->stuck) return;
     stragglers->slowest = pki_min(stragglers->slowest, body->speed);
     stragglers->lag = pki_max(stragglers->lag, lag);
@@ -124,6 +180,8 @@ static void march_leader(pk_world *world, Squad *squad, Member *leader, const St
     uint32_t agent = pki_member_agent(leader);
     if (squad->order.kind == PK_SQUAD_TRACK && pki_agent_slot(world, squad->order.target) == PKI_NONE)
         squad->order = (SquadOrder){.kind = PK_SQUAD_HOLD};
+    /* A member in its way may have nowhere to go, so a leader that is stuck gives up its right of way. */
+    pki_move_set_leads(world, agent, !pki_move_stuck(world, agent));
     MoveOrder move = {.speed = march_leader_speed(&world->agents.at[agent], stragglers), .owner = MOVE_OWNER_SQUAD};
     if (march_goal(world, squad, &move)) march_end_leg(world, squad, leader, move.goal);
     if (leader->following && world->clock.now >= leader->retry_at && march_goal(world, squad, &move))

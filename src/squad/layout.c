@@ -4,6 +4,7 @@
 
 #define SLOT_TOLERANCE 0.02f /* a slot that moves less than this still fits exactly */
 #define ELBOW_ROOM 0.45f     /* between the bodies in slots that the level has moved */
+#define REMATCH_TURN 30
 #define TRAIL_STEP 0.4f
 /* How long a slot must have had room before it leaves the file: for a squeezed place, and for its own. */
 #define FILE_HOLD (TIME_SECOND * 3 / 2)
@@ -63,14 +64,18 @@ static bool has_room(const Placer *placer, Vec3 point, float gap) {
     return true;
 }
 
-static bool try_place(Placer *placer, Placement *slot, Vec3 point, pk_slot_fit fit) {
-    if (!has_room(placer, point, fit == PK_SLOT_EXACT ? -SLOT_TOLERANCE : ELBOW_ROOM - 0.1f)) return false;
-    slot->position = point;
-    slot->fit = fit;
+static void take_point(Placer *placer, Vec3 point) {
     uint32_t *first = &placer->first_taken[slot_bucket(placer, point.x, point.z)];
     placer->taken[placer->taken_count] = point;
     placer->next_taken[placer->taken_count] = *first;
     *first = ++placer->taken_count;
+}
+
+static bool try_place(Placer *placer, Placement *slot, Vec3 point, pk_slot_fit fit) {
+    if (!has_room(placer, point, fit == PK_SLOT_EXACT ? -SLOT_TOLERANCE : ELBOW_ROOM - 0.1f)) return false;
+    slot->position = point;
+    slot->fit = fit;
+    take_point(placer, point);
     return true;
 }
 
@@ -204,6 +209,39 @@ static void place_the_rest(Placer *placer, void *scratch) {
         if (placer->slots[i].fit == SLOT_UNPLACED) placer->slots[i].fit = PK_SLOT_CROWDED;
 }
 
+static bool keeps_refuges(const Layout *layout) {
+    return !layout->moving && !(layout->stale & (STALE_SHAPE | STALE_RANKS)) &&
+           v3_equal(layout->anchor, layout->way[0]) &&
+           fabsf(pki_turn(layout->matched_heading, layout->heading)) <= REMATCH_TURN;
+}
+
+/* Refuges come first, since bodies stand on them. A barred slot is still given a place, which stays empty, or the
+ * next slot would move up into it. */
+static void reserve_refuges(Placer *placer) {
+    const Slot *before = pki_squad_slots(placer->run.world, placer->squad);
+    for (uint32_t i = 0; i < placer->count; i++)
+        if (before[i].barred) take_point(placer, before[i].refuge);
+}
+
+static void place_in_refuges(Placer *placer) {
+    const Slot *before = pki_squad_slots(placer->run.world, placer->squad);
+    for (uint32_t i = 0; i < placer->count; i++)
+        if (before[i].barred)
+            placer->slots[i] =
+                (Placement){.position = before[i].refuge, .fit = PK_SLOT_SPARE, .slot = i, .barred = true};
+}
+
+/* The others who are barred may have been pushed aside, so all refuges are taken afresh and stay distinct. */
+void pki_layout_bar_slot(const pk_world *world, Squad *squad, const Member *member) {
+    Slot *slots = pki_squad_slots(world, squad);
+    const Member *members = pki_squad_members(world, squad);
+    slots[member->slot].barred = true;
+    for (const Member *other = members; other < members + squad->count; other++)
+        if (other->slot != PKI_NONE && slots[other->slot].barred)
+            slots[other->slot].refuge = pki_member_body(world, other)->position;
+    squad->layout.stale |= STALE_SLOTS;
+}
+
 /* An anchor that was guessed from a velocity may lie in a wall, or beyond it. False while the answer is awaited. */
 static bool check_anchor(Placer *placer, Layout *layout) {
     Vec3 leader = layout->way[SQUAD_WAY_POINTS - 1], anchor = layout->way[0];
@@ -222,7 +260,7 @@ const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count,
         !ARRAY_RESERVE(&world->allocator, squads->placements, 2 * count + 1))
         return NULL;
     pki_formation_offsets(formation, squads->offsets.at, count);
-    Vec3 *taken = pki_squads_scratch(world, count * (sizeof(Vec3) + sizeof(uint32_t)));
+    Vec3 *taken = pki_squads_scratch(world, (size_t)count * 2 * (sizeof(Vec3) + sizeof(uint32_t)));
     if (!taken) return NULL;
 
     const Agent *leader = &world->agents.at[pki_id_slot(squad->leader.bits)];
@@ -233,14 +271,18 @@ const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count,
                      .squad = squad,
                      .slots = squads->placements.at,
                      .taken = taken,
-                     .next_taken = (uint32_t *)(taken + count),
+                     .next_taken = (uint32_t *)(taken + (size_t)count * 2),
                      .count = count,
                      .diameter = 2 * radius,
                      .spacing = 2 * radius + ELBOW_ROOM,
                      .leader_radius = leader->flags & AGENT_VIRTUAL ? -radius - 0.001f : leader->radius};
     if (layout->unchecked && !check_anchor(&placer, layout)) return placer.slots;
+    bool refuges = keeps_refuges(layout);
+    if (refuges) reserve_refuges(&placer);
+    uint32_t reserved = placer.taken_count;
     place_in_formation(&placer, squads->offsets.at, formation->def.turn_with_leader ? layout->heading : 0);
-    if (placer.taken_count < count) place_the_rest(&placer, placer.slots + count);
+    if (placer.taken_count < reserved + count) place_the_rest(&placer, placer.slots + count);
+    if (refuges) place_in_refuges(&placer);
     layout->rounds++;
     return placer.slots;
 }
@@ -272,7 +314,8 @@ void pki_layout_begin(const pk_world *world, Squad *squad, const Vec3 way[SQUAD_
 void pki_layout_adopt(const pk_world *world, Squad *squad, const Placement *placements) {
     Slot *slots = pki_squad_slots(world, squad);
     for (uint32_t i = 0; i < pki_squad_slot_count(squad); i++)
-        slots[i] = (Slot){placements[i].filed_until, placements[i].position, placements[i].fit};
+        slots[i] = (Slot){placements[i].filed_until, placements[i].position, placements[i].fit, placements[i].position,
+                          placements[i].barred};
     squad->layout.anchor = squad->layout.way[0];
     squad->layout.rounds = 0;
     pki_survey_clear(&squad->survey);
@@ -281,40 +324,47 @@ void pki_layout_adopt(const pk_world *world, Squad *squad, const Placement *plac
 /* Whether the members, as they now stand, might do better in one another's slots. */
 static bool ranks_disordered(const pk_world *world, const Squad *squad, const Placement *placements) {
     const Layout *layout = &squad->layout;
-    if (layout->stale & STALE_SHAPE || fabsf(pki_turn(layout->matched_heading, layout->heading)) > 30) return true;
+    if (layout->stale & STALE_SHAPE || fabsf(pki_turn(layout->matched_heading, layout->heading)) > REMATCH_TURN)
+        return true;
     const Member *members = pki_squad_members(world, squad);
     const Slot *slots = pki_squad_slots(world, squad);
     for (uint32_t i = 0; i < squad->count; i++) {
         uint32_t slot = members[i].slot;
         if (slot == PKI_NONE) continue;
-        if (members[i].stalled || placements[slot].fit != PK_SLOT_EXACT) return true;
+        if (members[i].stalled) return true;
+        /* Matching goes by straight lines, so doing it again would turn back one who is on a way round. */
+        if (v3_equal(placements[slot].position, slots[slot].position)) continue;
+        if (placements[slot].fit != PK_SLOT_EXACT) return true;
         if (slots[slot].fit != PK_SLOT_EXACT && !(layout->stale & STALE_RANKS)) return true;
     }
     return false;
 }
 
+/* A barred slot stays with its member, since it may be out of reach for the others. */
 static void match_members(pk_world *world, Squad *squad, const Placement *placements, MatchGoal goal) {
-    uint32_t count = pki_squad_slot_count(squad), matched = 0;
-    size_t working = pki_match_scratch_size(count);
-    uint8_t *scratch = pki_squads_scratch(world, working + count * (2 * sizeof(Vec3) + sizeof(uint32_t)));
+    uint32_t most = pki_squad_slot_count(squad), count = 0;
+    size_t working = pki_match_scratch_size(most);
+    uint8_t *scratch = pki_squads_scratch(world, working + most * (2 * sizeof(Vec3) + 2 * sizeof(uint32_t)));
     if (!scratch) return;
-    Vec3 *from = (Vec3 *)(scratch + working), *to = from + count;
-    uint32_t *slot_of = (uint32_t *)(to + count);
-    Member *members = pki_squad_members(world, squad);
-    for (uint32_t i = 0; i < count; i++) to[i] = placements[i].position;
-    for (uint32_t i = 0; i < squad->count; i++) {
-        if (members[i].slot == PKI_NONE) continue;
-        from[matched] = pki_member_body(world, &members[i])->position;
-        slot_of[matched++] = members[i].slot;
+    Vec3 *from = (Vec3 *)(scratch + working), *to = from + most;
+    uint32_t *offered = (uint32_t *)(to + most), *chosen = offered + most;
+    Member *members = pki_squad_members(world, squad), *end = members + squad->count;
+    for (const Member *member = members; member < end; member++) {
+        if (member->slot == PKI_NONE || placements[member->slot].barred) continue;
+        from[count] = pki_member_body(world, member)->position;
+        to[count] = placements[member->slot].position;
+        offered[count] = member->slot;
+        chosen[count] = count;
+        count++;
     }
-    pki_match(from, to, slot_of, count, goal, scratch);
-    for (uint32_t i = 0; i < squad->count; i++) {
-        if (members[i].slot == PKI_NONE) continue;
-        uint32_t slot = *slot_of++;
-        if (slot == members[i].slot) continue;
-        members[i].slot = slot;
+    pki_match(from, to, chosen, count, goal, scratch);
+    for (Member *member = members; member < end; member++) {
+        if (member->slot == PKI_NONE || placements[member->slot].barred) continue;
+        uint32_t slot = offered[*chosen++];
+        if (slot == member->slot) continue;
+        member->slot = slot;
         pk_event event = {.kind = PK_EVENT_SLOT,
-                          .agent = members[i].agent,
+                          .agent = member->agent,
                           .subject = pki_squad_id(world, squad).bits,
                           .to = (int32_t)slot};
         pki_emit(pki_main_lane(world), &event);

@@ -56,7 +56,8 @@ static const pk_field member_fields[] = {
     PK_FIELD(Member, wants_slot, BOOL),       PK_FIELD(Member, following, BOOL),
     PK_FIELD(Member, stalled, BOOL),          PK_FIELD(Member, stuck, BOOL),
     PK_FIELD(Member, serving, UINT8),         PK_FIELD(Member, mark, POSITION),
-    PK_FIELD(Member, marked_at, INT64),       PK_FIELD(Member, retry_at, INT64),
+    PK_FIELD(Member, marked_at, INT64),       PK_FIELD(Member, least_lag, FLOAT),
+    PK_FIELD(Member, retry_at, INT64),        PK_FIELD(Member, aside_until, INT64),
     PK_FIELD(Member, ward_count, UINT32),     PK_FIELD_ARRAY(Member, duty, NAME),
     PK_FIELD_ARRAY(Member, need, FLOAT),      PK_FIELD_ARRAY(Member, ward, AGENT),
     PK_FIELD_ARRAY(Member, served_at, INT64), PK_FIELD(Member, declined_until, INT64),
@@ -64,7 +65,8 @@ static const pk_field member_fields[] = {
 static const pk_table member_table = PK_TABLE(Member, member_fields);
 
 static const pk_field slot_fields[] = {PK_FIELD(Slot, filed_until, INT64), PK_FIELD(Slot, position, POSITION),
-                                       PK_FIELD(Slot, fit, UINT32)};
+                                       PK_FIELD(Slot, fit, UINT32), PK_FIELD(Slot, refuge, POSITION),
+                                       PK_FIELD(Slot, barred, BOOL)};
 static const pk_table slot_table = PK_TABLE(Slot, slot_fields);
 
 static bool make_room_for_loaded(pk_world *world, Archive *archive, Squad *squad) {

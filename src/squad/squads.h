@@ -26,7 +26,9 @@ typedef struct Member {
     uint8_t stuck;
     uint8_t serving; /* a bit for each of its wards */
     Vec3 mark;       /* where it last made headway */
+    float least_lag; /* its nearest to its slot so far, by its path */
     Time marked_at, retry_at;
+    Time aside_until; /* it does not try to get past its leader */
     /* Its wards, in the order that the assets list the duties. */
     uint32_t ward_count;
     pk_name duty[PK_MAX_WARDS];
@@ -40,6 +42,8 @@ typedef struct Slot {
     Time filed_until; /* a moving squad keeps it in file this long, so that it does not flicker */
     Vec3 position;
     pk_slot_fit fit;
+    Vec3 refuge;
+    bool barred; /* its member cannot get to its place, so it lies at `refuge` until the squad moves */
 } Slot;
 
 typedef struct SquadOrder {
@@ -126,7 +130,8 @@ typedef struct Placement {
     pk_slot_fit fit;
     uint32_t slot;
     float depth; /* behind the anchor */
-    bool open;   /* its place in the formation is walkable */
+    bool barred;
+    bool open; /* its place in the formation is walkable */
 } Placement;
 
 typedef struct Squads {

@@ -83,10 +83,20 @@ bool field_formed(void) {
     return !field.info.moving && field.info.order == PK_SQUAD_HOLD;
 }
 
+static void fail_unformed(double seconds) {
+    pk_vec3 leader = test_pose(field.world, field.info.leader).position;
+    for (const pk_member_info *member = field.members; member < field.members + field.member_count; member++) {
+        pk_vec3 at = test_pose(field.world, member->agent).position;
+        print_error("at [%.2f, %.2f], slot [%.2f, %.2f], fit %u, stuck %u\n", at.x, at.z, member->position.x,
+                    member->position.z, member->fit, member->stuck);
+    }
+    fail_msg("the squad has not formed after %g s; its leader is at [%.2f, %.2f]", seconds, leader.x, leader.z);
+}
+
 void field_settle(double seconds) {
     double limit = pk_world_get_time(field.world) + seconds;
     for (int calm = 0; calm < 20; calm = field_formed() ? calm + 1 : 0) {
-        if (!calm && pk_world_get_time(field.world) > limit) fail_msg("the squad has not formed after %g s", seconds);
+        if (!calm && pk_world_get_time(field.world) > limit) fail_unformed(seconds);
         field_step();
     }
 }

@@ -169,12 +169,29 @@ static void a_muster_that_runs_out_of_memory_leaves_nothing(void **state) {
     }
 }
 
+static void a_steady_step_allocates_nothing(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    field_open("%s", random_yard(&seed));
+    TestMemory memory = {0};
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    def.allocator = test_allocator(&memory);
+    pk_world *world = make_skirmish(&def, NULL);
+    test_run_until(world, 60);
+    long calls = memory.calls;
+    test_run_until(world, 70);
+    assert_int_equal(memory.calls, calls);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_battles_keep_the_invariants),
         cmocka_unit_test(saves_and_shuffled_jobs_change_nothing),
         cmocka_unit_test(a_reload_drops_what_is_gone),
         cmocka_unit_test(a_muster_that_runs_out_of_memory_leaves_nothing),
+        cmocka_unit_test(a_steady_step_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }

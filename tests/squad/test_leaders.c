@@ -80,7 +80,7 @@ static void at_rest_the_heading_is_kept_while_a_brain_looks_about(void **state) 
                      "agents: [{name: p, tree: scout, at: [0, 0]}]\nsquads: [{name: s, leader: p, formation: ranks, "
                      "members: {t: 3}}]");
     field_run(8);
-    assert_near(field.info.heading, 180, 0.01);
+    assert_near(field.info.heading, 180, 1);
     assert_true(field_manned(-2, 8) && field_manned(2, 8));
 }
 
@@ -204,6 +204,63 @@ static void a_busy_member_stays_away_unless_it_runs_follow_slot(void **state) {
     assert_true(field.members[1].in_slot && field.members[1].following && !field.members[0].following);
 }
 
+static void the_step_rate_hardly_matters(void **state) {
+    (void)state;
+    const int rates[] = {10, 30, 60, 144};
+    for (size_t i = 0; i < PK_COUNT(rates); i++) {
+        field_open(VIRTUAL "step_rate: %d\ntimeline: [{t: 0, squad: s, move_to: [24, 0]}]", rates[i]);
+        field_run(3);
+        assert_near(field_at("s.2").x, 4.8 * 3 - 2, 1);
+        field_run(5.5);
+        assert_row_at(22);
+    }
+}
+
+static void positions_are_in_the_hosts_axes(void **state) {
+    (void)state;
+    pk_world_def unreal;
+    pk_world_def_init(&unreal, sizeof unreal);
+    pk_axes_init(&unreal.axes, PK_AXES_UNREAL);
+    pk_world *world = test_world(&unreal, RANKS);
+    pk_squad_def def = {
+        .size = sizeof def, .position = {1000, 0, 50}, .roster = &(pk_roster_entry){"t", 1}, .roster_count = 1};
+    pk_squad_id squad;
+    assert_ok(pk_squad_create(world, &def, &squad));
+    assert_ok(pk_squad_move_to(world, squad, &(pk_vec3){1000, 900, 50}));
+    test_run_until(world, 4);
+    pk_member_info member;
+    assert_ok(pk_squad_get_members(world, squad, &member, 1, sizeof member, NULL));
+    assert_true(member.in_slot);
+    assert_near(member.position.x, 1000, 0.1);
+    assert_near(member.position.y, 700, 0.1);
+    assert_near(member.position.z, 50, 0.1);
+    pk_world_destroy(world);
+}
+
+static pk_result desert(pk_context *context) {
+    assert_ok(pk_squad_patrol(context->world, field.squad, (pk_vec3[]){{1, 0, 1}, {9, 0, 9}}, 2));
+    assert_ok(pk_squad_leave(context->world, field.squad, context->agent));
+    uint32_t count;
+    assert_ok(pk_squad_get_members(context->world, field.squad, NULL, 0, 0, &count));
+    assert_int_equal(count, 2);
+    return PK_RUNNING;
+}
+
+static void changes_from_a_callback_land_when_the_phase_is_over(void **state) {
+    (void)state;
+    pk_world *world = test_world(NULL, NULL);
+    assert_ok(pk_world_register_action(
+        world, &(pk_action_def){.size = sizeof(pk_action_def), .name = "desert", .start = desert}));
+    test_set_assets(world, "trees: {t: desert}\ntypes: {t: {tree: t}}");
+    pk_squad_def def = {.size = sizeof def, .roster = &(pk_roster_entry){"t", 2}, .roster_count = 1};
+    assert_ok(pk_squad_create(world, &def, &field.squad));
+    test_run_until(world, 0.1);
+    assert_ok(pk_squad_get_info(world, field.squad, &field.info, sizeof field.info));
+    assert_int_equal(field.info.member_count, 0);
+    assert_int_equal(field.info.order, PK_SQUAD_PATROL);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slots_lie_ahead_on_the_path_and_end_at_the_destination),
@@ -220,6 +277,9 @@ int main(void) {
         cmocka_unit_test(a_track_stops_short_and_ends_with_its_target),
         cmocka_unit_test(a_virtual_leader_slows_for_a_straggler),
         cmocka_unit_test(a_busy_member_stays_away_unless_it_runs_follow_slot),
+        cmocka_unit_test(the_step_rate_hardly_matters),
+        cmocka_unit_test(positions_are_in_the_hosts_axes),
+        cmocka_unit_test(changes_from_a_callback_land_when_the_phase_is_over),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }

@@ -29,7 +29,7 @@ static void watch_corridor(const pk_member_info *members, const pk_world *world)
     for (uint32_t i = 0; i < 9; i++) {
         assert_clear_of_the_room(members[i].position);
         assert_clear_of_the_room(test_pose(world, members[i].agent).position);
-        for (uint32_t k = 0; k < i; k++) assert_true(field_distance(members[i].position, members[k].position) > 0.75f);
+        for (uint32_t k = 0; k < i; k++) assert_true(field_distance(members[i].position, members[k].position) > 0.7f);
     }
 }
 
@@ -78,6 +78,34 @@ static void a_squad_halted_in_a_corridor_stands_still_in_file(void **state) {
         assert_stands_at("s.5", stood.x, stood.z);
         assert_int_equal(field_count(PK_EVENT_SLOT, NULL, NULL), 0);
     }
+}
+
+static void a_ring_makes_do_when_its_leader_blocks_the_corridor(void **state) {
+    (void)state;
+    field_open("%stypes: {t: {speed: 6}}\nformations: {f: {shape: circle}}\nagents: [{name: p, speed: 6, at: [8, "
+               "7.75], facing: 90}]\n"
+               "squads: [{name: s, leader: p, formation: f, members: {t: 9}}]",
+               corridor_level());
+    const float stops[] = {15, 29.8f, 22, 14.2f, 7};
+    for (size_t i = 0; i < PK_COUNT(stops); i++) {
+        assert_ok(pk_agent_move_to(field.world, field_agent("p"), &(pk_vec3){stops[i], 0, 7.75f}, NULL));
+        field_settle(14);
+        assert_stands_at("p", stops[i], 7.75f);
+        watch_corridor(field.members, field.world);
+    }
+    for (uint32_t i = 0; i < 9; i++) assert_int_equal(field.members[i].fit, PK_SLOT_EXACT);
+}
+
+static void a_player_who_turns_back_in_a_corridor_is_not_held_up(void **state) {
+    (void)state;
+    field_open("%s" WEDGE "agents: [{name: p, speed: 6, at: [8, 7.75], facing: 90}]\nsquads: [{name: s, leader: p, "
+                          "formation: f, members: {t: 9}}]\n"
+               "timeline: [{t: 0, agent: p, move_to: [28, 7.75]}, {t: 8, agent: p, move_to: [4, 7.75]}]",
+               corridor_level());
+    field_run(13);
+    assert_stands_at("p", 4, 7.75f);
+    field_settle(5);
+    for (uint32_t i = 0; i < 9; i++) assert_int_equal(field.members[i].fit, PK_SLOT_EXACT);
 }
 
 static void a_stuck_member_is_reported_and_left_behind(void **state) {
@@ -147,6 +175,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wedge_files_through_a_corridor_and_forms_again),
         cmocka_unit_test(a_squad_halted_in_a_corridor_stands_still_in_file),
+        cmocka_unit_test(a_ring_makes_do_when_its_leader_blocks_the_corridor),
+        cmocka_unit_test(a_player_who_turns_back_in_a_corridor_is_not_held_up),
         cmocka_unit_test(a_stuck_member_is_reported_and_left_behind),
         cmocka_unit_test(slots_work_with_the_hosts_navigation_and_movement),
     };

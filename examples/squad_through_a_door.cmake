@@ -1,0 +1,1 @@
+target_link_libraries(example_squad_through_a_door PRIVATE picket::text)
