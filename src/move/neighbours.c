@@ -6,6 +6,7 @@
 #define BODY_HEIGHT 1.5f
 #define LEAST_DISTANCE 1e-4f
 #define USUAL_RANGE 4.5f
+#define SCAN_RUN 16
 
 /* Two bodies on one spot agree on a direction in which to part. */
 static Vec2 neighbours_parting(uint32_t slot, uint32_t other) {
@@ -44,10 +45,18 @@ static bool neighbours_scan_row(NeighbourScan *scan, uint32_t row) {
     uint32_t begin, end;
     pki_grid_row(grid, pki_grid_window(grid, v2_sub(scan->centre, reach), v2_add(scan->centre, reach)), row, &begin,
                  &end);
-    for (uint32_t i = begin; i < end; i++) {
-        float x = grid->x.at[i] - scan->centre.x, z = grid->z.at[i] - scan->centre.z;
-        if (x * x + z * z > scan->range * scan->range || grid->item.at[i] == scan->slot) continue;
-        neighbours_offer(scan->list, scan->movers->bodies.at, scan->slot, grid->item.at[i]);
+    for (; begin < end; begin += SCAN_RUN) {
+        /* Few of a row are in range, and no branch could foretell which. */
+        uint32_t inside = 0, count = pki_min_u32(end - begin, SCAN_RUN);
+        for (uint32_t i = 0; i < count; i++) {
+            float x = grid->x.at[begin + i] - scan->centre.x, z = grid->z.at[begin + i] - scan->centre.z;
+            inside |=
+                (uint32_t)((x * x + z * z <= scan->range * scan->range) & (grid->item.at[begin + i] != scan->slot))
+                << i;
+        }
+        for (; inside; inside &= inside - 1)
+            neighbours_offer(scan->list, scan->movers->bodies.at, scan->slot,
+                             grid->item.at[begin + pki_lowest_bit(inside)]);
         if (scan->list->count < MAX_NEIGHBOURS) continue;
         float widest_gap = pki_neighbour_gap(&scan->list->at[MAX_NEIGHBOURS - 1]);
         if (widest_gap < -scan->own_radius / 2) return false;

@@ -179,10 +179,10 @@ static bool route_rounded_blindly(const Walker *walker) {
 static bool route_may_skip(const Walker *walker) {
     const Mover *mover = walker->mover;
     NavHit hit;
+    if (v3_plan_distance(mover->foothold.at, mover->corner) >= NEAR_A_CORNER) return false;
     if (mover->next + 1 >= mover->count || mover->next == walker->route->connection_corner) return false;
     if (!walker->nav.mesh) return route_rounded_blindly(walker);
-    return v3_plan_distance(mover->foothold.at, mover->corner) < NEAR_A_CORNER &&
-           route_leads_to(&walker->nav, mover->foothold, walker->route->corners[mover->next + 1], &hit);
+    return route_leads_to(&walker->nav, mover->foothold, walker->route->corners[mover->next + 1], &hit);
 }
 
 void pki_route_hop_flaw(const Walker *walker) {

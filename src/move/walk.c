@@ -289,7 +289,7 @@ static void walk_find_line(const Stride *stride) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
     float distance = v3_plan_distance(mover->foothold.at, mover->corner), radius = walker->agent->radius;
-    bool connects = mover->next == walker->route->connection_corner;
+    bool connects = distance <= radius / 2 && mover->next == walker->route->connection_corner;
     float reach = connects ? radius / 2 : walk_host_moves(stride) ? WALK_NEAR_ENOUGH : 0;
     if (distance <= reach && !pki_route_on_last_leg(mover)) {
         pki_route_pass_corner(walker);
