@@ -1,6 +1,6 @@
 /* The flight recorder, and the reader of what it writes.
  *
- * A recording holds the level, the assets, the manifest, every event, the poses of every step, and frames of the whole
+ * A recording holds the level, the assets, the manifest, the events, the poses of every step, and frames of the whole
  * state. The reader loads a frame into a world of its own, so every call that looks at a world works on a recording,
  * with neither the game nor its files.
  *
@@ -29,9 +29,11 @@ typedef bool (*pk_sink_fn)(void *user, const void *bytes, size_t size);
 
 typedef struct pk_recorder_def {
     uint32_t size;
-    uint32_t every_node; /* 1: keep every PK_EVENT_NODE. 0, the default: only aborts. */
-    uint64_t events;     /* the kinds to keep, as PK_EVENT_BITs, besides doors and removals; default all */
-    pk_sink_fn sink;     /* called four times a second of world time; null, the default, keeps a ring in memory */
+    /* 1 keeps every event. 0, the default, leaves out a PK_EVENT_NODE that is no abort, the leaves `set` and `check`,
+     * and from its third step in a row, a key that changes or a leaf that starts and ends at once. */
+    uint32_t unabridged;
+    uint64_t events; /* the kinds to keep, as PK_EVENT_BITs, besides doors and removals; default all */
+    pk_sink_fn sink; /* called four times a second of world time; null, the default, keeps a ring in memory */
     void *user;
     /* Seconds between frames, 0 for every step. Negative, the default, is a millisecond for each agent, up to a second:
      * every step of a small scene, and the same cost for a large one. */

@@ -75,7 +75,15 @@ static void diff_aligned(Differ *differ, const uint8_t *old, const uint8_t *byte
 static uint32_t count_equal_bytes(const Differ *differ, int64_t offset, const uint8_t *bytes, size_t count) {
     if (offset < 0 || offset + (int64_t)count > differ->base_end - differ->base) return 0;
     uint32_t equal = 0;
-    for (size_t i = 0; i < count; i++) equal += differ->base[offset + (int64_t)i] == bytes[i];
+    const uint8_t *old = differ->base + offset;
+    const uint64_t ones = UINT64_MAX / 255, lows = 127 * ones;
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        uint64_t differing = pki_load_le(old + i, 8) ^ pki_load_le(bytes + i, 8);
+        uint64_t zero_bytes = ~(((differing & lows) + lows) | differing) >> 7 & ones;
+        equal += (uint32_t)(zero_bytes * ones >> 56);
+    }
+    for (; i < count; i++) equal += old[i] == bytes[i];
     return equal;
 }
 

@@ -1,4 +1,5 @@
 /* The flight recorder: it follows a world, and turns its steps and events into blocks of notes. */
+#include "inspect/abridge.h"
 #include "inspect/delta.h"
 #include "inspect/event_note.h"
 #include "inspect/pose_track.h"
@@ -36,6 +37,8 @@ struct pk_recorder {
     PoseTrack track;
     SaveMemory save_memory;
     Writer block, save, base, part, scratch;
+    uint32_t last_event_start, last_event_end; /* in `block` */
+    Abridger abridger;
     Squeezer squeezer;
 };
 
@@ -57,7 +60,7 @@ static void close_block(pk_recorder *recorder) {
         if (recorder->part.failed) recorder_lacks_memory(recorder);
         pki_tape_add_block(&recorder->tape, pki_reader_of(&recorder->part), recorder->now);
     }
-    recorder->block.bytes.count = recorder->steps_in_block = 0;
+    recorder->block.bytes.count = recorder->steps_in_block = recorder->last_event_end = 0;
     recorder->block_time = recorder->now;
 }
 
@@ -192,13 +195,22 @@ static void record_event(Observer *observer, const pk_event *event) {
     uint32_t spawned = event->kind == PK_EVENT_SPAWN ? pki_agent_slot(recorder->world, event->agent) : PKI_NONE;
     if (spawned != PKI_NONE) introduce_agent(recorder, spawned);
     if (!(recorder->def.events & PK_EVENT_BIT(event->kind))) return;
-    if (event->kind == PK_EVENT_NODE && event->to != PK_ABORT && !recorder->def.every_node) return;
+    Abridgement verdict =
+        recorder->def.unabridged ? ABRIDGE_KEEP : pki_abridge(&recorder->abridger, event, recorder->world->clock.step);
+    Writer *block = &recorder->block;
+    if (verdict == ABRIDGE_DROP) return;
+    if (verdict == ABRIDGE_DROP_WITH_LAST && block->bytes.count && block->bytes.count == recorder->last_event_end) {
+        block->bytes.count = recorder->last_event_start;
+        return;
+    }
     EventNote note = {.event = *event,
                       .has_agent_user = user_value_is_news(recorder, event->agent, event->agent_user),
                       .has_target_user = user_value_is_news(recorder, event->target, event->target_user)};
     note.name = recorded_text_number(recorder, event->name);
     note.text = recorded_text_number(recorder, event->text);
-    pki_event_note_write(&note, &recorder->block);
+    recorder->last_event_start = block->bytes.count;
+    pki_event_note_write(&note, block);
+    recorder->last_event_end = block->bytes.count;
 }
 
 static void record_step_start(Observer *observer) {

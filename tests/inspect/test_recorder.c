@@ -110,7 +110,7 @@ static void events_are_exact_by_time_kind_and_agent(void **state) {
     Bytes bytes = {0};
     Yard yard = yard_create(NULL);
     pk_recorder_def def = recorder_def(&bytes, 0.25);
-    def.every_node = 1;
+    def.unabridged = 1;
     pk_recorder *recorder = start_recorder(yard.world, &def);
     assert_ok(pk_world_set_trace(yard.world, trace_event, &trace));
     yard_run_until(&yard, 12);
@@ -158,6 +158,29 @@ static void only_the_wanted_kinds_and_aborts_are_kept(void **state) {
     assert_int_equal(count_events(recording, PK_EVENT_BIT(PK_EVENT_DOOR), (pk_agent_id){0}), 1);
     pk_recording_destroy(recording);
     yard_destroy(&yard);
+    free(bytes.at);
+}
+
+static void what_repeats_in_every_step_is_kept_twice(void **state) {
+    (void)state;
+    pk_world *world = test_world(
+        NULL, "boards: {mind: {keys: {now: 0}}}\n"
+              "types: {busy: {tree: [{set: {mind.now: time + 1}}, {face: 90}, {if: time > 0.99, then: {wait: 9}}]}}");
+    Bytes bytes = {0};
+    pk_recorder_def def = recorder_def(&bytes, -1);
+    pk_recorder *recorder = start_recorder(world, &def);
+    pk_agent_id agent = test_spawn(world, "busy", NULL, 0, 0, 0);
+    test_run_until(world, 2);
+    pk_recorder_destroy(recorder);
+    pk_recording *recording = open_bytes(&bytes);
+    assert_int_equal(count_events(recording, PK_EVENT_BIT(PK_EVENT_BOARD), agent), 2);
+    /* Two starts and ends of `face`, and the start of the wait. */
+    assert_int_equal(count_events(recording, PK_EVENT_BIT(PK_EVENT_ACTION), agent), 5);
+    double now;
+    assert_ok(pk_agent_get_number(seek_to(recording, 2), agent, "mind.now", &now));
+    assert_near(now, 2, 1e-6);
+    pk_recording_destroy(recording);
+    pk_world_destroy(world);
     free(bytes.at);
 }
 
@@ -401,6 +424,7 @@ int main(void) {
         cmocka_unit_test(poses_doors_and_removals_are_right_between_frames),
         cmocka_unit_test(events_are_exact_by_time_kind_and_agent),
         cmocka_unit_test(only_the_wanted_kinds_and_aborts_are_kept),
+        cmocka_unit_test(what_repeats_in_every_step_is_kept_twice),
         cmocka_unit_test(the_dead_keep_their_names),
         cmocka_unit_test(a_ring_keeps_the_last_seconds_and_stops_allocating),
         cmocka_unit_test(a_ring_keeps_to_its_bytes),
