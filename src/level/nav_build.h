@@ -19,7 +19,7 @@ void pki_nav_join(NavMesh *mesh);
  * first part of the edge keeps its name. False, with nothing changed, if a part would have no area. */
 bool pki_nav_split_edge(NavMesh *mesh, NavEdge edge, Vec3 at);
 bool pki_nav_split_triangle(NavMesh *mesh, uint32_t triangle, Vec3 at);
-/* Flips the edges of a flat mesh until it is Delaunay: walks and searches cross far fewer round triangles than thin. */
+/* Flips the edges until the mesh is Delaunay in plan: walks and searches cross far fewer round triangles than thin. */
 void pki_nav_round_triangles(NavMesh *mesh);
 
 void pki_nav_build_tree(NavMesh *mesh);
@@ -28,6 +28,8 @@ void pki_nav_cut_doors(NavMesh *mesh);
 void pki_nav_find_regions(NavMesh *mesh);
 /* Tells the tree which regions lie under each box. */
 void pki_nav_mark_tree(NavMesh *mesh);
+/* After the doors and connections are placed, and before corners are found. */
+void pki_nav_make_outline(NavMesh *mesh);
 void pki_nav_find_corners(NavMesh *mesh);
 void pki_nav_find_pockets(NavMesh *mesh);
 

@@ -163,6 +163,7 @@ static double apex_cotangent(const NavMesh *mesh, NavEdge edge) {
 
 /* The margin keeps four points on one circle from flipping for ever. */
 static bool wants_flip(const NavMesh *mesh, NavEdge edge, NavEdge twin) {
+    if (triangle_is_pinned(edge_triangle(mesh, edge)) || triangle_is_pinned(edge_triangle(mesh, twin))) return false;
     if (apex_cotangent(mesh, edge) + apex_cotangent(mesh, twin) > -1e-4) return false;
     return halves_have_area(mesh, edge, edge_apex(mesh, twin));
 }

@@ -21,7 +21,7 @@ typedef struct NavTable {
 } NavTable;
 
 enum {
-    NAV_TABLES = 17
+    NAV_TABLES = 18
 };
 
 static void list_nav_tables(const NavMesh *mesh, NavTable *out) {
@@ -33,7 +33,7 @@ static void list_nav_tables(const NavMesh *mesh, NavTable *out) {
         NAV_TABLE(boxed),       NAV_TABLE(doors),     NAV_TABLE(door_cuts),   NAV_TABLE(doors_here),
         NAV_TABLE(connections), NAV_TABLE(links),     NAV_TABLE(links_here),  NAV_TABLE(regions),
         NAV_TABLE(exits),       NAV_TABLE(by_region), NAV_TABLE(area_so_far), NAV_TABLE(given_connections),
-        NAV_TABLE(landmarks)};
+        NAV_TABLE(landmarks),   NAV_TABLE(anchors)};
 #undef NAV_TABLE
     memcpy(out, tables, sizeof tables);
 }
@@ -45,13 +45,14 @@ void pki_nav_destroy(NavMesh *mesh) {
     list_nav_tables(mesh, tables);
     for (int i = 0; i < NAV_TABLES; i++) pki_free(&allocator, tables[i].array->at);
     pki_labels_destroy(&allocator, mesh->labels);
+    pki_nav_destroy(mesh->outline);
     pki_free(&allocator, mesh);
 }
 
 size_t pki_nav_bytes(const NavMesh *mesh) {
     NavTable tables[NAV_TABLES];
     list_nav_tables(mesh, tables);
-    size_t bytes = sizeof *mesh + pki_labels_bytes(mesh->labels);
+    size_t bytes = sizeof *mesh + pki_labels_bytes(mesh->labels) + (mesh->outline ? pki_nav_bytes(mesh->outline) : 0);
     for (int i = 0; i < NAV_TABLES; i++) bytes += tables[i].array->capacity * tables[i].item_size;
     return bytes;
 }
@@ -111,10 +112,17 @@ static void place_connections(NavMesh *mesh) {
     }
 }
 
+static void make_path_tables(NavMesh *mesh) {
+    NavMesh *searched = mesh->outline ? mesh->outline : mesh;
+    pki_landmarks_build(searched);
+    if (!searched->failed) pki_labels_build(searched);
+    mesh->failed |= searched->failed;
+}
+
 pk_status pki_nav_finish(NavMesh *mesh, const NavFeatures *features, NavMesh **out, pk_error *error) {
-    static void (*const stages[])(NavMesh *) = {pki_nav_build_tree,   pki_nav_cut_doors,   place_connections,
-                                                pki_nav_find_regions, pki_nav_mark_tree,   pki_nav_find_corners,
-                                                pki_nav_find_pockets, pki_landmarks_build, pki_labels_build};
+    static void (*const stages[])(NavMesh *) = {pki_nav_build_tree,   pki_nav_cut_doors,    place_connections,
+                                                pki_nav_find_regions, pki_nav_mark_tree,    pki_nav_make_outline,
+                                                pki_nav_find_corners, pki_nav_find_pockets, make_path_tables};
     pk_status status = features ? copy_nav_features(mesh, features, error) : PK_OK;
     for (uint32_t i = 0; i < PK_COUNT(stages) && status == PK_OK; i++) {
         if (mesh->triangles.count > PK_MAX_NAVMESH_TRIANGLES)

@@ -10,10 +10,6 @@ enum {
 /* Ground that is further than this, in height, is on another storey. */
 #define NAV_STOREY 1.5f
 
-static Vec2 triangle_middle(const NavTriangle *triangle) {
-    return v2_scale(v2_add(v2_add(triangle->at[0], triangle->at[1]), triangle->at[2]), 1.0f / 3);
-}
-
 static void widen_nav_box(NavBox *box, Vec2 low, Vec2 high) {
     box->low = (Vec2){pki_min(box->low.x, low.x), pki_min(box->low.z, low.z)};
     box->high = (Vec2){pki_max(box->high.x, high.x), pki_max(box->high.z, high.z)};

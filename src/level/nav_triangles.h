@@ -99,7 +99,9 @@ struct NavMesh {
     ARRAY(NavRegion) regions;
     ARRAY(NavExit) exits;
     ARRAY(uint32_t) by_region;
-    ARRAY(double) area_so_far;     /* along `by_region`, each triangle included */
+    ARRAY(double) area_so_far; /* along `by_region`, each triangle included */
+    NavMesh *outline; /* for paths alone, and then it has the landmarks and labels; null if it would save little */
+    ARRAY(NavPoint) anchors; /* by triangle: its middle on the outline, with no polygon if a walk failed to find it */
     ARRAY(NavLandmarks) landmarks; /* by node; empty where they would cost too much */
     struct PathLabels *labels;     /* null where they would cost too much */
 };
@@ -184,6 +186,15 @@ PKI_INLINE bool triangle_holds(const NavTriangle *triangle, Vec2 point) {
            nav_side(at[2], at[0], point) >= 0;
 }
 
+PKI_INLINE Vec2 triangle_middle(const NavTriangle *triangle) {
+    return v2_scale(v2_add(v2_add(triangle->at[0], triangle->at[1]), triangle->at[2]), 1.0f / 3);
+}
+
+/* Whether a door or a link refers to it, so that it must keep its shape. */
+PKI_INLINE bool triangle_is_pinned(const NavTriangle *triangle) {
+    return triangle->door_edges || triangle->has_links;
+}
+
 /* The height of the triangle's plane. */
 PKI_INLINE float triangle_height(const NavTriangle *triangle, Vec2 point) {
     const float *height = triangle->height;
@@ -234,6 +245,8 @@ void pki_nav_next_holder(const Nav *nav, NavHolders *holders);
 
 /* Moves a point that rounding left just outside a triangle into it, and off any door, so that its side is plain. */
 NavPoint pki_nav_settle(const NavMesh *mesh, uint32_t index, Vec2 point);
+/* Gives a point the polygon of the mesh's outline that holds it. False if that cannot be told. */
+bool pki_nav_onto_outline(const NavMesh *mesh, NavPoint *point);
 /* The point of a triangle that is nearest in plan, not yet settled. */
 Vec2 pki_nav_closest(const NavTriangle *triangle, Vec2 point);
 

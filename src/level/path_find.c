@@ -125,22 +125,35 @@ static bool can_resume_path(const Nav *nav, NavPoint from, NavPoint to) {
     return true;
 }
 
-/* False if it paused. */
-static bool find_path_points(const Nav *nav, NavPoint from, NavPoint to, uint32_t most_work) {
+static void set_up_path_job(const Nav *nav, NavPoint from, NavPoint to) {
     NavScratch *scratch = nav->scratch;
     PathJob *job = &scratch->job;
-    if (!can_resume_path(nav, from, to)) {
-        pki_search_reset(scratch);
-        scratch->points.count = scratch->connections.count = 0;
-        job->from = from;
-        job->to = job->end = to;
-        job->whole = pki_nav_make_reachable(nav, from.polygon, &job->end);
-        if (find_path_at_once(nav, from, job->end)) return true;
-        pki_search_begin_path(nav);
+    pki_search_reset(scratch);
+    scratch->points.count = scratch->connections.count = 0;
+    job->from = from;
+    job->to = job->end = to;
+    job->whole = pki_nav_make_reachable(nav, from.polygon, &job->end);
+    NavPoint start = from, goal = job->end;
+    bool on_outline = nav->mesh && nav->mesh->outline && pki_nav_onto_outline(nav->mesh, &start) &&
+                      pki_nav_onto_outline(nav->mesh, &goal);
+    job->searched = on_outline ? nav->mesh->outline : nav->mesh;
+    job->start = on_outline ? start : from;
+    job->goal = on_outline ? goal : job->end;
+}
+
+/* False if it paused. */
+static bool find_path_points(const Nav *nav, NavPoint from, NavPoint to, uint32_t most_work) {
+    PathJob *job = &nav->scratch->job;
+    bool resumes = can_resume_path(nav, from, to);
+    if (!resumes) set_up_path_job(nav, from, to);
+    const Nav searched = {job->searched, nav->door_open, nav->scratch};
+    if (!resumes) {
+        if (find_path_at_once(&searched, job->start, job->goal)) return true;
+        pki_search_begin_path(&searched);
     }
-    job->paused = !pki_search_advance_path(nav, most_work);
+    job->paused = !pki_search_advance_path(&searched, most_work);
     if (!job->paused) {
-        trace_searched_path(nav);
+        trace_searched_path(&searched);
         return true;
     }
     for (uint32_t door = 0; door < nav->mesh->doors.count; door++)

@@ -9,13 +9,15 @@ static bool size_nav_scratch(NavScratch *scratch, const NavMesh *mesh) {
     const pk_allocator *allocator = &scratch->allocator;
     uint32_t triangles = pki_nav_polygon_count(mesh);
     if (mesh) {
-        scratch->best_root = ARENA_NEW(&scratch->tables, uint32_t, mesh->corners.count + mesh->links.count);
+        const NavMesh *searched = mesh->outline ? mesh->outline : mesh;
+        uint32_t places = pki_max_u32(mesh->corners.count, searched->corners.count) + mesh->links.count;
+        scratch->best_root = ARENA_NEW(&scratch->tables, uint32_t, places);
         scratch->job.door_open = ARENA_NEW(&scratch->tables, bool, mesh->doors.count);
         scratch->marks = ARENA_NEW(&scratch->tables, uint8_t, triangles);
         scratch->first_seen = ARENA_NEW(&scratch->tables, uint32_t, triangles);
         scratch->region_reached = ARENA_NEW(&scratch->tables, uint8_t, mesh->regions.count);
         scratch->regions = ARENA_NEW(&scratch->tables, uint32_t, mesh->regions.count);
-        scratch->hub_to_goal = ARENA_NEW(&scratch->tables, float, mesh->labels ? nav_node_total(mesh) : 0);
+        scratch->hub_to_goal = ARENA_NEW(&scratch->tables, float, searched->labels ? nav_node_total(searched) : 0);
     }
     size_t many = usual_room(triangles, 4), some = usual_room(triangles, 1), few = pki_min_u32((uint32_t)some, 1024);
     return !scratch->tables.failed && ARRAY_RESERVE(allocator, scratch->roots, many) &&

@@ -388,10 +388,10 @@ void pki_search_begin_path(const Nav *nav) {
                                nav->mesh,
                                nav->scratch,
                                .has_goal = true,
-                               .goal = v3_plan(job->end.at),
+                               .goal = v3_plan(job->goal.at),
                                .limit = INFINITY,
                                .goal_root = PKI_NONE};
-    start_cone_search(&job->search, job->from);
+    start_cone_search(&job->search, job->start);
 }
 
 bool pki_search_advance_path(const Nav *nav, uint32_t most_work) {
@@ -402,7 +402,7 @@ bool pki_search_advance_path(const Nav *nav, uint32_t most_work) {
         if (run_cone_search(search, pki_min_u32(most_work, SEARCH_UNGUIDED_WORK))) return true;
         if (nav->scratch->work > most_work) return false;
         search->measured = true;
-        search->guided = pki_landmarks_measure(nav, job->end, &search->goal_marks);
+        search->guided = pki_landmarks_measure(nav, job->goal, &search->goal_marks);
     }
     return run_cone_search(search, most_work);
 }

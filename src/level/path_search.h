@@ -72,7 +72,9 @@ typedef struct ConeSearch {
 typedef struct PathJob {
     ConeSearch search;
     NavPoint from, to;
-    NavPoint end; /* `to`, or the nearest that can be reached */
+    NavPoint end;            /* `to`, or the nearest that can be reached */
+    const NavMesh *searched; /* the mesh or its outline */
+    NavPoint start, goal;    /* `from` and `end` on that */
     bool whole, paused;
     bool *door_open; /* as they were when it paused */
 } PathJob;
@@ -123,7 +125,7 @@ void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, Nav
 void pki_search_reset(NavScratch *scratch);
 /* Marks the triangles that hold a point with `mark`, and the dead ends that lead to them. */
 void pki_search_mark(const Nav *nav, NavPoint point, uint8_t mark);
-/* Starts the scratch's job towards its `end`, which is marked. */
+/* Starts the scratch's job towards its `goal`, which is marked. */
 void pki_search_begin_path(const Nav *nav);
 /* False if it paused, having passed `most_work`. Else the job's `goal_root` is the last on the path, or PKI_NONE. */
 bool pki_search_advance_path(const Nav *nav, uint32_t most_work);

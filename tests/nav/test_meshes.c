@@ -56,6 +56,44 @@ static void untidy_triangles_are_mended(void **state) {
     nav_free(&nav);
 }
 
+enum {
+    TERRAIN_SIDE = 24
+};
+
+/* Two finely meshed hills, one over the other, each with a hole in a different place. */
+static NavFaces stacked_terrain(void) {
+    enum {
+        POINTS = (TERRAIN_SIDE + 1) * (TERRAIN_SIDE + 1)
+    };
+    static Vec3 vertices[2 * POINTS];
+    static uint32_t indices[2 * POINTS * 6];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < 2 * POINTS; i++) {
+        uint32_t storey = i / POINTS, x = i % POINTS % (TERRAIN_SIDE + 1), z = i % POINTS / (TERRAIN_SIDE + 1);
+        float hill = (float)(x * (TERRAIN_SIDE - x) * z * (TERRAIN_SIDE - z)) / 2000;
+        vertices[i] = (Vec3){(float)x, hill + 3 * (float)storey, (float)z};
+        if (x == TERRAIN_SIDE || z == TERRAIN_SIDE || (x / 4 == 2 && z / 4 == 1 + 3 * storey)) continue;
+        const uint32_t below = i + TERRAIN_SIDE + 1, square[] = {i, i + 1, below, i + 1, below + 1, below};
+        memcpy(indices + count, square, sizeof square);
+        count += 6;
+    }
+    return (NavFaces){vertices, indices, NULL, 2 * POINTS, count / 3};
+}
+
+static void vertices_that_only_give_height_cost_a_path_nothing(void **state) {
+    (void)state;
+    const NavFaces faces = stacked_terrain();
+    Nav nav = nav_of_faces(&faces, NULL);
+    NavPoint from = pki_nav_nearest(&nav, (Vec3){4, 0, 6}), to = pki_nav_nearest(&nav, (Vec3){16, 0, 6});
+    NavPath path;
+    pki_nav_find_path(&nav, from, to, &path);
+    assert_near(path.length, 4 + 2 * sqrt(20), 1e-5);
+    assert_true(v3_equal(path.points[path.count - 1], to.at) && path.end_polygon == to.polygon);
+    assert_true(path.work < 60);
+    assert_near(length_between(&nav, (Vec3){4, 20, 6}, (Vec3){16, 20, 6}), 12, 1e-5);
+    nav_free(&nav);
+}
+
 static void expect_refusal(const NavFaces *faces, const char *cause) {
     NavMesh *mesh;
     pk_error error;
@@ -150,12 +188,13 @@ static void each_allocation_may_fail(void **state) {
     const NavFeatures features = {&door, &ladder, 1, 1};
     const uint8_t blocked[] = {0, 0, 0, 0, 1, 0, 0, 0, 0};
     const NavGrid grid = {blocked, 3, 3, 2, 0.4f, {0, 0, 0}};
-    for (int from_grid = 0; from_grid < 2; from_grid++) {
+    const NavFaces faces[] = {storey_faces, stacked_terrain()};
+    for (int source = 0; source < 3; source++) {
         for (TestMemory memory = {.fail_at = 1};; memory = (TestMemory){.fail_at = memory.fail_at + 1}) {
             const pk_allocator allocator = test_allocator(&memory);
             NavMesh *mesh;
-            pk_status status = from_grid ? pki_nav_from_grid(&allocator, &grid, &features, &mesh, NULL)
-                                         : pki_nav_from_faces(&allocator, &storey_faces, &features, &mesh, NULL);
+            pk_status status = source == 2 ? pki_nav_from_grid(&allocator, &grid, &features, &mesh, NULL)
+                                           : pki_nav_from_faces(&allocator, &faces[source], &features, &mesh, NULL);
             assert_int_equal(status, memory.calls < memory.fail_at ? PK_OK : PK_ERROR_MEMORY);
             pki_nav_destroy(mesh);
             assert_int_equal(memory.blocks, 0);
@@ -169,6 +208,7 @@ int main(void) {
         cmocka_unit_test(floors_above_one_another_stay_apart),
         cmocka_unit_test(a_ladder_joins_floors),
         cmocka_unit_test(untidy_triangles_are_mended),
+        cmocka_unit_test(vertices_that_only_give_height_cost_a_path_nothing),
         cmocka_unit_test(bad_faces_are_refused_by_cause),
         cmocka_unit_test(a_heap_of_triangles_is_safe),
         cmocka_unit_test(a_packed_mesh_gives_the_same_bits),

@@ -84,10 +84,11 @@ static void check_paths(Trial *trial) {
 /* Large meshes have no labels, so the search must be right alone too. */
 static void check_paths_both_ways(Trial *trial) {
     check_paths(trial);
-    struct PathLabels *labels = trial->plan.mesh->labels;
-    trial->plan.mesh->labels = NULL;
+    NavMesh *mesh = trial->plan.mesh->outline ? trial->plan.mesh->outline : trial->plan.mesh;
+    struct PathLabels *labels = mesh->labels;
+    mesh->labels = NULL;
     if (labels) check_paths(trial);
-    trial->plan.mesh->labels = labels;
+    mesh->labels = labels;
 }
 
 static double within(double length, double range) {
