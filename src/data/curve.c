@@ -183,8 +183,7 @@ Verdict pki_consider(const Consideration *consideration, Context *context, float
     *input = *score = 0;
     if (!pki_expr_number(consideration->input, context, &number)) return VERDICT_ABSENT;
     if (isnan(number)) return VERDICT_NOT_A_NUMBER;
-    /* Finite, so that it can be saved. */
-    *input = pki_clamp((float)number, -1e30f, 1e30f);
-    *score = pki_clamp(consideration->curve ? pki_curve_at(consideration->curve, *input) : *input, 0, 1);
+    *input = pki_consideration_input(number);
+    *score = pki_consideration_value(consideration, *input);
     return VERDICT_SCORED;
 }

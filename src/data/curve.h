@@ -22,6 +22,16 @@ extern const pk_schema pki_curve_schema, pki_consideration_schema;
 /* Compiles a list of `{input, curve, name}`, which may be absent. */
 const Consideration *pki_considerations_compile(Compiler *compiler, pk_item list, const Scope *scope, uint32_t *count);
 
+/* An input as it is kept: finite, so that it can be saved. */
+PKI_INLINE float pki_consideration_input(double number) {
+    return pki_clamp((float)number, -1e30f, 1e30f);
+}
+
+/* From 0 to 1; an input that is NaN vetoes. */
+PKI_INLINE float pki_consideration_value(const Consideration *consideration, float input) {
+    return isnan(input) ? 0 : pki_clamp(consideration->curve ? pki_curve_at(consideration->curve, input) : input, 0, 1);
+}
+
 typedef enum Verdict {
     VERDICT_SCORED,
     VERDICT_ABSENT,      /* the score is zero */

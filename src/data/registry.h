@@ -16,7 +16,9 @@ enum {
     /* An input that depends on its arguments alone, so that a call with constants is a constant. */
     DECLARED_PURE = 0x400,
     /* A member of an agent that is thread-safe only when that agent is `self`. */
-    DECLARED_SAFE_FOR_SELF = 0x800
+    DECLARED_SAFE_FOR_SELF = 0x800,
+    /* An input that gives another value each time it is read. */
+    DECLARED_UNREPEATABLE = 0x1000
 };
 
 /* Each kind has its own names. */

@@ -190,9 +190,10 @@ static void list_action_scores(Run *run, const Node *node, const UtilityAction *
     if (!memory->row_count && action->targets) pki_listing_add(&search->listing, &score, sizeof score);
     for (uint32_t i = 0; i < memory->row_count; i++) {
         ScoreRow *row = pki_action_row(memory, action, i);
-        score.target = row->target_agent;
+        ScoredTarget target = action->targets ? *pki_row_target(row, action) : (ScoredTarget){0};
+        score.target = target.agent;
         score.score = row->score;
-        score.flags = row->flags | (running && state->target == row->target ? PK_SCORE_RUNNING : 0);
+        score.flags = row->flags | (running && state->target == target.id ? PK_SCORE_RUNNING : 0);
         score.consideration_count = action->consideration_count;
         score.weakest = weakest_reading(action, row);
         if (search->listing.count == search->wanted) {
@@ -249,8 +250,7 @@ pk_status pk_tree_evaluate_curve(const pk_world *world, uint32_t tree, uint32_t 
     if (!action || consideration >= action->consideration_count)
         return pki_fail(world, PK_ERROR_NOT_FOUND, "node %u is not an action with a consideration %u", node,
                         consideration);
-    const Curve *curve = action->considerations[consideration].curve;
-    *out = isnan(x) ? 0 : pki_clamp(curve ? pki_curve_at(curve, x) : x, 0, 1);
+    *out = pki_consideration_value(&action->considerations[consideration], x);
     return PK_OK;
 }
 

@@ -23,8 +23,11 @@ static const pk_table saved_action_table = PK_TABLE(SavedAction, saved_action_fi
 static const pk_field back_off_fields[] = {PK_FIELD(BackOff, target, AGENT), PK_FIELD(BackOff, until, INT64)};
 static const pk_table back_off_table = PK_TABLE(BackOff, back_off_fields);
 
-static const pk_field score_row_fields[] = {PK_FIELD(ScoreRow, target, AGENT), PK_FIELD(ScoreRow, target_agent, AGENT),
-                                            PK_FIELD(ScoreRow, score, FLOAT), PK_FIELD(ScoreRow, flags, UINT32)};
+static const pk_field scored_target_fields[] = {PK_FIELD(ScoredTarget, id, AGENT),
+                                                PK_FIELD(ScoredTarget, agent, AGENT)};
+static const pk_table scored_target_table = PK_TABLE(ScoredTarget, scored_target_fields);
+
+static const pk_field score_row_fields[] = {PK_FIELD(ScoreRow, score, FLOAT), PK_FIELD(ScoreRow, flags, UINT32)};
 static const pk_table score_row_table = PK_TABLE(ScoreRow, score_row_fields);
 
 static const pk_field reading_fields[] = {PK_FIELD(Reading, value, FLOAT),
@@ -42,6 +45,7 @@ static void archive_action_lists(Archive *archive, ActionMemory *memory, const U
         ScoreRow *row = pki_action_row(memory, action, i);
         count = action->consideration_count;
         whole &= pki_archive_record(archive, "score", &score_row_table, row);
+        if (action->targets) pki_archive_record(archive, "target", &scored_target_table, pki_row_target(row, action));
         if (count) pki_archive_list(archive, "readings", &reading_table, pki_row_readings(row), &count, count);
         whole &= count == action->consideration_count;
     }

@@ -1,6 +1,10 @@
 /* Laying out a tree: where each node's state lies in an agent's block, and what a tick of each must watch. */
 #include "decide/compile.h"
 
+enum {
+    MOST_ECHO_SOURCES = 64
+};
+
 typedef struct TreeLayout {
     TreeBuilder *builder;
     Arena *arena;
@@ -132,9 +136,45 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, StrandPlace 
 
 static uint64_t place_action_memory(UtilityAction *action, uint64_t at) {
     action->kept = (uint32_t)at;
-    action->row_size = (uint32_t)(sizeof(ScoreRow) + action->consideration_count * sizeof(Reading));
+    action->row_size = (uint32_t)(sizeof(ScoreRow) + action->consideration_count * sizeof(Reading) +
+                                  (action->targets ? sizeof(ScoredTarget) : 0));
     return at + sizeof(ActionMemory) + pki_action_back_off_limit(action) * sizeof(BackOff) +
            pki_action_row_limit(action) * action->row_size;
+}
+
+/* Whether two expressions surely give one value within a scoring. The host's inputs might not. */
+static bool inputs_agree(const Expr *a, const Expr *b) {
+    if (a->evaluate != b->evaluate || a->type != b->type || a->input != b->input || a->place.board != b->place.board ||
+        a->place.field != b->place.field || a->operand_count != b->operand_count)
+        return false;
+    if (a->input && (a->input->flags & (DECLARED_BUILT_IN | DECLARED_UNREPEATABLE)) != DECLARED_BUILT_IN) return false;
+    for (uint32_t i = 0; i < a->operand_count; i++)
+        if (!inputs_agree(a->operands[i], b->operands[i])) return false;
+    return a->value.number == b->value.number && a->value.id == b->value.id &&
+           v3_equal(a->value.position, b->value.position);
+}
+
+/* Actions with no targets have one row each, which later considerations can read in place of the world. */
+static void find_echoes(const TreeLayout *layout, const Node *node) {
+    struct {
+        const Expr *input;
+        uint32_t reading;
+    } sources[MOST_ECHO_SOURCES];
+    uint32_t count = 0;
+    for (UtilityAction *action = node->set->actions; action < node->set->actions + node->child_count; action++) {
+        uint32_t *echoes = ARENA_NEW(layout->arena, uint32_t, action->consideration_count);
+        action->echoes = echoes;
+        for (uint32_t i = 0; echoes && i < action->consideration_count; i++) {
+            const Expr *input = action->considerations[i].input;
+            if (action->targets && pki_expr_reads_target(input)) continue;
+            for (uint32_t s = 0; s < count && !echoes[i]; s++)
+                if (inputs_agree(sources[s].input, input)) echoes[i] = sources[s].reading;
+            if (echoes[i] || action->targets || count == MOST_ECHO_SOURCES) continue;
+            sources[count].input = input;
+            sources[count++].reading =
+                action->kept + (uint32_t)(sizeof(ActionMemory) + sizeof(ScoreRow) + i * sizeof(Reading));
+        }
+    }
 }
 
 static bool node_keeps_state(const Node *node) {
@@ -154,6 +194,7 @@ static uint64_t lay_out_keepers(const TreeLayout *layout, uint64_t at) {
         at += sizeof(Time);
         for (uint32_t a = 0; node->kind == NODE_UTILITY && a < node->child_count; a++)
             at = place_action_memory(&node->set->actions[a], at);
+        if (node->kind == NODE_UTILITY) find_echoes(layout, node);
     }
     return at;
 }

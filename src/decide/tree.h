@@ -137,6 +137,7 @@ typedef struct Assignment {
 typedef struct UtilityAction {
     const char *name; /* interned */
     const Consideration *considerations;
+    const uint32_t *echoes;     /* for each: where an earlier Reading of the same input lies in the block, or zero */
     const Declaration *targets; /* its `for_each`, or null */
     uint32_t consideration_count;
     uint32_t node;
@@ -285,13 +286,16 @@ typedef struct Reading {
     float input, value;
 } Reading;
 
-/* Followed by a Reading for each consideration. */
+/* Followed by a Reading for each consideration, then by a ScoredTarget if the action has targets. */
 typedef struct ScoreRow {
-    uint64_t target;
-    pk_agent_id target_agent;
     float score;
     uint32_t flags;
 } ScoreRow;
+
+typedef struct ScoredTarget {
+    uint64_t id;
+    pk_agent_id agent;
+} ScoredTarget;
 
 typedef struct QueuedCommand {
     pk_command command;
@@ -309,8 +313,8 @@ typedef struct Decide {
     ARRAY(QueuedCommand) commands;
     ARRAY(uint64_t) command_args;
     uint32_t commands_taken;
-    struct BrainLoad *load;   /* the load that is under way */
-    ARRAY(uint64_t) orphans;  /* frames that a load dropped, until they are stopped */
+    struct BrainLoad *load;  /* the load that is under way */
+    ARRAY(uint64_t) orphans; /* frames that a load dropped, until they are stopped */
     BrainChangeFn on_change;
 } Decide;
 
@@ -463,6 +467,9 @@ PKI_INLINE ScoreRow *pki_action_row(ActionMemory *memory, const UtilityAction *a
     return (ScoreRow *)(rows + row * action->row_size);
 }
 PKI_INLINE Reading *pki_row_readings(ScoreRow *row) { return (Reading *)(row + 1); }
+PKI_INLINE ScoredTarget *pki_row_target(ScoreRow *row, const UtilityAction *action) {
+    return action->targets ? (ScoredTarget *)(pki_row_readings(row) + action->consideration_count) : NULL;
+}
 /* clang-format on */
 
 pk_result pki_utility_tick(Run *run, const Node *node);

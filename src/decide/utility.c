@@ -7,6 +7,7 @@
 typedef struct Candidate {
     const UtilityAction *action; /* null: none */
     ScoreRow row;
+    ScoredTarget target;
 } Candidate;
 
 struct TargetScan {
@@ -18,13 +19,14 @@ struct TargetScan {
     pk_agent_id forced_target;
 };
 
-static bool row_is_before(const ScoreRow *a, const ScoreRow *b) {
-    if (a->score != b->score) return a->score > b->score;
-    if (a->target_agent.bits != b->target_agent.bits) return a->target_agent.bits < b->target_agent.bits;
-    return a->target < b->target;
+/* Among the targets of one action. */
+static bool ranks_before(const Candidate *a, float score, const ScoredTarget *target) {
+    if (a->row.score != score) return a->row.score > score;
+    if (a->target.agent.bits != target->agent.bits) return a->target.agent.bits < target->agent.bits;
+    return a->target.id < target->id;
 }
 
-static bool is_backed_off(ActionMemory *memory, uint64_t target, Time now) {
+PKI_INLINE bool is_backed_off(ActionMemory *memory, uint64_t target, Time now) {
     const BackOff *back_offs = pki_action_back_offs(memory);
     for (uint32_t i = 0; i < memory->back_off_count; i++)
         if (back_offs[i].target == target && now < back_offs[i].until) return true;
@@ -60,55 +62,75 @@ static PKI_NOINLINE void warn_not_a_number(TargetScan *scan) {
     scan->memory->warned = true;
 }
 
+/* NaN for a veto. */
+PKI_INLINE float read_input(TargetScan *scan, const Expr *input) {
+    double number;
+    if (!pki_expr_number(input, &scan->run->context, &number)) return NAN;
+    if (!PKI_UNLIKELY(isnan(number))) return pki_consideration_input(number);
+    warn_not_a_number(scan);
+    return NAN;
+}
+
 /* Every consideration is read, even after a veto, so that each can be shown. */
-static float score_action(TargetScan *scan, Reading *readings) {
+PKI_INLINE float score_action(TargetScan *scan, Reading *readings) {
     const UtilityAction *action = scan->action;
+    const uint32_t count = action->consideration_count;
     float product = 1;
-    for (uint32_t i = 0; i < action->consideration_count; i++) {
-        Reading *reading = &readings[i];
-        Verdict verdict =
-            pki_consider(&action->considerations[i], &scan->run->context, &reading->input, &reading->value);
-        if (PKI_UNLIKELY(verdict != VERDICT_SCORED)) *reading = (Reading){NAN, 0};
-        if (PKI_UNLIKELY(verdict == VERDICT_NOT_A_NUMBER)) warn_not_a_number(scan);
-        product *= pki_compensate(reading->value, action->consideration_count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Consideration *consideration = &action->considerations[i];
+        float input = action->echoes[i] ? ((const Reading *)(scan->run->block + action->echoes[i]))->input
+                                        : read_input(scan, consideration->input);
+        float value = pki_consideration_value(consideration, input);
+        readings[i] = (Reading){input, value};
+        product *= pki_compensate(value, count);
     }
     return product * action->weight;
 }
 
-static void keep_row(TargetScan *scan, const ScoreRow *row, const Reading *readings) {
+static void keep_row(TargetScan *scan, const Candidate *scored, const Reading *readings) {
     const UtilityAction *action = scan->action;
     ActionMemory *memory = scan->memory;
-    uint32_t limit = pki_action_row_limit(action), place = memory->row_count;
-    for (; place && row_is_before(row, pki_action_row(memory, action, place - 1)); place--)
-        if (place < limit)
-            memcpy(pki_action_row(memory, action, place), pki_action_row(memory, action, place - 1), action->row_size);
-    if (place == limit) return;
-    if (memory->row_count < limit) memory->row_count++;
+    uint32_t place = memory->row_count;
+    for (; place; place--) {
+        ScoreRow *above = pki_action_row(memory, action, place - 1);
+        if (!ranks_before(scored, above->score, pki_row_target(above, action))) break;
+        if (place < PK_MAX_KEPT_SCORES) memcpy(pki_action_row(memory, action, place), above, action->row_size);
+    }
+    if (place == PK_MAX_KEPT_SCORES) return;
+    if (memory->row_count < PK_MAX_KEPT_SCORES) memory->row_count++;
     ScoreRow *kept = pki_action_row(memory, action, place);
-    *kept = *row;
+    *kept = scored->row;
+    *pki_row_target(kept, action) = scored->target;
     for (uint32_t i = 0; i < action->consideration_count; i++) pki_row_readings(kept)[i] = readings[i];
 }
 
 /* Actions come in the order listed, and an earlier one wins a tie. */
-static void keep_better(Candidate *held, const UtilityAction *action, const ScoreRow *row) {
-    if (!held->action || (held->action == action ? row_is_before(row, &held->row) : row->score > held->row.score))
-        *held = (Candidate){action, *row};
+PKI_INLINE void keep_better(Candidate *held, const Candidate *scored) {
+    if (!held->action || (held->action == scored->action ? ranks_before(scored, held->row.score, &held->target)
+                                                         : scored->row.score > held->row.score))
+        *held = *scored;
+}
+
+PKI_INLINE Candidate weigh_candidate(TargetScan *scan, ScoredTarget target, Reading *readings) {
+    const UtilityAction *action = scan->action;
+    Candidate scored = {action, {score_action(scan, readings), 0}, target};
+    if (is_backed_off(scan->memory, target.id, pki_run_world(scan->run)->clock.now))
+        scored.row.flags = PK_SCORE_BACKED_OFF;
+    if (scored.row.score > 0 && !scored.row.flags) keep_better(&scan->best, &scored);
+    if (PKI_UNLIKELY(action->name == scan->forced_name) &&
+        (!action->targets || !scan->forced_target.bits || scan->forced_target.bits == target.agent.bits)) {
+        scored.row.flags |= PK_SCORE_FORCED;
+        keep_better(&scan->forced, &scored);
+    }
+    if (action == scan->running.action && target.id == scan->running.target.id) scan->running.row = scored.row;
+    return scored;
 }
 
 void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent) {
-    const UtilityAction *action = scan->action;
-    if (action->targets) scan->run->context.target = (pk_value){.type = pki_targets_type(action->targets), .id = id};
+    scan->run->context.target = (pk_value){.type = pki_targets_type(scan->action->targets), .id = id};
     Reading readings[PK_MAX_CONSIDERATIONS];
-    ScoreRow row = {id, agent, score_action(scan, readings), 0};
-    if (is_backed_off(scan->memory, id, pki_run_world(scan->run)->clock.now)) row.flags |= PK_SCORE_BACKED_OFF;
-    if (row.score > 0 && !row.flags) keep_better(&scan->best, action, &row);
-    if (action->name == scan->forced_name &&
-        (!action->targets || !scan->forced_target.bits || scan->forced_target.bits == agent.bits)) {
-        row.flags |= PK_SCORE_FORCED;
-        keep_better(&scan->forced, action, &row);
-    }
-    if (action == scan->running.action && id == scan->running.row.target) scan->running.row = row;
-    keep_row(scan, &row, readings);
+    Candidate scored = weigh_candidate(scan, (ScoredTarget){id, agent}, readings);
+    keep_row(scan, &scored, readings);
 }
 
 static void score_set(Run *run, const Node *node, TargetScan *scan) {
@@ -119,9 +141,10 @@ static void score_set(Run *run, const Node *node, TargetScan *scan) {
     for (uint32_t i = 0; i < node->child_count; i++) {
         scan->action = &node->set->actions[i];
         scan->memory = pki_action_memory(run, scan->action);
-        scan->memory->row_count = 0;
+        scan->memory->row_count = !scan->action->targets;
         if (!scan->action->targets) {
-            pki_target_offer(scan, 0, (pk_agent_id){0});
+            ScoreRow *row = pki_action_row(scan->memory, scan->action, 0);
+            *row = weigh_candidate(scan, (ScoredTarget){0}, pki_row_readings(row)).row;
             continue;
         }
         pki_targets_list(&run->context, scan->action, scan);
@@ -157,7 +180,7 @@ static bool decide_action(Run *run, const Node *node) {
     UtilityRun *state = pki_node_state(run, node);
     TargetScan scan = {.run = run};
     if (state->tip != NO_NODE)
-        scan.running = (Candidate){&node->set->actions[state->action], {.target = state->target}};
+        scan.running = (Candidate){&node->set->actions[state->action], .target.id = state->target};
     score_set(run, node, &scan);
     state->due = pki_run_time(run) + node->set->interval;
     const Candidate *chosen = choose_action(&scan, node->set->margin);
@@ -169,8 +192,8 @@ static bool decide_action(Run *run, const Node *node) {
     }
     if (!chosen->action) return false;
     state->action = (uint32_t)(chosen->action - node->set->actions);
-    state->target = chosen->row.target;
-    state->target_agent = chosen->row.target_agent;
+    state->target = chosen->target.id;
+    state->target_agent = chosen->target.agent;
     pki_emit(run->context.lane, &(pk_event){.kind = PK_EVENT_CHOICE,
                                             .agent = run->context.public.agent,
                                             .target = state->target_agent,

@@ -213,6 +213,22 @@ static void an_action_runs_several_methods_and_sets_nest_in_trees(void **state) 
     assert_steps(*state, 3, "cover+ shoot+|shoot.|cover. after+ after.");
 }
 
+static void equal_inputs_read_alike_but_random_ones_do_not(void **state) {
+    play_set(*state,
+             BY(a, "b.x / 2") "," BY(b, "b.x / 4") "," BY(c, "b.x/2") "," BY(d, "b.y / 2") "," BY(e, "random") "," BY(
+                 f, "random") "," ACTION(g, "for_each: allies, considerations: [input: b.x / 4]"),
+             "");
+    test_spawn(((Stage *)*state)->world, NULL, "blue", 3, 0, 0);
+    for (int x = 1; x <= 2; x++) {
+        stage_set(*state, "b.x", x);
+        stage_run(*state, 1);
+        const double expected[] = {x / 2.0, x / 4.0, x / 2.0, 0};
+        for (uint32_t i = 0; i < PK_COUNT(expected); i++) assert_near(score_at(*state, i).score, expected[i], 0);
+        assert_true(score_at(*state, 4).score != score_at(*state, 5).score);
+        assert_near(score_at(*state, 6).score, x / 4.0, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(many_good_considerations_beat_one_middling),
@@ -227,6 +243,7 @@ int main(void) {
         STAGE_TEST(the_host_lists_targets_and_one_that_goes_is_dropped),
         STAGE_TEST(curves_shape_scores_and_can_be_read_back),
         STAGE_TEST(an_action_runs_several_methods_and_sets_nest_in_trees),
+        STAGE_TEST(equal_inputs_read_alike_but_random_ones_do_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
