@@ -185,6 +185,7 @@ static void archive_perceiver(pk_world *world, Archive *archive, uint32_t slot) 
     if (loading || perceiver->signals_off || perceiver->has_light)
         pki_archive_record(archive, "signals", &saved_perceiver, perceiver);
     pki_archive_check(archive, sense_within(perceiver->light, 1), "an agent's light");
+    if (loading) world->senses->counts.tuned |= perceiver->signals_off || perceiver->has_light;
     archive_sensors(world, archive, slot);
     archive_told(world, archive, slot);
     if (loading && !pki_archive_failed(archive)) pki_perceiver_refresh(world, slot);

@@ -246,6 +246,7 @@ typedef struct Senses {
         uint32_t probes_kept; /* by the last sweep */
         uint32_t sensors, listeners;
         uint32_t first_free_signal;
+        uint32_t tuned; /* some agent may have a light of the host's, or a signal that is off */
     } counts;
 
     uint32_t ray_budget;
@@ -310,7 +311,7 @@ PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t slot) {
     return (Source){.user = agent->user,
                     .position = agent->position,
                     .velocity = agent->velocity,
-                    .light = perceiver->has_light ? perceiver->light : NO_LIGHT,
+                    .light = world->senses->counts.tuned && perceiver->has_light ? perceiver->light : NO_LIGHT,
                     .ceiling = agent->crouched ? world->defs->types[agent->type].crouch_height : INFINITY,
                     .agent = slot,
                     .team = agent->team,
@@ -336,7 +337,7 @@ PKI_INLINE bool pki_signal_resolve(const pk_world *world, uint64_t signal, Sourc
     const SenseType *type = pki_sense_type(world, owner);
     if (index >= type->signal_count) return false;
     out->def = &type->signals[index];
-    out->enabled &= !(world->senses->perceivers.at[owner].signals_off >> index & 1);
+    if (world->senses->counts.tuned) out->enabled &= !(world->senses->perceivers.at[owner].signals_off >> index & 1);
     return true;
 }
 

@@ -49,7 +49,7 @@ static bool index_agents(pk_world *world, pk_sense sense, SignalIndex *index) {
         const Agent *agent = &world->agents.at[slot];
         if ((agent->flags & (AGENT_ALIVE | AGENT_VIRTUAL)) != AGENT_ALIVE) continue;
         const SenseType *type = pki_sense_type(world, slot);
-        uint64_t off = world->senses->perceivers.at[slot].signals_off;
+        uint64_t off = world->senses->counts.tuned ? world->senses->perceivers.at[slot].signals_off : 0;
         for (uint32_t i = 0; i < type->signal_count; i++) {
             if (type->signals[i].sense != sense || off >> i & 1) continue;
             Source source = {.def = &type->signals[i],
@@ -208,6 +208,7 @@ pk_status pk_signal_set_enabled(pk_world *world, pk_signal_id signal, bool enabl
     }
     uint64_t *off = &world->senses->perceivers.at[source.agent].signals_off;
     uint64_t bit = UINT64_C(1) << pki_signal_index(signal.bits);
+    world->senses->counts.tuned = 1;
     *off = enabled ? *off & ~bit : *off | bit;
     return PK_OK;
 }
@@ -236,6 +237,7 @@ pk_status pk_agent_set_light(pk_world *world, pk_agent_id agent, float light) {
     PKI_TRY(pki_check_agent(world, agent, &slot));
     PKI_TRY(check_signal_light(world, &light));
     Perceiver *perceiver = &world->senses->perceivers.at[slot];
+    world->senses->counts.tuned = 1;
     perceiver->has_light = light >= 0;
     perceiver->light = pki_max(light, 0);
     return PK_OK;

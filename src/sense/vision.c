@@ -253,6 +253,9 @@ PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
 
 static void gather_linked(Look *look) {
     const Link *links = pki_sensor_links(look->sensor);
+    const pk_world *world = look->lane->world;
+    for (uint32_t i = 0; i < look->sensor->link_count; i++)
+        PKI_PREFETCH(&world->agents.at[pki_min_u32(pki_signal_owner(links[i].signal), world->agents.count - 1)]);
     SightBlock block = {0};
     for (uint32_t first = 0; first < look->sensor->link_count; first += BLOCK_SIZE) {
         uint32_t count = pki_min_u32(look->sensor->link_count - first, BLOCK_SIZE), heights[BLOCK_SIZE] = {0};

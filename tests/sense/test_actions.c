@@ -57,7 +57,7 @@ static void mates_share_the_hidden_places(void **state) {
         assert_ok(pk_world_test_ray(rig->world, &(pk_vec3){8, 1.6f, 5.5f}, &at, &clear));
         assert_false(clear);
         assert_true(hypot(at.x - 8, at.z - 5.5) <= 7);
-        for (uint32_t n = 0; n < i; n++) assert_true(hypot(at.x - stops.at[n].x, at.z - stops.at[n].z) > 2);
+        for (uint32_t n = 0; n < i; n++) assert_true(hypotf(at.x - stops.at[n].x, at.z - stops.at[n].z) > 2);
     }
     rig_close(rig);
 }

@@ -210,6 +210,10 @@ static void lamps_shadows_and_the_hosts_light_decide_visibility(void **state) {
     assert_false(in_sight_at(rig, watcher, other, 4.5f, 0, 0.5f));
     assert_ok(pk_agent_set_light(rig->world, other, 0.1f));
     assert_true(in_sight_at(rig, watcher, other, 4.5f, 0, 0.5f));
+    assert_ok(pk_signal_set_enabled(rig->world, body, false));
+    assert_false(in_sight_at(rig, watcher, other, 4.5f, 0, 0.5f));
+    assert_ok(pk_signal_set_enabled(rig->world, body, true));
+    assert_true(in_sight_at(rig, watcher, other, 4.5f, 0, 0.5f));
     assert_ok(pk_signal_set_light(rig->world, body, -1));
     assert_false(in_sight_at(rig, watcher, other, 4.5f, 0, 0.5f));
     rig_close(rig);
