@@ -1,4 +1,6 @@
 /* What must hold in any battle, and that saves, shuffled jobs and a lack of memory do no harm. */
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "field.h"
 
 static const char *random_yard(uint64_t *seed) {
@@ -185,6 +187,32 @@ static void a_steady_step_allocates_nothing(void **state) {
     pk_world_destroy(world);
 }
 
+/* The checksum is made right again, as if the writer had been at fault. */
+static void a_damaged_save_is_refused_or_harmless(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    field_open("%s", random_yard(&seed));
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    pk_world *world = make_skirmish(&def, NULL);
+    test_run_until(world, 3);
+    size_t size;
+    uint8_t *save = test_save(world, &size);
+    uint32_t refused = 0;
+    for (int round = 0; round < 1500; round++) {
+        uint8_t *byte = save + ENVELOPE_SIZE + test_random_below(&seed, (uint32_t)size - ENVELOPE_SIZE), was = *byte;
+        *byte = (uint8_t)test_random_below(&seed, round % 2 ? 256 : 12);
+        uint64_t checksum = pki_hash_bytes(save + ENVELOPE_SIZE, size - ENVELOPE_SIZE);
+        for (int i = 0; i < 8; i++) save[ENVELOPE_SIZE - 8 + i] = (uint8_t)(checksum >> 8 * i);
+        refused += pk_world_load(world, save, size) != PK_OK;
+        *byte = was;
+        for (int step = 0; step < 3; step++) assert_world_ok(world, pk_world_step(world, TEST_DT));
+    }
+    assert_in_range(refused, 50, 1200);
+    free(save);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_battles_keep_the_invariants),
@@ -192,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_reload_drops_what_is_gone),
         cmocka_unit_test(a_muster_that_runs_out_of_memory_leaves_nothing),
         cmocka_unit_test(a_steady_step_allocates_nothing),
+        cmocka_unit_test(a_damaged_save_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }
