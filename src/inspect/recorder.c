@@ -10,7 +10,7 @@
 #include "world/world_private.h"
 
 #define RECORDER_BLOCK_TIME (TIME_SECOND / 4) /* the most that a crash loses */
-#define RECORDER_KEY_TIME (10 * TIME_SECOND)
+#define RECORDER_KEY_TIME (4 * TIME_SECOND)
 
 enum {
     RECORDER_BLOCK_STEPS = 120, /* so that a paused game, whose steps take no time, still writes */

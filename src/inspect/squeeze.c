@@ -203,6 +203,12 @@ void pki_squeeze(Squeezer *squeezer, Reader plain, Writer *out) {
     for (uint32_t i = 0; i < SQUEEZE_STREAMS; i++) write_coded_stream(&squeezer->streams[i], out);
 }
 
+/* Zero if the streams have run out. */
+PKI_INLINE uint64_t read_distance(Reader *low, Reader *high) {
+    if (low->at == low->end || high->at == high->end) return 0;
+    return *low->at++ | (*high->at < 128 ? *high->at++ : pki_read_varint(high)) << 8;
+}
+
 static bool expand_repeats(Reader *streams, uint8_t *out, uint64_t size) {
     Reader *runs = &streams[STREAM_RUNS];
     for (uint64_t done = 0; runs->at < runs->end;) {
@@ -214,7 +220,7 @@ static bool expand_repeats(Reader *streams, uint8_t *out, uint64_t size) {
         memcpy(out + done, literals, (size_t)count);
         done += count;
         if (runs->at == runs->end) return done == size && !runs->failed;
-        uint64_t distance = pki_read_fixed(&streams[STREAM_NEAR], 1) | pki_read_varint(&streams[STREAM_FAR]) << 8;
+        uint64_t distance = read_distance(&streams[STREAM_NEAR], &streams[STREAM_FAR]);
         length += SHORTEST_REPEAT;
         if (!distance || distance > done || length > LONGEST_REPEAT || length > size - done) return false;
         if (distance >= length)
