@@ -39,9 +39,8 @@ void pki_brain_listen(pk_world *world, BrainChangeFn changed) {
 }
 
 uint32_t pki_tree_find(const DecideDefs *defs, TreeSection section, pk_name name) {
-    for (uint32_t i = 0; i < defs->tree_count; i++)
-        if (defs->trees[i].name == name && defs->trees[i].section == section && defs->trees[i].runnable) return i;
-    return PKI_NONE;
+    uint32_t found = name < defs->name_limit && section < TREE_OF_TYPES ? defs->by_name[name][section] : 0;
+    return found && defs->trees[found - 1].runnable ? found - 1 : PKI_NONE;
 }
 
 Time pki_brain_interval(const pk_world *world, uint32_t slot) {

@@ -7,6 +7,8 @@
 
 enum {
     MOST_COMPILED_BYTES = 256 << 20,
+    /* A mistake in a subtree is found again at each use. */
+    MOST_REPEATED_PROBLEMS = 25 * PK_MAX_PROBLEMS,
     DEEPEST_TARGET_SEARCH = 4 * PK_MAX_TREE_DEPTH
 };
 
@@ -41,8 +43,13 @@ uint64_t pki_shape_hash(uint64_t hash, const char *text) {
     return pki_hash_word(hash, 0);
 }
 
+bool pki_builder_is_done(const TreeBuilder *builder) {
+    return builder->tree_is_full || builder->world_is_full || builder->compiler->arena->failed ||
+           pki_assets_report_count(builder->assets) - builder->earlier_reports > MOST_REPEATED_PROBLEMS;
+}
+
 static bool builder_has_room(TreeBuilder *builder, pk_item item, uint32_t depth) {
-    if (builder->tree_is_full || builder->world_is_full || builder->compiler->arena->failed) return false;
+    if (pki_builder_is_done(builder)) return false;
     if (builder->world_nodes == PK_MAX_NODES || builder->compiler->arena->total > MOST_COMPILED_BYTES) {
         pk_assets_report(builder->assets, builder->name,
                          "with this tree, the trees have more than %d nodes or take more than %d MiB", PK_MAX_NODES,
@@ -202,12 +209,21 @@ static void compile_tree_section(TreeBuilder *builder, const TargetUses *uses, T
     }
 }
 
+static void index_tree_names(Compiler *compiler, DecideDefs *defs) {
+    uint32_t limit = 0;
+    for (uint32_t i = 0; i < defs->tree_count; i++) limit = pki_max_u32(limit, defs->trees[i].name + 1);
+    defs->by_name = pki_arena_alloc(compiler->arena, limit, sizeof *defs->by_name);
+    if (!defs->by_name) return;
+    defs->name_limit = limit;
+    for (uint32_t i = 0; i < defs->tree_count; i++) defs->by_name[defs->trees[i].name][defs->trees[i].section] = i + 1;
+}
+
 static uint32_t named_brain(TreeBuilder *builder, pk_item item, TreeSection section) {
     const char *name = pk_item_get_text(builder->assets, item);
     if (!pki_item_definition(builder->assets, item, section == TREE_OF_TREES ? "trees" : "utility", name))
         return PKI_NONE;
     uint32_t tree = pki_tree_find(builder->compiler->defs->decide, section, pki_compile_name(builder->compiler, name));
-    if (tree == PKI_NONE)
+    if (tree == PKI_NONE && !builder->compiler->arena->failed)
         pk_assets_report(builder->assets, item, "the tree '%.60s' needs arguments: write {tree: %.60s, NAME: VALUE}",
                          name, name);
     return tree;
@@ -245,10 +261,11 @@ void pki_decide_compile(Compiler *compiler) {
     defs->trees = ARENA_NEW(compiler->arena, Tree, most_trees);
     defs->types = ARENA_NEW(compiler->arena, TypeBrain, all->type_count);
     pki_callables_compile(compiler);
-    TreeBuilder builder = {compiler, compiler->assets};
+    TreeBuilder builder = {compiler, compiler->assets, .earlier_reports = pki_assets_report_count(compiler->assets)};
     if (!compiler->arena->failed) {
         compile_tree_section(&builder, &uses, TREE_OF_TREES);
         compile_tree_section(&builder, &uses, TREE_OF_UTILITY);
+        index_tree_names(compiler, defs);
         for (uint32_t i = 0; i < all->type_count; i++) defs->types[i] = compile_type_brain(&builder, &all->types[i]);
     }
     const pk_allocator *allocator = &compiler->world->allocator;

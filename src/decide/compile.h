@@ -27,12 +27,14 @@ typedef struct TreeBuilder {
     ARRAY(Probe) probes; /* of every tree */
     Tree tree;
     pk_item name; /* where to report what is wrong with the whole tree */
-    uint32_t world_nodes;
+    uint32_t world_nodes, earlier_reports;
     bool tree_is_full, world_is_full; /* a limit was reported, so nothing more is added */
 } TreeBuilder;
 
 /* compile.c */
 
+/* True once this tree can take no more nodes, because the compilation has failed. */
+bool pki_builder_is_done(const TreeBuilder *builder);
 /* NO_NODE past a limit or if out of memory. */
 uint32_t pki_builder_add(TreeBuilder *builder, pk_item item, NodeKind kind, const char *kind_name, NodeSite site);
 /* After its children are added. */

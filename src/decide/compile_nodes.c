@@ -111,7 +111,7 @@ static uint32_t list_length(TreeBuilder *builder, const NodeText *text, pk_item 
 
 static void read_list(TreeBuilder *builder, const NodeText *text, pk_item list) {
     uint32_t count = list_length(builder, text, list);
-    for (uint32_t i = 0; i < count && !builder->tree_is_full && !builder->world_is_full; i++)
+    for (uint32_t i = 0; i < count && !pki_builder_is_done(builder); i++)
         pki_compile_node(builder, pk_item_at(builder->assets, list, i), text->inside);
 }
 
@@ -141,7 +141,7 @@ static const pk_schema branch_schema = PK_SCHEMA("branch of a selector", branch_
 
 static void read_selector(TreeBuilder *builder, const NodeText *text) {
     uint32_t count = list_length(builder, text, text->value);
-    for (uint32_t i = 0; i < count && !builder->tree_is_full && !builder->world_is_full; i++) {
+    for (uint32_t i = 0; i < count && !pki_builder_is_done(builder); i++) {
         pk_item branch = pk_item_at(builder->assets, text->value, i);
         BranchKeys keys = {0};
         pk_item_read(builder->assets, branch, &branch_schema, &keys, NULL, 0);
@@ -462,6 +462,7 @@ uint32_t pki_compile_methods(TreeBuilder *builder, pk_item list, NodeSite site) 
 
 uint32_t pki_compile_node(TreeBuilder *builder, pk_item item, NodeSite site) {
     pk_assets *assets = builder->assets;
+    if (pki_builder_is_done(builder)) return NO_NODE;
     pk_item_kind form = pk_item_get_kind(assets, item);
     if (form == PK_ITEM_LIST) return add_list(builder, item, NODE_SEQUENCE, site);
     NodeMeaning meaning = {0};

@@ -131,7 +131,7 @@ void pki_compile_utility(TreeBuilder *builder, uint32_t at, pk_item definition, 
     builder->nodes.at[at].set = set;
     builder->nodes.at[at].label = pki_builder_text(builder, name);
     Expansion expansion = {site.expansion, definition, *name ? name : "utility"};
-    for (uint32_t i = 0; i < count && i < PK_MAX_TREE_NODES && !builder->tree_is_full && !builder->world_is_full; i++) {
+    for (uint32_t i = 0; i < count && i < PK_MAX_TREE_NODES && !pki_builder_is_done(builder); i++) {
         pk_item item = pk_item_at(assets, keys.actions, i);
         read_utility_action(builder, item, &actions[i], (NodeSite){at, site.scope, &expansion});
         uint32_t first = 0;

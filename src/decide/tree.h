@@ -220,6 +220,8 @@ typedef struct TypeBrain {
 typedef struct DecideDefs {
     Tree *trees;
     uint32_t tree_count;
+    uint32_t (*by_name)[2]; /* for each pk_name below `name_limit`, one more than its tree's and its set's number */
+    uint32_t name_limit;
     TypeBrain *types;
     const Probe *probes;
     Callable *callables;
