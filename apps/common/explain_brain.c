@@ -166,14 +166,16 @@ static void tell_mode(Account *account, const Tree *tree) {
     put_text(account, "name", brain->name);
     put_text(account, "mode", mode);
     put_text(account, "action", *brain->action ? brain->action : NULL);
+    /* A tree that is written inside a scenario's agent has only a made-up name. */
+    const char *name = *brain->name == '@' ? "its own tree" : brain->name;
     if (brain->mode == PK_BRAIN_NONE)
         SAY(account, "It has no brain.");
     else if (brain->mode != PK_BRAIN_RUNNING)
-        SAY(account, "Its brain, %s, is %s.", brain->name, mode);
+        SAY(account, "Its brain, %s, is %s.", name, mode);
     else if (tree->count && tree->states[0].activity == PK_NODE_RUNNING)
-        SAY(account, "Its brain is %s.", brain->name);
+        SAY(account, "Its brain is %s.", name);
     else
-        SAY(account, "Its brain is %s. Nothing is running: the root starts afresh at its next tick.", brain->name);
+        SAY(account, "Its brain is %s. Nothing is running: the root starts afresh at its next tick.", name);
     entry_end(account);
 }
 

@@ -5,7 +5,8 @@
 
 static int record_scene(void **state) {
     if (enter_scratch(state)) return 1;
-    picket(0, "run", PICKET_SOURCE_DIR "/tests/cli/release-1.yaml", "--quiet", "--record", "new.rec");
+    const char *scene = PICKET_SOURCE_DIR "/tests/cli/release-1.yaml";
+    picket(0, "run", scene, "--quiet", "--record", "new.rec");
     return 0;
 }
 
