@@ -3,6 +3,7 @@ project(picket VERSION 1.0.0 LANGUAGES C DESCRIPTION "Senses, decisions and squa
 
 # Inside another project only the core is built, and it needs nothing but libc.
 option(PICKET_TOOLS "Build the text and bake libraries, the sandbox and the picket command" ${PROJECT_IS_TOP_LEVEL})
+option(PICKET_STUDIO "With the tools, build `picket studio`, which needs Node.js and npm" ON)
 option(PICKET_TESTS "Build the tests and the examples" OFF)
 option(PICKET_BENCH "Build the benchmarks and their peers" OFF)
 option(PICKET_SIMD "Use SIMD; results are the same without" ON)

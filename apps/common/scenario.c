@@ -48,7 +48,7 @@ pk_status scenario_bake(Scenario *scenario, pk_error *error) {
     return status == PK_OK ? status : pk_error_set(error, status, "%s", pk_status_text(status));
 }
 
-pk_status scenario_read(const char *path, Scenario *scenario, pk_error *error) {
+static pk_status read_from(const char *path, pk_file_fn supply, void *user, Scenario *scenario, pk_error *error) {
     *scenario = (Scenario){.is_pack = is_pack(path)};
     if (scenario->is_pack) return open_pack(path, scenario, error);
     if (recording_file_detect(path))
@@ -57,14 +57,22 @@ pk_status scenario_read(const char *path, Scenario *scenario, pk_error *error) {
             "%s is a recording, not a scenario: `picket why` reads it, and so does `picket test FILE --recording`",
             path);
     scenario->assets = pk_assets_create(NULL);
-    scenario->files = pk_files_create(NULL, NULL);
+    scenario->files = pk_files_create(supply, user);
     pk_status status = scenario->assets && scenario->files ? pk_text_load_from(scenario->assets, path, scenario->files)
                                                            : PK_ERROR_MEMORY;
     return status == PK_OK ? status : pk_error_set(error, status, "%s: %s", path, pk_status_text(status));
 }
 
+pk_status scenario_read(const char *path, Scenario *scenario, pk_error *error) {
+    return read_from(path, NULL, NULL, scenario, error);
+}
+
 pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error) {
-    pk_status status = scenario_read(path, scenario, error);
+    return scenario_open_from(path, NULL, NULL, scenario, error);
+}
+
+pk_status scenario_open_from(const char *path, pk_file_fn supply, void *user, Scenario *scenario, pk_error *error) {
+    pk_status status = read_from(path, supply, user, scenario, error);
     if (scenario->is_pack || !scenario->assets) return status;
     if (status != PK_OK && !pk_item_count(scenario->assets, pk_assets_root(scenario->assets))) return status;
     status = scenario_bake(scenario, error);

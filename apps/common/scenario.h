@@ -15,6 +15,8 @@ typedef struct Scenario {
 /* Shows the progress of a long bake on a terminal, and prints nothing else. After a failure, print_failure tells why.
  * Close the scenario either way. */
 pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error);
+/* The same, with `supply` asked for each text before the disk is. */
+pk_status scenario_open_from(const char *path, pk_file_fn supply, void *user, Scenario *scenario, pk_error *error);
 /* The same without building the level of a YAML file. */
 pk_status scenario_read(const char *path, Scenario *scenario, pk_error *error);
 /* Builds the level of a scenario that has assets and no level yet. */

@@ -1,0 +1,110 @@
+// The server's requests, and the shapes of the answers that several parts of the page share.
+
+/** The server understood the request and refused it. Any other failure is a lost connection. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+export type Query = Record<string, string | number>;
+
+async function request<T>(name: string, query: Query, init?: RequestInit): Promise<T> {
+  const search = new URLSearchParams(Object.entries(query).map(([key, value]) => [key, String(value)]));
+  const response = await fetch(`api/${name}?${search}`, init);
+  if (response.ok) return (await response.json()) as T;
+  const isJson = response.headers.get('Content-Type') === 'application/json';
+  const message = isJson ? ((await response.json()) as { error: string }).error : await response.text();
+  throw new Refusal(message, response.status);
+}
+
+export const get = <T>(name: string, query: Query = {}) => request<T>(name, query);
+export const post = <T>(name: string, body: object, query: Query = {}) =>
+  request<T>(name, query, { method: 'POST', body: JSON.stringify(body) });
+
+export interface Problem {
+  /** With its place. */
+  text: string;
+  message: string;
+  file: string | null;
+  line: number;
+  column: number;
+}
+
+export interface Run {
+  number: number;
+  start: number;
+  end: number;
+  /** Where `end` will be once a running scenario is done. */
+  duration: number;
+  agents: number;
+  /** An open recording is still being written, or was cut short. */
+  state: 'running' | 'open' | 'complete';
+}
+
+export interface Status {
+  path: string;
+  kind: 'recording' | 'scenario' | 'pack';
+  /** Goes up whenever the files are read again, with or without problems. */
+  attempt: number;
+  files: string[];
+  problems: Problem[];
+  /** The last good one. */
+  run: Run | null;
+}
+
+/** One of the cast. Everywhere else an agent is its place in that list. */
+export interface Agent {
+  name: string;
+  type: string;
+  team: string;
+  from: number;
+}
+
+export interface Body {
+  agent: number;
+  x: number;
+  y: number;
+  z: number;
+  facing: number;
+  radius: number;
+  team: string;
+  squad: string;
+  leads: boolean;
+  virtual: boolean;
+  /** Of its threat, from 0 (none) to 3 (high). */
+  awareness: number;
+  action: string;
+}
+
+/** A polygon or a polyline of the debug drawing, in centimetres. `agent` is -1 if it is nobody's. */
+export type Figure = [
+  layer: number,
+  filled: number,
+  rgba: number,
+  index: number,
+  agent: number,
+  low: number,
+  high: number,
+  ...xz: number[],
+];
+
+export interface Level {
+  /** Of a grid; 0 for any other level. */
+  wallHeight: number;
+  floors: number[];
+  figures: Figure[];
+}
+
+/** The world just after the step at `time`. */
+export interface Frame {
+  time: number;
+  previous: number;
+  next: number;
+  revision: number;
+  bodies: Body[];
+  figures: Figure[];
+}

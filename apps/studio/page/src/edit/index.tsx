@@ -1,0 +1,3 @@
+import type { EditMode } from '../extension';
+
+export const editMode = null as EditMode | null;

@@ -1,0 +1,87 @@
+// Keeps the store in step with the server: the status by polling, and the frame whenever the playhead moves.
+import { type Agent, type Frame, type Level, Refusal, type Status, get } from './api';
+import { type State, getState, setState, useStudio } from './store';
+
+const POLL_MS = 250;
+const REPLACED = 409;
+
+/** Takes a status from the server, such as the answer to an edit. One that has been overtaken is ignored. */
+export function acceptStatus(status: Status) {
+  const { status: old, live } = getState();
+  if (old && (status.attempt < old.attempt || JSON.stringify(status) === JSON.stringify(old))) return;
+  const { run } = status;
+  const follows = run?.state === 'open' && !old?.run ? true : live;
+  let { time } = getState();
+  if (run) time = follows ? run.end : Math.min(Math.max(time, run.start), run.duration);
+  setState({ status, time, live: follows && run?.state === 'open' });
+}
+
+async function poll() {
+  try {
+    acceptStatus(await get<Status>('status', { t: getState().time }));
+    if (getState().lost) setState({ lost: null });
+  } catch (error) {
+    const stopped = 'The connection to `picket studio` is lost. If it was stopped, start it again and open its new address.';
+    setState({ lost: error instanceof Refusal ? error.message : stopped, playing: false });
+  }
+  const { status, lost } = getState();
+  setTimeout(() => void poll(), lost ? 4 * POLL_MS : status?.run?.state === 'running' ? 0 : POLL_MS);
+}
+
+function samePlace(place: number | null, before: Agent[], after: Agent[]): number | null {
+  const name = place === null ? undefined : before[place]?.name;
+  if (place !== null && after[place]?.name === name) return place;
+  const found = after.findIndex((agent) => agent.name === name);
+  return found < 0 ? null : found;
+}
+
+/** What the frame depends on. A frame at the very end changes when the recording grows. */
+function frameKey({ status, time, layers, tolerance, lost }: State): string {
+  const run = status?.run;
+  return run && !lost ? [run.number, run.agents, time, time >= run.end && run.end, layers, tolerance].join() : '';
+}
+
+async function loadFrame({ status, run: shownRun, cast: shownCast, level: shownLevel, time, layers, tolerance }: State) {
+  if (!status?.run) return;
+  const run = status.run.number;
+  const isNew = run !== shownRun;
+  const [frame, cast, level] = await Promise.all([
+    get<Frame>('frame', { run, t: time, layers, tolerance }),
+    isNew || status.run.agents > shownCast.length ? get<Agent[]>('cast', { run }) : shownCast,
+    isNew ? get<Level>('level', { run, t: time }) : shownLevel,
+  ]);
+  const { selected, about } = getState();
+  const first = shownRun === 0 ? (frame.bodies.find((body) => body.action) ?? frame.bodies[0])?.agent : undefined;
+  setState({
+    run,
+    cast,
+    level,
+    frame,
+    failure: null,
+    selected: first ?? samePlace(selected, shownCast, cast),
+    about: samePlace(about, shownCast, cast),
+  });
+}
+
+let loading = false;
+let loadedKey = '';
+
+/** One request at a time, always for the latest moment, so that scrubbing never builds up a queue. */
+async function followPlayhead() {
+  if (loading) return;
+  loading = true;
+  while (frameKey(getState()) !== loadedKey) {
+    loadedKey = frameKey(getState());
+    try {
+      if (loadedKey) await loadFrame(getState());
+    } catch (error) {
+      if (error instanceof Refusal && error.status !== REPLACED) setState({ failure: error.message });
+    }
+  }
+  loading = false;
+}
+
+export function startSync() {
+  useStudio.subscribe(() => void followPlayhead());
+  void poll();
+}

@@ -1,0 +1,89 @@
+#include "studio/routes.h"
+
+#include <civetweb.h>
+#include <stdarg.h>
+#include <string.h>
+
+static const Route routes[] = {
+    {"GET", "status", answer_status},
+    {"GET", "file", answer_file},
+    {"GET", "cast", answer_cast, .needs_run = true},
+    {"GET", "level", answer_level, .needs_run = true},
+    {"GET", "frame", answer_frame, .needs_run = true},
+};
+
+const Route *route_find(const char *name) {
+    for (uint32_t i = 0; i < PK_COUNT(routes); i++)
+        if (!strcmp(routes[i].name, name)) return &routes[i];
+    return NULL;
+}
+
+bool request_refuse(Request *request, int status, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments); /* NOLINT(clang-analyzer-valist.Uninitialized) */
+    va_end(arguments);
+    request->status = status;
+    buffer_clear(&request->out);
+    buffer_add(&request->out, "{");
+    reply_text(&request->out, "error", message);
+    buffer_add(&request->out, "}");
+    return false;
+}
+
+bool request_text(const Request *request, const char *name, char *out, size_t capacity) {
+    return mg_get_var(request->query, strlen(request->query), name, out, capacity) >= 0;
+}
+
+bool request_number(Request *request, const char *name, double min, double max, double *out) {
+    char text[64];
+    if (request_text(request, name, text, sizeof text) && pk_text_to_number(text, out) && *out >= min && *out <= max)
+        return true;
+    request_refuse(request, HTTP_BAD_REQUEST, "'%s' must be a number from %g to %g", name, min, max);
+    return false;
+}
+
+bool request_agent(Request *request, const char *name, uint32_t *out) {
+    double index;
+    if (!request_number(request, name, 0, (double)request->source->run->cast.count - 1, &index)) return false;
+    *out = (uint32_t)index;
+    return true;
+}
+
+pk_world *request_world(Request *request, pk_moment *moment) {
+    double time;
+    if (!request_number(request, "t", 0, PK_MAX_SECONDS, &time)) return NULL;
+    pk_recording *recording = request->source->run->recording;
+    pk_world *world = NULL;
+    pk_error error;
+    pk_recording_get_moment(recording, time, moment, sizeof *moment);
+    if (pk_recording_seek(recording, moment->next, &world, &error) == PK_OK) return world;
+    request_refuse(request, HTTP_FAILED, "%s: %s", request->source->path, error.message);
+    return NULL;
+}
+
+void reply_text(Buffer *out, const char *key, const char *text) {
+    json_key(out, key);
+    json_text(out, text);
+}
+
+void reply_number(Buffer *out, const char *key, double number) {
+    json_key(out, key);
+    json_number(out, number);
+}
+
+void reply_flag(Buffer *out, const char *key, bool flag) {
+    json_key(out, key);
+    buffer_add(out, flag ? "true" : "false");
+}
+
+void reply_list(Buffer *out, const char *key) {
+    json_key(out, key);
+    buffer_add(out, "[");
+}
+
+void reply_item(Buffer *out, const char *opening) {
+    if (out->size && out->text[out->size - 1] != '[') buffer_add(out, ",");
+    buffer_add(out, opening);
+}

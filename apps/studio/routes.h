@@ -1,0 +1,61 @@
+/* What the page can ask for. Each answer is JSON, whose shape is in page/src/api.ts. */
+#ifndef APPS_STUDIO_ROUTES_H
+#define APPS_STUDIO_ROUTES_H
+
+#include "studio/source.h"
+
+#include <jansson.h>
+
+enum {
+    HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_BAD_METHOD = 405,
+    HTTP_CONFLICT = 409,
+    HTTP_TOO_LARGE = 413,
+    HTTP_FAILED = 500
+};
+
+typedef struct Request {
+    Source *source;
+    const char *query;  /* never null */
+    const json_t *body; /* of a POST: an object */
+    int status;         /* starts as HTTP_OK */
+    Buffer out;
+} Request;
+
+typedef struct Route {
+    const char *method, *name; /* served at api/NAME */
+    void (*answer)(Request *request);
+    bool needs_run; /* it is refused until there is a recording to look at */
+} Route;
+
+/* Null if there is none. */
+const Route *route_find(const char *name);
+
+/* Replaces the answer with {"error": message}. Returns false. */
+bool request_refuse(Request *request, int status, const char *format, ...) PK_PRINTF(3, 4);
+/* False if the parameter is absent or too long. */
+bool request_text(const Request *request, const char *name, char *out, size_t capacity);
+/* These two refuse the request if the parameter is absent or wrong. An agent is its place in the cast. */
+bool request_number(Request *request, const char *name, double min, double max, double *out);
+bool request_agent(Request *request, const char *name, uint32_t *out);
+/* The world just after the step at the parameter `t`, and that step's moment. Null if the request was refused. */
+pk_world *request_world(Request *request, pk_moment *moment);
+
+/* `"key": value` in the open object of `out`. */
+void reply_text(Buffer *out, const char *key, const char *text);
+void reply_number(Buffer *out, const char *key, double number);
+void reply_flag(Buffer *out, const char *key, bool flag);
+void reply_list(Buffer *out, const char *key);
+/* A comma, unless a list was just opened, and then `opening`. */
+void reply_item(Buffer *out, const char *opening);
+
+void answer_status(Request *request);
+void answer_cast(Request *request);
+void answer_file(Request *request);
+void answer_level(Request *request);
+void answer_frame(Request *request);
+
+#endif

@@ -1,0 +1,15 @@
+/* The studio's web server: on loopback, behind a token, one request at a time. */
+#ifndef APPS_STUDIO_SERVER_H
+#define APPS_STUDIO_SERVER_H
+
+#include "studio/source.h"
+
+typedef struct Server Server;
+
+/* A port of 0 takes any that is free. The source belongs to the server's threads until server_stop. */
+pk_status server_start(Source *source, uint16_t port, Server **out, pk_error *error);
+/* With the token. */
+const char *server_address(const Server *server);
+void server_stop(Server *server);
+
+#endif

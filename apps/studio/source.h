@@ -1,0 +1,60 @@
+/* The opened file, as a recording: one that is read from the disk as it grows, or one made by running a scenario. */
+#ifndef APPS_STUDIO_SOURCE_H
+#define APPS_STUDIO_SOURCE_H
+
+#include "common/buffer.h"
+#include "common/scenario.h"
+#include "studio/cast.h"
+
+#include <sys/stat.h>
+
+typedef struct Run {
+    pk_recording *recording; /* in the axes of asset files, with at least one moment */
+    Cast cast;
+    /* Of a scenario only. */
+    Scenario scenario; /* its `files` have moved to the source */
+    pk_sandbox *sandbox;
+    pk_recorder *recorder; /* null once the run is over */
+} Run;
+
+/* An unsaved text that is read in place of a file. */
+typedef struct Draft {
+    char *path;
+    Buffer text;
+} Draft;
+
+typedef struct Source {
+    const char *path;
+    bool is_recording;
+    Run *run;            /* the last good one; null if there has been none */
+    uint32_t run_number; /* goes up whenever `run` is replaced */
+
+    /* Of the latest attempt, good or not. */
+    uint32_t attempt_number;
+    pk_files *files;    /* that a YAML scenario asked for; else null */
+    pk_assets *refused; /* its assets, with their problems, if it failed */
+    pk_error failure;   /* its message is empty if all is well */
+    struct stat stamp;  /* of the opened file */
+    Buffer landmark;    /* the last bytes read of a recording, which tell growth from a rewrite */
+
+    Draft *drafts;
+    uint32_t draft_count;
+} Source;
+
+/* What is wrong with the file is kept in the source, which must not move. `path` must outlive it. */
+void source_open(Source *source, const char *path);
+void source_close(Source *source);
+/* Catches up with the disk, and takes an unfinished run a little further. `time` is what the user is looking at. */
+void source_refresh(Source *source, double time);
+/* Reads the files and the drafts again. A scenario runs as far as `time` at once, and source_refresh does the rest. On
+ * failure the last good run stays. */
+void source_reload(Source *source, double time);
+
+/* Whether it is the opened scenario or a file that the scenario includes or imports, spelt as in `files`. */
+bool source_has_file(const Source *source, const char *path);
+/* A null text drops the draft. It takes effect at the next source_reload. */
+void source_set_draft(Source *source, const char *path, const char *text, size_t size);
+/* Null if there is none. */
+const Draft *source_find_draft(const Source *source, const char *path);
+
+#endif
