@@ -106,6 +106,12 @@ static void add_watch(const TreeLayout *layout, StrandPlace *place, Watch watch)
     place->has_guards |= watch.guards != NULL;
 }
 
+static bool passes_success(const Node *node, const Node *child) {
+    if (node->kind == NODE_SEQUENCE) return child->end == node->end;
+    return node->kind <= NODE_IF || node->kind == NODE_SUCCEED || node->kind == NODE_TIMEOUT ||
+           node->kind == NODE_SUBTREE;
+}
+
 /* Children that never run together share their bytes. Returns where the state of the node and all below it ends. */
 static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, StrandPlace place) {
     Node *nodes = layout->nodes, *node = &nodes[at];
@@ -120,6 +126,8 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, StrandPlace 
     if (node->kind == NODE_TIMEOUT) add_watch(layout, &place, (Watch){.node = at});
     for (uint32_t child = at + 1, i = 0; child < node->end && !layout->arena->failed; child = nodes[child].end, i++) {
         StrandPlace inside = place;
+        nodes[child].ends_strand =
+            pki_node_holds_strands(node) || (node->ends_strand && passes_success(node, &nodes[child]));
         nodes[child].leads_to_call = node->kind == NODE_SEQUENCE && child + 1 < node->end &&
                                      nodes[child].kind == NODE_CALL && nodes[child + 1].kind == NODE_CALL;
         if (node->kind == NODE_UTILITY)
@@ -206,6 +214,7 @@ void pki_tree_lay_out(TreeBuilder *builder) {
                          tree};
     tree->shapes = pki_arena_copy(arena, builder->shapes.at, builder->nodes.count, sizeof(NodeShape));
     if (arena->failed || !builder->nodes.count) return;
+    layout.nodes->ends_strand = true;
     tree->nodes = layout.nodes;
     tree->node_count = builder->nodes.count;
     uint64_t size = lay_out_keepers(&layout, lay_out_node(&layout, 0, (StrandPlace){.own_tip = PKI_NONE}));

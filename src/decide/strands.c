@@ -108,7 +108,7 @@ PKI_INLINE bool guard_holds(Run *run, const Guard *guard) {
     return guard->predicate(&run->context.public);
 }
 
-static uint32_t first_branch(Run *run, const Node *selector, const Guard *from) {
+PKI_INLINE uint32_t first_branch(Run *run, const Node *selector, const Guard *from) {
     for (const Guard *end = selector->guards + selector->child_count; from < end; from++)
         if (guard_holds(run, from)) return from->node;
     return NO_NODE;
@@ -226,14 +226,16 @@ static uint32_t random_child(Run *run, const Node *node) {
 PKI_INLINE Turn enter_node(Run *run, uint32_t at) {
     const Node *node = &run->nodes[at];
     if (PKI_UNLIKELY(run->traced)) trace_node(run, node, PK_RUNNING);
+    /* The commonest kinds are tested first: a processor predicts that better than the switch's jump. */
+    if (node->kind == NODE_CALL) return turn_result(start_call(run, node));
+    if (node->kind == NODE_SEQUENCE) return turn_first_child(at, node->child_count, PK_SUCCESS);
+    if (node->kind == NODE_SELECTOR) return turn_child(first_branch(run, node, node->guards), PK_FAILURE);
     switch (node->kind) {
-    case NODE_SEQUENCE:
     case NODE_INVERT:
     case NODE_SUCCEED:
     case NODE_SUBTREE: return turn_first_child(at, node->child_count, PK_SUCCESS);
     case NODE_FALLBACK:
     case NODE_FAIL: return turn_first_child(at, node->child_count, PK_FAILURE);
-    case NODE_SELECTOR: return turn_child(first_branch(run, node, node->guards), PK_FAILURE);
     case NODE_RANDOM: return turn_child(random_child(run, node), PK_FAILURE);
     case NODE_IF: return turn_child(node->children[!pki_expr_holds(node->expr, &run->context)], PK_SUCCESS);
     case NODE_TIMEOUT: return turn_first_child(at, set_deadline(run, node) && !deadline_passed(run, node), PK_FAILURE);
@@ -242,8 +244,7 @@ PKI_INLINE Turn enter_node(Run *run, uint32_t at) {
     case NODE_RETRY: return enter_counted_loop(run, at);
     case NODE_PARALLEL: return turn_result(tick_parallel(run, node, true));
     case NODE_UTILITY: pki_strands_clear(run, node); return update_node(run, at);
-    case NODE_CUSTOM:
-    case NODE_CALL: return turn_result(start_call(run, node));
+    case NODE_CUSTOM: return turn_result(pki_call_start(run, node));
     case NODE_WAIT: return set_deadline(run, node) ? update_node(run, at) : turn_result(PK_FAILURE);
     case NODE_CHECK: return turn_result(pki_expr_holds(node->expr, &run->context) ? PK_SUCCESS : PK_FAILURE);
     case NODE_SET: return turn_result(assign_values(run, node));
@@ -313,8 +314,14 @@ PKI_INLINE pk_result end_action(Run *run, uint32_t root, uint16_t *tip, pk_resul
     const Node *node = &run->nodes[*tip];
     result = pki_result_of(result);
     stop_call(run, node, result);
-    for (; result == PK_SUCCESS && node->leads_to_call && !PKI_UNLIKELY(run->traced); node++, ++*tip)
+    for (; result == PK_SUCCESS && !PKI_UNLIKELY(run->traced); node++, ++*tip) {
+        if (node->ends_strand) {
+            *tip = NO_NODE;
+            return result;
+        }
+        if (!node->leads_to_call) break;
         result = start_call(run, node + 1);
+    }
     return result == PK_RUNNING ? result : advance_strand(run, root, tip, *tip, turn_result(result));
 }
 

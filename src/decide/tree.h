@@ -162,6 +162,7 @@ typedef struct Node {
     uint16_t parent, end; /* `end` follows its last descendant */
     uint8_t kind;
     bool may_sleep;
+    bool ends_strand;         /* its success is that of its whole strand, with nothing to do on the way up */
     bool leads_to_call;       /* it and the next node are NODE_CALLs of one sequence */
     uint32_t state;           /* offsets in the agent's block: what it holds while it runs */
     uint32_t state_end, tips; /* the end of its stacks; the tips of the strands that it holds */
