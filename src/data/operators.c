@@ -128,7 +128,7 @@ static bool call_number(const Expr *expr, Context *context, pk_value *out) {
     return true;
 }
 
-PKI_INLINE bool evaluate_arguments(const Expr *expr, Context *context, pk_value *args) {
+PKI_INLINE bool evaluate_operands(const Expr *expr, Context *context, pk_value *args) {
     for (uint32_t i = 0; i < expr->operand_count; i++)
         if (!pki_expr_value(expr->operands[i], context, &args[i]) && !(expr->input->flags & DECLARED_TAKES_ABSENT))
             return false;
@@ -143,7 +143,7 @@ PKI_INLINE bool result_is_present(const Expr *expr, const pk_value *result) {
 
 static bool call_built_in(const Expr *expr, Context *context, pk_value *out) {
     pk_value args[PK_MAX_PARAMETERS];
-    if (!evaluate_arguments(expr, context, args)) return false;
+    if (!evaluate_operands(expr, context, args)) return false;
     *out = (pk_value){.type = expr->type};
     expr->input->input.read(&context->public, args, out);
     return result_is_present(expr, out);
@@ -152,7 +152,7 @@ static bool call_built_in(const Expr *expr, Context *context, pk_value *out) {
 static bool call_host(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;
     pk_value args[PK_MAX_PARAMETERS];
-    if ((context->slot == PKI_NONE && !expr->operand_count) || !evaluate_arguments(expr, context, args)) return false;
+    if ((context->slot == PKI_NONE && !expr->operand_count) || !evaluate_operands(expr, context, args)) return false;
     for (uint32_t i = 0; i < expr->operand_count; i++) args[i].position = pki_to_host(world, args[i].position);
     *out = (pk_value){.type = expr->type};
     context->public.user = expr->input->user;

@@ -4,23 +4,23 @@
 /* Scores are floats, so a rival that is ahead by exactly the margin must not win by rounding. */
 #define MARGIN_SLACK 1e-6f
 
-typedef struct Candidate {
+typedef struct ScoredOption {
     const UtilityAction *action; /* null: none */
     ScoreRow row;
     ScoredTarget target;
-} Candidate;
+} ScoredOption;
 
 struct TargetScan {
     Run *run;
     const UtilityAction *action;
     ActionMemory *memory;
-    Candidate running, best, forced;
+    ScoredOption running, best, forced;
     const char *forced_name;
     pk_agent_id forced_target;
 };
 
 /* Among the targets of one action. */
-static bool ranks_before(const Candidate *a, float score, const ScoredTarget *target) {
+static bool ranks_before(const ScoredOption *a, float score, const ScoredTarget *target) {
     if (a->row.score != score) return a->row.score > score;
     if (a->target.agent.bits != target->agent.bits) return a->target.agent.bits < target->agent.bits;
     return a->target.id < target->id;
@@ -87,7 +87,7 @@ PKI_INLINE float score_action(TargetScan *scan, Reading *readings) {
     return product * action->weight;
 }
 
-static void keep_row(TargetScan *scan, const Candidate *scored, const Reading *readings) {
+static void keep_row(TargetScan *scan, const ScoredOption *scored, const Reading *readings) {
     const UtilityAction *action = scan->action;
     ActionMemory *memory = scan->memory;
     uint32_t place = memory->row_count;
@@ -105,15 +105,15 @@ static void keep_row(TargetScan *scan, const Candidate *scored, const Reading *r
 }
 
 /* Actions come in the order listed, and an earlier one wins a tie. */
-PKI_INLINE void keep_better(Candidate *held, const Candidate *scored) {
+PKI_INLINE void keep_better(ScoredOption *held, const ScoredOption *scored) {
     if (!held->action || (held->action == scored->action ? ranks_before(scored, held->row.score, &held->target)
                                                          : scored->row.score > held->row.score))
         *held = *scored;
 }
 
-PKI_INLINE Candidate weigh_candidate(TargetScan *scan, ScoredTarget target, Reading *readings) {
+PKI_INLINE ScoredOption weigh_candidate(TargetScan *scan, ScoredTarget target, Reading *readings) {
     const UtilityAction *action = scan->action;
-    Candidate scored = {action, {score_action(scan, readings), 0}, target};
+    ScoredOption scored = {action, {score_action(scan, readings), 0}, target};
     if (is_backed_off(scan->memory, target.id, pki_run_world(scan->run)->clock.now))
         scored.row.flags = PK_SCORE_BACKED_OFF;
     if (scored.row.score > 0 && !scored.row.flags) keep_better(&scan->best, &scored);
@@ -129,7 +129,7 @@ PKI_INLINE Candidate weigh_candidate(TargetScan *scan, ScoredTarget target, Read
 void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent) {
     scan->run->context.target = (pk_value){.type = pki_targets_type(scan->action->targets), .id = id};
     Reading readings[PK_MAX_CONSIDERATIONS];
-    Candidate scored = weigh_candidate(scan, (ScoredTarget){id, agent}, readings);
+    ScoredOption scored = weigh_candidate(scan, (ScoredTarget){id, agent}, readings);
     keep_row(scan, &scored, readings);
 }
 
@@ -153,8 +153,8 @@ static void score_set(Run *run, const Node *node, TargetScan *scan) {
     *pki_node_kept(run, node) = pki_run_world(run)->clock.now + 1;
 }
 
-static const Candidate *choose_action(const TargetScan *scan, float margin) {
-    const Candidate *running = &scan->running, *rival = scan->forced.action ? &scan->forced : &scan->best;
+static const ScoredOption *choose_action(const TargetScan *scan, float margin) {
+    const ScoredOption *running = &scan->running, *rival = scan->forced.action ? &scan->forced : &scan->best;
     bool may_stay = scan->forced.action ? running->row.flags & PK_SCORE_FORCED : running->row.score > 0;
     return may_stay && !(rival->row.score - running->row.score > margin + MARGIN_SLACK) ? running : rival;
 }
@@ -180,10 +180,10 @@ static bool decide_action(Run *run, const Node *node) {
     UtilityRun *state = pki_node_state(run, node);
     TargetScan scan = {.run = run};
     if (state->tip != NO_NODE)
-        scan.running = (Candidate){&node->set->actions[state->action], .target.id = state->target};
+        scan.running = (ScoredOption){&node->set->actions[state->action], .target.id = state->target};
     score_set(run, node, &scan);
     state->due = pki_run_time(run) + node->set->interval;
-    const Candidate *chosen = choose_action(&scan, node->set->margin);
+    const ScoredOption *chosen = choose_action(&scan, node->set->margin);
     if (chosen == &scan.running) return true;
     if (state->tip != NO_NODE) {
         pk_value outer_target = enter_action(run, node);

@@ -95,7 +95,7 @@ static pk_status decode_frame(pk_recording *recording, uint32_t frame) {
     return PK_OK;
 }
 
-static pk_status load_frame(pk_recording *recording, uint32_t index, pk_error *cause) {
+static pk_status load_recorded_frame(pk_recording *recording, uint32_t index, pk_error *cause) {
     Playback *playback = &recording->playback;
     const RecordedFrame *frame = &recording->frames.at[index];
     playback->loaded = PKI_NONE;
@@ -126,7 +126,7 @@ static pk_status play_until(pk_recording *recording, uint32_t target, pk_error *
     const RecordedMoment *moments = recording->moments.at, *moment = &moments[target];
     PKI_TRY(make_stand_in(recording, recording->keys.at[recording->frames.at[moment->frame].key].setup, cause));
     if (playback->loaded != moment->frame || playback->moment > target)
-        PKI_TRY(load_frame(recording, moment->frame, cause));
+        PKI_TRY(load_recorded_frame(recording, moment->frame, cause));
     while (playback->moment < target) {
         const RecordedMoment *next = &moments[++playback->moment];
         Reader corrections;

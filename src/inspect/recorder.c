@@ -133,7 +133,7 @@ static void write_frame(pk_recorder *recorder) {
 }
 
 /* The open block was closed before the time moved on. */
-static void write_key(pk_recorder *recorder) {
+static void record_key_frame(pk_recorder *recorder) {
     Writer *setup = &recorder->scratch;
     setup->bytes.count = 0;
     if (setup_has_changed(recorder)) write_setup(recorder, setup);
@@ -161,7 +161,7 @@ static bool follow_replacement(pk_recorder *recorder) {
     close_block(recorder);
     recorder->world_now = world->clock.now;
     if (recorder->now < recorder->world_now) recorder->now = recorder->world_now;
-    write_key(recorder);
+    record_key_frame(recorder);
     return true;
 }
 
@@ -246,7 +246,7 @@ static void record_step_end(Observer *observer) {
     bool framed = frame_is_due(recorder);
     if (framed && key_is_due(recorder)) {
         close_block(recorder);
-        write_key(recorder);
+        record_key_frame(recorder);
         return;
     }
     recorder->part.bytes.count = 0;
@@ -316,7 +316,7 @@ static void start_recorder(pk_recorder *recorder) {
     ARRAY_FREE(&recorder->allocator, level.bytes);
     recorder->now = recorder->world_now = world->clock.now;
     recorder->generation = world->generation - 1;
-    write_key(recorder);
+    record_key_frame(recorder);
     close_block(recorder);
 }
 

@@ -226,11 +226,11 @@ typedef struct Watchers {
     bool valid;
 } Watchers;
 
-typedef struct Turn {
+typedef struct LookTurn {
     Time due;
     uint32_t slot;
     HeapRef sensor;
-} Turn;
+} LookTurn;
 
 typedef struct Senses {
     ARRAY(Perceiver) perceivers;
@@ -256,7 +256,7 @@ typedef struct Senses {
     ARRAY(Stimulus) detours; /* sounds that must find a way round */
     ARRAY(Stimulus) spare_detours;
     ARRAY(uint32_t) detour_starts;
-    ARRAY(Turn) turns;
+    ARRAY(LookTurn) turns;
     Watchers watchers;
     SenseScratch *scratch; /* by worker */
 } Senses;

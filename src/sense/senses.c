@@ -7,21 +7,21 @@ enum {
 };
 
 static bool turn_before(const void *a, const void *b) {
-    return ((const Turn *)a)->due < ((const Turn *)b)->due;
+    return ((const LookTurn *)a)->due < ((const LookTurn *)b)->due;
 }
 
 /* Lists the eyes that want to look, those that have waited longest first. False if out of memory. */
 static bool list_turns(pk_world *world) {
     Senses *senses = world->senses;
     if (!ARRAY_RESERVE(&world->allocator, senses->turns, 2 * (size_t)senses->counts.sensors)) return false;
-    Turn *turns = senses->turns.at;
+    LookTurn *turns = senses->turns.at;
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < world->agents.count; slot++) {
         if (!pki_awake(senses, slot, world->clock.now)) continue;
         for (HeapRef ref = senses->perceivers.at[slot].sensors; ref; ref = pki_sensor_at(world, ref)->next) {
             const Sensor *sensor = pki_sensor_at(world, ref);
             if (pki_sensor_def(world, sensor)->sense == PK_SENSE_VISION && pki_sensor_due(world, slot, sensor))
-                turns[count++] = (Turn){sensor->next_look, slot, ref};
+                turns[count++] = (LookTurn){sensor->next_look, slot, ref};
         }
     }
     pki_sort(turns, turns + count, count, sizeof *turns, turn_before);

@@ -20,12 +20,12 @@ static double match_cost(const Match *match, uint32_t member, uint32_t slot) {
 }
 
 /* The Hungarian method, by shortest augmenting paths. Members and slots count from 1, and slot 0 is the root. */
-typedef struct Assignment {
+typedef struct SlotMatching {
     double member_price[MAX_EXACT_MATCH + 1], slot_price[MAX_EXACT_MATCH + 1];
     uint32_t holder[MAX_EXACT_MATCH + 1];
-} Assignment;
+} SlotMatching;
 
-static void assign_member(const Match *match, Assignment *state, uint32_t member) {
+static void assign_member(const Match *match, SlotMatching *state, uint32_t member) {
     double slack[MAX_EXACT_MATCH + 1];
     uint32_t via[MAX_EXACT_MATCH + 1] = {0}, slot = 0;
     uint64_t reached = 0;
@@ -83,7 +83,7 @@ void pki_match(const Vec3 *from, const Vec3 *slots, uint32_t *slot_of, uint32_t 
     uint32_t *held = memcpy(costs + count, slot_of, count * sizeof *held);
     Match match = {from, slots, held, count, goal};
     if (count <= MAX_EXACT_MATCH) {
-        Assignment state = {0};
+        SlotMatching state = {0};
         for (uint32_t member = 1; member <= count; member++) assign_member(&match, &state, member);
         for (uint32_t slot = 1; slot <= count; slot++) slot_of[state.holder[slot] - 1] = slot - 1;
         return;

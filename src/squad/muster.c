@@ -186,7 +186,7 @@ typedef struct RankRequest {
     RankChange change;
 } RankRequest;
 
-static void take_in(pk_world *world, Squad *squad, uint32_t agent, bool leads) {
+static void muster_take_in(pk_world *world, Squad *squad, uint32_t agent, bool leads) {
     if (pki_squad_of(world, agent) != squad) {
         if (squad->count > PK_MAX_SQUAD_SIZE) return;
         if (!pki_squad_reserve(world, squad, squad->count + 1)) {
@@ -211,7 +211,7 @@ static void change_ranks(pk_world *world, const void *payload) {
     if (squad && request->change == RANK_DISBAND) disband(world, squad, false, request->agent);
     if (!squad || agent == PKI_NONE) return;
     if (request->change != RANK_LEAVE) {
-        take_in(world, squad, agent, request->change == RANK_LEAD);
+        muster_take_in(world, squad, agent, request->change == RANK_LEAD);
     } else if (pki_squad_of(world, agent) == squad) {
         pki_squad_drop(world, agent);
         if (world->agents.at[agent].flags & AGENT_VIRTUAL) pki_agent_remove(world, agent);

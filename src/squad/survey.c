@@ -7,18 +7,18 @@ enum {
     MAX_PROBES = 1 << 15
 };
 
-typedef struct Probe {
+typedef struct SurveyProbe {
     Vec3 from, to, point;
     float value;
     uint8_t kind;
     uint8_t result; /* a pk_answer_result, or PROBE_OPEN */
-} Probe;
+} SurveyProbe;
 
-static Probe *survey_probes(const pk_world *world, const Survey *survey) {
+static SurveyProbe *survey_probes(const pk_world *world, const Survey *survey) {
     return survey->probes ? pki_heap_at(&world->squads->probes, survey->probes) : NULL;
 }
 
-static bool probe_matches(const Probe *probe, pk_query_kind kind, Vec3 from, Vec3 to) {
+static bool probe_matches(const SurveyProbe *probe, pk_query_kind kind, Vec3 from, Vec3 to) {
     return probe->kind == kind && v3_equal(probe->to, to) && v3_equal(probe->from, from);
 }
 
@@ -27,15 +27,15 @@ static bool reserve_probes(pk_world *world, Survey *survey, uint32_t count) {
     uint32_t capacity = 16;
     while (capacity < count) capacity *= 2;
     Heap *heap = &world->squads->probes;
-    if (!pki_heap_regrow(&world->allocator, heap, &survey->probes, survey->capacity * sizeof(Probe),
-                         capacity * sizeof(Probe)))
+    if (!pki_heap_regrow(&world->allocator, heap, &survey->probes, survey->capacity * sizeof(SurveyProbe),
+                         capacity * sizeof(SurveyProbe)))
         return false;
     survey->capacity = capacity;
     return true;
 }
 
-static const Probe *find_probe(SurveyRun *run, pk_query_kind kind, Vec3 from, Vec3 to) {
-    const Probe *probes = survey_probes(run->world, run->survey);
+static const SurveyProbe *find_probe(SurveyRun *run, pk_query_kind kind, Vec3 from, Vec3 to) {
+    const SurveyProbe *probes = survey_probes(run->world, run->survey);
     uint32_t count = run->survey->count;
     for (uint32_t tried = 0, i = run->cursor; tried < count; tried++, i++) {
         if (i >= count) i = 0;
@@ -57,7 +57,7 @@ bool pki_survey_ask(SurveyRun *run, pk_query_kind kind, Vec3 from, Vec3 to, Answ
     query.to = to = pki_within_bounds(to);
     if (pki_level_answers(world, kind)) return pki_ask(pki_main_lane(world), &query, answer);
 
-    const Probe *known = find_probe(run, kind, from, to);
+    const SurveyProbe *known = find_probe(run, kind, from, to);
     if (known) {
         *answer = (Answer){.result = known->result, .value = known->value, .point = known->point};
         return known->result != PROBE_OPEN;
@@ -68,7 +68,7 @@ bool pki_survey_ask(SurveyRun *run, pk_query_kind kind, Vec3 from, Vec3 to, Answ
         return false;
     }
     survey_probes(world, survey)[survey->count++] =
-        (Probe){.from = from, .to = to, .kind = (uint8_t)kind, .result = PROBE_OPEN};
+        (SurveyProbe){.from = from, .to = to, .kind = (uint8_t)kind, .result = PROBE_OPEN};
     survey->open++;
     pki_ask(pki_main_lane(world), &query, answer);
     return false;
@@ -76,7 +76,7 @@ bool pki_survey_ask(SurveyRun *run, pk_query_kind kind, Vec3 from, Vec3 to, Answ
 
 void pki_survey_answer(pk_world *world, Survey *survey, const Query *query, const Answer *answer) {
     if (query->detail >= survey->count) return;
-    Probe *probe = &survey_probes(world, survey)[query->detail];
+    SurveyProbe *probe = &survey_probes(world, survey)[query->detail];
     if (probe->result != PROBE_OPEN || !probe_matches(probe, query->kind, query->from, query->to)) return;
     probe->result = (uint8_t)answer->result;
     if (query->kind == PK_QUERY_NEAREST && answer->result == PK_ANSWER_FOUND) probe->point = answer->point;
@@ -89,16 +89,19 @@ void pki_survey_clear(Survey *survey) {
 }
 
 void pki_survey_release(pk_world *world, Survey *survey) {
-    if (survey->probes) pki_heap_release(&world->squads->probes, survey->probes, survey->capacity * sizeof(Probe));
+    if (survey->probes)
+        pki_heap_release(&world->squads->probes, survey->probes, survey->capacity * sizeof(SurveyProbe));
     *survey = (Survey){0};
 }
 
 void pki_survey_archive(pk_world *world, Archive *archive, Survey *survey) {
-    static const pk_field probe_fields[] = {PK_FIELD(Probe, from, POSITION),  PK_FIELD(Probe, to, POSITION),
-                                            PK_FIELD(Probe, point, POSITION), PK_FIELD(Probe, value, FLOAT),
-                                            PK_FIELD(Probe, kind, UINT8),     PK_FIELD(Probe, result, UINT8)};
+    static const pk_field probe_fields[] = {
+        PK_FIELD(SurveyProbe, from, POSITION),  PK_FIELD(SurveyProbe, to, POSITION),
+        PK_FIELD(SurveyProbe, point, POSITION), PK_FIELD(SurveyProbe, value, FLOAT),
+        PK_FIELD(SurveyProbe, kind, UINT8),     PK_FIELD(SurveyProbe, result, UINT8)};
     static const pk_field survey_fields[] = {PK_FIELD(Survey, count, UINT32)};
-    static const pk_table probe_table = PK_TABLE(Probe, probe_fields), survey_table = PK_TABLE(Survey, survey_fields);
+    static const pk_table probe_table = PK_TABLE(SurveyProbe, probe_fields),
+                          survey_table = PK_TABLE(Survey, survey_fields);
 
     pki_archive_record(archive, "survey", &survey_table, survey);
     if (!survey->count) return;
@@ -107,7 +110,7 @@ void pki_survey_archive(pk_world *world, Archive *archive, Survey *survey) {
         pki_archive_fail_memory(archive);
         return;
     }
-    Probe *probes = survey_probes(world, survey);
+    SurveyProbe *probes = survey_probes(world, survey);
     pki_archive_list(archive, "probes", &probe_table, probes, &survey->count, survey->capacity);
     for (uint32_t i = 0; pki_archive_loading(archive) && i < survey->count; i++)
         survey->open += probes[i].result == PROBE_OPEN;
