@@ -37,12 +37,20 @@ static void begin_node_entry(Account *account, const Tree *tree, const char *rol
     put_number(account, "line", node->line ? (double)node->line : NAN);
 }
 
-static void say_selection(Account *account, const pk_node_info *node) {
-    if (*node->predicate)
-        SAY(account, "It takes the branch `when: %s`", node->predicate);
+static void say_selector_branch(Account *account, const pk_node_info *node) {
+    if (*node->branch)
+        SAY(account, "the branch \"%s\"", node->branch);
+    else if (*node->predicate)
+        SAY(account, "the branch `when: %s`", node->predicate);
     else
-        SAY(account, "It takes the default branch");
+        SAY(account, "the default branch");
+}
+
+static void say_selection(Account *account, const pk_node_info *node) {
+    SAY(account, "It takes ");
+    say_selector_branch(account, node);
     say_source(account, node);
+    if (*node->branch && *node->predicate) SAY(account, ", since `%s` holds", node->predicate);
     SAY(account, ".");
 }
 
@@ -52,7 +60,10 @@ static void tell_passed_branches(Account *account, const Tree *tree, int32_t tak
     for (int32_t index = selector + 1; index < taken; index++) {
         if (tree->nodes[index].parent != selector) continue;
         begin_node_entry(account, tree, "passed", index);
-        SAY(account, "It skips a branch");
+        if (*tree->nodes[index].branch)
+            SAY(account, "It skips \"%s\"", tree->nodes[index].branch);
+        else
+            SAY(account, "It skips a branch");
         say_source(account, &tree->nodes[index]);
         SAY(account, ", since `%s` is false.", tree->nodes[index].predicate);
         entry_end(account);
@@ -129,12 +140,11 @@ static void say_abort_cause(Account *account, const Tree *tree) {
     SAY(account, "by ");
     say_node(account, by);
     say_source(account, by);
-    if (winner && *winner->predicate)
-        SAY(account, ", for the branch `when: %s`", winner->predicate);
-    else if (winner && *winner->branch)
+    if (winner && !strcmp(by->kind, "selector")) {
+        SAY(account, ", for ");
+        say_selector_branch(account, winner);
+    } else if (winner)
         SAY(account, ", for the action %s", winner->branch);
-    else if (winner)
-        SAY(account, ", for the default branch");
     else if (!strcmp(by->kind, "selector"))
         SAY(account, ", when no branch held");
     else if (!strcmp(by->kind, "utility"))

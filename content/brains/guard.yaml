@@ -34,27 +34,35 @@ types:
 trees:
   guard:
     selector:
-      - when: not exists(guard.post)
+      - name: take up his post
+        when: not exists(guard.post)
         do: {set: {guard.post: self.position, guard.post_facing: self.facing}}
-      - when: seen.level >= high and seen.age < 0.5
+      - name: chase
+        when: seen.level >= high and seen.age < 0.5
         do: {tree: guard_chase}
       # While he is busy, more of the same from the same place is not news.
-      - when: >-
+      - name: take a lead
+        when: >-
           latest_threat(medium).sensed_at > guard.known_until and
           (not guard.busy or distance(latest_threat(medium), guard.lead) > 2 or
           latest_threat(medium).sensed_at > guard.known_until + 4)
         do: {tree: guard_take_lead}
-      - when: tagged('help').sensed_at > guard.known_until and not guard.busy
+      - name: answer a call
+        when: tagged('help').sensed_at > guard.known_until and not guard.busy
         do:
           - log: On my way!
           - set: {guard.busy: true, guard.lead: tagged('help').position, guard.known_until: tagged('help').sensed_at}
-      - when: guard.busy
+      - name: investigate
+        when: guard.busy
         do: {tree: guard_investigate}
-      - when: latest_threat(low).sensed_at > guard.known_until
+      - name: look
+        when: latest_threat(low).sensed_at > guard.known_until
         do: {tree: guard_look}
-      - when: exists(guard.route)
+      - name: patrol
+        when: exists(guard.route)
         do: {tree: guard_patrol}
-      - do: {tree: guard_keep_post}
+      - name: keep post
+        do: {tree: guard_keep_post}
 
   guard_chase:
     - log: Stop right there!

@@ -106,7 +106,7 @@ typedef struct pk_node_info {
     const char *kind;      /* "selector", "wait", or a registered name */
     const char *label;     /* its first argument as written, or the name of its subtree or utility set */
     const char *predicate; /* under a selector: its `when` */
-    const char *branch;    /* "then" or "else" under an `if`; the action's name under a utility set */
+    const char *branch;    /* the name of its selector's branch or its utility action; "then" or "else" under an `if` */
 } pk_node_info;
 
 PK_API pk_status pk_tree_get_nodes(const pk_world *world, uint32_t tree, pk_node_info *out, uint32_t capacity,

@@ -130,10 +130,12 @@ static void read_parallel(TreeBuilder *builder, const NodeText *text) {
 }
 
 typedef struct BranchKeys {
+    const char *name;
     pk_item when, body;
 } BranchKeys;
 
 static const pk_key branch_keys[] = {
+    PK_KEY(BranchKeys, name, TEXT, NULL, "What explanations and the studio call it."),
     PK_KEY(BranchKeys, when, EXPRESSION, NULL, "Without one, the branch always holds."),
     {"do", PK_KEY_NODE, offsetof(BranchKeys, body), .flags = PK_KEY_REQUIRED},
 };
@@ -149,6 +151,8 @@ static void read_selector(TreeBuilder *builder, const NodeText *text) {
         uint32_t child = keys.body ? pki_compile_node(builder, keys.body, text->inside) : NO_NODE;
         if (child == NO_NODE) continue;
         builder->nodes.at[child].when = when;
+        builder->nodes.at[child].branch =
+            pki_text(builder->compiler->world, pki_compile_name(builder->compiler, keys.name));
         builder->nodes.at[child].branch_item = branch;
     }
 }

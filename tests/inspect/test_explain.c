@@ -16,8 +16,8 @@
     "  ears: {sense: hearing}\n"
 #define GUARD_AND(thief)                                                                                               \
     SENSORS                                                                                                            \
-        "agents:\n  - {name: guard, at: [3.5, 2.5], facing: 90, sensors: [eyes, ears]}\n  - {name: thief, at: " thief  \
-        "}\n"
+    "agents:\n  - {name: guard, at: [3.5, 2.5], facing: 90, sensors: [eyes, ears]}\n  - {name: thief, at: " thief "}"  \
+                                                                                                                  "\n"
 
 static Explanation told;
 
@@ -93,7 +93,7 @@ static const char sentry[] =
             "  watch:\n"
             "    selector:\n"
             "      - {when: awareness == high, do: {wait: 5}}\n"
-            "      - do: wait_forever\n"
+            "      - {name: stand guard, do: wait_forever}\n"
             "agents:\n"
             "  - {name: guard, at: [3.5, 2.5], facing: 90, sensors: [eyes], tree: watch}\n"
             "  - {name: \"thi\\eef\", at: [20, 2.5]}\n"
@@ -104,7 +104,7 @@ static void the_branch_and_the_abort_are_told_from_the_step_that_made_them(void 
     /* With frames a second apart, the choice at 1.1 s shows only in the frame after it. */
     for (int interval = 0; interval < 2; interval++) {
         pk_recording *recording = record_scenario(sentry, 3, interval);
-        assert_contains(why(recording, "guard", 1.09, NULL), "the default branch");
+        assert_contains(why(recording, "guard", 1.09, NULL), "It takes the branch \"stand guard\"");
         assert_contains(told.text.text, "since `awareness == high` is false");
         assert_contains(why(recording, "guard", 1.1, NULL), "It takes the branch `when: awareness == high`");
         assert_contains(told.text.text, "scene.yaml:8)");
