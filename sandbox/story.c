@@ -45,6 +45,8 @@ static void say_awareness(const Sentence *sentence) {
         say_place(sentence, " at");
     } else {
         SAY(sentence, "%s %s", event->to == PK_AWARENESS_NONE ? "forgets" : "is losing track of", whom);
+        /* It may still see the one that it no longer hears. */
+        if (sentence->target && event->detail != PK_SENSE_VISION) SAY(sentence, " by %s", pk_sense_text(event->detail));
     }
     SAY(sentence, ": %s -> %s", pk_awareness_text((pk_awareness)event->from),
         pk_awareness_text((pk_awareness)event->to));
@@ -102,7 +104,10 @@ static void say_predicate(const Sentence *sentence) {
         SAY(sentence, "takes %s", *event->name ? event->name : "a connection");
         say_place(sentence, " to");
         break;
-    case PK_EVENT_SOUND: SAY(sentence, "makes a sound of range %g %s", event->value, event->text); break;
+    case PK_EVENT_SOUND:
+        SAY(sentence, "makes a sound of range %g", event->value);
+        if (*event->text) SAY(sentence, " (%s)", event->text);
+        break;
     case PK_EVENT_CLAIM: say_place(sentence, event->to ? "claims cover at" : "leaves cover at"); break;
     case PK_EVENT_SPAWN: say_place(sentence, "appears at"); break;
     case PK_EVENT_REMOVAL: SAY(sentence, "is gone"); break;

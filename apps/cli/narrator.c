@@ -6,8 +6,8 @@
 #define MAX_LISTED_BODIES 12
 
 static bool is_routine(const pk_event *event) {
-    static const char *const leaves[] = {"log",        "set",        "check",       "wait", "wait_forever",
-                                         "wait_until", "wait_while", "follow_slot", "serve"};
+    static const char *const leaves[] = {"log",        "set",         "check", "wait", "wait_forever", "wait_until",
+                                         "wait_while", "follow_slot", "serve", "face", "look_at",      "set_sensor"};
     if (event->kind == PK_EVENT_NODE || event->kind == PK_EVENT_BOARD || event->kind == PK_EVENT_SLOT) return true;
     for (uint32_t i = 0; event->kind == PK_EVENT_ACTION && i < PK_COUNT(leaves); i++)
         if (strcmp(event->name, leaves[i]) == 0) return true;
@@ -50,7 +50,8 @@ uint32_t narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbo
                        uint32_t count) {
     uint32_t used = !narrator->verbose && is_done_at_once(events, count) ? 2 : 1;
     const pk_event *event = &events[used - 1];
-    if (!narrator->verbose && (is_routine(event) || is_repeat(narrator, event))) {
+    bool stayed = used == 2 && event->to == PK_SUCCESS && strcmp(event->name, "move_to") == 0;
+    if (!narrator->verbose && (stayed || is_routine(event) || is_repeat(narrator, event))) {
         narrator->left_out += used;
         return used;
     }
