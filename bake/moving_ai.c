@@ -43,7 +43,7 @@ static pk_status read_side(const Lines *lines, const char *key, const char *valu
     double number = 0;
     if (*side)
         return pk_error_set(lines->error, PK_ERROR_FORMAT, "%s:%u: repeated %s", lines->name, lines->number, key);
-    if (!pk_text_to_number(value, &number) || !(number >= 1) || (number < 1e9 && number != (uint32_t)number)) {
+    if (!pk_number_parse(value, &number) || !(number >= 1) || (number < 1e9 && number != (uint32_t)number)) {
         return pk_error_set(lines->error, PK_ERROR_FORMAT, "%s:%u: %s must be a whole number above 0, not '%s'",
                             lines->name, lines->number, key, value);
     }

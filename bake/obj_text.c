@@ -40,7 +40,7 @@ static pk_status tidy_vertex(ObjText *obj, char *rest) {
         const char *word = next_word(&rest);
         double number;
         if (!word) return pk_error_set(&obj->cause, PK_ERROR_FORMAT, "a vertex needs three coordinates");
-        if (!pk_text_to_number(word, &number)) {
+        if (!pk_number_parse(word, &number)) {
             return pk_error_set(&obj->cause, PK_ERROR_FORMAT,
                                 "the coordinate '%.40s' is not a finite number such as 1.5 (NaN is not allowed)", word);
         }

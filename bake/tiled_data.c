@@ -27,7 +27,7 @@ static const char *from_array(const json_t *array, uint32_t *ids, size_t count) 
     for (size_t i = 0; i < count; i++) {
         const json_t *id = json_array_get(array, i);
         double number = json_number_value(id);
-        bool quoted = json_is_string(id) && pk_text_to_number(json_string_value(id), &number);
+        bool quoted = json_is_string(id) && pk_number_parse(json_string_value(id), &number);
         if (!(quoted || json_is_number(id)) || number < INT32_MIN || number > UINT32_MAX) return not_an_id;
         ids[i] = (uint32_t)(int64_t)number;
     }

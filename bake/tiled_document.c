@@ -218,7 +218,7 @@ double pki_tiled_number(const json_t *object, const char *key, double absent) {
     if (!value) return absent;
     if (json_is_number(value)) return json_number_value(value);
     double number;
-    return json_is_string(value) && pk_text_to_number(json_string_value(value), &number) ? number : NAN;
+    return json_is_string(value) && pk_number_parse(json_string_value(value), &number) ? number : NAN;
 }
 
 const char *pki_tiled_text(const json_t *object, const char *key) {

@@ -62,7 +62,7 @@ static double next_number(const char **text) {
     if (length < sizeof word) memcpy(word, *text, length);
     *text += length + strspn(*text + length, ", \t\r\n");
     double number;
-    return pk_text_to_number(word, &number) ? number : NAN;
+    return pk_number_parse(word, &number) ? number : NAN;
 }
 
 static bool list_corners(const json_t *corners, TiledShape *shape) {

@@ -112,8 +112,8 @@ static bool set_up_guards(pk_world *world, uint32_t *finished) {
         branches[i] = pk_node_when(assets, names[i], build_routine(assets, routines[i]));
     }
     pk_assets_define(assets, "trees", "guard", pk_node_group(assets, "selector", branches, BRANCHES));
-    pk_type_def type;
-    pk_type_def_init(&type, sizeof type);
+    pk_agent_type_def type;
+    pk_agent_type_def_init(&type, sizeof type);
     type.tree = "guard";
     pk_assets_add_type(assets, "guard", &type);
     sound = sound && pk_world_set_assets(world, assets) == PK_OK;

@@ -23,8 +23,8 @@ static void define_guard(pk_world *world) {
     pk_assets_define(assets, "trees", "watch",
                      PK_SELECTOR(assets, pk_node_when(assets, "awareness == high", pk_node_leaf(assets, "wait", "2")),
                                  pk_node_when(assets, NULL, pk_node_leaf(assets, "wait_forever", NULL))));
-    pk_type_def type;
-    pk_type_def_init(&type, sizeof type);
+    pk_agent_type_def type;
+    pk_agent_type_def_init(&type, sizeof type);
     type.sensors = (const char *[]){"eyes"};
     type.sensor_count = 1;
     type.tree = "watch";

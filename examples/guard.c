@@ -50,8 +50,8 @@ static void define_guard(pk_world *world) {
     eyes.handler = "react";
 
     const char *const sensors[] = {"eyes"};
-    pk_type_def guard;
-    pk_type_def_init(&guard, sizeof guard);
+    pk_agent_type_def guard;
+    pk_agent_type_def_init(&guard, sizeof guard);
     guard.sensors = sensors;
     guard.sensor_count = PK_COUNT(sensors);
 

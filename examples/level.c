@@ -42,8 +42,8 @@ static void *build_pack(size_t *size) {
     pk_sensor_def_init(&eyes, sizeof eyes);
     eyes.cones = &cone;
     eyes.cone_count = 1;
-    pk_type_def guard;
-    pk_type_def_init(&guard, sizeof guard);
+    pk_agent_type_def guard;
+    pk_agent_type_def_init(&guard, sizeof guard);
     guard.sensors = (const char *const[]){"eyes"};
     guard.sensor_count = 1;
     pk_assets *assets = pk_assets_create(NULL);

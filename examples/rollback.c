@@ -43,8 +43,8 @@ static void define_guard(void) {
         assets, "trees", "watch",
         PK_SELECTOR(assets, pk_node_when(assets, "awareness == high", chase), pk_node_when(assets, NULL, wander)));
 
-    pk_type_def guard;
-    pk_type_def_init(&guard, sizeof guard);
+    pk_agent_type_def guard;
+    pk_agent_type_def_init(&guard, sizeof guard);
     guard.sensors = (const char *const[]){"eyes"};
     guard.sensor_count = 1;
     guard.tree = "watch";

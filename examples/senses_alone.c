@@ -45,8 +45,8 @@ static void define_sentry(pk_world *world) {
     ears.sense = PK_SENSE_HEARING;
 
     const char *const sensors[] = {"eyes", "ears"};
-    pk_type_def sentry;
-    pk_type_def_init(&sentry, sizeof sentry);
+    pk_agent_type_def sentry;
+    pk_agent_type_def_init(&sentry, sizeof sentry);
     sentry.sensors = sensors;
     sentry.sensor_count = PK_COUNT(sensors);
 

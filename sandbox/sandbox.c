@@ -74,7 +74,7 @@ static uint64_t seed_of(const pk_sandbox_def *def, const pk_assets *assets) {
     double seed;
     if (def->has_seed) return def->seed;
     const char *text = pk_item_get_text(assets, pk_item_get(assets, pk_assets_root(assets), "seed"));
-    return pk_text_to_number(text, &seed) && seed >= 0 && seed < 1e19 ? (uint64_t)seed : 1;
+    return pk_number_parse(text, &seed) && seed >= 0 && seed < 1e19 ? (uint64_t)seed : 1;
 }
 
 static pk_status start(pk_sandbox *sandbox, pk_assets *assets) {

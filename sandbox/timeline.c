@@ -301,7 +301,7 @@ static void read_face(const Script *script, Cue *cue) {
     static const pk_key point = {.name = "face", .kind = PK_KEY_POSITION};
     double number;
     cue->facing = NAN;
-    if (pk_text_to_number(pk_item_get_text(script->assets, cue->face), &number))
+    if (pk_number_parse(pk_item_get_text(script->assets, cue->face), &number))
         pk_item_read_key(script->assets, cue->face, &angle, &cue->facing);
     else if (pk_item_read_key(script->assets, cue->face, &point, &cue->face_point))
         cue->face_point = pks_on_floor(script, cue->face_point);

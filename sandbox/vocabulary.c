@@ -222,7 +222,7 @@ pk_status pks_declare(pk_sandbox *sandbox) {
 static void check_number(pk_assets *assets, pk_item map, const pk_key *key) {
     pk_item value = pk_item_get(assets, map, key->name);
     double number;
-    if (pk_text_to_number(pk_item_get_text(assets, value), &number)) pk_item_read_key(assets, value, key, &number);
+    if (pk_number_parse(pk_item_get_text(assets, value), &number)) pk_item_read_key(assets, value, key, &number);
 }
 
 static void check_perform(pk_assets *assets, pk_item node) {

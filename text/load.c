@@ -91,7 +91,7 @@ static bool check_version(Loader *loader, pk_item file) {
     pk_item value = pk_item_find(assets, file, spelling);
     const char *text = pk_item_get_text(assets, value);
     double version = 0;
-    if (text && pk_text_to_number(text, &version) && version > PK_FORMAT_VERSION) {
+    if (text && pk_number_parse(text, &version) && version > PK_FORMAT_VERSION) {
         pk_assets_report(assets, value, "format version %.20s is newer than this release of Picket, which reads %d",
                          text, PK_FORMAT_VERSION);
         return false;

@@ -74,7 +74,7 @@ static Value parse_alias(Parser *parser, uint32_t depth) {
     const pk_assets *index = parser->anchor_index;
     pk_item entry = index ? pk_item_find(index, pk_assets_root(index), name) : 0;
     double number = 0;
-    if (!entry || !pk_text_to_number(pk_item_get_text(index, entry), &number)) {
+    if (!entry || !pk_number_parse(pk_item_get_text(index, entry), &number)) {
         pk_assets_report(parser->assets, here(parser), "unknown alias '*%.80s': no value before it is marked '&%.80s'",
                          name, name);
         return (Value){0};

@@ -98,8 +98,8 @@ static bool check_value(GivenOption *given) {
     }
     if (option->kind != OPTION_NUMBER && option->kind != OPTION_WHOLE) return true;
     bool whole = option->kind == OPTION_WHOLE;
-    if (pk_text_to_number(given->text, &given->number) && given->number >= option->min &&
-        given->number <= option->max && (!whole || given->number == floor(given->number)))
+    if (pk_number_parse(given->text, &given->number) && given->number >= option->min && given->number <= option->max &&
+        (!whole || given->number == floor(given->number)))
         return true;
     complain("--%s must be a %snumber from %.16g to %.16g, not '%s'", option->name, whole ? "whole " : "", option->min,
              option->max, given->text);

@@ -89,7 +89,7 @@ static bool execute(const Arguments *arguments, Sweep *sweep, const SweepSetting
     pk_sandbox_destroy(sandbox);
     double seed = 1;
     pk_item written = pk_item_get(scenario.assets, pk_assets_root(scenario.assets), "seed");
-    if (written) pk_text_to_number(pk_item_get_text(scenario.assets, written), &seed);
+    if (written) pk_number_parse(pk_item_get_text(scenario.assets, written), &seed);
     sweep->first_seed = (uint64_t)option_number(arguments, "seed", seed);
     pk_error error;
     pk_status status = PK_OK;

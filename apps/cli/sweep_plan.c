@@ -19,7 +19,7 @@ static bool read_numbers(const char *text, char separator, Axis *axis) {
         size_t size = strcspn(text, (char[]){separator, ' ', 0});
         if (size >= sizeof word) return false;
         snprintf(word, sizeof word, "%.*s", (int)size, text);
-        if (!pk_text_to_number(word, &axis->values[axis->count]) || !isfinite(axis->values[axis->count])) return false;
+        if (!pk_number_parse(word, &axis->values[axis->count]) || !isfinite(axis->values[axis->count])) return false;
         axis->count++;
         text += size + strspn(text + size, " ");
         if (*text != separator) return !*text;
@@ -158,12 +158,12 @@ static pk_item placed_text(pk_assets *assets, const char *text, pk_item near) {
 
 static void apply_value(pk_assets *assets, const char *path, double value) {
     char text[32];
-    pk_text_from_number(value, text);
+    pk_number_format(value, text);
     const char *rest = path;
     pk_item item = pk_assets_root(assets);
     for (pk_item next; *rest && (next = descend(assets, item, &rest)) != 0;) item = next;
     double old;
-    if (!*rest && pk_text_to_number(pk_item_get_text(assets, item), &old))
+    if (!*rest && pk_number_parse(pk_item_get_text(assets, item), &old))
         pk_item_set_text(assets, item, text);
     else if (!*rest)
         pk_assets_report(assets, item, "--vary %.200s: this is not a number", path);

@@ -41,7 +41,7 @@ static const char *value_as_text(Account *account, const pk_value *value) {
     }
 }
 
-static void tell_value(Account *account, const pk_board_entry *entry) {
+static void tell_value(Account *account, const pk_value_info *entry) {
     const pk_value *value = &entry->value;
     entry_begin(account);
     put_text(account, "board", *entry->board ? entry->board : NULL);
@@ -66,7 +66,7 @@ static void tell_value(Account *account, const pk_board_entry *entry) {
 }
 
 /* An input that the game computed is not in a recording, and its stand-in reads as zero or absent. */
-static bool is_unrecorded_input(const Account *account, const pk_board_entry *entry) {
+static bool is_unrecorded_input(const Account *account, const pk_value_info *entry) {
     const pk_value *value = &entry->value;
     if (!account->recording || *entry->board || value->number != 0 || value->id || value->position.x != 0 ||
         value->position.y != 0 || value->position.z != 0)
@@ -81,7 +81,7 @@ static bool is_unrecorded_input(const Account *account, const pk_board_entry *en
 }
 
 void tell_values(Account *account) {
-    FETCH_LIST(pk_board_entry, entries, count, pk_agent_get_values, account->world, account->agent);
+    FETCH_LIST(pk_value_info, entries, count, pk_agent_get_values, account->world, account->agent);
     part_begin(account, "values", "Properties and boards");
     for (uint32_t i = 0; i < count; i++)
         if (!is_unrecorded_input(account, &entries[i])) tell_value(account, &entries[i]);

@@ -38,7 +38,7 @@ bool request_text(const Request *request, const char *name, char *out, size_t ca
 
 bool request_number(Request *request, const char *name, double min, double max, double *out) {
     char text[64];
-    if (request_text(request, name, text, sizeof text) && pk_text_to_number(text, out) && *out >= min && *out <= max)
+    if (request_text(request, name, text, sizeof text) && pk_number_parse(text, out) && *out >= min && *out <= max)
         return true;
     request_refuse(request, HTTP_BAD_REQUEST, "'%s' must be a number from %g to %g", name, min, max);
     return false;

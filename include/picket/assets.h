@@ -134,9 +134,10 @@ typedef struct pk_key {
     uint32_t offset;
     const char *initial; /* the default, as it would be written; null: the struct's member is left alone */
     const char *description;
-    double min, max;
     const char *words; /* "none|low|medium|high" */
+    double min, max;
     const struct pk_schema *nested;
+    const void *reserved_pointer;
     uint32_t flags;
     uint32_t reserved;
 } pk_key;
@@ -176,9 +177,9 @@ PK_API bool pk_item_read_key(pk_assets *assets, pk_item item, const pk_key *key,
 PK_API pk_item pk_item_write(pk_assets *assets, const pk_schema *schema, const void *record);
 
 /* A decimal number, the same in any locale and on any platform. False unless all of `text` is one. */
-PK_API bool pk_text_to_number(const char *text, double *out);
+PK_API bool pk_number_parse(const char *text, double *out);
 /* A short text that reads back as exactly `number`. */
-PK_API void pk_text_from_number(double number, char out[32]);
+PK_API void pk_number_format(double number, char out[32]);
 
 #ifdef __cplusplus
 }

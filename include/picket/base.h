@@ -9,6 +9,9 @@
  *   bytes apart, and sets `count` to how many there are. A call that gives one record takes (out, sizeof *out).
  * - A call that gives bytes takes (buffer, capacity, &size). If they do not fit it returns PK_ERROR_CAPACITY and
  *   sets `size` to what is needed.
+ * - Structs grow at their end, but for ids, vectors and those that say that they never do. None has implicit padding
+ *   on a 32- or a 64-bit target: members called `reserved` take its place, and must be zero.
+ * - Enumerations gain values. Skip those that you do not know.
  * - One thread at a time uses an object. Separate objects need no lock. */
 #ifndef PICKET_BASE_H
 #define PICKET_BASE_H
@@ -64,7 +67,8 @@ enum {
 
 PK_API const char *pk_status_text(pk_status status);
 
-/* Why a call failed, for calls that have no object to keep the message. May always be null. */
+/* Why a call failed, for calls that have no object to keep the message. May always be null. This struct never
+ * grows. */
 typedef struct pk_error {
     pk_status status;
     char message[508];

@@ -46,6 +46,7 @@ typedef struct pk_draw_item {
     pk_vec3 points[3]; /* on the floor, but for the tops of walls: lift them a little in a 3D view */
     uint32_t reserved;
     const char *text; /* never null; valid until the world next changes */
+    const void *reserved_pointer;
 } pk_draw_item;
 
 typedef struct pk_draw_def {
@@ -58,7 +59,7 @@ typedef struct pk_draw_def {
 
 PK_API void pk_draw_def_init(pk_draw_def *def, uint32_t size);
 /* Lists the items; those of one figure follow one another, its triangles first. A cone is drawn if its `draw` flag and
- * its sensor's `preview` are set, and is cut by the built-in level at eye height. `def` may be null. It changes nothing
+ * its sensor's are set, and is cut by the built-in level at eye height. `def` may be null. It changes nothing
  * in the simulation. Not from a callback. */
 PK_API pk_status pk_world_draw(pk_world *world, const pk_draw_def *def, pk_draw_item *out, uint32_t capacity,
                                uint32_t stride, uint32_t *count);

@@ -15,11 +15,6 @@ extern "C" {
 #define PK_MAX_STACK_SIZE 65536
 #define PK_MAX_CHANNELS 64
 
-enum {
-    /* A flag of an action or a node whose first argument is a name: events call it by that name, not its own. */
-    PK_NAMED_BY_ARGUMENT = 2
-};
-
 typedef uint32_t pk_node_kind;
 enum {
     /* `update` is a function that yields children; see PK_BEGIN. It is called at the start and whenever a child has

@@ -9,6 +9,7 @@
 #include "level.h"
 #include "manifest.h"
 #include "move.h"
+#include "nodes.h"
 #include "pack.h"
 #include "paths.h"
 #include "queries.h"

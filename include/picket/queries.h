@@ -51,6 +51,7 @@ typedef struct pk_answer {
     pk_vec3 point;
     uint32_t point_count;
     const pk_vec3 *points;
+    const void *reserved_pointer;
 } pk_answer;
 
 /* Called on the stepping thread with a batch of one kind. It answers with pk_world_answer before it returns; a query

@@ -16,7 +16,7 @@ extern "C" {
 #endif
 
 #define PK_RECORDING_VERSION 1
-/* A kind of event, in a mask of kinds. */
+/* A kind of event, in a mask of kinds. Every kind is below 64. */
 #define PK_EVENT_BIT(kind) (UINT64_C(1) << (kind))
 
 /* Recording. */
@@ -124,6 +124,7 @@ typedef struct pk_recorded_agent {
     uint64_t user;
     double from, until;             /* when it first appears, and when it is last there */
     const char *name, *type, *team; /* as they first were; never null, and they last as long as the recording */
+    const void *reserved_pointer;
 } pk_recorded_agent;
 
 /* Everyone who is ever in it, in order of appearance. */

@@ -33,11 +33,14 @@ typedef struct pk_context {
     uint64_t step; /* steps taken before this one */
 } pk_context;
 
+/* The `flags` of an input, an action, a node or a list of targets. */
 enum {
     /* The callbacks may run on several threads at once, for different agents. They then call only pk_context_
      * functions and those that take a const world. Without this flag they run on the stepping thread, in id order,
      * and may call anything that does not say otherwise. */
-    PK_THREAD_SAFE = 1
+    PK_THREAD_SAFE = 1,
+    /* Of an action or a node whose first argument is a name: events call it by that name, not its own. */
+    PK_NAMED_BY_ARGUMENT = 2
 };
 
 /* The agent's own random stream, from 0 up to 1. */
@@ -138,16 +141,16 @@ PK_API pk_status pk_agent_get_number(const pk_world *world, pk_agent_id agent, c
 /* What such a name holds, and for whom. Either result may be null. */
 PK_API pk_status pk_world_get_value_type(pk_world *world, const char *name, pk_type *type, pk_scope *scope);
 
-typedef struct pk_board_entry {
+typedef struct pk_value_info {
     pk_value value;
     const char *board; /* empty for a property */
     const char *key;
     pk_scope scope;
     uint32_t reserved;
-} pk_board_entry;
+} pk_value_info;
 
 /* Every property and board key that the agent can see. The texts last as long as the world. */
-PK_API pk_status pk_agent_get_values(const pk_world *world, pk_agent_id agent, pk_board_entry *out, uint32_t capacity,
+PK_API pk_status pk_agent_get_values(const pk_world *world, pk_agent_id agent, pk_value_info *out, uint32_t capacity,
                                      uint32_t stride, uint32_t *count);
 
 /* An expression of the host's own, for tests and debuggers. Live reloads do not affect it, except that it is absent

@@ -50,13 +50,13 @@ typedef struct pk_sensor_def {
     const pk_cone_def *cones; /* for vision */
     const char *handler;      /* a registered name, or null */
     uint32_t cone_count;
-    uint32_t cone_stride; /* default sizeof(pk_cone_def) */
+    uint32_t cone_stride; /* 0, the default, is the first cone's own `size` */
     pk_detects detects;   /* default PK_DETECTS_OTHERS */
     int32_t max_links;    /* default 16 */
     float eye_height;     /* or ear height; default 1.6 */
     float threshold;      /* the least visibility that is seen, 0 to 1; default 0.1 */
     float acuity;         /* multiplies the range of sounds; default 1 */
-    uint32_t preview;     /* whether debug drawing shows its cones; default 1 */
+    uint32_t draw;        /* whether debug drawing shows its cones; default 1 */
 } pk_sensor_def;
 
 PK_API void pk_cone_def_init(pk_cone_def *def, uint32_t size);
@@ -104,7 +104,7 @@ typedef struct pk_sensor_settings {
     float range_scale; /* multiplies each cone's range, or the acuity; 0 to 1000, default 1 */
     float delay_scale; /* multiplies each cone's delay; 0 to 1000, default 1 */
     uint32_t enabled;  /* 0: it senses nothing, and its links cool down; default 1 */
-    uint32_t preview;  /* whether debug drawing shows its cones */
+    uint32_t draw;     /* whether debug drawing shows its cones */
 } pk_sensor_settings;
 
 PK_API pk_status pk_sensor_get_settings(const pk_world *world, pk_agent_id agent, const char *sensor,
@@ -209,7 +209,7 @@ PK_API pk_status pk_world_make_sound(pk_world *world, const pk_sound_def *def, p
 typedef struct pk_report_def {
     uint32_t size;
     pk_awareness awareness; /* default high */
-    pk_agent_id about;      /* null for something unknown */
+    pk_agent_id target;     /* whom it is about; null for something unknown */
     double cooldown;        /* seconds from high to none; default 3 */
     pk_vec3 position;       /* where it is said to be */
     uint32_t reserved;

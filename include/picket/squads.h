@@ -176,6 +176,7 @@ typedef struct pk_duty_info {
     float need;
     uint32_t serving; /* the helper's brain has taken it up */
     const char *duty; /* lasts as long as the world */
+    const void *reserved_pointer;
 } pk_duty_info;
 
 /* Who helps whom. Not for thread-safe callbacks. */
@@ -189,6 +190,7 @@ typedef struct pk_claim_info {
     float score;
     uint32_t low;      /* it hides only someone who crouches */
     const char *query; /* lasts as long as the world */
+    const void *reserved_pointer;
 } pk_claim_info;
 
 /* The cover points that are claimed, in the order of their agents' ids. */

@@ -88,7 +88,7 @@ typedef struct pk_tree_info {
     uint32_t node_count;
     uint32_t state_bytes; /* all that an agent keeps to run it */
     uint32_t thread_safe; /* 0: its agents think on the stepping thread */
-    uint32_t is_runnable; /* 0: it needs arguments, so it serves only as a subtree */
+    uint32_t runnable;    /* 0: it needs arguments, so it serves only as a subtree */
     const char *name;
     const char *section; /* "trees", "utility", or "types" for a tree that is written inside a type */
 } pk_tree_info;

@@ -95,7 +95,7 @@ PK_API pk_status pk_agent_get_relation(const pk_world *world, pk_agent_id agent,
 
 /* A kind of agent. Every field is a key of `types` in a file, and the item that pk_assets_add_type returns takes
  * the other keys: signals, reports, set, and the host's properties. */
-typedef struct pk_type_def {
+typedef struct pk_agent_type_def {
     uint32_t size;
     uint32_t sensor_count;
     const char *const *sensors; /* names; any number */
@@ -104,10 +104,10 @@ typedef struct pk_type_def {
     const char *base;           /* a type to take the other keys from, or null */
     float speed;                /* metres a second; NaN, the default, is the base's or 3 */
     float radius;               /* NaN, the default, is the base's or 0.4 */
-} pk_type_def;
+} pk_agent_type_def;
 
-PK_API void pk_type_def_init(pk_type_def *def, uint32_t size);
-PK_API pk_item pk_assets_add_type(pk_assets *assets, const char *name, const pk_type_def *def);
+PK_API void pk_agent_type_def_init(pk_agent_type_def *def, uint32_t size);
+PK_API pk_item pk_assets_add_type(pk_assets *assets, const char *name, const pk_agent_type_def *def);
 
 typedef struct pk_agent_def {
     uint32_t size;
@@ -118,6 +118,7 @@ typedef struct pk_agent_def {
     pk_vec3 position;    /* of its feet */
     float facing;
     const char *name; /* for recordings and messages; may be null */
+    const void *reserved_pointer;
 } pk_agent_def;
 
 PK_API void pk_agent_def_init(pk_agent_def *def, uint32_t size);
@@ -138,6 +139,7 @@ typedef struct pk_agent_info {
     const char *name;    /* never null; valid until an agent is created or the world is loaded */
     const char *type;    /* never null */
     const char *team;    /* never null */
+    const void *reserved_pointer;
 } pk_agent_info;
 
 PK_API pk_status pk_agent_get_info(const pk_world *world, pk_agent_id agent, pk_agent_info *out, uint32_t size);

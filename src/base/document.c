@@ -79,7 +79,7 @@ pk_item pk_item_text(pk_assets *assets, const char *text) {
 
 pk_item pk_item_number(pk_assets *assets, double number) {
     char text[32];
-    pk_text_from_number(number, text);
+    pk_number_format(number, text);
     return pk_item_text(assets, text);
 }
 

@@ -52,14 +52,14 @@ static bool parse_scalar(const char *text, const pk_key *key, void *out) {
         *(uint32_t *)out = index % 2;
         return true;
     case PK_KEY_INT:
-        if (!pk_text_to_number(text, &number) || number != floor(number) || fabs(number) > INT32_MAX) return false;
+        if (!pk_number_parse(text, &number) || number != floor(number) || fabs(number) > INT32_MAX) return false;
         *(int32_t *)out = (int32_t)number;
         return true;
     case PK_KEY_FLOAT:
-        if (!pk_text_to_number(text, &number)) return false;
+        if (!pk_number_parse(text, &number)) return false;
         *(float *)out = (float)number;
         return true;
-    case PK_KEY_DOUBLE: return pk_text_to_number(text, out);
+    case PK_KEY_DOUBLE: return pk_number_parse(text, out);
     case PK_KEY_WORD: return parse_word(text, key->words, out);
     case PK_KEY_COLOR: return parse_color(text, out);
     case PK_KEY_TEXT:
@@ -93,7 +93,7 @@ static bool report_expected(pk_assets *assets, pk_item item, const pk_key *key, 
 static bool read_number_key(pk_assets *assets, pk_item item, const pk_key *key, void *out) {
     const char *text = pk_item_get_text(assets, item);
     double number;
-    if (!pk_text_to_number(text, &number)) return report_expected(assets, item, key, "a number");
+    if (!pk_number_parse(text, &number)) return report_expected(assets, item, key, "a number");
     if (key->kind == PK_KEY_INT && number != floor(number)) return report_expected(assets, item, key, "a whole number");
     double stored = key->kind == PK_KEY_FLOAT ? (float)number : number;
     bool above = key->flags & PK_KEY_ABOVE_MIN, low = above ? stored <= key->min : number < key->min;

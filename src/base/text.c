@@ -68,7 +68,7 @@ const char *pki_scan_number(const char *text, double *out) {
     return text;
 }
 
-bool pk_text_to_number(const char *text, double *out) {
+bool pk_number_parse(const char *text, double *out) {
     if (!text || !out) return false;
     text = pki_skip_space(text);
     double size;
@@ -90,11 +90,11 @@ static void format_shortest(double number, bool as_float, char out[32]) {
                 *to++ = '.';
         *to = 0;
         double back;
-        if (!pk_text_to_number(out, &back) || (as_float ? (float)back : back) == number) return;
+        if (!pk_number_parse(out, &back) || (as_float ? (float)back : back) == number) return;
     }
 }
 
-void pk_text_from_number(double number, char out[32]) {
+void pk_number_format(double number, char out[32]) {
     if (out) format_shortest(number, false, out);
 }
 

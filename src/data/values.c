@@ -123,7 +123,7 @@ pk_status pk_agent_get_number(const pk_world *world, pk_agent_id agent, const ch
     return PK_OK;
 }
 
-pk_status pk_agent_get_values(const pk_world *world, pk_agent_id agent, pk_board_entry *out, uint32_t capacity,
+pk_status pk_agent_get_values(const pk_world *world, pk_agent_id agent, pk_value_info *out, uint32_t capacity,
                               uint32_t stride, uint32_t *count) {
     uint32_t slot;
     PKI_TRY(pki_check_agent(world, agent, &slot));
@@ -132,8 +132,8 @@ pk_status pk_agent_get_values(const pk_world *world, pk_agent_id agent, pk_board
     for (const Board *board = data->boards; board < data->boards + data->board_count; board++)
         for (uint32_t i = 0; pki_board_record(world, slot, board) && i < board->table.field_count; i++) {
             const pk_field *field = &board->table.fields[i];
-            pk_board_entry entry = {value_for_host(world, slot, (Place){board, field}), board->name, field->name,
-                                    board->scope, 0};
+            pk_value_info entry = {value_for_host(world, slot, (Place){board, field}), board->name, field->name,
+                                   board->scope, 0};
             pki_listing_add(&listing, &entry, sizeof entry);
         }
     return pki_listing_end(&listing, count);

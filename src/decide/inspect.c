@@ -11,7 +11,7 @@ pk_status pk_world_get_trees(const pk_world *world, pk_tree_info *out, uint32_t 
         pk_tree_info info = {.node_count = tree->node_count,
                              .state_bytes = (uint32_t)(sizeof(Brain) + sizeof(Mind)) + pki_max_u32(tree->block_size, 8),
                              .thread_safe = !tree->serial,
-                             .is_runnable = tree->runnable,
+                             .runnable = tree->runnable,
                              .name = pki_text(world, tree->name),
                              .section = sections[tree->section]};
         pki_listing_add(&listing, &info, sizeof info);

@@ -44,7 +44,7 @@ static void draw_sensor_cones(Pen *pen, const Agent *agent, const pk_sensor_info
     pk_sensor_get_settings(pen->world, pen->style.agent, sensor->name, &settings, sizeof settings);
     pk_sensor_get_cones(pen->world, pen->style.agent, sensor->name, cones, PK_MAX_CONES, sizeof *cones, &count);
     for (uint32_t i = 0; i < count; i++, pen->style.index++) {
-        if (!settings.enabled || !settings.preview || !cones[i].draw) continue;
+        if (!settings.enabled || !settings.draw || !cones[i].draw) continue;
         uint32_t alpha = pki_min_u32(2 * (cones[i].color & 0xff), 0xff);
         pen->style.color = cones[i].color;
         pki_pen_fan(pen, &(Fan){.centre = agent->position,

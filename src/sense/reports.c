@@ -179,7 +179,7 @@ pk_status pk_agent_tell(pk_world *world, pk_agent_id agent, const pk_report_def 
     PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_report_def", &world->error));
     PKI_TRY(pki_check_number(world, ours.awareness, PK_AWARENESS_LOW, PK_AWARENESS_HIGH, "the report's awareness"));
     PKI_TRY(pki_check_number(world, ours.cooldown, 0, PK_MAX_SECONDS, "the report's cooldown"));
-    if (ours.about.bits) PKI_TRY(pki_check_agent(world, ours.about, &about));
+    if (ours.target.bits) PKI_TRY(pki_check_agent(world, ours.target, &about));
     if (about == slot) return pki_fail(world, PK_ERROR_ARGUMENT, "an agent cannot be told of itself");
     Telling telling = {
         agent, {.sensed_at = world->clock.now, .fall_time = pki_time(ours.cooldown / 3), .level = ours.awareness}};

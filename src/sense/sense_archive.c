@@ -19,7 +19,7 @@ SENSE_TABLE(saved_sensor, Sensor,
     PK_FIELD(Sensor, pitch, FLOAT), PK_FIELD(Sensor, range_scale, FLOAT), PK_FIELD(Sensor, delay_scale, FLOAT),
     PK_FIELD(Sensor, cones_of, NAME), PK_FIELD(Sensor, looks, UINT32), PK_FIELD(Sensor, credit, UINT16),
     PK_FIELD(Sensor, waiting, UINT16), PK_FIELD(Sensor, heard, UINT16), PK_FIELD(Sensor, enabled, BOOL),
-    PK_FIELD(Sensor, preview_flipped, BOOL));
+    PK_FIELD(Sensor, draw_flipped, BOOL));
 SENSE_TABLE(saved_cone, Cone,
     PK_FIELD(Cone, def.awareness, UINT32), PK_FIELD(Cone, def.fov, FLOAT), PK_FIELD(Cone, def.range, FLOAT),
     PK_FIELD(Cone, def.offset, FLOAT), PK_FIELD(Cone, def.delay, FLOAT), PK_FIELD(Cone, def.vertical_fov, FLOAT),

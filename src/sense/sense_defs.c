@@ -24,7 +24,7 @@ typedef struct SensorKeys {
     double interval, cooldown;
     float eye_height, threshold, acuity;
     int32_t max_links;
-    uint32_t preview;
+    uint32_t draw;
     pk_item cones;
     const char *handler;
 } SensorKeys;
@@ -42,7 +42,7 @@ static const pk_key sensor_keys[] = {
     PK_KEY(SensorKeys, max_links, INT, "16", "How many signals it tracks; the weakest is dropped.", .min = 1,
            .max = PK_MAX_LINKS),
     PK_KEY(SensorKeys, handler, TEXT, NULL, "A handler of the host's, called with the link on each change."),
-    PK_KEY(SensorKeys, preview, BOOL, "true", "Whether pictures and debug drawing show its cones."),
+    PK_KEY(SensorKeys, draw, BOOL, "true", "Whether pictures and debug drawing show its cones."),
     PK_KEY(SensorKeys, cones, LIST, NULL, "The cones of a vision sensor.", .nested = &cone_schema),
 };
 static const pk_schema sensor_schema = PK_SCHEMA("sensor", sensor_keys);
@@ -183,7 +183,7 @@ static SensorDef compile_sensor(Compiler *compiler, const char *name, pk_item it
                      .eye_height = keys.eye_height,
                      .threshold = keys.threshold,
                      .acuity = keys.acuity,
-                     .preview = keys.preview};
+                     .draw = keys.draw};
     def.name = pki_compile_name(compiler, name);
     def.cones = compile_cones(compiler, keys.cones);
     def.handler = compile_handler(compiler, item, keys.handler);
@@ -306,13 +306,12 @@ void pk_sensor_def_init(pk_sensor_def *def, uint32_t size) {
     pk_sensor_def defaults = {.sense = keys.sense,
                               .interval = keys.interval,
                               .cooldown = keys.cooldown,
-                              .cone_stride = sizeof(pk_cone_def),
                               .detects = keys.detects,
                               .max_links = keys.max_links,
                               .eye_height = keys.eye_height,
                               .threshold = keys.threshold,
                               .acuity = keys.acuity,
-                              .preview = keys.preview};
+                              .draw = keys.draw};
     pki_def_init(def, size, &defaults, sizeof defaults);
 }
 
@@ -334,13 +333,14 @@ pk_item pk_assets_add_sensor(pk_assets *assets, const char *name, const pk_senso
     pk_sensor_def_init(&ours, sizeof ours);
     if (!assets) return 0;
     if (pki_def_read(&ours, sizeof ours, def, "pk_sensor_def", &error)) return pki_assets_fail(assets, &error);
+    if (ours.cone_count && ours.cones && !ours.cone_stride) ours.cone_stride = ours.cones->size;
     if (ours.cone_count > PK_MAX_CONES || (ours.cone_count && (!ours.cones || !ours.cone_stride))) {
-        pk_error_set(&error, PK_ERROR_ARGUMENT, "a sensor takes up to %d cones, with a pointer and a stride",
+        pk_error_set(&error, PK_ERROR_ARGUMENT, "a sensor takes up to %d cones, each filled by pk_cone_def_init",
                      PK_MAX_CONES);
         return pki_assets_fail(assets, &error);
     }
     SensorKeys keys = {ours.sense,     ours.detects, ours.interval,  ours.cooldown, ours.eye_height,
-                       ours.threshold, ours.acuity,  ours.max_links, ours.preview,  write_cones(assets, &ours),
+                       ours.threshold, ours.acuity,  ours.max_links, ours.draw,     write_cones(assets, &ours),
                        ours.handler};
     pk_item item = pk_item_write(assets, &sensor_schema, &keys);
     return pk_assets_define(assets, "sensors", name, item) == PK_OK ? item : 0;

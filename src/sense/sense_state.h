@@ -29,7 +29,7 @@ typedef struct SensorDef {
     uint32_t max_links;
     Time interval, fall_time; /* the second is a third of the cool-down */
     float eye_height, threshold, acuity;
-    bool preview;
+    bool draw;
     ConeSet cones;
     const Declaration *handler;
 } SensorDef;
@@ -124,8 +124,8 @@ typedef struct Sensor {
     uint16_t link_count, capacity;
     uint8_t own_cone_count;
     bool enabled, has_extras;
-    bool preview_flipped; /* from its definition's, so that a reload can change that */
-    uint32_t allowance;   /* within a step: its share of the ray budget */
+    bool draw_flipped;  /* from its definition's, so that a reload can change that */
+    uint32_t allowance; /* within a step: its share of the ray budget */
 } Sensor;
 
 /* What plain sight does without. */

@@ -160,9 +160,9 @@ pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char 
 }
 
 static pk_sensor_settings sensor_settings(const pk_world *world, const Sensor *sensor) {
-    bool preview = pki_sensor_def(world, sensor)->preview != sensor->preview_flipped;
+    bool draw = pki_sensor_def(world, sensor)->draw != sensor->draw_flipped;
     return (pk_sensor_settings){sensor->yaw,         sensor->pitch,   sensor->range_scale,
-                                sensor->delay_scale, sensor->enabled, preview};
+                                sensor->delay_scale, sensor->enabled, draw};
 }
 
 pk_status pk_sensor_get_settings(const pk_world *world, pk_agent_id agent, const char *sensor, pk_sensor_settings *out,
@@ -194,7 +194,7 @@ pk_status pk_sensor_set_settings(pk_world *world, pk_agent_id agent, const char 
     found->range_scale = ours.range_scale;
     found->delay_scale = ours.delay_scale;
     found->enabled = ours.enabled != 0;
-    found->preview_flipped = (ours.preview != 0) != pki_sensor_def(world, found)->preview;
+    found->draw_flipped = (ours.draw != 0) != pki_sensor_def(world, found)->draw;
     return PK_OK;
 }
 

@@ -109,16 +109,17 @@ void pki_types_compile(Compiler *compiler) {
     for (uint32_t i = 0; i < count; i++) defs->type_by_name[defs->types[i].name] = i;
 }
 
-static const pk_type_def default_type_def = {.speed = NAN, .radius = NAN};
+static const pk_agent_type_def default_type_def = {.speed = NAN, .radius = NAN};
 
-void pk_type_def_init(pk_type_def *def, uint32_t size) {
+void pk_agent_type_def_init(pk_agent_type_def *def, uint32_t size) {
     pki_def_init(def, size, &default_type_def, sizeof default_type_def);
 }
 
-pk_item pk_assets_add_type(pk_assets *assets, const char *name, const pk_type_def *def) {
-    pk_type_def ours = default_type_def;
+pk_item pk_assets_add_type(pk_assets *assets, const char *name, const pk_agent_type_def *def) {
+    pk_agent_type_def ours = default_type_def;
     pk_error error;
-    if (pki_def_read(&ours, sizeof ours, def, "pk_type_def", &error) != PK_OK) return pki_assets_fail(assets, &error);
+    if (pki_def_read(&ours, sizeof ours, def, "pk_agent_type_def", &error) != PK_OK)
+        return pki_assets_fail(assets, &error);
     pk_item type = pk_item_map(assets);
     if (ours.base) pk_item_put(assets, type, "base", pk_item_text(assets, ours.base));
     if (ours.tree) pk_item_put(assets, type, "tree", pk_item_text(assets, ours.tree));

@@ -58,7 +58,7 @@ static void scopes_decide_who_shares(void **state) {
     assert_near(number_of(world, b, "all.n"), 30, 0);
     assert_int_equal(pk_agent_set_number(world, a, "crew.n", 1), PK_ERROR_STATE);
     assert_contains(pk_world_get_error(world), "belongs to a squad");
-    pk_board_entry entries[4];
+    pk_value_info entries[4];
     uint32_t count;
     assert_ok(pk_agent_get_values(world, a, entries, 4, sizeof *entries, &count));
     assert_int_equal(count, 2);

@@ -58,13 +58,13 @@ static void numbers_read_back_as_written(void **state) {
     for (int i = 0; i < 20000; i++) {
         double number = test_random_between(&seed, -1, 1) * pow(10, test_random_between(&seed, -12, 12)), read;
         char text[32];
-        pk_text_from_number(number, text);
-        assert_true(pk_text_to_number(text, &read) && read == number);
+        pk_number_format(number, text);
+        assert_true(pk_number_parse(text, &read) && read == number);
         pki_text_from_float((float)number, text);
-        assert_true(pk_text_to_number(text, &read) && (float)read == (float)number);
+        assert_true(pk_number_parse(text, &read) && (float)read == (float)number);
     }
     const char *const wrong[] = {"", "nan", "1,5", "1e", "--1", "0x10", "1 2", "."};
-    for (uint32_t i = 0; i < PK_COUNT(wrong); i++) assert_false(pk_text_to_number(wrong[i], &(double){0}));
+    for (uint32_t i = 0; i < PK_COUNT(wrong); i++) assert_false(pk_number_parse(wrong[i], &(double){0}));
 }
 
 static void axes_map_the_hosts_conventions(void **state) {

@@ -96,7 +96,7 @@ static void flags_and_switches_hide_cones(void **state) {
     assert_near(total(items, PK_DRAW_TRIANGLE, 1), 0, 0);
     pk_sensor_settings settings;
     assert_ok(pk_sensor_get_settings(world, guard, "eyes", &settings, sizeof settings));
-    settings.preview = 0;
+    settings.draw = 0;
     assert_ok(pk_sensor_set_settings(world, guard, "eyes", &settings, sizeof settings));
     assert_int_equal(draw(world, PK_DRAW_CONES, guard)->count, 0);
     assert_true(draw_all(world, PK_DRAW_CONES)->at[0].agent.bits == other.bits);

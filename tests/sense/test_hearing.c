@@ -265,7 +265,7 @@ static void a_call_for_help_and_the_hosts_word_need_no_sensor(void **state) {
 
     pk_report_def hit;
     pk_report_def_init(&hit, sizeof hit);
-    hit.about = enemy;
+    hit.target = enemy;
     hit.position = (pk_vec3){7, 0, 7};
     assert_ok(pk_agent_tell(rig->world, caller, &hit));
     assert_int_equal(rig_awareness(rig, caller), HIGH);

@@ -25,6 +25,7 @@ typedef struct pk_sandbox_def {
     /* Registers the host's own inputs and actions on a new world, before the assets are compiled; may be null. */
     pk_status (*declare)(void *user, pk_world *world);
     void *user;
+    const void *reserved_pointer;
 } pk_sandbox_def;
 
 PK_API void pk_sandbox_def_init(pk_sandbox_def *def, uint32_t size);
@@ -85,6 +86,7 @@ typedef struct pk_bullet {
     pk_agent_id shooter; /* who may be dead */
     pk_vec3 position, velocity;
     const char *team; /* never null */
+    const void *reserved_pointer;
 } pk_bullet;
 
 /* The living, in the order spawned. */
