@@ -15,7 +15,7 @@ run: all
 	build/picket run stock:night-watch --picture build/night-watch.png
 
 play: all
-	build/picket play
+	build/picket play --games content/games
 
 test:
 	@$(NEED) build test package
