@@ -6,15 +6,15 @@
 
 /* Number properties, described as keys so that the values that types give them can be checked. */
 static const pk_key properties[] = {
-    {"health", PK_KEY_DOUBLE, 0, "100", "It dies at zero.", 0, MAX_AMOUNT, .flags = PK_KEY_ABOVE_MIN},
-    {"max_health", PK_KEY_DOUBLE, 0, "0", "What healing restores; at least its first health.", 0, MAX_AMOUNT},
-    {"shot_interval", PK_KEY_DOUBLE, 0, "0.5", "Seconds between its shots.", 0, PK_MAX_SECONDS},
-    {"bullet_damage", PK_KEY_DOUBLE, 0, "10", "What one of its bullets does.", 0, MAX_AMOUNT},
-    {"shot_spread", PK_KEY_DOUBLE, 0, "0", "Each shot strays by up to this many degrees either way.", 0, 180},
-    {"shot_noise", PK_KEY_DOUBLE, 0, "0", "The range of the sound of its shots; 0 is silent.", 0, PK_MAX_COORDINATE},
-    {"shield", PK_KEY_DOUBLE, 0, "0", "The share of a bullet's damage from the front that it stops.", 0, 1},
-    {"heal_rate", PK_KEY_DOUBLE, 0, "10", "The health that it restores in a second.", 0, MAX_AMOUNT},
-    {"heal_range", PK_KEY_DOUBLE, 0, "2", "How near it must be to heal.", 0, PK_MAX_COORDINATE},
+    {"health", PK_KEY_DOUBLE, 0, "100", "It dies at zero.", .max = MAX_AMOUNT, .flags = PK_KEY_ABOVE_MIN},
+    {"max_health", PK_KEY_DOUBLE, 0, "0", "What healing restores; at least its first health.", .max = MAX_AMOUNT},
+    {"shot_interval", PK_KEY_DOUBLE, 0, "0.5", "Seconds between its shots.", .max = PK_MAX_SECONDS},
+    {"bullet_damage", PK_KEY_DOUBLE, 0, "10", "What one of its bullets does.", .max = MAX_AMOUNT},
+    {"shot_spread", PK_KEY_DOUBLE, 0, "0", "Each shot strays by up to this many degrees either way.", .max = 180},
+    {"shot_noise", PK_KEY_DOUBLE, 0, "0", "The range of the sound of its shots; 0 is silent.", .max = PK_MAX_COORDINATE},
+    {"shield", PK_KEY_DOUBLE, 0, "0", "The share of a bullet's damage from the front that it stops.", .max = 1},
+    {"heal_rate", PK_KEY_DOUBLE, 0, "10", "The health that it restores in a second.", .max = MAX_AMOUNT},
+    {"heal_range", PK_KEY_DOUBLE, 0, "2", "How near it must be to heal.", .max = PK_MAX_COORDINATE},
 };
 
 double pks_property(const pk_world *world, pk_agent_id agent, const char *name) {
