@@ -239,6 +239,19 @@ static float walk_slack(const Stride *stride) {
     return mover->flags & MOVER_SWERVED && mover->held_up > 0 ? WALK_NEAR_ENOUGH : 0;
 }
 
+/* A partial path may end on the very sheet of a closed door, and a body that walked all of it would stand half
+ * through. */
+static bool walk_touches_door(const Stride *stride, float remaining) {
+    const Walker *walker = &stride->walker;
+    const Mover *mover = walker->mover;
+    if (!walker->nav.mesh || remaining <= 0 || remaining > stride->body->radius) return false;
+    Vec3 from = mover->foothold.at, end = mover->corner;
+    float past = WALK_NEAR_ENOUGH / remaining;
+    Vec2 beyond = {end.x + (end.x - from.x) * past, end.z + (end.z - from.z) * past};
+    NavHit hit;
+    return !pki_nav_walk_ray(&walker->nav, mover->foothold, beyond, &hit) && hit.door != PKI_NONE;
+}
+
 /* Ends the order if the agent is near enough to its goal. */
 static bool walk_arrives(const Stride *stride, bool among_bodies) {
     const Walker *walker = &stride->walker;
@@ -252,6 +265,7 @@ static bool walk_arrives(const Stride *stride, bool among_bodies) {
     if (!pki_route_on_last_leg(mover)) return false;
     float remaining = v3_plan_distance(mover->foothold.at, mover->corner);
     bool there = remaining <= pki_max(mover->flags & MOVER_PARTIAL ? 0 : mover->within, walk_slack(stride));
+    if (!there && mover->flags & MOVER_PARTIAL) there = walk_touches_door(stride, remaining);
     for (uint32_t i = 0; among_bodies && !there && i < stride->near.count; i++) {
         there = walk_kept_off_by(stride, &stride->near.at[i], remaining);
         pki_mover_set(mover, MOVER_KEPT_OFF, there);

@@ -198,7 +198,12 @@ static void waits_at_a_closed_door_and_goes_on_when_it_opens(void **state) {
     stage_order(world, agent, 9, 2);
     stage_settle(world, &watch, 3);
     assert_int_equal(status_of(world, agent), PK_MOVE_FAILED);
-    assert_true(test_pose(world, agent).position.x <= 5.5f);
+    assert_at(world, agent, 5.1f, 2, 0.06);
+    for (int again = 0; again < 10; again++) {
+        stage_order(world, agent, 9, 2);
+        stage_settle(world, &watch, 1);
+    }
+    assert_at(world, agent, 5.1f, 2, 0.06);
     assert_ok(pk_door_set_open(world, 0, true));
     stage_run(world, &watch, 2);
     assert_int_equal(status_of(world, agent), PK_MOVE_ARRIVED);
