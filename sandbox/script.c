@@ -292,14 +292,16 @@ static bool restate_unknown_key(const Script *script, const pk_problem *problem,
     if (strncmp(problem->message, opening, strlen(opening)) != 0) return false;
     const char *key = pk_item_get_text(script->assets, agent_key_at(script, problem));
     if (!key) return false;
-    const char *hint = strstr(problem->message, "; did you mean"), *names[PK_COUNT(agent_keys)];
+    const char *hint = strstr(problem->message, "; "), *names[PK_COUNT(agent_keys)];
     for (uint32_t i = 0; i < PK_COUNT(agent_keys); i++) names[i] = agent_keys[i].name;
     pk_assets *scratch = pk_assets_create(&script->memory->allocator);
     pk_problem own;
     pk_assets_report_unknown(scratch, 0, "key", key, names, PK_COUNT(names));
-    if (!hint && pk_assets_get_problem(scratch, 0, &own, sizeof own) == PK_OK)
+    bool only_lists_keys = !hint || strstr(hint, "; it takes");
+    if (only_lists_keys && pk_assets_get_problem(scratch, 0, &own, sizeof own) == PK_OK)
         hint = strstr(own.message, "; did you mean");
-    pk_assets_report(to, place, "unknown key '%.100s' in this agent%s", key, hint ? hint : "");
+    pk_assets_report(to, place, "unknown key '%.100s' in this agent%s", key,
+                     hint ? hint : "; it takes name, type, at, facing, team and the keys of a type");
     pk_assets_destroy(scratch);
     return true;
 }

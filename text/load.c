@@ -164,6 +164,9 @@ static void read_and_load(Loader *loader, const char *path, pk_item at) {
     pk_error error;
     if (pk_files_read(loader->files, path, PK_MAX_TEXT_SIZE, &data, &size, &error) == PK_OK) {
         load_text(loader, path, data, size);
+    } else if (at && pk_item_get_text(loader->assets, at) && pk_stock_get_text(pk_item_get_text(loader->assets, at))) {
+        pk_assets_report(loader->assets, at, "%s; did you mean 'stock:%s'?", error.message,
+                         pk_item_get_text(loader->assets, at));
     } else {
         pk_assets_report(loader->assets, at, "%s", error.message);
     }

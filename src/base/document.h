@@ -20,6 +20,16 @@ uint32_t pki_assets_report_count(const pk_assets *assets);
 const char *pki_item_describe(const pk_assets *assets, pk_item item, char text[80]);
 /* The definition of `name` in a top-level section. If there is none, that is reported at `at`, with a hint. */
 pk_item pki_item_definition(pk_assets *assets, pk_item at, const char *section, const char *name);
+/* The right keys of a map, for a message about a wrong one. Start with {.nearest.wrong = text}. */
+typedef struct KeyChoices {
+    Nearest nearest;
+    char list[280];
+} KeyChoices;
+
+void pki_key_choices_offer(KeyChoices *choices, const char *name);
+/* Reports key `index` of a map as unknown in `owner`, with the likeliest cause. */
+void pki_report_unknown_key(pk_assets *assets, pk_item map, uint32_t index, const char *owner,
+                            const KeyChoices *choices);
 /* Reports the keys of a map that are repeated, or are in none of the schemas (which may be null) nor in `others`. */
 bool pki_item_check_keys(pk_assets *assets, pk_item map, const char *owner, const pk_schema *const *schemas,
                          uint32_t schema_count, const char *const *others, uint32_t other_count);

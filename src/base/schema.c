@@ -134,7 +134,11 @@ pk_item pki_item_definition(pk_assets *assets, pk_item at, const char *section, 
     bool ies = size > 3 && !strcmp(section + size - 3, "ies"), plural = size && section[size - 1] == 's';
     char what[48];
     snprintf(what, sizeof what, "%.*s%s", ies ? size - 3 : size - plural, section, ies ? "y" : "");
-    pki_report_unknown(assets, at, what, &nearest);
+    if (pk_item_count(assets, definitions))
+        pki_report_unknown(assets, at, what, &nearest);
+    else
+        pk_assets_report(assets, at, "unknown %s '%.100s'; define it under '%s', or include a file that does", what,
+                         name, section);
     return 0;
 }
 
@@ -224,12 +228,50 @@ bool pki_item_read_part(pk_assets *assets, pk_item map, const pk_schema *schema,
     return sound;
 }
 
+void pki_key_choices_offer(KeyChoices *choices, const char *name) {
+    static const char more[] = ", ...";
+    pki_nearest_offer(&choices->nearest, name);
+    size_t used = strlen(choices->list), room = sizeof choices->list - used;
+    if (!name || strstr(choices->list, more)) return;
+    if (strlen(name) + 2 + sizeof more <= room)
+        snprintf(choices->list + used, room, "%s%s", used ? ", " : "", name);
+    else
+        snprintf(choices->list + used, room, "%s", more);
+}
+
+/* YAML reads {log: Halt, thief} as two keys, the second with no value. */
+static bool is_rest_of_value(const pk_assets *assets, pk_item map, uint32_t index) {
+    if (!index || pk_item_get_kind(assets, pk_item_at(assets, map, index)) != PK_ITEM_NULL) return false;
+    pk_item before = pk_item_at(assets, map, index - 1);
+    uint32_t line = 0, line_before = 0;
+    return pk_item_get_kind(assets, before) == PK_ITEM_TEXT && pk_item_get_place(assets, before, &line_before, NULL) &&
+           pk_item_get_place(assets, pk_item_key_at(assets, map, index), &line, NULL) && line == line_before;
+}
+
+void pki_report_unknown_key(pk_assets *assets, pk_item map, uint32_t index, const char *owner,
+                            const KeyChoices *choices) {
+    const char *wrong = choices->nearest.wrong, *list = "";
+    char nearest[160];
+    const char *hint = pki_nearest_hint(&choices->nearest, nearest);
+    if (strchr(wrong, ':')) {
+        hint = "; put a space after the colon";
+    } else if (is_rest_of_value(assets, map, index)) {
+        hint = "; inside {..} a comma ends a value, so quote a text or an expression, and put a position in [..]";
+    } else if (!*hint && *choices->list) {
+        hint = "; it takes ";
+        list = choices->list;
+    }
+    pk_assets_report(assets, pk_item_key_at(assets, map, index), "unknown key '%.100s' in this %s%s%s", wrong, owner,
+                     hint, list);
+}
+
 bool pki_item_check_keys(pk_assets *assets, pk_item map, const char *owner, const pk_schema *const *schemas,
                          uint32_t schema_count, const char *const *others, uint32_t other_count) {
     uint32_t before = assets->report_count;
     for (uint32_t i = 0; i < pk_item_count(assets, map) && assets->report_count - before < PK_MAX_PROBLEMS; i++) {
         pk_item key = pk_item_key_at(assets, map, i);
-        Nearest nearest = {.wrong = pk_item_get_text(assets, key)};
+        const char *text = pk_item_get_text(assets, key);
+        KeyChoices choices = {.nearest.wrong = text};
         bool known = false;
         /* The second pass, for a hint, is made only for a wrong key. */
         for (int pass = 0; pass < 2 && !known; pass++)
@@ -238,17 +280,15 @@ bool pki_item_check_keys(pk_assets *assets, pk_item map, const char *owner, cons
                 for (uint32_t n = 0; n < count && !known; n++) {
                     const char *name = s == schema_count ? others[n] : schema_key(schemas[s], n).name;
                     if (pass)
-                        pki_nearest_offer(&nearest, name);
+                        pki_key_choices_offer(&choices, name);
                     else
-                        known = pki_same_keyword(name, nearest.wrong);
+                        known = pki_same_keyword(name, text);
                 }
             }
-        char hint[160];
         if (!known)
-            pk_assets_report(assets, key, "unknown key '%.100s' in this %s%s", nearest.wrong, owner,
-                             pki_nearest_hint(&nearest, hint));
-        else if (pki_item_keyword(assets, map, nearest.wrong) != key)
-            pk_assets_report(assets, key, "the key '%s' is repeated", nearest.wrong);
+            pki_report_unknown_key(assets, map, i, owner, &choices);
+        else if (pki_item_keyword(assets, map, text) != key)
+            pk_assets_report(assets, key, "the key '%s' is repeated", text);
     }
     return assets->report_count == before;
 }

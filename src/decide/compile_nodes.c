@@ -1,6 +1,8 @@
 /* Reading one node of the assets, of any kind. */
 #include "decide/compile.h"
 
+#include <stdio.h>
+
 /* A node as it is written. */
 typedef struct NodeText {
     uint32_t at;
@@ -351,11 +353,11 @@ static const char *option_name(const TreeBuilder *builder, pk_item node, NodeMea
 }
 
 static bool is_option(const TreeBuilder *builder, pk_item node, NodeMeaning meaning, const char *key,
-                      Nearest *nearest) {
+                      KeyChoices *choices) {
     const char *name;
     for (uint32_t i = 0; (name = option_name(builder, node, meaning, i)); i++) {
         if (pki_same_keyword(name, key)) return true;
-        if (nearest) pki_nearest_offer(nearest, name);
+        if (choices) pki_key_choices_offer(choices, name);
     }
     return false;
 }
@@ -386,20 +388,22 @@ static void check_options(TreeBuilder *builder, const NodeText *text, NodeMeanin
     for (uint32_t i = 0; i < pk_item_count(assets, text->item) && pk_assets_problem_count(assets) < PK_MAX_PROBLEMS;
          i++) {
         pk_item key = pk_item_key_at(assets, text->item, i);
-        Nearest nearest = {.wrong = pk_item_get_text(assets, key)};
+        const char *word = pk_item_get_text(assets, key);
+        KeyChoices choices = {.nearest.wrong = word};
         NodeMeaning other;
-        char hint[160];
-        if (pki_item_keyword(assets, text->item, nearest.wrong) != key)
-            pk_assets_report(assets, key, "the key '%.100s' is repeated", nearest.wrong);
-        else if (i == kind_key || is_option(builder, text->item, meaning, nearest.wrong, &nearest))
+        if (pki_item_keyword(assets, text->item, word) != key) {
+            pk_assets_report(assets, key, "the key '%.100s' is repeated", word);
+        } else if (i == kind_key || is_option(builder, text->item, meaning, word, &choices)) {
             continue;
-        else if (find_meaning(builder, nearest.wrong, &other))
+        } else if (find_meaning(builder, word, &other)) {
             pk_assets_report(assets, key,
                              "a node has one kind, but this has '%s' and '%s': make them two items of a list",
-                             text->kind, nearest.wrong);
-        else
-            pk_assets_report(assets, key, "unknown key '%.100s' in this '%s'%s", nearest.wrong, text->kind,
-                             pki_nearest_hint(&nearest, hint));
+                             text->kind, word);
+        } else {
+            char owner[104];
+            snprintf(owner, sizeof owner, "'%.100s'", text->kind);
+            pki_report_unknown_key(assets, text->item, i, owner, &choices);
+        }
     }
 }
 
@@ -417,6 +421,16 @@ static bool is_structural_option(const char *key) {
     return false;
 }
 
+/* "wait 2" or "wait:2", which YAML reads as one word. */
+static bool starts_with_kind(TreeBuilder *builder, const char *text) {
+    char first[PK_MAX_NAME_SIZE + 1];
+    size_t size = strcspn(text, " :");
+    if (!text[size] || size >= sizeof first) return false;
+    snprintf(first, sizeof first, "%.*s", (int)size, text);
+    NodeMeaning meaning;
+    return find_meaning(builder, first, &meaning);
+}
+
 static void report_unknown_node(TreeBuilder *builder, pk_item item) {
     pk_assets *assets = builder->assets;
     if (pk_assets_problem_count(assets) == PK_MAX_PROBLEMS) return;
@@ -432,6 +446,9 @@ static void report_unknown_node(TreeBuilder *builder, pk_item item) {
     } else if (pk_item_find(assets, pki_compile_section(builder->compiler, "trees"), name)) {
         pk_assets_report(assets, word, "unknown node or action '%.100s'; to run that tree, write {tree: %.100s}", name,
                          name);
+    } else if (starts_with_kind(builder, name)) {
+        pk_assets_report(assets, word, "unknown node or action '%.100s'; put a colon and a space after '%.*s'", name,
+                         (int)strcspn(name, " :"), name);
     } else {
         Nearest nearest = nearest_kind(builder, name);
         pki_report_unknown(assets, word, "node or action", &nearest);

@@ -30,8 +30,9 @@ static pk_status cells_check_row(CellRow row, uint32_t number, size_t columns, p
         while (bytes < 4 && (bad[bytes] & 0xc0) == 0x80) bytes++;
         return pk_error_set(error, PK_ERROR_ARGUMENT,
                             "the grid has '%.*s' in row %u, column %u; a cell is '.' (floor), '#' (wall) or '=' (low "
-                            "wall)",
-                            bytes, (unsigned char)*bad < ' ' ? " " : bad, (unsigned)number, (unsigned)good + 1);
+                            "wall)%s",
+                            bytes, (unsigned char)*bad < ' ' ? " " : bad, (unsigned)number, (unsigned)good + 1,
+                            *bad == ' ' && number == 1 ? ", and only 'grid: |' keeps the rows apart" : "");
     }
     if (row.length > PK_MAX_GRID_SIDE || number > PK_MAX_GRID_SIDE)
         return pk_error_set(error, PK_ERROR_LIMIT, "the grid has more than %d %s", PK_MAX_GRID_SIDE,

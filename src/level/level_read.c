@@ -75,6 +75,9 @@ static void level_read_section(pk_assets *assets, pk_item map, const pk_schema *
                              "the core opens no files: load this level with libpicket-bake, or from a pack");
         }
     }
+    pk_item grid = pk_item_get(assets, map, "grid");
+    if (pk_item_get_kind(assets, grid) == PK_ITEM_NULL)
+        pk_assets_report(assets, grid, "write 'grid: |' above the rows, or YAML takes each '#' for a comment");
     pk_item_read(assets, map, &level_section_schema, section, others, other_count);
     if (section->grid && imported && pk_item_get(assets, map, "file"))
         pk_assets_report(assets, pk_item_get(assets, map, "file"), "a level has either a 'grid' or a 'file', not both");

@@ -198,6 +198,8 @@ static void mistakes_name_their_place_and_cause(void **state) {
     static const char *const cases[][2] = {
         {"level: {grid: \"..\\n.x\"}", "'x' in row 2, column 2"},
         {"level: {grid: \"..\\n.\"}", "row 2 of the grid has 1 cells, but the first has 2"},
+        {"level:\n  grid:\n    ###\n    #.#\n", "write 'grid: |' above the rows"},
+        {"level:\n  grid: >\n    ...\n    ...\n", "only 'grid: |' keeps the rows apart"},
         {"level: {grid: ' '}", "the grid is empty"},
         {"level: {grid: '##'}", "no floor with room"},
         {"level: {grid: .., cell: 900000}", "more than 1000000 across"},

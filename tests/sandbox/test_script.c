@@ -121,6 +121,11 @@ static void mistakes_are_refused_with_their_place_and_cause(void **state) {
     static const char *const cases[][2] = {
         {"agents: [{name: a, facnig: 3}]",
          "test.yaml:1:20: unknown key 'facnig' in this agent; did you mean 'facing'?"},
+        {"agents: [{name: a, position: [1, 2]}]", "in this agent; it takes name, type, at, facing, team and the keys"},
+        {"agents: [{name:a}]", "unknown key 'name:a' in this agent; put a space after the colon"},
+        {"agents: [{name: a, speed: 1,5}]", "unknown key '5' in this agent; inside {..} a comma ends a value"},
+        {"agents: [{name: a, type: guard}]", "unknown type 'guard'; define it under 'types', or include a file"},
+        {"sensors: {e: {sense: hearing, range: 10}}", "unknown key 'range' in this sensor; it takes sense, "},
         {"agents: [{name: a, sped: 3}]", "did you mean 'speed'?"},
         {"agents: [{name: a}, {name: a}]", "test.yaml:1:28: there is already an agent named 'a'"},
         {"agents: [{at: [1, 1]}]", "name"},

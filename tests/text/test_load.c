@@ -116,6 +116,7 @@ static void mistakes_name_their_place_and_cause(void **state) {
         {"picket: 1\na: b\x01", "a.yaml:2:5: a control character"},
         {"picket: 1\ninclude: [{a: 1}]", "a.yaml:2:11: expected a path"},
         {"picket: 1\ninclude: absent.yaml", "a.yaml:2:10: cannot read 'absent.yaml'"},
+        {"picket: 1\ninclude: [guard]", "; did you mean 'stock:guard'?"},
         {"picket: 1\ninclude: [stock:absent]", "a.yaml:2:11: unknown stock file 'absent'"},
     };
     for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
