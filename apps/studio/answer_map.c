@@ -119,7 +119,6 @@ void answer_level(Request *request) {
     if (level) pk_level_get_info(level, &info, sizeof info);
     Drawing drawing = draw(world, PK_DRAW_STATIC, 0.02f);
     buffer_add(out, "{");
-    reply_number(out, "wallHeight", info.columns ? info.wall_height : 0);
     reply_floors(out, &drawing, &info);
     reply_figures(out, &drawing, &request->source->run->cast, moment.time);
     buffer_add(out, "}");
@@ -139,6 +138,9 @@ static void reply_bodies(Buffer *out, const Run *run, const pk_world *world, con
         reply_item(out, "{");
         buffer_format(out, "\"agent\":%d,\"x\":%.3f,\"y\":%.2f,\"z\":%.3f,\"facing\":%.1f,\"radius\":%.2f", place,
                       agent->position.x, agent->position.y, agent->position.z, agent->facing, agent->radius);
+        const AgentTracks *tracks = &run->tracks.agents[place];
+        reply_number(out, "awareness", track_value_at(&tracks->awareness, moment->time));
+        reply_text(out, "action", run->tracks.words[track_value_at(&tracks->action, moment->time)]);
         reply_text(out, "team", agent->team);
         reply_text(out, "squad", agent->squad.bits && !*squad.name ? number : squad.name);
         reply_flag(out, "leads", squad.leader.bits == agent->id.bits);

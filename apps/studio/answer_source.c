@@ -40,10 +40,8 @@ static void reply_run(Buffer *out, const Source *source) {
 void answer_status(Request *request) {
     Source *source = request->source;
     Buffer *out = &request->out;
-    char text[64];
     double time = 0;
-    if (request_text(request, "t", text, sizeof text) && !request_number(request, "t", 0, PK_MAX_SECONDS, &time))
-        return;
+    if (request_has(request, "t") && !request_number(request, "t", 0, PK_MAX_SECONDS, &time)) return;
     source_refresh(source, time);
     buffer_add(out, "{");
     reply_text(out, "path", source->path);

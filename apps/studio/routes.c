@@ -10,6 +10,11 @@ static const Route routes[] = {
     {"GET", "cast", answer_cast, .needs_run = true},
     {"GET", "level", answer_level, .needs_run = true},
     {"GET", "frame", answer_frame, .needs_run = true},
+    {"GET", "tracks", answer_tracks, .needs_run = true},
+    {"GET", "event", answer_event, .needs_run = true},
+    {"GET", "agent", answer_agent, .needs_run = true},
+    {"GET", "tree", answer_tree, .needs_run = true},
+    {"GET", "scores", answer_scores, .needs_run = true},
 };
 
 const Route *route_find(const char *name) {
@@ -30,6 +35,11 @@ bool request_refuse(Request *request, int status, const char *format, ...) {
     reply_text(&request->out, "error", message);
     buffer_add(&request->out, "}");
     return false;
+}
+
+bool request_has(const Request *request, const char *name) {
+    char nothing[1];
+    return mg_get_var(request->query, strlen(request->query), name, nothing, sizeof nothing) != -1;
 }
 
 bool request_text(const Request *request, const char *name, char *out, size_t capacity) {

@@ -36,6 +36,7 @@ const Route *route_find(const char *name);
 
 /* Replaces the answer with {"error": message}. Returns false. */
 bool request_refuse(Request *request, int status, const char *format, ...) PK_PRINTF(3, 4);
+bool request_has(const Request *request, const char *name);
 /* False if the parameter is absent or too long. */
 bool request_text(const Request *request, const char *name, char *out, size_t capacity);
 /* These two refuse the request if the parameter is absent or wrong. An agent is its place in the cast. */
@@ -57,5 +58,10 @@ void answer_cast(Request *request);
 void answer_file(Request *request);
 void answer_level(Request *request);
 void answer_frame(Request *request);
+void answer_tracks(Request *request);
+void answer_event(Request *request);
+void answer_agent(Request *request);
+void answer_tree(Request *request);
+void answer_scores(Request *request);
 
 #endif

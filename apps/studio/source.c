@@ -18,7 +18,13 @@ static void run_destroy(Run *run) {
     scenario_close(&run->scenario);
     pk_recording_destroy(run->recording);
     cast_free(&run->cast);
+    tracks_free(&run->tracks);
     free(run);
+}
+
+static void run_index(Run *run) {
+    cast_update(&run->cast, run->recording);
+    tracks_update(&run->tracks, run->recording, &run->cast);
 }
 
 static pk_recording_info info_of(const Run *run) {
@@ -141,7 +147,7 @@ void source_reload(Source *source, double time) {
     run_destroy(source->run);
     source->run = run;
     source->run_number++;
-    cast_update(&run->cast, run->recording);
+    run_index(run);
 }
 
 void source_refresh(Source *source, double time) {
@@ -160,7 +166,7 @@ void source_refresh(Source *source, double time) {
         return;
     }
     if (status != PK_OK) source->failure = error;
-    cast_update(&run->cast, run->recording);
+    run_index(run);
 }
 
 void source_open(Source *source, const char *path) {

@@ -4,13 +4,14 @@
 
 #include "common/buffer.h"
 #include "common/scenario.h"
-#include "studio/cast.h"
+#include "studio/tracks.h"
 
 #include <sys/stat.h>
 
 typedef struct Run {
     pk_recording *recording; /* in the axes of asset files, with at least one moment */
     Cast cast;
+    Tracks tracks;
     /* Of a scenario only. */
     Scenario scenario; /* its `files` have moved to the source */
     pk_sandbox *sandbox;

@@ -8,6 +8,11 @@ export class Refusal extends Error {
   ) {
     super(message);
   }
+
+  /** Whether it asked about a run that has since been replaced. */
+  get isStale() {
+    return this.status === 409;
+  }
 }
 
 export type Query = Record<string, string | number>;
@@ -93,8 +98,7 @@ export type Figure = [
 ];
 
 export interface Level {
-  /** Of a grid; 0 for any other level. */
-  wallHeight: number;
+  /** Their heights, in no order. */
   floors: number[];
   figures: Figure[];
 }

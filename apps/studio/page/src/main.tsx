@@ -1,8 +1,11 @@
+import './style.css';
+import './layout.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './App';
-import './style.css';
+import { listenForShortcuts } from './shortcuts';
 import { startSync } from './sync';
 
 startSync();
+listenForShortcuts();
 const root = document.getElementById('root');
 if (root) createRoot(root).render(<App />);

@@ -28,10 +28,15 @@ export interface State {
 
   /** The playhead, in seconds. `frame` follows it. */
   time: number;
-  playing: boolean;
+  /** Which way, or 0 if paused. */
+  playing: -1 | 0 | 1;
   speed: number;
   /** Whether the playhead keeps to the end of a growing recording. */
   live: boolean;
+  /** Whether jumps stop only at the selected agent's events. */
+  ownEvents: boolean;
+  /** What the last jump found. */
+  caption: { time: number; text: string } | null;
 
   /** Places in the cast. They follow their names from one run to the next. */
   selected: number | null;
@@ -44,6 +49,8 @@ export interface State {
   layers: number;
   /** Null fits the whole level. */
   camera: Camera | null;
+  /** How often the user has asked for a fit. */
+  fits: number;
   follow: boolean;
   /** Counted from the lowest; null shows all. */
   floor: number | null;
@@ -60,9 +67,11 @@ export const useStudio = create<State>(() => ({
   level: null,
   frame: null,
   time: 0,
-  playing: false,
+  playing: 0,
   speed: 1,
   live: false,
+  ownEvents: true,
+  caption: null,
   selected: null,
   about: null,
   search: '',
@@ -71,6 +80,7 @@ export const useStudio = create<State>(() => ({
   help: false,
   layers: defaultLayers,
   camera: null,
+  fits: 0,
   follow: false,
   floor: null,
   tolerance: 0.02,
@@ -80,6 +90,17 @@ export const { getState, setState } = useStudio;
 
 export function select(agent: number | null) {
   setState(({ about }) => ({ selected: agent, about: about === agent ? null : about }));
+}
+
+/** A click on an agent. With Shift it asks why the selected agent does not sense that one. */
+export function pick(agent: number, shift: boolean) {
+  const { selected } = getState();
+  if (shift && selected !== null && selected !== agent) setState({ about: agent, tab: 'why' });
+  else select(agent);
+}
+
+export function toggleLayer(bits: number) {
+  setState(({ layers }) => ({ layers: layers ^ bits }));
 }
 
 export function seek(time: number) {

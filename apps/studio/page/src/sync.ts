@@ -3,7 +3,6 @@ import { type Agent, type Frame, type Level, Refusal, type Status, get } from '.
 import { type State, getState, setState, useStudio } from './store';
 
 const POLL_MS = 250;
-const REPLACED = 409;
 
 /** Takes a status from the server, such as the answer to an edit. One that has been overtaken is ignored. */
 export function acceptStatus(status: Status) {
@@ -21,8 +20,9 @@ async function poll() {
     acceptStatus(await get<Status>('status', { t: getState().time }));
     if (getState().lost) setState({ lost: null });
   } catch (error) {
-    const stopped = 'The connection to `picket studio` is lost. If it was stopped, start it again and open its new address.';
-    setState({ lost: error instanceof Refusal ? error.message : stopped, playing: false });
+    const stopped =
+      'The connection to picket studio is lost. If it was stopped, start it again and open its new address.';
+    setState({ lost: error instanceof Refusal ? error.message : stopped, playing: 0 });
   }
   const { status, lost } = getState();
   setTimeout(() => void poll(), lost ? 4 * POLL_MS : status?.run?.state === 'running' ? 0 : POLL_MS);
@@ -41,7 +41,15 @@ function frameKey({ status, time, layers, tolerance, lost }: State): string {
   return run && !lost ? [run.number, run.agents, time, time >= run.end && run.end, layers, tolerance].join() : '';
 }
 
-async function loadFrame({ status, run: shownRun, cast: shownCast, level: shownLevel, time, layers, tolerance }: State) {
+async function loadFrame({
+  status,
+  run: shownRun,
+  cast: shownCast,
+  level: shownLevel,
+  time,
+  layers,
+  tolerance,
+}: State) {
   if (!status?.run) return;
   const run = status.run.number;
   const isNew = run !== shownRun;
@@ -75,7 +83,7 @@ async function followPlayhead() {
     try {
       if (loadedKey) await loadFrame(getState());
     } catch (error) {
-      if (error instanceof Refusal && error.status !== REPLACED) setState({ failure: error.message });
+      if (error instanceof Refusal && !error.isStale) setState({ failure: error.message });
     }
   }
   loading = false;

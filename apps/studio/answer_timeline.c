@@ -1,0 +1,140 @@
+/* What the timeline shows, and where it jumps to. */
+#include "common/explain_account.h"
+#include "studio/routes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_ROWS = 200,
+    MAX_COLUMNS = 16384
+};
+
+typedef struct Window {
+    double from, to, pixel; /* seconds */
+} Window;
+
+static void reply_change(Buffer *out, double time, uint32_t value) {
+    reply_item(out, "");
+    buffer_format(out, "[%.4f,%u]", time, value);
+}
+
+/* At most two changes a pixel: the greatest, so that a brief alarm still shows, and the last. */
+static void reply_track(Buffer *out, const char *key, const Track *track, const Window *window) {
+    reply_list(out, key);
+    uint32_t at = track_count_until(track, window->from), end = track_count_until(track, window->to);
+    for (at -= at != 0; at < end;) {
+        const Change *first = &track->changes[at];
+        uint32_t next = track_count_until(track, first->time + window->pixel), greatest = 0;
+        for (; at < next; at++)
+            if (track->changes[at].value > greatest) greatest = track->changes[at].value;
+        reply_change(out, first->time, greatest);
+        if (track->changes[at - 1].value != greatest)
+            reply_change(out, first->time + window->pixel, track->changes[at - 1].value);
+    }
+    buffer_add(out, "]");
+}
+
+void answer_tracks(Request *request) {
+    Window window;
+    double columns;
+    char list[MAX_ROWS * 8];
+    if (!request_number(request, "from", 0, PK_MAX_SECONDS, &window.from) ||
+        !request_number(request, "to", window.from, PK_MAX_SECONDS, &window.to) ||
+        !request_number(request, "columns", 1, MAX_COLUMNS, &columns))
+        return;
+    if (!request_text(request, "agents", list, sizeof list)) {
+        request_refuse(request, HTTP_BAD_REQUEST, "'agents' must list at most %d agents", MAX_ROWS);
+        return;
+    }
+    window.pixel = (window.to - window.from) / columns;
+    const Run *run = request->source->run;
+    Buffer *out = &request->out;
+    buffer_add(out, "{");
+    reply_list(out, "rows");
+    for (char *at = list, *end; *at; at = end + (*end == ',')) {
+        unsigned long place = strtoul(at, &end, 10);
+        if (end == at || place >= run->cast.count) {
+            request_refuse(request, HTTP_BAD_REQUEST, "'agents' must list places in the cast");
+            return;
+        }
+        const AgentTracks *agent = &run->tracks.agents[place];
+        reply_item(out, "{");
+        reply_number(out, "agent", (double)place);
+        reply_number(out, "from", run->cast.agents[place].from);
+        reply_number(out, "until", run->cast.agents[place].until);
+        reply_track(out, "awareness", &agent->awareness, &window);
+        reply_track(out, "action", &agent->action, &window);
+        reply_track(out, "marks", &agent->marks, &window);
+        buffer_add(out, "}");
+    }
+    buffer_add(out, "]");
+    reply_list(out, "words");
+    for (uint32_t i = 0; i < run->tracks.word_count; i++) {
+        reply_item(out, "");
+        json_text(out, run->tracks.words[i]);
+    }
+    buffer_add(out, "]}");
+}
+
+/* A leaf's start counts only if it changes the action track, which a loop's next round does not. */
+static bool is_worth_a_jump(const Run *run, const pk_event *event) {
+    if (event->kind == PK_EVENT_AWARENESS || event->kind == PK_EVENT_CHOICE) return true;
+    if (event->kind != PK_EVENT_ACTION) return event_is_mark(event);
+    int32_t place = cast_find(&run->cast, event->agent, event->time);
+    if (place < 0 || event->to != PK_RUNNING) return false;
+    const Track *track = &run->tracks.agents[place].action;
+    uint32_t count = track_count_until(track, event->time);
+    return count && track->changes[count - 1].time == event->time && track->changes[count - 1].value;
+}
+
+/* The first such event of the nearest step before or after the moment. */
+static bool find_event(const Run *run, const pk_moment *moment, bool forward, pk_agent_id agent, pk_event *found) {
+    const uint64_t kinds =
+        MARK_KINDS | PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_CHOICE) | PK_EVENT_BIT(PK_EVENT_ACTION);
+    pk_recording_info info;
+    pk_recording_get_info(run->recording, &info, sizeof info);
+    bool any = false;
+    for (double near = moment->time, reach = 1; !any && (forward ? near < info.end : near > info.start);) {
+        double far = forward ? near + reach : near - reach;
+        FETCH_LIST(pk_event, events, count, pk_recording_get_events, run->recording, fmin(near, far), fmax(near, far),
+                   kinds, agent);
+        for (const pk_event *event = events; event < events + count && !(any && forward); event++) {
+            if (event->time == moment->time || (any && event->time == found->time) || !is_worth_a_jump(run, event))
+                continue;
+            *found = *event;
+            any = true;
+        }
+        free(events);
+        near = far;
+        reach *= 2;
+    }
+    return any;
+}
+
+void answer_event(Request *request) {
+    const Run *run = request->source->run;
+    double time, way;
+    uint32_t place;
+    if (!request_number(request, "t", 0, PK_MAX_SECONDS, &time) || !request_number(request, "way", -1, 1, &way)) return;
+    bool of_one = request_has(request, "agent");
+    if (of_one && !request_agent(request, "agent", &place)) return;
+    pk_moment moment;
+    pk_event event = {0};
+    pk_recording_get_moment(run->recording, time, &moment, sizeof moment);
+    if (!find_event(run, &moment, way > 0, of_one ? run->cast.agents[place].id : (pk_agent_id){0}, &event)) {
+        buffer_add(&request->out, "null");
+        return;
+    }
+    Buffer agent = {0}, target = {0};
+    if (event.agent.bits) recorded_agent_label(run->recording, event.agent, event.time, &agent);
+    if (event.target.bits) recorded_agent_label(run->recording, event.target, event.time, &target);
+    char sentence[1024];
+    pk_story_tell(&event, agent.text, target.text, sentence, sizeof sentence);
+    buffer_add(&request->out, "{");
+    reply_number(&request->out, "time", event.time);
+    reply_text(&request->out, "text", sentence);
+    buffer_add(&request->out, "}");
+    buffer_free(&agent);
+    buffer_free(&target);
+}

@@ -1,0 +1,54 @@
+// The order in which agents are listed, which the list, the timeline and the arrow keys share.
+import type { Agent, Body } from '../api';
+import { type State, getState, select } from '../store';
+
+export interface Member {
+  agent: number;
+  team: string;
+  squad: string;
+}
+
+const squads = new WeakMap<Agent, string>();
+let last: Member[] = [];
+
+export function bodiesByAgent(bodies: Body[] = []): Map<number, Body> {
+  return new Map(bodies.map((body) => [body.agent, body]));
+}
+
+function list({ cast, frame, search }: State): Member[] {
+  const bodies = bodiesByAgent(frame?.bodies);
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const teams = new Map<string, Map<string, Member[]>>();
+  cast.forEach((entry, agent) => {
+    const body = bodies.get(agent);
+    // The dead stay under the squad that they were last seen in, so that rows hold still.
+    if (body) squads.set(entry, body.squad);
+    const member = { agent, team: body?.team ?? entry.team, squad: squads.get(entry) ?? '' };
+    const text = words.length ? [entry.name, entry.type, member.team, member.squad].join('\n').toLowerCase() : '';
+    if (!words.every((word) => text.includes(word))) return;
+    const team = teams.get(member.team) ?? new Map<string, Member[]>([['', []]]);
+    const squad = team.get(member.squad) ?? [];
+    squad.push(member);
+    teams.set(member.team, team.set(member.squad, squad));
+  });
+  return [...teams.values()].flatMap((team) => [...team.values()].flat());
+}
+
+let inputs: unknown[] = [];
+
+/** By team and squad, and filtered by the search. It is the same array for as long as it has the same contents. */
+export function roster(state: State): Member[] {
+  const now = [state.cast, state.frame, state.search];
+  if (now.every((input, index) => input === inputs[index])) return last;
+  inputs = now;
+  const members = list(state);
+  const same = (a: Member, b?: Member) => a.agent === b?.agent && a.team === b.team && a.squad === b.squad;
+  if (members.length !== last.length || !members.every((member, index) => same(member, last[index]))) last = members;
+  return last;
+}
+
+export function moveSelection(way: 1 | -1) {
+  const members = roster(getState());
+  const next = members[members.findIndex(({ agent }) => agent === getState().selected) + way];
+  if (next) select(next.agent);
+}

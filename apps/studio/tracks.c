@@ -1,0 +1,253 @@
+#include "studio/tracks.h"
+
+#include "common/explain_account.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TRACK_KINDS                                                                                                    \
+    (MARK_KINDS | PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_CHOICE) | PK_EVENT_BIT(PK_EVENT_ACTION) |   \
+     PK_EVENT_BIT(PK_EVENT_REMOVAL))
+/* Events are fetched this many seconds at a time, to bound the memory. */
+#define BATCH_SECONDS 10
+
+/* A link that has a level, or a leaf that is running. */
+typedef struct Open {
+    uint64_t key;    /* the signal, or the node */
+    uint32_t sensor; /* a word, or LEAF */
+    uint32_t value;  /* the awareness, or a word */
+} Open;
+#define LEAF UINT32_MAX
+
+/* A node below a utility action. An action event does not name its tree, so these are found by all three fields. */
+typedef struct Leaf {
+    uint32_t node, kind, choice;
+} Leaf;
+
+static uint32_t word_for(Tracks *tracks, const char *text) {
+    for (uint32_t i = 0; i < tracks->word_count; i++)
+        if (*tracks->words[i] == *text && !strcmp(tracks->words[i], text)) return i;
+    tracks->words = resize_or_exit((void *)tracks->words, tracks->word_count + 1, sizeof *tracks->words);
+    tracks->words[tracks->word_count] = memcpy(allocate_or_exit(strlen(text) + 1, 1), text, strlen(text) + 1);
+    return tracks->word_count++;
+}
+
+static void track_add(Track *track, double time, uint32_t value) {
+    if (track->count == track->capacity) {
+        track->capacity = 2 * track->capacity + 8;
+        track->changes = resize_or_exit(track->changes, track->capacity, sizeof *track->changes);
+    }
+    track->changes[track->count++] = (Change){time, value};
+}
+
+/* Only the value at the end of a step counts. */
+static void track_set(Track *track, double time, uint32_t value) {
+    if (track->count && track->changes[track->count - 1].time == time) track->count--;
+    if (value != (track->count ? track->changes[track->count - 1].value : 0)) track_add(track, time, value);
+}
+
+uint32_t track_count_until(const Track *track, double time) {
+    uint32_t low = 0, high = track->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (track->changes[middle].time <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+uint32_t track_value_at(const Track *track, double time) {
+    uint32_t count = track_count_until(track, time);
+    return count ? track->changes[count - 1].value : 0;
+}
+
+/* A value of 0 closes it. */
+static void set_open(AgentTracks *agent, Open open) {
+    uint32_t at = 0;
+    while (at < agent->open_count && (agent->open[at].key != open.key || agent->open[at].sensor != open.sensor)) at++;
+    if (at < agent->open_count) agent->open[at] = agent->open[--agent->open_count];
+    if (!open.value) return;
+    if (agent->open_count == agent->open_capacity) {
+        agent->open_capacity = 2 * agent->open_capacity + 4;
+        agent->open = resize_or_exit(agent->open, agent->open_capacity, sizeof open);
+    }
+    agent->open[agent->open_count++] = open;
+}
+
+static void settle(AgentTracks *agent, double time) {
+    uint32_t awareness = 0;
+    Open first = {.key = UINT64_MAX};
+    for (uint32_t i = 0; i < agent->open_count; i++) {
+        Open open = agent->open[i];
+        if (open.sensor != LEAF && open.value > awareness) awareness = open.value;
+        if (open.sensor == LEAF && open.key < first.key) first = open;
+    }
+    track_set(&agent->awareness, time, awareness);
+    track_set(&agent->action, time, first.value);
+}
+
+static const char *choice_above(const pk_node_info *nodes, int32_t node) {
+    for (; nodes[node].parent >= 0; node = nodes[node].parent)
+        if (*nodes[node].branch && !strcmp(nodes[nodes[node].parent].kind, "utility")) return nodes[node].branch;
+    return NULL;
+}
+
+static int compare_leaves(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(Leaf));
+}
+
+static void list_leaves(Tracks *tracks, const pk_world *world) {
+    FETCH_LIST(pk_tree_info, trees, tree_count, pk_world_get_trees, world);
+    tracks->leaf_count = 0;
+    for (uint32_t tree = 0; tree < tree_count; tree++) {
+        FETCH_LIST(pk_node_info, nodes, count, pk_tree_get_nodes, world, tree);
+        tracks->leaves = resize_or_exit(tracks->leaves, tracks->leaf_count + count + 1, sizeof(Leaf));
+        for (uint32_t node = 0; node < count; node++) {
+            const char *choice = choice_above(nodes, (int32_t)node);
+            if (choice)
+                tracks->leaves[tracks->leaf_count++] =
+                    (Leaf){node, word_for(tracks, nodes[node].kind), word_for(tracks, choice)};
+        }
+        free(nodes);
+    }
+    if (tracks->leaf_count) qsort(tracks->leaves, tracks->leaf_count, sizeof(Leaf), compare_leaves);
+    free(trees);
+}
+
+static void seed_leaves(Tracks *tracks, AgentTracks *agent, const pk_world *world, pk_agent_id id) {
+    pk_brain_info brain;
+    if (pk_agent_get_brain(world, id, &brain, sizeof brain) != PK_OK || brain.tree < 0 || brain.node < 0) return;
+    FETCH_LIST(pk_node_info, nodes, count, pk_tree_get_nodes, world, (uint32_t)brain.tree);
+    FETCH_LIST(pk_node_state, states, state_count, pk_agent_get_node_states, world, id);
+    for (uint32_t node = 0; node < count && node < state_count; node++) {
+        if (nodes[node].child_count || states[node].activity != PK_NODE_RUNNING) continue;
+        const char *choice = choice_above(nodes, (int32_t)node);
+        if (choice) agent->choice = word_for(tracks, choice);
+        set_open(agent, (Open){node, LEAF, word_for(tracks, choice ? choice : nodes[node].kind)});
+    }
+    free(nodes);
+    free(states);
+}
+
+/* Where no events lead up to the state: at the start, and after a load or a reload. */
+static void seed(Tracks *tracks, const pk_world *world, const Cast *cast, double time) {
+    list_leaves(tracks, world);
+    for (uint32_t place = 0; place < cast->count; place++) {
+        AgentTracks *agent = &tracks->agents[place];
+        pk_agent_id id = cast->agents[place].id;
+        agent->open_count = 0;
+        if (cast_find(cast, id, time) == (int32_t)place && pk_agent_exists(world, id)) {
+            FETCH_LIST(pk_link, links, count, pk_agent_get_links, world, id);
+            for (const pk_link *link = links; link < links + count; link++)
+                if (link->hostile)
+                    set_open(agent, (Open){link->signal.bits, word_for(tracks, link->sensor), link->awareness});
+            free(links);
+            seed_leaves(tracks, agent, world, id);
+        }
+        settle(agent, time);
+    }
+}
+
+static bool is_hostile(const pk_world *world, const Cast *cast, int32_t place, const pk_event *event) {
+    pk_relation relation;
+    int32_t target = cast_find(cast, event->target, event->time);
+    if (target < 0) return true;
+    if (pk_agent_get_relation(world, event->agent, event->target, &relation) == PK_OK)
+        return relation == PK_RELATION_HOSTILE;
+    return !*cast->agents[place].team || strcmp(cast->agents[place].team, cast->agents[target].team) != 0;
+}
+
+bool event_is_mark(const pk_event *event) {
+    if (event->kind >= 64 || !(MARK_KINDS & PK_EVENT_BIT(event->kind))) return false;
+    /* Gunfire would hide everything else. */
+    if (event->kind == PK_EVENT_SOUND) return !event->agent.bits;
+    return event->kind != PK_EVENT_GAME || strcmp(event->name, "shot") != 0;
+}
+
+static uint32_t word_for_leaf(Tracks *tracks, const AgentTracks *agent, const pk_event *event) {
+    Leaf leaf = {event->detail, word_for(tracks, event->name), agent->choice};
+    bool chosen = tracks->leaf_count && bsearch(&leaf, tracks->leaves, tracks->leaf_count, sizeof leaf, compare_leaves);
+    return chosen ? leaf.choice : leaf.kind;
+}
+
+static void take_event(Tracks *tracks, const pk_world *world, const Cast *cast, const pk_event *event) {
+    int32_t place = cast_find(cast, event->agent, event->time);
+    if (place < 0) return;
+    AgentTracks *agent = &tracks->agents[place];
+    switch (event->kind) {
+    case PK_EVENT_AWARENESS: {
+        bool counts = event->to > 0 && event->to <= PK_AWARENESS_HIGH && is_hostile(world, cast, place, event);
+        set_open(agent, (Open){event->subject, word_for(tracks, event->name), counts ? (uint32_t)event->to : 0});
+        break;
+    }
+    case PK_EVENT_ACTION:
+        set_open(agent, (Open){event->detail, LEAF, event->to == PK_RUNNING ? word_for_leaf(tracks, agent, event) : 0});
+        break;
+    case PK_EVENT_CHOICE: agent->choice = word_for(tracks, event->name); return;
+    case PK_EVENT_REMOVAL: agent->open_count = 0; break;
+    default:
+        if (event_is_mark(event)) track_add(&agent->marks, event->time, event->kind);
+        return;
+    }
+    settle(agent, event->time);
+}
+
+static pk_moment moment_at(const pk_recording *recording, double time) {
+    pk_moment moment = {0};
+    pk_recording_get_moment(recording, time, &moment, sizeof moment);
+    return moment;
+}
+
+static bool is_break(const pk_moment *before, const pk_moment *after) {
+    return before->revision != after->revision ||
+           fabs(after->time - after->world_time - (before->time - before->world_time)) > 1e-6;
+}
+
+/* The next frame that follows a load or is a batch away, or else the last moment. */
+static pk_moment end_of_batch(const pk_recording *recording, const pk_moment *start) {
+    pk_moment at = moment_at(recording, start->time);
+    while (at.next_frame_time > at.time) {
+        at = moment_at(recording, at.next_frame_time);
+        if (is_break(start, &at) || at.time >= start->time + BATCH_SECONDS) return at;
+    }
+    return moment_at(recording, PK_MAX_SECONDS);
+}
+
+void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast) {
+    tracks->agents = resize_or_exit(tracks->agents, cast->count + 1, sizeof *tracks->agents);
+    while (tracks->agent_count < cast->count) tracks->agents[tracks->agent_count++] = (AgentTracks){0};
+    pk_world *world;
+    if (!tracks->word_count) {
+        word_for(tracks, "");
+        tracks->reached = moment_at(recording, 0);
+        if (pk_recording_seek(recording, 0, &world, NULL) == PK_OK) seed(tracks, world, cast, tracks->reached.time);
+    }
+    for (;;) {
+        pk_moment start = tracks->reached, end = end_of_batch(recording, &start);
+        if (end.time <= start.time || pk_recording_seek(recording, end.time, &world, NULL) != PK_OK) return;
+        FETCH_LIST(pk_event, events, count, pk_recording_get_events, recording, start.time, end.previous, TRACK_KINDS,
+                   (pk_agent_id){0});
+        for (uint32_t i = 0; i < count; i++) take_event(tracks, world, cast, &events[i]);
+        free(events);
+        if (is_break(&start, &end)) seed(tracks, world, cast, end.time);
+        tracks->reached = end;
+    }
+}
+
+void tracks_free(Tracks *tracks) {
+    for (uint32_t i = 0; i < tracks->agent_count; i++) {
+        AgentTracks *agent = &tracks->agents[i];
+        free(agent->awareness.changes);
+        free(agent->action.changes);
+        free(agent->marks.changes);
+        free(agent->open);
+    }
+    for (uint32_t i = 0; i < tracks->word_count; i++) free(tracks->words[i]);
+    free((void *)tracks->words);
+    free(tracks->agents);
+    free(tracks->leaves);
+    *tracks = (Tracks){0};
+}

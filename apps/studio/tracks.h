@@ -1,0 +1,53 @@
+/* Each agent's awareness and action through time, worked out from a recording's events. */
+#ifndef APPS_STUDIO_TRACKS_H
+#define APPS_STUDIO_TRACKS_H
+
+#include "studio/cast.h"
+
+typedef struct Change {
+    double time;
+    uint32_t value;
+} Change;
+
+/* In order of time. Before the first change the value is 0. */
+typedef struct Track {
+    Change *changes;
+    uint32_t count, capacity;
+} Track;
+
+typedef struct AgentTracks {
+    Track awareness; /* of its strongest hostile link */
+    Track action;    /* indices of words: the utility action if there is one, else the first running leaf */
+    Track marks;     /* other events worth a look; the value is the kind */
+    struct Open *open;
+    uint32_t open_count, open_capacity;
+    uint32_t choice; /* its latest utility action, as a word */
+} AgentTracks;
+
+/* Starts zeroed. */
+typedef struct Tracks {
+    AgentTracks *agents; /* by place in the cast */
+    uint32_t agent_count;
+    char **words; /* word 0 is empty */
+    uint32_t word_count;
+    struct Leaf *leaves;
+    uint32_t leaf_count;
+    pk_moment reached; /* the events of earlier moments are in */
+} Tracks;
+
+/* Takes in what the recording has grown by. It may seek. */
+void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast);
+void tracks_free(Tracks *tracks);
+
+/* How many of its changes have happened by the end of the step at `time`. */
+uint32_t track_count_until(const Track *track, double time);
+uint32_t track_value_at(const Track *track, double time);
+
+/* The kinds of event that event_is_mark can accept. */
+#define MARK_KINDS                                                                                                     \
+    (PK_EVENT_BIT(PK_EVENT_LOG) | PK_EVENT_BIT(PK_EVENT_WARNING) | PK_EVENT_BIT(PK_EVENT_RESET) |                      \
+     PK_EVENT_BIT(PK_EVENT_DUTY) | PK_EVENT_BIT(PK_EVENT_LEADER) | PK_EVENT_BIT(PK_EVENT_STUCK) |                      \
+     PK_EVENT_BIT(PK_EVENT_GAME) | PK_EVENT_BIT(PK_EVENT_DOOR) | PK_EVENT_BIT(PK_EVENT_SOUND))
+bool event_is_mark(const pk_event *event);
+
+#endif

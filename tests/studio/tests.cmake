@@ -1,0 +1,10 @@
+if(NOT TARGET picket_studio)
+  return()
+endif()
+file(GLOB suites CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.test.ts)
+foreach(suite IN LISTS suites)
+  get_filename_component(name ${suite} NAME_WE)
+  add_test(NAME studio_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${NODE_PROGRAM} ${PROJECT_SOURCE_DIR}/apps/studio/page/scripts/test.js ${suite})
+  set_tests_properties(studio_${name} PROPERTIES ENVIRONMENT PICKET=$<TARGET_FILE:picket_cli> TIMEOUT 600)
+endforeach()
