@@ -3,7 +3,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 NEED = tools/install-packages.sh
 CONFIGURE = cmake --preset default --log-level=WARNING $(CMAKE_FLAGS)
 
-.PHONY: all run play test bench lint determinism package clean
+.PHONY: all run play test bench lint abi determinism package clean
 .NOTPARALLEL:
 
 all:
@@ -33,6 +33,11 @@ lint:
 	@$(NEED) build test bench lint
 	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_BENCH=ON >/dev/null
 	tools/lint.sh
+
+abi:
+	@$(NEED) build abi
+	@$(CONFIGURE) >/dev/null
+	tools/check-abi.sh
 
 determinism:
 	@$(NEED) build test targets

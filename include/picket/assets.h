@@ -171,7 +171,8 @@ PK_API void pk_schema_init(const pk_schema *schema, void *out);
  * one, reads as an empty map. `others` are keys that the caller reads itself. */
 PK_API bool pk_item_read(pk_assets *assets, pk_item map, const pk_schema *schema, void *out, const char *const *others,
                          uint32_t other_count);
-/* Reads one value as `key` describes it, into `out` itself: the key's offset is not used. */
+/* Reads one value as `key` describes it, into `out` itself: the key's offset is not used, and nor is
+ * any member that a later release adds. */
 PK_API bool pk_item_read_key(pk_assets *assets, pk_item item, const pk_key *key, void *out);
 /* The inverse of pk_item_read. Null texts and absent items are left out. */
 PK_API pk_item pk_item_write(pk_assets *assets, const pk_schema *schema, const void *record);

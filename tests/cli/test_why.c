@@ -1,12 +1,12 @@
 /* `picket why`, on a new recording and on one that release 1 wrote. */
 #include "program.h"
 
-#define OLD_RECORDING PICKET_SOURCE_DIR "/tests/cli/release-1.rec"
+#define OLD_RECORDING PICKET_SOURCE_DIR "/tests/compatibility/version-1.rec"
 
 static int record_scene(void **state) {
     if (enter_scratch(state)) return 1;
-    const char *scene = PICKET_SOURCE_DIR "/tests/cli/release-1.yaml";
-    picket(0, "run", scene, "--quiet", "--record", "new.rec");
+    const char *scene = PICKET_SOURCE_DIR "/tests/compatibility/version-1.yaml";
+    picket(0, "run", scene, "--quiet", "--seconds", "4", "--record", "new.rec");
     return 0;
 }
 
