@@ -95,6 +95,10 @@ static void say_predicate(const Sentence *sentence) {
             SAY(sentence, "is released from its %s duty", event->name);
         break;
     case PK_EVENT_INTENT:
+        if (!event->to) {
+            say_place(sentence, "holds its squad at");
+            break;
+        }
         SAY(sentence, "leads its squad%s", strcmp(event->name, "patrol") == 0 ? " on patrol" : "");
         say_place(sentence, " to");
         break;

@@ -74,7 +74,7 @@ static void put_details(Buffer *out, const pk_event *event, const char *target) 
         put_text(out, "name", event->name);
         put_bool(out, "open", event->to);
         break;
-    case PK_EVENT_INTENT:
+    case PK_EVENT_INTENT: put_bool(out, "moving", event->to); /* fall through */
     case PK_EVENT_STUCK:
     case PK_EVENT_CONNECTION: put_position(out, "to", event->position); /* fall through */
     default:

@@ -53,7 +53,7 @@ enum {
     /* A helper got a ward, or was released: `name` (the duty), `target` (the ward, or null). */
     PK_EVENT_DUTY,
     /* A leader's intent changed: `subject` (the squad), `position` (where to), `value` (the heading), `name` (the
-     * order). */
+     * order), `to` (1 if it is on the move, 0 if it has halted or turns on the spot). */
     PK_EVENT_INTENT,
     /* A squad has a new leader, who is `agent`: `subject` (the squad). */
     PK_EVENT_LEADER,

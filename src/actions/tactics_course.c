@@ -127,6 +127,7 @@ static void course_announce(pk_world *world, Squad *squad) {
                                                .subject = pki_squad_id(world, squad).bits,
                                                .position = course->destination,
                                                .value = course->wanted_heading,
+                                               .to = course->moving,
                                                .name = pk_squad_order_text(squad->order.kind)});
 }
 
