@@ -1,6 +1,7 @@
 /* Links in expressions. A link value is a signal's id, and stands for the agent's strongest link to that signal. */
 #include "actions/sense_actions.h"
 
+#include "data/expression.h"
 #include "decide/decide.h"
 #include "sense/sense_state.h"
 
@@ -32,7 +33,8 @@ static const Link *strongest_by_sense(const pk_world *world, uint32_t slot, pk_s
 static const Link *strongest_with_tag(const pk_world *world, uint32_t slot, uint64_t tag) {
     const Link *best = NULL;
     for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
-        if (walk.link->tag == tag && (!best || pki_link_stronger(walk.link, best))) best = walk.link;
+        if ((!best || pki_link_stronger(walk.link, best)) && pki_link_tag(world, walk.sensor, walk.link) == tag)
+            best = walk.link;
     return best;
 }
 
@@ -82,7 +84,6 @@ static bool has_in_sight(const pk_world *world, uint32_t slot, uint64_t signal, 
     return false;
 }
 
-LINK_MEMBER(believed, position, link->position)
 LINK_MEMBER(arrived_from, position, pki_link_arrived_from(pki_link_sensor(world, slot, link), link))
 LINK_MEMBER(level, number, link->level)
 LINK_MEMBER(age, number, pki_seconds(world->clock.now - link->sensed_at))
@@ -91,29 +92,36 @@ LINK_MEMBER(progress, number, pki_link_progress(world, pki_link_sensor(world, sl
 LINK_MEMBER(in_sight, number, link->in_view || has_in_sight(world, slot, link->signal, pki_link_agent(world, link)))
 LINK_MEMBER(hostile, number, pki_link_hostile(world, slot, link))
 LINK_MEMBER(sense, id, world->defs->senses->sense_names[link->sense])
-LINK_MEMBER(tag, id, link->tag)
+LINK_MEMBER(tag, id, pki_link_tag(world, pki_link_sensor(world, slot, link), link))
 
 #undef LINK_INPUT
 #undef LINK_MEMBER
 
-static void sense_input_threat(pk_context *context, const pk_value *args, pk_value *result) {
-    (void)args;
-    const pk_world *world = context->world;
-    uint32_t slot = pki_context(context)->slot;
-    uint64_t strongest = slot == PKI_NONE ? 0 : world->senses->perceivers.at[slot].strongest_signal;
-    if (strongest && pki_signal_hostile(world, slot, strongest))
-        result->id = strongest;
-    else
-        give_link(strongest ? pki_threat(world, slot) : NULL, result);
+static bool evaluate_threat(const Expr *expr, Context *context, pk_value *out) {
+    (void)expr;
+    const pk_world *world = context->public.world;
+    if (context->slot == PKI_NONE) return false;
+    const Perceiver *perceiver = &world->senses->perceivers.at[context->slot];
+    out->id = perceiver->strongest_signal;
+    if (!out->id || perceiver->hostile_as_of == world->census.allegiances) return out->id != 0;
+    const Link *threat = pki_threat(world, context->slot);
+    if (threat) out->id = threat->signal;
+    return threat != NULL;
 }
 
-static void link_member_position(pk_context *context, const pk_value *args, pk_value *result) {
-    const Perceiver *perceivers = context->world->senses->perceivers.at;
-    uint32_t slot = pki_context(context)->slot;
-    if (slot != PKI_NONE && args[0].id && perceivers[slot].strongest_signal == args[0].id)
-        result->position = perceivers[slot].strongest_position;
-    else
-        link_member_believed(context, args, result);
+static bool evaluate_link_position(const Expr *expr, Context *context, pk_value *out) {
+    const pk_world *world = context->public.world;
+    pk_value signal;
+    if (!pki_expr_operand(expr, 0, context, &signal) || context->slot == PKI_NONE) return false;
+    const Perceiver *perceiver = &world->senses->perceivers.at[context->slot];
+    if (signal.id && signal.id == perceiver->strongest_signal) {
+        out->position = perceiver->strongest_position;
+    } else {
+        const Link *link = pki_link_to_signal(world, context->slot, signal.id);
+        if (!link) return false;
+        out->position = link->position;
+    }
+    return v3_in_bounds(out->position);
 }
 
 /* It needs no link, so that a signal kept on a board still names its agent. */
@@ -125,19 +133,21 @@ static void link_member_agent(pk_context *context, const pk_value *args, pk_valu
         result->type = PK_TYPE_NONE;
 }
 
-static void sense_input_awareness(pk_context *context, const pk_value *args, pk_value *result) {
-    uint32_t slot = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
-    if (slot == PKI_NONE)
-        result->type = PK_TYPE_NONE;
-    else
-        result->number = context->world->senses->perceivers.at[slot].awareness;
+static bool evaluate_awareness(const Expr *expr, Context *context, pk_value *out) {
+    uint32_t slot = pki_expr_owner(expr, context);
+    if (slot != PKI_NONE) out->number = context->public.world->senses->perceivers.at[slot].awareness;
+    return slot != PKI_NONE;
 }
 
-static void agent_member_position(pk_context *context, const pk_value *args, pk_value *result) {
-    uint32_t other = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
-    if (other == PKI_NONE ||
-        !pki_believed_position(context->world, pki_context(context)->slot, other, &result->position))
-        result->type = PK_TYPE_NONE;
+static bool evaluate_agent_position(const Expr *expr, Context *context, pk_value *out) {
+    const pk_world *world = context->public.world;
+    uint32_t other = pki_expr_owner(expr, context);
+    if (other == PKI_NONE) return false;
+    if (other == context->slot)
+        out->position = world->agents.at[other].position;
+    else if (!pki_believed_position(world, context->slot, other, &out->position))
+        return false;
+    return v3_in_bounds(out->position);
 }
 
 static void agent_member_in_sight(pk_context *context, const pk_value *args, pk_value *result) {
@@ -189,13 +199,13 @@ static void sense_input_threat_count(pk_context *context, const pk_value *args, 
 
 /* clang-format off */
 static const BuiltInInput sense_inputs[] = {
-    {"awareness", PK_TYPE_AGENT, PK_TYPE_NUMBER, sense_input_awareness,
-     "The highest of its links: none, low, medium or high."},
-    {"position", PK_TYPE_AGENT, PK_TYPE_POSITION, agent_member_position,
-     "Where it is, for itself and its friends. For others, where it is believed to be, if anywhere."},
+    {"awareness", PK_TYPE_AGENT, PK_TYPE_NUMBER, NULL,
+     "The highest of its links: none, low, medium or high.", evaluate_awareness},
+    {"position", PK_TYPE_AGENT, PK_TYPE_POSITION, NULL,
+     "Where it is, for itself and its friends. For others, where it is believed to be, if anywhere.", evaluate_agent_position},
     {"in_sight", PK_TYPE_AGENT, PK_TYPE_BOOL, agent_member_in_sight, "Whether it is recognised and in sight now."},
 
-    {"threat", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_threat, "The strongest hostile link."},
+    {"threat", PK_TYPE_NONE, PK_TYPE_LINK, NULL, "The strongest hostile link.", evaluate_threat},
     {"threat_count", PK_TYPE_NONE, PK_TYPE_NUMBER, sense_input_threat_count, "How many enemies the agent is aware of."},
     {"nearest_threat", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_nearest_threat, "The nearest hostile link in sight."},
     {"latest_threat", PK_TYPE_NUMBER, PK_TYPE_LINK, sense_input_latest_threat,
@@ -206,7 +216,7 @@ static const BuiltInInput sense_inputs[] = {
     {"tagged", PK_TYPE_NAME, PK_TYPE_LINK, sense_input_tagged, "The strongest link with this tag, hostile or not."},
     {"link_to", PK_TYPE_AGENT, PK_TYPE_LINK, sense_input_link_to, "The strongest link to this agent."},
 
-    {"position", PK_TYPE_LINK, PK_TYPE_POSITION, link_member_position, "Where its signal was last sensed."},
+    {"position", PK_TYPE_LINK, PK_TYPE_POSITION, NULL, "Where its signal was last sensed.", evaluate_link_position},
     {"arrived_from", PK_TYPE_LINK, PK_TYPE_POSITION, link_member_arrived_from,
      "The last corner or doorway on a sound's way, or where a reporter stood; else its position."},
     {"agent", PK_TYPE_LINK, PK_TYPE_AGENT, link_member_agent, "Whose signal it is; absent if nobody's."},

@@ -28,11 +28,12 @@ void pki_free(const pk_allocator *allocator, void *block) {
     if (block) allocator->reallocate(allocator->user, block, 0);
 }
 
-bool pki_array_grow(const pk_allocator *allocator, Array *array, size_t capacity, size_t item_size) {
+/* A large array grows by only one part in `thrift`, so that a large world wastes little. */
+static bool array_enlarge(const pk_allocator *allocator, Array *array, size_t capacity, size_t item_size,
+                          uint32_t thrift) {
     if (capacity >= UINT32_MAX / 2) return false;
-    /* A large array grows by less, so that a large world wastes little. */
     bool large = (size_t)array->capacity * item_size >= (size_t)256 * 1024;
-    size_t ample = (size_t)array->capacity + array->capacity / (large ? 12 : 2) + 8;
+    size_t ample = (size_t)array->capacity + array->capacity / (large ? thrift : 2) + 8;
     if (capacity < ample) capacity = ample;
     if (overflows(capacity, item_size)) return false;
     void *moved = allocator->reallocate(allocator->user, array->at, capacity * item_size);
@@ -42,8 +43,13 @@ bool pki_array_grow(const pk_allocator *allocator, Array *array, size_t capacity
     return true;
 }
 
+bool pki_array_grow(const pk_allocator *allocator, Array *array, size_t capacity, size_t item_size) {
+    return array_enlarge(allocator, array, capacity, item_size, 8);
+}
+
+/* What is resized follows the number of agents, so it needs less to spare than a queue, which rises and falls. */
 bool pki_array_resize(const pk_allocator *allocator, Array *array, size_t count, size_t item_size) {
-    if (!pki_array_reserve(allocator, array, count, item_size)) return false;
+    if (count > array->capacity && !array_enlarge(allocator, array, count, item_size, 32)) return false;
     if (count > array->count)
         memset((char *)array->at + array->count * item_size, 0, (count - array->count) * item_size);
     array->count = (uint32_t)count;

@@ -26,12 +26,19 @@
 #define PKI_INLINE static inline __attribute__((always_inline))
 #define PKI_NOINLINE __attribute__((noinline))
 #define PKI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define PKI_PREFETCH(address) __builtin_prefetch(address)
+/* Without the empty statement, GCC deletes a loop or a function that only prefetches. */
+#define PKI_PREFETCH(address)                                                                                          \
+    do {                                                                                                               \
+        __builtin_prefetch(address);                                                                                   \
+        __asm__ volatile("");                                                                                          \
+    } while (0)
+#define PKI_UNROLLED _Pragma("GCC unroll 8")
 #else
 #define PKI_INLINE static inline
 #define PKI_NOINLINE
 #define PKI_UNLIKELY(condition) (condition)
 #define PKI_PREFETCH(address) ((void)(address))
+#define PKI_UNROLLED
 #endif
 
 /* No slot, no index. */

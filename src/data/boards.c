@@ -1,16 +1,6 @@
 /* The values of boards and properties, and the module that keeps them. */
 #include "data/data_private.h"
 
-void *pki_board_record(const pk_world *world, uint32_t slot, const Board *board) {
-    if (board->scope == PK_SCOPE_WORLD)
-        slot = 0;
-    else if (board->scope == PK_SCOPE_SQUAD && slot != PKI_NONE)
-        slot = pki_id_slot(world->agents.at[slot].squad.bits);
-    uint64_t first = (uint64_t)slot * world->defs->data->words[board->scope];
-    if (first >= world->boards->values[board->scope].count) return NULL;
-    return (char *)(world->boards->values[board->scope].at + first) + board->offset;
-}
-
 bool pki_place_is_shared(Place place) {
     return place.board->scope != PK_SCOPE_AGENT || !*place.board->name;
 }

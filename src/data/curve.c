@@ -149,6 +149,20 @@ float pki_curve_at(const Curve *curve, float x) {
     return curve->low + (curve->high - curve->low) * t;
 }
 
+/* Null unless the curve is fit for them. The last is the flat beyond the last key. */
+static const CurvePiece *curve_pieces(Arena *arena, const Curve *curve) {
+    const uint32_t most_pieces = 8;
+    if (!curve || curve->shape != CURVE_KEYS || curve->point_count < 2 || curve->point_count > most_pieces) return NULL;
+    const CurveKey *keys = curve->points, *last = keys + curve->point_count - 1;
+    for (const CurveKey *key = keys; key <= last; key++)
+        if (!isnan(key->slope_in) || !isnan(key->slope_out) || key->y < 0 || key->y > 1) return NULL;
+    CurvePiece *pieces = ARENA_NEW(arena, CurvePiece, curve->point_count);
+    for (const CurveKey *key = keys; pieces && key <= last; key++)
+        pieces[key - keys] = key == last ? (CurvePiece){key->x, 1, key->y, 0}
+                                         : (CurvePiece){key->x, key[1].x - key->x, key->y, key[1].y - key->y};
+    return pieces;
+}
+
 typedef struct ConsiderationKeys {
     pk_item input, curve;
     const char *name;
@@ -173,7 +187,9 @@ const Consideration *pki_considerations_compile(Compiler *compiler, pk_item list
         const Expr *input = keys.input ? pki_expr_compile(compiler, keys.input, PK_TYPE_NUMBER, scope) : NULL;
         if (!input) continue;
         pk_name name = pki_compile_name(compiler, keys.name ? keys.name : input->text);
-        all[(*count)++] = (Consideration){input, curve, pki_text(compiler->world, name)};
+        const CurvePiece *pieces = curve_pieces(compiler->arena, curve);
+        all[(*count)++] =
+            (Consideration){input, curve, pki_text(compiler->world, name), pieces, pieces ? curve->point_count : 0};
     }
     return all;
 }

@@ -11,10 +11,18 @@ const Curve *pki_curve_compile(pk_assets *assets, Arena *arena, pk_item item);
 /* Not clamped. NaN gives NaN. */
 float pki_curve_at(const Curve *curve, float x);
 
+/* A straight part of a curve, which holds from `from` up to the next one's. */
+typedef struct CurvePiece {
+    float from, run, low, rise;
+} CurvePiece;
+
 typedef struct Consideration {
     const Expr *input;
     const Curve *curve; /* null: the input itself */
     const char *name;   /* interned; its `name`, else its input's text */
+    /* The curve again, if it is a few straight lines between 0 and 1: these need no search and no clamp. */
+    const CurvePiece *pieces;
+    uint32_t piece_count;
 } Consideration;
 
 extern const pk_schema pki_curve_schema, pki_consideration_schema;
@@ -29,7 +37,13 @@ PKI_INLINE float pki_consideration_input(double number) {
 
 /* From 0 to 1; an input that is NaN vetoes. */
 PKI_INLINE float pki_consideration_value(const Consideration *consideration, float input) {
-    return isnan(input) ? 0 : pki_clamp(consideration->curve ? pki_curve_at(consideration->curve, input) : input, 0, 1);
+    const CurvePiece *pieces = consideration->pieces;
+    if (isnan(input)) return 0;
+    if (!pieces) return pki_clamp(consideration->curve ? pki_curve_at(consideration->curve, input) : input, 0, 1);
+    uint32_t piece = input >= pieces[1].from;
+    for (uint32_t i = 2; i < consideration->piece_count; i++) piece += input >= pieces[i].from;
+    float x = pki_max(input, pieces->from);
+    return pieces[piece].low + pieces[piece].rise * ((x - pieces[piece].from) / pieces[piece].run);
 }
 
 typedef enum Verdict {

@@ -49,7 +49,15 @@ void pki_boards_compile(Compiler *compiler);
 /* In any letter case. */
 const Board *pki_board_find(const DataDefs *data, const char *name);
 /* Null if the agent, or its squad, has no such board. */
-void *pki_board_record(const pk_world *world, uint32_t slot, const Board *board);
+PKI_INLINE void *pki_board_record(const pk_world *world, uint32_t slot, const Board *board) {
+    if (board->scope == PK_SCOPE_WORLD)
+        slot = 0;
+    else if (board->scope == PK_SCOPE_SQUAD && slot != PKI_NONE)
+        slot = pki_id_slot(world->agents.at[slot].squad.bits);
+    uint64_t first = (uint64_t)slot * world->defs->data->words[board->scope];
+    if (first >= world->boards->values[board->scope].count) return NULL;
+    return (char *)(world->boards->values[board->scope].at + first) + board->offset;
+}
 
 void pki_landmarks_compile(Compiler *compiler);
 const Landmark *pki_landmark_find(const Landmarks *landmarks, pk_name name);

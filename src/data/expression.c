@@ -145,9 +145,3 @@ bool pki_value_load(const pk_world *world, const pk_field *field, const void *re
     *out = (pk_value){.type = PK_TYPE_NONE};
     return false;
 }
-
-void pki_value_store(const pk_world *world, const pk_field *field, void *record, const pk_value *value) {
-    pk_value hosts = *value;
-    if (field->type == PK_TYPE_POSITION) hosts.position = pki_to_host(world, value->position);
-    pki_field_set(field, record, &hosts);
-}

@@ -7,11 +7,6 @@
 
 #include "data/registry.h"
 
-typedef struct Expr Expr;
-
-/* False if the value is absent. Otherwise it fills the member of `out` that the expression's type uses. */
-typedef bool (*EvaluateFn)(const Expr *expr, Context *context, pk_value *out);
-
 /* A board key or a property. */
 typedef struct Place {
     const struct Board *board;
@@ -75,6 +70,23 @@ PKI_INLINE bool pki_expr_number(const Expr *expr, Context *context, double *out)
     return true;
 }
 
+PKI_INLINE bool pki_expr_operand(const Expr *expr, uint32_t index, Context *context, pk_value *out) {
+    const Expr *operand = expr->operands[index];
+    if (!operand->constant) return operand->evaluate(operand, context, out);
+    *out = operand->value;
+    return true;
+}
+
+bool pki_evaluate_self(const Expr *expr, Context *context, pk_value *out);
+
+/* The slot of the agent that is the first operand; PKI_NONE if that is absent or gone. */
+PKI_INLINE uint32_t pki_expr_owner(const Expr *expr, Context *context) {
+    pk_value owner;
+    if (expr->operands[0]->evaluate == pki_evaluate_self) return context->slot;
+    if (!pki_expr_operand(expr, 0, context, &owner)) return PKI_NONE;
+    return pki_agent_slot(context->public.world, (pk_agent_id){owner.id});
+}
+
 /* Absent is false. Evaluation may overwrite the context's `user`. */
 PKI_INLINE bool pki_expr_holds(const Expr *expr, Context *context) {
     double number;
@@ -83,7 +95,15 @@ PKI_INLINE bool pki_expr_holds(const Expr *expr, Context *context) {
 
 /* pki_field_get and pki_field_set for records that the host sees (boards, arguments, frames): these convert axes. */
 bool pki_value_load(const pk_world *world, const pk_field *field, const void *record, pk_value *out);
-void pki_value_store(const pk_world *world, const pk_field *field, void *record, const pk_value *value);
+
+PKI_INLINE void pki_value_store(const pk_world *world, const pk_field *field, void *record, const pk_value *value) {
+    if (field->type != PK_TYPE_POSITION || value->type == PK_TYPE_NONE) {
+        pki_field_set(field, record, value);
+        return;
+    }
+    pk_vec3 hosts = pki_to_host(world, value->position);
+    memcpy((char *)record + field->offset, &hosts, sizeof hosts);
+}
 
 /* The positions of a route, in internal space; null if the assets have no such route. */
 const Vec3 *pki_route_points(const Definitions *defs, pk_name route, uint32_t *count);

@@ -28,11 +28,17 @@ NUMBER_INPUT(sqrt, sqrt(args[0].number))
 NUMBER_INPUT(pow, pki_pow(args[0].number, args[1].number))
 NUMBER_INPUT(random, pk_context_random(context))
 NUMBER_INPUT(random_between, args[0].number + (args[1].number - args[0].number) * pk_context_random(context))
-NUMBER_INPUT(distance, v3_distance(args[0].position, args[1].position))
 NUMBER_INPUT(bearing, pki_facing(v3_plan(v3_sub(args[1].position, args[0].position))))
 NUMBER_INPUT(x, args[0].position.x)
 NUMBER_INPUT(y, args[0].position.y)
 NUMBER_INPUT(z, args[0].position.z)
+
+static bool evaluate_distance(const Expr *expr, Context *context, pk_value *out) {
+    pk_value from, to;
+    if (!pki_expr_operand(expr, 0, context, &from) || !pki_expr_operand(expr, 1, context, &to)) return false;
+    out->number = v3_distance(from.position, to.position);
+    return true;
+}
 
 static void input_ahead(pk_context *context, const pk_value *args, pk_value *result) {
     (void)context;
@@ -77,6 +83,7 @@ typedef struct BasicInput {
     uint32_t parameter_count;
     pk_type parameters[3];
     const char *description;
+    EvaluateFn evaluate; /* if there is no `read` */
 } BasicInput;
 
 #define SAFE_ PK_THREAD_SAFE
@@ -115,7 +122,7 @@ static const BasicInput basic_inputs[] = {
      2,
      {NUMBER_, NUMBER_},
      "Between two numbers."},
-    {"distance", input_distance, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "In a straight line."},
+    {"distance", NULL, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "In a straight line.", evaluate_distance},
     {"bearing", input_bearing, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "The facing from the first to the second."},
     {"ahead",
      input_ahead,
@@ -152,9 +159,11 @@ static const BasicInput basic_inputs[] = {
 
 bool pki_declare_basic_inputs(pk_world *world) {
     for (const BasicInput *input = basic_inputs; input < basic_inputs + PK_COUNT(basic_inputs); input++) {
-        Declaration declaration = {
-            DECLARATION_INPUT, input->flags | DECLARED_BUILT_IN, input->name, input->description,
-            .input = {.read = input->read, .type = input->type, .parameter_count = input->parameter_count}};
+        Declaration declaration = {DECLARATION_INPUT, input->flags | DECLARED_BUILT_IN, input->name, input->description,
+                                   .input = {.read = input->read,
+                                             .evaluate = input->evaluate,
+                                             .type = input->type,
+                                             .parameter_count = input->parameter_count}};
         memcpy(declaration.input.parameters, input->parameters, sizeof input->parameters);
         if (pki_declare(world, &declaration, NULL, NULL) != PK_OK) return false;
     }

@@ -2,18 +2,11 @@
 
 #include "data/data_private.h"
 
-PKI_INLINE bool evaluate_operand(const Expr *expr, uint32_t index, Context *context, pk_value *out) {
-    const Expr *operand = expr->operands[index];
-    if (!operand->constant) return operand->evaluate(operand, context, out);
-    *out = operand->value;
-    return true;
-}
-
 /* Each defines the evaluator of an operator whose operands `a` and `b` must both be present. */
 #define BINARY_OPERATOR(name, member, expression, present)                                                             \
     static bool operate_##name(const Expr *expr, Context *context, pk_value *out) {                                    \
         pk_value a, b;                                                                                                 \
-        if (!evaluate_operand(expr, 0, context, &a) || !evaluate_operand(expr, 1, context, &b)) return false;          \
+        if (!pki_expr_operand(expr, 0, context, &a) || !pki_expr_operand(expr, 1, context, &b)) return false;          \
         out->member = (expression);                                                                                    \
         return (present);                                                                                              \
     }
@@ -43,9 +36,9 @@ POSITION_OPERATOR(shrink, v3_scale(a.position, (float)(1 / b.number)))
 
 /* `decisive` is the value that settles it, even when the other side is absent. */
 PKI_INLINE bool operate_logic(const Expr *expr, Context *context, pk_value *out, bool decisive) {
-    bool left_present = evaluate_operand(expr, 0, context, out);
+    bool left_present = pki_expr_operand(expr, 0, context, out);
     if (left_present && (out->number != 0) == decisive) return true;
-    return evaluate_operand(expr, 1, context, out) && (left_present || (out->number != 0) == decisive);
+    return pki_expr_operand(expr, 1, context, out) && (left_present || (out->number != 0) == decisive);
 }
 
 static bool operate_and(const Expr *expr, Context *context, pk_value *out) {
@@ -57,13 +50,13 @@ static bool operate_or(const Expr *expr, Context *context, pk_value *out) {
 }
 
 static bool operate_not(const Expr *expr, Context *context, pk_value *out) {
-    if (!evaluate_operand(expr, 0, context, out)) return false;
+    if (!pki_expr_operand(expr, 0, context, out)) return false;
     out->number = out->number == 0;
     return true;
 }
 
 static bool operate_negate(const Expr *expr, Context *context, pk_value *out) {
-    if (!evaluate_operand(expr, 0, context, out)) return false;
+    if (!pki_expr_operand(expr, 0, context, out)) return false;
     if (expr->type == PK_TYPE_POSITION)
         out->position = v3_sub((Vec3){0}, out->position);
     else
@@ -163,6 +156,7 @@ static bool call_host(const Expr *expr, Context *context, pk_value *out) {
 }
 
 EvaluateFn pki_call_evaluator(const Declaration *input) {
+    if (input->input.evaluate) return input->input.evaluate;
     if (input->input.predicate) return call_predicate;
     if (input->input.number) return call_number;
     return input->flags & DECLARED_BUILT_IN ? call_built_in : call_host;
@@ -197,24 +191,31 @@ bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out) {
     return context->point.type == PK_TYPE_POSITION;
 }
 
+/* Numbers and positions, which are most of what is read, do without the general conversion of fields. */
 bool pki_evaluate_place(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;
-    uint32_t slot = context->slot;
-    if (expr->operand_count) {
-        if (!evaluate_operand(expr, 0, context, out)) return false;
-        slot = pki_agent_slot(world, (pk_agent_id){out->id});
+    uint32_t slot = expr->operand_count ? pki_expr_owner(expr, context) : context->slot;
+    const pk_field *field = expr->place.field;
+    const char *record = pki_board_record(world, slot, expr->place.board);
+    if (!record) return false;
+    if (field->type == PK_TYPE_NUMBER) {
+        memcpy(&out->number, record + field->offset, sizeof out->number);
+        return true;
     }
-    return pki_place_read(world, slot, expr->place, out);
+    if (field->type != PK_TYPE_POSITION) return pki_value_load(world, field, record, out);
+    memcpy(&out->position, record + field->offset, sizeof out->position);
+    if (!world->axes.identity) out->position = pki_from_host(world, out->position);
+    return v3_in_bounds(out->position);
 }
 
 bool pki_evaluate_position(const Expr *expr, Context *context, pk_value *out) {
     pk_value parts[3];
     for (uint32_t i = 0; i < 3; i++)
-        if (!evaluate_operand(expr, i, context, &parts[i])) return false;
+        if (!pki_expr_operand(expr, i, context, &parts[i])) return false;
     out->position = (Vec3){(float)parts[0].number, (float)parts[1].number, (float)parts[2].number};
     return v3_in_bounds(out->position);
 }
 
 bool pki_evaluate_either(const Expr *expr, Context *context, pk_value *out) {
-    return evaluate_operand(expr, 0, context, out) || evaluate_operand(expr, 1, context, out);
+    return pki_expr_operand(expr, 0, context, out) || pki_expr_operand(expr, 1, context, out);
 }

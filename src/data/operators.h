@@ -17,7 +17,6 @@ EvaluateFn pki_call_evaluator(const Declaration *input);
 
 bool pki_evaluate_constant(const Expr *expr, Context *context, pk_value *out);
 bool pki_evaluate_absent(const Expr *expr, Context *context, pk_value *out);
-bool pki_evaluate_self(const Expr *expr, Context *context, pk_value *out);
 bool pki_evaluate_target(const Expr *expr, Context *context, pk_value *out);
 bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out);
 /* Of its operand if it has one, else of `self`. */

@@ -17,7 +17,8 @@ void pki_registry_destroy(pk_world *world) {
 
 bool pki_declaration_is_stored(const Declaration *declaration) {
     if (declaration->kind != DECLARATION_INPUT) return declaration->kind == DECLARATION_PROPERTY;
-    return !declaration->input.predicate && !declaration->input.number && !declaration->input.read;
+    return !declaration->input.predicate && !declaration->input.number && !declaration->input.read &&
+           !declaration->input.evaluate;
 }
 
 static bool declarations_clash(const Declaration *a, const Declaration *b) {
@@ -92,6 +93,7 @@ bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t co
         Declaration declaration = {DECLARATION_INPUT, DECLARED_BUILT_IN | PK_THREAD_SAFE, input->name,
                                    input->description,
                                    .input = {.read = input->read,
+                                             .evaluate = input->evaluate,
                                              .type = input->type,
                                              .parameters = {input->of},
                                              .parameter_count = input->of != PK_TYPE_NONE}};
@@ -170,7 +172,7 @@ pk_status pk_world_register_input(pk_world *world, const pk_input_def *def) {
         ours.name,
         ours.description,
         ours.user,
-        .input = {ours.predicate, ours.number, ours.read, pki_value_type(type), {0}, ours.parameter_count}};
+        .input = {ours.predicate, ours.number, ours.read, NULL, pki_value_type(type), {0}, ours.parameter_count}};
     for (uint32_t i = 0; i < ours.parameter_count; i++) {
         PKI_TRY(check_declared_type(world, ours.name, ours.parameters[i]));
         declaration.input.parameters[i] = pki_value_type(ours.parameters[i]);

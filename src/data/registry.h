@@ -32,6 +32,12 @@ typedef enum DeclarationKind {
     DECLARATION_TARGETS
 } DeclarationKind;
 
+struct Context;
+typedef struct Expr Expr;
+
+/* False if the value is absent. Otherwise it fills the member of `out` that the expression's type uses. */
+typedef bool (*EvaluateFn)(const Expr *expr, struct Context *context, pk_value *out);
+
 /* Never moves, and lasts as long as the world. */
 typedef struct Declaration {
     DeclarationKind kind;
@@ -51,6 +57,7 @@ typedef struct Declaration {
             pk_predicate_fn predicate;
             pk_number_fn number;
             pk_input_fn read;
+            EvaluateFn evaluate; /* in place of `read`, for a built-in so common that it evaluates its own operands */
             pk_type type, parameters[PK_MAX_PARAMETERS];
             uint32_t parameter_count;
         } input;
@@ -84,6 +91,7 @@ typedef struct BuiltInInput {
     pk_type type;
     pk_input_fn read;
     const char *description;
+    EvaluateFn evaluate; /* if there is no `read` */
 } BuiltInInput;
 
 bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count);

@@ -95,7 +95,7 @@ static NavPoint stand_clear(const Nav *nav, NavPoint point) {
     return point;
 }
 
-NavPoint pki_nav_slide(const Nav *nav, NavPoint from, Vec2 to) {
+static PKI_NOINLINE NavPoint slide_across_edges(const Nav *nav, NavPoint from, Vec2 to) {
     Vec2 wish = v2_sub(to, v3_plan(from.at));
     for (int i = 0; i < NAV_SLIDES; i++) {
         NavHit hit;
@@ -110,6 +110,14 @@ NavPoint pki_nav_slide(const Nav *nav, NavPoint from, Vec2 to) {
         to = v2_add(at, v2_add(rest, v2_scale(hit.normal, skin)));
     }
     return from;
+}
+
+/* Most steps end in the triangle in which they began. */
+NavPoint pki_nav_slide(const Nav *nav, NavPoint from, Vec2 to) {
+    const NavTriangle *triangle = nav->mesh ? &nav->mesh->triangles.at[from.polygon] : NULL;
+    if (triangle && !triangle->door_edges && triangle_holds(triangle, to))
+        return nav_point_in(nav->mesh, from.polygon, to);
+    return slide_across_edges(nav, from, to);
 }
 
 /* Keeps the list in order of distance, and returns its new count. */

@@ -1,11 +1,13 @@
 /* The move phase: copies the bodies, indexes them, and steps each agent against the copies. */
 #include "level/nav_triangles.h"
 #include "move/walk.h"
+#include "scene/grid_scan.h"
 
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */
 #define CROWD_LONGEST_PART (1 / 29.0)
 #define CROWD_LOOK_INTERVAL (1 / 14.0)
 #define CROWD_CELL_SIZE 3.0f
+#define CROWD_USUAL_RANGE 4.5f
 /* One who is driven outranks everybody, and those with no errand, nobody. */
 #define RANK_OF_THE_DRIVEN 1000.0f
 #define RANK_OF_THE_RETURNING (-10000.0f)
@@ -124,17 +126,22 @@ static bool crowd_looks(const pk_world *world, const CrowdPass *pass, uint32_t s
     return ((world->clock.step + slot / CROWD_LOOK_RUN) & pass->look_mask) == 0;
 }
 
-/* Agents lie in no order of place, so in a large crowd each would wait for its triangle and its neighbours. */
+/* Agents lie in no order of place, so each would wait for its triangle, and in a large crowd for its neighbours. */
 static void crowd_prefetch(const Walker *walker, const CrowdPass *pass, uint32_t slot) {
     const pk_world *world = walker->lane->world;
     const Mover *mover = &world->movers->all.at[slot + 4];
     if (walker->nav.mesh && mover->flags & MOVER_LOCATED && mover->flags & MOVER_ON_MESH) {
         const NavTriangle *triangle = &walker->nav.mesh->triangles.at[mover->foothold.polygon];
         PKI_PREFETCH(triangle);
-        PKI_PREFETCH(triangle->height + 2);
+        PKI_PREFETCH(&triangle->door_edges);
     }
-    if (crowd_looks(world, pass, slot + 4)) pki_neighbours_prefetch(world->movers, slot + 4, false);
-    if (crowd_looks(world, pass, slot + 2)) pki_neighbours_prefetch(world->movers, slot + 2, true);
+    if (world->agents.count < CROWD_LARGE) return;
+    const Grid *grid = &world->movers->grid;
+    const Body *bodies = world->movers->bodies.at;
+    if (crowd_looks(world, pass, slot + 4))
+        pki_grid_prefetch(grid, v3_plan(bodies[slot + 4].position), CROWD_USUAL_RANGE, false);
+    if (crowd_looks(world, pass, slot + 2))
+        pki_grid_prefetch(grid, v3_plan(bodies[slot + 2].position), CROWD_USUAL_RANGE, true);
 }
 
 static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
@@ -144,7 +151,7 @@ static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *dat
     stride.widest = pass->widest;
     stride.fastest = pass->fastest;
     for (uint32_t slot = begin; slot < end; slot++) {
-        if (lane->world->agents.count >= CROWD_LARGE && slot + 4 < end) crowd_prefetch(&stride.walker, pass, slot);
+        if (slot + 4 < end) crowd_prefetch(&stride.walker, pass, slot);
         stride.looks = crowd_looks(lane->world, pass, slot);
         stride.body = &lane->world->movers->bodies.at[slot];
         if (!(stride.body->flags & (stride.looks ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))) continue;

@@ -1,12 +1,25 @@
 #include "move/neighbours.h"
 
 #include "base/hash.h"
+#include "scene/grid_scan.h"
 
 /* Bodies further apart in height are on different floors. */
 #define BODY_HEIGHT 1.5f
 #define LEAST_DISTANCE 1e-4f
-#define USUAL_RANGE 4.5f
-#define SCAN_RUN 16
+
+enum {
+    MOST_WAITING = MAX_NEIGHBOURS + GRID_RUN
+};
+
+/* Bodies in range are noted first and measured in batches, so that their loads overlap. */
+typedef struct NeighbourScan {
+    const Movers *movers;
+    Neighbours *list;
+    uint32_t slot;
+    Vec2 centre;
+    float range, widest;
+    uint32_t waiting_count, waiting[MOST_WAITING + 1];
+} NeighbourScan;
 
 /* Two bodies on one spot agree on a direction in which to part. */
 static Vec2 neighbours_parting(uint32_t slot, uint32_t other) {
@@ -14,84 +27,94 @@ static Vec2 neighbours_parting(uint32_t slot, uint32_t other) {
     return v2_scale(pki_direction((float)(pki_mix(pair) % 360)), slot < other ? LEAST_DISTANCE : -LEAST_DISTANCE);
 }
 
-static void neighbours_offer(Neighbours *list, const Body *bodies, uint32_t slot, uint32_t other) {
+PKI_INLINE void neighbour_measure(const Body *bodies, uint32_t slot, uint32_t other, Neighbour *out) {
     const Body *self = &bodies[slot], *body = &bodies[other];
-    if (fabsf(body->position.y - self->position.y) > BODY_HEIGHT) return;
-    Neighbour found = {body, v3_plan(v3_sub(body->position, self->position)), 0, self->radius + body->radius, other};
-    found.distance = v2_length(found.offset);
-    if (found.distance < LEAST_DISTANCE) {
-        found.offset = neighbours_parting(slot, other);
-        found.distance = LEAST_DISTANCE;
-    }
-    float gap = pki_neighbour_gap(&found);
-    if (list->count == MAX_NEIGHBOURS && gap >= pki_neighbour_gap(&list->at[MAX_NEIGHBOURS - 1])) return;
-    uint32_t place = list->count < MAX_NEIGHBOURS ? list->count++ : MAX_NEIGHBOURS - 1;
-    for (; place > 0 && gap < pki_neighbour_gap(&list->at[place - 1]); place--) list->at[place] = list->at[place - 1];
-    list->at[place] = found;
+    Vec2 offset = v3_plan(v3_sub(body->position, self->position));
+    *out = (Neighbour){body, offset, v2_length(offset), self->radius + body->radius, other};
+    if (!PKI_UNLIKELY((out->distance < LEAST_DISTANCE) & (other != slot))) return;
+    out->offset = neighbours_parting(slot, other);
+    out->distance = LEAST_DISTANCE;
 }
 
-typedef struct NeighbourScan {
-    const Movers *movers;
-    Neighbours *list;
-    uint32_t slot;
-    Vec2 centre;
-    float range, own_radius, widest;
-} NeighbourScan;
-
-/* The range shrinks as the list fills. False in a heap of bodies, where any ten will do. */
-static bool neighbours_scan_row(NeighbourScan *scan, uint32_t row) {
-    const Grid *grid = &scan->movers->grid;
-    Vec2 reach = {scan->range, scan->range};
-    uint32_t begin, end;
-    pki_grid_row(grid, pki_grid_window(grid, v2_sub(scan->centre, reach), v2_add(scan->centre, reach)), row, &begin,
-                 &end);
-    for (; begin < end; begin += SCAN_RUN) {
-        /* Few of a row are in range, and no branch could foretell which. */
-        uint32_t inside = 0, count = pki_min_u32(end - begin, SCAN_RUN);
-        for (uint32_t i = 0; i < count; i++) {
-            float x = grid->x.at[begin + i] - scan->centre.x, z = grid->z.at[begin + i] - scan->centre.z;
-            inside |=
-                (uint32_t)((x * x + z * z <= scan->range * scan->range) & (grid->item.at[begin + i] != scan->slot))
-                << i;
-        }
-        for (; inside; inside &= inside - 1)
-            neighbours_offer(scan->list, scan->movers->bodies.at, scan->slot,
-                             grid->item.at[begin + pki_lowest_bit(inside)]);
-        if (scan->list->count < MAX_NEIGHBOURS) continue;
-        float widest_gap = pki_neighbour_gap(&scan->list->at[MAX_NEIGHBOURS - 1]);
-        if (widest_gap < -scan->own_radius / 2) return false;
-        scan->range = pki_min(scan->range, widest_gap + scan->own_radius + scan->widest);
+/* Moves those that wait into the list. Each finds its place by counting, which needs no branch; the earlier wins a tie.
+ */
+static void neighbours_merge(NeighbourScan *scan) {
+    const Body *bodies = scan->movers->bodies.at;
+    Neighbours *list = scan->list;
+    Neighbour all[MAX_NEIGHBOURS + MOST_WAITING];
+    float gaps[MAX_NEIGHBOURS + MOST_WAITING];
+    uint32_t count = list->count;
+    for (uint32_t i = 0; i < count; i++) {
+        all[i] = list->at[i];
+        gaps[i] = pki_neighbour_gap(&all[i]);
     }
+    float worst = count == MAX_NEIGHBOURS ? gaps[count - 1] : INFINITY, height = bodies[scan->slot].position.y;
+    for (uint32_t i = 0; i < scan->waiting_count; i++) {
+        uint32_t other = scan->waiting[i];
+        neighbour_measure(bodies, scan->slot, other, &all[count]);
+        gaps[count] = pki_neighbour_gap(&all[count]);
+        count +=
+            (other != scan->slot) & (fabsf(bodies[other].position.y - height) <= BODY_HEIGHT) & (gaps[count] < worst);
+    }
+    scan->waiting_count = 0;
+    if (count == list->count) return;
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t place = 0;
+        for (uint32_t other = 0; other < count; other++) place += gaps[other] < gaps[i];
+        while (PKI_UNLIKELY(taken >> place & 1)) place++;
+        taken |= 1u << place;
+        if (place < MAX_NEIGHBOURS) list->at[place] = all[i];
+    }
+    list->count = pki_min_u32(count, MAX_NEIGHBOURS);
+}
+
+/* The range shrinks once the list is full. False in a heap of bodies, where any ten will do. */
+static bool neighbours_narrow(NeighbourScan *scan) {
+    neighbours_merge(scan);
+    if (scan->list->count < MAX_NEIGHBOURS) return true;
+    float widest_gap = pki_neighbour_gap(&scan->list->at[MAX_NEIGHBOURS - 1]);
+    float own_radius = scan->movers->bodies.at[scan->slot].radius;
+    scan->range = pki_min(scan->range, widest_gap + own_radius + scan->widest);
+    return widest_gap >= -own_radius / 2;
+}
+
+PKI_INLINE GridWindow neighbours_window(const NeighbourScan *scan) {
+    Vec2 reach = {scan->range, scan->range};
+    return pki_grid_window(&scan->movers->grid, v2_sub(scan->centre, reach), v2_add(scan->centre, reach));
+}
+
+PKI_INLINE bool neighbours_scan_row(NeighbourScan *scan, GridWindow *window, uint32_t row) {
+    const Grid *grid = &scan->movers->grid;
+    uint32_t begin, end;
+    pki_grid_row(grid, *window, row, &begin, &end);
+    do {
+        scan->waiting_count +=
+            pki_grid_scan(grid, begin, end, scan->centre, scan->range, scan->waiting + scan->waiting_count);
+        if (scan->waiting_count <= MAX_NEIGHBOURS) continue;
+        if (!neighbours_narrow(scan)) return false;
+        *window = neighbours_window(scan);
+    } while ((begin += GRID_RUN) < end);
     return true;
 }
 
 void pki_neighbours_find(const Movers *movers, uint32_t slot, float range, float widest, Neighbours *out) {
     const Grid *grid = &movers->grid;
-    const Body *self = &movers->bodies.at[slot];
-    NeighbourScan scan = {movers, out, slot, v3_plan(self->position), range, self->radius, widest};
-    out->count = 0;
+    NeighbourScan scan;
+    scan.movers = movers;
+    scan.list = out;
+    scan.slot = slot;
+    scan.centre = v3_plan(movers->bodies.at[slot].position);
+    scan.range = range;
+    scan.widest = widest;
+    scan.waiting_count = out->count = 0;
     if (!grid->columns) return;
-    float z = scan.centre.z - grid->top;
-    uint32_t own = pki_grid_cell(z, grid->cells_per_metre, grid->rows);
-    if (!neighbours_scan_row(&scan, own)) return;
-    for (uint32_t row = own; row > pki_grid_cell(z - scan.range, grid->cells_per_metre, grid->rows);)
-        if (!neighbours_scan_row(&scan, --row)) return;
-    for (uint32_t row = own; row < pki_grid_cell(z + scan.range, grid->cells_per_metre, grid->rows);)
-        if (!neighbours_scan_row(&scan, ++row)) return;
-}
-
-void pki_neighbours_prefetch(const Movers *movers, uint32_t slot, bool points) {
-    const Grid *grid = &movers->grid;
-    Vec2 centre = v3_plan(movers->bodies.at[slot].position), reach = {USUAL_RANGE, USUAL_RANGE};
-    GridWindow window = pki_grid_window(grid, v2_sub(centre, reach), v2_add(centre, reach));
-    for (uint32_t row = window.first_row; row < window.end_row; row++) {
-        const uint32_t *start = &grid->starts.at[(size_t)row * grid->columns + window.first_column];
-        if (!points) {
-            PKI_PREFETCH(start);
-            continue;
-        }
-        PKI_PREFETCH(&grid->x.at[*start]);
-        PKI_PREFETCH(&grid->z.at[*start]);
-        PKI_PREFETCH(&grid->item.at[*start]);
-    }
+    GridWindow window = neighbours_window(&scan);
+    uint32_t own = pki_grid_cell(scan.centre.z - grid->top, grid->cells_per_metre, grid->rows);
+    for (uint32_t row = own + 1; row > window.first_row;)
+        if (!neighbours_scan_row(&scan, &window, --row)) return;
+    for (uint32_t row = own + 1; row < window.end_row; row++)
+        if (!neighbours_scan_row(&scan, &window, row)) return;
+    bool alone = scan.waiting_count == 1 && scan.waiting[0] == slot;
+    if (!alone) neighbours_merge(&scan);
 }

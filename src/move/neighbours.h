@@ -25,9 +25,6 @@ typedef struct Neighbours {
 /* Looks at the bodies on its floor whose centres are within `range`. `widest` is the largest radius of any. */
 void pki_neighbours_find(const Movers *movers, uint32_t slot, float range, float widest, Neighbours *out);
 
-/* Starts to load what finding them will read: first the cells, and a little later, once those have come, the points. */
-void pki_neighbours_prefetch(const Movers *movers, uint32_t slot, bool points);
-
 PKI_INLINE float pki_neighbour_gap(const Neighbour *neighbour) {
     return neighbour->distance - neighbour->contact;
 }

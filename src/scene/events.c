@@ -109,7 +109,9 @@ static void emit_finished_event(Lane *lane, pk_event *event) {
     fill_user_value(world, event->target, &event->target_user);
     if (!event->name) event->name = "";
     if (!event->text) event->text = "";
-    if (world->moment == MOMENT_PARALLEL)
+    /* With nothing ahead of it and no sink to call, an event need not wait on its lane. */
+    bool may_pass = lane->in_order && !lane->effects.count && !world->observer && !world->events->trace;
+    if (world->moment == MOMENT_PARALLEL && !may_pass)
         pki_defer(lane, deliver_event, event, sizeof *event);
     else
         deliver_event(world, event);

@@ -1,6 +1,6 @@
 #include "scene/grid.h"
 
-static uint32_t grid_cell_of(const Grid *grid, const GridPoint *point) {
+PKI_INLINE uint32_t grid_cell_of(const Grid *grid, const GridPoint *point) {
     return pki_grid_cell(point->z - grid->top, grid->cells_per_metre, grid->rows) * grid->columns +
            pki_grid_cell(point->x - grid->left, grid->cells_per_metre, grid->columns);
 }
@@ -31,10 +31,11 @@ bool pki_grid_build(Grid *grid, const pk_allocator *allocator, float cell_size) 
     /* A counting sort. Counts sit two places on, so that placing the points leaves each cell's start in its place. */
     uint32_t cells = grid->columns * grid->rows, *starts = grid->starts.at;
     memset(starts, 0, (cells + 2) * sizeof *starts);
-    for (uint32_t i = 0; i < count; i++) starts[grid_cell_of(grid, &points[i]) + 2]++;
-    for (uint32_t cell = 2; cell < cells + 2; cell++) starts[cell] += starts[cell - 1];
+    const Grid shape = *grid; /* which no store below can alias */
+    for (uint32_t i = 0; i < count; i++) starts[grid_cell_of(&shape, &points[i]) + 2]++;
+    for (uint32_t cell = 2, total = 0; cell < cells + 2; cell++) starts[cell] = total += starts[cell];
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t place = starts[grid_cell_of(grid, &points[i]) + 1]++;
+        uint32_t place = starts[grid_cell_of(&shape, &points[i]) + 1]++;
         grid->x.at[place] = points[i].x;
         grid->z.at[place] = points[i].z;
         grid->item.at[place] = points[i].item;

@@ -155,6 +155,7 @@ void pki_run_parallel(pk_world *world, uint32_t count, uint32_t grain, RangeFn r
     Moment before = world->moment;
     world->moment = MOMENT_PARALLEL;
     batch.lanes->worker = 0;
+    batch.lanes->in_order = !hosted;
     if (hosted) world->def.job_runner(world->def.job_runner_user, run_hosted_job, &batch, jobs);
     for (uint32_t job = 0; !hosted && job < jobs; job++) run_batch_job(&batch, batch.lanes, job);
 

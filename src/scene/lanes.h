@@ -11,6 +11,7 @@ typedef struct Lane {
     pk_world *world;
     uint32_t worker; /* below def.worker_count: the index of scratch memory that this job alone is using */
     bool lost_memory;
+    bool in_order; /* its jobs run one after another on the stepping thread */
     pk_stats work; /* counters, added to the world's on commit */
     ARRAY(uint64_t) effects;
     uint8_t apart[64]; /* keeps two threads' lanes off one cache line */

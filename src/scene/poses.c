@@ -149,7 +149,10 @@ pk_status pk_agent_set_speed(pk_world *world, pk_agent_id agent, float speed) {
 pk_status pk_agent_set_team(pk_world *world, pk_agent_id agent, const char *team) {
     Agent *changed;
     PKI_TRY(agent_to_change(world, agent, &changed));
-    return pki_intern(world, team, &changed->team);
+    pk_name name;
+    PKI_TRY(pki_intern(world, team, &name));
+    pki_agent_join_team(world, changed, name);
+    return PK_OK;
 }
 
 pk_status pk_agent_set_importance(pk_world *world, pk_agent_id agent, float importance) {

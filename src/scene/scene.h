@@ -113,7 +113,8 @@ struct pk_world {
     ARRAY(TeamRelation) relations; /* the host's, which override the definitions' */
     struct Census {
         uint32_t alive;
-        uint32_t first_free; /* no slot below it is free */
+        uint32_t first_free;  /* no slot below it is free */
+        uint64_t allegiances; /* rises whenever who is hostile to whom may have changed; never saved */
     } census;
 
     /* The step under way. */
@@ -212,6 +213,11 @@ PKI_INLINE uint32_t pki_agent_slot(const pk_world *world, pk_agent_id id) {
 const char *pki_agent_name(const pk_world *world, uint32_t slot);
 /* PKI_NONE if there is no such type. The empty name is the plain type. */
 uint32_t pki_type_find(const Definitions *defs, pk_name name);
+
+PKI_INLINE void pki_agent_join_team(pk_world *world, Agent *agent, pk_name team) {
+    world->census.allegiances += agent->team != team;
+    agent->team = team;
+}
 
 /* Between two teams. Team zero is a team of one's own, so it is hostile to every team and to itself. */
 pk_relation pki_team_relation(const pk_world *world, pk_name team, pk_name other);

@@ -29,6 +29,7 @@ pk_status pk_team_set_relation(pk_world *world, const char *team, const char *ot
     if (!pair.team || !pair.other || pair.team == pair.other)
         return pki_fail(world, PK_ERROR_ARGUMENT, "a relation is between two different, named teams");
     TeamRelation *known = find_relation(world->relations.at, world->relations.count, pair.team, pair.other);
+    world->census.allegiances++;
     if (known) known->relation = relation;
     return known || ARRAY_PUSH(&world->allocator, world->relations, pair) ? PK_OK : pki_fail_memory(world);
 }

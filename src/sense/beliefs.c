@@ -121,6 +121,13 @@ float pki_link_progress(const pk_world *world, const Sensor *sensor, const Link 
     return link->in_view ? 1.0f : 0.0f;
 }
 
+pk_name pki_link_tag(const pk_world *world, const Sensor *sensor, const Link *link) {
+    uint32_t owner = pki_signal_owner(link->signal);
+    if (link->sense != PK_SENSE_VISION) return pki_link_extra(sensor, link)->tag;
+    if (owner >= FIRST_MADE_OWNER) return world->senses->made.at[owner - FIRST_MADE_OWNER].def.tag;
+    return pki_sense_type(world, owner)->signals[pki_signal_index(link->signal)].tag;
+}
+
 Vec3 pki_link_arrived_from(const Sensor *sensor, const Link *link) {
     return link->sense == PK_SENSE_VISION ? link->position : pki_link_extra(sensor, link)->arrived_from;
 }
@@ -142,7 +149,7 @@ pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *se
                    .in_sight = link->in_view != 0,
                    .hostile = pki_link_hostile(world, slot, link),
                    .sensor = pki_text(world, sensor->name),
-                   .tag = pki_text(world, link->tag)};
+                   .tag = pki_text(world, pki_link_tag(world, sensor, link))};
     if (link->sense != PK_SENSE_VISION)
         out.signal_user = pki_link_extra(sensor, link)->user;
     else

@@ -57,7 +57,7 @@ static void hearing_apply(Lane *lane, uint32_t slot, Sensor *sensor, const Stimu
     Link *link = pki_link_find(sensor, stimulus->signal);
     if (!link && level) link = pki_link_admit(lane, slot, sensor, stimulus, level, true);
     if (!link) return;
-    if (!stimulus->one_off) link->sensed = (uint8_t)level;
+    if (!stimulus->one_off) link->sensed = level;
     if (level)
         pki_link_sense(lane, slot, sensor, link, stimulus, level,
                        stimulus->one_off ? lane->world->clock.now : stimulus->time);

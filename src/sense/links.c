@@ -1,40 +1,45 @@
 /* A sensor's table of links: how they are made, rise, fall and end. */
 #include "sense/sense_state.h"
 
-typedef struct HandlerCall {
-    const Declaration *handler;
-    pk_link link;
-} HandlerCall;
-
 static void call_link_handler(pk_world *world, const void *payload) {
-    HandlerCall call;
+    LinkNews call;
     memcpy(&call, payload, sizeof call);
     ((pk_link_handler_fn)call.handler->callbacks[0])(call.handler->user, world, &call.link);
 }
 
-static void change_awareness(Lane *lane, uint32_t slot, const Sensor *sensor, Link *link, pk_awareness level) {
-    const pk_world *world = lane->world;
-    const Declaration *handler = pki_sensor_def(world, sensor)->handler;
-    pk_awareness previous = link->level;
-    link->level = (uint8_t)level;
-    if (sensor->has_extras && level < pki_sense_type(world, slot)->reports.at_least)
-        pki_link_extra(sensor, link)->report_after = 0;
-    HandlerCall call = {handler, pki_link_describe(world, slot, sensor, link)};
-    const pk_link *told = &call.link;
+void pki_link_announce(Lane *lane, const LinkNews *news) {
+    const pk_link *told = &news->link;
     pki_emit(lane, &(pk_event){.kind = PK_EVENT_AWARENESS,
-                               .detail = link->sense,
+                               .detail = told->sense,
                                .agent = told->agent,
                                .target = told->target,
                                .target_user = told->target.bits ? told->target_user : told->signal_user,
-                               .subject = link->signal,
+                               .subject = told->signal.bits,
                                .value = told->sensed_at,
-                               .position = link->position,
-                               .from = (int32_t)previous,
-                               .to = (int32_t)level,
+                               .position = news->position,
+                               .from = (int32_t)told->previous,
+                               .to = (int32_t)told->awareness,
                                .name = told->sensor,
                                .text = told->tag});
-    call.link.previous = previous;
-    if (handler && handler->callbacks[0]) pki_defer(lane, call_link_handler, &call, sizeof call);
+    if (news->handler && news->handler->callbacks[0]) pki_defer(lane, call_link_handler, news, sizeof *news);
+}
+
+LinkNews pki_link_news(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link,
+                       pk_awareness previous) {
+    LinkNews news = {pki_sensor_def(world, sensor)->handler, pki_link_describe(world, slot, sensor, link),
+                     link->position};
+    news.link.previous = previous;
+    return news;
+}
+
+static void change_awareness(Lane *lane, uint32_t slot, const Sensor *sensor, Link *link, pk_awareness level) {
+    const pk_world *world = lane->world;
+    pk_awareness previous = link->level;
+    link->level = level;
+    if (sensor->has_extras && level < pki_sense_type(world, slot)->reports.at_least)
+        pki_link_extra(sensor, link)->report_after = 0;
+    LinkNews news = pki_link_news(world, slot, sensor, link, previous);
+    pki_link_announce(lane, &news);
 }
 
 static void shift_links(Sensor *sensor, uint32_t to, uint32_t from) {
@@ -61,20 +66,27 @@ void pki_link_end(Lane *lane, uint32_t slot, Sensor *sensor, Link *link) {
 /* Twice the level that the link has or is being recognised for, plus one while its signal is present. Counting the
  * promise lets a newcomer sit out its delay in a full table. */
 static uint32_t link_rank(const Link *link) {
-    return 2 * pki_max_u32(link->level, link->in_view) + (link->in_view || link->sensed);
+    return 2 * pki_max_u32(link->level, link->in_view) + ((link->in_view | link->sensed) != 0);
 }
 
-static Link *weakest_link(const Sensor *sensor) {
+bool pki_link_yields_to(const Link *link, const Link *other) {
+    uint32_t rank = link_rank(link), others_rank = link_rank(other);
+    return rank < others_rank || (rank == others_rank && pki_link_stronger(other, link));
+}
+
+Link *pki_link_weakest(const Sensor *sensor) {
     Link *links = pki_sensor_links(sensor), *weakest = links;
-    for (Link *link = links + 1; link < links + sensor->link_count; link++) {
-        uint32_t rank = link_rank(link), least = link_rank(weakest);
-        if (rank < least || (rank == least && pki_link_stronger(weakest, link))) weakest = link;
-    }
+    for (Link *link = links + 1; link < links + sensor->link_count; link++)
+        if (pki_link_yields_to(link, weakest)) weakest = link;
     return weakest;
 }
 
 pk_awareness pki_link_bar(const Sensor *sensor) {
-    return sensor->link_count < sensor->capacity ? PK_AWARENESS_NONE : (link_rank(weakest_link(sensor)) + 1) / 2;
+    if (sensor->link_count < sensor->capacity) return PK_AWARENESS_NONE;
+    const Link *links = pki_sensor_links(sensor);
+    uint32_t least = link_rank(links);
+    for (uint32_t i = 1; i < sensor->link_count; i++) least = pki_min_u32(least, link_rank(&links[i]));
+    return (least + 1) / 2;
 }
 
 static bool displaces(const Link *weakest, pk_awareness level, bool at_once, Time time) {
@@ -85,16 +97,16 @@ static bool displaces(const Link *weakest, pk_awareness level, bool at_once, Tim
 Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level,
                      bool at_once) {
     if (sensor->link_count == sensor->capacity) {
-        Link *weakest = weakest_link(sensor);
+        Link *weakest = pki_link_weakest(sensor);
         if (!displaces(weakest, level, at_once, stimulus->time)) return NULL;
         pki_link_end(lane, slot, sensor, weakest);
     }
     uint32_t place = pki_link_place(sensor, stimulus->signal);
     shift_links(sensor, place + 1, place);
     Link *link = pki_sensor_links(sensor) + place;
-    *link = (Link){.signal = stimulus->signal, .tag = stimulus->tag, .sense = stimulus->sense};
+    *link = (Link){.signal = stimulus->signal, .sense = stimulus->sense};
     LinkExtra *extra = pki_link_extra(sensor, link);
-    if (extra) *extra = (LinkExtra){0};
+    if (extra) *extra = (LinkExtra){.tag = stimulus->tag};
     pki_watchers_add(lane, slot, link->signal);
     return link;
 }
@@ -105,13 +117,14 @@ void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const
     if (stimulus->time >= link->sensed_at) {
         link->sensed_at = stimulus->time;
         link->position = stimulus->position;
-        link->tag = stimulus->tag;
         if (extra) {
+            extra->tag = stimulus->tag;
             extra->arrived_from = stimulus->via;
             extra->user = stimulus->user;
         }
     }
-    if (level > link->level || (level == link->level && held_at > link->held_at)) link->held_at = held_at;
+    if (level > link->level || (level == link->level && held_at > pki_link_held_at(link, lane->world->clock.now)))
+        pki_link_hold(link, held_at);
     if (level > link->level) change_awareness(lane, slot, sensor, link, level);
     if (extra && link->sense != PK_SENSE_REPORT) pki_report_sensing(lane, slot, sensor, link, level);
 }
@@ -126,9 +139,10 @@ void pki_link_miss(Sensor *sensor, Link *link, float elapsed) {
     if (link_is_spent(link)) pki_link_free(sensor, link);
 }
 
-static Time next_fall(const SensorDef *def, const Sensor *sensor, const Link *link) {
+static Time next_fall(const SensorDef *def, const Sensor *sensor, const Link *link, Time now) {
     if (link->level <= link->sensed) return TIME_NEVER;
-    return link->held_at + (sensor->def == TOLD_SENSOR ? pki_link_extra(sensor, link)->fall_time : def->fall_time);
+    return pki_link_held_at(link, now) +
+           (sensor->def == TOLD_SENSOR ? pki_link_extra(sensor, link)->fall_time : def->fall_time);
 }
 
 void pki_links_cool(Lane *lane, uint32_t slot) {
@@ -137,8 +151,8 @@ void pki_links_cool(Lane *lane, uint32_t slot) {
         const SensorDef *def = pki_sensor_def(world, sensor);
         for (uint32_t i = 0; i < sensor->link_count;) {
             Link *link = pki_sensor_links(sensor) + i;
-            for (Time fall; (fall = next_fall(def, sensor, link)) <= world->clock.now;) {
-                link->held_at = fall;
+            for (Time fall; (fall = next_fall(def, sensor, link, world->clock.now)) <= world->clock.now;) {
+                pki_link_hold(link, fall);
                 change_awareness(lane, slot, sensor, link, link->level - 1u);
             }
             if (link_is_spent(link))
@@ -152,22 +166,29 @@ void pki_links_cool(Lane *lane, uint32_t slot) {
 void pki_perceiver_refresh(pk_world *world, uint32_t slot) {
     Senses *senses = world->senses;
     const Link *strongest = NULL;
+    uint64_t greatest = (UINT64_C(1) << 62) - 1, signal = 0; /* above any link that has no awareness */
     Time wake = TIME_NEVER;
     EACH_SENSOR(world, slot, sensor) {
         const SensorDef *def = pki_sensor_def(world, sensor);
         const Link *links = pki_sensor_links(sensor);
         if (sensor->next_look < wake) wake = sensor->next_look;
         for (const Link *link = links; link < links + sensor->link_count; link++) {
-            if (!link->level) continue;
-            Time fall = next_fall(def, sensor, link);
-            if (fall < wake) wake = fall;
-            if (!strongest || pki_link_stronger(link, strongest)) strongest = link;
+            Time fall = next_fall(def, sensor, link, world->clock.now);
+            wake = fall < wake ? fall : wake;
+            /* As pki_link_stronger, in one number: times are below 2^61. */
+            uint64_t strength = (uint64_t)link->level << 62 | (uint64_t)link->sensed_at;
+            bool stronger = (strength > greatest) | ((strength == greatest) & (link->signal < signal));
+            strongest = stronger ? link : strongest;
+            signal = stronger ? link->signal : signal;
+            greatest = stronger ? strength : greatest;
         }
     }
     senses->wake.at[slot] = wake < TIME_NEVER ? wake + 1 : 0;
     Perceiver *perceiver = &senses->perceivers.at[slot];
     perceiver->strongest = strongest ? (HeapRef)((const uint64_t *)strongest - senses->heap.words.at) : 0;
-    perceiver->strongest_signal = strongest ? strongest->signal : 0;
+    perceiver->strongest_signal = signal;
     perceiver->strongest_position = strongest ? strongest->position : (Vec3){0};
+    bool hostile = strongest && pki_link_hostile(world, slot, strongest);
+    perceiver->hostile_as_of = hostile ? world->census.allegiances : NOT_HOSTILE;
     perceiver->awareness = strongest ? strongest->level : 0;
 }

@@ -59,7 +59,7 @@ static Report report_of_link(const pk_world *world, uint32_t slot, const Sensor 
                                                          : pki_link_describe(world, slot, sensor, link).signal_user,
                     .sensed_at = link->sensed_at,
                     .position = link->position,
-                    .tag = link->tag,
+                    .tag = pki_link_tag(world, sensor, link),
                     .level = link->level};
 }
 

@@ -3,6 +3,19 @@
 
 typedef struct SenseCounts SenseCounts;
 
+enum {
+    LINKS_A_RUN = 32 /* a sensor's links are saved as several lists, so that each fits on the stack */
+};
+
+typedef struct SavedLink {
+    uint64_t signal;
+    Time sensed_at, held_at;
+    Vec3 position;
+    float progress;
+    pk_name tag;
+    uint8_t level, sensed, in_view, sense;
+} SavedLink;
+
 #define SENSE_TABLE(name, record, ...)                                                                                 \
     static const pk_field name##_fields[] = {__VA_ARGS__};                                                             \
     static const pk_table name = PK_TABLE(record, name##_fields)
@@ -25,11 +38,11 @@ SENSE_TABLE(saved_cone, Cone,
     PK_FIELD(Cone, def.offset, FLOAT), PK_FIELD(Cone, def.delay, FLOAT), PK_FIELD(Cone, def.vertical_fov, FLOAT),
     PK_FIELD(Cone, def.needs_light, FLOAT), PK_FIELD(Cone, def.needs_motion, FLOAT), PK_FIELD(Cone, def.color, UINT32),
     PK_FIELD(Cone, def.draw, UINT32));
-SENSE_TABLE(saved_link, Link,
-    PK_FIELD(Link, signal, UINT64), PK_FIELD(Link, sensed_at, INT64), PK_FIELD(Link, held_at, INT64),
-    PK_FIELD(Link, position, POSITION), PK_FIELD(Link, progress, FLOAT), PK_FIELD(Link, tag, NAME),
-    PK_FIELD(Link, level, UINT8), PK_FIELD(Link, sensed, UINT8), PK_FIELD(Link, in_view, UINT8),
-    PK_FIELD(Link, sense, UINT8));
+SENSE_TABLE(saved_link, SavedLink,
+    PK_FIELD(SavedLink, signal, UINT64), PK_FIELD(SavedLink, sensed_at, INT64), PK_FIELD(SavedLink, held_at, INT64),
+    PK_FIELD(SavedLink, position, POSITION), PK_FIELD(SavedLink, progress, FLOAT), PK_FIELD(SavedLink, tag, NAME),
+    PK_FIELD(SavedLink, level, UINT8), PK_FIELD(SavedLink, sensed, UINT8), PK_FIELD(SavedLink, in_view, UINT8),
+    PK_FIELD(SavedLink, sense, UINT8));
 SENSE_TABLE(saved_link_extra, LinkExtra,
     PK_FIELD(LinkExtra, report_after, INT64), PK_FIELD(LinkExtra, fall_time, INT64), PK_FIELD(LinkExtra, user, UINT64),
     PK_FIELD(LinkExtra, arrived_from, POSITION));
@@ -70,38 +83,108 @@ static bool sense_time_is_past(const pk_world *world, Time time) {
     return time >= 0 && time <= world->clock.now;
 }
 
-static void check_loaded_links(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor) {
-    Link *links = pki_sensor_links(sensor);
+static void save_links(const pk_world *world, Archive *archive, const Sensor *sensor) {
+    for (uint32_t first = 0; first < sensor->link_count; first += LINKS_A_RUN) {
+        SavedLink run[LINKS_A_RUN];
+        const Link *links = pki_sensor_links(sensor) + first;
+        uint32_t count = pki_min_u32(sensor->link_count - first, LINKS_A_RUN);
+        for (uint32_t i = 0; i < count; i++) {
+            const Link *link = &links[i];
+            run[i] = (SavedLink){link->signal,         link->sensed_at,       pki_link_held_at(link, world->clock.now),
+                                 link->position,       link->progress,        pki_link_tag(world, sensor, link),
+                                 (uint8_t)link->level, (uint8_t)link->sensed, (uint8_t)link->in_view,
+                                 (uint8_t)link->sense};
+        }
+        pki_archive_list(archive, "links", &saved_link, run, &count, count);
+        if (sensor->has_extras)
+            pki_archive_list(archive, "link_extras", &saved_link_extra, pki_link_extra(sensor, links), &count, count);
+    }
+}
+
+static bool saved_link_is_valid(const pk_world *world, const SavedLink *saved, const LinkExtra *extra) {
+    return (saved->level | saved->sensed | saved->in_view) <= PK_AWARENESS_HIGH && saved->progress >= 0 &&
+           sense_time_is_past(world, saved->sensed_at) && sense_time_is_past(world, saved->held_at) &&
+           extra->fall_time >= 0;
+}
+
+/* Its end is announced once the load has succeeded. */
+static void crowd_out_link(pk_world *world, Archive *archive, uint32_t slot, const Sensor *sensor, Link *link) {
+    pk_awareness previous = link->level;
+    link->level = link->in_view = PK_AWARENESS_NONE;
+    link->progress = 0;
+    if (previous &&
+        !ARRAY_PUSH(&world->allocator, world->senses->crowded_out, pki_link_news(world, slot, sensor, link, previous)))
+        pki_archive_fail_memory(archive);
+}
+
+static void put_link(const Sensor *sensor, Link *place, const Link *link, const LinkExtra *extra) {
+    *place = *link;
+    if (sensor->has_extras) *pki_link_extra(sensor, place) = *extra;
+}
+
+/* The sensor may have fewer places than when it was saved, and then the strongest links keep them. */
+static void append_loaded_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor, const Link *link,
+                               const LinkExtra *extra) {
+    if (sensor->link_count == sensor->capacity) {
+        Link *weakest = pki_link_weakest(sensor), kept = *weakest;
+        if (pki_link_yields_to(link, weakest)) {
+            /* A link can be described only from a place in the table. */
+            LinkExtra kept_extra = sensor->has_extras ? *pki_link_extra(sensor, weakest) : *extra;
+            put_link(sensor, weakest, link, extra);
+            crowd_out_link(world, archive, slot, sensor, weakest);
+            put_link(sensor, weakest, &kept, &kept_extra);
+            return;
+        }
+        crowd_out_link(world, archive, slot, sensor, weakest);
+        pki_link_free(sensor, weakest);
+    }
+    put_link(sensor, pki_sensor_links(sensor) + sensor->link_count++, link, extra);
+}
+
+static void load_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor, const SavedLink *saved,
+                      LinkExtra extra) {
     pk_sense sense = pki_sensor_def(world, sensor)->sense;
-    for (uint32_t i = sensor->link_count; i--;) {
-        Link *link = &links[i];
-        const LinkExtra *extra = pki_link_extra(sensor, link);
-        pki_archive_check(archive,
-                          (!i || links[i - 1].signal < link->signal) &&
-                              (link->level | link->sensed | link->in_view) <= PK_AWARENESS_HIGH &&
-                              link->progress >= 0 && sense_time_is_past(world, link->sensed_at) &&
-                              sense_time_is_past(world, link->held_at) && (!extra || extra->fall_time >= 0),
-                          "a link");
-        Source source;
-        if (link->sense == sense && pki_signal_resolve(world, link->signal, &source) && pki_source_fits(&source, sense))
-            continue;
-        if (link->level)
+    Source source;
+    if (saved->sense != sense || !pki_signal_resolve(world, saved->signal, &source) ||
+        !pki_source_fits(&source, sense)) {
+        if (saved->level)
             pki_archive_report(archive, slot, pki_text(world, sensor->name), "a link no longer fits its signal");
-        pki_link_free(sensor, link);
+        return;
+    }
+    Link link = {saved->signal,         saved->sensed_at,        saved->position,           saved->progress,
+                 .level = saved->level, .sensed = saved->sensed, .in_view = saved->in_view, .sense = saved->sense};
+    pki_link_hold(&link, saved->held_at);
+    extra.tag = saved->tag;
+    append_loaded_link(world, archive, slot, sensor, &link, &extra);
+}
+
+static void load_links(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor) {
+    SavedLink run[LINKS_A_RUN];
+    LinkExtra extras[LINKS_A_RUN];
+    uint64_t last_signal = 0;
+    uint32_t count = LINKS_A_RUN, extra_count = 0;
+    for (uint32_t total = 0; count == LINKS_A_RUN && total < PK_MAX_LINKS; total += count) {
+        if (!pki_archive_list(archive, "links", &saved_link, run, &count, LINKS_A_RUN)) return;
+        if (sensor->has_extras)
+            pki_archive_list(archive, "link_extras", &saved_link_extra, extras, &extra_count, count);
+        for (uint32_t i = 0; i < count; i++) {
+            LinkExtra extra = i < extra_count ? extras[i] : (LinkExtra){0};
+            if (!pki_archive_check(archive, run[i].signal > last_signal && saved_link_is_valid(world, &run[i], &extra),
+                                   "a link"))
+                return;
+            last_signal = run[i].signal;
+            load_link(world, archive, slot, sensor, &run[i], extra);
+        }
     }
 }
 
 static void archive_links(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor) {
-    bool loading = pki_archive_loading(archive);
-    uint32_t count = sensor->link_count, extras = count;
-    if (!count && !loading) return;
-    Link *links = pki_sensor_links(sensor);
-    pki_archive_list(archive, "links", &saved_link, links, &count, sensor->capacity);
-    if (sensor->has_extras)
-        pki_archive_list(archive, "link_extras", &saved_link_extra, pki_link_extra(sensor, links), &extras, count);
-    if (!loading) return;
-    sensor->link_count = (uint16_t)count;
-    check_loaded_links(world, archive, slot, sensor);
+    if (!pki_archive_loading(archive)) {
+        save_links(world, archive, sensor);
+        return;
+    }
+    sensor->link_count = 0;
+    load_links(world, archive, slot, sensor);
 }
 
 /* A load may move the heap. */

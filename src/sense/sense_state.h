@@ -104,6 +104,7 @@ PKI_INLINE uint32_t pki_signal_index(uint64_t signal) { return (uint32_t)(signal
 
 /* State. */
 
+#define NOT_HOSTILE UINT64_MAX
 #define NO_LIGHT (-1.0f)
 #define NO_WAY_DISTANCE 1e30f
 #define MOST_SENSOR_SCALE 1000.0f
@@ -134,6 +135,7 @@ typedef struct LinkExtra {
     Time fall_time; /* of what was told */
     uint64_t user;
     Vec3 arrived_from;
+    pk_name tag;
 } LinkExtra;
 
 typedef struct Perceiver {
@@ -142,6 +144,7 @@ typedef struct Perceiver {
     HeapRef strongest; /* its strongest link that has some awareness */
     /* Copied from that link, so that the commonest expressions need not touch the heap. */
     uint64_t strongest_signal;
+    uint64_t hostile_as_of; /* the census's `allegiances` when it was found hostile, or else NOT_HOSTILE */
     Vec3 strongest_position;
     float light;
     uint8_t awareness;
@@ -199,11 +202,14 @@ typedef struct Report {
     uint32_t level;
 } Report;
 
+#define NO_LINK UINT16_MAX
+
 /* A signal that has passed the cone test. */
 typedef struct Candidate {
     uint64_t signal;
     uint32_t cones;
-    pk_awareness level; /* the highest that it could give */
+    uint16_t level; /* the highest awareness that it could give */
+    uint16_t place; /* where its link is expected among the sensor's, or NO_LINK */
 } Candidate;
 
 typedef struct SenseScratch {
@@ -232,6 +238,13 @@ typedef struct LookTurn {
     HeapRef sensor;
 } LookTurn;
 
+/* A change of awareness, as its event and its sensor's handler tell it. */
+typedef struct LinkNews {
+    const Declaration *handler;
+    pk_link link;
+    Vec3 position; /* in internal space */
+} LinkNews;
+
 typedef struct Senses {
     ARRAY(Perceiver) perceivers;
     ARRAY(Time) wake; /* by slot: its next look or fall, plus one; zero is never */
@@ -241,6 +254,7 @@ typedef struct Senses {
     ARRAY(Stimulus) probes; /* by serial: those that are open, and those of each sensor's last look */
     ARRAY(Stimulus) inbox;  /* one-off sounds that wait for their listener's next look */
     ARRAY(Report) reports;
+    ARRAY(LinkNews) crowded_out; /* empty except during a load; it is state so that undoing the load empties it */
     struct SenseCounts {
         uint64_t sound_serial, probe_serial;
         uint32_t probes_kept; /* by the last sweep */
@@ -341,6 +355,13 @@ PKI_INLINE bool pki_signal_resolve(const pk_world *world, uint64_t signal, Sourc
     return true;
 }
 
+/* Starts to load what resolving an agent's signal will read. */
+PKI_INLINE void pki_prefetch_signal(const pk_world *world, uint64_t signal) {
+    const Agent *agent = &world->agents.at[pki_min_u32(pki_signal_owner(signal), world->agents.count - 1)];
+    PKI_PREFETCH(agent);
+    PKI_PREFETCH(&agent->user);
+}
+
 pk_status pki_check_signal(const pk_world *world, pk_signal_id signal, Source *out);
 float pki_source_range(const Source *source);
 
@@ -420,6 +441,13 @@ void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const
 /* A look, `elapsed` after the one before, did not find the signal. The link may be freed. */
 void pki_link_miss(Sensor *sensor, Link *link, float elapsed);
 void pki_link_end(Lane *lane, uint32_t slot, Sensor *sensor, Link *link);
+/* Whether `link` would make way before `other`. */
+bool pki_link_yields_to(const Link *link, const Link *other);
+Link *pki_link_weakest(const Sensor *sensor);
+/* The link already has its new level. */
+LinkNews pki_link_news(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link,
+                       pk_awareness previous);
+void pki_link_announce(Lane *lane, const LinkNews *news);
 /* Without an event. */
 void pki_link_free(Sensor *sensor, Link *link);
 void pki_links_cool(Lane *lane, uint32_t slot);
@@ -432,6 +460,7 @@ pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *se
 /* The sensor that holds one of the agent's links. */
 const Sensor *pki_link_sensor(const pk_world *world, uint32_t slot, const Link *link);
 float pki_link_progress(const pk_world *world, const Sensor *sensor, const Link *link);
+pk_name pki_link_tag(const pk_world *world, const Sensor *sensor, const Link *link);
 Vec3 pki_link_arrived_from(const Sensor *sensor, const Link *link);
 
 /* watchers.c */

@@ -1,9 +1,12 @@
 /* The module, and the order of work in the sense phase. */
+#include "scene/grid_scan.h"
 #include "sense/sense_state.h"
 
 enum {
     AGENTS_PER_SENSE_JOB = 256,
-    AGENTS_PER_COOLING_JOB = 4096
+    AGENTS_PER_COOLING_JOB = 1024,
+    MOST_LINKS_PREFETCHED = 16,
+    AGENTS_BEYOND_THE_CACHE = 4096
 };
 
 static bool turn_before(const void *a, const void *b) {
@@ -59,10 +62,33 @@ static void run_sensor(Lane *lane, uint32_t slot, Sensor *sensor) {
     pki_sensor_pass_turn(world, slot, sensor, due);
 }
 
-/* A sensor is left alone for several steps between looks, so its links are seldom in the cache. */
 static void prefetch_links(const Sensor *sensor) {
     const char *links = (const char *)pki_sensor_links(sensor);
-    for (size_t at = 0; at <= pki_min_u32(sensor->link_count, 16) * sizeof(Link); at += 64) PKI_PREFETCH(links + at);
+    size_t size = pki_min_u32(sensor->link_count + 1u, MOST_LINKS_PREFETCHED) * sizeof(Link);
+    for (size_t at = 0; at <= size; at += 64) PKI_PREFETCH(links + at);
+}
+
+static void prefetch_linked_agents(const pk_world *world, const Sensor *sensor) {
+    const Link *links = pki_sensor_links(sensor);
+    for (uint32_t i = 0; i < pki_min_u32(sensor->link_count, MOST_LINKS_PREFETCHED); i++)
+        pki_prefetch_signal(world, links[i].signal);
+}
+
+/* A sensor is left alone for several steps between looks, so what it reads is seldom in the cache. Each stage here
+ * needs what the one before has loaded. `slots` starts at the agent that is about to look. */
+static void prefetch_looks(const pk_world *world, const uint32_t *slots, uint32_t count) {
+    if (count > 3) {
+        PKI_PREFETCH(pki_first_sensor(world, slots[3]));
+        PKI_PREFETCH(&pki_first_sensor(world, slots[3])->link_count);
+        PKI_PREFETCH(&world->agents.at[slots[3]]);
+    }
+    if (count > 2) prefetch_links(pki_first_sensor(world, slots[2]));
+    if (count < 3 || world->agents.count < AGENTS_BEYOND_THE_CACHE) return;
+    const Grid *grid = &world->senses->seen.grid;
+    float reach = world->defs->senses->shortest_sight;
+    pki_grid_prefetch(grid, v3_plan(world->agents.at[slots[2]].position), reach, false);
+    pki_grid_prefetch(grid, v3_plan(world->agents.at[slots[1]].position), reach, true);
+    prefetch_linked_agents(world, pki_first_sensor(world, slots[1]));
 }
 
 static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
@@ -76,8 +102,7 @@ static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
         count += noise ? senses->wake.at[slot] != 0 : pki_awake(senses, slot, world->clock.now);
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (i + 2 < count) PKI_PREFETCH(pki_first_sensor(world, woken[i + 2]));
-        if (i + 1 < count) prefetch_links(pki_first_sensor(world, woken[i + 1]));
+        prefetch_looks(world, woken + i, count - i);
         EACH_SENSOR(world, woken[i], sensor) run_sensor(lane, woken[i], sensor);
     }
     pki_vision_flush(lane);
@@ -154,7 +179,8 @@ static bool senses_create(pk_world *world) {
     return senses->scratch && STATE_COLUMN(world, senses->perceivers) && STATE_COLUMN(world, senses->wake) &&
            STATE_HEAP(world, senses->heap) && STATE_ARRAY(world, senses->made) && STATE_ARRAY(world, senses->sounds) &&
            STATE_ARRAY(world, senses->probes) && STATE_ARRAY(world, senses->inbox) &&
-           STATE_ARRAY(world, senses->reports) && STATE_FIXED(world, senses->counts);
+           STATE_ARRAY(world, senses->reports) && STATE_ARRAY(world, senses->crowded_out) &&
+           STATE_FIXED(world, senses->counts);
 }
 
 static void senses_destroy(pk_world *world) {
@@ -193,7 +219,11 @@ static void senses_remove(pk_world *world, uint32_t slot) {
 }
 
 static void senses_restored(pk_world *world) {
-    world->senses->watchers.valid = false;
+    Senses *senses = world->senses;
+    senses->watchers.valid = false;
+    for (uint32_t i = 0; i < senses->crowded_out.count; i++)
+        pki_link_announce(pki_main_lane(world), &senses->crowded_out.at[i]);
+    senses->crowded_out.count = 0;
 }
 
 const Module pki_senses_module = {.name = "senses",

@@ -8,18 +8,30 @@
 extern const Module pki_senses_module;
 void pki_senses_step(pk_world *world);
 
+/* Links are most of an agent's memory, hence the packing. */
 typedef struct Link {
     uint64_t signal;
     Time sensed_at;
-    Time held_at;   /* when `level` was last sensed or reached */
-    Vec3 position;  /* believed; meaningless while `level` is none */
-    float progress; /* seconds */
-    pk_name tag;
-    uint8_t level;   /* the awareness */
-    uint8_t sensed;  /* the level sensed at the last look */
-    uint8_t in_view; /* the highest level among the cones that had it in sight then; none if it was out of sight */
-    uint8_t sense;
+    Vec3 position;     /* believed; meaningless while `level` is none */
+    float progress;    /* seconds */
+    uint32_t held_low; /* with the next, the low bits of pki_link_held_at */
+    uint32_t held_high : 24;
+    uint32_t level : 2;   /* the awareness */
+    uint32_t sensed : 2;  /* the level sensed at the last look */
+    uint32_t in_view : 2; /* the highest level among the cones that had it in sight then; none if it was out of sight */
+    uint32_t sense : 2;
 } Link;
+
+/* When its level was last sensed or reached. The 56 bits that are kept span more than the longest cool-down. */
+PKI_INLINE Time pki_link_held_at(const Link *link, Time now) {
+    uint64_t kept = (uint64_t)link->held_high << 32 | link->held_low;
+    return now - (Time)(((uint64_t)now - kept) << 8 >> 8);
+}
+
+PKI_INLINE void pki_link_hold(Link *link, Time time) {
+    link->held_low = (uint32_t)time;
+    link->held_high = (uint32_t)(time >> 32) & 0xffffff;
+}
 
 /* The link's agent, or PKI_NONE. */
 uint32_t pki_link_agent(const pk_world *world, const Link *link);

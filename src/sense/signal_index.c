@@ -1,5 +1,7 @@
 #include "sense/signal_index.h"
 
+#include "scene/grid_scan.h"
+
 /* Keeps `loudest` in falling order of range. */
 static void index_rank_loudness(SignalIndex *index, uint32_t emitter) {
     const Emitter *emitters = index->emitters.at;
@@ -51,6 +53,26 @@ void pki_index_free(SignalIndex *index, const pk_allocator *allocator) {
     pki_grid_free(&index->grid, allocator);
 }
 
+/* Tests an even sample of the `held` points of the window. */
+static uint32_t index_sample(const Grid *grid, GridWindow window, const IndexSearch *search, float reach, uint32_t held,
+                             uint32_t *out) {
+    uint32_t stride = (held + search->most - 1) / search->most, skip = search->turn % stride, count = 0, begin, end;
+    const float *xs = grid->x.at, *zs = grid->z.at;
+    const uint32_t *items = grid->item.at;
+    const Vec2 centre = search->centre;
+    for (uint32_t row = window.first_row; row < window.end_row; row++) {
+        pki_grid_row(grid, window, row, &begin, &end);
+        uint32_t i = begin + skip;
+        for (; i < end; i += stride) {
+            float x = xs[i] - centre.x, z = zs[i] - centre.z;
+            out[count] = items[i];
+            count += x * x + z * z <= reach * reach;
+        }
+        skip = i - end;
+    }
+    return count;
+}
+
 uint32_t pki_index_search(const SignalIndex *index, const IndexSearch *search, uint32_t *out) {
     const Grid *grid = &index->grid;
     uint32_t count = index->loud_count, held = 0, begin, end;
@@ -65,24 +87,12 @@ uint32_t pki_index_search(const SignalIndex *index, const IndexSearch *search, u
         pki_grid_row(grid, window, row, &begin, &end);
         held += end - begin;
     }
-    uint32_t stride = 1, skip = 0;
-    if (held > search->most) {
-        if (search->loudest_in_crowd) return count;
-        stride = (held + search->most - 1) / search->most;
-        skip = search->turn % stride;
-    }
-
-    const float *xs = grid->x.at, *zs = grid->z.at;
-    const uint32_t *items = grid->item.at;
+    if (held > search->most)
+        return count + (search->loudest_in_crowd ? 0 : index_sample(grid, window, search, reach, held, out + count));
     for (uint32_t row = window.first_row; row < window.end_row; row++) {
         pki_grid_row(grid, window, row, &begin, &end);
-        uint32_t i = begin + skip;
-        for (; i < end; i += stride) {
-            float x = xs[i] - centre.x, z = zs[i] - centre.z;
-            out[count] = items[i];
-            count += x * x + z * z <= reach * reach;
-        }
-        skip = i - end;
+        do count += pki_grid_scan(grid, begin, end, centre, reach, out + count);
+        while ((begin += GRID_RUN) < end);
     }
     return count;
 }

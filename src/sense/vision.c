@@ -8,7 +8,9 @@ enum {
     MOST_TESTED = 1024,
     MOST_NEWCOMERS = 128,
     BATCH_RAYS = 128,
-    BLOCK_SIZE = 8
+    BLOCK_SIZE = 8,
+    MOST_EMITTERS_PREFETCHED = 32,
+    LINK_HINTS = 1024
 };
 
 /* Rays are cast for many looks at once, which is cheaper a ray. */
@@ -17,11 +19,13 @@ typedef struct SightBatch {
     struct SightTask {
         Sensor *sensor;
         uint32_t slot;
+        uint32_t place; /* as its candidate's */
         float light_height;
     } tasks[BATCH_RAYS];
     Ray rays[BATCH_RAYS];
     uint8_t clear[BATCH_RAYS];
     uint32_t count, ray_count;
+    uint16_t link_hints[LINK_HINTS]; /* zero between looks */
 } SightBatch;
 
 static uint32_t most_tested(uint32_t max_links) {
@@ -97,7 +101,7 @@ Candidate pki_view_test(const View *view, Vec3 position) {
     SightBlock block = {0};
     block_put(&block, 0, position);
     block_test(&block, view);
-    return (Candidate){0, block.cones[0], (pk_awareness)block.levels[0]};
+    return (Candidate){0, block.cones[0], (uint16_t)block.levels[0], NO_LINK};
 }
 
 Vec3 pki_sight_target(const Source *source, uint32_t height) {
@@ -164,7 +168,8 @@ static pk_awareness level_recognised(const ConeSet *set, const Sensor *sensor, u
     return level;
 }
 
-bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus) {
+/* `link` is the signal's, or null if it has none. */
+PKI_INLINE bool conclude_sight(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const Stimulus *stimulus) {
     ConeSet set = pki_sensor_cones(lane->world, sensor);
     float threshold = pki_sensor_def(lane->world, sensor)->threshold, best = 0;
     uint32_t seeing = 0;
@@ -177,7 +182,6 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
         in_view = pki_max_u32(in_view, set.cones[i].def.awareness);
     }
 
-    Link *link = pki_link_find(sensor, stimulus->signal);
     if (link && stimulus->time < link->sensed_at) return seeing != 0; /* a later look was answered first */
     if (!seeing) {
         if (link) pki_link_miss(sensor, link, stimulus->elapsed);
@@ -189,10 +193,22 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
     if (!link) return true;
     float gained = link->in_view ? best * stimulus->elapsed : 0;
     link->progress = pki_min(link->progress + gained, set.delay * sensor->delay_scale);
-    link->in_view = (uint8_t)in_view;
-    link->sensed = (uint8_t)level_recognised(&set, sensor, seeing, link->progress);
+    link->in_view = in_view;
+    link->sensed = level_recognised(&set, sensor, seeing, link->progress);
     if (link->sensed) pki_link_sense(lane, slot, sensor, link, stimulus, link->sensed, stimulus->time);
     return true;
+}
+
+bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus) {
+    return conclude_sight(lane, slot, sensor, pki_link_find(sensor, stimulus->signal), stimulus);
+}
+
+/* A link is where its look left it, unless an earlier conclusion of that look has made or freed another. */
+PKI_INLINE Link *link_of_task(const struct SightTask *task, uint64_t signal) {
+    if (task->place == NO_LINK) return NULL;
+    Link *links = pki_sensor_links(task->sensor);
+    bool stayed = task->place < task->sensor->link_count && links[task->place].signal == signal;
+    return stayed ? &links[task->place] : pki_link_find(task->sensor, signal);
 }
 
 void pki_vision_flush(Lane *lane) {
@@ -210,10 +226,10 @@ void pki_vision_flush(Lane *lane) {
         for (uint32_t ray = 0; own_rays && ray < stimulus->rays; ray++) stimulus->clear += *clear++ != 0;
         bool wants_light = stimulus->light < 0 && (stimulus->clear || !own_rays);
         if (wants_light && own_light) stimulus->light = pki_light_at(world, stimulus->position, task->light_height);
-        if (own_rays && (own_light || !wants_light))
-            pki_vision_conclude(lane, task->slot, task->sensor, stimulus);
-        else
+        if (!own_rays || (!own_light && wants_light))
             pki_probe_sight(lane, stimulus);
+        else if (stimulus->clear || task->place != NO_LINK)
+            conclude_sight(lane, task->slot, task->sensor, link_of_task(task, stimulus->signal), stimulus);
     }
     batch->count = batch->ray_count = 0;
 }
@@ -234,9 +250,20 @@ typedef struct Look {
     Candidate *candidates; /* first one for each link, in order and perhaps in no cone; then the newcomers */
     uint32_t count, linked;
     uint32_t rays, most_heights;
+    pk_awareness bar; /* the least level that can win a link */
     float elapsed;
-    bool all_lit; /* by the level's ambient light */
+    bool all_lit;         /* by the level's ambient light */
+    uint16_t *link_hints; /* by link_hint_of: one more than the place of some link that has it, or zero */
 } Look;
+
+PKI_INLINE uint32_t link_hint_of(uint64_t signal) {
+    return pki_signal_owner(signal) % LINK_HINTS;
+}
+
+PKI_INLINE bool look_has_link(const Look *look, uint64_t signal) {
+    uint32_t hint = look->link_hints[link_hint_of(signal)];
+    return hint && (look->candidates[hint - 1].signal == signal || pki_link_find(look->sensor, signal));
+}
 
 PKI_INLINE bool sees_such(const Look *look, uint64_t signal, Source *source) {
     const pk_world *world = look->lane->world;
@@ -253,9 +280,6 @@ PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
 
 static void gather_linked(Look *look) {
     const Link *links = pki_sensor_links(look->sensor);
-    const pk_world *world = look->lane->world;
-    for (uint32_t i = 0; i < look->sensor->link_count; i++)
-        PKI_PREFETCH(&world->agents.at[pki_min_u32(pki_signal_owner(links[i].signal), world->agents.count - 1)]);
     SightBlock block = {0};
     for (uint32_t first = 0; first < look->sensor->link_count; first += BLOCK_SIZE) {
         uint32_t count = pki_min_u32(look->sensor->link_count - first, BLOCK_SIZE), heights[BLOCK_SIZE] = {0};
@@ -266,48 +290,73 @@ static void gather_linked(Look *look) {
             heights[n] = source.def->height_count;
         }
         block_test(&block, &look->view);
-        for (uint32_t n = 0; n < count; n++)
-            look_add(
-                look,
-                (Candidate){links[first + n].signal, heights[n] ? block.cones[n] : 0, (pk_awareness)block.levels[n]},
-                heights[n]);
+        for (uint32_t n = 0; n < count; n++) {
+            uint64_t signal = links[first + n].signal;
+            look->link_hints[link_hint_of(signal)] = (uint16_t)(first + n + 1);
+            look_add(look, (Candidate){signal, heights[n] ? block.cones[n] : 0, (uint16_t)block.levels[n]}, heights[n]);
+        }
     }
     look->linked = look->count;
 }
 
-/* Adds those of up to a block of emitters that are in a cone of at least `bar`, and have no link yet. */
-static void gather_block(Look *look, const uint32_t *near, uint32_t count, pk_awareness bar) {
+/* Adds those of up to a block of emitters that are in a cone of at least the bar, and have no link yet. */
+static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
     const Emitter *emitters = look->lane->world->senses->seen.emitters.at;
     SightBlock block;
     for (uint32_t n = 0; n < BLOCK_SIZE; n++) block_put(&block, n, emitters[near[pki_min_u32(n, count - 1)]].position);
     block_test(&block, &look->view);
     uint32_t wanted = 0;
-    for (uint32_t n = 0; n < BLOCK_SIZE; n++) wanted |= (uint32_t)(block.levels[n] >= (int32_t)bar) << n;
+    for (uint32_t n = 0; n < BLOCK_SIZE; n++) wanted |= (uint32_t)(block.levels[n] >= (int32_t)look->bar) << n;
     for (wanted &= (1u << count) - 1; wanted; wanted &= wanted - 1) {
         uint32_t n = pki_lowest_bit(wanted);
         uint64_t signal = emitters[near[n]].key;
         Source source;
-        if (!pki_link_find(look->sensor, signal) && sees_such(look, signal, &source))
-            look_add(look, (Candidate){signal, block.cones[n], (pk_awareness)block.levels[n]},
+        if (!look_has_link(look, signal) && sees_such(look, signal, &source))
+            look_add(look, (Candidate){signal, block.cones[n], (uint16_t)block.levels[n], NO_LINK},
                      source.def->height_count);
     }
 }
 
 static bool candidate_before(const void *a, const void *b) {
     const Candidate *first = a, *second = b;
-    return first->level != second->level ? first->level > second->level : first->signal < second->signal;
+    return (first->level > second->level) | ((first->level == second->level) & (first->signal < second->signal));
 }
 
-static void gather_newcomers(Look *look, SenseScratch *scratch) {
-    const pk_world *world = look->lane->world;
+/* There are usually a few, and those find their places faster by counting. */
+static void sort_newcomers(Candidate *newcomers, uint32_t count, Candidate *spare) {
+    if (count < 2) return;
+    if (count > 2 * BLOCK_SIZE) {
+        pki_sort(newcomers, spare, count, sizeof *newcomers, candidate_before);
+        return;
+    }
+    memcpy(spare, newcomers, count * sizeof *spare);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t place = 0;
+        for (uint32_t other = 0; other < count; other++) place += candidate_before(&spare[other], &spare[i]);
+        newcomers[place] = spare[i];
+    }
+}
+
+/* Lists the emitters in range, unless none could win a link. They load while the linked ones are tested. */
+static uint32_t search_around(Look *look, uint32_t *near) {
     const Sensor *sensor = look->sensor;
-    const SignalIndex *seen = &world->senses->seen;
-    pk_awareness bar = pki_max_u32(pki_link_bar(sensor), PK_AWARENESS_LOW);
-    if (!sensor->enabled || bar > look->view.set.level) return;
+    const SignalIndex *seen = &look->lane->world->senses->seen;
+    look->bar = pki_max_u32(pki_link_bar(sensor), PK_AWARENESS_LOW);
+    if (!sensor->enabled || look->bar > look->view.set.level) return 0;
 
     IndexSearch search = {v3_plan(look->view.position), look->view.set.range * sensor->range_scale,
                           most_tested(sensor->capacity), sensor->looks};
-    uint32_t *near = scratch->near.at, near_count = pki_index_search(seen, &search, near), kept = 0;
+    uint32_t count = pki_index_search(seen, &search, near);
+    for (uint32_t i = 0; i < pki_min_u32(count, MOST_EMITTERS_PREFETCHED); i++)
+        PKI_PREFETCH(&seen->emitters.at[near[i]].team);
+    return count;
+}
+
+static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_count) {
+    const pk_world *world = look->lane->world;
+    const Sensor *sensor = look->sensor;
+    const SignalIndex *seen = &world->senses->seen;
+    uint32_t *near = scratch->near.at, kept = 0;
     pk_name team = world->agents.at[look->slot].team;
     if (team && look->detects == PK_DETECTS_OTHERS) {
         for (uint32_t i = 0; i < near_count; i++) {
@@ -322,13 +371,10 @@ static void gather_newcomers(Look *look, SenseScratch *scratch) {
     uint32_t most = most_newcomers(sensor->capacity), blocks = (near_count + BLOCK_SIZE - 1) / BLOCK_SIZE;
     uint32_t next = near_count > most - BLOCK_SIZE ? (uint32_t)(pki_mix(sensor->looks) >> 32) % blocks : 0;
     for (uint32_t tested = 0; tested < blocks && look->count + BLOCK_SIZE <= look->linked + most; tested++) {
-        gather_block(look, near + (size_t)next * BLOCK_SIZE, pki_min_u32(near_count - next * BLOCK_SIZE, BLOCK_SIZE),
-                     bar);
+        gather_block(look, near + (size_t)next * BLOCK_SIZE, pki_min_u32(near_count - next * BLOCK_SIZE, BLOCK_SIZE));
         next = next + 1 == blocks ? 0 : next + 1;
     }
-    uint32_t newcomers = look->count - look->linked;
-    if (newcomers > 1)
-        pki_sort(look->candidates + look->linked, scratch->spare.at, newcomers, sizeof(Candidate), candidate_before);
+    sort_newcomers(look->candidates + look->linked, look->count - look->linked, scratch->spare.at);
 }
 
 static Look look_gather(Lane *lane, uint32_t slot, const Sensor *sensor) {
@@ -341,8 +387,11 @@ static Look look_gather(Lane *lane, uint32_t slot, const Sensor *sensor) {
                  scratch->candidates.at};
     look.elapsed = since_last_look(lane->world, sensor);
     look.all_lit = lane->world->level_state->facts.ambient_light >= 1 && pki_level_answers(lane->world, PK_QUERY_LIGHT);
+    look.link_hints = scratch->batch->link_hints;
+    uint32_t near_count = search_around(&look, scratch->near.at);
     gather_linked(&look);
-    gather_newcomers(&look, scratch);
+    if (near_count) gather_newcomers(&look, scratch, near_count);
+    for (uint32_t i = 0; i < look.linked; i++) look.link_hints[link_hint_of(look.candidates[i].signal)] = 0;
     return look;
 }
 
@@ -361,18 +410,23 @@ static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate can
     if (look->all_lit ? source.light < 0 : !pki_cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
     sight_begin(world, look->slot, sensor, &source, candidate, &batch->stimuli[batch->count]);
     batch->stimuli[batch->count].elapsed = look->elapsed;
-    batch->tasks[batch->count++] = (struct SightTask){sensor, look->slot, pki_sight_light_height(&source)};
+    batch->tasks[batch->count++] =
+        (struct SightTask){sensor, look->slot, candidate.place, pki_sight_light_height(&source)};
     for (uint32_t i = 0; i < source.def->height_count; i++)
         batch->rays[batch->ray_count++] = (Ray){eye, pki_sight_target(&source, i)};
 }
 
 /* Misses the links that are in no cone, and keeps only the candidates that need rays. */
 static void drop_those_outside(Look *look, Sensor *sensor) {
-    for (uint32_t i = look->linked; i--;)
-        if (!look->candidates[i].cones) pki_link_miss(sensor, pki_sensor_links(sensor) + i, look->elapsed);
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < look->count; i++)
-        if (look->candidates[i].cones) look->candidates[kept++] = look->candidates[i];
+    for (uint32_t i = 0; i < look->count; i++) {
+        Candidate candidate = look->candidates[i];
+        if (i < look->linked) candidate.place = (uint16_t)(i - (look->linked - sensor->link_count));
+        if (candidate.cones)
+            look->candidates[kept++] = candidate;
+        else
+            pki_link_miss(sensor, pki_sensor_links(sensor) + candidate.place, look->elapsed);
+    }
     look->count = kept;
 }
 

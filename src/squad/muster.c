@@ -91,7 +91,7 @@ static pk_status spawn_member(pk_world *world, Squad *squad, pk_agent_def *def, 
 
 static void enlist(pk_world *world, Squad *squad, uint32_t agent) {
     pki_squad_drop(world, agent);
-    world->agents.at[agent].team = squad->team;
+    pki_agent_join_team(world, &world->agents.at[agent], squad->team);
     pki_squad_add(world, squad, agent);
 }
 
@@ -169,7 +169,7 @@ pk_status pk_squad_create(pk_world *world, const pk_squad_def *def, pk_squad_id 
     pki_serial_end(world, before);
     if (status == PK_OK) return PK_OK;
     disband(world, squad, true, muster.def.leader);
-    if (muster.leader != PKI_NONE) world->agents.at[muster.leader].team = team;
+    if (muster.leader != PKI_NONE) pki_agent_join_team(world, &world->agents.at[muster.leader], team);
     return status;
 }
 

@@ -54,8 +54,11 @@ void pki_snapshot_read(pk_world *world, const uint8_t *in) {
 
 void pki_state_restored(pk_world *world) {
     world->replacements++;
+    /* What one module's hook defers must find the others ready. */
+    Moment before = pki_serial_begin(world);
     for (uint32_t i = 0; i < world->module_count; i++)
         if (world->modules[i]->restored) world->modules[i]->restored(world);
+    pki_serial_end(world, before);
 }
 
 pk_status pk_world_snapshot(const pk_world *world, void *buffer, size_t capacity, size_t *size) {

@@ -33,8 +33,11 @@ run_in_wine() {
 check() {
     local name=$1 runner=$2
     shift 2
-    "$@" -I"$root/include" -I"$root/sandbox/include" "$build/single/picket.c" "$root"/sandbox/*.c \
-        "$root/tests/determinism/replay.c" -lm -o "$name.exe"
+    mkdir "$name"
+    # The sandbox is a game, and only the core defends itself against a user's flags.
+    (cd "$name" && "$@" -fno-fast-math -ffp-contract=off -Wno-unused-command-line-argument -c -I"$root/include" \
+        -I"$root/sandbox/include" "$root"/sandbox/*.c "$root/tests/determinism/replay.c")
+    "$@" "$build/single/picket.c" "$name"/*.o -lm -o "$name.exe"
     "$runner" "./$name.exe" ./*.pack >"$name.txt"
     if cmp reference.txt "$name.txt"; then
         echo "ok $name"

@@ -152,6 +152,57 @@ static void a_reload_keeps_links_and_reports_those_that_no_longer_fit(void **sta
     rig_close(rig);
 }
 
+#define WIDE_EYES(links)                                                                                               \
+    "sensors:\n  eyes: {max_links: " #links ", cones: [{fov: 360, range: 90, awareness: low},\n"                       \
+    "    {fov: 360, range: 5.5, awareness: high}]}\ntypes: {sentry: {sensors: [eyes]}, walker: {signals: [{tag: "      \
+    "coat}]}}"
+
+static void a_reload_with_fewer_links_keeps_the_strongest_and_ends_the_rest(void **state) {
+    (void)state;
+    Rig *rig = rig_open(WIDE_EYES(100));
+    pk_agent_id sentry = test_spawn(rig->world, "sentry", NULL, 0, 0, 0);
+    for (int distance = 75; distance > 0; distance--)
+        test_spawn(rig->world, "walker", NULL, (float)(distance * 7 % 75 + 1), 0, 0);
+    rig_run(rig, 0.5);
+    uint64_t hash = pk_world_hash(rig->world);
+    test_set_assets(rig->world, WIDE_EYES(100));
+    assert_int_equal(rig_link_count(rig, sentry), 75);
+    assert_int_equal(pk_world_hash(rig->world), hash);
+
+    rig->change_count = 0;
+    test_set_assets(rig->world, WIDE_EYES(5));
+    rig_poll(rig);
+    assert_int_equal(rig->change_count, 70);
+    for (uint32_t i = 0; i < rig->change_count; i++) {
+        assert_change(rig, i, LOW, NONE, 0.5, 0.02);
+        assert_string_equal(rig->changes[i].text, "coat");
+    }
+    pk_link links[5];
+    uint32_t count;
+    assert_ok(pk_agent_get_links(rig->world, sentry, links, PK_COUNT(links), sizeof *links, &count));
+    assert_int_equal(count, 5);
+    for (uint32_t i = 0; i < count; i++) assert_int_equal(links[i].awareness, HIGH);
+    rig_close(rig);
+}
+
+static void a_threat_follows_a_change_of_sides_between_looks(void **state) {
+    (void)state;
+    Rig *rig = rig_open(WIDE_EYES(4));
+    pk_agent_id sentry = test_spawn(rig->world, "sentry", "red", 0, 0, 0);
+    pk_agent_id walker = test_spawn(rig->world, "walker", "blue", 2, 0, 0);
+    for (int change = 0; change < 3; change++) {
+        assert_ok(pk_agent_set_team(rig->world, sentry, "red"));
+        assert_ok(pk_agent_set_team(rig->world, walker, "blue"));
+        rig_run(rig, change + 1);
+        assert_true(rig_value(rig, sentry, NOBODY, "exists(threat)").number);
+        if (change == 0) assert_ok(pk_agent_set_team(rig->world, walker, "red"));
+        if (change == 1) assert_ok(pk_agent_set_team(rig->world, sentry, "blue"));
+        if (change == 2) assert_ok(pk_team_set_relation(rig->world, "red", "blue", PK_RELATION_NEUTRAL));
+        assert_false(rig_value(rig, sentry, NOBODY, "exists(threat)").number);
+    }
+    rig_close(rig);
+}
+
 static void any_allocation_may_fail(void **state) {
     (void)state;
     Setup setup = {rig_level(MAZE), PK_ANSWERER_LEVEL, 40, 20};
@@ -203,6 +254,8 @@ int main(void) {
         cmocka_unit_test(they_repeat_with_callbacks),
         cmocka_unit_test(they_repeat_with_tickets),
         cmocka_unit_test(a_reload_keeps_links_and_reports_those_that_no_longer_fit),
+        cmocka_unit_test(a_reload_with_fewer_links_keeps_the_strongest_and_ends_the_rest),
+        cmocka_unit_test(a_threat_follows_a_change_of_sides_between_looks),
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(a_steady_step_allocates_nothing),
     };
