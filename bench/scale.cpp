@@ -127,6 +127,7 @@ struct Crowd {
     uint32_t thread_count;
     std::atomic<size_t> bytes{0};
     size_t empty_bytes = 0;
+    double spawn_seconds = 0;
     std::unique_ptr<pk_threads, decltype(&pk_threads_destroy)> threads{nullptr, pk_threads_destroy};
     OwnedWorld world{nullptr, pk_world_destroy};
     std::vector<char> snapshot;
@@ -159,7 +160,9 @@ bool get_under_way(Bench *bench, Crowd &crowd, const pk_level *level, const std:
     crowd.world = crowd_create_world(bench, &def);
     crowd.empty_bytes = crowd.bytes;
     pk_world *world = crowd.world.get();
+    double start = bench_cpu_seconds();
     if (!world || !crowd_spawn(bench, world, trips)) return false;
+    crowd.spawn_seconds = bench_cpu_seconds() - start;
     uint32_t budget = pk_world_get_path_budget(world);
     for (int step = 0; step < WARM_STEPS; step++) {
         pk_world_set_path_budget(world, step ? budget : 0);
@@ -199,15 +202,25 @@ bool time_round(Bench *bench, Crowd &crowd, int round) {
     return true;
 }
 
-void report_save(Bench *bench, const Crowd &crowd) {
+using CopyOut = pk_status (*)(const pk_world *, void *, size_t, size_t *);
+using CopyIn = pk_status (*)(pk_world *, const void *, size_t);
+
+/* `names` are those of the size, and of the times out and in. */
+void report_copy(Bench *bench, const Crowd &crowd, CopyOut out, CopyIn in, std::array<const char *, 3> names) {
+    pk_world *world = crowd.world.get();
+    uint64_t hash = pk_world_hash(world);
     size_t size = 0;
-    pk_world_save(crowd.world.get(), nullptr, 0, &size);
-    std::vector<char> save(size);
+    out(world, nullptr, 0, &size);
+    std::vector<char> bytes(size);
     double start = bench_cpu_seconds();
-    pk_status status = pk_world_save(crowd.world.get(), save.data(), size, &size);
-    bench_report(bench, "save_time_100k", 1e3 * (bench_cpu_seconds() - start), "ms");
-    bench_report(bench, "save_size_100k", (double)size / (1 << 20), "MiB");
-    bench_check(bench, status == PK_OK, "%s", pk_world_get_error(crowd.world.get()));
+    pk_status status = out(world, bytes.data(), size, &size);
+    double written = bench_cpu_seconds();
+    if (status == PK_OK) status = in(world, bytes.data(), size);
+    bench_report(bench, names[0], (double)size / (1 << 20), "MiB");
+    bench_report(bench, names[1], 1e3 * (written - start), "ms");
+    bench_report(bench, names[2], 1e3 * (bench_cpu_seconds() - written), "ms");
+    bench_check(bench, status == PK_OK, "%s", pk_world_get_error(world));
+    bench_check(bench, pk_world_hash(world) == hash, "the world changed on its way out and in");
 }
 
 } // namespace
@@ -240,5 +253,12 @@ BENCH_WORKLOAD(scale) {
     bench_report(bench, "move_share_100k", 100 * large.move / large.whole, "%");
     bench_report(bench, "bytes_per_agent", (double)(large.bytes - large.empty_bytes) / (double)large.agents, "B");
     bench_report(bench, "second_thread_gain_10k", medium.wall_step() / threaded.wall_step(), "");
-    report_save(bench, large);
+    bench_report(bench, "spawn_agent_1k", 1e9 * small.spawn_seconds / (double)small.agents, "ns");
+    bench_report(bench, "spawn_agent_100k", 1e9 * large.spawn_seconds / (double)large.agents, "ns");
+    report_copy(bench, small, pk_world_snapshot, pk_world_restore,
+                {"snapshot_size_1k", "snapshot_time_1k", "restore_time_1k"});
+    report_copy(bench, small, pk_world_save, pk_world_load, {"save_size_1k", "save_time_1k", "load_time_1k"});
+    report_copy(bench, large, pk_world_snapshot, pk_world_restore,
+                {"snapshot_size_100k", "snapshot_time_100k", "restore_time_100k"});
+    report_copy(bench, large, pk_world_save, pk_world_load, {"save_size_100k", "save_time_100k", "load_time_100k"});
 }

@@ -43,7 +43,8 @@ static void bvh_settle_leaf(const Bvh *bvh, const bool *absent, uint32_t leaf, u
     }
 }
 
-static void bvh_block_together(const Bvh *bvh, const bool *absent, const Ray *rays, uint32_t count, uint8_t *clear) {
+static PKI_NOINLINE void bvh_block_together(const Bvh *bvh, const bool *absent, const Ray *rays, uint32_t count,
+                                            uint8_t *clear) {
     static const float reaches[2] = {-1, 1};
     BvhWalk walk;
     pki_bvh_start(&walk, rays, clear, count);
@@ -63,7 +64,13 @@ static void bvh_block_together(const Bvh *bvh, const bool *absent, const Ray *ra
 }
 
 void pki_bvh_block(const Bvh *bvh, const bool *absent, const Ray *rays, uint32_t count, uint8_t *clear) {
-    for (size_t done = 0; bvh->nodes && done < count; done += BVH_RAYS)
+    if (!bvh->nodes) return;
+    BvhGlance glance = count == 1 && !absent ? pki_bvh_glance(bvh, rays) : BVH_UNSURE;
+    if (glance != BVH_UNSURE) {
+        *clear &= glance == BVH_CLEAR;
+        return;
+    }
+    for (size_t done = 0; done < count; done += BVH_RAYS)
         bvh_block_together(bvh, absent, rays + done, pki_min_u32(count - (uint32_t)done, BVH_RAYS), clear + done);
 }
 

@@ -112,6 +112,25 @@ KERNEL_TARGET static bool KERNEL(advance)(const Bvh *bvh, BvhWalk *walk) {
     return leaf_count > 0;
 }
 
+/* One ray has no others to wait beside, so it opens its nodes in the order found, which overlaps them best. */
+KERNEL_TARGET static BvhGlance KERNEL(glance)(const Bvh *bvh, const Ray *ray) {
+    BvhProbe probe;
+    bvh_prepare(&probe, ray);
+    uint32_t nodes[BVH_GLANCE_NODES + BVH_WIDTH], leaves[BVH_GLANCE_NODES * BVH_WIDTH];
+    uint32_t *node_end = nodes, *leaf_end = leaves, verdicts = 0;
+    *node_end++ = 0;
+    for (const uint32_t *visit = nodes; visit < node_end; visit++) {
+        if (node_end > nodes + BVH_GLANCE_NODES) return BVH_UNSURE;
+        const BvhNode *node = &bvh->nodes[*visit >> BVH_RAY_BITS];
+        uint32_t met = KERNEL(meet_boxes)(node, &probe);
+        node_end = KERNEL(push)(node_end, node, bvh->packings, met & ~node->leaf_mask, 0);
+        leaf_end = KERNEL(push)(leaf_end, node, bvh->packings, met & node->leaf_mask, 0);
+    }
+    for (const uint32_t *visit = leaves; (visit < leaf_end) & (verdicts < 1 << BVH_WIDTH); visit++)
+        verdicts |= KERNEL(judge_leaf)(&bvh->leaves[*visit >> BVH_RAY_BITS], &probe);
+    return (BvhGlance)((verdicts != 0) + (verdicts >= 1 << BVH_WIDTH));
+}
+
 #undef Vector
 #undef Lanes
 #undef load

@@ -218,3 +218,13 @@ bool pki_bvh_advance(const Bvh *bvh, BvhWalk *walk) {
 #endif
     return bvh_one_advance(bvh, walk);
 }
+
+BvhGlance pki_bvh_glance(const Bvh *bvh, const Ray *ray) {
+#if defined(BVH_HAS_AVX2)
+    if (bvh->kernel == BVH_AVX2) return bvh_eight_glance(bvh, ray);
+#endif
+#if defined(BVH_HAS_FOUR_LANES)
+    if (bvh->kernel == BVH_FOUR_LANES) return bvh_four_glance(bvh, ray);
+#endif
+    return bvh_one_glance(bvh, ray);
+}

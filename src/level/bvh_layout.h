@@ -9,7 +9,8 @@ enum {
     BVH_MAX_DEPTH = 20,
     BVH_RAY_BITS = 6,
     BVH_RAYS = 1 << BVH_RAY_BITS, /* that are walked together */
-    BVH_ROUND = 16                /* nodes that are opened together */
+    BVH_GLANCE_NODES = 96,
+    BVH_ROUND = 16 /* nodes that are opened together */
 };
 
 /* A visit is the index of a node or a leaf, above the number of a ray. A node's children are visits by ray 0. */
@@ -54,6 +55,14 @@ typedef struct BvhWalk {
     uint32_t node_count, leaf_count;
 } BvhWalk;
 
+typedef enum BvhGlance {
+    BVH_CLEAR,
+    BVH_UNSURE, /* it grazes something, or meets too many nodes */
+    BVH_BLOCKED
+} BvhGlance;
+
+/* What floats alone can tell of one ray. */
+BvhGlance pki_bvh_glance(const Bvh *bvh, const Ray *ray);
 BvhKernel pki_bvh_best_kernel(void);
 /* Sets the rays that are `wanted` at the root. */
 void pki_bvh_start(BvhWalk *walk, const Ray *rays, const uint8_t *wanted, uint32_t count);

@@ -11,7 +11,8 @@ enum {
 void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
     const pk_level *level = world->level;
     if (!count) return;
-    memset(clear, 1, count);
+    *clear = 1;
+    if (count > 1) memset(clear, 1, count);
     if (!level) return;
     if (level->cells_block_sight)
         for (uint32_t i = 0; i < count; i++) clear[i] = pki_cells_cast(&level->cells, &rays[i]) >= 1;

@@ -66,6 +66,9 @@ static void check_soup(uint64_t seed, uint32_t count, Vec3 centre, float size) {
         pki_bvh_block(&bvh, NULL, rays, RAYS, clear);
         for (uint32_t i = 0; i < RAYS; i++) {
             double fraction = 1;
+            uint8_t alone = 1;
+            pki_bvh_block(&bvh, NULL, &rays[i], 1, &alone);
+            assert_int_equal(alone, clear[i]);
             assert_int_equal(clear[i], expected[i] > 1);
             assert_int_equal(pki_bvh_cast(&bvh, NULL, &rays[i], &fraction) == PKI_NONE, clear[i]);
             assert_near(fraction, fmin(expected[i], 1), 1e-8);
