@@ -34,10 +34,6 @@ bool pki_brain_busy(const pk_world *world, uint32_t slot) {
     return pki_brain_present(world, slot) && world->decide->brains.at[slot].tip != NO_NODE;
 }
 
-void pki_brain_listen(pk_world *world, BrainChangeFn changed) {
-    world->decide->on_change = changed;
-}
-
 uint32_t pki_tree_find(const DecideDefs *defs, TreeSection section, pk_name name) {
     uint32_t found = name < defs->name_limit && section < TREE_OF_TYPES ? defs->by_name[name][section] : 0;
     return found && defs->trees[found - 1].runnable ? found - 1 : PKI_NONE;
@@ -48,7 +44,8 @@ Time pki_brain_interval(const pk_world *world, uint32_t slot) {
     return own >= 0 ? own : world->defs->decide->types[world->agents.at[slot].type].interval;
 }
 
-void pki_brain_count(pk_world *world, uint32_t slot, int change) {
+/* Adds the agent to the counts of each pass, or with -1 takes it off. */
+static void count_brain(pk_world *world, uint32_t slot, int change) {
     Decide *decide = world->decide;
     BrainPass pass = decide->brains.at[slot].pass;
     if (pass == PASS_NONE) return;
@@ -58,7 +55,7 @@ void pki_brain_count(pk_world *world, uint32_t slot, int change) {
 
 void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
     Brain *brain = &world->decide->brains.at[slot];
-    pki_brain_count(world, slot, -1);
+    count_brain(world, slot, -1);
     brain->mode = (uint8_t)mode;
     const Tree *tree = pki_brain_tree(world, slot);
     brain->pass = mode != PK_BRAIN_RUNNING ? PASS_NONE : tree->serial ? PASS_SERIAL : PASS_PARALLEL;
@@ -66,7 +63,7 @@ void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
                              (tree && tree->may_sleep ? BRAIN_MAY_SLEEP : 0));
     brain->wake = brain->probes = 0;
     world->decide->minds.at[slot].last_tick = 0;
-    pki_brain_count(world, slot, 1);
+    count_brain(world, slot, 1);
 }
 
 bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree) {
@@ -79,7 +76,7 @@ bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree) {
     Brain *brain = &decide->brains.at[slot];
     const Tree *old = pki_brain_tree(world, slot);
     if (old) pki_heap_release(&decide->blocks, brain->block, old->block_size);
-    pki_brain_count(world, slot, -1);
+    count_brain(world, slot, -1);
     *brain = (Brain){.block = block, .tree = tree, .tip = NO_NODE};
     Mind *mind = &decide->minds.at[slot];
     mind->aborted = mind->aborted_by = mind->aborted_for = NO_NODE;
@@ -169,7 +166,6 @@ static bool change_brain(pk_world *world, const BrainChange *change) {
     } else {
         change_mode(world, slot, change->verb);
     }
-    if (decide->on_change) decide->on_change(world, slot);
     pki_serial_end(world, before);
     return done;
 }

@@ -153,9 +153,7 @@ static void read_selector(TreeBuilder *builder, const NodeText *text) {
         uint32_t child = keys.body ? pki_compile_node(builder, keys.body, text->inside) : NO_NODE;
         if (child == NO_NODE) continue;
         builder->nodes.at[child].when = when;
-        builder->nodes.at[child].branch =
-            pki_text(builder->compiler->world, pki_compile_name(builder->compiler, keys.name));
-        builder->nodes.at[child].branch_item = branch;
+        builder->nodes.at[child].branch = pki_builder_text(builder, keys.name);
     }
 }
 

@@ -112,7 +112,6 @@ static void read_utility_action(TreeBuilder *builder, pk_item item, UtilityActio
     Node *root = &builder->nodes.at[action->node];
     root->action = action;
     root->branch = action->name;
-    root->branch_item = item;
     uint64_t *kind = &builder->shapes.at[action->node].kind;
     *kind =
         pki_shape_hash(pki_hash_word(*kind, pki_hash_text(action->name)), action->targets ? action->targets->name : "");

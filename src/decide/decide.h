@@ -13,21 +13,6 @@ bool pki_brain_present(const pk_world *world, uint32_t slot);
 /* True if some node of it was still running after its last tick. Not while trees run. */
 bool pki_brain_busy(const pk_world *world, uint32_t slot);
 
-/* Calls `changed` at a safe point whenever the host gives, takes, stops or starts an agent's brain. One listener. */
-typedef void (*BrainChangeFn)(pk_world *world, uint32_t slot);
-void pki_brain_listen(pk_world *world, BrainChangeFn changed);
-
-typedef struct RunningNode {
-    pk_item item;
-    pk_item branch; /* the selector's branch or the utility action that it is the `do` of; else no item */
-    uint32_t depth; /* 0 for the root; its parent is the last one visited with a depth of one less */
-    bool is_leaf;
-} RunningNode;
-
-/* Visits the agent's running nodes in depth-first order. Not while trees run. */
-typedef void (*RunningNodeFn)(void *data, const RunningNode *node);
-void pki_brain_walk(const pk_world *world, uint32_t slot, RunningNodeFn visit, void *data);
-
 /* One scoring of an action with `for_each`. */
 typedef struct TargetScan TargetScan;
 

@@ -253,21 +253,3 @@ pk_status pk_tree_evaluate_curve(const pk_world *world, uint32_t tree, uint32_t 
     *out = pki_consideration_value(&action->considerations[consideration], x);
     return PK_OK;
 }
-
-typedef struct BrainWalk {
-    RunningNodeFn visit;
-    void *data;
-} BrainWalk;
-
-static void visit_running_node(Run *run, const Node *node, void *data) {
-    (void)run;
-    const BrainWalk *walk = data;
-    walk->visit(walk->data, &(RunningNode){node->item, node->branch_item, node->depth, node->kind >= NODE_CALL});
-}
-
-void pki_brain_walk(const pk_world *world, uint32_t slot, RunningNodeFn visit, void *data) {
-    if (!pki_brain_busy(world, slot)) return;
-    Run run;
-    pki_run_open(&run, world, slot);
-    pki_walk_running(&run, visit_running_node, &(BrainWalk){visit, data});
-}

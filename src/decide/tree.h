@@ -181,7 +181,7 @@ typedef struct Node {
     const Assignment *assignments;
     uint32_t assignment_count;
 
-    pk_item item, branch_item;              /* the second is the selector's branch or the utility action around it */
+    pk_item item;
     const char *kind_name, *label, *branch; /* never null, and the first two last as long as the world */
     const Expr *when;
     const UtilityAction *action;
@@ -318,7 +318,6 @@ typedef struct Decide {
     uint32_t commands_taken;
     struct BrainLoad *load;  /* the load that is under way */
     ARRAY(uint64_t) orphans; /* frames that a load dropped, until they are stopped */
-    BrainChangeFn on_change;
 } Decide;
 
 /* The callback of the host's that may now yield or tick children. */
@@ -382,8 +381,6 @@ uint32_t pki_tree_find(const DecideDefs *defs, TreeSection section, pk_name name
 /* Gives a fresh brain to an agent whose nodes are stopped. `tree` may be PKI_NONE. If out of memory it is unchanged. */
 bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree);
 void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode);
-/* Adds the agent to the counts of each pass, or with -1 takes it off. */
-void pki_brain_count(pk_world *world, uint32_t slot, int change);
 Time pki_brain_interval(const pk_world *world, uint32_t slot);
 void pki_brain_abort(pk_world *world, uint32_t slot);
 

@@ -47,7 +47,5 @@ pk_ray_hit pki_ray_cast(const pk_world *world, Vec3 from, Vec3 to);
 /* From 0 to 1. Distances run to `position`, and shadow rays to `height` above it. A PK_QUERY_LIGHT takes the height
  * from its `to`, if that is straight above `from`. */
 float pki_light_at(const pk_world *world, Vec3 position, float height);
-/* The ray that must be clear for a lamp to light a point. */
-Ray pki_shadow_ray(Vec3 lamp, Vec3 point);
 
 #endif

@@ -140,7 +140,6 @@ static void mark_door_edge(NavMesh *mesh, NavEdge edge, uint32_t door) {
     if (!NAV_PUSH(mesh, mesh->doors_here, (NavChain){door, *first})) return;
     *first = mesh->doors_here.count - 1;
     edge_triangle(mesh, edge)->door_edges |= (uint8_t)(1 << (edge & 3));
-    mesh->door_cuts.at[door] = true;
 }
 
 static void mark_door(const DoorCutter *cutter, uint32_t door) {
@@ -161,7 +160,6 @@ static void mark_door(const DoorCutter *cutter, uint32_t door) {
 void pki_nav_cut_doors(NavMesh *mesh) {
     DoorCutter cutter = {.mesh = mesh};
     NAV_RESIZE(mesh, cutter.next_part, mesh->triangles.count);
-    NAV_RESIZE(mesh, mesh->door_cuts, mesh->doors.count);
     for (uint32_t door = 0; door < mesh->doors.count && !mesh->failed && !mesh->is_cut; door++) {
         aim_cutter(&cutter, &mesh->doors.at[door]);
         cut_along_door(&cutter);

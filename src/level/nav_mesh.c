@@ -21,20 +21,21 @@ typedef struct NavTable {
 } NavTable;
 
 enum {
-    NAV_TABLES = 18
+    NAV_TABLES = 17
 };
 
 static void list_nav_tables(const NavMesh *mesh, NavTable *out) {
     /* clang-format off */
 #define NAV_TABLE(name) {&mesh->name.raw, sizeof *mesh->name.at}
     /* clang-format on */
-    const NavTable tables[NAV_TABLES] = {
-        NAV_TABLE(triangles),   NAV_TABLE(extras),    NAV_TABLE(corners),     NAV_TABLE(boxes),
-        NAV_TABLE(boxed),       NAV_TABLE(doors),     NAV_TABLE(door_cuts),   NAV_TABLE(doors_here),
-        NAV_TABLE(connections), NAV_TABLE(links),     NAV_TABLE(links_here),  NAV_TABLE(regions),
-        NAV_TABLE(exits),       NAV_TABLE(by_region), NAV_TABLE(area_so_far), NAV_TABLE(given_connections),
-        NAV_TABLE(landmarks),   NAV_TABLE(anchors)};
+    const NavTable tables[] = {NAV_TABLE(triangles),  NAV_TABLE(extras),      NAV_TABLE(corners),
+                               NAV_TABLE(boxes),      NAV_TABLE(boxed),       NAV_TABLE(doors),
+                               NAV_TABLE(doors_here), NAV_TABLE(connections), NAV_TABLE(links),
+                               NAV_TABLE(links_here), NAV_TABLE(regions),     NAV_TABLE(exits),
+                               NAV_TABLE(by_region),  NAV_TABLE(area_so_far), NAV_TABLE(given_connections),
+                               NAV_TABLE(landmarks),  NAV_TABLE(anchors)};
 #undef NAV_TABLE
+    _Static_assert(PK_COUNT(tables) == NAV_TABLES, "every table is counted");
     memcpy(out, tables, sizeof tables);
 }
 
@@ -141,10 +142,6 @@ pk_status pki_nav_finish(NavMesh *mesh, const NavFeatures *features, NavMesh **o
 
 NavFeatures pki_nav_features(const NavMesh *mesh) {
     return (NavFeatures){mesh->doors.at, mesh->connections.at, mesh->doors.count, mesh->connections.count};
-}
-
-bool pki_nav_door_cuts(const NavMesh *mesh, uint32_t door) {
-    return mesh->door_cuts.at[door];
 }
 
 uint32_t pki_nav_polygon_count(const NavMesh *mesh) {

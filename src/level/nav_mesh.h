@@ -58,8 +58,6 @@ pk_status pki_nav_read(const pk_allocator *allocator, Reader *reader, NavMesh **
 
 /* Doors and connections keep the order in which they were given. */
 NavFeatures pki_nav_features(const NavMesh *mesh);
-/* False if the door crosses no walkable ground. */
-bool pki_nav_door_cuts(const NavMesh *mesh, uint32_t door);
 /* The memory that the mesh and its search tables hold. */
 size_t pki_nav_bytes(const NavMesh *mesh);
 

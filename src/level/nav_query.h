@@ -56,15 +56,6 @@ bool pki_nav_walk_ray(const Nav *nav, NavPoint from, Vec2 to, NavHit *hit);
 /* Moves towards `to`, sliding along borders and closed doors. The result is always on the mesh. Needs no scratch. */
 NavPoint pki_nav_slide(const Nav *nav, NavPoint from, Vec2 to);
 
-/* A border or a closed door. The walkable side is on the right of from -> to (v2_right). */
-typedef struct NavWall {
-    Vec2 from, to;
-} NavWall;
-
-/* The walls within `radius` that face `around`, on its floor: the nearest `capacity`, nearest first. Returns how many.
- * Needs no scratch. */
-uint32_t pki_nav_walls(const Nav *nav, NavPoint around, float radius, NavWall *out, uint32_t capacity);
-
 typedef struct NavReached {
     uint32_t polygon;
     float distance; /* of the walk to its nearest part */

@@ -90,7 +90,6 @@ struct NavMesh {
     ARRAY(NavBox) boxes;
     ARRAY(uint32_t) boxed;
     ARRAY(NavDoor) doors;
-    ARRAY(uint8_t) door_cuts;
     ARRAY(NavChain) doors_here;
     ARRAY(NavConnection) connections;
     ARRAY(NavConnection) given_connections; /* before they were moved onto the mesh */

@@ -2,8 +2,7 @@
 #include "level/nav_triangles.h"
 
 enum {
-    NAV_SLIDES = 4,
-    NAV_WALL_TRIANGLES = 128 /* how many are looked at for walls */
+    NAV_SLIDES = 4
 };
 
 /* Where a straight walk stands: in a triangle, or stopped by one of its edges. */
@@ -118,43 +117,4 @@ NavPoint pki_nav_slide(const Nav *nav, NavPoint from, Vec2 to) {
     if (triangle && !triangle->door_edges && triangle_holds(triangle, to))
         return nav_point_in(nav->mesh, from.polygon, to);
     return slide_across_edges(nav, from, to);
-}
-
-/* Keeps the list in order of distance, and returns its new count. */
-static uint32_t insert_wall(NavWall *walls, uint32_t count, uint32_t capacity, NavWall wall, Vec2 around, double gap) {
-    uint32_t place = count;
-    for (; place && nav_gap_squared(walls[place - 1].from, walls[place - 1].to, around) > gap; place--)
-        if (place < capacity) walls[place] = walls[place - 1];
-    if (place < capacity) walls[place] = wall;
-    return pki_min_u32(count + 1, capacity);
-}
-
-static bool is_listed(const uint32_t *list, uint32_t count, uint32_t item) {
-    while (count--)
-        if (list[count] == item) return true;
-    return false;
-}
-
-uint32_t pki_nav_walls(const Nav *nav, NavPoint around, float radius, NavWall *out, uint32_t capacity) {
-    if (!nav->mesh) return 0;
-    Vec2 at = v3_plan(around.at);
-    double limit = (double)radius * radius;
-    uint32_t triangles[NAV_WALL_TRIANGLES], triangle_count = 1, count = 0;
-    triangles[0] = around.polygon;
-    for (uint32_t i = 0; i < triangle_count; i++) {
-        for (NavEdge edge = edge_of(triangles[i], 0); edge < edge_of(triangles[i], 3); edge++) {
-            NavWall wall = {edge_start(nav->mesh, edge), edge_end(nav->mesh, edge)};
-            NavWay along = way_between(wall.from, wall.to);
-            double side = way_cross(along, way_between(wall.from, at));
-            if (side < 0 || side * side > limit * way_dot(along, along)) continue;
-            double gap = nav_gap_squared(wall.from, wall.to, at);
-            if (gap > limit) continue;
-            NavEdge twin = edge_passage(nav, edge);
-            if (twin == PKI_NONE)
-                count = insert_wall(out, count, capacity, wall, at, gap);
-            else if (triangle_count < NAV_WALL_TRIANGLES && !is_listed(triangles, triangle_count, twin >> 2))
-                triangles[triangle_count++] = twin >> 2;
-        }
-    }
-    return count;
 }

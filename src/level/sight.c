@@ -46,7 +46,8 @@ pk_ray_hit pki_ray_cast(const pk_world *world, Vec3 from, Vec3 to) {
     return hit;
 }
 
-Ray pki_shadow_ray(Vec3 lamp, Vec3 point) {
+/* The ray that must be clear for a lamp to light a point. */
+static Ray shadow_ray(Vec3 lamp, Vec3 point) {
     float distance = v3_distance(lamp, point);
     return (Ray){distance > SHADOW_CLEARANCE ? v3_lerp(lamp, point, SHADOW_CLEARANCE / distance) : point, point};
 }
@@ -55,7 +56,7 @@ static float sight_lamp_light(const pk_world *world, uint32_t index, Vec3 positi
     const pk_light_def *lamp = &world->level->lights[index];
     float distance = v3_distance(lamp->at, position);
     if (!world->level_state->light_on.at[index] || distance >= lamp->radius) return 0;
-    Ray ray = pki_shadow_ray(lamp->at, v3_raise(position, pki_max(height, SHADOW_CLEARANCE)));
+    Ray ray = shadow_ray(lamp->at, v3_raise(position, pki_max(height, SHADOW_CLEARANCE)));
     return pki_ray_clear(world, ray.from, ray.to) ? lamp->intensity * (1 - distance / lamp->radius) : 0;
 }
 

@@ -54,18 +54,16 @@ bool pki_sound_way(const Nav *nav, NavPoint listener, SoundWay *out) {
     return true;
 }
 
-/* Lists the trail's distinct points, or else its doors, given how many there are. Returns how many there are. */
-static uint32_t list_sound_trail(SoundTrail trail, uint32_t total, Vec3 *points, uint32_t *doors, bool of_doors,
-                                 uint32_t capacity) {
+/* Lists the trail's distinct points, given how many there are, and returns that count. */
+static uint32_t list_sound_trail(SoundTrail trail, uint32_t total, Vec3 *points, uint32_t capacity) {
     if (trail.root == PKI_NONE) return 0;
     uint32_t count = 0;
     Vec3 last = {NAN, NAN, NAN};
     do {
-        if (of_doors ? trail.door == PKI_NONE : v3_equal(trail.at, last)) continue;
+        if (v3_equal(trail.at, last)) continue;
         last = trail.at;
         uint32_t index = total - ++count;
-        if (index < capacity && of_doors) doors[index] = trail.door;
-        if (index < capacity && !of_doors) points[index] = trail.at;
+        if (index < capacity) points[index] = trail.at;
     } while (follow_sound_trail(&trail));
     return count;
 }
@@ -73,11 +71,5 @@ static uint32_t list_sound_trail(SoundTrail trail, uint32_t total, Vec3 *points,
 uint32_t pki_sound_way_points(const Nav *nav, NavPoint listener, Vec3 *out, uint32_t capacity) {
     float length;
     SoundTrail trail = start_sound_trail(nav, listener, &length);
-    return list_sound_trail(trail, list_sound_trail(trail, 0, NULL, NULL, false, 0), out, NULL, false, capacity);
-}
-
-uint32_t pki_sound_way_doors(const Nav *nav, NavPoint listener, uint32_t *out, uint32_t capacity) {
-    float length;
-    SoundTrail trail = start_sound_trail(nav, listener, &length);
-    return list_sound_trail(trail, list_sound_trail(trail, 0, NULL, NULL, true, 0), NULL, out, true, capacity);
+    return list_sound_trail(trail, list_sound_trail(trail, 0, NULL, 0), out, capacity);
 }

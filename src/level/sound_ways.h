@@ -17,9 +17,7 @@ typedef struct SoundWay {
 uint32_t pki_sound_spread(const Nav *nav, NavPoint source, float range);
 /* The shortest way to a listener. False if there is none within the range. It only reads the scratch. */
 bool pki_sound_way(const Nav *nav, NavPoint listener, SoundWay *out);
-/* That way's points from the source to the listener, and its closed doors in the same order. Each writes at most
- * `capacity` and returns how many there are. */
+/* That way's points from the source to the listener. It writes at most `capacity` and returns how many there are. */
 uint32_t pki_sound_way_points(const Nav *nav, NavPoint listener, Vec3 *out, uint32_t capacity);
-uint32_t pki_sound_way_doors(const Nav *nav, NavPoint listener, uint32_t *out, uint32_t capacity);
 
 #endif

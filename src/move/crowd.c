@@ -67,7 +67,7 @@ static Body crowd_body(const pk_world *world, uint32_t slot) {
     body.top_speed = pki_mover_speed(agent, mover);
     if (body.flags & BODY_DRIVEN) {
         body.rank = RANK_OF_THE_DRIVEN;
-        body.top_speed = v2_length(v3_plan(mover->goal)) * mover->pace;
+        body.top_speed = v2_length(v3_plan(mover->goal));
     }
     /* It may be slowing down, or be carried by the host. */
     float speed_squared = v2_dot(body.velocity, body.velocity);

@@ -31,7 +31,6 @@ static const pk_field mover_fields[] = {
     PK_FIELD(Mover, goal, POSITION),
     PK_FIELD(Mover, within, FLOAT),
     PK_FIELD(Mover, speed, FLOAT),
-    PK_FIELD(Mover, pace, FLOAT),
     PK_FIELD(Mover, rank, FLOAT),
     PK_FIELD(Mover, held_up, FLOAT),
     PK_FIELD(Mover, clearance, FLOAT),
@@ -97,11 +96,6 @@ static void move_compile(Compiler *compiler) {
         pki_item_read_part(compiler->assets, defs->types[type].item, &gait_schema, &defs->move->gaits[type]);
 }
 
-static pk_status move_spawn(pk_world *world, uint32_t slot) {
-    world->movers->all.at[slot].pace = 1;
-    return PK_OK;
-}
-
 static void move_placed(pk_world *world, uint32_t slot) {
     Walker walker = {.lane = pki_main_lane(world)};
     pki_walker_bind(&walker, slot);
@@ -133,14 +127,13 @@ static void move_placed(pk_world *world, uint32_t slot) {
 }
 
 static bool move_is_sound(const Mover *mover, const Route *route, uint8_t request) {
-    const float numbers[] = {mover->beyond,   mover->within,   mover->speed,      mover->pace,
-                             mover->carry.x,  mover->carry.z,  mover->velocity.x, mover->velocity.z,
-                             mover->intent.x, mover->intent.z, mover->heading,    mover->facing};
+    const float numbers[] = {mover->beyond,   mover->within,     mover->speed,      mover->carry.x,
+                             mover->carry.z,  mover->velocity.x, mover->velocity.z, mover->intent.x,
+                             mover->intent.z, mover->heading,    mover->facing};
     for (uint32_t i = 0; i < PK_COUNT(numbers); i++)
         if (!(fabsf(numbers[i]) <= 1000.0f * PK_MAX_COORDINATE)) return false;
     return mover->status <= PK_MOVE_DRIVEN && mover->owner <= MOVE_OWNER_SQUAD && mover->next <= mover->count &&
-           request <= REQUEST_SEARCH && route->connection_corner <= NO_CORNER && mover->within >= 0 &&
-           mover->pace >= 0 && mover->pace <= 4;
+           request <= REQUEST_SEARCH && route->connection_corner <= NO_CORNER && mover->within >= 0;
 }
 
 /* A save may come from another version of the level. Then the agent finds its feet, and its way, again. */
@@ -165,7 +158,6 @@ static void move_archive_agent(pk_world *world, Archive *archive, uint32_t slot)
     uint8_t *request = &world->movers->requests.at[slot];
     bool loading = pki_archive_loading(archive);
     uint32_t count = mover->count;
-    if (loading) move_spawn(world, slot);
     pki_archive_record(archive, "mover", &mover_table, mover);
     pki_archive_record(archive, "route", &route_table, route);
     pki_archive_record(archive, "request", &request_table, request);
@@ -192,7 +184,6 @@ const Module pki_move_module = {.name = "move",
                                 .create = move_create,
                                 .destroy = move_destroy,
                                 .compile = move_compile,
-                                .spawn = move_spawn,
                                 .placed = move_placed,
                                 .archive = move_archive,
                                 .restored = move_restored,

@@ -45,19 +45,18 @@ enum {
 /* What a step reads and writes. The corners, which it seldom needs, lie apart. */
 typedef struct Mover {
     uint32_t flags;
-    uint8_t status;      /* a pk_move_status */
-    uint8_t owner;       /* a MoveOwner */
-    uint8_t next, count; /* it has a path while next < count */
-    uint32_t demotions;  /* times that it has given up its right of way, since it last got anywhere */
-    Vec3 corner;         /* the next one */
-    float beyond;        /* the length of the path after `corner` */
-    NavPoint foothold;   /* where its paths start: its position, unless it is crossing or the host moves it */
-    Vec2 carry;          /* what rounding took off its position, so that many small steps add up */
-    Vec2 velocity;       /* of the last step; for a body that the host moves, as advised */
-    Vec2 intent;         /* the velocity that it would take if those it outranks made way */
-    Vec3 goal;           /* or the velocity, when driven */
-    float within, speed; /* as ordered */
-    float pace;
+    uint8_t status;       /* a pk_move_status */
+    uint8_t owner;        /* a MoveOwner */
+    uint8_t next, count;  /* it has a path while next < count */
+    uint32_t demotions;   /* times that it has given up its right of way, since it last got anywhere */
+    Vec3 corner;          /* the next one */
+    float beyond;         /* the length of the path after `corner` */
+    NavPoint foothold;    /* where its paths start: its position, unless it is crossing or the host moves it */
+    Vec2 carry;           /* what rounding took off its position, so that many small steps add up */
+    Vec2 velocity;        /* of the last step; for a body that the host moves, as advised */
+    Vec2 intent;          /* the velocity that it would take if those it outranks made way */
+    Vec3 goal;            /* or the velocity, when driven */
+    float within, speed;  /* as ordered */
     float rank;           /* the higher has right of way */
     float held_up;        /* seconds, which drain while it gets on */
     float clearance;      /* no other body is nearer to touching it */
@@ -205,7 +204,7 @@ PKI_INLINE bool pki_mover_gathers_with(const Mover *walker, const Mover *other, 
 }
 
 PKI_INLINE float pki_mover_speed(const Agent *agent, const Mover *mover) {
-    return (mover->speed > 0 ? mover->speed : agent->speed) * mover->pace;
+    return mover->speed > 0 ? mover->speed : agent->speed;
 }
 
 PKI_INLINE const Gait *pki_gait(const pk_world *world, const Agent *agent) {

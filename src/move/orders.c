@@ -97,10 +97,6 @@ void pki_move_face_ahead(pk_world *world, uint32_t slot) {
     mover->face_for = 0;
 }
 
-void pki_move_set_pace(pk_world *world, uint32_t slot, float pace) {
-    world->movers->all.at[slot].pace = pki_clamp(pace, 0, 4);
-}
-
 void pki_move_set_brain_test(pk_world *world, BrainTestFn has_brain) {
     world->movers->has_brain = has_brain;
 }

@@ -390,7 +390,7 @@ static void walk_stand(Stride *stride) {
 
 static void walk_driven(Stride *stride) {
     Mover *mover = stride->walker.mover;
-    mover->intent = v2_scale(v3_plan(mover->goal), mover->pace);
+    mover->intent = v3_plan(mover->goal);
     mover->velocity = walk_freely(stride, walk_accelerate(stride, mover->intent));
 }
 

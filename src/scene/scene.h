@@ -69,8 +69,6 @@ typedef struct Definitions {
     struct SquadDefs *squads;
     struct MoveDefs *move;
     struct DecideDefs *decide;
-    struct SearchDefs *search;
-    struct TacticsDefs *tactics;
 } Definitions;
 
 /* Where the world is, which decides what a public call may do. */
@@ -150,7 +148,6 @@ struct pk_world {
     struct Squads *squads;
     struct Movers *movers;
     struct Search *search;
-    struct Tactics *tactics;
     struct HostRecords *host_records;
 };
 

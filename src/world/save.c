@@ -28,10 +28,6 @@ uint64_t pk_world_hash(const pk_world *world) {
     return pki_check_idle(world, __func__) == PK_OK ? pki_archive_hash(world, archive_world) : 0;
 }
 
-void pki_world_save(const pk_world *world, Writer *writer) {
-    pki_archive_save(world, archive_world, false, writer);
-}
-
 void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer) {
     pki_archive_save_with(world, archive_world, false, memory, writer);
 }
@@ -39,7 +35,7 @@ void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writ
 pk_status pk_world_save(const pk_world *world, void *buffer, size_t capacity, size_t *size) {
     PKI_TRY(pki_check_idle(world, __func__));
     Writer writer = {.allocator = &world->allocator};
-    pki_world_save(world, &writer);
+    pki_archive_save(world, archive_world, false, &writer);
     pk_error *error = &((pk_world *)world)->error;
     pk_status status = writer.failed
                            ? pki_fail_memory(world)

@@ -25,7 +25,6 @@ pk_status pki_definitions_recompile(pk_world *world);
 pk_status pki_state_reload(pk_world *world, Definitions *next);
 
 /* Appends a whole save, or marks the writer as failed. */
-void pki_world_save(const pk_world *world, Writer *writer);
 void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer);
 
 size_t pki_snapshot_size(const pk_world *world);
