@@ -1,9 +1,10 @@
 # A front for CMake and its presets. Each target first installs the Debian packages that it lacks.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 NEED = tools/install-packages.sh
+FUZZ_SECONDS ?= 300
 CONFIGURE = cmake --preset default --log-level=WARNING $(CMAKE_FLAGS)
 
-.PHONY: all run play test bench lint abi determinism package clean
+.PHONY: all run play test fuzz bench lint abi determinism package clean
 .NOTPARALLEL:
 
 all:
@@ -22,6 +23,12 @@ test:
 	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
 	cmake --build build
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+
+fuzz:
+	@$(NEED) build test fuzz
+	@cmake --preset fuzz --log-level=WARNING >/dev/null
+	cmake --build build-fuzz --target fuzzer
+	tests/fuzz/run.sh $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 bench:
 	@$(NEED) build bench

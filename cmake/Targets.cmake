@@ -14,6 +14,7 @@ function(picket_configure target)
   if(PICKET_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=${PICKET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    target_link_options(${target} PUBLIC -fsanitize=${PICKET_SANITIZE})
+    target_link_options(${target} PUBLIC
+      -fsanitize=${PICKET_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>)
   endif()
 endfunction()

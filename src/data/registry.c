@@ -96,7 +96,8 @@ bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t co
                                              .evaluate = input->evaluate,
                                              .type = input->type,
                                              .parameters = {input->of},
-                                             .parameter_count = input->of != PK_TYPE_NONE}};
+                                             .parameter_count = input->of != PK_TYPE_NONE,
+                                             .section = input->section}};
         if (pki_declare(world, &declaration, NULL, NULL) != PK_OK) return false;
     }
     return true;

@@ -60,6 +60,7 @@ typedef struct Declaration {
             EvaluateFn evaluate; /* in place of `read`, for a built-in so common that it evaluates its own operands */
             pk_type type, parameters[PK_MAX_PARAMETERS];
             uint32_t parameter_count;
+            const char *section; /* of the assets, which must define the name that is its first argument; or null */
         } input;
         struct {
             pk_type type;
@@ -92,6 +93,7 @@ typedef struct BuiltInInput {
     pk_input_fn read;
     const char *description;
     EvaluateFn evaluate; /* if there is no `read` */
+    const char *section; /* as in Declaration */
 } BuiltInInput;
 
 bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count);

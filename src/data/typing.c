@@ -88,6 +88,20 @@ static const Expr *make_place(Typing *typing, const Board *board, const pk_field
     return make_node(typing, node, &owner, owner && !is_self(owner), false);
 }
 
+/* A name that is only known at run time passes. */
+static bool names_a_definition(Typing *typing, const Expr *name, const char *section) {
+    Compiler *compiler = typing->compiler;
+    const char *text = name->constant ? pki_text(compiler->world, (pk_name)name->value.id) : NULL;
+    const pk_assets *assets = compiler->defs->source; /* a host's expression comes in other assets */
+    pk_item definitions = pk_item_get(assets, pk_assets_root(assets), section);
+    if (!text || pk_item_find(assets, definitions, text)) return true;
+    Nearest nearest = {.wrong = text};
+    char hint[160];
+    pki_nearest_offer_keys(&nearest, assets, definitions);
+    pki_typing_fail(typing, "'%s' does not define '%s'%s", section, text, pki_nearest_hint(&nearest, hint));
+    return false;
+}
+
 static const Expr *make_call(Typing *typing, const Declaration *input, const Expr *const *args) {
     const Expr *converted[PK_MAX_PARAMETERS] = {0};
     uint32_t count = input->input.parameter_count;
@@ -96,6 +110,7 @@ static const Expr *make_call(Typing *typing, const Declaration *input, const Exp
         snprintf(what, sizeof what, "argument %u of '%s'", i + 1, input->name);
         if (!(converted[i] = pki_typing_convert(typing, args[i], input->input.parameters[i], what))) return NULL;
     }
+    if (input->input.section && !names_a_definition(typing, converted[0], input->input.section)) return NULL;
     if (pki_declaration_is_stored(input)) {
         const Board *properties = typing_data(typing)->boards;
         const pk_field *field = pki_table_find(&properties->table, input->name);

@@ -54,7 +54,9 @@ static void walk_set_down(const Stride *stride, NavPoint point) {
 static Vec2 walk_target(Mover *mover, Vec2 move) {
     Vec2 from = v3_plan(mover->foothold.at), whole = v2_add(move, mover->carry), to = v2_add(from, whole);
     mover->carry = v2_sub(whole, v2_sub(to, from));
-    return to;
+    /* The limit of coordinates is a wall round the open plane. */
+    return (Vec2){pki_clamp(to.x, -PK_MAX_COORDINATE, PK_MAX_COORDINATE),
+                  pki_clamp(to.z, -PK_MAX_COORDINATE, PK_MAX_COORDINATE)};
 }
 
 /* With no navmesh the height is that of the path. */
@@ -470,6 +472,7 @@ void pki_walk_step(Stride *stride) {
 
     bool moved = mover->velocity.x != 0 || mover->velocity.z != 0 || agent->position.y != height;
     if (!walk_host_moves(stride) && (moved || mover->flags & MOVER_MOVED))
-        agent->velocity = v2_at_height(mover->velocity, (agent->position.y - height) / stride->dt);
+        agent->velocity = v2_at_height(mover->velocity, pki_clamp((agent->position.y - height) / stride->dt,
+                                                                  -PK_MAX_COORDINATE, PK_MAX_COORDINATE));
     pki_mover_set(mover, MOVER_MOVED, moved);
 }

@@ -95,6 +95,7 @@ static bool ranks_are_sound(pk_world *world, const Squad *squad) {
         if (pki_squad_of(world, agent) != squad || slot >= squad->count || held[slot]) return false;
         if (!slot != (members[i].agent.bits == squad->leader.bits) || members[i].ward_count > PK_MAX_WARDS)
             return false;
+        if (slot && pki_squad_slots(world, squad)[slot - 1].fit > PK_SLOT_CROWDED) return false;
         held[slot] = true;
         world->squads->places.at[agent] = i;
     }
