@@ -147,11 +147,12 @@ static bool call_host(const Expr *expr, Context *context, pk_value *out) {
     pk_value args[PK_MAX_PARAMETERS];
     if ((context->slot == PKI_NONE && !expr->operand_count) || !evaluate_operands(expr, context, args)) return false;
     for (uint32_t i = 0; i < expr->operand_count; i++) args[i].position = pki_to_host(world, args[i].position);
-    *out = (pk_value){.type = expr->type};
+    pk_type declared = expr->input->input.type; /* a bool that is used as a number has another */
+    *out = (pk_value){.type = declared};
     context->public.user = expr->input->user;
     expr->input->input.read(&context->public, args, out);
     out->position = pki_from_host(world, out->position);
-    if (expr->type == PK_TYPE_BOOL) out->number = out->number != 0;
+    if (declared == PK_TYPE_BOOL) out->number = out->number != 0;
     return result_is_present(expr, out);
 }
 

@@ -11,6 +11,12 @@ static void read_double(pk_context *context, const pk_value *args, pk_value *res
     result->number = 2 * args[0].number;
 }
 
+static void read_truth(pk_context *context, const pk_value *args, pk_value *result) {
+    (void)context, (void)args;
+    assert_int_equal(result->type, PK_TYPE_BOOL);
+    result->number = 4;
+}
+
 static int set_up(void **state) {
     static Bench bench;
     pk_world *world = bench.world = test_world(NULL, NULL);
@@ -19,6 +25,8 @@ static int set_up(void **state) {
     assert_ok(pk_world_register_input(world, &(pk_input_def){sizeof(pk_input_def), 0, "twice", .read = read_double,
                                                              .parameters = &(pk_type){PK_TYPE_NUMBER},
                                                              .parameter_count = 1, .type = PK_TYPE_NUMBER}));
+    assert_ok(pk_world_register_input(
+        world, &(pk_input_def){sizeof(pk_input_def), 0, "truth", .read = read_truth, .type = PK_TYPE_BOOL}));
     test_set_assets(world, "boards:\n"
                            "  memory: {keys: {alarm: true, count: 7, post: [3, 0, 4], mood: calm,\n"
                            "                  lost: {type: position}, mate: {type: agent}}}\n"
@@ -62,6 +70,7 @@ static void expressions_have_their_values(void **state) {
         {"10 - 4 - 3", 3},
         {"-(1 + 2) * -2", 6},
         {"7 % 4", 3},
+        {"truth + 1", 2},
         {"1 < 2 and 2 <= 2 and 3 > 2 and 3 >= 3 and 1 != 2 and 2 == 2", 1},
         {"true or false and false", 1},
         {"not 1 > 2", 1},
