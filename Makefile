@@ -4,7 +4,7 @@ NEED = tools/install-packages.sh
 FUZZ_SECONDS ?= 300
 CONFIGURE = cmake --preset default --log-level=WARNING $(CMAKE_FLAGS)
 
-.PHONY: all run play test fuzz bench lint abi determinism package clean
+.PHONY: all run play test fuzz bench lint abi determinism package csharp csharp-packages csharp-test clean
 .NOTPARALLEL:
 
 all:
@@ -19,8 +19,8 @@ play: all
 	build/picket play --games content/games
 
 test:
-	@$(NEED) build test package
-	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
+	@$(NEED) build test package csharp
+	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_CSHARP=ON >/dev/null
 	cmake --build build
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
 
@@ -37,8 +37,8 @@ bench:
 	build/picket-bench
 
 lint:
-	@$(NEED) build test bench lint
-	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_BENCH=ON >/dev/null
+	@$(NEED) build test bench lint csharp
+	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_CSHARP=ON -DPICKET_BENCH=ON >/dev/null
 	tools/lint.sh
 
 abi:
@@ -55,6 +55,24 @@ determinism:
 package: all
 	@$(NEED) package
 	cpack --config build/CPackConfig.cmake
+
+csharp:
+	@$(NEED) build csharp
+	@$(CONFIGURE) -DPICKET_CSHARP=ON >/dev/null
+	cmake --build build --target picket_csharp
+
+# These two also need the .NET SDK on the PATH.
+csharp-packages: csharp
+	@$(NEED) csharp-packages
+	bindings/csharp/build-windows.sh build
+	bindings/csharp/package.sh build
+
+csharp-test: csharp-packages
+	@$(NEED) test csharp-test
+	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
+	cmake --build build --target csharp_tests
+	ctest --test-dir build --tests-regex ^csharp_ --output-on-failure
+	tests/csharp/dotnet.sh build
 
 clean:
 	rm -rf build build-*

@@ -1,0 +1,137 @@
+using System;
+using System.Collections.Generic;
+using System.Threading;
+
+namespace Picket
+{
+    /// <summary>What blocks sight, where agents walk, doors and lights. It never changes, so worlds and threads can share it.</summary>
+    public sealed unsafe class Level : IDisposable
+    {
+        readonly pk_level* handle;
+        int holders = 1, disposed;
+
+        public Level(LevelDef def)
+        {
+            using (var pins = Pins.Open())
+            {
+                pk_level_def raw = Require.NotNull(def, nameof(def)).ToNative(pins);
+                var error = default(pk_error);
+                pk_level* level;
+                PicketException.Check(Native.pk_level_create(&raw, &level, &error), &error);
+                handle = level;
+            }
+        }
+
+        internal Level(pk_level* handle) { this.handle = handle; }
+
+        internal pk_level* Handle => disposed == 0 ? handle : throw new ObjectDisposedException(nameof(Level));
+
+        /// <summary>
+        /// The level of the assets' `level` section, or null if there is none. The section is laid over `baseDef`, which
+        /// gives the axes. A section that names a mesh or a map must be baked first, by `picket pack`.
+        /// </summary>
+        public static Level Read(Assets assets, LevelDef baseDef = null)
+        {
+            using (var pins = Pins.Open())
+            {
+                pk_level_def raw = (baseDef ?? new LevelDef()).ToNative(pins);
+                var error = default(pk_error);
+                pk_level* level;
+                Status status = Native.pk_level_read(Require.NotNull(assets, nameof(assets)).Handle, &raw, null, &level, &error);
+                if (status == Status.ErrorAssets) assets.Check(status);
+                PicketException.Check(status, &error);
+                return level == null ? null : new Level(level);
+            }
+        }
+
+        public LevelInfo Info
+        {
+            get
+            {
+                PicketException.Check(Native.level_get_info(Handle, out LevelInfo info));
+                return info;
+            }
+        }
+
+        public List<DoorDef> GetDoors()
+        {
+            var doors = new List<DoorDef>();
+            PicketException.Check(Native.level_get_doors(Handle, doors));
+            return doors;
+        }
+
+        public List<LightDef> GetLights()
+        {
+            var lights = new List<LightDef>();
+            PicketException.Check(Native.level_get_lights(Handle, lights));
+            return lights;
+        }
+
+        public List<ConnectionDef> GetConnections()
+        {
+            var connections = new List<ConnectionDef>();
+            PicketException.Check(Native.level_get_connections(Handle, connections));
+            return connections;
+        }
+
+        /// <summary>The point moved up or down onto the nearest floor.</summary>
+        public Vec3 GetFloor(Vec3 point)
+        {
+            Vec3 floor;
+            PicketException.Check(Native.pk_level_get_floor(Handle, &point, &floor));
+            return floor;
+        }
+
+        /// <summary>It is freed when the last world that uses it has been disposed too.</summary>
+        public void Dispose()
+        {
+            if (Interlocked.Exchange(ref disposed, 1) == 0) Release();
+        }
+
+        internal void Retain() => Interlocked.Increment(ref holders);
+
+        internal void Release()
+        {
+            if (Interlocked.Decrement(ref holders) == 0) Native.pk_level_destroy(handle);
+        }
+    }
+
+    /// <summary>Assets and a baked level in one block, as `picket pack` writes it.</summary>
+    public sealed unsafe class Pack : IDisposable
+    {
+        public Assets Assets { get; }
+        /// <summary>Null for an open plane.</summary>
+        public Level Level { get; }
+
+        /// <summary>`axes` are those of the level's own calls; null is Axes.Default.</summary>
+        public Pack(byte[] bytes, Axes? axes = null)
+        {
+            Axes chosen = axes ?? Axes.Default;
+            var error = default(pk_error);
+            pk_assets* assets;
+            pk_level* level;
+            fixed (byte* first = Require.NotNull(bytes, nameof(bytes)))
+                PicketException.Check(Native.pk_pack_read(first, (UIntPtr)bytes.Length, &chosen, null, &assets, &level, &error), &error);
+            Assets = new Assets(assets);
+            Level = level == null ? null : new Level(level);
+        }
+
+        public static byte[] Write(Assets assets, Level level = null)
+        {
+            Require.NotNull(assets, nameof(assets));
+            return Bytes.Take((buffer, capacity, size) =>
+            {
+                var error = default(pk_error);
+                Status status = Native.pk_pack_write(assets.Handle, level == null ? null : level.Handle, null, buffer, capacity, size, &error);
+                if (status != Status.ErrorCapacity) PicketException.Check(status, &error);
+                return status;
+            }, assets.Check);
+        }
+
+        public void Dispose()
+        {
+            Assets.Dispose();
+            Level?.Dispose();
+        }
+    }
+}

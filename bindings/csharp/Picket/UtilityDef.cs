@@ -1,0 +1,110 @@
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+
+namespace Picket
+{
+    /// <summary>A utility set. What is left null takes the default of a file.</summary>
+    public sealed class UtilityDef
+    {
+        public float? Margin, BackOff, Interval;
+        public List<UtilityAction> Actions;
+
+        public UtilityDef(params UtilityAction[] actions) { Actions = actions.ToList(); }
+
+        internal uint Build(Assets assets)
+        {
+            var items = new ItemBuilder(assets);
+            uint set = items.Put(items.Map(), "actions", items.List(Actions.Select(action => action.Build(items))));
+            items.Put(set, "margin", items.Number(Margin));
+            items.Put(set, "back_off", items.Number(BackOff));
+            return items.Put(set, "interval", items.Number(Interval));
+        }
+    }
+
+    /// <summary>Something to do, and the considerations that score it.</summary>
+    public sealed class UtilityAction
+    {
+        public string Name;
+        public float Weight = 1;
+        /// <summary>"allies", "threats" or a registered list of targets, to score it once for each; or null.</summary>
+        public string ForEach;
+        /// <summary>Nodes that run at once, each as a file would have it: "shoot", or "{move_to: target.position}".</summary>
+        public List<string> Methods;
+        public List<Consideration> Considerations = new List<Consideration>();
+
+        public UtilityAction(string name, params string[] methods)
+        {
+            Name = name;
+            Methods = methods.ToList();
+        }
+
+        /// <summary>Adds a consideration. With no keys, the input itself is the score.</summary>
+        public UtilityAction Consider(string input, params CurveKey[] keys)
+        {
+            Considerations.Add(new Consideration { Input = input, Keys = keys.ToList() });
+            return this;
+        }
+
+        internal uint Build(ItemBuilder items)
+        {
+            uint action = items.Put(items.Map(), "name", items.Text(Name));
+            items.Put(action, "weight", items.Number(Weight));
+            items.Put(action, "for_each", items.Text(ForEach));
+            items.Put(action, "considerations", items.List(Considerations.Select(consideration => consideration.Build(items))));
+            return items.Put(action, "methods", items.List(Methods.Select(method => items.Parse(Name, method))));
+        }
+    }
+
+    /// <summary>An input through a curve.</summary>
+    public sealed class Consideration
+    {
+        /// <summary>A registered input's name, or any expression.</summary>
+        public string Input;
+        public List<CurveKey> Keys = new List<CurveKey>();
+
+        internal uint Build(ItemBuilder items)
+        {
+            uint consideration = items.Put(items.Map(), "input", items.Text(Input));
+            if (Keys.Count == 0) return consideration;
+            uint keys = items.List(Keys.Select(key => items.List(key.Numbers.Select(number => items.Number(number)))));
+            return items.Put(consideration, "curve", items.Put(items.Map(), "keys", keys));
+        }
+    }
+
+    /// <summary>Keys without slopes are joined by straight lines, and those with slopes as in Unity's AnimationCurve.</summary>
+    public sealed class CurveKey
+    {
+        internal readonly float[] Numbers;
+
+        public CurveKey(float x, float y) { Numbers = new[] { x, y }; }
+
+        public CurveKey(float x, float y, float slopeIn, float slopeOut) { Numbers = new[] { x, y, slopeIn, slopeOut }; }
+    }
+
+    // Makes the items of a document. Null gives no item, which a map leaves out.
+    internal sealed unsafe class ItemBuilder
+    {
+        readonly Assets assets;
+
+        public ItemBuilder(Assets assets) { this.assets = assets; }
+
+        public uint Map() => Native.pk_item_map(assets.Handle);
+
+        public uint Put(uint map, string key, uint value) => Native.item_put(assets.Handle, map, key, value);
+
+        public uint Text(string text) => text == null ? 0 : Native.item_text(assets.Handle, text);
+
+        public uint Parse(string name, string yaml) => assets.ParseItem(name, yaml);
+
+        public uint Number(float? number) =>
+            Text(number?.ToString("R", CultureInfo.InvariantCulture).Replace("Infinity", "inf"));
+
+        public uint List(IEnumerable<uint> items)
+        {
+            uint[] all = items.ToArray();
+            assets.Check(Native.pk_assets_status(assets.Handle));
+            fixed (uint* first = all) return Native.pk_item_list(assets.Handle, first, (uint)all.Length);
+        }
+    }
+}
