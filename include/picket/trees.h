@@ -82,7 +82,8 @@ PK_API uint32_t pk_world_poll_commands(pk_world *world, pk_command *out, uint32_
 PK_API pk_status pk_world_finish_command(pk_world *world, uint64_t ticket, pk_result result);
 
 /* Looking inside. Trees are numbered from 0, and their nodes from 0 in depth-first order. The numbers, and the texts
- * unless they say otherwise, last until the assets are set again. Texts are never null. */
+ * unless they say otherwise, last until the assets are set again. Texts are never null. A brain is in mid-change
+ * while it runs, so no call here that takes an agent is for callbacks. */
 
 typedef struct pk_tree_info {
     uint32_t node_count;

@@ -67,7 +67,8 @@ typedef struct pk_score {
     const char *set, *action;
 } pk_score;
 
-/* In the order of the tree, and for each action from its best target down. */
+/* In the order of the tree, and for each action from its best target down. This call and the next are not for
+ * callbacks. */
 PK_API pk_status pk_agent_get_scores(const pk_world *world, pk_agent_id agent, pk_score *out, uint32_t capacity,
                                      uint32_t stride, uint32_t *count);
 

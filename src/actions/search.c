@@ -66,15 +66,8 @@ typedef struct Search {
 } Search;
 
 static Hunt *hunt_find(const Search *search, uint64_t serial) {
-    uint32_t low = 0, high = search->hunts.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (search->hunts.at[middle].serial < serial)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < search->hunts.count && search->hunts.at[low].serial == serial ? &search->hunts.at[low] : NULL;
+    uint32_t index = ARRAY_COUNT_BELOW(search->hunts, serial, serial);
+    return index < search->hunts.count && search->hunts.at[index].serial == serial ? &search->hunts.at[index] : NULL;
 }
 
 static SpotStage spot_next_stage(Hunt *hunt, uint32_t spot, const Answer *answer) {
@@ -154,11 +147,6 @@ static void hunt_take_founders_sight(const pk_world *world, uint32_t slot, Hunt 
     }
 }
 
-static Vec3 hunt_in_bounds(Vec3 at) {
-    const float most = PK_MAX_COORDINATE;
-    return (Vec3){pki_clamp(at.x, -most, most), pki_clamp(at.y, -most, most), pki_clamp(at.z, -most, most)};
-}
-
 static Hunt *hunt_begin(pk_world *world, uint32_t slot, Vec3 centre, float radius) {
     Search *search = world->search;
     uint32_t kept = 0;
@@ -175,11 +163,11 @@ static Hunt *hunt_begin(pk_world *world, uint32_t slot, Vec3 centre, float radiu
                    .radius = radius,
                    .team = world->agents.at[slot].team};
     hunt_take_founders_sight(world, slot, hunt);
-    hunt->eye = hunt_in_bounds(hunt->eye);
+    hunt->eye = v3_clamp_to_bounds(hunt->eye);
     /* A sunflower's seeds: evenly spread, from the middle outwards. */
     for (uint32_t i = 0; i < HUNT_SPOTS; i++) {
         Vec2 offset = v2_scale(pki_direction((float)i * 137.50776f), radius * sqrtf(((float)i + 0.5f) / HUNT_SPOTS));
-        hunt->spots[i] = hunt_in_bounds(v3_add(centre, v2_at_height(offset, 0)));
+        hunt->spots[i] = v3_clamp_to_bounds(v3_add(centre, v2_at_height(offset, 0)));
         spot_examine(world, hunt, i);
     }
     return hunt;
@@ -298,7 +286,7 @@ static const pk_table search_state_table = PK_TABLE(SearchState, search_state_fi
 static void search_request(pk_context *context, bool leaving) {
     const SearchArgs *args = context->args;
     SearchState *state = context->state;
-    SearchRequest request = {context->agent, hunt_in_bounds(pki_from_host(context->world, args->around)),
+    SearchRequest request = {context->agent, v3_clamp_to_bounds(pki_from_host(context->world, args->around)),
                              pki_clamp(args->radius, 0, PK_MAX_COORDINATE), state->arrived, leaving};
     state->arrived = false;
     pki_defer(pki_context(context)->lane, settle_search_request, &request, sizeof request);

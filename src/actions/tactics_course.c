@@ -25,7 +25,7 @@ static Vec2 course_observe(const pk_world *world, Squad *squad, const Agent *lea
         if (jumped) squad->trail_count = 0;
         bool timed = !jumped && (leader->flags & AGENT_HOST_MOVES ||
                                  pki_move_status(world, pki_squad_leader(squad)) == PK_MOVE_IDLE);
-        course->seen_velocity = timed ? pki_within_bounds(v3_scale(way, 1 / seconds)) : (Vec3){0};
+        course->seen_velocity = timed ? v3_clamp_to_bounds(v3_scale(way, 1 / seconds)) : (Vec3){0};
         course->seen_position = leader->position;
         course->seen_at = world->clock.now;
     } else if (age > COURSE_POSE_PATIENCE || v3_equal(course->seen_velocity, (Vec3){0})) {
@@ -61,7 +61,7 @@ static void course_along_path(const pk_world *world, Squad *squad, float least_l
 /* As far as a straight walk gets. */
 static Vec3 course_walk(pk_world *world, Vec3 from, Vec2 move) {
     Nav nav = pki_level_nav(pki_main_lane(world));
-    Vec3 to = pki_within_bounds(v3_add(from, v2_at_height(move, 0)));
+    Vec3 to = v3_clamp_to_bounds(v3_add(from, v2_at_height(move, 0)));
     if (!nav.mesh || !pki_level_answers(world, PK_QUERY_NEAREST)) return to;
     NavHit hit;
     pki_nav_walk_ray(&nav, pki_nav_nearest(&nav, from), v3_plan(to), &hit);

@@ -42,6 +42,6 @@ bool pki_yield_to_leader(pk_world *world, const Squad *squad, const Member *memb
     if (fabsf(aside) >= contact + YIELD_MARGIN) return true;
     Vec2 way = v2_add(onward, v2_scale(across, aside < 0 ? -0.5f : 0.5f));
     Vec2 to = v2_add(v3_plan(here.at), v2_scale(way, YIELD_STRIDE));
-    *goal = sees_ground ? pki_nav_slide(&nav, here, to).at : pki_within_bounds(v2_at_height(to, here.at.y));
+    *goal = sees_ground ? pki_nav_slide(&nav, here, to).at : v3_clamp_to_bounds(v2_at_height(to, here.at.y));
     return true;
 }

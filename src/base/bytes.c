@@ -141,14 +141,18 @@ void pki_envelope_end(Writer *writer, size_t start) {
     pki_store_le(header + 20, pki_hash_bytes(header + ENVELOPE_SIZE, size), 8);
 }
 
+bool pki_envelope_detect(const void *data, size_t size, EnvelopeKind kind) {
+    return data && size >= 8 && !memcmp(data, envelopes[kind].magic, 8);
+}
+
 pk_status pki_envelope_open(const void *data, size_t size, EnvelopeKind kind, uint32_t newest_version, Reader *body,
                             pk_error *error) {
     const uint8_t *header = data;
     const char *noun = envelopes[kind].noun;
     if (!data || !size) return pk_error_set(error, PK_ERROR_FORMAT, "the %s is empty", noun);
     if (memcmp(header, envelopes[kind].magic, size < 8 ? size : 8) != 0) {
-        for (uint32_t other = 0; size >= 8 && other < PK_COUNT(envelopes); other++)
-            if (!memcmp(header, envelopes[other].magic, 8))
+        for (uint32_t other = 0; other < PK_COUNT(envelopes); other++)
+            if (pki_envelope_detect(data, size, (EnvelopeKind)other))
                 return pk_error_set(error, PK_ERROR_FORMAT, "this is a %s, not a %s", envelopes[other].noun, noun);
         return pk_error_set(error, PK_ERROR_FORMAT, "this is not a Picket %s", noun);
     }

@@ -78,6 +78,8 @@ enum {
 /* Returns where it starts, for pki_envelope_end. */
 size_t pki_envelope_begin(Writer *writer, EnvelopeKind kind, uint32_t version);
 void pki_envelope_end(Writer *writer, size_t start);
+/* Whether the bytes start with that kind's eight letters. */
+bool pki_envelope_detect(const void *data, size_t size, EnvelopeKind kind);
 /* Refuses foreign, truncated, corrupted and newer data, each by its cause. Bytes may follow the body. */
 pk_status pki_envelope_open(const void *data, size_t size, EnvelopeKind kind, uint32_t newest_version, Reader *body,
                             pk_error *error);

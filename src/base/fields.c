@@ -1,7 +1,6 @@
 #include "base/fields.h"
 
 #include "base/api.h"
-#include "base/text.h"
 #include "picket/registry.h"
 
 static const struct {
@@ -90,6 +89,10 @@ const pk_field *pki_table_find(const pk_table *table, const char *name) {
     for (uint32_t i = 0; i < table->field_count; i++)
         if (pki_same_keyword(table->fields[i].name, name)) return &table->fields[i];
     return NULL;
+}
+
+void pki_nearest_offer_fields(Nearest *nearest, const pk_table *table) {
+    for (uint32_t i = 0; i < table->field_count; i++) pki_nearest_offer(nearest, table->fields[i].name);
 }
 
 /* Fields are reached through memcpy: a host's struct may be packed more tightly than we would. */

@@ -3,6 +3,7 @@
 #define PKI_BASE_FIELDS_H
 
 #include "base/memory.h"
+#include "base/text.h"
 
 /* On fields that hold a host's or a designer's values, which may be anything. Without it, a load refuses floats and
  * doubles that are not finite, positions out of bounds, and 64-bit signed integers (times) past TIME_NEVER. */
@@ -20,6 +21,7 @@ pk_type pki_value_type(pk_type type);
 pk_status pki_table_copy(Arena *arena, const pk_table *table, pk_table *out, pk_error *error);
 /* In any letter case; null if there is none. */
 const pk_field *pki_table_find(const pk_table *table, const char *name);
+void pki_nearest_offer_fields(Nearest *nearest, const pk_table *table);
 
 /* A field as a value, with no change of axes. False, and a type of PK_TYPE_NONE, if it is absent. */
 bool pki_field_get(const pk_field *field, const void *record, pk_value *out);

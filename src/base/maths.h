@@ -39,6 +39,10 @@ PKI_INLINE Vec2 v3_plan(Vec3 a) { return (Vec2){a.x, a.z}; }
 PKI_INLINE bool v3_in_bounds(Vec3 a) {
     return fabsf(a.x) <= PK_MAX_COORDINATE && fabsf(a.y) <= PK_MAX_COORDINATE && fabsf(a.z) <= PK_MAX_COORDINATE;
 }
+PKI_INLINE Vec3 v3_clamp_to_bounds(Vec3 a) {
+    const float most = PK_MAX_COORDINATE;
+    return (Vec3){pki_clamp(a.x, -most, most), pki_clamp(a.y, -most, most), pki_clamp(a.z, -most, most)};
+}
 
 PKI_INLINE Vec2 v2_add(Vec2 a, Vec2 b) { return (Vec2){a.x + b.x, a.z + b.z}; }
 PKI_INLINE Vec2 v2_sub(Vec2 a, Vec2 b) { return (Vec2){a.x - b.x, a.z - b.z}; }

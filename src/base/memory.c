@@ -61,6 +61,18 @@ void pki_array_free(const pk_allocator *allocator, Array *array) {
     *array = (Array){0};
 }
 
+uint32_t pki_count_below(const void *keys, uint32_t count, size_t item_size, uint64_t key) {
+    uint32_t low = 0, high = count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (*(const uint64_t *)((const char *)keys + middle * item_size) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 struct ArenaChunk {
     struct ArenaChunk *next;
     uint64_t data[];

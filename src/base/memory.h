@@ -42,6 +42,11 @@ PKI_INLINE bool pki_array_reserve(const pk_allocator *allocator, Array *array, s
      ((array).at[(array).count] = (__VA_ARGS__), (array).count++, true))
 #define ARRAY_FREE(allocator, array) pki_array_free(allocator, &(array).raw)
 
+/* How many items, sorted by the 64-bit key that the first has at `keys`, come before `key`. */
+uint32_t pki_count_below(const void *keys, uint32_t count, size_t item_size, uint64_t key);
+#define ARRAY_COUNT_BELOW(array, member, key)                                                                          \
+    ((array).count ? pki_count_below(&(array).at->member, (array).count, sizeof *(array).at, key) : 0)
+
 /* Many blocks that never move and are freed together: the home of compiled definitions. */
 typedef struct Arena {
     pk_allocator allocator;

@@ -11,8 +11,7 @@ static pk_key schema_key(const pk_schema *schema, uint32_t index) {
     return key;
 }
 
-/* Copies word `index` of "a|b|c". False past the last. */
-static bool nth_word(const char *words, uint32_t index, char word[48]) {
+bool pki_nth_word(const char *words, uint32_t index, char word[48]) {
     for (; words && index; index--) words = strchr(words, '|') ? strchr(words, '|') + 1 : NULL;
     if (words) snprintf(word, 48, "%.*s", (int)strcspn(words, "|"), words);
     return words != NULL;
@@ -20,7 +19,7 @@ static bool nth_word(const char *words, uint32_t index, char word[48]) {
 
 static bool parse_word(const char *text, const char *words, uint32_t *out) {
     char word[48];
-    for (uint32_t i = 0; nth_word(words, i, word); i++)
+    for (uint32_t i = 0; pki_nth_word(words, i, word); i++)
         if (pki_same_keyword(word, text)) {
             *out = i;
             return true;
@@ -114,7 +113,7 @@ static bool read_word_key(pk_assets *assets, pk_item item, const pk_key *key, vo
     if (text && parse_word(text, key->words, out)) return true;
     char words[16][48], list[256] = "", hint[160], found[80];
     Nearest nearest = {.wrong = text};
-    for (uint32_t i = 0; i < PK_COUNT(words) && nth_word(key->words, i, words[i]); i++) {
+    for (uint32_t i = 0; i < PK_COUNT(words) && pki_nth_word(key->words, i, words[i]); i++) {
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s%.47s", i ? ", " : "", words[i]);
         pki_nearest_offer(&nearest, words[i]);
     }
@@ -317,7 +316,7 @@ static pk_item write_key(pk_assets *assets, const pk_key *key, const void *membe
     case PK_KEY_DOUBLE: return pk_item_number(assets, *(const double *)member);
     case PK_KEY_WORD:
         /* An index with no word is written as it is, for the reader to refuse. */
-        if (nth_word(key->words, *(const uint32_t *)member, text)) return pk_item_text(assets, text);
+        if (pki_nth_word(key->words, *(const uint32_t *)member, text)) return pk_item_text(assets, text);
         return pk_item_number(assets, *(const uint32_t *)member);
     case PK_KEY_TEXT:
     case PK_KEY_NAME: return *(const char *const *)member ? pk_item_text(assets, *(const char *const *)member) : 0;

@@ -22,7 +22,7 @@ static pk_status compile_host_expression(pk_expression *expression, pk_assets *a
 }
 
 pk_status pk_expression_create(pk_world *world, pk_assets *assets, pk_item item, pk_type type, pk_expression **out) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "out"));
     *out = NULL;
     PKI_TRY(pki_check_pointer(world, assets, "assets"));
@@ -64,7 +64,7 @@ pk_status pk_expression_evaluate(pk_expression *expression, pk_agent_id agent, p
     if (!expression) return PK_ERROR_ARGUMENT;
     pk_world *world = expression->world;
     uint32_t slot = PKI_NONE;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "out"));
     if (agent.bits) PKI_TRY(pki_check_agent(world, agent, &slot));
     PKI_TRY(follow_reload(expression));

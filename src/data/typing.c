@@ -162,10 +162,6 @@ const Expr *pki_typing_convert(Typing *typing, const Expr *expr, pk_type wanted,
                            type_in_words(expr->type));
 }
 
-static void offer_fields(Nearest *nearest, const pk_table *table) {
-    for (uint32_t i = 0; i < table->field_count; i++) pki_nearest_offer(nearest, table->fields[i].name);
-}
-
 static void offer_members(const Typing *typing, Nearest *nearest, pk_type owner) {
     const Registry *registry = typing->compiler->world->registry;
     for (uint32_t i = 0; i < registry->all.count; i++) {
@@ -174,7 +170,7 @@ static void offer_members(const Typing *typing, Nearest *nearest, pk_type owner)
             input->input.parameters[0] == owner)
             pki_nearest_offer(nearest, input->name);
     }
-    if (owner == PK_TYPE_AGENT) offer_fields(nearest, &typing_data(typing)->boards->table);
+    if (owner == PK_TYPE_AGENT) pki_nearest_offer_fields(nearest, &typing_data(typing)->boards->table);
 }
 
 const Expr *pki_typing_member(Typing *typing, const Expr *owner, const char *member) {
@@ -196,7 +192,7 @@ const Expr *pki_typing_board_key(Typing *typing, const Board *board, const char 
     if (field) return make_place(typing, board, field, NULL);
     Nearest nearest = {.wrong = key};
     char hint[160];
-    offer_fields(&nearest, &board->table);
+    pki_nearest_offer_fields(&nearest, &board->table);
     return pki_typing_fail(typing, "the board '%s' has no key '%s'%s", board->name, key,
                            pki_nearest_hint(&nearest, hint));
 }

@@ -28,7 +28,7 @@ static pk_status find_board_owner(const pk_world *world, pk_agent_id agent, cons
 pk_status pk_agent_get_board(pk_world *world, pk_agent_id agent, const char *board, void **out) {
     const Board *found;
     uint32_t slot;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "out"));
     PKI_TRY(pki_refresh_definitions(world));
     PKI_TRY(find_named_board(world, board, &found));
@@ -50,7 +50,7 @@ static pk_status find_named_field(const pk_world *world, const char *name, Place
     const pk_table *table = &place->board->table;
     if ((place->field = pki_table_find(table, name))) return PK_OK;
     Nearest nearest = {.wrong = name};
-    for (uint32_t i = 0; i < table->field_count; i++) pki_nearest_offer(&nearest, table->fields[i].name);
+    pki_nearest_offer_fields(&nearest, table);
     return pki_fail_unknown(world, dot ? "key" : "property", &nearest);
 }
 
@@ -62,7 +62,7 @@ static pk_status find_named_place(const pk_world *world, pk_agent_id agent, cons
 
 pk_status pk_world_get_value_type(pk_world *world, const char *name, pk_type *type, pk_scope *scope) {
     Place place;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_refresh_definitions(world));
     PKI_TRY(find_named_field(world, name, &place));
     if (type) *type = pki_value_type(place.field->type);
@@ -77,7 +77,7 @@ static bool is_numeric(pk_type type) {
 pk_status pk_agent_set_value(pk_world *world, pk_agent_id agent, const char *name, const pk_value *value) {
     Place place;
     uint32_t slot;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, value, "the value"));
     PKI_TRY(pki_refresh_definitions(world));
     PKI_TRY(find_named_place(world, agent, name, &place, &slot));

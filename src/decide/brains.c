@@ -175,26 +175,19 @@ static void change_brain_later(pk_world *world, const void *payload) {
     if (!change_brain(world, &change)) world->lost_memory = true;
 }
 
-static pk_status check_brain_call(pk_world *world, pk_agent_id agent, const char *call, uint32_t *slot) {
-    PKI_TRY(pki_check_serial(world, call));
-    return pki_check_agent(world, agent, slot);
-}
-
-static pk_status request_change(pk_world *world, BrainChange change, const char *call) {
+static pk_status request_change(pk_world *world, BrainChange change) {
     uint32_t slot;
-    PKI_TRY(check_brain_call(world, change.agent, call, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, change.agent, &slot));
     if (world->moment == MOMENT_IDLE) return change_brain(world, &change) ? PK_OK : pki_fail_memory(world);
-    pki_defer(pki_main_lane(world), change_brain_later, &change, sizeof change);
-    return PK_OK;
+    return pki_defer(pki_main_lane(world), change_brain_later, &change, sizeof change) ? PK_OK : pki_fail_memory(world);
 }
 
-static pk_status swap_brain(pk_world *world, pk_agent_id agent, TreeSection section, const char *name,
-                            const char *call) {
-    PKI_TRY(pki_check_serial(world, call));
+static pk_status swap_brain(pk_world *world, pk_agent_id agent, TreeSection section, const char *name) {
+    PKI_TRY(pki_check_serial(world));
     const DecideDefs *defs = world->defs->decide;
     uint32_t tree = name ? pki_tree_find(defs, section, pki_names_find(&world->names, name)) : PKI_NONE;
     if (!name || tree != PKI_NONE)
-        return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_SWAP, .tree = tree}, call);
+        return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_SWAP, .tree = tree});
     Nearest nearest = {.wrong = name};
     for (uint32_t i = 0; i < defs->tree_count; i++) {
         const char *other = pki_text(world, defs->trees[i].name);
@@ -208,39 +201,39 @@ static pk_status swap_brain(pk_world *world, pk_agent_id agent, TreeSection sect
 }
 
 pk_status pk_agent_set_tree(pk_world *world, pk_agent_id agent, const char *tree) {
-    return swap_brain(world, agent, TREE_OF_TREES, tree, __func__);
+    return swap_brain(world, agent, TREE_OF_TREES, tree);
 }
 
 pk_status pk_agent_set_utility(pk_world *world, pk_agent_id agent, const char *set) {
-    return swap_brain(world, agent, TREE_OF_UTILITY, set, __func__);
+    return swap_brain(world, agent, TREE_OF_UTILITY, set);
 }
 
 pk_status pk_agent_pause_brain(pk_world *world, pk_agent_id agent) {
-    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_PAUSE}, __func__);
+    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_PAUSE});
 }
 
 pk_status pk_agent_resume_brain(pk_world *world, pk_agent_id agent) {
-    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_RESUME}, __func__);
+    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_RESUME});
 }
 
 pk_status pk_agent_stop_brain(pk_world *world, pk_agent_id agent) {
-    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_STOP}, __func__);
+    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_STOP});
 }
 
 pk_status pk_agent_restart_brain(pk_world *world, pk_agent_id agent) {
-    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_RESTART}, __func__);
+    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_RESTART});
 }
 
 pk_status pk_agent_set_think_interval(pk_world *world, pk_agent_id agent, double seconds) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_number(world, seconds, 0, PK_MAX_DT, "the think interval"));
     BrainChange change = {.agent = agent, .verb = BRAIN_PACE, .interval = pki_time(seconds)};
-    return request_change(world, change, __func__);
+    return request_change(world, change);
 }
 
 pk_status pk_agent_force_action(pk_world *world, pk_agent_id agent, const char *action, pk_agent_id target) {
     uint32_t slot, target_slot;
-    PKI_TRY(check_brain_call(world, agent, __func__, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     PKI_TRY(pki_check_pointer(world, action, "the action"));
     if (target.bits) PKI_TRY(pki_check_agent(world, target, &target_slot));
     const Tree *tree = pki_brain_tree(world, slot);
@@ -250,11 +243,11 @@ pk_status pk_agent_force_action(pk_world *world, pk_agent_id agent, const char *
         pki_nearest_offer(&nearest, tree->nodes[i].action->name);
         if (strcmp(tree->nodes[i].action->name, action) != 0) continue;
         BrainChange change = {agent, target, .verb = BRAIN_FORCE, .action = pki_names_find(&world->names, action)};
-        return request_change(world, change, __func__);
+        return request_change(world, change);
     }
     return pki_fail_unknown(world, "utility action", &nearest);
 }
 
 pk_status pk_agent_release_action(pk_world *world, pk_agent_id agent) {
-    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_FORCE}, __func__);
+    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_FORCE});
 }

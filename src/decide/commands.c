@@ -94,7 +94,7 @@ void pki_commands_reissue(pk_world *world) {
 }
 
 uint32_t pk_world_poll_commands(pk_world *world, pk_command *out, uint32_t capacity, uint32_t stride) {
-    if (pki_check_serial(world, __func__) != PK_OK || !out) return 0;
+    if (pki_check_serial(world) != PK_OK || !out) return 0;
     Decide *decide = world->decide;
     uint32_t count = pki_min_u32(capacity, decide->commands.count - decide->commands_taken);
     for (uint32_t i = 0; i < count; i++) {
@@ -129,10 +129,9 @@ static void answer_command(pk_world *world, const void *payload) {
 }
 
 pk_status pk_world_finish_command(pk_world *world, uint64_t ticket, pk_result result) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     if (result != PK_SUCCESS && result != PK_FAILURE)
         return pki_fail(world, PK_ERROR_ARGUMENT, "a command ends with PK_SUCCESS or PK_FAILURE");
     CommandAnswer answer = {ticket, result};
-    pki_defer(pki_main_lane(world), answer_command, &answer, sizeof answer);
-    return PK_OK;
+    return pki_defer(pki_main_lane(world), answer_command, &answer, sizeof answer) ? PK_OK : pki_fail_memory(world);
 }

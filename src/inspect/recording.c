@@ -12,7 +12,7 @@ void pk_recording_def_init(pk_recording_def *def, uint32_t size) {
 }
 
 bool pk_recording_detect(const void *bytes, size_t size) {
-    return bytes && size >= 8 && !memcmp(bytes, "PICKETrc", 8);
+    return pki_envelope_detect(bytes, size, ENVELOPE_RECORDING);
 }
 
 pk_status pk_recording_create(const pk_recording_def *def, pk_recording **out, pk_error *error) {

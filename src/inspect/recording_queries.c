@@ -9,15 +9,7 @@ static Time recorded_time(double seconds) {
 }
 
 static uint32_t count_moments_until(const pk_recording *recording, Time time) {
-    uint32_t low = 0, high = recording->moments.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (recording->moments.at[middle].time <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return time < 0 ? 0 : ARRAY_COUNT_BELOW(recording->moments, time, (uint64_t)time + 1);
 }
 
 uint32_t pki_recording_moment_at(const pk_recording *recording, double seconds) {

@@ -226,7 +226,7 @@ pk_status pk_door_find(const pk_world *world, const char *name, uint32_t *index)
 }
 
 pk_status pk_door_set_open(pk_world *world, uint32_t index, bool open) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     return level_switch(world, "door", world->level_state->door_open.count, level_change_door,
                         (LevelChange){index, open});
 }
@@ -240,7 +240,7 @@ pk_status pk_light_find(const pk_world *world, const char *name, uint32_t *index
 }
 
 pk_status pk_light_set_on(pk_world *world, uint32_t index, bool on) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     return level_switch(world, "light", world->level_state->light_on.count, level_change_light,
                         (LevelChange){index, on});
 }
@@ -250,7 +250,7 @@ bool pk_light_is_on(const pk_world *world, uint32_t index) {
 }
 
 pk_status pk_world_set_ambient_light(pk_world *world, float light) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_number(world, light, 0, 1, "the ambient light"));
     pki_defer(pki_main_lane(world), level_change_ambient_light, &light, sizeof light);
     return PK_OK;

@@ -30,7 +30,7 @@ static pk_status find_host_path(pk_world *world, const pk_vec3 *from, const pk_v
 
 pk_status pk_path_find(pk_world *world, const pk_vec3 *from, const pk_vec3 *to, pk_path *out, uint32_t size,
                        pk_path_point *points, uint32_t capacity, uint32_t stride) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "the place for the path"));
     if (capacity) PKI_TRY(pki_check_pointer(world, points, "the place for the points"));
     NavPath path;
@@ -47,7 +47,7 @@ pk_status pk_path_find(pk_world *world, const pk_vec3 *from, const pk_vec3 *to, 
 }
 
 pk_status pk_path_length(pk_world *world, const pk_vec3 *from, const pk_vec3 *to, float *length) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, length, "the place for the length"));
     NavPath path;
     PKI_TRY(find_host_path(world, from, to, &path));
@@ -56,7 +56,7 @@ pk_status pk_path_length(pk_world *world, const pk_vec3 *from, const pk_vec3 *to
 }
 
 pk_status pk_navmesh_nearest(pk_world *world, const pk_vec3 *point, const pk_vec3 *from, pk_vec3 *out) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "the place for the point"));
     Vec3 wanted, start;
     PKI_TRY(check_nav_place(world, point, "the point", &wanted));
@@ -69,7 +69,7 @@ pk_status pk_navmesh_nearest(pk_world *world, const pk_vec3 *point, const pk_vec
 }
 
 pk_status pk_navmesh_walk_ray(pk_world *world, const pk_vec3 *from, const pk_vec3 *to, pk_walk *out, uint32_t size) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "the place for the walk"));
     Vec3 start, goal;
     PKI_TRY(check_nav_place(world, from, "the start", &start));
@@ -85,7 +85,7 @@ pk_status pk_navmesh_walk_ray(pk_world *world, const pk_vec3 *from, const pk_vec
 }
 
 pk_status pk_navmesh_random_point(pk_world *world, const pk_vec3 *from, uint64_t *seed, pk_vec3 *out) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, seed, "the seed"));
     PKI_TRY(pki_check_pointer(world, out, "the place for the point"));
     Nav nav = pki_level_nav(pki_main_lane(world));

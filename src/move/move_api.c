@@ -10,17 +10,12 @@ void pk_move_def_init(pk_move_def *def, uint32_t size) {
     pki_def_init(def, size, &(pk_move_def){.speed = -1}, sizeof(pk_move_def));
 }
 
-static pk_status move_check_order(const pk_world *world, const char *call, pk_agent_id agent, uint32_t *slot) {
-    PKI_TRY(pki_check_serial(world, call));
-    return pki_check_agent(world, agent, slot);
-}
-
 pk_status pk_agent_move_to(pk_world *world, pk_agent_id agent, const pk_vec3 *goal, const pk_move_def *def) {
     uint32_t slot;
     MoveOrder order = {.owner = MOVE_OWNER_HOST};
     pk_move_def ours;
     pk_move_def_init(&ours, sizeof ours);
-    PKI_TRY(move_check_order(world, __func__, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     PKI_TRY(pki_check_vector(world, goal, "the goal", &order.goal));
     if (def) PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_move_def", &world->error));
     PKI_TRY(pki_check_number(world, ours.within, 0, PK_MAX_COORDINATE, "within"));
@@ -36,7 +31,7 @@ pk_status pk_agent_move_to(pk_world *world, pk_agent_id agent, const pk_vec3 *go
 pk_status pk_agent_drive(pk_world *world, pk_agent_id agent, const pk_vec3 *velocity) {
     uint32_t slot;
     Vec3 ours;
-    PKI_TRY(move_check_order(world, __func__, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     PKI_TRY(pki_check_vector(world, velocity, "the velocity", &ours));
     pki_move_drive(pki_main_lane(world), slot, v3_plan(ours), MOVE_OWNER_HOST);
     return PK_OK;
@@ -44,14 +39,14 @@ pk_status pk_agent_drive(pk_world *world, pk_agent_id agent, const pk_vec3 *velo
 
 pk_status pk_agent_stop(pk_world *world, pk_agent_id agent) {
     uint32_t slot;
-    PKI_TRY(move_check_order(world, __func__, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     pki_move_stop(pki_main_lane(world), slot, MOVE_OWNER_NONE);
     return PK_OK;
 }
 
 pk_status pk_agent_face(pk_world *world, pk_agent_id agent, float facing) {
     uint32_t slot;
-    PKI_TRY(move_check_order(world, __func__, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     PKI_TRY(pki_check_number(world, facing, -1e9, 1e9, "facing"));
     pki_move_face(pki_main_lane(world), slot, facing, true);
     return PK_OK;
@@ -59,7 +54,7 @@ pk_status pk_agent_face(pk_world *world, pk_agent_id agent, float facing) {
 
 pk_status pk_agent_face_ahead(pk_world *world, pk_agent_id agent) {
     uint32_t slot;
-    PKI_TRY(move_check_order(world, __func__, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     pki_move_face_ahead(world, slot);
     return PK_OK;
 }
@@ -117,7 +112,7 @@ pk_status pk_agent_get_path(const pk_world *world, pk_agent_id agent, pk_vec3 *o
 }
 
 pk_status pk_world_set_path_budget(pk_world *world, uint32_t work) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     world->movers->planner.budget = work;
     return PK_OK;
 }

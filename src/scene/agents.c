@@ -151,8 +151,7 @@ void pki_agent_remove(pk_world *world, uint32_t slot) {
 
 pk_status pk_agent_remove(pk_world *world, pk_agent_id agent) {
     uint32_t slot;
-    PKI_TRY(pki_check_serial(world, __func__));
-    PKI_TRY(pki_check_agent(world, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     return queue_agent_removal(world, slot) ? PK_OK : pki_fail_memory(world);
 }
 

@@ -173,8 +173,7 @@ static void save_leave(Archive *archive) {
     }
     uint8_t *at = out->bytes.at + start - 1;
     if (extra) memmove(at + 1 + extra, at + 1, length);
-    for (; length >= 128; length >>= 7) *at++ = (uint8_t)(length | 128);
-    *at = (uint8_t)length;
+    pki_store_varint(at, length);
 }
 
 static uint32_t saved_layout(Saver *saver, const pk_table *table) {

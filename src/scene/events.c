@@ -125,7 +125,7 @@ void pki_emit(Lane *lane, const pk_event *event) {
 }
 
 uint32_t pk_world_poll_events(pk_world *world, pk_event *out, uint32_t capacity, uint32_t stride) {
-    if (pki_check_serial(world, __func__) != PK_OK || !out) return 0;
+    if (pki_check_serial(world) != PK_OK || !out) return 0;
     struct EventQueue *events = world->events;
     uint32_t count = pki_min_u32(capacity, events->queued.count - events->polled);
     for (uint32_t i = 0; i < count; i++)

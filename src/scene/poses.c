@@ -91,7 +91,7 @@ static pk_status set_checked_pose(pk_world *world, pk_pose pose) {
 }
 
 pk_status pk_agent_set_pose(pk_world *world, pk_agent_id agent, const pk_pose *pose, uint32_t size) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, pose, "the pose"));
     pk_pose ours = {0};
     pki_record_in(&ours, sizeof ours, pose, size, 0);
@@ -100,7 +100,7 @@ pk_status pk_agent_set_pose(pk_world *world, pk_agent_id agent, const pk_pose *p
 }
 
 pk_status pk_world_set_poses(pk_world *world, const pk_pose *poses, uint32_t count, uint32_t stride) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     if (count) PKI_TRY(pki_check_pointer(world, poses, "poses"));
     pk_status status = PK_OK;
     pk_error first;
@@ -116,8 +116,7 @@ pk_status pk_world_set_poses(pk_world *world, const pk_pose *poses, uint32_t cou
 
 static pk_status agent_to_change(pk_world *world, pk_agent_id id, Agent **agent) {
     uint32_t slot;
-    PKI_TRY(pki_check_serial(world, "changing an agent"));
-    PKI_TRY(pki_check_agent(world, id, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, id, &slot));
     *agent = &world->agents.at[slot];
     return PK_OK;
 }

@@ -203,19 +203,11 @@ pk_status pk_world_set_answerer(pk_world *world, pk_query_kind kind, pk_answerer
 
 /* The index of the first open ticket whose number is at least this. */
 static uint32_t first_ticket_from(const struct Queries *queries, uint64_t number) {
-    uint32_t low = 0, high = queries->open.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (queries->open.at[middle].number < number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ARRAY_COUNT_BELOW(queries->open, number, number);
 }
 
 uint32_t pk_world_poll_queries(pk_world *world, pk_query *out, uint32_t capacity, uint32_t stride) {
-    if (pki_check_serial(world, __func__) != PK_OK || !out) return 0;
+    if (pki_check_serial(world) != PK_OK || !out) return 0;
     struct Queries *queries = world->queries;
     uint32_t count = 0;
     for (uint32_t i = first_ticket_from(queries, queries->handed_out + 1); i < queries->open.count && count < capacity;
@@ -294,7 +286,7 @@ static pk_status take_answer(pk_world *world, const pk_answer *answer) {
 }
 
 pk_status pk_world_answer(pk_world *world, const pk_answer *answers, uint32_t count, uint32_t stride) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     if (count) PKI_TRY(pki_check_pointer(world, answers, "answers"));
     pk_error first;
     first.status = PK_OK;

@@ -31,8 +31,7 @@ pk_status pki_check_idle(const pk_world *world, const char *call) {
     return pki_fail(world, PK_ERROR_STATE, "%s cannot be called from a callback; call it between steps", call);
 }
 
-pk_status pki_check_serial(const pk_world *world, const char *call) {
-    (void)call; /* other threads are running, so there can be no message */
+pk_status pki_check_serial(const pk_world *world) {
     if (!world) return PK_ERROR_ARGUMENT;
     return world->moment == MOMENT_PARALLEL ? PK_ERROR_STATE : PK_OK;
 }
@@ -44,6 +43,11 @@ pk_status pki_check_agent(const pk_world *world, pk_agent_id agent, uint32_t *sl
     if (!agent.bits) return pki_fail(world, PK_ERROR_STALE_ID, "the agent id is null");
     return pki_fail(world, PK_ERROR_STALE_ID, "agent id %llx is stale: it was removed, or is of another world",
                     (unsigned long long)agent.bits);
+}
+
+pk_status pki_check_agent_to_change(const pk_world *world, pk_agent_id agent, uint32_t *slot) {
+    PKI_TRY(pki_check_serial(world));
+    return pki_check_agent(world, agent, slot);
 }
 
 pk_status pki_check_pointer(const pk_world *world, const void *pointer, const char *what) {
@@ -72,7 +76,7 @@ pk_status pki_refresh_definitions(pk_world *world) {
 }
 
 pk_status pki_intern(pk_world *world, const char *text, pk_name *out) {
-    PKI_TRY(pki_check_serial(world, "interning"));
+    PKI_TRY(pki_check_serial(world));
     pk_name name = pki_names_intern(&world->names, text);
     if (name == PKI_NONE) return pki_fail_memory(world);
     *out = name;

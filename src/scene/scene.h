@@ -166,9 +166,11 @@ pk_status pki_fail_unknown(const pk_world *world, const char *what, const struct
     } while (0)
 /* Refuses any callback. */
 pk_status pki_check_idle(const pk_world *world, const char *call);
-/* Refuses a thread-safe callback. */
-pk_status pki_check_serial(const pk_world *world, const char *call);
+/* Refuses a thread-safe callback. Other threads are running then, so it leaves no message. */
+pk_status pki_check_serial(const pk_world *world);
 pk_status pki_check_agent(const pk_world *world, pk_agent_id agent, uint32_t *slot);
+/* pki_check_serial, then pki_check_agent. */
+pk_status pki_check_agent_to_change(const pk_world *world, pk_agent_id agent, uint32_t *slot);
 /* Converts a host's vector, refusing null, NaN and what is out of bounds. */
 pk_status pki_check_vector(const pk_world *world, const pk_vec3 *host, const char *what, Vec3 *out);
 pk_status pki_check_number(const pk_world *world, double number, double min, double max, const char *what);

@@ -224,7 +224,7 @@ pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char
         .cone = -1, .exposure = -1, .light = -1, .motion = -1, .visibility = -1, .point = {NAN, 0, 0}, .door = -1};
     Inquiry inquiry = {.world = world, .signal = signal.bits, .out = &ours};
     Sensor *found;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_sensor(world, agent, sensor, &inquiry.slot, &found));
     PKI_TRY(pki_check_signal(world, signal, &inquiry.source));
     PKI_TRY(pki_check_pointer(world, out, "the explanation"));

@@ -93,15 +93,8 @@ void pki_probe_sound(Lane *lane, const Stimulus *stimulus, bool blocked) {
 }
 
 static Stimulus *probe_find(const Senses *senses, uint64_t serial) {
-    uint32_t low = 0, high = senses->probes.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (senses->probes.at[middle].serial < serial)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < senses->probes.count && senses->probes.at[low].serial == serial ? &senses->probes.at[low] : NULL;
+    uint32_t index = ARRAY_COUNT_BELOW(senses->probes, serial, serial);
+    return index < senses->probes.count && senses->probes.at[index].serial == serial ? &senses->probes.at[index] : NULL;
 }
 
 static void probe_take_sight(pk_world *world, Stimulus *probe, const Query *query, const Answer *answer) {

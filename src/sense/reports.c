@@ -172,8 +172,7 @@ void pk_report_def_init(pk_report_def *def, uint32_t size) {
 
 pk_status pk_agent_tell(pk_world *world, pk_agent_id agent, const pk_report_def *def) {
     uint32_t slot, about = PKI_NONE;
-    PKI_TRY(pki_check_serial(world, __func__));
-    PKI_TRY(pki_check_agent(world, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     pk_report_def ours;
     pk_report_def_init(&ours, sizeof ours);
     PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_report_def", &world->error));
@@ -195,8 +194,7 @@ pk_status pk_agent_tell(pk_world *world, pk_agent_id agent, const pk_report_def 
 
 pk_status pk_agent_call_for_help(pk_world *world, pk_agent_id agent, float range) {
     uint32_t slot;
-    PKI_TRY(pki_check_serial(world, __func__));
-    PKI_TRY(pki_check_agent(world, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     PKI_TRY(pki_check_number(world, range, 0, PK_MAX_COORDINATE, "the range of the call"));
     if (!ARRAY_RESERVE(&world->allocator, world->senses->reports, (size_t)world->senses->reports.count + 1))
         return pki_fail_memory(world);

@@ -165,7 +165,7 @@ void pki_senses_step(pk_world *world) {
 }
 
 pk_status pk_world_set_ray_budget(pk_world *world, uint32_t rays) {
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_number(world, rays, 1, PK_NO_RAY_BUDGET, "the ray budget"));
     world->senses->ray_budget = rays;
     return PK_OK;

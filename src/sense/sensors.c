@@ -180,7 +180,7 @@ pk_status pk_sensor_set_settings(pk_world *world, pk_agent_id agent, const char 
                                  const pk_sensor_settings *settings, uint32_t size) {
     uint32_t slot;
     Sensor *found;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
     PKI_TRY(pki_check_pointer(world, settings, "the settings"));
     pk_sensor_settings ours = sensor_settings(world, found);
@@ -202,7 +202,7 @@ pk_status pk_sensor_set_cones(pk_world *world, pk_agent_id agent, const char *se
                               uint32_t count, uint32_t stride) {
     uint32_t slot;
     Sensor *found;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
     if (pki_sensor_def(world, found)->sense != PK_SENSE_VISION)
         return pki_fail(world, PK_ERROR_ARGUMENT, "the sensor '%s' is not one of vision, so it has no cones", sensor);

@@ -134,7 +134,7 @@ static pk_status describe_made_signal(pk_world *world, const pk_signal_def *def,
 
 pk_status pk_signal_create(pk_world *world, const pk_signal_def *def, pk_signal_id *out) {
     if (out) out->bits = 0;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     pk_signal_def ours;
     pk_signal_def_init(&ours, sizeof ours);
     PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_signal_def", &world->error));
@@ -166,7 +166,7 @@ pk_status pki_check_signal(const pk_world *world, pk_signal_id signal, Source *o
 
 /* The opening checks of the calls that change a signal. */
 static pk_status check_lasting_signal(const pk_world *world, pk_signal_id signal, const char *call, Source *out) {
-    PKI_TRY(pki_check_serial(world, call));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_signal(world, signal, out));
     return out->def ? PK_OK : pki_fail(world, PK_ERROR_ARGUMENT, "%s is not for a one-off sound or a report", call);
 }
@@ -233,8 +233,7 @@ pk_status pk_signal_set_light(pk_world *world, pk_signal_id signal, float light)
 
 pk_status pk_agent_set_light(pk_world *world, pk_agent_id agent, float light) {
     uint32_t slot;
-    PKI_TRY(pki_check_serial(world, __func__));
-    PKI_TRY(pki_check_agent(world, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
     PKI_TRY(check_signal_light(world, &light));
     Perceiver *perceiver = &world->senses->perceivers.at[slot];
     world->senses->counts.tuned = 1;

@@ -78,7 +78,7 @@ void pk_sound_def_init(pk_sound_def *def, uint32_t size) {
 
 pk_status pk_world_make_sound(pk_world *world, const pk_sound_def *def, pk_signal_id *out) {
     if (out) out->bits = 0;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     pk_sound_def ours;
     pk_sound_def_init(&ours, sizeof ours);
     PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_sound_def", &world->error));

@@ -3,15 +3,7 @@
 
 /* Where the agent's claim is, or would go. */
 static uint32_t claim_index(const Squads *squads, pk_agent_id agent) {
-    uint32_t low = 0, high = squads->claims.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (squads->claims.at[middle].agent.bits < agent.bits)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ARRAY_COUNT_BELOW(squads->claims, agent.bits, agent.bits);
 }
 
 Claim *pki_claim_find(const pk_world *world, pk_agent_id agent) {

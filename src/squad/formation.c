@@ -206,7 +206,7 @@ void pki_formation_offsets(const Formation *formation, pk_offset *out, uint32_t 
 }
 
 pk_status pk_formation_get_offsets(const pk_world *world, const char *formation, pk_offset *out, uint32_t count) {
-    PKI_TRY(pki_check_serial(world, "pk_formation_get_offsets"));
+    PKI_TRY(pki_check_serial(world));
     if (count) PKI_TRY(pki_check_pointer(world, out, "out"));
     if (count > PK_MAX_SQUAD_SIZE)
         return pki_fail(world, PK_ERROR_LIMIT, "a formation has at most %d slots", PK_MAX_SQUAD_SIZE);

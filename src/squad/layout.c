@@ -82,7 +82,7 @@ static bool try_place(Placer *placer, Placement *slot, Vec3 point, pk_slot_fit f
 /* Moves `point` to where someone at `from` can walk. Ground that the host cannot speak for counts as open. */
 static bool find_ground(Placer *placer, Vec3 from, Vec3 *point, bool if_missing) {
     Answer answer;
-    *point = pki_within_bounds(*point);
+    *point = v3_clamp_to_bounds(*point);
     if (!pki_survey_ask(&placer->run, PK_QUERY_NEAREST, from, *point, &answer)) return if_missing;
     if (answer.result == PK_ANSWER_FOUND) *point = answer.point;
     return answer.result != PK_ANSWER_NONE;

@@ -218,10 +218,10 @@ static void change_ranks(pk_world *world, const void *payload) {
     }
 }
 
-static pk_status request_ranks(pk_world *world, const char *call, RankRequest request) {
+static pk_status request_ranks(pk_world *world, RankRequest request) {
     Squad *squad;
     uint32_t slot;
-    PKI_TRY(pki_check_serial(world, call));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_squad(world, request.squad, &squad));
     if (request.change == RANK_LEAVE) {
         PKI_TRY(pki_check_agent(world, request.agent, &slot));
@@ -237,17 +237,17 @@ static pk_status request_ranks(pk_world *world, const char *call, RankRequest re
 }
 
 pk_status pk_squad_remove(pk_world *world, pk_squad_id squad) {
-    return request_ranks(world, __func__, (RankRequest){.squad = squad, .change = RANK_DISBAND});
+    return request_ranks(world, (RankRequest){.squad = squad, .change = RANK_DISBAND});
 }
 
 pk_status pk_squad_join(pk_world *world, pk_squad_id squad, pk_agent_id agent) {
-    return request_ranks(world, __func__, (RankRequest){squad, agent, RANK_JOIN});
+    return request_ranks(world, (RankRequest){squad, agent, RANK_JOIN});
 }
 
 pk_status pk_squad_leave(pk_world *world, pk_squad_id squad, pk_agent_id agent) {
-    return request_ranks(world, __func__, (RankRequest){squad, agent, RANK_LEAVE});
+    return request_ranks(world, (RankRequest){squad, agent, RANK_LEAVE});
 }
 
 pk_status pk_squad_set_leader(pk_world *world, pk_squad_id squad, pk_agent_id agent) {
-    return request_ranks(world, __func__, (RankRequest){squad, agent, RANK_LEAD});
+    return request_ranks(world, (RankRequest){squad, agent, RANK_LEAD});
 }

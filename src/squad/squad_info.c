@@ -68,7 +68,7 @@ pk_status pk_squad_get_members(const pk_world *world, pk_squad_id squad, pk_memb
 pk_status pk_squad_get_duties(const pk_world *world, pk_squad_id squad, pk_duty_info *out, uint32_t capacity,
                               uint32_t stride, uint32_t *count) {
     Squad *found;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_squad(world, squad, &found));
     Listing listing = {out, capacity, stride, 0};
     for (uint32_t i = 0; i < found->count; i++) {

@@ -82,9 +82,9 @@ bool pki_squad_order_formation(Lane *lane, pk_squad_id squad, pk_name formation)
     return pki_defer(lane, land_formation, &(FormationRequest){squad, formation}, sizeof(FormationRequest));
 }
 
-static pk_status check_order(const pk_world *world, const char *call, pk_squad_id id) {
+static pk_status check_order(const pk_world *world, pk_squad_id id) {
     Squad *squad;
-    PKI_TRY(pki_check_serial(world, call));
+    PKI_TRY(pki_check_serial(world));
     return pki_check_squad(world, id, &squad);
 }
 
@@ -94,25 +94,25 @@ static pk_status order_status(const pk_world *world, bool queued) {
 
 pk_status pk_squad_set_formation(pk_world *world, pk_squad_id squad, const char *formation) {
     const Formation *found;
-    PKI_TRY(check_order(world, __func__, squad));
+    PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_formation(world, formation, &found));
     return order_status(world, pki_squad_order_formation(pki_main_lane(world), squad, found->name));
 }
 
 pk_status pk_squad_hold(pk_world *world, pk_squad_id squad) {
-    PKI_TRY(check_order(world, __func__, squad));
+    PKI_TRY(check_order(world, squad));
     return order_status(world, pki_squad_give_order(pki_main_lane(world), squad, &(SquadOrder){.kind = PK_SQUAD_HOLD}));
 }
 
 pk_status pk_squad_move_to(pk_world *world, pk_squad_id squad, const pk_vec3 *destination) {
     SquadOrder order = {.kind = PK_SQUAD_MOVE};
-    PKI_TRY(check_order(world, __func__, squad));
+    PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_vector(world, destination, "the squad's destination", &order.goal));
     return order_status(world, pki_squad_give_order(pki_main_lane(world), squad, &order));
 }
 
 pk_status pk_squad_patrol(pk_world *world, pk_squad_id squad, const pk_vec3 *points, uint32_t count) {
-    PKI_TRY(check_order(world, __func__, squad));
+    PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_pointer(world, points, "points"));
     if (!count || count > PK_MAX_PATROL_POINTS)
         return pki_fail(world, count ? PK_ERROR_LIMIT : PK_ERROR_ARGUMENT, "a patrol has from 1 to %d points",
@@ -134,7 +134,7 @@ pk_status pk_squad_patrol(pk_world *world, pk_squad_id squad, const pk_vec3 *poi
 
 pk_status pk_squad_track(pk_world *world, pk_squad_id squad, pk_agent_id target, float distance) {
     uint32_t slot;
-    PKI_TRY(check_order(world, __func__, squad));
+    PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_agent(world, target, &slot));
     PKI_TRY(pki_check_number(world, distance, 0, PK_MAX_COORDINATE, "the distance"));
     SquadOrder order = {.kind = PK_SQUAD_TRACK, .target = target, .distance = distance};
@@ -143,7 +143,7 @@ pk_status pk_squad_track(pk_world *world, pk_squad_id squad, pk_agent_id target,
 
 pk_status pk_squad_fire_at(pk_world *world, pk_squad_id squad, const pk_vec3 *point, double seconds) {
     Vec3 ours;
-    PKI_TRY(check_order(world, __func__, squad));
+    PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_vector(world, point, "the point to fire at", &ours));
     PKI_TRY(pki_check_number(world, seconds, 0, PK_MAX_SECONDS, "seconds"));
     return order_status(world, pki_squad_order_fire(pki_main_lane(world), squad, ours, seconds));
@@ -164,7 +164,7 @@ pk_status pk_squad_set_intent(pk_world *world, pk_squad_id squad, const pk_vec3 
                               const float *heading) {
     IntentRequest request = {.squad = squad};
     Intent *intent = &request.intent;
-    PKI_TRY(check_order(world, __func__, squad));
+    PKI_TRY(check_order(world, squad));
     if (destination) PKI_TRY(pki_check_vector(world, destination, "the leader's destination", &intent->destination));
     if (velocity) PKI_TRY(pki_check_vector(world, velocity, "the leader's velocity", &intent->velocity));
     if (heading) PKI_TRY(pki_check_number(world, *heading, -1e9, 1e9, "the squad's heading"));

@@ -215,11 +215,6 @@ PKI_INLINE float pki_floor_distance(Vec3 a, Vec3 b) {
     return fabsf(a.y - b.y) < 1.5f ? v3_plan_distance(a, b) : v3_distance(a, b);
 }
 
-PKI_INLINE Vec3 pki_within_bounds(Vec3 point) {
-    const float most = PK_MAX_COORDINATE;
-    return (Vec3){pki_clamp(point.x, -most, most), pki_clamp(point.y, -most, most), pki_clamp(point.z, -most, most)};
-}
-
 /* Moves a block, which may be none, to a larger one. False, with nothing changed, if out of memory. */
 bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size);
 /* Memory that lasts until the next call; null, and the world told, if there is none. */

@@ -53,8 +53,8 @@ bool pki_survey_ask(SurveyRun *run, pk_query_kind kind, Vec3 from, Vec3 to, Answ
     query.kind = (uint8_t)kind;
     query.asker = ASKER_SQUADS;
     query.detail = survey->count;
-    query.from = from = pki_within_bounds(from);
-    query.to = to = pki_within_bounds(to);
+    query.from = from = v3_clamp_to_bounds(from);
+    query.to = to = v3_clamp_to_bounds(to);
     if (pki_level_answers(world, kind)) return pki_ask(pki_main_lane(world), &query, answer);
 
     const SurveyProbe *known = find_probe(run, kind, from, to);

@@ -18,10 +18,8 @@ static void describe_count(pk_assets *assets, pk_item map, const char *key, uint
 }
 
 static void describe_word(pk_assets *assets, pk_item map, const char *key, const char *words, uint32_t index) {
-    char word[32];
-    while (index--) words += strcspn(words, "|") + 1;
-    snprintf(word, sizeof word, "%.*s", (int)strcspn(words, "|"), words);
-    describe_text(assets, map, key, word);
+    char word[48];
+    if (pki_nth_word(words, index, word)) describe_text(assets, map, key, word);
 }
 
 static void describe_table(pk_assets *assets, pk_item owner, const char *key, const pk_table *table) {

@@ -81,7 +81,7 @@ pk_status pk_pack_write(const pk_assets *assets, const pk_level *level, const pk
 }
 
 bool pk_pack_detect(const void *pack, size_t size) {
-    return pack && size >= 8 && !memcmp(pack, "PICKETpk", 8);
+    return pki_envelope_detect(pack, size, ENVELOPE_PACK);
 }
 
 /* As the text of a pk_level_def; null if there is no grid. */

@@ -76,7 +76,7 @@ pk_status pk_world_get_records(pk_world *world, const char *name, void **records
 
 pk_status pk_world_resize_records(pk_world *world, const char *name, uint32_t count, void **records) {
     RecordList *list;
-    PKI_TRY(pki_check_serial(world, __func__));
+    PKI_TRY(pki_check_serial(world));
     PKI_TRY(find_record_list(world, name, &list));
     if (!pki_array_resize(&world->allocator, &list->records, count, list->table.size)) return pki_fail_memory(world);
     if (records) *records = list->records.at;
