@@ -128,11 +128,12 @@ struct Crowd {
     std::atomic<size_t> bytes{0};
     size_t empty_bytes = 0;
     double spawn_seconds = 0;
+    double pooled_seconds = 0; /* the stepping thread's processor time inside the pool, in this round */
     std::unique_ptr<pk_threads, decltype(&pk_threads_destroy)> threads{nullptr, pk_threads_destroy};
     OwnedWorld world{nullptr, pk_world_destroy};
     std::vector<char> snapshot;
-    std::array<double, ROUNDS> cpu_seconds{}, wall_seconds{}; /* of a step */
-    double sense = 0, decide = 0, move = 0, whole = 0;        /* seconds in all */
+    std::array<double, ROUNDS> cpu_seconds{}, wall_seconds{}, serial_seconds{}; /* of a step */
+    double sense = 0, decide = 0, move = 0, whole = 0;                          /* seconds in all */
 
     double cost_per_agent() {
         return bench_median(cpu_seconds.data(), ROUNDS) / (double)agents;
@@ -142,6 +143,13 @@ struct Crowd {
         return bench_median(wall_seconds.data(), ROUNDS);
     }
 };
+
+void run_in_pool(void *user, pk_job_fn run, void *data, uint32_t job_count) {
+    Crowd &crowd = *static_cast<Crowd *>(user);
+    double start = bench_cpu_seconds();
+    pk_threads_run(crowd.threads.get(), run, data, job_count);
+    crowd.pooled_seconds += bench_cpu_seconds() - start;
+}
 
 /* Everybody gets a path at once, and then the usual budget holds again. */
 bool get_under_way(Bench *bench, Crowd &crowd, const pk_level *level, const std::vector<BenchTrip> &trips) {
@@ -156,7 +164,11 @@ bool get_under_way(Bench *bench, Crowd &crowd, const pk_level *level, const std:
         !bench_check(bench, pk_threads_create(crowd.thread_count, &threads, &error) == PK_OK, "%s", error.message))
         return false;
     crowd.threads.reset(threads);
-    pk_threads_attach(threads, &def);
+    if (threads) {
+        def.job_runner = run_in_pool;
+        def.job_runner_user = &crowd;
+        def.worker_count = crowd.thread_count;
+    }
     crowd.world = crowd_create_world(bench, &def);
     crowd.empty_bytes = crowd.bytes;
     pk_world *world = crowd.world.get();
@@ -188,6 +200,7 @@ bool time_round(Bench *bench, Crowd &crowd, int round) {
     if (repeats && !bench_check(bench, rewind(crowd) == PK_OK, "%s", pk_world_get_error(crowd.world.get())))
         return false;
     int steps = repeats ? TIMED_STEPS : TIMED_STEPS / ROUNDS;
+    crowd.pooled_seconds = 0;
     double cpu = bench_cpu_seconds(), wall = bench_wall_seconds();
     for (int step = 0; step < steps; step++) {
         if (!crowd_step(bench, crowd.world.get())) return false;
@@ -198,6 +211,7 @@ bool time_round(Bench *bench, Crowd &crowd, int round) {
         crowd.whole += stats.step_seconds;
     }
     crowd.cpu_seconds[round] = (bench_cpu_seconds() - cpu) / steps;
+    crowd.serial_seconds[round] = crowd.cpu_seconds[round] - crowd.pooled_seconds / steps;
     crowd.wall_seconds[round] = (bench_wall_seconds() - wall) / steps;
     return true;
 }
@@ -253,6 +267,8 @@ BENCH_WORKLOAD(scale) {
     bench_report(bench, "move_share_100k", 100 * large.move / large.whole, "%");
     bench_report(bench, "bytes_per_agent", (double)(large.bytes - large.empty_bytes) / (double)large.agents, "B");
     bench_report(bench, "second_thread_gain_10k", medium.wall_step() / threaded.wall_step(), "");
+    double serial = bench_median(threaded.serial_seconds.data(), ROUNDS) / (double)medium.agents;
+    bench_report(bench, "serial_share_10k", 100 * serial / medium.cost_per_agent(), "%");
     bench_report(bench, "spawn_agent_1k", 1e9 * small.spawn_seconds / (double)small.agents, "ns");
     bench_report(bench, "spawn_agent_100k", 1e9 * large.spawn_seconds / (double)large.agents, "ns");
     report_copy(bench, small, pk_world_snapshot, pk_world_restore,

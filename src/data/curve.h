@@ -55,9 +55,13 @@ typedef enum Verdict {
 /* The input, and its score from 0 to 1. */
 Verdict pki_consider(const Consideration *consideration, Context *context, float *input, float *score);
 
-/* Raises one of `count` scores so that their product does not punish having many. */
-PKI_INLINE float pki_compensate(float score, uint32_t count) {
-    return score + (1 - score) * (1 - 1.0f / (float)count) * score;
+/* How much each of `count` scores is raised, so that their product does not punish having many. */
+PKI_INLINE float pki_make_up(uint32_t count) {
+    return 1 - 1.0f / (float)pki_max_u32(count, 1);
+}
+
+PKI_INLINE float pki_compensate(float score, float make_up) {
+    return score + (1 - score) * make_up * score;
 }
 
 #endif

@@ -75,6 +75,7 @@ PKI_INLINE float read_input(TargetScan *scan, const Expr *input) {
 PKI_INLINE float score_action(TargetScan *scan, Reading *readings) {
     const UtilityAction *action = scan->action;
     const uint32_t count = action->consideration_count;
+    const float make_up = pki_make_up(count);
     float product = 1;
     for (uint32_t i = 0; i < count; i++) {
         const Consideration *consideration = &action->considerations[i];
@@ -82,7 +83,7 @@ PKI_INLINE float score_action(TargetScan *scan, Reading *readings) {
                                         : read_input(scan, consideration->input);
         float value = pki_consideration_value(consideration, input);
         readings[i] = (Reading){input, value};
-        product *= pki_compensate(value, count);
+        product *= pki_compensate(value, make_up);
     }
     return product * action->weight;
 }
@@ -178,7 +179,13 @@ void pki_utility_abort(Run *run, const Node *node) {
 /* False if nothing is worth doing. */
 static bool decide_action(Run *run, const Node *node) {
     UtilityRun *state = pki_node_state(run, node);
-    TargetScan scan = {.run = run};
+    /* Member by member, since compilers clear a struct of this size with a slow string instruction. */
+    TargetScan scan;
+    scan.run = run;
+    scan.forced_name = NULL;
+    scan.running = (ScoredOption){0};
+    scan.best = (ScoredOption){0};
+    scan.forced = (ScoredOption){0};
     if (state->tip != NO_NODE)
         scan.running = (ScoredOption){&node->set->actions[state->action], .target.id = state->target};
     score_set(run, node, &scan);

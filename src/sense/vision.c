@@ -280,7 +280,8 @@ PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
 
 static void gather_linked(Look *look) {
     const Link *links = pki_sensor_links(look->sensor);
-    SightBlock block = {0};
+    SightBlock block;
+    for (uint32_t n = 0; n < BLOCK_SIZE; n++) block_put(&block, n, look->view.position);
     for (uint32_t first = 0; first < look->sensor->link_count; first += BLOCK_SIZE) {
         uint32_t count = pki_min_u32(look->sensor->link_count - first, BLOCK_SIZE), heights[BLOCK_SIZE] = {0};
         for (uint32_t n = 0; n < count && look->sensor->enabled; n++) {
@@ -377,28 +378,32 @@ static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_co
     sort_newcomers(look->candidates + look->linked, look->count - look->linked, scratch->spare.at);
 }
 
-static Look look_gather(Lane *lane, uint32_t slot, const Sensor *sensor) {
-    SenseScratch *scratch = &lane->world->senses->scratch[lane->worker];
-    Look look = {lane,
-                 slot,
-                 sensor,
-                 pki_sensor_def(lane->world, sensor)->detects,
-                 pki_view(lane->world, slot, sensor),
-                 scratch->candidates.at};
-    look.elapsed = since_last_look(lane->world, sensor);
-    look.all_lit = lane->world->level_state->facts.ambient_light >= 1 && pki_level_answers(lane->world, PK_QUERY_LIGHT);
-    look.link_hints = scratch->batch->link_hints;
-    uint32_t near_count = search_around(&look, scratch->near.at);
-    gather_linked(&look);
-    if (near_count) gather_newcomers(&look, scratch, near_count);
-    for (uint32_t i = 0; i < look.linked; i++) look.link_hints[link_hint_of(look.candidates[i].signal)] = 0;
-    return look;
+/* Member by member, since compilers clear a struct of this size with a slow string instruction. */
+static void look_gather(Look *look, Lane *lane, uint32_t slot, const Sensor *sensor) {
+    const pk_world *world = lane->world;
+    SenseScratch *scratch = &world->senses->scratch[lane->worker];
+    look->lane = lane;
+    look->slot = slot;
+    look->sensor = sensor;
+    look->detects = pki_sensor_def(world, sensor)->detects;
+    look->view = pki_view(world, slot, sensor);
+    look->candidates = scratch->candidates.at;
+    look->count = look->rays = look->most_heights = 0;
+    look->elapsed = since_last_look(world, sensor);
+    look->all_lit = world->level_state->facts.ambient_light >= 1 && pki_level_answers(world, PK_QUERY_LIGHT);
+    look->link_hints = scratch->batch->link_hints;
+    uint32_t near_count = search_around(look, scratch->near.at);
+    gather_linked(look);
+    if (near_count) gather_newcomers(look, scratch, near_count);
+    for (uint32_t i = 0; i < look->linked; i++) look->link_hints[link_hint_of(look->candidates[i].signal)] = 0;
 }
 
 uint32_t pki_vision_rays_needed(Lane *lane, uint32_t slot, const Sensor *sensor) {
-    uint32_t tested = lane->work.candidates, rays = look_gather(lane, slot, sensor).rays;
+    uint32_t tested = lane->work.candidates;
+    Look look;
+    look_gather(&look, lane, slot, sensor);
     lane->work.candidates = tested;
-    return rays;
+    return look.rays;
 }
 
 static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate candidate) {
@@ -438,7 +443,8 @@ bool pki_vision_look(Lane *lane, uint32_t slot, Sensor *sensor) {
     const Senses *senses = lane->world->senses;
     uint32_t allowance = senses->ray_budget == PK_NO_RAY_BUDGET ? PK_NO_RAY_BUDGET : sensor->allowance;
     sensor->allowance = 0;
-    Look look = look_gather(lane, slot, sensor);
+    Look look;
+    look_gather(&look, lane, slot, sensor);
     if (look.rays && !allowance) return false;
     drop_those_outside(&look, sensor);
 

@@ -223,7 +223,7 @@ static float score_cover_point(CoverSearch *search) {
     float product = 1, input, score;
     for (uint32_t i = 0; i < query->consideration_count && product > 0; i++) {
         pki_consider(&query->considerations[i], &search->context, &input, &score);
-        product *= pki_compensate(score, query->consideration_count);
+        product *= pki_compensate(score, pki_make_up(query->consideration_count));
     }
     return product;
 }
