@@ -58,7 +58,7 @@ static int serve(const Arguments *arguments, Source *source) {
     if (!option_given(arguments, "no-browser")) open_browser(server_address(server));
     int received;
     sigwait(&endings, &received);
-    server_stop(server);
+    server_halt(server);
     return EXIT_OK;
 }
 

@@ -62,8 +62,19 @@ void answer_status(Request *request) {
     buffer_add(out, "}");
 }
 
+/* A type that a scenario makes for one agent goes by its base. */
+static const char *type_name(const pk_assets *assets, const char *type) {
+    if (*type != '@') return type;
+    pk_item own = assets ? pk_item_find(assets, pk_item_get(assets, pk_assets_root(assets), "types"), type) : 0;
+    const char *base = own ? pk_item_get_text(assets, pk_item_get(assets, own, "base")) : NULL;
+    return base ? base : "";
+}
+
 void answer_cast(Request *request) {
     const Cast *cast = &request->source->run->cast;
+    pk_world *world;
+    bool loaded = pk_recording_seek(request->source->run->recording, 0, &world, NULL) == PK_OK;
+    const pk_assets *assets = loaded ? pk_world_get_assets(world) : NULL;
     Buffer *out = &request->out;
     buffer_add(out, "[");
     for (uint32_t i = 0; i < cast->count; i++) {
@@ -72,8 +83,7 @@ void answer_cast(Request *request) {
         snprintf(number, sizeof number, "#%u", i + 1);
         reply_item(out, "{");
         reply_text(out, "name", *agent->name ? agent->name : number);
-        /* A type that a scenario makes for one agent has no name worth telling. */
-        reply_text(out, "type", *agent->type == '@' ? "" : agent->type);
+        reply_text(out, "type", type_name(assets, agent->type));
         reply_text(out, "team", agent->team);
         reply_number(out, "from", agent->from);
         buffer_add(out, "}");

@@ -135,6 +135,13 @@ static int serve(struct mg_connection *connection) {
     return respond_plainly(connection, HTTP_NOT_FOUND, "There is no such page.\n");
 }
 
+static void server_destroy(Server *server) {
+    if (server->context) mg_stop(server->context);
+    mg_exit_library();
+    pthread_mutex_destroy(&server->lock);
+    free(server);
+}
+
 pk_status server_start(Source *source, uint16_t port, Server **out, pk_error *error) {
     Server *server = allocate_or_exit(1, sizeof *server);
     if (!make_token(server->token)) {
@@ -152,7 +159,7 @@ pk_status server_start(Source *source, uint16_t port, Server **out, pk_error *er
     server->context = mg_start(&(struct mg_callbacks){.begin_request = serve}, server, options);
     struct mg_server_port bound;
     if (!server->context || mg_get_server_ports(server->context, 1, &bound) != 1) {
-        server_stop(server);
+        server_destroy(server);
         return pk_error_set(error, PK_ERROR_IO, "cannot listen on %s: the port is taken or reserved", listening);
     }
     snprintf(server->address, sizeof server->address, "http://127.0.0.1:%d/%s/", bound.port, server->token);
@@ -164,9 +171,7 @@ const char *server_address(const Server *server) {
     return server->address;
 }
 
-void server_stop(Server *server) {
-    if (server->context) mg_stop(server->context);
-    mg_exit_library();
-    pthread_mutex_destroy(&server->lock);
-    free(server);
+/* Not by mg_stop, which sits out a two-second poll. */
+void server_halt(Server *server) {
+    pthread_mutex_lock(&server->lock);
 }

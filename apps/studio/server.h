@@ -6,10 +6,11 @@
 
 typedef struct Server Server;
 
-/* A port of 0 takes any that is free. The source belongs to the server's threads until server_stop. */
+/* A port of 0 takes any that is free. The source belongs to the server's threads until server_halt. */
 pk_status server_start(Source *source, uint16_t port, Server **out, pk_error *error);
 /* With the token. */
 const char *server_address(const Server *server);
-void server_stop(Server *server);
+/* Waits for the request in hand, and takes no more. The program's exit ends the threads and frees the server. */
+void server_halt(Server *server);
 
 #endif

@@ -7,10 +7,9 @@
 #include <string.h>
 
 #define TRACK_KINDS                                                                                                    \
-    (MARK_KINDS | PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_CHOICE) | PK_EVENT_BIT(PK_EVENT_ACTION) |   \
-     PK_EVENT_BIT(PK_EVENT_REMOVAL))
+    (MARK_KINDS | PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_ACTION) | PK_EVENT_BIT(PK_EVENT_REMOVAL))
 /* Events are fetched this many seconds at a time, to bound the memory. */
-#define BATCH_SECONDS 10
+#define BATCH_SECONDS 30
 
 /* A link that has a level, or a leaf that is running. */
 typedef struct Open {
@@ -20,10 +19,15 @@ typedef struct Open {
 } Open;
 #define LEAF UINT32_MAX
 
-/* A node below a utility action. An action event does not name its tree, so these are found by all three fields. */
-typedef struct Leaf {
-    uint32_t node, kind, choice;
-} Leaf;
+/* As words. */
+typedef struct NodeWords {
+    uint32_t kind, action;
+} NodeWords;
+
+typedef struct TreeWords {
+    NodeWords *nodes;
+    uint32_t count;
+} TreeWords;
 
 static uint32_t word_for(Tracks *tracks, const char *text) {
     for (uint32_t i = 0; i < tracks->word_count; i++)
@@ -89,44 +93,52 @@ static void settle(AgentTracks *agent, double time) {
     track_set(&agent->action, time, first.value);
 }
 
-static const char *choice_above(const pk_node_info *nodes, int32_t node) {
-    for (; nodes[node].parent >= 0; node = nodes[node].parent)
-        if (*nodes[node].branch && !strcmp(nodes[nodes[node].parent].kind, "utility")) return nodes[node].branch;
-    return NULL;
+static void free_trees(Tracks *tracks) {
+    for (uint32_t i = 0; i < tracks->tree_count; i++) free(tracks->trees[i].nodes);
+    free(tracks->trees);
 }
 
-static int compare_leaves(const void *left, const void *right) {
-    return memcmp(left, right, sizeof(Leaf));
+static const char *action_of(const pk_node_info *nodes, uint32_t leaf) {
+    for (const pk_node_info *node = &nodes[leaf]; node->parent >= 0; node = &nodes[node->parent])
+        if (*node->branch && strcmp(nodes[node->parent].kind, "if") != 0) return node->branch;
+    return nodes[leaf].kind;
 }
 
-static void list_leaves(Tracks *tracks, const pk_world *world) {
-    FETCH_LIST(pk_tree_info, trees, tree_count, pk_world_get_trees, world);
-    tracks->leaf_count = 0;
-    for (uint32_t tree = 0; tree < tree_count; tree++) {
+static void list_trees(Tracks *tracks, const pk_world *world) {
+    free_trees(tracks);
+    pk_world_get_trees(world, NULL, 0, sizeof(pk_tree_info), &tracks->tree_count);
+    tracks->trees = allocate_or_exit(tracks->tree_count + 1, sizeof *tracks->trees);
+    for (uint32_t tree = 0; tree < tracks->tree_count; tree++) {
         FETCH_LIST(pk_node_info, nodes, count, pk_tree_get_nodes, world, tree);
-        tracks->leaves = resize_or_exit(tracks->leaves, tracks->leaf_count + count + 1, sizeof(Leaf));
-        for (uint32_t node = 0; node < count; node++) {
-            const char *choice = choice_above(nodes, (int32_t)node);
-            if (choice)
-                tracks->leaves[tracks->leaf_count++] =
-                    (Leaf){node, word_for(tracks, nodes[node].kind), word_for(tracks, choice)};
-        }
+        NodeWords *words = allocate_or_exit(count + 1, sizeof *words);
+        for (uint32_t node = 0; node < count; node++)
+            words[node] = (NodeWords){word_for(tracks, nodes[node].kind), word_for(tracks, action_of(nodes, node))};
+        tracks->trees[tree] = (TreeWords){words, count};
         free(nodes);
     }
-    if (tracks->leaf_count) qsort(tracks->leaves, tracks->leaf_count, sizeof(Leaf), compare_leaves);
-    free(trees);
 }
 
-static void seed_leaves(Tracks *tracks, AgentTracks *agent, const pk_world *world, pk_agent_id id) {
+/* Null if there is no such node. */
+static const NodeWords *node_words(const Tracks *tracks, int32_t tree, uint32_t node) {
+    bool exists = (uint32_t)tree < tracks->tree_count && node < tracks->trees[tree].count;
+    return exists ? &tracks->trees[tree].nodes[node] : NULL;
+}
+
+/* -1 if it has no brain, or is not there. */
+static int32_t tree_of(const pk_world *world, pk_agent_id id) {
     pk_brain_info brain;
-    if (pk_agent_get_brain(world, id, &brain, sizeof brain) != PK_OK || brain.tree < 0 || brain.node < 0) return;
-    FETCH_LIST(pk_node_info, nodes, count, pk_tree_get_nodes, world, (uint32_t)brain.tree);
+    return pk_agent_exists(world, id) && pk_agent_get_brain(world, id, &brain, sizeof brain) == PK_OK ? brain.tree : -1;
+}
+
+static void seed_leaves(const Tracks *tracks, AgentTracks *agent, const pk_world *world, pk_agent_id id) {
+    agent->tree = tree_of(world, id);
+    if (agent->tree < 0) return;
+    FETCH_LIST(pk_node_info, nodes, count, pk_tree_get_nodes, world, (uint32_t)agent->tree);
     FETCH_LIST(pk_node_state, states, state_count, pk_agent_get_node_states, world, id);
     for (uint32_t node = 0; node < count && node < state_count; node++) {
-        if (nodes[node].child_count || states[node].activity != PK_NODE_RUNNING) continue;
-        const char *choice = choice_above(nodes, (int32_t)node);
-        if (choice) agent->choice = word_for(tracks, choice);
-        set_open(agent, (Open){node, LEAF, word_for(tracks, choice ? choice : nodes[node].kind)});
+        const NodeWords *words = node_words(tracks, agent->tree, node);
+        if (words && !nodes[node].child_count && states[node].activity == PK_NODE_RUNNING)
+            set_open(agent, (Open){node, LEAF, words->action});
     }
     free(nodes);
     free(states);
@@ -134,7 +146,7 @@ static void seed_leaves(Tracks *tracks, AgentTracks *agent, const pk_world *worl
 
 /* Where no events lead up to the state: at the start, and after a load or a reload. */
 static void seed(Tracks *tracks, const pk_world *world, const Cast *cast, double time) {
-    list_leaves(tracks, world);
+    list_trees(tracks, world);
     for (uint32_t place = 0; place < cast->count; place++) {
         AgentTracks *agent = &tracks->agents[place];
         pk_agent_id id = cast->agents[place].id;
@@ -167,10 +179,17 @@ bool event_is_mark(const pk_event *event) {
     return event->kind != PK_EVENT_GAME || strcmp(event->name, "shot") != 0;
 }
 
-static uint32_t word_for_leaf(Tracks *tracks, const AgentTracks *agent, const pk_event *event) {
-    Leaf leaf = {event->detail, word_for(tracks, event->name), agent->choice};
-    bool chosen = tracks->leaf_count && bsearch(&leaf, tracks->leaves, tracks->leaf_count, sizeof leaf, compare_leaves);
-    return chosen ? leaf.choice : leaf.kind;
+/* An event does not name its tree, so it is looked for in the agent's tree before the batch and after. Failing both,
+ * the leaf goes by its own name. */
+static uint32_t word_for_leaf(Tracks *tracks, AgentTracks *agent, const pk_world *world, const pk_event *event) {
+    uint32_t kind = word_for(tracks, event->name);
+    const NodeWords *words = node_words(tracks, agent->tree, event->detail);
+    if (words && words->kind == kind) return words->action;
+    int32_t tree = tree_of(world, event->agent);
+    words = node_words(tracks, tree, event->detail);
+    if (!words || words->kind != kind) return kind;
+    agent->tree = tree;
+    return words->action;
 }
 
 static void take_event(Tracks *tracks, const pk_world *world, const Cast *cast, const pk_event *event) {
@@ -184,9 +203,9 @@ static void take_event(Tracks *tracks, const pk_world *world, const Cast *cast, 
         break;
     }
     case PK_EVENT_ACTION:
-        set_open(agent, (Open){event->detail, LEAF, event->to == PK_RUNNING ? word_for_leaf(tracks, agent, event) : 0});
+        set_open(agent,
+                 (Open){event->detail, LEAF, event->to == PK_RUNNING ? word_for_leaf(tracks, agent, world, event) : 0});
         break;
-    case PK_EVENT_CHOICE: agent->choice = word_for(tracks, event->name); return;
     case PK_EVENT_REMOVAL: agent->open_count = 0; break;
     default:
         if (event_is_mark(event)) track_add(&agent->marks, event->time, event->kind);
@@ -218,7 +237,7 @@ static pk_moment end_of_batch(const pk_recording *recording, const pk_moment *st
 
 void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast) {
     tracks->agents = resize_or_exit(tracks->agents, cast->count + 1, sizeof *tracks->agents);
-    while (tracks->agent_count < cast->count) tracks->agents[tracks->agent_count++] = (AgentTracks){0};
+    while (tracks->agent_count < cast->count) tracks->agents[tracks->agent_count++] = (AgentTracks){.tree = -1};
     pk_world *world;
     if (!tracks->word_count) {
         word_for(tracks, "");
@@ -232,6 +251,9 @@ void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast) {
                    (pk_agent_id){0});
         for (uint32_t i = 0; i < count; i++) take_event(tracks, world, cast, &events[i]);
         free(events);
+        for (uint32_t place = 0; place < cast->count; place++)
+            if (cast_find(cast, cast->agents[place].id, end.time) == (int32_t)place)
+                tracks->agents[place].tree = tree_of(world, cast->agents[place].id);
         if (is_break(&start, &end)) seed(tracks, world, cast, end.time);
         tracks->reached = end;
     }
@@ -248,6 +270,6 @@ void tracks_free(Tracks *tracks) {
     for (uint32_t i = 0; i < tracks->word_count; i++) free(tracks->words[i]);
     free((void *)tracks->words);
     free(tracks->agents);
-    free(tracks->leaves);
+    free_trees(tracks);
     *tracks = (Tracks){0};
 }

@@ -17,11 +17,11 @@ typedef struct Track {
 
 typedef struct AgentTracks {
     Track awareness; /* of its strongest hostile link */
-    Track action;    /* indices of words: the utility action if there is one, else the first running leaf */
+    Track action;    /* indices of words: the first running leaf, by the nearest named branch or action above it */
     Track marks;     /* other events worth a look; the value is the kind */
     struct Open *open;
     uint32_t open_count, open_capacity;
-    uint32_t choice; /* its latest utility action, as a word */
+    int32_t tree; /* as last seen, or -1 */
 } AgentTracks;
 
 /* Starts zeroed. */
@@ -30,8 +30,8 @@ typedef struct Tracks {
     uint32_t agent_count;
     char **words; /* word 0 is empty */
     uint32_t word_count;
-    struct Leaf *leaves;
-    uint32_t leaf_count;
+    struct TreeWords *trees;
+    uint32_t tree_count;
     pk_moment reached; /* the events of earlier moments are in */
 } Tracks;
 

@@ -17,7 +17,7 @@ interface Action {
 }
 
 function ScoreChart({ actions, details: { agent, tree, revision, why } }: { actions: Action[]; details: Details }) {
-  const { start = 0, end = 0, agents = 0 } = useStudio((state) => state.status?.run) ?? {};
+  const { start = 0, duration: end = 0, agents = 0, state } = useStudio((state) => state.status?.run) ?? {};
   const holder = useRef<HTMLDivElement>(null);
   const { width } = useSize(holder);
   // Each sample costs the server a frame, so the window moves in halves, and only once the playhead has come to rest.
@@ -25,12 +25,14 @@ function ScoreChart({ actions, details: { agent, tree, revision, why } }: { acti
   const wanted = clamp(Math.round(why.t / half - 1) * half, start, Math.max(Math.ceil(end / half - 2) * half, start));
   const from = useSettled(wanted, 200);
   const to = Math.max(Math.min(from + WINDOW_SECONDS, end), from + 0.1);
-  const answer = useAnswer<ScoreSample[]>('scores', {
+  const query = {
     agent,
     from,
     to,
     samples: Math.round(clamp(12000 / agents, 20, 400)),
-  });
+  };
+  // A growing recording is sampled again once a second, and a scenario once it has run.
+  const answer = useAnswer<ScoreSample[]>('scores', query, [agent, from, Math.floor(to), state].join());
   const samples =
     answer?.filter((sample) => sample.tree === tree && sample.revision === revision && sample.time <= to) ?? [];
   const highest = samples.reduce((most, { scores }) => Math.max(most, ...Object.values(scores)), 1);

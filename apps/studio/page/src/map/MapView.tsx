@@ -4,7 +4,7 @@ import { editMode } from '../edit';
 import type { Projection } from '../extension';
 import { brief, clamp } from '../format';
 import { prepareCanvas, useSize, useWheel } from '../hooks';
-import { AGENTS, CONES, CONNECTIONS, LIGHTS, NAVMESH, WALLS, layers as allLayers } from '../layers';
+import { AGENTS, layers as allLayers } from '../layers';
 import { pick, setState, toggleLayer, useStudio } from '../store';
 import { teamPalette } from '../theme';
 import { type Box, bandOf, boxOf, fit, fitMap, floorAt, limitScale } from './camera';
@@ -72,6 +72,12 @@ export function MapView() {
   const bodies = useMemo(() => frame?.bodies.filter(({ y }) => y >= band[0] && y < band[1]) ?? [], [frame, band]);
   const teamColor = useMemo(() => teamPalette(cast), [cast]);
 
+  // So that the map stays put when following ends, or the agent dies.
+  const isFollowing = followed !== undefined;
+  useEffect(() => {
+    if (isFollowing) setState({ camera: view.camera });
+  }, [isFollowing, view]);
+
   // In steps, so that most zooming needs no new frame.
   useEffect(() => setState({ tolerance: clamp(2 ** Math.floor(Math.log2(0.8 / scale)), 1 / 128, 1) }), [scale]);
 
@@ -79,15 +85,13 @@ export function MapView() {
     const context = prepareCanvas(ground.current, view);
     if (!context) return;
     paintGrid(context, view);
-    paintBatches(context, view, fixed, layers & (NAVMESH | WALLS | CONNECTIONS));
+    paintBatches(context, view, fixed, layers);
   }, [view, fixed, layers]);
 
   useLayoutEffect(() => {
     const context = prepareCanvas(canvas.current, view);
     if (!context || !frame) return;
-    const moving = batch(frame.figures, band, selected, false);
-    paintBatches(context, view, moving, layers & (LIGHTS | CONES));
-    paintBatches(context, view, moving, layers & ~(LIGHTS | CONES));
+    paintBatches(context, view, batch(frame.figures, band, selected, false), layers);
     if (layers & AGENTS) paintCrowd(context, view, { bodies, cast, selected, about, teamColor });
   }, [view, frame, band, bodies, cast, selected, about, layers, teamColor]);
 
@@ -181,7 +185,7 @@ export function MapView() {
             aria-pressed={follow}
             disabled={selected === null}
             title="Keep the selected agent in the centre (F)"
-            onClick={() => setState({ follow: !follow, camera: view.camera })}
+            onClick={() => setState({ follow: !follow })}
           >
             Follow
           </button>

@@ -53,14 +53,14 @@ function trace(path: Path2D, figure: Figure) {
   for (let at = FIRST_POINT + 2; at < figure.length; at += 2) path.lineTo(figure[at] ?? 0, figure[at + 1] ?? 0);
 }
 
-/** In the order of their layers. With `merge`, figures of one colour share a path, which suits what never overlaps. */
+/** In the order of their layers. Lines of one colour share a path, and with `merge` so do areas. */
 export function batch(figures: Figure[], [low, high]: Band, selected: number | null, merge: boolean): Batch[] {
   const batches = new Map<string | Figure, Batch>();
   for (const figure of figures) {
     if (figure[6] * CENTIMETRE < low || figure[5] * CENTIMETRE >= high) continue;
     const [layer, filled] = figure;
     const [color, alpha] = [colorOf(figure), alphaOf(figure, selected)];
-    const key = merge ? `${layer} ${filled} ${color}` : figure;
+    const key = merge || !filled ? `${layer} ${filled} ${color} ${alpha}` : figure;
     const found = batches.get(key) ?? { layer, filled: filled === 1, color, alpha, path: new Path2D() };
     batches.set(key, found);
     trace(found.path, figure);
@@ -123,13 +123,7 @@ function paintBody(context: Context, view: View, body: Body, crowd: Crowd) {
   const [left, top] = toScreen(view, body.x, body.z);
   const radius = radiusOf(body, view.camera);
   const color = crowd.teamColor(body.team);
-  if (body.awareness) ring(context, left, top, radius + 2, awarenessColor(body.awareness), 2);
-  if (body.agent === crowd.selected) ring(context, left, top, radius + 5.5, '#ffffff', 1.5);
-  context.setLineDash([3, 3]);
-  if (body.agent === crowd.about) ring(context, left, top, radius + 5.5, '#ffffff', 1.5);
-  if (body.virtual) ring(context, left, top, radius, color, 1);
-  context.setLineDash([]);
-  if (body.virtual) return;
+  if (body.virtual) return ring(context, left, top, radius, color, 1);
   context.beginPath();
   context.arc(left, top, radius, 0, 2 * Math.PI);
   context.fillStyle = color;
@@ -187,6 +181,15 @@ export function paintCrowd(context: Context, view: View, crowd: Crowd) {
     const margin = radiusOf(body, view.camera) + 8;
     return left > -margin && top > -margin && left < view.width + margin && top < view.height + margin;
   });
+  const ringRound = (body: Body, gap: number, color: string, width: number) =>
+    ring(context, ...toScreen(view, body.x, body.z), radiusOf(body, view.camera) + gap, color, width);
+  // Awareness goes under all the bodies, which it would hide in a crowd, and the selection over them.
+  for (const body of inView) if (body.awareness) ringRound(body, 2, awarenessColor(body.awareness), 2);
   for (const body of inView) paintBody(context, view, body, crowd);
+  for (const body of inView.filter(({ agent }) => agent === crowd.selected || agent === crowd.about)) {
+    context.setLineDash(body.agent === crowd.about ? [3, 3] : []);
+    ringRound(body, 5.5, '#ffffff', 1.5);
+  }
+  context.setLineDash([]);
   paintNames(context, view, inView, crowd);
 }
