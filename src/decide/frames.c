@@ -4,9 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static pk_result tick_frame(Run *run, const Node *node, Frame *frame, uint8_t *limit);
-static void stop_frame(Run *run, const Node *node, Frame *frame, pk_result reason);
-
 uint32_t pki_callable_hash(const char *name) {
     uint32_t hash = 0;
     for (; *name; name++) hash = hash * 31 + ((uint8_t)*name | 0x20U);
@@ -82,9 +79,7 @@ static void emit_frame_warning(pk_world *world, const void *payload) {
              &(pk_event){.kind = PK_EVENT_WARNING, .agent = warning->agent, .name = warning->name, .text = text});
 }
 
-static PKI_NOINLINE void warn_once(Run *run, Frame *frame, const char *format, ...) PK_PRINTF(3, 4);
-
-static void warn_once(Run *run, Frame *frame, const char *format, ...) {
+void pki_frame_warn_once(Run *run, Frame *frame, const char *format, ...) {
     if (frame->flags & FRAME_WARNED) return;
     frame->flags |= FRAME_WARNED;
     FrameWarning warning = {run->context.public.agent, pki_frame_callable(run, frame)->declaration->name};
@@ -104,7 +99,7 @@ static pk_result call_as_parent(Run *run, Caller *caller, pk_update_fn callback)
 
 static bool spend_budget(Run *run, Frame *frame) {
     if (run->budget) return run->budget--;
-    warn_once(run, frame, "it yielded too many children that took no time, so it goes on at the next tick");
+    pki_frame_warn_once(run, frame, "it yielded too many children that took no time, so it goes on at the next tick");
     return false;
 }
 
@@ -125,7 +120,7 @@ static pk_result tick_sequence(Run *run, const Node *node, Frame *frame, uint8_t
     for (;;) {
         if (child->callable) {
             if (!(child->flags & FRAME_STARTED) && !spend_budget(run, frame)) return PK_RUNNING;
-            pk_result result = tick_frame(run, node, child, limit);
+            pk_result result = pki_frame_tick(run, node, child, limit);
             if (result == PK_RUNNING) return result;
             frame->child_result = (uint8_t)result;
             if (result == PK_FAILURE && !(frame->flags & FRAME_TRIES)) return result;
@@ -174,21 +169,21 @@ static pk_result update_frame(Run *run, const Node *node, Frame *frame, uint8_t 
     }
 }
 
-static pk_result tick_frame(Run *run, const Node *node, Frame *frame, uint8_t *limit) {
+pk_result pki_frame_tick(Run *run, const Node *node, Frame *frame, uint8_t *limit) {
     bool starting = !(frame->flags & FRAME_STARTED);
     frame->flags |= FRAME_STARTED;
     if (PKI_UNLIKELY(run->traced) && starting) trace_frame(run, node, frame, PK_RUNNING);
     pk_result result = update_frame(run, node, frame, limit, starting);
-    if (result != PK_RUNNING) stop_frame(run, node, frame, result);
+    if (result != PK_RUNNING) pki_frame_stop(run, node, frame, result);
     return result;
 }
 
-static void stop_frame(Run *run, const Node *node, Frame *frame, pk_result reason) {
+void pki_frame_stop(Run *run, const Node *node, Frame *frame, pk_result reason) {
     if (frame->callable && frame->flags & FRAME_STARTED) {
         const Callable *callable = pki_frame_callable(run, frame);
         if (node->kind == NODE_CUSTOM) pki_strands_abort(run, node);
         for (uint32_t i = 0; i < callable->stack_count; i++)
-            stop_frame(run, node, pki_frame_child(frame, callable, i), PK_ABORT);
+            pki_frame_stop(run, node, pki_frame_child(frame, callable, i), PK_ABORT);
         if (callable->commanded && frame->answer == PK_RUNNING) pki_command_issue(run, frame, PK_COMMAND_CANCEL, false);
         pk_stop_fn stop = callable->declaration->action.stop;
         if (stop) stop(pki_frame_context(run, frame, callable), reason);
@@ -233,7 +228,7 @@ const uint64_t *pki_first_frame(Compiler *compiler, const Node *node) {
 
 static pk_result tick_call(Run *run, const Node *node) {
     run->budget = PK_MAX_INSTANT_CHILDREN;
-    return tick_frame(run, node, pki_node_state(run, node), run->block + node->state_end);
+    return pki_frame_tick(run, node, pki_node_state(run, node), run->block + node->state_end);
 }
 
 pk_result pki_call_start(Run *run, const Node *node) {
@@ -253,7 +248,7 @@ pk_result pki_call_update(Run *run, const Node *node) {
     if (node->has_live_args && frame->answer == PK_RUNNING) {
         bool changed = false;
         if (!evaluate_arguments(run, node, PK_FIELD_LIVE, node->callable->commanded ? &changed : NULL)) {
-            stop_frame(run, node, frame, PK_FAILURE);
+            pki_frame_stop(run, node, frame, PK_FAILURE);
             return PK_FAILURE;
         }
         if (changed) pki_command_issue(run, frame, PK_COMMAND_UPDATE, false);
@@ -262,7 +257,7 @@ pk_result pki_call_update(Run *run, const Node *node) {
 }
 
 void pki_call_stop(Run *run, const Node *node, pk_result reason) {
-    stop_frame(run, node, pki_node_state(run, node), reason);
+    pki_frame_stop(run, node, pki_node_state(run, node), reason);
 }
 
 Time pki_call_sleep_until(const Run *run, const Node *node) {
@@ -299,176 +294,4 @@ void pki_walk_node_frames(Run *run, const Node *node, FrameVisitFn visit, void *
 
 void pki_walk_frames(Run *run, FrameVisitFn visit, void *data) {
     pki_walk_running(run, walk_frames_of, &(FrameWalk){visit, data});
-}
-
-/* A call that a parent's callback makes. While it lasts, nothing else is taken for that callback. */
-typedef struct ParentCall {
-    Run *run;
-    Caller *caller;
-    const Callable *callable;
-} ParentCall;
-
-static bool open_parent_call(const pk_context *context, bool of_sequence, ParentCall *call) {
-    Run *run = context ? pki_context(context)->run : NULL;
-    if (!run || !run->caller) return false;
-    *call = (ParentCall){run, run->caller, pki_frame_callable(run, run->caller->frame)};
-    return (call->callable->form == CALL_SEQUENCE) == of_sequence;
-}
-
-static void suspend_parent(const ParentCall *call) {
-    call->run->caller = NULL;
-}
-
-static pk_result resume_parent(const ParentCall *call, pk_result result) {
-    call->run->caller = call->caller;
-    pki_frame_context(call->run, call->caller->frame, call->callable);
-    return result;
-}
-
-/* Null if it is stored, else why not; the empty text for an absent value, which is nobody's mistake. */
-static const char *pass_argument(Run *run, const Callable *child, uint32_t index, const pk_value *given, void *args) {
-    const pk_field *field = &child->declaration->args.fields[index];
-    pk_value value;
-    if (given && given->type != PK_TYPE_NONE) {
-        pk_type wanted = pki_value_type(field->type);
-        if (given->type != wanted && !(given->type == PK_TYPE_BOOL && wanted == PK_TYPE_NUMBER))
-            return "has the wrong type";
-        pki_field_set(field, args, given);
-        return pki_field_get(field, args, &value) || field->flags & PK_FIELD_OPTIONAL ? NULL : "";
-    }
-    if (!child->default_args[index]) return "is needed";
-    if (!pki_expr_value(child->default_args[index], &run->context, &value) && !(field->flags & PK_FIELD_OPTIONAL))
-        return "";
-    pki_value_store(pki_run_world(run), field, args, &value);
-    return NULL;
-}
-
-/* Null if it may run there, else why not. */
-static const char *child_fault(const ParentCall *call, const Callable *child, uint32_t arg_count) {
-    if (!child) return "is not registered";
-    if (child->form == CALL_DECORATOR || child->form == CALL_COMPOSITE)
-        return "is a decorator or a composite, which can only stand in a tree";
-    if (call->callable->declaration->flags & PK_THREAD_SAFE && child->serial)
-        return "is not thread-safe, as it is itself";
-    return arg_count > child->declaration->args.field_count ? "was given too many arguments" : NULL;
-}
-
-static bool push_child(const ParentCall *call, uint32_t stack, const char *name, const pk_value *args,
-                       uint32_t arg_count) {
-    Run *run = call->run;
-    Frame *parent = call->caller->frame, *frame = pki_frame_child(parent, call->callable, stack);
-    const Callable *child = name ? pki_callable_find(run->defs, name) : NULL;
-    const char *fault = child_fault(call, child, arg_count);
-    if (!fault &&
-        !pki_frame_make(run, frame, pki_frame_child_limit(parent, call->callable, stack, call->caller->limit), child))
-        fault = "does not fit on the stack: raise the outermost node's stack_size";
-    if (fault) warn_once(run, parent, "its child '%.60s' %s", name ? name : "", fault);
-    for (uint32_t i = 0; !fault && i < child->declaration->args.field_count; i++) {
-        fault = pass_argument(run, child, i, args && i < arg_count ? &args[i] : NULL,
-                              pki_frame_part(frame, child->args_at));
-        if (fault && *fault)
-            warn_once(run, parent, "the argument '%.60s' of its child '%.60s' %s",
-                      child->declaration->args.fields[i].name, name, fault);
-    }
-    if (fault) frame->callable = 0;
-    return !fault;
-}
-
-pk_result pk_sequence_yield(pk_context *context, const char *label, uint32_t flags, const char *name,
-                            const pk_value *args, uint32_t arg_count) {
-    ParentCall call;
-    if (!open_parent_call(context, true, &call)) return PK_FAILURE;
-    Frame *frame = call.caller->frame;
-    size_t length = label ? strlen(label) : 0;
-    if (!length || length > PK_MAX_LABEL) {
-        warn_once(call.run, frame, "it yielded at a label that is empty or longer than PK_MAX_LABEL");
-        return PK_FAILURE;
-    }
-    char padded[FRAME_LABEL_SIZE] = {0};
-    memcpy(padded, label, length + 1);
-    memcpy(pki_frame_label(frame), padded, sizeof padded);
-    frame->flags = (uint8_t)((frame->flags & ~FRAME_TRIES) | (flags & PK_YIELD_TRY ? FRAME_TRIES : 0));
-    pki_frame_child(frame, call.callable, 0)->callable = 0;
-    suspend_parent(&call);
-    call.caller->refused = name && !push_child(&call, 0, name, args, arg_count);
-    frame->child_result = call.caller->refused ? PK_FAILURE : PK_SUCCESS;
-    return resume_parent(&call, PK_RUNNING);
-}
-
-bool pk_sequence_is_at(const pk_context *context, const char *label) {
-    ParentCall call;
-    return label && open_parent_call(context, true, &call) && !strcmp(pki_frame_label(call.caller->frame), label);
-}
-
-bool pk_sequence_succeeded(const pk_context *context) {
-    ParentCall call;
-    return open_parent_call(context, true, &call) && call.caller->frame->child_result == PK_SUCCESS;
-}
-
-pk_result pk_sequence_restart(pk_context *context) {
-    ParentCall call;
-    if (!open_parent_call(context, true, &call)) return PK_FAILURE;
-    call.caller->lost = true;
-    return PK_RUNNING;
-}
-
-uint32_t pk_child_count(const pk_context *context) {
-    ParentCall call;
-    if (!open_parent_call(context, false, &call)) return 0;
-    return call.callable->form == CALL_FOREIGN ? call.callable->stack_count : call.caller->node->child_count;
-}
-
-static bool open_child_call(const pk_context *context, uint32_t child, ParentCall *call) {
-    return child < pk_child_count(context) && open_parent_call(context, false, call);
-}
-
-/* Null unless the parent is foreign. */
-static Frame *channel_frame(const ParentCall *call, uint32_t channel) {
-    return call->callable->form == CALL_FOREIGN ? pki_frame_child(call->caller->frame, call->callable, channel) : NULL;
-}
-
-static uint16_t *child_tip(const ParentCall *call, uint32_t child) {
-    return &pki_node_tips(call->run, call->caller->node)[child];
-}
-
-bool pk_child_is_running(const pk_context *context, uint32_t child) {
-    ParentCall call;
-    if (!open_child_call(context, child, &call)) return false;
-    const Frame *frame = channel_frame(&call, child);
-    return frame ? frame->callable != 0 : *child_tip(&call, child) != NO_NODE;
-}
-
-pk_result pk_child_tick(pk_context *context, uint32_t child) {
-    ParentCall call;
-    if (!open_child_call(context, child, &call)) return PK_FAILURE;
-    const Node *node = call.caller->node;
-    Frame *frame = channel_frame(&call, child);
-    if (frame && !frame->callable) return PK_FAILURE;
-    suspend_parent(&call);
-    if (frame)
-        return resume_parent(&call, tick_frame(call.run, node, frame, (uint8_t *)channel_frame(&call, child + 1)));
-    return resume_parent(&call, pki_strand_tick(call.run, node->children[child], child_tip(&call, child)));
-}
-
-void pk_child_abort(pk_context *context, uint32_t child) {
-    ParentCall call;
-    if (!open_child_call(context, child, &call)) return;
-    Frame *frame = channel_frame(&call, child);
-    suspend_parent(&call);
-    if (frame)
-        stop_frame(call.run, call.caller->node, frame, PK_ABORT);
-    else
-        pki_strand_abort(call.run, child_tip(&call, child), pki_node_index(call.run, call.caller->node), NO_NODE);
-    resume_parent(&call, PK_RUNNING);
-}
-
-pk_result pk_child_start(pk_context *context, uint32_t channel, const char *name, const pk_value *args,
-                         uint32_t arg_count) {
-    ParentCall call;
-    if (!open_child_call(context, channel, &call) || !channel_frame(&call, channel)) return PK_FAILURE;
-    pk_child_abort(context, channel);
-    suspend_parent(&call);
-    push_child(&call, channel, name, args, arg_count);
-    resume_parent(&call, PK_RUNNING);
-    return pk_child_tick(context, channel);
 }

@@ -434,6 +434,12 @@ uint8_t *pki_frame_child_limit(Frame *frame, const Callable *callable, uint32_t 
 const char *pki_frame_name(const Run *run, Frame *frame);
 /* The frame of a NODE_CALL as it starts, in the arena; null unless that is always the same. */
 const uint64_t *pki_first_frame(Compiler *compiler, const Node *node);
+/* Starts or updates it, and stops it if it ends. `limit` is the end of the stack that it stands on. */
+pk_result pki_frame_tick(Run *run, const Node *node, Frame *frame, uint8_t *limit);
+/* Its children first. Its place is then empty. */
+void pki_frame_stop(Run *run, const Node *node, Frame *frame, pk_result reason);
+/* A PK_EVENT_WARNING, unless the frame has had one. */
+void pki_frame_warn_once(Run *run, Frame *frame, const char *format, ...) PK_PRINTF(3, 4);
 /* These three are for a NODE_CALL or a NODE_CUSTOM. The first two stop it if it ends. */
 pk_result pki_call_start(Run *run, const Node *node);
 pk_result pki_call_update(Run *run, const Node *node);
