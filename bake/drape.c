@@ -111,7 +111,7 @@ static bool in_circumcircle(Point a, Point b, Point c, Point p) {
     double sum = 0;
     for (int k = 0; k < 3; k++) {
         double x = corners[k].x - p.x, z = corners[k].z - p.z;
-        sum += (x * x + z * z) * pki_turn(p, corners[(k + 1) % 3], corners[(k + 2) % 3]);
+        sum += (x * x + z * z) * pki_twice_area(p, corners[(k + 1) % 3], corners[(k + 2) % 3]);
     }
     return sum > 1e-3;
 }
@@ -122,7 +122,8 @@ static double plan_distance(Point a, Point b) {
 
 /* Across its longest side; negative if it faces down. */
 static double width_of(Point a, Point b, Point c) {
-    return pki_turn(a, b, c) / fmax(fmax(plan_distance(a, b), plan_distance(b, c)), fmax(plan_distance(c, a), 1e-9));
+    return pki_twice_area(a, b, c) /
+           fmax(fmax(plan_distance(a, b), plan_distance(b, c)), fmax(plan_distance(c, a), 1e-9));
 }
 
 /* The two faces at an edge, each turned to start with it: (a, b, c) and (b, a, d). */
@@ -230,7 +231,8 @@ static void consider(const Draper *draper, Point point, int edge, Candidate *bes
 static bool has_room(const Quad *quad, Point point) {
     const Point sides[5] = {quad->a, quad->d, quad->b, quad->c, quad->a};
     for (int k = 0; k < 4; k++) {
-        if (pki_turn(sides[k], sides[k + 1], point) < least_room * plan_distance(sides[k], sides[k + 1])) return false;
+        if (pki_twice_area(sides[k], sides[k + 1], point) < least_room * plan_distance(sides[k], sides[k + 1]))
+            return false;
     }
     return true;
 }
@@ -258,16 +260,15 @@ static void widen_box(TileBox *box, const Point corners[3]) {
 
 static void search_inside(const Draper *draper, const Point corners[3], Candidate *best) {
     double lengths[3], weight;
-    for (int k = 0; k < 3; k++) {
-        lengths[k] = hypot(corners[(k + 1) % 3].x - corners[k].x, corners[(k + 1) % 3].z - corners[k].z);
-    }
+    for (int k = 0; k < 3; k++) lengths[k] = plan_distance(corners[k], corners[(k + 1) % 3]);
     TileBox box = {TILE_SIDE, TILE_SIDE, 0, 0};
     widen_box(&box, corners);
     for (int z = box.low_z; z < box.high_z; z += SPACING) {
         for (int x = box.low_x; x < box.high_x; x += SPACING) {
             Point point = {x + 0.5, 0, z + 0.5};
             int clear_edges = 0; /* that are at least a voxel away */
-            for (int k = 0; k < 3; k++) clear_edges += pki_turn(corners[k], corners[(k + 1) % 3], point) > lengths[k];
+            for (int k = 0; k < 3; k++)
+                clear_edges += pki_twice_area(corners[k], corners[(k + 1) % 3], point) > lengths[k];
             if (clear_edges < 3) continue;
             point.y = pki_height_on(corners, point, &weight);
             consider(draper, point, -1, best);

@@ -92,7 +92,7 @@ static pk_status find_floors(Baker *baker) {
         get_triangle(baker, i, c);
         Point u = {c[1].x - c[0].x, c[1].y - c[0].y, c[1].z - c[0].z};
         Point v = {c[2].x - c[0].x, c[2].y - c[0].y, c[2].z - c[0].z};
-        double up = pki_turn(c[0], c[1], c[2]), aside = hypot(u.y * v.z - u.z * v.y, u.x * v.y - u.y * v.x);
+        double up = pki_twice_area(c[0], c[1], c[2]), aside = hypot(u.y * v.z - u.z * v.y, u.x * v.y - u.y * v.x);
         if (aside >= steepest * fabs(up)) continue;
         baker->facings[i] = (up > 0) != mirrored ? FACING_UP : FACING_DOWN;
         areas[baker->facings[i]] += fabs(up) / 2;

@@ -23,15 +23,15 @@ typedef struct Surface {
     LIST(Face) faces;
 } Surface;
 
-/* Twice the area in plan; positive if the triangle faces up. */
-static inline double pki_turn(Point a, Point b, Point c) {
+/* In plan; positive if the triangle faces up. */
+static inline double pki_twice_area(Point a, Point b, Point c) {
     return (b.z - a.z) * (c.x - a.x) - (b.x - a.x) * (c.z - a.z);
 }
 
 /* The triangle's height at `p`, and the least of that point's barycentric weights, which is negative outside. */
 static inline double pki_height_on(const Point corners[3], Point p, double *least_weight) {
-    double area = pki_turn(corners[0], corners[1], corners[2]);
-    double a = pki_turn(p, corners[1], corners[2]) / area, b = pki_turn(corners[0], p, corners[2]) / area;
+    double area = pki_twice_area(corners[0], corners[1], corners[2]);
+    double a = pki_twice_area(p, corners[1], corners[2]) / area, b = pki_twice_area(corners[0], p, corners[2]) / area;
     double c = 1 - a - b, least = a < b ? a : b;
     *least_weight = least < c ? least : c;
     return a * corners[0].y + b * corners[1].y + c * corners[2].y;

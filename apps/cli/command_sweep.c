@@ -70,7 +70,7 @@ static pk_status read_detection(const char *text, pk_awareness *out, pk_error *e
 
 static pk_status plan(const Arguments *arguments, Sweep *sweep, SweepSettings *settings, pk_error *error) {
     const char *shard = option_text(arguments, "shard"), *slash = strrchr(arguments->files[0], '/');
-    sweep->title = sweep_copy_text(slash ? slash + 1 : arguments->files[0]);
+    sweep->title = copy_or_exit(slash ? slash + 1 : arguments->files[0]);
     sweep->seed_count = (uint32_t)option_number(arguments, "seeds", DEFAULT_SEEDS);
     settings->seconds = option_number(arguments, "seconds", NAN);
     settings->threads = (uint32_t)option_number(arguments, "threads", pk_threads_available());

@@ -67,16 +67,11 @@ uint32_t narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbo
     return used;
 }
 
-/* Never "-0.0". */
-static double tenths(float number) {
-    return fabsf(number) < 0.05f ? 0 : number;
-}
-
 static void describe_body(Buffer *out, const pk_body *body) {
     buffer_add_safe(out, body->name);
-    buffer_format(out, " is at [%.1f, ", tenths(body->position.x));
-    if (tenths(body->position.y) != 0) buffer_format(out, "%.1f, ", body->position.y);
-    buffer_format(out, "%.1f], facing %ld", tenths(body->position.z), lroundf(body->facing) % 360);
+    buffer_add(out, " is at ");
+    buffer_add_position(out, body->position, true);
+    buffer_format(out, ", facing %ld", lroundf(body->facing) % 360);
     if (body->health < body->max_health) buffer_format(out, ", with %.4g of %g health", body->health, body->max_health);
     buffer_add(out, "\n");
 }

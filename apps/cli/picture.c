@@ -1,9 +1,8 @@
 /* Records a run for its picture, and writes the file. */
 #include "picture_record.h"
 
-#include "common/files.h"
+#include "image_file.h"
 
-#include <cairo-svg.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +20,11 @@ static char *copy_safely(const char *text) {
 
 pk_status picture_create(pk_world *world, const char *path, const char *title, Picture **out, pk_error *error) {
     *out = NULL;
-    if (!file_has_extension(path, ".png") && !file_has_extension(path, ".svg"))
+    if (!image_file_has_known_extension(path))
         return pk_error_set(error, PK_ERROR_ARGUMENT, "%s: a picture's name must end in .png or .svg", path);
     Picture *picture = *out = allocate_or_exit(1, sizeof *picture);
     picture->world = world;
-    picture->path = memcpy(allocate_or_exit(strlen(path) + 1, 1), path, strlen(path));
+    picture->path = copy_or_exit(path);
     const char *slash = title ? strrchr(title, '/') : NULL;
     picture->title = copy_safely(slash ? slash + 1 : title);
     return pk_world_enable_event(world, PK_EVENT_SOUND, true);
@@ -46,7 +45,8 @@ void picture_destroy(Picture *picture) {
     free(picture);
 }
 
-pk_status picture_draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, Drawing *drawing) {
+/* Appends the world's items of these layers. `agent` may be null. */
+static pk_status picture_draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, Drawing *drawing) {
     pk_draw_def def;
     pk_draw_def_init(&def, sizeof def);
     def.layers = layers;
@@ -172,45 +172,23 @@ void picture_observe(Picture *picture, const pk_event *events, uint32_t event_co
     }
 }
 
-static cairo_status_t append_bytes(void *buffer, const unsigned char *bytes, unsigned int size) {
-    buffer_add_bytes(buffer, bytes, size);
-    return CAIRO_STATUS_SUCCESS;
-}
-
-static cairo_status_t render(const Picture *picture, const Drawing *drawing, Buffer *file) {
-    Sheet sheet = picture_lay_out(picture, drawing);
-    bool svg = file_has_extension(picture->path, ".svg");
-    cairo_surface_t *surface = svg ? cairo_svg_surface_create_for_stream(append_bytes, file, sheet.width, sheet.height)
-                                   : cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)(sheet.width * PNG_DENSITY),
-                                                                (int)(sheet.height * PNG_DENSITY));
-    if (svg) cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
-    cairo_t *cairo = cairo_create(surface);
-    if (!svg) cairo_scale(cairo, PNG_DENSITY, PNG_DENSITY);
-    picture_paint(picture, drawing, &sheet, cairo);
-    cairo_status_t status = cairo_status(cairo);
-    cairo_destroy(cairo);
-    if (!svg && status == CAIRO_STATUS_SUCCESS) status = cairo_surface_write_to_png_stream(surface, append_bytes, file);
-    cairo_surface_finish(surface);
-    if (status == CAIRO_STATUS_SUCCESS) status = cairo_surface_status(surface);
-    cairo_surface_destroy(surface);
-    return status;
-}
-
 pk_status picture_write(Picture *picture, pk_error *error) {
     pk_level_info level;
     pk_level_get_info(pk_world_get_level(picture->world), &level, sizeof level);
     /* Bodies are painted from the trails, which also know the dead. A grid's floor is all that is not wall. */
     pk_draw_layers left_out = PK_DRAW_AGENTS | (level.columns && !level.triangle_count ? PK_DRAW_NAVMESH : 0);
     Drawing drawing = {0};
-    Buffer file = {0};
     pk_status status =
         picture_draw(picture->world, (PK_DRAW_STATIC | PK_DRAW_DYNAMIC) & ~left_out, (pk_agent_id){0}, &drawing);
-    if (status != PK_OK) pk_error_set(error, status, "%s: %s", picture->path, pk_world_get_error(picture->world));
-    cairo_status_t painted = status == PK_OK ? render(picture, &drawing, &file) : CAIRO_STATUS_SUCCESS;
-    if (painted != CAIRO_STATUS_SUCCESS)
-        status = pk_error_set(error, PK_ERROR_IO, "%s: %s", picture->path, cairo_status_to_string(painted));
-    if (status == PK_OK) status = file_replace(picture->path, file.text, file.size, error);
+    if (status == PK_OK) {
+        Sheet sheet = picture_lay_out(picture, &drawing);
+        ImageFile image;
+        image_file_begin(&image, picture->path, sheet.width, sheet.height, PNG_DENSITY);
+        picture_paint(picture, &drawing, &sheet, image.cairo);
+        status = image_file_end(&image, error);
+    } else {
+        pk_error_set(error, status, "%s: %s", picture->path, pk_world_get_error(picture->world));
+    }
     free(drawing.items);
-    buffer_free(&file);
     return status;
 }

@@ -51,9 +51,6 @@ struct Picture {
     Drawing ways; /* of the sounds that were heard */
 };
 
-/* Appends the world's items of these layers. `agent` may be null. */
-pk_status picture_draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, Drawing *drawing);
-
 /* The part of the level that is shown, and where. */
 typedef struct Sheet {
     double left, top, right, bottom; /* metres */

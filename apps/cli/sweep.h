@@ -44,7 +44,6 @@ typedef struct SweepSettings {
 } SweepSettings;
 
 /* sweep_plan.c */
-char *sweep_copy_text(const char *text);
 /* From "PATH=FROM:TO:STEP" or "PATH=A,B,C". */
 pk_status sweep_add_axis(Sweep *sweep, const char *text, pk_error *error);
 /* Checks the size, and makes room for the outcomes. */

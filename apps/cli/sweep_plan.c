@@ -6,10 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-char *sweep_copy_text(const char *text) {
-    return text ? memcpy(resize_or_exit(NULL, strlen(text) + 1, 1), text, strlen(text) + 1) : NULL;
-}
-
 /* False unless `text` is numbers with `separator` between them. */
 static bool read_numbers(const char *text, char separator, Axis *axis) {
     axis->values = resize_or_exit(NULL, strlen(text) + 1, sizeof *axis->values);
@@ -51,7 +47,7 @@ pk_status sweep_add_axis(Sweep *sweep, const char *text, pk_error *error) {
     if (sweep->axis_count == SWEEP_MAX_AXES)
         return pk_error_set(error, PK_ERROR_LIMIT, "a sweep varies at most %d numbers", SWEEP_MAX_AXES);
     Axis *axis = &sweep->axes[sweep->axis_count++];
-    axis->path = sweep_copy_text(text);
+    axis->path = copy_or_exit(text);
     char *equals = strrchr(axis->path, '=');
     bool is_range = equals && strchr(equals, ':');
     if (!equals || equals == axis->path || !read_numbers(equals + 1, is_range ? ':' : ',', axis) ||

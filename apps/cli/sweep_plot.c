@@ -1,9 +1,8 @@
 /* A panel for each outcome. The first varied number runs along it, and the others give one line each. */
 #include "sweep.h"
 
-#include "common/files.h"
+#include "image_file.h"
 
-#include <cairo-svg.h>
 #include <math.h>
 
 enum {
@@ -172,13 +171,8 @@ static void draw_heading(cairo_t *pen, const Sweep *sweep) {
     buffer_free(&text);
 }
 
-static cairo_status_t collect(void *buffer, const unsigned char *bytes, unsigned size) {
-    buffer_add_bytes(buffer, bytes, size);
-    return CAIRO_STATUS_SUCCESS;
-}
-
 pk_status sweep_check_plot(const Sweep *sweep, const char *path, pk_error *error) {
-    if (!file_has_extension(path, ".png") && !file_has_extension(path, ".svg"))
+    if (!image_file_has_known_extension(path))
         return pk_error_set(error, PK_ERROR_ARGUMENT, "--plot must end in .png or .svg, not '%s'", path);
     if (series_count(sweep) <= SWEEP_MAX_SERIES) return PK_OK;
     return pk_error_set(
@@ -194,11 +188,9 @@ pk_status sweep_plot(const Sweep *sweep, const Summary *summary, const char *pat
                                                                                                      : 1;
     uint32_t top = HEADING_HEIGHT + LEGEND_ROW * legend_rows(sweep), down = (count + across - 1) / across;
     int width = (int)(across * PANEL_WIDTH), height = (int)(top + down * PANEL_HEIGHT);
-    bool svg = file_has_extension(path, ".svg");
-    Buffer bytes = {0};
-    cairo_surface_t *surface = svg ? cairo_svg_surface_create_for_stream(collect, &bytes, width, height)
-                                   : cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
-    cairo_t *pen = cairo_create(surface);
+    ImageFile image;
+    image_file_begin(&image, path, width, height, 1);
+    cairo_t *pen = image.cairo;
     set_colour(pen, 0xffffff);
     cairo_paint(pen);
     cairo_select_font_face(pen, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
@@ -208,13 +200,5 @@ pk_status sweep_plot(const Sweep *sweep, const Summary *summary, const char *pat
         draw_panel(pen, sweep, &summary->columns[summary->count - count + i], i % across * PANEL_WIDTH,
                    top + row * PANEL_HEIGHT);
     }
-    cairo_status_t drawn = cairo_status(pen);
-    cairo_destroy(pen);
-    if (!drawn && !svg) drawn = cairo_surface_write_to_png_stream(surface, collect, &bytes);
-    cairo_surface_destroy(surface);
-    pk_status status = drawn
-                           ? pk_error_set(error, PK_ERROR_IO, "cannot draw %s: %s", path, cairo_status_to_string(drawn))
-                           : file_replace(path, bytes.text, bytes.size, error);
-    buffer_free(&bytes);
-    return status;
+    return image_file_end(&image, error);
 }

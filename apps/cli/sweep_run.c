@@ -68,7 +68,7 @@ static pk_status play(Runner *runner, pk_sandbox *sandbox, Outcome *outcome, pk_
     pk_verdict verdict;
     for (uint32_t i = 0; i < pk_checker_count(checker); i++)
         outcome->met += pk_checker_get_verdict(checker, i, &verdict, sizeof verdict) == PK_OK && verdict.met;
-    outcome->winner = sweep_copy_text(pk_sandbox_get_winner(sandbox));
+    outcome->winner = copy_or_exit(pk_sandbox_get_winner(sandbox));
     outcome->hash = pk_world_hash(world);
     return PK_OK;
 }

@@ -55,7 +55,7 @@ static bool read_whole(const json_t *object, const char *key, double least, doub
 
 static bool read_axis(const json_t *object, Axis *axis) {
     const json_t *values = json_object_get(object, "values");
-    axis->path = sweep_copy_text(json_string_value(json_object_get(object, "path")));
+    axis->path = copy_or_exit(json_string_value(json_object_get(object, "path")));
     if (!axis->path || !json_array_size(values) || json_array_size(values) > SWEEP_MAX_POINTS) return false;
     axis->values = allocate_or_exit(json_array_size(values), sizeof *axis->values);
     for (; axis->count < json_array_size(values); axis->count++) {
@@ -68,7 +68,7 @@ static bool read_axis(const json_t *object, Axis *axis) {
 static bool read_plan(const json_t *root, Sweep *sweep) {
     const json_t *axes = json_object_get(root, "axes");
     double first_seed = json_real_value(json_object_get(root, "first_seed"));
-    sweep->title = sweep_copy_text(json_string_value(json_object_get(root, "title")));
+    sweep->title = copy_or_exit(json_string_value(json_object_get(root, "title")));
     if (!sweep->title || !json_is_array(axes) || json_array_size(axes) > SWEEP_MAX_AXES || first_seed < 0 ||
         first_seed > 1e18 || !read_whole(root, "seeds", 1, SWEEP_MAX_RUNS, &sweep->seed_count) ||
         !read_whole(root, "expectations", 0, PK_MAX_ITEMS, &sweep->expectation_count))
@@ -86,7 +86,7 @@ static bool read_outcome(const Sweep *sweep, const json_t *object, Outcome *outc
         !(json_is_null(winner) || json_is_string(winner)) || !(json_is_null(detected_at) || json_is_real(detected_at)))
         return false;
     outcome->hash = strtoull(hash, NULL, 16);
-    outcome->winner = sweep_copy_text(json_string_value(winner));
+    outcome->winner = copy_or_exit(json_string_value(winner));
     outcome->detected_at = json_is_real(detected_at) ? json_real_value(detected_at) : NAN;
     return !(outcome->detected_at < 0 || outcome->detected_at > 2.0 * PK_MAX_SECONDS);
 }

@@ -16,6 +16,10 @@ void *allocate_or_exit(size_t count, size_t item_size) {
     return memset(resize_or_exit(NULL, count, item_size), 0, count * item_size);
 }
 
+char *copy_or_exit(const char *text) {
+    return text ? memcpy(resize_or_exit(NULL, strlen(text) + 1, 1), text, strlen(text) + 1) : NULL;
+}
+
 void buffer_free(Buffer *buffer) {
     free(buffer->text);
     *buffer = (Buffer){0};
@@ -53,6 +57,17 @@ void buffer_format(Buffer *buffer, const char *format, ...) {
     if (size >= 0) vsnprintf(extend(buffer, (size_t)size), (size_t)size + 1, format, write);
     va_end(write);
     va_end(measure);
+}
+
+/* Never "-0.0". */
+static double tenths(float number) {
+    return fabsf(number) < 0.05f ? 0 : number;
+}
+
+void buffer_add_position(Buffer *buffer, pk_vec3 position, bool brief) {
+    buffer_format(buffer, "[%.1f, ", tenths(position.x));
+    if (!brief || tenths(position.y) != 0) buffer_format(buffer, "%.1f, ", tenths(position.y));
+    buffer_format(buffer, "%.1f]", tenths(position.z));
 }
 
 void buffer_flush(Buffer *buffer, FILE *stream) {

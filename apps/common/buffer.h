@@ -16,6 +16,8 @@ typedef struct Buffer {
 void *resize_or_exit(void *block, size_t count, size_t item_size);
 /* Zeroed. */
 void *allocate_or_exit(size_t count, size_t item_size);
+/* Null stays null. */
+char *copy_or_exit(const char *text);
 
 void buffer_free(Buffer *buffer);
 void buffer_clear(Buffer *buffer);
@@ -24,6 +26,8 @@ void buffer_add(Buffer *buffer, const char *text);
 void buffer_format(Buffer *buffer, const char *format, ...) PK_PRINTF(2, 3);
 /* Control characters and broken UTF-8 become escapes such as \x1b, so that a terminal shows them. */
 void buffer_add_safe(Buffer *buffer, const char *text);
+/* To a tenth, as [x, y, z]; or if `brief` and y is zero, as [x, z]. */
+void buffer_add_position(Buffer *buffer, pk_vec3 position, bool brief);
 /* Writes it and clears it. */
 void buffer_flush(Buffer *buffer, FILE *stream);
 

@@ -46,13 +46,8 @@ void entry_end_briefly(Account *account) {
     entry_end(account);
 }
 
-/* Never "-0.0". */
-static double tenths(float number) {
-    return fabsf(number) < 0.05f ? 0 : number;
-}
-
 void say_position(Account *account, pk_vec3 position) {
-    SAY(account, "[%.1f, %.1f, %.1f]", tenths(position.x), tenths(position.y), tenths(position.z));
+    buffer_add_position(&account->sentence, position, false);
 }
 
 void say_age(Account *account, double world_time) {

@@ -26,6 +26,15 @@ pk_status file_read(const char *path, Buffer *out, pk_error *error) {
     return cause ? fail(error, "read", path, cause) : PK_OK;
 }
 
+size_t file_peek(const char *path, void *out, size_t capacity) {
+    struct stat facts;
+    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file) return 0;
+    size_t size = fread(out, 1, capacity, file);
+    fclose(file);
+    return size;
+}
+
 /* Closes the file. Returns an errno, or zero. */
 static int write_all(int file, const char *bytes, size_t size, bool durable) {
     if (file < 0) return errno;

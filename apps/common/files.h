@@ -8,6 +8,9 @@
 
 /* Appends the file to `out`. */
 pk_status file_read(const char *path, Buffer *out, pk_error *error);
+/* Reads the first bytes of a regular file, and returns how many. A pipe gives none, since its reader would lose them.
+ */
+size_t file_peek(const char *path, void *out, size_t capacity);
 /* Replaces the file atomically, keeping its permissions and any link to it. A pipe or a device is written in place. */
 pk_status file_replace(const char *path, const void *bytes, size_t size, pk_error *error);
 /* Says before long work whether file_replace is bound to fail, or would overwrite `input`, which may be null. */

@@ -1,5 +1,7 @@
 #include "common/recording_file.h"
 
+#include "common/files.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -44,14 +46,8 @@ pk_status recording_stop(RecordingWriter *writer, pk_error *error) {
 }
 
 bool recording_file_detect(const char *path) {
-    /* Looking into a pipe would take its bytes from whoever reads it next. */
-    struct stat facts;
-    FILE *file = !stat(path, &facts) && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file) return false;
     char start[8];
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return pk_recording_detect(start, size);
+    return pk_recording_detect(start, file_peek(path, start, sizeof start));
 }
 
 static pk_status append_rest(pk_recording *recording, FILE *file, const char *path, pk_error *error) {

@@ -6,7 +6,6 @@
 #include "picket/bake.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 static bool show_bake(void *unused, float done) {
     (void)unused;
@@ -16,13 +15,8 @@ static bool show_bake(void *unused, float done) {
 
 /* By its first bytes; failing that by its name, so that a damaged pack is not blamed for being bad YAML. */
 static bool is_pack(const char *path) {
-    char opening[64];
-    struct stat info;
-    FILE *file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file) return false;
-    size_t size = fread(opening, 1, sizeof opening, file);
-    fclose(file);
-    return pk_pack_detect(opening, size) || file_has_extension(path, ".pack");
+    char start[8];
+    return pk_pack_detect(start, file_peek(path, start, sizeof start)) || file_has_extension(path, ".pack");
 }
 
 static pk_status open_pack(const char *path, Scenario *scenario, pk_error *error) {

@@ -35,7 +35,7 @@ void complain(const char *format, ...) {
     print_line("picket: ", message);
 }
 
-void print_problems(const pk_assets *assets) {
+static void print_problems(const pk_assets *assets) {
     pk_problem problem;
     uint32_t count = pk_assets_problem_count(assets);
     for (uint32_t i = 0; i < count; i++)

@@ -6,9 +6,7 @@
 
 /* Prints "picket: " and the message, made safe for a terminal. */
 void complain(const char *format, ...) PK_PRINTF(1, 2);
-/* Prints each problem as "file:line:column: cause". */
-void print_problems(const pk_assets *assets);
-/* Prints the problems if there are any, else the error's message. */
+/* Prints each problem as "file:line:column: cause", or if there are none, the error's message. */
 void print_failure(const pk_assets *assets, const pk_error *error);
 
 /* Seconds since a fixed moment. It has the shape of a pk_clock_fn, and ignores `unused`. */
