@@ -8,6 +8,7 @@
 #define MARCH_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
 #define MARCH_LONGEST_LAG 6.0f
 #define MARCH_CRAWL 0.15f
+#define MARCH_DRESS_DISTANCE 1.0f
 #define MARCH_ASIDE_TIME (2 * TIME_SECOND)
 #define MARCH_STALL_TIME (TIME_SECOND * 3 / 4)
 /* Longer than the mover's own, so that one standstill is reported once. */
@@ -101,6 +102,15 @@ static bool march_gives_up(pk_world *world, Squad *squad, Member *member, float 
     return true;
 }
 
+/* The last steps into a slot may go any way, even backwards. Only they are taken facing the squad's heading, so a node
+ * or the host can turn a member that stands. */
+static void march_dress(pk_world *world, const Squad *squad, uint32_t agent, float distance) {
+    float last_steps = MARCH_DRESS_DISTANCE + world->agents.at[agent].speed * (float)pki_seconds(world->dt);
+    if (!squad->course.moving && distance <= last_steps && pki_move_under_way(pki_move_status(world, agent)) &&
+        !pki_move_holds_facing(world, agent))
+        pki_move_face(pki_main_lane(world), agent, squad->course.heading, false);
+}
+
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
  * leader's speed, and does not run up and wait. */
 static void march_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers) {
@@ -132,6 +142,7 @@ static void march_member(pk_world *world, Squad *squad, Member *member, Straggle
     if (course->moving) order.speed = pki_clamp(course->speed + MARCH_CATCH_UP * lag, body->speed / 20, body->speed);
     bool new_goal = !v3_equal(pki_move_goal(world, agent), order.goal);
     pki_move_to(lane, agent, &order);
+    march_dress(world, squad, agent, distance);
     bool gains = march_gains(world, squad, member, pki_max(distance, pki_move_remaining(world, agent)), new_goal);
     march_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE), gains);
     if (march_gives_up(world, squad, member, distance)) march_note_headway(world, member, order.goal, true, false);

@@ -10,6 +10,7 @@
 #define CROWD_USUAL_RANGE 4.5f
 /* One who is driven outranks everybody, and those with no errand, nobody. */
 #define RANK_OF_THE_DRIVEN 1000.0f
+#define RANK_OF_THE_CRAWLING (-500.0f) /* above one demotion, so that it still gets its turn in a jam */
 #define RANK_OF_THE_RETURNING (-10000.0f)
 #define RANK_OF_THE_IDLE (-1e9f)
 #define RANK_OF_A_DEMOTION 1000.0f
@@ -59,6 +60,13 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t slot) {
     return flags | BODY_SETTLED | (mover->status != PK_MOVE_IDLE || !(flags & BODY_YIELDS) ? BODY_HOLDS : 0);
 }
 
+/* A member that crawls has next to no way to go, and would outrank the very straggler that its squad has slowed for. */
+static float crowd_class(const Agent *agent, const Mover *mover) {
+    if (mover->flags & MOVER_DISPLACED) return RANK_OF_THE_RETURNING;
+    bool in_ranks = mover->owner == MOVE_OWNER_SQUAD && mover->flags & MOVER_GIVES_WAY;
+    return in_ranks && mover->speed > 0 && mover->speed < agent->speed / 3 ? RANK_OF_THE_CRAWLING : 0;
+}
+
 static Body crowd_body(const pk_world *world, uint32_t slot) {
     const Agent *agent = &world->agents.at[slot];
     const Mover *mover = &world->movers->all.at[slot];
@@ -73,8 +81,8 @@ static Body crowd_body(const pk_world *world, uint32_t slot) {
     float speed_squared = v2_dot(body.velocity, body.velocity);
     if (speed_squared > 1.01f * body.top_speed * body.top_speed) body.top_speed = sqrtf(speed_squared);
     if (body.flags & BODY_WALKS)
-        body.rank = (mover->flags & MOVER_DISPLACED ? RANK_OF_THE_RETURNING : 0) -
-                    (float)mover->demotions * RANK_OF_A_DEMOTION - pki_mover_remaining(mover, agent->position);
+        body.rank = crowd_class(agent, mover) - (float)mover->demotions * RANK_OF_A_DEMOTION -
+                    pki_mover_remaining(mover, agent->position);
     if (mover->flags & MOVER_PUSHED) body.rank = pki_max(body.rank, mover->rank);
     return body;
 }

@@ -38,6 +38,7 @@ void pki_move_stop(Lane *lane, uint32_t slot, MoveOwner owner);
  * it walks again, unless this is repeated every time it thinks, or `hold` is set. */
 bool pki_move_face(Lane *lane, uint32_t slot, float facing, bool hold);
 void pki_move_face_ahead(pk_world *world, uint32_t slot);
+bool pki_move_holds_facing(const pk_world *world, uint32_t slot);
 /* An idle agent steps aside for others if it has a brain, which the test tells, or if it is set to give way. */
 typedef bool (*BrainTestFn)(const pk_world *world, uint32_t slot);
 void pki_move_set_brain_test(pk_world *world, BrainTestFn has_brain);

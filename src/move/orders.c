@@ -97,6 +97,10 @@ void pki_move_face_ahead(pk_world *world, uint32_t slot) {
     mover->face_for = 0;
 }
 
+bool pki_move_holds_facing(const pk_world *world, uint32_t slot) {
+    return world->movers->all.at[slot].flags & MOVER_HOLDS_FACING;
+}
+
 void pki_move_set_brain_test(pk_world *world, BrainTestFn has_brain) {
     world->movers->has_brain = has_brain;
 }

@@ -84,6 +84,21 @@ static void at_rest_the_heading_is_kept_while_a_brain_looks_about(void **state) 
     assert_true(field_manned(-2, 8) && field_manned(2, 8));
 }
 
+static void members_reach_their_slots_facing_the_heading(void **state) {
+    (void)state;
+    field_open(LED(3));
+    assert_ok(pk_agent_face(field.world, field_agent("s.3"), 10));
+    assert_ok(pk_squad_set_intent(field.world, field.squad, NULL, NULL, &(float){150}));
+    field_run(3);
+    assert_near(test_pose(field.world, field_agent("s.1")).facing, 150, 0.01);
+    assert_near(test_pose(field.world, field_agent("s.2")).facing, 150, 0.01);
+    assert_near(test_pose(field.world, field_agent("s.3")).facing, 10, 0.01);
+
+    assert_ok(pk_agent_set_facing(field.world, field_agent("s.1"), 300));
+    field_run(4);
+    assert_near(test_pose(field.world, field_agent("s.1")).facing, 300, 0.01);
+}
+
 static void a_loss_moves_few(void **state) {
     (void)state;
     field_open(LED(9) "timeline: [{t: 0.5, agent: s.2, remove: true}]");
@@ -269,6 +284,7 @@ int main(void) {
         cmocka_unit_test(a_leader_that_is_only_placed_is_followed),
         cmocka_unit_test(on_an_about_turn_nobody_crosses_the_leader),
         cmocka_unit_test(at_rest_the_heading_is_kept_while_a_brain_looks_about),
+        cmocka_unit_test(members_reach_their_slots_facing_the_heading),
         cmocka_unit_test(a_loss_moves_few),
         cmocka_unit_test(a_dead_leader_is_succeeded_and_the_order_stands),
         cmocka_unit_test(an_empty_squad_is_legal_and_can_be_joined),

@@ -99,7 +99,7 @@ static void a_ring_makes_do_when_its_leader_blocks_the_corridor(void **state) {
 static void a_player_who_turns_back_in_a_corridor_is_not_held_up(void **state) {
     (void)state;
     field_open("%s" WEDGE "agents: [{name: p, speed: 6, at: [8, 7.75], facing: 90}]\nsquads: [{name: s, leader: p, "
-                          "formation: f, members: {t: 9}}]\n"
+               "formation: f, members: {t: 9}}]\n"
                "timeline: [{t: 0, agent: p, move_to: [28, 7.75]}, {t: 8, agent: p, move_to: [4, 7.75]}]",
                corridor_level());
     field_run(13);
@@ -171,12 +171,30 @@ static void slots_work_with_the_hosts_navigation_and_movement(void **state) {
     }
 }
 
+/* The ring is split by the end of a low wall, and one who is in step crawls just where the last must come round. */
+static void a_member_who_waits_does_not_hold_up_the_straggler(void **state) {
+    (void)state;
+    char rows[1024] = "", *at = rows;
+    for (int row = 0; row < 19; row++) {
+        bool wall = row >= 5 && row < 8, block = row >= 8 && row < 11;
+        at += sprintf(at, "    .....%s...%c......\n", block ? "#####" : ".....", wall ? '=' : '.');
+    }
+    field_open("level:\n  grid: |\n%s"
+               "types: {t: {speed: 3}}\nformations: {f: {shape: circle, per_ring: 6, radius: 2}}\n"
+               "squads: [{name: s, at: [8, 14], facing: 70, formation: f, members: {t: 6},\n"
+               "          patrol: [[16, 11], [11, 4], [2.5, 4.5], [2.5, 13], [8, 14]]}]\n",
+               rows);
+    field_run(60);
+    assert_int_equal(field_count(PK_EVENT_STUCK, NULL, NULL), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wedge_files_through_a_corridor_and_forms_again),
         cmocka_unit_test(a_squad_halted_in_a_corridor_stands_still_in_file),
         cmocka_unit_test(a_ring_makes_do_when_its_leader_blocks_the_corridor),
         cmocka_unit_test(a_player_who_turns_back_in_a_corridor_is_not_held_up),
+        cmocka_unit_test(a_member_who_waits_does_not_hold_up_the_straggler),
         cmocka_unit_test(a_stuck_member_is_reported_and_left_behind),
         cmocka_unit_test(slots_work_with_the_hosts_navigation_and_movement),
     };
