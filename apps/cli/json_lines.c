@@ -44,7 +44,8 @@ static void put_awareness(Buffer *out, const pk_event *event, const char *target
 }
 
 static void put_combat(Buffer *out, const pk_event *event, const char *target) {
-    if (strcmp(event->name, "shot") != 0) put_text(out, "by", target);
+    if (target || strcmp(event->name, "hit") == 0 || strcmp(event->name, "death") == 0) put_text(out, "by", target);
+    if (*event->text) put_text(out, "text", event->text);
     if (strcmp(event->name, "hit") == 0) {
         put_number(out, "damage", event->value);
         put_bool(out, "shielded", event->detail);

@@ -7,6 +7,7 @@
 /* Above a low wall and below a lintel. */
 #define HAND_HEIGHT 1.4f
 #define STONE_SPEED 12.0f
+#define CORNER_GRACE 0.5f
 
 /* How far the player's hand, or a stone, gets towards a place. */
 static float clear_distance(const Game *game, pk_vec3 from, pk_vec3 to) {
@@ -129,6 +130,27 @@ static void command_squad(const Game *game, const Controls *controls, pk_vec3 ai
     }
 }
 
+static bool can_walk(const Game *game, pk_vec3 from, pk_vec3 way, pk_walk *walk) {
+    pk_vec3 to = plan_add(from, way);
+    return pk_navmesh_walk_ray(game->world, &from, &to, walk, sizeof *walk) == PK_OK && walk->result == PK_ANSWER_CLEAR;
+}
+
+/* Keys give only eight directions, so a player who walks straight into the very edge of a doorway is let round it. */
+static pk_vec3 round_corner(const Game *game, pk_vec3 from, pk_vec3 move) {
+    pk_vec3 ahead = plan_resize(move, 1);
+    pk_walk walk = {0};
+    if (can_walk(game, from, plan_resize(ahead, 0.1f), &walk) ||
+        walk.normal.x * ahead.x + walk.normal.z * ahead.z > -0.9f)
+        return move;
+    for (int side = -1; side <= 1; side += 2) {
+        pk_vec3 aside = {-ahead.z * (float)side, 0, ahead.x * (float)side};
+        if (can_walk(game, from, plan_resize(aside, CORNER_GRACE), &walk) &&
+            can_walk(game, walk.end, plan_resize(ahead, CORNER_GRACE), &walk))
+            return plan_add(ahead, aside);
+    }
+    return move;
+}
+
 void player_act(Game *game, const Controls *controls) {
     const Rules *rules = &game->rules;
     land_stone(game);
@@ -138,7 +160,7 @@ void player_act(Game *game, const Controls *controls) {
     bool runs = controls->run && rules->abilities & CAN_RUN, armed = rules->abilities & CAN_SHOOT;
     bool crouches = controls->crouch && rules->abilities & CAN_CROUCH && !runs;
     float pace = runs ? rules->run_pace : crouches ? rules->crouch_pace : 1;
-    pk_vec3 velocity = plan_resize(controls->move, player.speed * pace);
+    pk_vec3 velocity = plan_resize(round_corner(game, player.position, controls->move), player.speed * pace);
     pk_vec3 aim = {controls->aim.x, player.position.y, controls->aim.z};
     pk_agent_set_crouched(game->world, game->player, crouches);
     pk_sandbox_drive(game->sandbox, game->player, &velocity, armed ? &aim : NULL);

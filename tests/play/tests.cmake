@@ -1,0 +1,5 @@
+target_link_libraries(play_support PUBLIC picket_game)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(X11 REQUIRED IMPORTED_TARGET x11)
+target_link_libraries(play_support PUBLIC PkgConfig::JANSSON PkgConfig::X11)
+add_dependencies(play_window picket_cli)
