@@ -41,7 +41,7 @@ install(DIRECTORY docs examples TYPE DOC)
 if(PICKET_TOOLS)
   picket_install_pkg_config(picket-text "Picket's asset files" "picket yaml-0.1" "-lpicket-text")
   install(TARGETS picket_cli)
-  install(DIRECTORY content DESTINATION ${CMAKE_INSTALL_DATADIR}/picket)
+  install(DIRECTORY content schema DESTINATION ${CMAKE_INSTALL_DATADIR}/picket)
 endif()
 
 set(CPACK_GENERATOR TGZ)

@@ -160,7 +160,8 @@ typedef struct pk_schema {
 typedef uint32_t pk_schema_part;
 enum {
     PK_SCHEMA_FILE, /* the top-level sections that the core compiles */
-    PK_SCHEMA_TYPE  /* the keys of a type */
+    PK_SCHEMA_TYPE, /* the keys of a type */
+    PK_SCHEMA_NODE  /* one schema for each kind of node that is not an action: its kind, then its options */
 };
 
 /* For editors: the core's keys of a part, spread over several schemas. Null past the last. */

@@ -86,6 +86,9 @@ PK_API pk_status pk_agent_get_considerations(const pk_world *world, pk_agent_id 
 /* What a consideration of the action at `node` gives for the input `x`, from 0 to 1. */
 PK_API pk_status pk_tree_evaluate_curve(const pk_world *world, uint32_t tree, uint32_t node, uint32_t consideration,
                                         float x, float *out);
+/* For editors: what the item `curve`, written as in a file, gives for each of `inputs`, before it is clamped to 0..1.
+ * It needs no world. What is wrong with the curve becomes a problem of `assets`, and gives PK_ERROR_ASSETS. */
+PK_API pk_status pk_curve_sample(pk_assets *assets, pk_item curve, const float *inputs, float *outputs, uint32_t count);
 
 #ifdef __cplusplus
 }

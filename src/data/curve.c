@@ -1,5 +1,8 @@
 #include "data/curve.h"
 
+#include "base/document_private.h"
+#include "picket/utility.h"
+
 typedef enum CurveShape {
     CURVE_LINEAR,
     CURVE_POWER,
@@ -161,6 +164,16 @@ static const CurvePiece *curve_pieces(Arena *arena, const Curve *curve) {
         pieces[key - keys] = key == last ? (CurvePiece){key->x, 1, key->y, 0}
                                          : (CurvePiece){key->x, key[1].x - key->x, key->y, key[1].y - key->y};
     return pieces;
+}
+
+pk_status pk_curve_sample(pk_assets *assets, pk_item curve, const float *inputs, float *outputs, uint32_t count) {
+    if (!assets || !curve || (count && (!inputs || !outputs))) return PK_ERROR_ARGUMENT;
+    Arena arena = {assets->arena.allocator};
+    const Curve *compiled = pki_curve_compile(assets, &arena, curve);
+    for (uint32_t i = 0; compiled && i < count; i++) outputs[i] = pki_curve_at(compiled, inputs[i]);
+    pk_status status = compiled ? PK_OK : arena.failed ? PK_ERROR_MEMORY : PK_ERROR_ASSETS;
+    pki_arena_free(&arena);
+    return status;
 }
 
 typedef struct ConsiderationKeys {

@@ -13,7 +13,8 @@ enum {
 };
 
 static const pk_key decide_section_keys[] = {
-    {"trees", PK_KEY_NAMED, .description = "Behaviour trees: each a node, or `parameters` and `do`."},
+    {"trees", PK_KEY_NAMED, .description = "Behaviour trees: each a node, or `parameters` and `do`.",
+     .nested = &pki_tree_schema},
     {"utility", PK_KEY_NAMED, .description = "Utility sets.", .nested = &pki_utility_schema},
 };
 const pk_schema pki_decide_sections = PK_SCHEMA("file", decide_section_keys);

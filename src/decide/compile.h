@@ -66,7 +66,7 @@ bool pki_expr_reads_target(const Expr *expr);
 
 /* compile_utility.c */
 
-extern const pk_schema pki_utility_schema;
+extern const pk_schema pki_tree_schema, pki_utility_schema;
 /* Fills in a NODE_UTILITY and adds its actions. */
 void pki_compile_utility(TreeBuilder *builder, uint32_t at, pk_item definition, const char *name, NodeSite site);
 

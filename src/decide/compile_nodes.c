@@ -15,7 +15,7 @@ typedef struct NodeSyntax {
     const char *name;
     NodeKind kind;
     void (*read)(TreeBuilder *builder, const NodeText *text);
-    const char *options[2];
+    pk_schema keys;
 } NodeSyntax;
 
 static Node *node_of_text(const TreeBuilder *builder, const NodeText *text) {
@@ -121,11 +121,16 @@ static void read_children(TreeBuilder *builder, const NodeText *text) {
     read_list(builder, text, text->value);
 }
 
+static const pk_key parallel_node_keys[] = {
+    {"parallel", PK_KEY_LIST, .description = "Runs all its children at once."},
+    {"until", PK_KEY_WORD, 0, "all", "`all` ends when all succeed or one fails; `any` ends with the first to end.",
+     .words = "all|any"},
+};
+
 static void read_parallel(TreeBuilder *builder, const NodeText *text) {
-    static const pk_key until_key = {"until", PK_KEY_WORD, .words = "all|any"};
     pk_item until = node_option(builder, text, "until");
     uint32_t any = 0;
-    if (until) pk_item_read_key(builder->assets, until, &until_key, &any);
+    if (until) pk_item_read_key(builder->assets, until, &parallel_node_keys[1], &any);
     node_of_text(builder, text)->until_any = any;
     node_of_text(builder, text)->label = any ? "any" : "all";
     read_children(builder, text);
@@ -139,7 +144,7 @@ typedef struct BranchKeys {
 static const pk_key branch_keys[] = {
     PK_KEY(BranchKeys, name, TEXT, NULL, "What explanations and the studio call it."),
     PK_KEY(BranchKeys, when, EXPRESSION, NULL, "Without one, the branch always holds."),
-    {"do", PK_KEY_NODE, offsetof(BranchKeys, body), .flags = PK_KEY_REQUIRED},
+    {"do", PK_KEY_NODE, offsetof(BranchKeys, body), .description = "What the branch runs.", .flags = PK_KEY_REQUIRED},
 };
 static const pk_schema branch_schema = PK_SCHEMA("branch of a selector", branch_keys);
 
@@ -234,31 +239,88 @@ static void read_utility(TreeBuilder *builder, const NodeText *text) {
     if (definition) pki_compile_utility(builder, text->at, definition, name, site);
 }
 
+#define NODE_BODY_KEY                                                                                                  \
+    { "do", PK_KEY_NODE, .description = "Its child.", .flags = PK_KEY_REQUIRED }
+
+/* The first key of each is the kind itself, and the others are its options. */
+static const pk_key sequence_node_keys[] = {
+    {"sequence", PK_KEY_LIST, .description = "Runs its children in order until one fails."}};
+static const pk_key fallback_node_keys[] = {
+    {"fallback", PK_KEY_LIST, .description = "Runs its children in order until one succeeds."}};
+static const pk_key selector_node_keys[] = {{"selector", PK_KEY_LIST,
+                                             .description = "On every tick, runs the first branch that holds.",
+                                             .nested = &branch_schema}};
+static const pk_key random_node_keys[] = {{"random", PK_KEY_LIST, .description = "Runs one child, chosen on entry."}};
+static const pk_key if_node_keys[] = {
+    {"if", PK_KEY_EXPRESSION, .description = "Tests once, on entry. A missing branch succeeds."},
+    {"then", PK_KEY_NODE, .description = "What runs if the test holds."},
+    {"else", PK_KEY_NODE, .description = "What runs if it does not."}};
+static const pk_key while_node_keys[] = {
+    {"while", PK_KEY_EXPRESSION, .description = "Runs its child again while the test holds."}, NODE_BODY_KEY};
+static const pk_key repeat_node_keys[] = {
+    {"repeat", PK_KEY_EXPRESSION, .description = "So many rounds, or `forever`, unless one fails."}, NODE_BODY_KEY};
+static const pk_key retry_node_keys[] = {
+    {"retry", PK_KEY_EXPRESSION, .description = "So many tries, or `forever`, until one succeeds."}, NODE_BODY_KEY};
+static const pk_key timeout_node_keys[] = {
+    {"timeout", PK_KEY_EXPRESSION, .description = "Aborts its child and fails after so many seconds."}, NODE_BODY_KEY};
+static const pk_key cooldown_node_keys[] = {
+    {"cooldown", PK_KEY_EXPRESSION, .description = "Fails for so many seconds after its child ends."}, NODE_BODY_KEY};
+static const pk_key invert_node_keys[] = {
+    {"invert", PK_KEY_NODE, .description = "Swaps its child's success and failure."}};
+static const pk_key succeed_node_keys[] = {
+    {"succeed", PK_KEY_NODE, .description = "Succeeds when its child ends; at once if it has none."}};
+static const pk_key fail_node_keys[] = {
+    {"fail", PK_KEY_NODE, .description = "Fails when its child ends; at once if it has none."}};
+static const pk_key wait_node_keys[] = {{"wait", PK_KEY_EXPRESSION, .description = "Succeeds after so many seconds."}};
+static const pk_key wait_forever_node_keys[] = {
+    {"wait_forever", PK_KEY_ANY, .description = "Runs until it is aborted."}};
+static const pk_key wait_until_node_keys[] = {
+    {"wait_until", PK_KEY_EXPRESSION, .description = "Succeeds when the test holds."}};
+static const pk_key wait_while_node_keys[] = {
+    {"wait_while", PK_KEY_EXPRESSION, .description = "Succeeds when the test no longer holds."}};
+static const pk_key check_node_keys[] = {
+    {"check", PK_KEY_EXPRESSION, .description = "Succeeds if the test holds, and fails if not."}};
+static const pk_key set_node_keys[] = {
+    {"set", PK_KEY_NAMED, .description = "Gives values to board keys and properties."}};
+static const pk_key log_node_keys[] = {{"log", PK_KEY_TEXT, .description = "Makes a `log` event."}};
+static const pk_key tree_node_keys[] = {
+    {"tree", PK_KEY_NAME, .description = "Runs a subtree. Its parameters stand beside it.", .words = "trees"}};
+static const pk_key utility_node_keys[] = {{"utility", PK_KEY_ANY,
+                                            .description = "Runs a utility set: its name, or the set itself.",
+                                            .words = "utility", .nested = &pki_utility_schema}};
+
+#define NODE_SYNTAX(word, kind, read)                                                                                  \
+    { #word, kind, read, PK_SCHEMA(#word, word##_node_keys) }
+
 static const NodeSyntax node_syntaxes[] = {
-    {"sequence", NODE_SEQUENCE, read_children},
-    {"fallback", NODE_FALLBACK, read_children},
-    {"selector", NODE_SELECTOR, read_selector},
-    {"random", NODE_RANDOM, read_children},
-    {"parallel", NODE_PARALLEL, read_parallel, {"until"}},
-    {"if", NODE_IF, read_if, {"then", "else"}},
-    {"while", NODE_WHILE, read_while, {"do"}},
-    {"repeat", NODE_REPEAT, read_counted, {"do"}},
-    {"retry", NODE_RETRY, read_counted, {"do"}},
-    {"timeout", NODE_TIMEOUT, read_timed, {"do"}},
-    {"cooldown", NODE_COOLDOWN, read_timed, {"do"}},
-    {"invert", NODE_INVERT, read_child},
-    {"succeed", NODE_SUCCEED, read_optional_child},
-    {"fail", NODE_FAIL, read_optional_child},
-    {"wait", NODE_WAIT, read_seconds},
-    {"wait_forever", NODE_WAIT_FOREVER, read_nothing},
-    {"wait_until", NODE_WAIT_UNTIL, read_test},
-    {"wait_while", NODE_WAIT_WHILE, read_test},
-    {"check", NODE_CHECK, read_test},
-    {"set", NODE_SET, read_set},
-    {"log", NODE_LOG, read_log},
-    {"tree", NODE_SUBTREE, read_subtree},
-    {"utility", NODE_UTILITY, read_utility},
+    NODE_SYNTAX(sequence, NODE_SEQUENCE, read_children),
+    NODE_SYNTAX(fallback, NODE_FALLBACK, read_children),
+    NODE_SYNTAX(selector, NODE_SELECTOR, read_selector),
+    NODE_SYNTAX(random, NODE_RANDOM, read_children),
+    NODE_SYNTAX(parallel, NODE_PARALLEL, read_parallel),
+    NODE_SYNTAX(if, NODE_IF, read_if),
+    NODE_SYNTAX(while, NODE_WHILE, read_while),
+    NODE_SYNTAX(repeat, NODE_REPEAT, read_counted),
+    NODE_SYNTAX(retry, NODE_RETRY, read_counted),
+    NODE_SYNTAX(timeout, NODE_TIMEOUT, read_timed),
+    NODE_SYNTAX(cooldown, NODE_COOLDOWN, read_timed),
+    NODE_SYNTAX(invert, NODE_INVERT, read_child),
+    NODE_SYNTAX(succeed, NODE_SUCCEED, read_optional_child),
+    NODE_SYNTAX(fail, NODE_FAIL, read_optional_child),
+    NODE_SYNTAX(wait, NODE_WAIT, read_seconds),
+    NODE_SYNTAX(wait_forever, NODE_WAIT_FOREVER, read_nothing),
+    NODE_SYNTAX(wait_until, NODE_WAIT_UNTIL, read_test),
+    NODE_SYNTAX(wait_while, NODE_WAIT_WHILE, read_test),
+    NODE_SYNTAX(check, NODE_CHECK, read_test),
+    NODE_SYNTAX(set, NODE_SET, read_set),
+    NODE_SYNTAX(log, NODE_LOG, read_log),
+    NODE_SYNTAX(tree, NODE_SUBTREE, read_subtree),
+    NODE_SYNTAX(utility, NODE_UTILITY, read_utility),
 };
+
+const pk_schema *pki_node_schema_at(uint32_t index) {
+    return index < PK_COUNT(node_syntaxes) ? &node_syntaxes[index].keys : NULL;
+}
 
 static bool callable_has_children(const Callable *callable) {
     return callable->form == CALL_DECORATOR || callable->form == CALL_COMPOSITE;
@@ -347,7 +409,7 @@ static const char *option_name(const TreeBuilder *builder, pk_item node, NodeMea
     if (meaning.syntax->kind == NODE_SUBTREE)
         return pk_item_get_text(builder->assets,
                                 pk_item_key_at(builder->assets, called_parameters(builder, node), index));
-    return index < PK_COUNT(meaning.syntax->options) ? meaning.syntax->options[index] : NULL;
+    return index + 1 < meaning.syntax->keys.key_count ? meaning.syntax->keys.keys[index + 1].name : NULL;
 }
 
 static bool is_option(const TreeBuilder *builder, pk_item node, NodeMeaning meaning, const char *key,

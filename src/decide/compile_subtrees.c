@@ -28,10 +28,10 @@ typedef struct DefinitionKeys {
 
 static const pk_key definition_keys[] = {
     PK_KEY(DefinitionKeys, parameters, NAMED, NULL, "Each one's type or default.", .nested = &parameter_schema),
-    {"do", PK_KEY_NODE, offsetof(DefinitionKeys, body), .flags = PK_KEY_REQUIRED},
+    {"do", PK_KEY_NODE, offsetof(DefinitionKeys, body), .description = "The tree itself.", .flags = PK_KEY_REQUIRED},
     PK_KEY(DefinitionKeys, description, TEXT, NULL, "For the studio."),
 };
-static const pk_schema definition_schema = PK_SCHEMA("tree", definition_keys);
+const pk_schema pki_tree_schema = PK_SCHEMA("tree", definition_keys);
 
 pk_item pki_tree_parameters(const pk_assets *assets, pk_item definition) {
     pk_item parameters = pk_item_get(assets, definition, "parameters");
@@ -100,7 +100,7 @@ void pki_compile_tree_body(TreeBuilder *builder, pk_item definition, const char 
                      pk_item_get(assets, definition, "do");
     if (described || pk_item_get(assets, definition, "parameters")) {
         keys.body = 0;
-        pk_item_read(assets, definition, &definition_schema, &keys, NULL, 0);
+        pk_item_read(assets, definition, &pki_tree_schema, &keys, NULL, 0);
     }
     uint32_t count = pk_item_count(assets, keys.parameters);
     if (count > MOST_TREE_PARAMETERS) {

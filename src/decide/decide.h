@@ -24,6 +24,9 @@ typedef void (*TargetsFn)(Context *context, float range, TargetScan *scan);
 /* Declares `for_each: name`, from the `create` of a module after this one. `type` is PK_TYPE_AGENT or PK_TYPE_LINK. */
 bool pki_declare_targets(pk_world *world, const char *name, pk_type type, TargetsFn list, const char *description);
 
+/* The keys of each built-in kind of node. Null past the last. */
+const pk_schema *pki_node_schema_at(uint32_t index);
+
 /* The def that a DECLARATION_NODE whose variant is not zero was registered with. It points into the declaration. */
 void pki_node_describe(const Declaration *declaration, pk_node_def *out);
 

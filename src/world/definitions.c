@@ -1,6 +1,7 @@
 /* Compiling assets into definitions, and swapping them under a running world. */
 #include "world/world_private.h"
 
+#include "decide/decide.h"
 #include "world/manifest.h"
 
 static const pk_key world_section_keys[] = {
@@ -18,6 +19,7 @@ static const char *const others_sections[] = {"picket",   "include",   "descript
                                               "timeline", "expect",    "stand_ins"};
 
 const pk_schema *pk_schema_get(pk_schema_part part, uint32_t index) {
+    if (part == PK_SCHEMA_NODE) return pki_node_schema_at(index);
     if (part > PK_SCHEMA_TYPE) return NULL;
     if (!index) return part == PK_SCHEMA_TYPE ? &pki_type_schema : &world_sections;
     for (uint32_t i = 0; i < MODULE_COUNT; i++) {
