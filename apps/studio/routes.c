@@ -1,5 +1,7 @@
 #include "studio/routes.h"
 
+#include "studio/edit.h"
+
 #include <civetweb.h>
 #include <stdarg.h>
 #include <string.h>
@@ -15,6 +17,12 @@ static const Route routes[] = {
     {"GET", "agent", answer_agent, .needs_run = true},
     {"GET", "tree", answer_tree, .needs_run = true},
     {"GET", "scores", answer_scores, .needs_run = true},
+    {"GET", "texts", answer_texts},
+    {"POST", "drafts", answer_drafts},
+    {"POST", "save", answer_save},
+    {"GET", "vocabulary", answer_vocabulary},
+    {"POST", "curve-samples", answer_curve_samples},
+    {"GET", "formation-slots", answer_formation_slots, .needs_run = true},
 };
 
 const Route *route_find(const char *name) {

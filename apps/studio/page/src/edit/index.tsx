@@ -1,3 +1,81 @@
-import type { EditMode } from '../extension';
+// Edit mode: inspectors and a text editor in the side panel, and their handles on the map.
+import type { EditMode, Projection } from '../extension';
+import { ConeHandles } from './ConeHandles';
+import { PlaceHandles } from './PlaceHandles';
+import { SensorInspector } from './SensorInspector';
+import { SlotHandles } from './SlotHandles';
+import { SquadInspector } from './SquadInspector';
+import { TextEditor } from './TextEditor';
+import { Toolbar } from './Toolbar';
+import { UtilityInspector } from './UtilityInspector';
+import './edit.css';
+import { type EditTab, showText, useFocus } from './focus';
+import { type Project, useProject } from './project';
+import { fileName, useSession } from './session';
 
-export const editMode = null as EditMode | null;
+const TABS = {
+  sensors: { title: 'Sensors', View: SensorInspector },
+  utility: { title: 'Utility', View: UtilityInspector },
+  squads: { title: 'Squads', View: SquadInspector },
+  text: { title: 'Text', View: TextEditor },
+};
+
+function Content({ tab, project }: { tab: EditTab; project: Project }) {
+  const ready = useSession((state) => state.vocabulary !== null);
+  const { View } = TABS[tab];
+  const { broken } = project;
+  if (!ready) return <p className="empty">Reading the files…</p>;
+  if (!broken || tab === 'text') return <View project={project} />;
+  return (
+    <p className="empty">
+      {fileName(broken.path)} is not valid YAML.{' '}
+      <button className="link" onClick={() => showText(broken.path)}>
+        Mend its text
+      </button>
+    </p>
+  );
+}
+
+function Panel() {
+  const tab = useFocus((state) => state.tab);
+  const project = useProject();
+  const { path, stock } = project.opened.file;
+  return (
+    <div className="edit-panel">
+      <div className="tabs" role="tablist">
+        {Object.entries(TABS).map(([name, { title }]) => (
+          <button
+            key={name}
+            role="tab"
+            aria-selected={name === tab}
+            onClick={() => useFocus.setState({ tab: name as EditTab })}
+          >
+            {title}
+          </button>
+        ))}
+      </div>
+      {stock && path && (
+        <p className="edit-notice">
+          A stock scenario is read-only. To change a copy, run{' '}
+          <code>picket new DIR --from {path.slice('stock:'.length)}</code>
+        </p>
+      )}
+      <Content tab={tab} project={project} />
+    </div>
+  );
+}
+
+function Overlay({ projection }: { projection: Projection }) {
+  const tab = useFocus((state) => state.tab);
+  const project = useProject();
+  if (project.broken || project.opened.file.stock) return null;
+  return (
+    <g className="edit-overlay">
+      <PlaceHandles project={project} projection={projection} />
+      {tab === 'sensors' && <ConeHandles project={project} projection={projection} />}
+      {tab === 'squads' && <SlotHandles project={project} projection={projection} />}
+    </g>
+  );
+}
+
+export const editMode: EditMode = { Toolbar, Panel, Overlay };

@@ -1,0 +1,21 @@
+/* The requests of edit mode. The shapes of their answers are in page/src/edit/. */
+#ifndef APPS_STUDIO_EDIT_H
+#define APPS_STUDIO_EDIT_H
+
+#include "studio/routes.h"
+
+/* The opened file and all that it includes, in the order in which they are laid over one another. */
+void answer_texts(Request *request);
+/* Takes {drafts: {PATH: TEXT}} as all the unsaved work, runs the scenario as far as `t`, and gives the status. */
+void answer_drafts(Request *request);
+/* Takes {files: [{path, text, version}]}. Nothing is written unless each file on the disk is still at its version. */
+void answer_save(Request *request);
+
+/* The JSON Schema and the manifest of the open scenario. */
+void answer_vocabulary(Request *request);
+/* Takes {curve: TEXT, inputs: [...]}, and gives the curve's outputs, or null if it is wrong. */
+void answer_curve_samples(Request *request);
+/* The [right, forward] of `count` slots of `formation`, or null if the last good run has none of that name. */
+void answer_formation_slots(Request *request);
+
+#endif

@@ -1,0 +1,204 @@
+// The open files as one document, whose parts can be read and changed where they are written.
+import { useMemo } from 'react';
+import type { Problem } from '../api';
+import { plainText } from './line-ends';
+import { type Layer, asOneStep, change, fail, textOf, useSession } from './session';
+import { appendItem, copyDefinition, removeValue, renameKey, setValue, swapItems, wrapInList } from './yaml-edit';
+import { type Parsed, type Path, findKey, parse, startOf } from './yaml-read';
+import { type Value, isRecord, writeInline } from './yaml-write';
+
+interface File {
+  path: string;
+  stock: boolean;
+  parsed: Parsed;
+}
+
+/** A place in one file. It need not hold anything yet. */
+export class Item {
+  constructor(
+    readonly project: Project,
+    readonly file: File,
+    readonly path: Path,
+    readonly value: Value | undefined,
+  ) {}
+
+  get id(): string {
+    return JSON.stringify(this.path);
+  }
+
+  get key(): string {
+    return String(this.path.at(-1));
+  }
+
+  get exists(): boolean {
+    return this.value !== undefined && this.value !== null && this.value !== '';
+  }
+
+  /** A scalar as it is, and anything else on one line. */
+  get text(): string {
+    return !this.exists ? '' : typeof this.value === 'string' ? this.value : writeInline(this.value ?? '', 'flow');
+  }
+
+  get word(): string {
+    return this.text.toLowerCase();
+  }
+
+  get isList(): boolean {
+    return Array.isArray(this.value);
+  }
+
+  number(otherwise: number): number {
+    return this.exists && Number.isFinite(Number(this.text)) ? Number(this.text) : otherwise;
+  }
+
+  /** Null unless it is a list of numbers. */
+  numbers(): number[] | null {
+    const all = this.items().map((item) => item.number(NaN));
+    return all.length && all.every(Number.isFinite) ? all : null;
+  }
+
+  get(key: string): Item {
+    const keys = isRecord(this.value) ? Object.keys(this.value) : [];
+    const found = keys[findKey(keys, key)];
+    const value = isRecord(this.value) && found !== undefined ? this.value[found] : undefined;
+    return new Item(this.project, this.file, [...this.path, key], value);
+  }
+
+  items(): Item[] {
+    const list = Array.isArray(this.value) ? this.value : [];
+    return list.map((value, index) => new Item(this.project, this.file, [...this.path, index], value));
+  }
+
+  entries(): Item[] {
+    const entries = isRecord(this.value) ? Object.entries(this.value) : [];
+    return entries.map(([key, value]) => new Item(this.project, this.file, [...this.path, key], value));
+  }
+
+  /** Where its value starts in the text. */
+  get offset(): number | undefined {
+    const node = this.file.parsed.find(this.path)?.node;
+    return node ? startOf(node) : undefined;
+  }
+
+  /** What the loader says of it: of anything inside it too, unless `alone`. */
+  problem(problems: Problem[], alone = false): string | undefined {
+    const { parsed, path } = this.file;
+    const spot = problems.length ? parsed.find(this.path) : undefined;
+    if (!spot?.node) return undefined;
+    const start = startOf(alone ? spot.node : (spot.entry?.key ?? spot.node));
+    const end = alone ? start : parsed.endOf(spot.node);
+    return problems.find(({ file, line, column }) => {
+      const at = file === path ? parsed.offsetOf(line, column) : -1;
+      return at >= start && at <= end;
+    })?.message;
+  }
+
+  set = (value: Value) => this.edit((text) => setValue(text, this.path, value));
+  remove = () => this.edit((text) => removeValue(text, this.path));
+  append = (value: Value) => this.edit((text) => appendItem(text, this.path, value));
+  swap = (first: number, second: number) => this.edit((text) => swapItems(text, this.path, first, second));
+  rename = (key: string) => this.edit((text) => renameKey(text, this.path, key));
+  wrap = () => this.edit((text) => wrapInList(text, this.path));
+  /** Copies the stock definition that it is part of into the opened file. */
+  adopt = () => this.edit((text) => text);
+
+  insert(index: number, value: Value) {
+    asOneStep(() => {
+      this.append(value);
+      for (let at = this.items().length; at > index; at--) this.swap(at, at - 1);
+    });
+  }
+
+  private edit(transform: (text: string) => string) {
+    const { opened } = this.project;
+    const target = this.file.stock ? opened.file : this.file;
+    if (target.stock)
+      return fail('A stock scenario cannot be changed. Start from a copy with `picket new DIR --from NAME`.');
+    let text = textOf(target.path);
+    if (this.file.stock) {
+      const definition = this.path.slice(0, 2);
+      const [section, name] = definition;
+      if (typeof name !== 'string') return fail(`The ${section} of ${this.file.path} cannot be changed from here.`);
+      const { value = null } = this.project.rootOf(this.file).get(String(section)).get(name);
+      if (!parse(text).find(definition)) text = copyDefinition(text, this.file.parsed.text, definition, value);
+    }
+    const edited = transform(text);
+    if (parse(edited).value === undefined) fail('This change would break the YAML around it. Make it in the text.');
+    else change(target.path, edited);
+  }
+}
+
+export class Project {
+  readonly files: File[];
+  /** The top of the file that the studio was started on. */
+  readonly opened: Item;
+
+  constructor(layers: Layer[], drafts: Record<string, string>) {
+    this.files = layers.map(({ path, stock, text }) => ({
+      path,
+      stock,
+      parsed: parse(drafts[path] ?? plainText(text ?? '')),
+    }));
+    this.opened = this.rootOf(this.files.at(-1) ?? { path: '', stock: true, parsed: parse('') });
+  }
+
+  rootOf(file: File): Item {
+    return new Item(this, file, [], file.parsed.value);
+  }
+
+  /** A file that is not YAML at present. */
+  get broken(): File | undefined {
+    return this.files.find(({ parsed }) => parsed.value === undefined);
+  }
+
+  /** The definitions of a section. As in the loader, a later file's replace those of the same name. */
+  definitions(section: string): Item[] {
+    const all = this.files.flatMap((file) => this.rootOf(file).get(section).entries());
+    return [...new Map(all.map((item) => [item.key, item])).values()];
+  }
+
+  definition(section: string, name: string): Item | undefined {
+    return this.definitions(section).find(({ key }) => key === name);
+  }
+
+  names(section: string): string[] {
+    return this.definitions(section).map(({ key }) => key);
+  }
+
+  /** A top-level list, to which each file adds. */
+  list(section: string): Item[] {
+    return this.files.flatMap((file) => this.rootOf(file).get(section).items());
+  }
+
+  /** A key of an agent or a type, or else of the nearest type that it is based on. */
+  inherited(owner: Item | undefined, key: string): Item | undefined {
+    for (let depth = 0; owner && depth < MOST_BASES; depth++) {
+      if (owner.get(key).exists) return owner.get(key);
+      owner = this.definition('types', owner.get('type').text || owner.get('base').text);
+    }
+    return undefined;
+  }
+
+  /** What an agent of the cast is made from: its entry, or for a squad's member its type. */
+  originOf(agent: { name: string; type: string } | undefined): Item | undefined {
+    if (!agent) return undefined;
+    return (
+      this.list('agents').find((entry) => entry.get('name').text === agent.name) ?? this.definition('types', agent.type)
+    );
+  }
+}
+
+const MOST_BASES = 64;
+
+export function unusedName(stem: string, taken: string[]): string {
+  const names = new Set(taken.map((name) => name.toLowerCase()));
+  let name = stem;
+  for (let number = 2; names.has(name.toLowerCase()); number++) name = `${stem}_${number}`;
+  return name;
+}
+
+export function useProject(): Project {
+  const layers = useSession((state) => state.layers);
+  const drafts = useSession((state) => state.drafts);
+  return useMemo(() => new Project(layers, drafts), [layers, drafts]);
+}

@@ -1,0 +1,191 @@
+// A designer's work in edit mode, from the first drag to the saved file.
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync } from 'node:fs';
+import { type TestContext, test } from 'node:test';
+import type { Locator, Page } from 'playwright-core';
+import type { Frame } from '../../apps/studio/page/src/api';
+import { agentRow, describeInBrowser, expectText, goTo, openStudio } from './browser';
+import { eventually, picket, scratch, write } from './studio';
+
+const read = (path: string) => readFileSync(path, 'utf8');
+const button = (within: Page | Locator, name: string | RegExp) => within.getByRole('button', { name, exact: true });
+const field = (within: Page | Locator, label: string) => within.getByLabel(label, { exact: true });
+const openTab = (page: Page, name: string) => page.getByRole('tab', { name }).click();
+const expectValue = (box: Locator, value: string) =>
+  eventually(async () => assert.equal(await box.inputValue(), value));
+
+async function startEditing(context: TestContext, file: string, seconds: number, agent: string) {
+  const studio = await openStudio(context, file);
+  await goTo(studio.page, seconds);
+  await agentRow(studio.page, agent).click();
+  await button(studio.page, 'Edit').click();
+  return studio;
+}
+
+async function centreOf(handle: Locator): Promise<[number, number]> {
+  const { x, y, width, height } = (await handle.boundingBox()) ?? assert.fail('the handle is not shown');
+  return [x + width / 2, y + height / 2];
+}
+
+async function dragBy(handle: Locator, right: number, down: number) {
+  const { mouse } = handle.page();
+  const [x, y] = await centreOf(handle);
+  await mouse.move(x, y);
+  await mouse.down();
+  await mouse.move(x + right, y + down, { steps: 2 });
+  await mouse.up();
+}
+
+async function save(page: Page) {
+  await page.keyboard.press('Control+s');
+  await page.getByText('Unsaved changes').waitFor({ state: 'hidden' });
+}
+
+/** The bodies that the studio has at a time, once it has caught up, are those that `picket run` gives the file. */
+async function expectSameAsRun(address: string, file: string, seconds: number) {
+  const states = picket('run', file, '--json', '--seconds', String(seconds + 1), '--sample', String(seconds))
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as { t: number; event: string; at: number[] })
+    .filter(({ t, event }) => event === 'state' && t === seconds);
+  assert.ok(states.length > 0);
+  await eventually(async () => {
+    const { run } = (await (await fetch(`${address}api/status`)).json()) as { run: { number: number } };
+    const query = `run=${run.number}&t=${seconds - 0.01}&layers=0&tolerance=1`;
+    const { bodies } = (await (await fetch(`${address}api/frame?${query}`)).json()) as Frame;
+    assert.equal(bodies.length, states.length);
+    bodies.forEach(({ x, z }, i) =>
+      assert.ok(Math.hypot(x - (states[i]?.at[0] ?? NaN), z - (states[i]?.at[2] ?? NaN)) < 0.01),
+    );
+  });
+}
+
+const SENTRY = `# The back door.
+picket: 1
+duration: 3
+sensors:
+  eyes:
+    cooldown: 3   # he is forgetful
+    cones:
+      - { FOV: 60, range: 7.0, awareness: High }  # ahead
+
+agents:
+  - {name: guard, sensors: [eyes], at: [0, 0], tree: [{wait_until: awareness > none}, {log: Who?}, wait_forever]}
+  - {name: player, at: [3, 3]}
+timeline:
+  - {t: 2, agent: player, move_to: [6, -3]}
+`;
+const asWindowsSaves = (text: string) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
+
+describeInBrowser('edit mode', () => {
+  test('a rear cone is widened until the guard notices the player, and saved as one line', async (context) => {
+    const file = write('sentry.yaml', asWindowsSaves(SENTRY));
+    const { page, address } = await startEditing(context, file, 1, 'guard');
+    const guard = agentRow(page, 'guard');
+    await button(page, '+ Add cone').click();
+    await field(page, 'Offset').fill('180');
+    await expectText(guard, /wait_until/);
+
+    const [eyeX, eyeY] = await centreOf(field(page, 'Start of guard'));
+    const [edgeX, edgeY] = await centreOf(field(page, 'Cone 2: left edge'));
+    await dragBy(field(page, 'Cone 2: left edge'), eyeX + 100 - edgeX, eyeY + 58 - edgeY);
+    await expectValue(field(page, 'Field of view'), '120');
+    await expectText(guard, /wait_forever/);
+
+    await page.keyboard.press('Control+z');
+    await expectValue(field(page, 'Field of view'), '60');
+    await expectText(guard, /wait_until/);
+    await button(page, /^Redo/).click();
+    await expectText(guard, /wait_forever/);
+
+    await field(page, 'Field of view').fill('400');
+    await expectText(field(page, 'Cone 2').getByRole('alert'), /'fov' must be from 0 to 360, not 400/);
+    assert.equal(await field(page, 'Field of view').getAttribute('aria-invalid'), 'true');
+    await expectText(guard, /wait_forever/);
+
+    await page.reload();
+    await button(page, /^Undo/).click();
+    assert.equal(read(file), asWindowsSaves(SENTRY));
+    await save(page);
+    const cone = '      - {fov: 120, range: 5, awareness: medium, offset: 180}\n';
+    assert.equal(read(file), asWindowsSaves(SENTRY.replace('# ahead\n', `$&${cone}`)));
+    assert.match(picket('run', file), /Who\?/);
+    await expectSameAsRun(address, file, 2.5);
+  });
+
+  test("the healer's curve, a new action and a new formation", async (context) => {
+    picket('new', `${scratch}/escort`, '--from', 'escort');
+    const file = `${scratch}/escort/scenario.yaml`;
+    const original = read(file);
+    const { page, address } = await startEditing(context, file, 4.5, 'blue.5');
+    const healer = agentRow(page, 'blue.5');
+    await openTab(page, 'Utility');
+    await expectText(healer, /heal/);
+    await dragBy(field(page, 'Key 1'), 80, 60);
+    await expectText(healer, /^(?![^]*heal)/);
+    await expectText(field(page, 'Editor'), /In scenario.yaml/);
+    await dragBy(field(page, 'Slope out'), 10, 10);
+    await field(page, "Key's slope out").waitFor();
+
+    await field(page, 'Add action').selectOption({ label: 'crouch' });
+    await field(page, 'Add consideration').selectOption({ label: 'self.health' });
+    await field(page, 'Add method').selectOption({ label: 'wait' });
+    await expectText(field(page, 'Action 3'), /running 0.50/);
+    await button(field(page, 'Action 3'), 'Move action up').click();
+
+    await openTab(page, 'Squads');
+    await field(page, 'Shape').selectOption('circle');
+    await field(page, 'Radius').fill('4');
+    await field(page, 'Per ring').fill('4');
+    await field(page, 'attacker').fill('0');
+    await expectText(field(page, "Formation's settings"), /8 m × 8 m/);
+    await save(page);
+
+    const edited = original
+      .replace('line, per_row: 3, offset: [0, -2]', 'circle, per_row: 3, offset: [0, -2], radius: 4, per_ring: 4')
+      .replace('attacker: 2', 'attacker: 0');
+    assert.equal(read(file).slice(0, edited.length), edited);
+    const copy = read(file).slice(edited.length);
+    assert.match(copy, /^\nutility:\n {2}healer:\n[^]*keys: \[\[0\.\d+, 0, [\d.]+, [-\d.]+\], \[0.7, 1\]\]/);
+    assert.match(copy, /name: crouch, weight: 0.5, methods: \[crouch, \{wait: 1\}\].*self.health.*\n.*name: shoot/);
+    await expectSameAsRun(address, file, 4);
+  });
+
+  test('the text, an included file, dragged places and a change on the disk', async (context) => {
+    const manifest = 'manifest: {handlers: [{name: on_alarm}], inputs: [{name: morale}]}';
+    const brains = write(
+      'brains.yaml',
+      `${manifest}\nsensors:\n  eyes: {cones: [{fov: 90, range: 9, awareness: low}]}\n`,
+    );
+    const text = `picket: 1\ninclude: brains.yaml\nagents:\n  - {name: guard, sensors: [eyes], at: [0, 0], tree: {patrol: [[4, 0], [4, 4]]}}\n`;
+    const file = write('yard.yaml', text);
+    const { page } = await startEditing(context, file, 0, 'guard');
+    await field(page, 'Handler').selectOption('on_alarm');
+    await dragBy(field(page, 'guard: patrol, waypoint 2'), 40, 0);
+    await dragBy(field(page, 'Start of guard'), 0, 40);
+
+    await openTab(page, 'Text');
+    const code = field(page, 'YAML text');
+    await expectText(code, /at: \[0, [\d.]*[1-9]\], tree: \{patrol: \[\[4, 0\], \[(?!4,)[\d.]+, 4\]\]/);
+    await code.press('Control+End');
+    await page.keyboard.type('dura');
+    await page.getByRole('option', { name: 'duration' }).click();
+    await page.keyboard.type('-1');
+    await expectText(field(page, 'Problems'), /5:11 'duration' must be at least 0/);
+    await expectText(page.locator('.cm-lintRange-error'), /^-1$/);
+    await code.press('Backspace');
+    await code.press('Backspace');
+    await code.press('5');
+
+    write('yard.yaml', `${text}# by another hand\n`);
+    await button(page, 'Save').click();
+    await expectText(page.getByRole('dialog'), /yard.yaml changed on the disk/);
+    assert.match(read(file), /another hand/);
+    assert.doesNotMatch(read(brains), /handler:/);
+    await button(page, 'Overwrite').click();
+    await page.getByText('Unsaved changes').waitFor({ state: 'hidden' });
+    assert.match(read(file), /\nduration: 5$/);
+    assert.match(read(brains), /low\}\], handler: on_alarm\}\n$/);
+    assert.ok(!readdirSync(scratch).some((name) => name.startsWith('.picket')));
+  });
+});
