@@ -126,6 +126,10 @@ void answer_event(Request *request) {
         buffer_add(&request->out, "null");
         return;
     }
+    if (event.kind == PK_EVENT_ACTION) {
+        const Track *track = &run->tracks.agents[cast_find(&run->cast, event.agent, event.time)].action;
+        event.name = run->tracks.words[track_value_at(track, event.time)];
+    }
     Buffer agent = {0}, target = {0};
     if (event.agent.bits) recorded_agent_label(run->recording, event.agent, event.time, &agent);
     if (event.target.bits) recorded_agent_label(run->recording, event.target, event.time, &target);

@@ -244,6 +244,12 @@ void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast) {
         tracks->reached = moment_at(recording, 0);
         if (pk_recording_seek(recording, 0, &world, NULL) == PK_OK) seed(tracks, world, cast, tracks->reached.time);
     }
+    /* A load may have replaced the moment at which the recording ended last time. */
+    pk_moment again = moment_at(recording, tracks->reached.time);
+    if (is_break(&tracks->reached, &again) && pk_recording_seek(recording, again.time, &world, NULL) == PK_OK) {
+        seed(tracks, world, cast, again.time);
+        tracks->reached = again;
+    }
     for (;;) {
         pk_moment start = tracks->reached, end = end_of_batch(recording, &start);
         if (end.time <= start.time || pk_recording_seek(recording, end.time, &world, NULL) != PK_OK) return;

@@ -33,7 +33,7 @@ describeInBrowser('the page', () => {
     await expectText(panel(page), /player.*a wall blocks the view/);
     await agentRow(page, 'mate').click({ modifiers: ['Shift'] });
     await expectText(panel(page), /leaves that team out/);
-    await page.getByLabel('The other agent').selectOption({ label: 'player' });
+    await page.getByLabel('About which other agent').selectOption({ label: 'player' });
 
     await button(page, 'Next event').click();
     await expectText(page.getByRole('status'), /guard sees player/);

@@ -1,6 +1,7 @@
 // Keeps the store in step with the server: the status by polling, and the frame whenever the playhead moves.
 import { type Agent, type Frame, type Level, Refusal, type Status, get } from './api';
-import { type State, getState, setState, useStudio } from './store';
+import { CONNECTIONS, NAVMESH, WALLS } from './layers';
+import { type State, getState, setState, toggleLayer, useStudio } from './store';
 
 const POLL_MS = 250;
 
@@ -60,6 +61,9 @@ async function loadFrame({
   ]);
   const { selected, about } = getState();
   const first = shownRun === 0 ? (frame.bodies.find((body) => body.action) ?? frame.bodies[0])?.agent : undefined;
+  // A mesh has only outlines for walls, and shows little without its ground.
+  const isMesh = shownRun === 0 && level?.figures.every(([layer, filled]) => layer !== WALLS || !filled);
+  if (isMesh && level?.figures.length) toggleLayer(NAVMESH | CONNECTIONS);
   setState({
     run,
     cast,

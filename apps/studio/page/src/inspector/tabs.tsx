@@ -127,10 +127,10 @@ export function WhyNot({ details: { agent, why, aboutIsAbsent } }: { details: De
   return (
     <div className="scroll">
       <label className="row question">
-        Why does it sense, or not sense,
+        About
         <select
           className="spacer"
-          aria-label="The other agent"
+          aria-label="About which other agent"
           value={about ?? ''}
           onChange={({ target }) => setState({ about: target.value ? Number(target.value) : null })}
         >

@@ -59,7 +59,16 @@ function eachStretch(
   });
 }
 
-const actionColors = ['#2a4566', '#27524f', '#463c66', '#3a4a5c', '#553a58', '#3c5238', '#24506a', '#4d4740'];
+const actionColors = ['#2a4566', '#27524f', '#463c66', '#3c5238', '#553a58', '#4d4740', '#24506a', '#3a4a5c'];
+
+const colorsGiven = new Map<string, string>();
+
+/** In order of first sight, so that a few actions never share a colour, and each keeps its own from run to run. */
+function actionColor(name: string): string {
+  const color = colorsGiven.get(name) ?? actionColors[colorsGiven.size % actionColors.length] ?? '';
+  colorsGiven.set(name, color);
+  return color;
+}
 
 export function paintRow(context: Context, span: Span, top: number, row: TrackRow, words: string[]) {
   Object.assign(context, { font: canvasFont(10.5), textBaseline: 'middle' });
@@ -72,9 +81,9 @@ export function paintRow(context: Context, span: Span, top: number, row: TrackRo
     context.fillRect(left, top + 7 - (level + 2), width, level + 2);
   });
   eachStretch(row.action, row.until, span, (left, width, word) => {
-    context.fillStyle = actionColors[word % actionColors.length] ?? '';
-    context.fillRect(left, top + 8, width > 3 ? width - 1 : width, 16);
     const name = words[word] ?? '';
+    context.fillStyle = actionColor(name);
+    context.fillRect(left, top + 8, width > 3 ? width - 1 : width, 16);
     context.fillStyle = '#dbe1ea';
     if (width > 16 && context.measureText(name).width + 8 < width) context.fillText(name, left + 4, top + 16);
   });
