@@ -3,8 +3,7 @@ find_program(MCS mcs REQUIRED)
 find_program(MONO mono REQUIRED)
 find_library(YAML_ARCHIVE libyaml.a REQUIRED)
 set(out ${PROJECT_BINARY_DIR}/csharp)
-set(PICKET_MCS ${MCS} -nologo -langversion:7.2 -unsafe -optimize -debug -warn:4 -warnaserror -r:System.Numerics
-  CACHE INTERNAL "")
+set(PICKET_MCS ${MCS} -nologo -langversion:7.2 -unsafe -optimize -debug -warn:4 -warnaserror CACHE INTERNAL "")
 
 # Not "picket": on Windows that would be the name of the managed Picket.dll.
 add_library(picket_native SHARED $<TARGET_OBJECTS:picket_objects>)

@@ -46,13 +46,14 @@ static class TreeTests
         public readonly World World = new World();
         public readonly Soldier Soldier = new Soldier();
         public readonly Agent Agent;
+        public readonly Rooted Tree;
 
         public Stage(Node root = null)
         {
             World.StateReset += reset => Soldier.Story.Add("reset " + reset.Name);
             World.Warned += warning => Soldier.Story.Add("warning");
             Agent = World.CreateAgent().Attach(Soldier);
-            if (root != null) new Rooted { Root = root }.Start(Agent, Soldier);
+            if (root != null) (Tree = new Rooted { Root = root }).Start(Agent, Soldier);
         }
 
         public void Expect(double seconds, string story)
@@ -100,7 +101,7 @@ static class TreeTests
     {
         Action<Stage>[] ends =
         {
-            stage => stage.Agent.Remove(), stage => stage.Agent.StopBrain(), stage => stage.Agent.SetTree(null),
+            stage => stage.Agent.Remove(), stage => stage.Tree.Stop(), stage => stage.Agent.SetTree(null),
             stage => stage.World.Dispose(), stage => new SoldierTree().Start(stage.Agent, stage.Soldier),
         };
         foreach (Action<Stage> end in ends)
@@ -206,6 +207,44 @@ static class TreeTests
             stage.Soldier.IsCaptured = false;
             stage.Expect(0.1, "last, last Success");
         }
+    }
+
+    public static void EveryBuiltInActionFitsAChannel()
+    {
+        Vec3 place = new Vec3(0, 0, 5);
+        var actions = new Dictionary<string, Value[]>
+        {
+            ["search"] = new Value[] { place }, ["patrol"] = new[] { Value.Route("round") }, ["take_cover"] = new[] { Value.None, place },
+            ["look_at"] = new Value[] { place }, ["face"] = new Value[] { place }, ["follow_slot"] = new Value[0],
+        };
+        foreach (KeyValuePair<string, Value[]> action in actions)
+            using (var stage = new Stage(new ActionNode<Soldier>(action.Key, action.Value)))
+            {
+                var started = new List<string>();
+                stage.World.Define("routes: {round: [[0, 5], [5, 5]]}").EnableEvent(EventKind.Action);
+                stage.World.EventRaised += happened => started.Add(happened.Name);
+                stage.Expect(1, "");
+                That(started.Contains(action.Key), action.Key + " ran");
+                if (action.Key == "patrol") That(stage.Agent.Position.Z > 2, "it walks its route");
+            }
+    }
+
+    static IEnumerable<Node> Perish(Context<Soldier> ctx)
+    {
+        ctx.Self.Remove();
+        yield return Iterate(Guarded);
+    }
+
+    static IEnumerable<Node> Convert(Context<Soldier> ctx)
+    {
+        new Rooted { Root = new Leaf("new") }.Start(ctx.Self, ctx.Agent);
+        yield return Iterate(Guarded);
+    }
+
+    public static void ANodeMayRemoveItsAgentOrSwapItsTree()
+    {
+        using (var stage = new Stage(Iterate(Perish))) stage.Expect(0.3, "work, work Abort, finally");
+        using (var stage = new Stage(Iterate(Convert))) stage.Expect(0.3, "work, work Abort, finally, new");
     }
 
     public static void AWaitStandsStillInAPause()

@@ -24,13 +24,10 @@ namespace Picket
         public static bool operator ==(Vec3 a, Vec3 b) => a.Equals(b);
         public static bool operator !=(Vec3 a, Vec3 b) => !a.Equals(b);
 
-    #if UNITY_5_3_OR_NEWER
+#if UNITY_5_3_OR_NEWER
         public static implicit operator Vec3(UnityEngine.Vector3 v) => new Vec3(v.x, v.y, v.z);
         public static implicit operator UnityEngine.Vector3(Vec3 v) => new UnityEngine.Vector3(v.X, v.Y, v.Z);
-    #else
-        public static implicit operator Vec3(System.Numerics.Vector3 v) => new Vec3(v.X, v.Y, v.Z);
-        public static implicit operator System.Numerics.Vector3(Vec3 v) => new System.Numerics.Vector3(v.X, v.Y, v.Z);
-    #endif
+#endif
 
         public bool Equals(Vec3 other) => X.Equals(other.X) && Y.Equals(other.Y) && Z.Equals(other.Z);
         public override bool Equals(object other) => other is Vec3 && Equals((Vec3)other);
@@ -53,11 +50,11 @@ namespace Picket
         public static Axes Unreal => Preset(AxesPreset.Unreal);
 
         /// <summary>Unity's when compiled by Unity, else glTF's.</summary>
-    #if UNITY_5_3_OR_NEWER
+#if UNITY_5_3_OR_NEWER
         public static Axes Default => Unity;
-    #else
+#else
         public static Axes Default => Gltf;
-    #endif
+#endif
 
         static unsafe Axes Preset(AxesPreset preset)
         {

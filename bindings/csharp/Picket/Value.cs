@@ -41,9 +41,9 @@ namespace Picket
         public static implicit operator Value(Agent agent) => agent.Id;
         public static implicit operator Value(SignalId link) => link.IsNull ? None : new Value(ValueKind.Link, id: link.Bits);
         public static implicit operator Value(string name) => name == null ? None : new Value(ValueKind.Name, text: name);
-    #if UNITY_5_3_OR_NEWER
+#if UNITY_5_3_OR_NEWER
         public static implicit operator Value(UnityEngine.Vector3 position) => (Vec3)position;
-    #endif
+#endif
 
         public override string ToString()
         {

@@ -35,17 +35,19 @@ static class SampleTests
         radio.transform.name = "radio";
         player.transform.position = radio.transform.position = new Vector3(0, 0, -1);
         List<string> seen = Listen(eyes), heard = Listen(ears);
+        Physics.InTheWay.AddRange(new[] { eyes.transform, player.transform });
         Send("OnEnable", manager, eyes, ears, player, radio);
         Play(manager, 0.5);
         player.transform.position = new Vector3(0, 0, 4);
         Play(manager, 0.6);
-        Physics.Blocked = true;
+        Physics.InTheWay.Add(new Transform());
         Play(manager, 4);
-        Physics.Blocked = false;
+        Physics.InTheWay.Clear();
         Story("player Low, player High, player Medium, player Low, player None", seen);
         Story("radio High", heard);
         Send("OnDisable", player, manager, eyes, ears, radio);
         That(manager.World.IsDisposed, "the world is freed");
+        Throws<System.InvalidOperationException>(() => PicketManager.Current.Add(player.transform, null), "PicketManager");
     }
 
     public static void TheGizmoShowsWhereTheConeSees()

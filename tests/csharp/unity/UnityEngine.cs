@@ -56,6 +56,8 @@ namespace UnityEngine
     {
         public Vector3 position { get; set; }
         public Vector3 eulerAngles { get; set; }
+
+        public bool IsChildOf(Transform parent) => parent == this;
     }
 
     public class MonoBehaviour : Object
@@ -65,11 +67,22 @@ namespace UnityEngine
 
     public enum QueryTriggerInteraction { UseGlobal, Ignore, Collide }
 
+    public struct RaycastHit
+    {
+        public Transform transform { get; set; }
+    }
+
     public static class Physics
     {
-        public static bool Blocked;
+        // What every ray hits.
+        public static readonly List<Transform> InTheWay = new List<Transform>();
 
-        public static bool Linecast(Vector3 start, Vector3 end, int layerMask, QueryTriggerInteraction triggers) => Blocked;
+        public static int RaycastNonAlloc(Vector3 origin, Vector3 direction, RaycastHit[] results, float maxDistance, int layerMask,
+                                          QueryTriggerInteraction triggers)
+        {
+            for (int i = 0; i < InTheWay.Count; i++) results[i] = new RaycastHit { transform = InTheWay[i] };
+            return InTheWay.Count;
+        }
     }
 
     public static class Gizmos

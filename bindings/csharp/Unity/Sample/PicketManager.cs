@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using UnityEngine;
 
@@ -7,7 +8,7 @@ namespace Picket.Sample
     [DefaultExecutionOrder(-100)]
     public sealed class PicketManager : MonoBehaviour
     {
-        [Tooltip("The layers that block sight. Leave the characters' own out.")]
+        [Tooltip("The layers that block sight. Neither the sensor's own colliders nor the signal's ever do.")]
         public LayerMask obstacles = 1;
         [Tooltip("Seconds between a sensor's looks.")]
         public float interval = 0.1f;
@@ -15,26 +16,29 @@ namespace Picket.Sample
         readonly List<Agent> agents = new List<Agent>();
         readonly List<AgentPose> poses = new List<AgentPose>();
         readonly HashSet<string> types = new HashSet<string>();
+        readonly RaycastHit[] hits = new RaycastHit[16];
         Assets assets;
+        static PicketManager current;
 
-        public static PicketManager Current { get; private set; }
+        public static PicketManager Current =>
+            current != null ? current : throw new InvalidOperationException("The scene needs an enabled PicketManager.");
+
         public World World { get; private set; }
 
         void OnEnable()
         {
-            Current = this;
+            current = this;
             types.Clear();
             assets = new Assets().Define("types", "body", "{signals: []}");
             World = new World();
             World.SetAssets(assets);
-            World.AnswerByCallback(QueryKind.Ray, query =>
-                Answer.Ray(!Physics.Linecast(query.From, query.To, obstacles, QueryTriggerInteraction.Ignore)));
+            World.AnswerByCallback(QueryKind.Ray, CastRay);
             World.Warned += warning => Debug.LogWarning($"{warning.Name}: {warning.Text}", this);
         }
 
         void OnDisable()
         {
-            Current = null;
+            current = null;
             agents.Clear();
             assets.Dispose();
             World.Dispose();
@@ -53,6 +57,19 @@ namespace Picket.Sample
             World.SetPoses(poses);
             World.Step(Time.fixedDeltaTime);
         }
+
+        Answer CastRay(Query query)
+        {
+            Transform asker = World[query.Agent].Get<Transform>(), target = World[query.Target].Get<Transform>();
+            Vec3 way = query.To - query.From;
+            int count = Physics.RaycastNonAlloc(query.From, way, hits, way.Length, obstacles, QueryTriggerInteraction.Ignore);
+            for (int i = 0; i < count; i++)
+                if (!IsPartOf(hits[i].transform, asker) && !IsPartOf(hits[i].transform, target)) return Answer.Ray(false);
+            return Answer.Ray(true);
+        }
+
+        // A sensor may sit on a child of its character, such as the head.
+        static bool IsPartOf(Transform hit, Transform body) => body != null && (hit.IsChildOf(body) || body.IsChildOf(hit));
 
         /// <summary>An agent that follows a transform. It has no signals, and with a def one sensor, named as its type.</summary>
         public Agent Add(Transform body, string team, SensorDef sensor = null)
