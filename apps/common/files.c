@@ -14,6 +14,10 @@ static pk_status fail(pk_error *error, const char *verb, const char *path, int c
 }
 
 pk_status file_read(const char *path, Buffer *out, pk_error *error) {
+    struct stat info;
+    if (stat(path, &info) == 0 && (uint64_t)info.st_size > MAX_FILE_BYTES)
+        return pk_error_set(error, PK_ERROR_LIMIT, "cannot read %s: it has %llu bytes, and the limit is %zu", path,
+                            (unsigned long long)info.st_size, MAX_FILE_BYTES);
     FILE *file = fopen(path, "rb");
     if (!file) return fail(error, "read", path, errno);
     char chunk[16384];

@@ -45,7 +45,7 @@ pk_item pki_item_new(pk_assets *assets, pk_item_kind kind) {
         pk_error_set(&error, PK_ERROR_LIMIT, "the assets have more than %d items, the limit", PK_MAX_ITEMS);
         return pki_assets_fail(assets, &error);
     }
-    if (!ARRAY_PUSH(&assets->arena.allocator, assets->items, (Item){.kind = kind}))
+    if (!ARRAY_PUSH(&assets->arena.allocator, assets->items, (Item){.kind = (uint8_t)kind}))
         return pki_assets_fail_memory(assets);
     return assets->items.count;
 }
@@ -147,6 +147,7 @@ static bool container_make_room(pk_assets *assets, Item *container) {
 static pk_item adopt_item(pk_assets *assets, pk_item child, pk_item parent) {
     Item *item = pki_item(assets, child);
     if (!item->parent && child != ROOT_ITEM) item->parent = parent;
+    if (item->parent != parent) item->extensible = false;
     return child;
 }
 
@@ -217,12 +218,13 @@ static pk_item joined_containers(pk_assets *assets, pk_item under, pk_item over,
     pk_item_kind kind = pk_item_get_kind(assets, over);
     if (kind == PK_ITEM_NULL && under) return under;
     if (kind < PK_ITEM_LIST || kind != pk_item_get_kind(assets, under) || !levels) return over;
-    pk_item joined = pki_item_new(assets, kind);
+    pk_item joined = pki_item(assets, under)->extensible && under != over ? under : pki_item_new(assets, kind);
     if (!joined) return over;
+    pki_item(assets, joined)->extensible = true;
     Item *place = pki_item(assets, over);
     pk_item_set_place(assets, joined, pki_names_text(&assets->texts, place->file), place->line, place->column);
     const pk_item parts[] = {under, over};
-    for (int part = 0; part < 2; part++)
+    for (int part = joined == under; part < 2; part++)
         for (uint32_t i = 0; i < pk_item_count(assets, parts[part]); i++) {
             pk_item value = pk_item_at(assets, parts[part], i);
             if (kind == PK_ITEM_LIST) {

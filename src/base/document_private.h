@@ -7,7 +7,8 @@
 #include "base/names.h"
 
 typedef struct Item {
-    pk_item_kind kind;
+    uint8_t kind;
+    bool extensible; /* a merge made it and it stands in one place, so the next merge need not copy it */
     pk_name text;
     pk_name file;
     uint32_t line, column;

@@ -85,7 +85,8 @@ void *pki_arena_alloc(Arena *arena, size_t count, size_t size) {
     }
     size_t bytes = (count * size + 7) & ~(size_t)7;
     if (!arena->chunks || bytes > arena->capacity - arena->used) {
-        size_t usual = arena->total / 4 + 4096;
+        /* It starts small, since each of a host's expressions has an arena. */
+        size_t usual = arena->total < 4096 ? 3 * arena->total + 512 : arena->total / 4 + 4096;
         bool alone = bytes > usual / 2 && arena->chunks;
         size_t capacity = alone || bytes > usual ? bytes : usual;
         struct ArenaChunk *chunk = pki_alloc(&arena->allocator, 1, sizeof *chunk + capacity);

@@ -23,43 +23,54 @@ void pki_nav_add_triangle(NavMesh *mesh, Vec3 a, Vec3 b, Vec3 c) {
     NAV_PUSH(mesh, mesh->triangles, triangle);
 }
 
-/* Edges by their ends, with open addressing. A slot holds an edge plus one. */
+/* With some bits of the hash at hand, a search seldom has to fetch a triangle that is not the one it seeks. */
+typedef struct EdgeSlot {
+    unsigned edge : 26; /* plus one */
+    unsigned check : 6;
+} EdgeSlot;
+
+/* Edges by their ends, with open addressing. */
 typedef struct EdgeTable {
     const NavMesh *mesh;
-    uint32_t *slots;
+    EdgeSlot *slots;
     uint32_t mask;
 } EdgeTable;
 
 static bool open_edge_table(NavMesh *mesh, EdgeTable *table) {
     uint32_t size = 16;
     while (size < mesh->triangles.count * 5) size *= 2;
-    *table = (EdgeTable){mesh, pki_alloc(&mesh->allocator, size, sizeof(uint32_t)), size - 1};
+    *table = (EdgeTable){mesh, pki_alloc(&mesh->allocator, size, sizeof(EdgeSlot)), size - 1};
     return pki_nav_note(table->slots != NULL, &mesh->failed);
 }
 
 /* The slot that holds an edge between these ends, or the free one where it belongs. */
-static uint32_t *edge_slot(const EdgeTable *table, Vec3 from, Vec3 to) {
+static EdgeSlot *edge_slot(const EdgeTable *table, Vec3 from, Vec3 to) {
     const Vec3 ends[2] = {from, to};
     uint32_t bits[6];
     memcpy(bits, ends, sizeof bits);
     uint64_t hash = 0;
     for (int i = 0; i < 3; i++) hash = pki_hash_word(hash, (uint64_t)bits[i] << 32 | bits[i + 3]);
-    for (uint32_t index = (uint32_t)pki_mix(hash);; index++) {
-        uint32_t *slot = &table->slots[index & table->mask];
-        if (!*slot) return slot;
-        NavEdge edge = *slot - 1;
+    hash = pki_mix(hash);
+    for (uint32_t index = (uint32_t)hash, check = (uint32_t)(hash >> 58);; index++) {
+        EdgeSlot *slot = &table->slots[index & table->mask];
+        if (!slot->edge) {
+            slot->check = check;
+            return slot;
+        }
+        if (slot->check != check) continue;
+        NavEdge edge = slot->edge - 1u;
         if (v3_equal(edge_vertex(table->mesh, edge), from) && v3_equal(edge_vertex(table->mesh, edge_next(edge)), to))
             return slot;
     }
 }
 
-static uint32_t *own_edge_slot(const EdgeTable *table, NavEdge edge) {
+static EdgeSlot *own_edge_slot(const EdgeTable *table, NavEdge edge) {
     return edge_slot(table, edge_vertex(table->mesh, edge), edge_vertex(table->mesh, edge_next(edge)));
 }
 
 static bool repeats_earlier(const EdgeTable *table, uint32_t triangle) {
     for (uint32_t i = 0; i < 3; i++) {
-        uint32_t slot = *own_edge_slot(table, edge_of(triangle, i));
+        uint32_t slot = own_edge_slot(table, edge_of(triangle, i))->edge;
         if (!slot) continue;
         Vec3 apex = edge_vertex(table->mesh, edge_of(triangle, nav_before(i)));
         if (fabsf(triangle_height(edge_triangle(table->mesh, slot - 1), v3_plan(apex)) - apex.y) < NAV_SAME_SURFACE)
@@ -75,7 +86,7 @@ void pki_nav_drop_duplicates(NavMesh *mesh) {
     for (uint32_t t = 0; t < mesh->triangles.count; t++) {
         if (repeats_earlier(&table, t)) continue;
         mesh->triangles.at[kept] = mesh->triangles.at[t];
-        for (uint32_t i = 0; i < 3; i++) *own_edge_slot(&table, edge_of(kept, i)) = edge_of(kept, i) + 1;
+        for (uint32_t i = 0; i < 3; i++) own_edge_slot(&table, edge_of(kept, i))->edge = edge_of(kept, i) + 1;
         kept++;
     }
     mesh->triangles.count = kept;
@@ -92,11 +103,11 @@ void pki_nav_join(NavMesh *mesh) {
     if (!open_edge_table(mesh, &table)) return;
     for (NavEdge edge = 0; edge < edge_of(mesh->triangles.count, 0); edge = edge_following(edge)) {
         if (edge_twin(mesh, edge) != PKI_NONE) continue;
-        uint32_t twin = *edge_slot(&table, edge_vertex(mesh, edge_next(edge)), edge_vertex(mesh, edge));
+        uint32_t twin = edge_slot(&table, edge_vertex(mesh, edge_next(edge)), edge_vertex(mesh, edge))->edge;
         if (twin && edge_twin(mesh, twin - 1) == PKI_NONE)
             join_edges(mesh, edge, twin - 1);
         else
-            *own_edge_slot(&table, edge) = edge + 1;
+            own_edge_slot(&table, edge)->edge = edge + 1;
     }
     pki_free(&mesh->allocator, table.slots);
 }

@@ -3,6 +3,11 @@
 #include "level/nav_build.h"
 
 #include "base/api.h"
+#include "picket/paths.h"
+
+enum {
+    GRID_MOST_RUNS = 32000000
+};
 
 typedef struct FloorRun {
     float left, right;
@@ -21,7 +26,12 @@ typedef struct GridFloor {
     ARRAY(uint32_t) walls; /* by column: how many are within the radius of the present band */
     ARRAY(FloorRun) runs;
     ARRAY(FloorBand) bands;
+    uint32_t triangle_count; /* the least that it can be, until they have been counted */
 } GridFloor;
+
+static bool floor_is_within_limits(const GridFloor *floor) {
+    return floor->triangle_count <= PK_MAX_NAVMESH_TRIANGLES && floor->runs.count <= GRID_MOST_RUNS;
+}
 
 static float grid_line(const NavGrid *grid, float origin, uint32_t index, float offset) {
     return (float)(origin + (double)index * grid->cell + offset);
@@ -48,11 +58,13 @@ static void add_floor_band(GridFloor *floor, float top, bool has_floor) {
     FloorBand band = {top, floor->runs.count, 0};
     if (has_floor) add_floor_runs(floor);
     band.run_count = floor->runs.count - band.first_run;
+    floor->triangle_count += 2 * band.run_count;
     uint32_t above = floor->bands.count ? floor->bands.at[floor->bands.count - 1].first_run : 0;
     for (uint32_t i = band.first_run; i < floor->runs.count; i++) {
         FloorRun *runs = floor->runs.at;
         while (above < band.first_run && runs[above].left < runs[i].left) above++;
         if (above == band.first_run || runs[above].left != runs[i].left || runs[above].right != runs[i].right) continue;
+        floor->triangle_count -= 2;
         runs[above].goes_on = true;
         runs[i].first_band = runs[above].first_band;
     }
@@ -70,7 +82,8 @@ static void find_floor_bands(GridFloor *floor) {
     const NavGrid *grid = floor->grid;
     float top = grid_line(grid, grid->origin.z, 0, grid->agent_radius);
     add_floor_band(floor, top, false);
-    for (uint32_t entering = 0, leaving = 0; entering <= grid->rows && !floor->mesh->failed;) {
+    for (uint32_t entering = 0, leaving = 0;
+         entering <= grid->rows && !floor->mesh->failed && floor_is_within_limits(floor);) {
         float enters = grid_line(grid, grid->origin.z, entering, -grid->agent_radius);
         float leaves = grid_line(grid, grid->origin.z, leaving + 1, grid->agent_radius);
         float bottom = pki_min(enters, leaves);
@@ -102,14 +115,15 @@ static float next_run_end(const GridFloor *floor, const FloorBand *band, float x
 }
 
 /* Its top and bottom get a vertex wherever a neighbour has one. */
-static void add_floor_rectangle(const GridFloor *floor, const FloorRun *run, const FloorBand *below) {
+static void add_floor_rectangle(GridFloor *floor, const FloorRun *run, const FloorBand *below, bool only_count) {
     const FloorBand *first = &floor->bands.at[run->first_band];
     Vec3 top = {run->left, floor->grid->origin.y, first->top}, bottom = {run->left, top.y, below->top};
     while (top.x < run->right || bottom.x < run->right) {
         Vec3 next_top = {next_run_end(floor, first - 1, top.x, run->right), top.y, top.z};
         Vec3 next_bottom = {next_run_end(floor, below, bottom.x, run->right), top.y, bottom.z};
         bool along_top = top.x < run->right && next_top.x <= next_bottom.x;
-        pki_nav_add_triangle(floor->mesh, top, along_top ? next_top : next_bottom, bottom);
+        floor->triangle_count++;
+        if (!only_count) pki_nav_add_triangle(floor->mesh, top, along_top ? next_top : next_bottom, bottom);
         if (along_top)
             top = next_top;
         else
@@ -117,11 +131,12 @@ static void add_floor_rectangle(const GridFloor *floor, const FloorRun *run, con
     }
 }
 
-static void add_floor_triangles(const GridFloor *floor) {
-    for (uint32_t b = 0; b < floor->bands.count && !floor->mesh->failed; b++) {
+static void add_floor_triangles(GridFloor *floor, bool only_count) {
+    floor->triangle_count = 0;
+    for (uint32_t b = 0; b < floor->bands.count && !floor->mesh->failed && floor_is_within_limits(floor); b++) {
         const FloorBand *band = &floor->bands.at[b];
         for (uint32_t i = band->first_run; i < band->first_run + band->run_count; i++)
-            if (!floor->runs.at[i].goes_on) add_floor_rectangle(floor, &floor->runs.at[i], band + 1);
+            if (!floor->runs.at[i].goes_on) add_floor_rectangle(floor, &floor->runs.at[i], band + 1, only_count);
     }
 }
 
@@ -136,10 +151,22 @@ pk_status pki_nav_from_grid(const pk_allocator *allocator, const NavGrid *grid, 
     if (!mesh) return pki_out_of_memory(error);
     GridFloor floor = {.mesh = mesh, .grid = grid};
     if (NAV_RESIZE(mesh, floor.walls, grid->columns)) find_floor_bands(&floor);
-    add_floor_triangles(&floor);
+    /* A large one is counted first, so that one with too many is refused before they take the memory. */
+    if (floor_is_within_limits(&floor) && floor.triangle_count > PK_MAX_NAVMESH_TRIANGLES / 4)
+        add_floor_triangles(&floor, true);
+    if (floor_is_within_limits(&floor)) add_floor_triangles(&floor, false);
+    bool fits = floor_is_within_limits(&floor);
     ARRAY_FREE(&mesh->allocator, floor.walls);
     ARRAY_FREE(&mesh->allocator, floor.runs);
     ARRAY_FREE(&mesh->allocator, floor.bands);
+    if (!fits) {
+        pki_nav_destroy(mesh);
+        return pk_error_set(
+            error, PK_ERROR_LIMIT,
+            "the grid is too intricate: the limits are %d triangles of navmesh and %d stretches of floor "
+            "across its rows",
+            PK_MAX_NAVMESH_TRIANGLES, GRID_MOST_RUNS);
+    }
     if (!mesh->failed && !mesh->triangles.count) {
         pki_nav_destroy(mesh);
         return pk_error_set(error, PK_ERROR_ARGUMENT, "the grid has no floor with room for an agent of radius %g",

@@ -2,6 +2,10 @@
 
 #define DECLINE_TIME (3 * TIME_SECOND)
 
+enum {
+    MOST_UNRANKED_HELPERS = 24
+};
+
 typedef struct DutySource {
     pk_item helpers, wards, except, need, able;
     float range, patience;
@@ -157,6 +161,13 @@ typedef struct Plea {
     bool leader;
 } Plea;
 
+/* A helper in a list that is sorted by readiness, and then along one axis. */
+typedef struct RankedHelper {
+    Readiness readiness;
+    float along;
+    uint32_t index;
+} RankedHelper;
+
 /* One duty of one squad, while it is shared out. */
 typedef struct Rota {
     pk_world *world;
@@ -166,6 +177,8 @@ typedef struct Rota {
     Helper *helpers;
     uint32_t *helper_of; /* by Member: an index among `helpers`, or PKI_NONE */
     uint32_t helper_count;
+    RankedHelper *ranks; /* with as much room again, for sorting */
+    bool ranked_along_x;
 } Rota;
 
 static bool has_role(const Rota *rota, const Member *member, uint8_t role) {
@@ -235,6 +248,72 @@ static Helper *choose_helper(Rota *rota, uint32_t ward) {
     return best;
 }
 
+static bool ranks_before(const void *a, const void *b) {
+    const RankedHelper *one = a, *other = b;
+    return one->readiness != other->readiness ? one->readiness < other->readiness : one->along < other->along;
+}
+
+static void rank_helpers(Rota *rota) {
+    Vec2 low = v3_plan(rota->helpers[0].position), high = low;
+    for (const Helper *helper = rota->helpers; helper < rota->helpers + rota->helper_count; helper++) {
+        low = (Vec2){pki_min(low.x, helper->position.x), pki_min(low.z, helper->position.z)};
+        high = (Vec2){pki_max(high.x, helper->position.x), pki_max(high.z, helper->position.z)};
+    }
+    rota->ranked_along_x = high.x - low.x > high.z - low.z;
+    for (uint32_t i = 0; i < rota->helper_count; i++) {
+        const Helper *helper = &rota->helpers[i];
+        rota->ranks[i] =
+            (RankedHelper){helper->readiness, rota->ranked_along_x ? helper->position.x : helper->position.z, i};
+    }
+    pki_sort(rota->ranks, rota->ranks + rota->helper_count, rota->helper_count, sizeof *rota->ranks, ranks_before);
+}
+
+/* The nearest helper of one readiness that could go, sought outwards from the ward's place in the ranks. */
+static Helper *nearest_ranked_helper(Rota *rota, uint32_t ward, Readiness readiness) {
+    const Member *member = &rota->members[ward];
+    Vec3 position = pki_member_body(rota->world, member)->position;
+    RankedHelper place = {readiness, rota->ranked_along_x ? position.x : position.z};
+    uint32_t after = 0;
+    for (uint32_t end = rota->helper_count; after < end;) {
+        uint32_t middle = (after + end) / 2;
+        if (ranks_before(&rota->ranks[middle], &place))
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    Helper *best = NULL;
+    float nearest = rota->duty->range * rota->duty->range;
+    /* An index that runs below zero wraps, and so is past the end too. */
+    for (uint32_t next[] = {after - 1, after}, side = 0; next[0] < rota->helper_count || next[1] < rota->helper_count;
+         side ^= 1) {
+        if (next[side] >= rota->helper_count) continue;
+        const RankedHelper *rank = &rota->ranks[next[side]];
+        float gap = place.along - rank->along;
+        bool beyond = rank->readiness != readiness || gap * gap > nearest;
+        next[side] = beyond ? PKI_NONE : next[side] + 2 * side - 1;
+        if (beyond) continue;
+        Helper *helper = &rota->helpers[rank->index];
+        Vec3 way = v3_sub(position, helper->position);
+        float squared = v3_dot(way, way);
+        if (squared > nearest || (squared == nearest && best && best < helper) || helper->member == member) continue;
+        if (!is_able(rota, helper, ward)) continue;
+        best = helper;
+        nearest = squared;
+    }
+    return best;
+}
+
+/* What choose_helper gives for a ward that has no helper. This is asked for nearly every member at every step, so a
+ * large squad cannot afford to try each helper. */
+static Helper *first_helper(Rota *rota, uint32_t ward) {
+    if (rota->helper_count <= MOST_UNRANKED_HELPERS) return choose_helper(rota, ward);
+    Readiness worst = rota->members[ward].slot == PKI_NONE ? READY_BUSY : READY_NEGLECTING;
+    Helper *best = NULL;
+    for (Readiness readiness = rota->ranks[0].readiness; !best && readiness <= worst; readiness++)
+        best = nearest_ranked_helper(rota, ward, readiness);
+    return best;
+}
+
 static bool more_urgent(const void *a, const void *b) {
     const Plea *plea = a, *other = b;
     return plea->leader != other->leader ? plea->leader : plea->need > other->need;
@@ -243,11 +322,12 @@ static bool more_urgent(const void *a, const void *b) {
 /* The wards that need help and have none, or none that comes. */
 static uint32_t gather_pleas(Rota *rota, uint32_t member_count, Plea *pleas) {
     uint32_t count = 0;
+    if (rota->helper_count > MOST_UNRANKED_HELPERS) rank_helpers(rota);
     for (uint32_t ward = 0; ward < member_count; ward++) {
         if (!has_role(rota, &rota->members[ward], ROLE_WARD)) continue;
         uint32_t present = rota->helper_of[ward];
         if (present != PKI_NONE && rota->helpers[present].readiness == READY_BUSY) continue;
-        const Helper *helper = present != PKI_NONE ? &rota->helpers[present] : choose_helper(rota, ward);
+        const Helper *helper = present != PKI_NONE ? &rota->helpers[present] : first_helper(rota, ward);
         float need = !helper ? 0 : present != PKI_NONE ? helper->need : need_of(rota, helper, ward);
         if (need > 0) pleas[count++] = (Plea){ward, need, rota->members[ward].slot == PKI_NONE};
     }
@@ -314,13 +394,15 @@ void pki_duties_assign(pk_world *world, Squad *squad) {
     const SquadDefs *defs = world->defs->squads;
     uint32_t count = squad->count;
     if (!defs->duty_count || count < 2) return;
-    Helper *helpers = pki_squads_scratch(world, count * (sizeof(Helper) + 2 * sizeof(Plea) + sizeof(uint32_t)));
+    Helper *helpers = pki_squads_scratch(
+        world, count * (sizeof(Helper) + 2 * sizeof(Plea) + sizeof(uint32_t) + 2 * sizeof(RankedHelper)));
     if (!helpers) return;
     Plea *pleas = (Plea *)(helpers + count);
     Rota rota = {.world = world,
                  .members = pki_squad_members(world, squad),
                  .helpers = helpers,
                  .helper_of = (uint32_t *)(pleas + 2 * (size_t)count)};
+    rota.ranks = (RankedHelper *)(rota.helper_of + count);
     pki_context_init(&rota.context, pki_main_lane(world));
     for (rota.duty = defs->duties; rota.duty < defs->duties + defs->duty_count; rota.duty++) {
         rota.helper_count = 0;

@@ -1,0 +1,5 @@
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+target_link_libraries(robust_limits PRIVATE picket_common PkgConfig::ZSTD)
+if(PICKET_SANITIZE)
+  set_tests_properties(robust_limits PROPERTIES DISABLED ON)
+endif()
