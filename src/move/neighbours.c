@@ -36,37 +36,46 @@ PKI_INLINE void neighbour_measure(const Body *bodies, uint32_t slot, uint32_t ot
     out->distance = LEAST_DISTANCE;
 }
 
-/* Moves those that wait into the list. Each finds its place by counting, which needs no branch; the earlier wins a tie.
- */
-static void neighbours_merge(NeighbourScan *scan) {
-    const Body *bodies = scan->movers->bodies.at;
-    Neighbours *list = scan->list;
-    Neighbour all[MAX_NEIGHBOURS + MOST_WAITING];
-    float gaps[MAX_NEIGHBOURS + MOST_WAITING];
-    uint32_t count = list->count;
-    for (uint32_t i = 0; i < count; i++) {
-        all[i] = list->at[i];
-        gaps[i] = pki_neighbour_gap(&all[i]);
-    }
-    float worst = count == MAX_NEIGHBOURS ? gaps[count - 1] : INFINITY, height = bodies[scan->slot].position.y;
-    for (uint32_t i = 0; i < scan->waiting_count; i++) {
-        uint32_t other = scan->waiting[i];
-        neighbour_measure(bodies, scan->slot, other, &all[count]);
-        gaps[count] = pki_neighbour_gap(&all[count]);
-        count +=
-            (other != scan->slot) & (fabsf(bodies[other].position.y - height) <= BODY_HEIGHT) & (gaps[count] < worst);
-    }
-    scan->waiting_count = 0;
-    if (count == list->count) return;
+/* Fills an empty list. Each finds its place by counting, which needs no branch. */
+PKI_INLINE void neighbours_rank(Neighbours *list, const Neighbour *found, const float *gaps, uint32_t count) {
     uint32_t taken = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t place = 0;
         for (uint32_t other = 0; other < count; other++) place += gaps[other] < gaps[i];
         while (PKI_UNLIKELY(taken >> place & 1)) place++;
         taken |= 1u << place;
-        if (place < MAX_NEIGHBOURS) list->at[place] = all[i];
+        if (place < MAX_NEIGHBOURS) list->at[place] = found[i];
     }
     list->count = pki_min_u32(count, MAX_NEIGHBOURS);
+}
+
+PKI_INLINE void neighbours_insert(Neighbours *list, const Neighbour *found, float gap) {
+    if (list->count == MAX_NEIGHBOURS && gap >= pki_neighbour_gap(&list->at[MAX_NEIGHBOURS - 1])) return;
+    uint32_t place = list->count < MAX_NEIGHBOURS ? list->count++ : MAX_NEIGHBOURS - 1;
+    for (; place > 0 && gap < pki_neighbour_gap(&list->at[place - 1]); place--) list->at[place] = list->at[place - 1];
+    list->at[place] = *found;
+}
+
+/* Moves those that wait into the list. The earlier wins a tie. */
+static void neighbours_merge(NeighbourScan *scan) {
+    const Body *bodies = scan->movers->bodies.at;
+    Neighbours *list = scan->list;
+    Neighbour found[MOST_WAITING];
+    float gaps[MOST_WAITING], height = bodies[scan->slot].position.y;
+    float worst = list->count == MAX_NEIGHBOURS ? pki_neighbour_gap(&list->at[MAX_NEIGHBOURS - 1]) : INFINITY;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < scan->waiting_count; i++) {
+        uint32_t other = scan->waiting[i];
+        neighbour_measure(bodies, scan->slot, other, &found[count]);
+        gaps[count] = pki_neighbour_gap(&found[count]);
+        count +=
+            (other != scan->slot) & (fabsf(bodies[other].position.y - height) <= BODY_HEIGHT) & (gaps[count] < worst);
+    }
+    scan->waiting_count = 0;
+    if (!list->count)
+        neighbours_rank(list, found, gaps, count);
+    else
+        for (uint32_t i = 0; i < count; i++) neighbours_insert(list, &found[i], gaps[i]);
 }
 
 /* The range shrinks once the list is full. False in a heap of bodies, where any ten will do. */

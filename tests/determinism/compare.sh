@@ -10,7 +10,7 @@ rm -rf "$work"
 mkdir -p "$work"
 cd "$work"
 
-for scenario in "$root"/content/*/*.yaml; do
+for scenario in "$root"/content/*/*.yaml "$root"/tests/determinism/*.yaml; do
     if grep -qE '^(agents|squads):' "$scenario"; then
         "$build/picket" pack "$scenario" --output "$(basename "$scenario" .yaml).pack" >/dev/null
     fi

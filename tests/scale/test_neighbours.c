@@ -1,0 +1,75 @@
+/* The vector scan of a grid, and the search for neighbours that rests on it, against plain loops. */
+#include "move/neighbours.h"
+#include "scene/grid_scan.h"
+#include "support/test.h"
+
+enum {
+    BODIES = 400
+};
+
+static Body bodies[BODIES];
+
+static void scatter(Movers *movers, const pk_allocator *allocator, uint64_t *seed, float side) {
+    movers->bodies.at = bodies;
+    assert_true(ARRAY_RESIZE(allocator, movers->grid.input, BODIES));
+    for (uint32_t i = 0; i < BODIES; i++) {
+        Vec3 at = {0, i % 7 ? 0 : 3, 0};
+        at.x = test_random_between(seed, 0, side);
+        at.z = test_random_between(seed, 0, side);
+        bodies[i] = (Body){at, test_random_between(seed, 0.1f, 0.3f)};
+        movers->grid.input.at[i] = (GridPoint){at.x, at.z, i};
+    }
+    assert_true(pki_grid_build(&movers->grid, allocator, 3));
+}
+
+static bool is_within(uint32_t body, Vec2 centre, float reach) {
+    Vec2 offset = v2_sub(v3_plan(bodies[body].position), centre);
+    return v2_dot(offset, offset) <= reach * reach;
+}
+
+static void expect_the_plain_scan(const Grid *grid, uint32_t begin, uint32_t end, Vec2 centre, float reach) {
+    uint32_t found[GRID_RUN + 1], count = pki_grid_scan(grid, begin, end, centre, reach, found), expected = 0;
+    for (uint32_t i = begin; i < pki_min_u32(end, begin + GRID_RUN); i++)
+        if (is_within(grid->item.at[i], centre, reach)) assert_int_equal(found[expected++], grid->item.at[i]);
+    assert_int_equal(count, expected);
+}
+
+static int compare_gaps(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static void expect_the_nearest(const Movers *movers, uint32_t slot, float range) {
+    const Body *self = &bodies[slot];
+    float gaps[BODIES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < BODIES; i++)
+        if (i != slot && bodies[i].position.y == self->position.y && is_within(i, v3_plan(self->position), range))
+            gaps[count++] = v3_plan_distance(bodies[i].position, self->position) - (self->radius + bodies[i].radius);
+    qsort(gaps, count, sizeof *gaps, compare_gaps);
+    Neighbours found;
+    pki_neighbours_find(movers, slot, range, 0.3f, &found);
+    assert_int_equal(found.count, pki_min_u32(count, MAX_NEIGHBOURS));
+    for (uint32_t i = 0; i < found.count; i++) assert_near(pki_neighbour_gap(&found.at[i]), gaps[i], 1e-6);
+}
+
+static void both_agree_with_plain_loops_at_any_density(void **state) {
+    (void)state;
+    pk_allocator allocator = pki_allocator_or_default(NULL);
+    uint64_t seed = 5;
+    for (uint32_t side = 12; side < 200; side *= 2) {
+        Movers movers = {0};
+        scatter(&movers, &allocator, &seed, (float)side);
+        for (uint32_t i = 0; i < BODIES; i++) {
+            Vec2 centre = v3_plan(bodies[movers.grid.item.at[i]].position);
+            float edge = v2_distance(centre, v3_plan(bodies[movers.grid.item.at[(i + 1) % BODIES]].position));
+            expect_the_plain_scan(&movers.grid, i, pki_min_u32(i + i % 11, BODIES), centre, edge);
+            expect_the_nearest(&movers, i, test_random_between(&seed, 0, 9));
+        }
+        pki_grid_free(&movers.grid, &allocator);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(both_agree_with_plain_loops_at_any_density)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
