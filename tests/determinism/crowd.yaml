@@ -21,7 +21,7 @@ level:
     ##############################
 
 formations:
-  block: {shape: line, per_row: 6, spacing: 1.1, row_spacing: 1.1}
+  block: {shape: line, per_row: 6, row_spacing: 1.1}
 
 squads:
   - {name: west, team: blue, at: [8, 5.5], facing: 90, formation: block, members: {attacker: 14, support: 5, healer: 5}}
