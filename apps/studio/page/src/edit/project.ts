@@ -7,6 +7,8 @@ import { appendItem, copyDefinition, removeValue, renameKey, setValue, swapItems
 import { type Parsed, type Path, findKey, parse, startOf } from './yaml-read';
 import { type Value, isRecord, writeInline } from './yaml-write';
 
+const MOST_BASES = 64;
+
 interface File {
   path: string;
   stock: boolean;
@@ -132,6 +134,8 @@ export class Project {
   readonly files: File[];
   /** The top of the file that the studio was started on. */
   readonly opened: Item;
+  private readonly sections = new Map<string, Map<string, Item>>();
+  private agents?: Map<string, Item>;
 
   constructor(layers: Layer[], drafts: Record<string, string>) {
     this.files = layers.map(({ path, stock, text }) => ({
@@ -152,13 +156,19 @@ export class Project {
   }
 
   /** The definitions of a section. As in the loader, a later file's replace those of the same name. */
+  private section(name: string): Map<string, Item> {
+    const gather = () => this.files.flatMap((file) => this.rootOf(file).get(name).entries());
+    const section = this.sections.get(name) ?? new Map(gather().map((item) => [item.key, item]));
+    this.sections.set(name, section);
+    return section;
+  }
+
   definitions(section: string): Item[] {
-    const all = this.files.flatMap((file) => this.rootOf(file).get(section).entries());
-    return [...new Map(all.map((item) => [item.key, item])).values()];
+    return [...this.section(section).values()];
   }
 
   definition(section: string, name: string): Item | undefined {
-    return this.definitions(section).find(({ key }) => key === name);
+    return this.section(section).get(name);
   }
 
   names(section: string): string[] {
@@ -182,13 +192,10 @@ export class Project {
   /** What an agent of the cast is made from: its entry, or for a squad's member its type. */
   originOf(agent: { name: string; type: string } | undefined): Item | undefined {
     if (!agent) return undefined;
-    return (
-      this.list('agents').find((entry) => entry.get('name').text === agent.name) ?? this.definition('types', agent.type)
-    );
+    this.agents ??= new Map(this.list('agents').map((entry) => [entry.get('name').text, entry]));
+    return this.agents.get(agent.name) ?? this.definition('types', agent.type);
   }
 }
-
-const MOST_BASES = 64;
 
 export function unusedName(stem: string, taken: string[]): string {
   const names = new Set(taken.map((name) => name.toLowerCase()));

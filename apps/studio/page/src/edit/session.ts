@@ -81,16 +81,27 @@ async function run() {
   acceptStatus(await post<Status>('drafts', { drafts: getState().drafts }, { t: getStudio().time }));
 }
 
+/** A browser that blocks a site's data throws at the very mention of its storage. */
+const hasStorage = (() => {
+  try {
+    return Boolean(localStorage);
+  } catch {
+    return false;
+  }
+})();
+
 const storageKey = () => `picket-drafts:${getState().layers.at(-1)?.identity}`;
 
 function keep() {
+  if (!hasStorage) return;
   const { drafts, origins, undo } = getState();
   try {
-    localStorage.removeItem(storageKey());
     const work = { drafts, origins, undo: undo.slice(-MOST_KEPT_STEPS) };
     if (Object.keys(drafts).length) localStorage.setItem(storageKey(), JSON.stringify(work));
+    else localStorage.removeItem(storageKey());
   } catch {
-    // The browser's storage is full or shut. The server still has the drafts.
+    // The storage is full. The server still has the drafts, and older ones here must not replace them.
+    localStorage.removeItem(storageKey());
   }
 }
 
@@ -226,10 +237,20 @@ export function takeDisk() {
   dismiss();
 }
 
+/** Two tabs share one run, so they must share its texts. */
+function followOtherTab({ key }: StorageEvent) {
+  if (key === storageKey()) setState({ drafts: {}, origins: {}, undo: [], redo: [], ...kept() });
+}
+
 /** Follows the server's files until the returned function is called. */
 export function startSession(): () => void {
   enqueue(refresh);
-  return useStudio.subscribe(({ status }, old) => {
+  addEventListener('storage', followOtherTab);
+  const unsubscribe = useStudio.subscribe(({ status }, old) => {
     if (status?.kind === 'scenario' && status.attempt !== old.status?.attempt) enqueue(refresh);
   });
+  return () => {
+    unsubscribe();
+    removeEventListener('storage', followOtherTab);
+  };
 }

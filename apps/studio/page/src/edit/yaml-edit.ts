@@ -5,6 +5,7 @@ import {
   type Context,
   type Value,
   indented,
+  isPlain,
   writeBlockEntry,
   writeBlockItem,
   writeInline,
@@ -52,8 +53,11 @@ function replace(file: Parsed, spot: Spot, value: Value): Splice[] {
     return value.flatMap((item, index) => replace(file, { node: node.items[index] as Node, parent, index }, item));
   }
   if (typeof value !== 'object' && isSame(node, value)) return [];
-  const keepsQuotes = isScalar(node) && node.type === 'QUOTE_DOUBLE' && typeof value !== 'object';
-  const written = keepsQuotes ? JSON.stringify(String(value)) : writeInline(value, contextOf(file, spot.parent));
+  const context = contextOf(file, spot.parent);
+  // Quotes that were the writer's choice stay. Those that a half-typed value needed do not.
+  const keepsQuotes =
+    isScalar(node) && node.type === 'QUOTE_DOUBLE' && isPlain(String(node.value), context) && typeof value !== 'object';
+  const written = keepsQuotes ? JSON.stringify(String(value)) : writeInline(value, context);
   return replaceWith(file, spot, written);
 }
 

@@ -12,7 +12,7 @@ export const isRecord = (value: unknown): value is Record<string, Value> =>
 
 export const indented = (text: string, columns: number) => text.replace(/\n(?=.)/g, `\n${' '.repeat(columns)}`);
 
-function isPlain(text: string, context: Context): boolean {
+export function isPlain(text: string, context: Context): boolean {
   if (context === 'json') return /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(text);
   if (context === 'flow' && /[,[\]{}?]/.test(text)) return false;
   return /^([\p{L}\p{N}_(.+]|-[\w.(])/u.test(text) && !/[\p{C}\p{Zl}\p{Zp}]|:( |$)| #|\s$|^null$/iu.test(text);
