@@ -20,7 +20,7 @@ struct TargetScan {
 };
 
 /* Among the targets of one action. */
-static bool ranks_before(const ScoredOption *a, float score, const ScoredTarget *target) {
+static bool option_ranks_before(const ScoredOption *a, float score, const ScoredTarget *target) {
     if (a->row.score != score) return a->row.score > score;
     if (a->target.agent.bits != target->agent.bits) return a->target.agent.bits < target->agent.bits;
     return a->target.id < target->id;
@@ -94,7 +94,7 @@ static void keep_row(TargetScan *scan, const ScoredOption *scored, const Reading
     uint32_t place = memory->row_count;
     for (; place; place--) {
         ScoreRow *above = pki_action_row(memory, action, place - 1);
-        if (!ranks_before(scored, above->score, pki_row_target(above, action))) break;
+        if (!option_ranks_before(scored, above->score, pki_row_target(above, action))) break;
         if (place < PK_MAX_KEPT_SCORES) memcpy(pki_action_row(memory, action, place), above, action->row_size);
     }
     if (place == PK_MAX_KEPT_SCORES) return;
@@ -107,7 +107,7 @@ static void keep_row(TargetScan *scan, const ScoredOption *scored, const Reading
 
 /* Actions come in the order listed, and an earlier one wins a tie. */
 PKI_INLINE void keep_better(ScoredOption *held, const ScoredOption *scored) {
-    if (!held->action || (held->action == scored->action ? ranks_before(scored, held->row.score, &held->target)
+    if (!held->action || (held->action == scored->action ? option_ranks_before(scored, held->row.score, &held->target)
                                                          : scored->row.score > held->row.score))
         *held = *scored;
 }
