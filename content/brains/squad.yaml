@@ -1,5 +1,5 @@
-# A player and the units that fight beside or against one. Health, `aim`, `aggressor`, `shoot` and `heal` are the
-# sandbox's; a game that registers the same names can use this file as it is.
+# A player and the units that fight beside or against one. Health, `shield`, `aim`, `aggressor`, `shoot` and `heal` are
+# the sandbox's; a game that registers the same names can use this file as it is.
 picket: 1
 
 sensors:
@@ -40,6 +40,7 @@ utility:
           parallel:
             - serve: cover
               at: towards(ward_for('cover'), ward_for('cover').aggressor, 2)
+              within: 0.15 * (self.health < self.max_health)
             - shoot: either(aim, ward_for('cover').aggressor)
           until: any
       - name: shoot
@@ -53,7 +54,8 @@ utility:
           - {input: need_for('heal'), curve: {keys: [[0, 0.2], [0.7, 1]]}}
         do:
           parallel:
-            - {serve: heal, within: 0.7}
+            # A support keeps 2 m ahead of its ward. If that is its healer, coming nearer would drive it on and on.
+            - {serve: heal, within: 0.7 + 0.45 * (ward_for('heal').shield > 0)}
             - heal: ward_for('heal')
           until: any
       - name: shoot

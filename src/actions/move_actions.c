@@ -5,6 +5,8 @@
 #include "level/level_state.h"
 #include "move/move.h"
 
+#define PATROL_ROOM 2.5f
+
 typedef struct MoveToArgs {
     pk_vec3 goal;
     float within, speed;
@@ -72,6 +74,25 @@ static const pk_field patrol_state_fields[] = {PK_FIELD(PatrolState, pause_left,
                                                PK_FIELD(PatrolState, failures, UINT32)};
 static const pk_table patrol_state_table = PK_TABLE(PatrolState, patrol_state_fields);
 
+/* How far an agent could walk in a direction, up to PATROL_ROOM. */
+static float patrol_room(const Nav *nav, NavPoint from, float facing) {
+    NavHit hit;
+    Vec2 to = v2_add(v3_plan(from.at), v2_scale(pki_direction(facing), PATROL_ROOM));
+    return pki_nav_walk_ray(nav, from, to, &hit) ? PATROL_ROOM : v3_plan_distance(from.at, hit.end.at);
+}
+
+/* One who would spend the pause staring at a wall turns to its next point. */
+static void patrol_avert_eyes(const Context *context, Vec3 next) {
+    const pk_world *world = context->lane->world;
+    const Agent *agent = &world->agents.at[context->slot];
+    Nav nav = pki_level_nav(context->lane);
+    if (!nav.mesh || !pki_level_answers(world, PK_QUERY_NEAREST) || pki_move_holds_facing(world, context->slot)) return;
+    NavPoint here = pki_nav_nearest(&nav, agent->position);
+    float onward = pki_facing(v3_plan(v3_sub(next, agent->position)));
+    if (patrol_room(&nav, here, onward) > patrol_room(&nav, here, agent->facing))
+        pki_move_face(context->lane, context->slot, onward, false);
+}
+
 /* It skips a point that it cannot reach, and fails if it can reach none. */
 static pk_result patrol_update(pk_context *context) {
     const PatrolArgs *args = context->args;
@@ -88,7 +109,10 @@ static pk_result patrol_update(pk_context *context) {
     if (state->failures >= count) return PK_FAILURE;
     state->point = (state->point % count + 1) % count;
     state->pause_left = result == PK_SUCCESS ? pki_clamp(args->pause, 0, PK_MAX_SECONDS) : 0;
-    if (state->pause_left == 0) move_action_walk(pki_context(context), points[state->point], args->within, args->speed);
+    if (state->pause_left == 0)
+        move_action_walk(pki_context(context), points[state->point], args->within, args->speed);
+    else if (count > 1)
+        patrol_avert_eyes(pki_context(context), points[state->point]);
     return PK_RUNNING;
 }
 

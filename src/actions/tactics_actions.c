@@ -26,7 +26,8 @@ typedef struct ServeArgs {
 
 static const pk_field serve_fields[] = {
     {"duty", PK_TYPE_NAME, offsetof(ServeArgs, duty), NULL, "The duty whose ward it takes up.", "duties", 1, 0},
-    PK_FIELD_WITH(ServeArgs, within, FLOAT, NULL, PK_FIELD_OPTIONAL, "It keeps this near to the ward, or to `at`."),
+    PK_FIELD_WITH(ServeArgs, within, FLOAT, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL,
+                  "It keeps this near to the ward, or to `at`."),
     PK_FIELD_WITH(ServeArgs, at, POSITION, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL, "Where it stands while it serves."),
 };
 static const pk_table serve_table = PK_TABLE(ServeArgs, serve_fields);

@@ -419,6 +419,15 @@ static void walk_turn(const Stride *stride) {
     agent->facing = fabsf(turn) <= most ? facing : pki_wrap_angle(agent->facing + pki_clamp(turn, -most, most));
 }
 
+/* One that follows a moving goal arrives afresh in every step, and must make way for a player or a leader even so. */
+static bool walk_meets_leader(const Stride *stride) {
+    for (uint32_t i = 0; i < stride->near.count; i++) {
+        uint32_t flags = stride->near.at[i].body->flags;
+        if (flags & BODY_DRIVEN || (flags & BODY_LEADS && flags & BODY_WALKS)) return true;
+    }
+    return false;
+}
+
 /* Everything but the turning. */
 static void walk_move(Stride *stride, bool swerved) {
     const Walker *walker = &stride->walker;
@@ -448,7 +457,7 @@ static void walk_move(Stride *stride, bool swerved) {
         walk_driven(stride);
     else if (goes_on)
         walk_path(stride, swerved, remaining);
-    else if (walks)
+    else if (walks && !walk_meets_leader(stride))
         mover->velocity = mover->intent = (Vec2){0};
     else
         walk_stand(stride);

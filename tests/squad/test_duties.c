@@ -126,6 +126,39 @@ static void a_healer_mends_the_leader_first_and_everyone_follows(void **state) {
     assert_true(field_manned(18, -2) && field_manned(18, 0) && field_manned(18, 2));
 }
 
+static void a_healer_and_a_support_who_serve_each_other_stay_put(void **state) {
+    (void)state;
+    field_open("include: [stock:squad]\n"
+               "agents: [{name: foe, at: [40, 0], team: red, health: 1000}]\n"
+               "squads: [{name: s, at: [0, 0], facing: 90, members: {support: 1, healer: 1}}]\n"
+               "timeline: [{t: 0, agent: s.1, damage: 150}, {t: 0, agent: s.2, damage: 1, by: foe}]");
+    field_run(2.5);
+    assert_string_equal(field_ward("s.1"), "s.2");
+    assert_string_equal(field_ward("s.2"), "s.1");
+    assert_true(field_at("s.1").x < 2);
+    assert_true(field_health("s.1") > 65);
+}
+
+/* Its ward never stands quite still, so the healer gets a new goal, and arrives at it, in every step. */
+static void a_healer_at_work_makes_way_for_its_leader(void **state) {
+    (void)state;
+    field_open("include: [stock:squad]\n"
+               "agents: [{name: p, type: player, team: blue, at: [0, 0], facing: 90},\n"
+               "         {name: medic, type: healer, at: [2, 0]}, {name: hurt, at: [2, 1.2], speed: 0.05}]\n"
+               "squads: [{name: s, leader: p}]\n"
+               "timeline: [{t: 0, agent: medic, join: s}, {t: 0, agent: hurt, join: s, damage: 90},\n"
+               "           {t: 0.02, agent: hurt, move_to: [9, 1.2]}]");
+    field_run(0.5);
+    assert_string_equal(field_ward("medic"), "hurt");
+    pk_vec3 medic = field_at("medic");
+    assert_ok(pk_agent_set_pose(field.world, field_agent("p"),
+                                &(pk_pose){.position = {medic.x - 2, 0, medic.z}, .facing = 90}, sizeof(pk_pose)));
+    assert_ok(pk_agent_drive(field.world, field_agent("p"), &(pk_vec3){6, 0, 0}));
+    field_run(1.5);
+    assert_true(field_at("p").x > medic.x + 3.5f);
+    assert_near(field_at("p").z, medic.z, 0.2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_greatest_need_is_served_and_only_the_leader_takes_a_helper_away),
@@ -136,6 +169,8 @@ int main(void) {
         cmocka_unit_test(under_a_fire_order_a_needed_healer_keeps_healing),
         cmocka_unit_test(a_new_duty_needs_no_c),
         cmocka_unit_test(a_healer_mends_the_leader_first_and_everyone_follows),
+        cmocka_unit_test(a_healer_and_a_support_who_serve_each_other_stay_put),
+        cmocka_unit_test(a_healer_at_work_makes_way_for_its_leader),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }
