@@ -82,7 +82,11 @@ int main(int argc, char **argv) {
     snprintf(kept, sizeof kept, "%s/tests/fuzz-%s.input", PICKET_BINARY_DIR, target->name);
     fprintf(stderr, "after a failure, the input is in %s\n", kept);
     target->make_seeds(keep_seed);
-    for (uint32_t i = 0; i < seed_count; i++) seeds_taken += run_input(target, &seeds[i], kept);
+    for (uint32_t i = 0; i < seed_count; i++) {
+        bool taken = run_input(target, &seeds[i], kept);
+        if (!taken) printf("seed %u is refused\n", i);
+        seeds_taken += taken;
+    }
     run_found_inputs(target, kept);
     for (unsigned long i = 0; i < count; i++) {
         Buffer input = {0};

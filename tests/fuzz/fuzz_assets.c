@@ -8,9 +8,9 @@ static void make_seeds(SeedFn add) {
     add(bytes_of_text("picket: 1\ninclude: [other.yaml]\nagents: [&a {name: a, type: t}, {<<: *a, name: b}]\n"
                       "\f{\"picket\": 1, \"types\": {\"t\": {\"tree\": [{\"wait\": 0.1}, {\"log\": \"\\u00e9\"}]}}}"));
     add(bytes_of_text("\xEF\xBB\xBFpicket: 1\r\nmanifest:\r\n  properties: [{name: ammo, initial: 30}]\r\n"
-                      "  inputs: [{name: low, type: bool}]\r\n  actions: [{name: reload}]\r\n"
-                      "stand_ins: {reload: {seconds: 0.05}}\r\ntrees: {t: [{wait_until: low}, reload]}\r\n"
-                      "agents: [{name: a, tree: t}]\r\ntimeline: [{t: 0, agent: a, set: {low: TRUE}}]\r\n"));
+                      "  inputs: [{name: dry, type: bool}]\r\n  actions: [{name: reload}]\r\n"
+                      "stand_ins: {reload: {seconds: 0.05}}\r\ntrees: {t: [{wait_until: dry}, reload]}\r\n"
+                      "agents: [{name: a, tree: t}]\r\ntimeline: [{t: 0, agent: a, set: {dry: TRUE}}]\r\n"));
 }
 
 static void require_text_to_read_back(const pk_assets *assets) {

@@ -5,7 +5,7 @@ static void make_seeds(SeedFn add) {
     static const char *const seeds[] = {
         "not (memory.alarm or base.alert >= 2) and awareness != high",
         "clamp(pow(self.health, 0.5) % 3, -1e3, sqrt(abs(time))) / floor(random(1, 4)) * ceil(min(1, max(2, 3)))",
-        "distance(towards(self, target, 2), ahead(well, self.facing, 3) + [1, 2, 3] * 2 - [0, 1]).x",
+        "distance(towards(self, target, 2), ahead(well, self.facing, 3) + [1, 2, 3] * 2 - [0, 1])",
         "either(threat.position, latest_threat(medium).arrived_from).y + bearing(self, heard)",
         "exists(tagged('stone')) and link_to(target).sense == 'vision' and target.in_sight",
         "reachable(ward_for('heal')) or path_length(slot) < need_for('cover') + squad_size + path_left",

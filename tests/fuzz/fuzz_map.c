@@ -11,7 +11,8 @@ static void add_grid_of(Bytes scenario) {
     pk_level_info info;
     if (grid && pk_level_get_info(level, &info, sizeof info) == PK_OK) {
         Buffer map = {0};
-        buffer_format(&map, "%ctype octile\nheight %u\nwidth %u\nmap\n%s", info.rows, info.rows, info.columns, grid);
+        buffer_format(&map, "%ctype octile\nheight %u\nwidth %u\nmap\n%s", info.rows % 4, info.rows, info.columns,
+                      grid);
         add_seed(bytes_of_buffer(&map));
         buffer_free(&map);
     }
@@ -22,7 +23,7 @@ static void add_grid_of(Bytes scenario) {
 static void make_seeds(SeedFn add) {
     add_seed = add;
     each_scenario_text(add_grid_of);
-    add(bytes_of_text("0\xEF\xBB\xBFType octile\r\nWidth 5 \r\n\r\nheight\t3\r\nMAP\r\nW..G. \r\n..O.S\r\n.T..."));
+    add(bytes_of_text("@\xEF\xBB\xBFType octile\r\nWidth 5 \r\n\r\nheight\t3\r\nMAP\r\nW..G. \r\n..O.S\r\n.T..."));
 }
 
 static bool run(Bytes input) {

@@ -37,7 +37,7 @@ static void make_seeds(SeedFn add) {
 }
 
 static bool run(Bytes input) {
-    return import_level("a.tmx", input.size % 8 == 7 ? "file: a.tmx, walls: [Ground, rock]" : "file: a.tmx", input);
+    return import_level("a.tmx", input.size % 8 == 7 ? "file: a.tmx, walls: [Ground]" : "file: a.tmx", input);
 }
 
 const FuzzTarget fuzz_tiled = {"tiled", make_seeds, run};

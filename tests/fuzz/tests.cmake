@@ -4,11 +4,17 @@ list(TRANSFORM targets REPLACE ".*/fuzz_(.*)\\.c" "TARGET(\\1)" OUTPUT_VARIABLE 
 list(JOIN listing "\n" listing)
 file(CONFIGURE OUTPUT fuzz/targets.inc CONTENT "${listing}\n")
 
-add_library(fuzz_targets OBJECT ${targets} fuzz/inputs.c fuzz/exercise.c fuzz/libfuzzer.c
+# The studio's routes need neither its server nor its page.
+file(GLOB routes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/apps/studio/*.c)
+list(FILTER routes EXCLUDE REGEX "/server\\.c$")
+find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_library(fuzz_targets OBJECT ${targets} fuzz/inputs.c fuzz/exercise.c fuzz/libfuzzer.c ${routes}
   ${PROJECT_SOURCE_DIR}/apps/cli/path_queries.c)
 picket_configure(fuzz_targets)
 target_include_directories(fuzz_targets PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/fuzz)
-target_link_libraries(fuzz_targets PUBLIC test_support picket_common)
+target_link_libraries(fuzz_targets PUBLIC test_support picket_common PkgConfig::JANSSON ${CIVETWEB_LIBRARY})
 
 add_executable(fuzz_driver fuzz/driver.c)
 picket_configure(fuzz_driver)
@@ -24,7 +30,7 @@ endif()
 
 # With as many mutations as take about a second.
 foreach(run IN ITEMS "assets 600" "expression 10000" "map 600" "obj 1000" "pack 600" "queries 3000" "recording 500"
-    "save 600" "state 500" "tiled 3000")
+    "save 600" "state 500" "studio 1000" "tiled 3000")
   separate_arguments(run)
   list(GET run 0 name)
   add_test(NAME fuzz_${name} COMMAND fuzz_driver ${run})
