@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define CROWDED_ITEMS 4000
+/* The page asks for this at about 12 pixels a metre. */
+#define FAR_TOLERANCE 0.0625
 #define FLOOR_BINS 4096
 #define FLOOR_BIN_METRES 0.25
 /* Floors are at least this far apart, and have at least this share of the largest one's area. */
@@ -133,6 +136,8 @@ static void reply_bodies(Buffer *out, const Run *run, const pk_world *world, con
         if (place < 0) continue;
         pk_squad_info squad = {.name = ""};
         if (agent->squad.bits) pk_squad_get_info(world, agent->squad, &squad, sizeof squad);
+        pk_brain_info brain = {0};
+        pk_agent_get_brain(world, agent->id, &brain, sizeof brain);
         char number[32];
         snprintf(number, sizeof number, "squad %u", (uint32_t)agent->squad.bits);
         reply_item(out, "{");
@@ -144,11 +149,25 @@ static void reply_bodies(Buffer *out, const Run *run, const pk_world *world, con
         reply_text(out, "team", agent->team);
         reply_text(out, "squad", agent->squad.bits && !*squad.name ? number : squad.name);
         reply_flag(out, "leads", squad.leader.bits == agent->id.bits);
+        reply_flag(out, "thinks", brain.mode != PK_BRAIN_NONE);
         reply_flag(out, "virtual", agent->is_virtual);
         buffer_add(out, "}");
     }
     buffer_add(out, "]");
     free(agents);
+}
+
+/* Seen from afar, the rims of a crowd's cones and the diamonds of its beliefs are a blur, and half the cost of a frame.
+ */
+static void drop_fine_detail(Drawing *drawing) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < drawing->count; i++) {
+        const pk_draw_item *item = &drawing->items[i];
+        float length = hypotf(item->points[1].x - item->points[0].x, item->points[1].z - item->points[0].z);
+        bool is_fine = item->layer == PK_DRAW_CONES || (item->layer == PK_DRAW_LINKS && length < 1);
+        if (item->kind != PK_DRAW_LINE || !is_fine) drawing->items[kept++] = *item;
+    }
+    drawing->count = kept;
 }
 
 void answer_frame(Request *request) {
@@ -168,6 +187,7 @@ void answer_frame(Request *request) {
     reply_number(out, "revision", moment.revision);
     reply_bodies(out, run, world, &moment);
     Drawing drawing = draw(world, (uint32_t)layers & PK_DRAW_DYNAMIC & ~PK_DRAW_AGENTS, (float)tolerance);
+    if (drawing.count > CROWDED_ITEMS && tolerance >= FAR_TOLERANCE) drop_fine_detail(&drawing);
     reply_figures(out, &drawing, &run->cast, moment.next);
     free(drawing.items);
     buffer_add(out, "}");

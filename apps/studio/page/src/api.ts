@@ -80,6 +80,7 @@ export interface Body {
   squad: string;
   leads: boolean;
   virtual: boolean;
+  thinks: boolean;
   /** Of its threat, from 0 (none) to 3 (high). */
   awareness: number;
   action: string;

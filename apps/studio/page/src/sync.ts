@@ -60,7 +60,7 @@ async function loadFrame({
     isNew ? get<Level>('level', { run, t: time }) : shownLevel,
   ]);
   const { selected, about } = getState();
-  const first = shownRun === 0 ? (frame.bodies.find((body) => body.action) ?? frame.bodies[0])?.agent : undefined;
+  const first = shownRun === 0 ? (frame.bodies.find((body) => body.thinks) ?? frame.bodies[0])?.agent : undefined;
   // A mesh has only outlines for walls, and shows little without its ground.
   const isMesh = shownRun === 0 && level?.figures.every(([layer, filled]) => layer !== WALLS || !filled);
   if (isMesh && level?.figures.length) toggleLayer(NAVMESH | CONNECTIONS);

@@ -68,7 +68,7 @@ export function MapView() {
   const { scale } = own;
   const view = useMemo(() => ({ ...size, camera: { x, z, scale } }), [size, x, z, scale]);
   const band = useMemo(() => bandOf(floors, floor), [floors, floor]);
-  const fixed = useMemo(() => batch(level?.figures ?? [], band, null, true), [level, band]);
+  const fixed = useMemo(() => batch(level?.figures ?? [], band, null), [level, band]);
   const bodies = useMemo(() => frame?.bodies.filter(({ y }) => y >= band[0] && y < band[1]) ?? [], [frame, band]);
   const teamColor = useMemo(() => teamPalette(cast), [cast]);
 
@@ -91,7 +91,7 @@ export function MapView() {
   useLayoutEffect(() => {
     const context = prepareCanvas(canvas.current, view);
     if (!context || !frame) return;
-    paintBatches(context, view, batch(frame.figures, band, selected, false), layers);
+    paintBatches(context, view, batch(frame.figures, band, selected), layers);
     if (layers & AGENTS) paintCrowd(context, view, { bodies, cast, selected, about, teamColor });
   }, [view, frame, band, bodies, cast, selected, about, layers, teamColor]);
 

@@ -53,19 +53,32 @@ function trace(path: Path2D, figure: Figure) {
   for (let at = FIRST_POINT + 2; at < figure.length; at += 2) path.lineTo(figure[at] ?? 0, figure[at + 1] ?? 0);
 }
 
-/** In the order of their layers. Lines of one colour share a path, and with `merge` so do areas. */
-export function batch(figures: Figure[], [low, high]: Band, selected: number | null, merge: boolean): Batch[] {
-  const batches = new Map<string | Figure, Batch>();
+const looksAlike = (a: Figure, b: Figure, selected: number | null) =>
+  a[0] === b[0] && a[1] === b[1] && a[2] === b[2] && a[3] === b[3] && (a[4] === selected) === (b[4] === selected);
+
+/** In the order of their layers. Neighbours that look alike share a path. */
+export function batch(figures: Figure[], [low, high]: Band, selected: number | null): Batch[] {
+  const batches: Batch[] = [];
+  let last: Figure | undefined;
+  let path = new Path2D();
   for (const figure of figures) {
     if (figure[6] * CENTIMETRE < low || figure[5] * CENTIMETRE >= high) continue;
-    const [layer, filled] = figure;
-    const [color, alpha] = [colorOf(figure), alphaOf(figure, selected)];
-    const key = merge || !filled ? `${layer} ${filled} ${color} ${alpha}` : figure;
-    const found = batches.get(key) ?? { layer, filled: filled === 1, color, alpha, path: new Path2D() };
-    batches.set(key, found);
-    trace(found.path, figure);
+    // Cones and light stay apart, to add up where they overlap.
+    const addsUp = figure[1] === 1 && (figure[0] & (CONES | LIGHTS)) !== 0;
+    if (!last || addsUp || !looksAlike(last, figure, selected)) {
+      path = new Path2D();
+      batches.push({
+        layer: figure[0],
+        filled: figure[1] === 1,
+        color: colorOf(figure),
+        alpha: alphaOf(figure, selected),
+        path,
+      });
+    }
+    trace(path, figure);
+    last = figure;
   }
-  return [...batches.values()];
+  return batches;
 }
 
 export function paintBatches(context: Context, view: View, batches: Batch[], layers: number) {
@@ -81,7 +94,8 @@ export function paintBatches(context: Context, view: View, batches: Batch[], lay
       context.fill(path);
     } else {
       context.strokeStyle = color;
-      context.lineWidth = (layer === DOORS ? 3.5 : 1) / unit;
+      // Just under a pixel, where browsers take their much faster hairline path.
+      context.lineWidth = (layer === DOORS ? 3.5 : 0.99) / unit;
       context.stroke(path);
     }
   }
@@ -133,7 +147,7 @@ function paintBody(context: Context, view: View, body: Body, crowd: Crowd) {
   context.moveTo(left, top);
   context.lineTo(left + radius * Math.sin(facing), top - radius * Math.cos(facing));
   context.strokeStyle = '#0f1217';
-  context.lineWidth = Math.max(radius / 3.5, 1.2);
+  context.lineWidth = radius / 3.5;
   context.stroke();
 }
 
