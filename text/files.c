@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 #include "encoding.h"
 
@@ -25,9 +28,38 @@ struct pk_files {
     uint32_t count, capacity;
 };
 
+#ifdef _WIN32
+/* Paths are UTF-8, but Windows reads narrow ones in a legacy code page. One that is not UTF-8 is left to that. */
+typedef struct _stat64 FileStatus;
+
+static bool widen(const char *path, wchar_t wide[PK_MAX_PATH]) {
+    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, PK_MAX_PATH) > 0;
+}
+
+static int status_of(const char *path, FileStatus *status) {
+    wchar_t wide[PK_MAX_PATH];
+    return widen(path, wide) ? _wstat64(wide, status) : _stat64(path, status);
+}
+
+static FILE *open_to_read(const char *path) {
+    wchar_t wide[PK_MAX_PATH];
+    return widen(path, wide) ? _wfopen(wide, L"rb") : fopen(path, "rb");
+}
+#else
+typedef struct stat FileStatus;
+
+static int status_of(const char *path, FileStatus *status) {
+    return stat(path, status);
+}
+
+static FILE *open_to_read(const char *path) {
+    return fopen(path, "rb");
+}
+#endif
+
 static Stamp stamp_of(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) return (Stamp){0};
+    FileStatus status;
+    if (status_of(path, &status) != 0) return (Stamp){0};
     Stamp stamp = {status.st_mtime, 0, status.st_size, (int64_t)status.st_ino};
 #if defined(__APPLE__)
     stamp.nanoseconds = status.st_mtimespec.tv_nsec;
@@ -102,11 +134,11 @@ static pk_status make_room(const char *path, uint64_t size, size_t limit, char *
 
 static pk_status read_from_disk(const char *path, size_t limit, char **data, size_t *size, pk_error *error) {
     /* Asked before opening, since opening a pipe would wait for a writer. */
-    struct stat about;
-    if (stat(path, &about) != 0) return cannot_read(error, PK_ERROR_IO, path, strerror(errno));
+    FileStatus about;
+    if (status_of(path, &about) != 0) return cannot_read(error, PK_ERROR_IO, path, strerror(errno));
     if ((about.st_mode & S_IFMT) == S_IFDIR) return cannot_read(error, PK_ERROR_IO, path, "it is a directory");
     if ((about.st_mode & S_IFMT) != S_IFREG) return cannot_read(error, PK_ERROR_IO, path, "it is not a regular file");
-    FILE *file = fopen(path, "rb");
+    FILE *file = open_to_read(path);
     if (!file) return cannot_read(error, PK_ERROR_IO, path, strerror(errno));
     pk_status status = make_room(path, (uint64_t)about.st_size, limit, data, error);
     if (status == PK_OK) *size = fread(*data, 1, (size_t)about.st_size, file);

@@ -41,8 +41,11 @@ echo "The Unity package compiles, and each of its files has a GUID of its own."
 root=$here/../..
 x86_64-w64-mingw32-gcc -O1 -o scenario.exe -I"$root/include" -I"$root/text/include" "$here/scenario.c" \
     "$unity/Runtime/Plugins/Windows/picket_native.dll"
-cp "$unity/Runtime/Plugins/Windows/picket_native.dll" "$here/scenario.yaml" .
-WINEPREFIX=$built/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' wine scenario.exe scenario.yaml 2>wine.log | tr -d '\r' >windows.txt
+cp "$unity/Runtime/Plugins/Windows/picket_native.dll" .
+cp "$here/scenario.yaml" 見張り.yaml
+printf 'picket: 1\ninclude: [見張り.yaml]\n' >scenario.yaml
+LC_ALL=C.UTF-8 WINEPREFIX=$built/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' \
+    wine scenario.exe scenario.yaml 2>wine.log | tr -d '\r' >windows.txt
 "$built/csharp_scenario" scenario.yaml | cmp - windows.txt
 diff <(nm -D --defined-only "$built/libpicket_native.so" | grep -o ' pk_.*' | sort) \
     <(x86_64-w64-mingw32-objdump -p picket_native.dll | grep -o ' pk_.*' | sort)
