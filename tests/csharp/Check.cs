@@ -18,7 +18,8 @@ static class Check
         Built = arguments[0];
         Sources = arguments[1];
         int run = 0, failed = 0;
-        foreach (Type suite in typeof(Check).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests")).OrderBy(type => type.Name))
+        foreach (Type suite in typeof(Check).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests"))
+            .OrderBy(type => type.Name))
             foreach (MethodInfo test in suite.GetMethods(BindingFlags.Public | BindingFlags.Static))
             {
                 string name = suite.Name + "." + test.Name;
@@ -42,7 +43,8 @@ static class Check
 
     public static void Equal<T>(T expected, T actual, string what = "")
     {
-        if (!EqualityComparer<T>.Default.Equals(expected, actual)) throw new Exception($"{what} expected <{expected}>, got <{actual}>");
+        if (!EqualityComparer<T>.Default.Equals(expected, actual))
+            throw new Exception($"{what} expected <{expected}>, got <{actual}>");
     }
 
     public static void Story<T>(string expected, IEnumerable<T> actual) => Equal(expected, string.Join(", ", actual));
@@ -74,7 +76,8 @@ static class Check
 
     public static string[] OutputOf(string program, string argument = "")
     {
-        var start = new ProcessStartInfo(Path.Combine(Built, program), $"\"{argument}\"") { RedirectStandardOutput = true, UseShellExecute = false };
+        var start = new ProcessStartInfo(Path.Combine(Built, program),
+            $"\"{argument}\"") { RedirectStandardOutput = true, UseShellExecute = false };
         using (Process process = Process.Start(start))
         {
             string output = process.StandardOutput.ReadToEnd();

@@ -28,7 +28,8 @@ static class MemoryTests
 
     static WeakReference LiveAndDie()
     {
-        using (Assets assets = Assets.Load("small.yaml", path => System.Text.Encoding.UTF8.GetBytes("picket: 1\nlevel: {grid: \"...\\n...\"}")))
+        using (Assets assets = Assets.Load("small.yaml", path =>
+            System.Text.Encoding.UTF8.GetBytes("picket: 1\nlevel: {grid: \"...\\n...\"}")))
         using (Level level = Level.Read(assets))
         using (var world = new World(new WorldDef { Level = level }))
         {
@@ -40,7 +41,8 @@ static class MemoryTests
             var recorder = new Recorder(world, stream);
             world.Step(0.1);
             recorder.Flush();
-            using (var recording = new Recording(stream.ToArray())) Equal("csharp_tree", recording.Seek(1)[recording.GetAgents()[0].Id].Brain.Name);
+            using (var recording = new Recording(stream.ToArray())) Equal("csharp_tree",
+                recording.Seek(1)[recording.GetAgents()[0].Id].Brain.Name);
             Throws<AssetsException>(() => Assets.Parse("["));
             return new WeakReference(world);
         }
@@ -59,7 +61,8 @@ static class MemoryTests
             before = NativeBytes();
             for (int i = 0; i < worlds.Length; i++) worlds[i] = LiveAndDie();
             growth = NativeBytes() - before;
-            That(worlds.Count(world => world.IsAlive) <= 2, "the worlds were collected"); // Mono's stack scan may keep the last
+            That(worlds.Count(world => world.IsAlive) <= 2,
+                "the worlds were collected"); // Mono's stack scan may keep the last
         }
         That(growth < 16000, $"1,000 worlds left {growth} bytes");
     }
@@ -68,7 +71,8 @@ static class MemoryTests
     {
         protected override BehaviourNode<Soldier> GetRootNode() => new SelectorNode<Soldier>(new Selection<Soldier>(
             ctx => ++ctx.GetBoard<Tally>().Shots > 0 && ctx.Self.Info.Type != null,
-            new SequenceNode<Soldier>(new MoveToNode<Soldier>(new Vec3(1, 0, 9)), new WaitNode<Soldier>(0.2), new MoveToNode<Soldier>(new Vec3(2, 0, 9)))));
+            new SequenceNode<Soldier>(new MoveToNode<Soldier>(new Vec3(1, 0, 9)), new WaitNode<Soldier>(0.2),
+                new MoveToNode<Soldier>(new Vec3(2, 0, 9)))));
     }
 
     public static void ASteadyStepMakesNoGarbage()
@@ -84,10 +88,12 @@ static class MemoryTests
             Healer.Define(world, assets);
             int changes = 0, commands = 0, queries = 0;
             world.AwarenessChanged += change => changes++;
-            world.CommandIssued += command => world.FinishCommand(command.Ticket, ++commands > 0 ? Result.Success : Result.Failure);
+            world.CommandIssued += command =>
+                world.FinishCommand(command.Ticket, ++commands > 0 ? Result.Success : Result.Failure);
             world.AnswerByCallback(QueryKind.Ray, query => Answer.Ray(++queries > 0));
             var healer = new Healer();
-            Agent lookout = world.CreateAgent("lookout", team: "blue").Attach(new Healer()), pacer = world.CreateAgent(position: new Vec3(0, 0, 9));
+            Agent lookout = world.CreateAgent("lookout", team: "blue").Attach(new Healer()),
+                pacer = world.CreateAgent(position: new Vec3(0, 0, 9));
             world.CreateAgent("healer", new Vec3(5, 0, 5), team: "blue").Attach(healer);
             new Pacer().Start(pacer, new Soldier());
             var poses = new List<AgentPose>();

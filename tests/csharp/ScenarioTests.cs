@@ -12,9 +12,11 @@ static class ScenarioTests
 
     internal static World Make(Assets assets, Level level, Action<Jobs> runner = null)
     {
-        var world = new World(new WorldDef { Axes = Axes.Unity, Level = level, Seed = 7, JobRunner = runner, WorkerCount = runner == null ? 1 : 2 });
+        var world = new World(new WorldDef { Axes = Axes.Unity, Level = level, Seed = 7, JobRunner = runner,
+            WorkerCount = runner == null ? 1 : 2 });
         world.RegisterInput("tiredness", context => context.Random() * 0.6);
-        world.RegisterAction("whistle", context => context.Self.MakeSound((float)context.GetArgument(0).Number), new Parameter("range"));
+        world.RegisterAction("whistle", context =>
+            context.Self.MakeSound((float)context.GetArgument(0).Number), new Parameter("range"));
         world.SetAssets(assets);
         world.CreateAgent("guard", new Vec3(15, 0, -3.5f), 270);
         world.CreateSquad(new SquadDef
@@ -108,7 +110,8 @@ static class ScenarioTests
         {
             World[] worlds = { plain, lazy, parallel };
             foreach (World world in worlds)
-                for (int i = 0; i < 300; i++) world.CreateAgent("guard", new Vec3(1.5f + i % 20 * 0.35f, 0, -1.5f - i / 20 * 0.4f), i, "red");
+                for (int i = 0; i < 300; i++)
+                    world.CreateAgent("guard", new Vec3(1.5f + i % 20 * 0.35f, 0, -1.5f - i / 20 * 0.4f), i, "red");
             Equal(1, worlds.Select(world => Play(world, 10).Last()).Distinct().Count());
             That(batches > 0, "the runner was used");
         }
@@ -132,7 +135,8 @@ static class ScenarioTests
         {
             That(recording.Info.Complete, "it is complete");
             Equal(6, recording.GetAgents().Count);
-            Story(string.Join(", ", changes), recording.GetEvents(0, 10, kind: EventKind.Awareness).Select(change => (Awareness)change.To));
+            Story(string.Join(", ", changes),
+                recording.GetEvents(0, 10, kind: EventKind.Awareness).Select(change => (Awareness)change.To));
             past = recording.Seek(5.001);
             Near(guard.Position, past[guard.Agent].Position, 0.03f);
             Throws<InvalidOperationException>(() => past.Step(Dt), "recording");
@@ -151,13 +155,15 @@ static class ScenarioTests
                 Play(world, 60);
                 ring.Dump(dump);
             }
-            using (var recording = new Recording(dump.ToArray())) That(Math.Abs(recording.Info.End - 1) < 0.02, "it holds a second");
+            using (var recording = new Recording(dump.ToArray())) That(Math.Abs(recording.Info.End - 1) < 0.02,
+                "it holds a second");
 
             var stream = new MemoryStream();
             var recorder = new Recorder(world, stream);
             stream.Dispose();
             GoesOnAsInC(world);
-            That(Throws<PicketException>(recorder.Flush).InnerException is ObjectDisposedException, "the cause is kept");
+            That(Throws<PicketException>(recorder.Flush).InnerException is ObjectDisposedException,
+                "the cause is kept");
         }
     }
 }

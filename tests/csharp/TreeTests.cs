@@ -36,7 +36,8 @@ static class TreeTests
             return Update();
         }
 
-        public override Result Update() => left-- > 0 ? Result.Running : name == "bomb" ? throw new FormatException() : result;
+        public override Result Update() =>
+            left-- > 0 ? Result.Running : name == "bomb" ? throw new FormatException() : result;
 
         public override void Stop(Result reason) => ctx.Agent.Story.Add($"{name} {reason}");
     }
@@ -117,7 +118,8 @@ static class TreeTests
     {
         int branch = 1;
         using (var stage = new Stage(new SelectorNode<Soldier>(
-            new Selection<Soldier>(ctx => branch == 0, new Leaf("first")), new Selection<Soldier>(ctx => branch == 1, Iterate(Guarded)))))
+            new Selection<Soldier>(ctx => branch == 0, new Leaf("first")),
+                new Selection<Soldier>(ctx => branch == 1, Iterate(Guarded)))))
         {
             stage.Expect(0.2, "work");
             branch = 0;
@@ -136,23 +138,27 @@ static class TreeTests
             using (Stage managed = new Stage(), core = new Stage())
             {
                 var leaves = new List<KeyValuePair<int, Result>>();
-                new Rooted { Root = Grow(new Random(seed), 3, leaves, out string yaml) }.Start(managed.Agent, managed.Soldier);
+                new Rooted { Root = Grow(new Random(seed), 3, leaves, out string yaml) }.Start(managed.Agent,
+                    managed.Soldier);
                 var left = new int[leaves.Count];
                 Func<Context, int> index = context => (int)context.GetArgument(0).Number;
-                Func<Context, Result> update = context => left[index(context)]-- > 0 ? Result.Running : leaves[index(context)].Value;
+                Func<Context, Result> update = context =>
+                    left[index(context)]-- > 0 ? Result.Running : leaves[index(context)].Value;
                 core.World.RegisterAction("leaf", context =>
                 {
                     core.Soldier.Story.Add($"{index(context)}");
                     left[index(context)] = leaves[index(context)].Key;
                     return update(context);
-                }, update, (context, reason) => core.Soldier.Story.Add($"{index(context)} {reason}"), new Parameter("index"));
+                }, update, (context, reason) =>
+                    core.Soldier.Story.Add($"{index(context)} {reason}"), new Parameter("index"));
                 core.World.Define($"trees: {{random: {yaml}}}");
                 core.Agent.SetTree("random");
                 for (int step = 0; step < 25; step++)
                 {
                     managed.World.Step(0.1);
                     core.World.Step(0.1);
-                    Equal(string.Join(", ", core.Soldier.Story), string.Join(", ", managed.Soldier.Story), $"step {step} of {yaml}");
+                    Equal(string.Join(", ", core.Soldier.Story), string.Join(", ", managed.Soldier.Story),
+                        $"step {step} of {yaml}");
                 }
             }
     }
@@ -162,16 +168,20 @@ static class TreeTests
         int kind = depth == 0 ? 9 + random.Next(4) : random.Next(10);
         double seconds = random.Next(5) / 8.0;
         string time = FormattableString.Invariant($"{seconds}"), a = null, b = null;
-        Node first = kind < 9 ? Grow(random, depth - 1, leaves, out a) : null, second = kind < 5 ? Grow(random, depth - 1, leaves, out b) : null;
+        Node first = kind < 9 ? Grow(random, depth - 1, leaves, out a) : null, second = kind < 5
+            ? Grow(random, depth - 1, leaves, out b)
+            : null;
         switch (kind)
         {
             case 0: yaml = $"[{a}, {b}]"; return new SequenceNode<Soldier>(first, second);
             case 1: yaml = $"{{fallback: [{a}, {b}]}}"; return new FallbackNode<Soldier>(first, second);
             case 2: yaml = $"{{parallel: [{a}, {b}]}}"; return new ParallelNode<Soldier>(first, second);
-            case 3: yaml = $"{{parallel: [{a}, {b}], until: any}}"; return new ParallelNode<Soldier>(Until.Any, first, second);
+            case 3: yaml =
+                $"{{parallel: [{a}, {b}], until: any}}"; return new ParallelNode<Soldier>(Until.Any, first, second);
             case 4:
                 yaml = $"{{selector: [{{when: time > 0.55 and time < 1.25, do: {a}}}, {{do: {b}}}]}}";
-                return new SelectorNode<Soldier>(new Selection<Soldier>(ctx => ctx.Time > 0.55 && ctx.Time < 1.25, first), new Selection<Soldier>(second));
+                return new SelectorNode<Soldier>(new Selection<Soldier>(ctx =>
+                    ctx.Time > 0.55 && ctx.Time < 1.25, first), new Selection<Soldier>(second));
             case 5: yaml = $"{{invert: {a}}}"; return new InvertNode<Soldier>(first);
             case 6: yaml = $"{{succeed: {a}}}"; return new SucceedNode<Soldier>(first);
             case 7: yaml = $"{{fail: {a}}}"; return new FailNode<Soldier>(first);
@@ -214,7 +224,8 @@ static class TreeTests
         Vec3 place = new Vec3(0, 0, 5);
         var actions = new Dictionary<string, Value[]>
         {
-            ["search"] = new Value[] { place }, ["patrol"] = new[] { Value.Route("round") }, ["take_cover"] = new[] { Value.None, place },
+            ["search"] = new Value[] { place }, ["patrol"] = new[] { Value.Route("round") },
+                ["take_cover"] = new[] { Value.None, place },
             ["look_at"] = new Value[] { place }, ["face"] = new Value[] { place }, ["follow_slot"] = new Value[0],
         };
         foreach (KeyValuePair<string, Value[]> action in actions)
@@ -278,8 +289,10 @@ static class TreeTests
             Equal(256, stage.Agent.GetBoard<Tally>().Shots);
             stage.Expect(0.2, "");
         }
-        using (var stage = new Stage(Iterate(Recurse))) Throws<PicketException>(() => stage.World.Step(0.1), "128 deep");
-        using (var stage = new Stage(new ParallelNode<Soldier>(Enumerable.Range(0, 9).Select(i => (Node)new WaitNode<Soldier>(1)).ToArray())))
+        using (var stage = new Stage(Iterate(Recurse))) Throws<PicketException>(() =>
+            stage.World.Step(0.1), "128 deep");
+        using (var stage = new Stage(
+            new ParallelNode<Soldier>(Enumerable.Range(0, 9).Select(i => (Node)new WaitNode<Soldier>(1)).ToArray())))
             Throws<PicketException>(() => stage.World.Step(0.1), "at most 8");
         using (var stage = new Stage(new ActionNode<Soldier>("no_such_action"))) stage.Expect(0.1, "warning");
         var twice = new Leaf("twice");
@@ -295,7 +308,8 @@ static class TreeTests
     {
         using (var stage = new Stage(new FallbackNode<Soldier>(new Leaf("bomb", 1), new Leaf("next"))))
         {
-            That(Throws<FormatException>(() => stage.World.Run(1)).StackTrace.Contains("Leaf"), "the trace leads to the node");
+            That(Throws<FormatException>(() => stage.World.Run(1)).StackTrace.Contains("Leaf"),
+                "the trace leads to the node");
             stage.Expect(1, "bomb, bomb Failure, next");
         }
     }
@@ -335,7 +349,8 @@ static class TreeTests
             byte[] save = stage.World.Save();
             ulong hash = stage.World.Hash;
             Agent newcomer = stage.World.CreateAgent();
-            foreach (Agent agent in new[] { stage.Agent, newcomer }) new Rooted { Root = new FleeNode() }.Start(agent, new Soldier { IsInDanger = true });
+            foreach (Agent agent in new[] { stage.Agent, newcomer })
+                new Rooted { Root = new FleeNode() }.Start(agent, new Soldier { IsInDanger = true });
             stage.World.Run(0.5);
             stage.World.Load(save);
             Equal(hash, stage.World.Hash);

@@ -29,7 +29,8 @@ static class UtilityTests
             mate.Health = 0.65f;
             world.Run(1);
             Score running = agent.GetScores().Single(score => score.Flags.HasFlag(ScoreFlags.Running));
-            That(running.Action == "heal" && running.Target == ward.Id && Math.Abs(running.Value - 0.5) < 1e-5, "it heals, scoring 0.5");
+            That(running.Action == "heal" && running.Target == ward.Id && Math.Abs(running.Value - 0.5) < 1e-5,
+                "it heals, scoring 0.5");
             Equal(0.65f, mate.Health);
             world.Run(0.2);
             Equal(1f, mate.Health);
@@ -72,7 +73,8 @@ static class UtilityTests
             Agent agent = world.CreateAgent();
             agent.SetUtility("set");
             world.Step(0.1);
-            That(agent.GetConsiderations(0).Select(each => each.Value).SequenceEqual(new[] { 0.15625f, 0.5f }), "smooth, and held");
+            That(agent.GetConsiderations(0).Select(each => each.Value).SequenceEqual(new[] { 0.15625f, 0.5f }),
+                "smooth, and held");
         }
     }
 }

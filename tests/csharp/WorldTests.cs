@@ -7,7 +7,8 @@ using static Check;
 
 static class WorldTests
 {
-    const string Lookout = "sensors: {eyes: {sense: vision, interval: 0, cones: [{fov: 90, range: 10, awareness: high}]}}\n" +
+    const string Lookout =
+        "sensors: {eyes: {sense: vision, interval: 0, cones: [{fov: 90, range: 10, awareness: high}]}}\n" +
                            "types: {lookout: {sensors: [eyes]}}\n";
 
     static World InUnityAxes() => new World(new WorldDef { Axes = Axes.Unity });
@@ -38,9 +39,11 @@ static class WorldTests
         using (var assets = new Assets())
         {
             world.SetAssets(assets.AddFormation("echelon", new FormationDef { Shape = Shape.EchelonRight }));
-            Squad squad = world.CreateSquad(new SquadDef { Formation = "echelon", Roster = { new RosterEntry(null, 3) } });
+            Squad squad =
+                world.CreateSquad(new SquadDef { Formation = "echelon", Roster = { new RosterEntry(null, 3) } });
             Action<Func<Vec3, bool>> expect = isRightAndBehind =>
-                Equal(3, squad.GetMembers().Count(member => isRightAndBehind(world[member.Agent].Position - squad.Leader.Position)));
+                Equal(3, squad.GetMembers()
+                    .Count(member => isRightAndBehind(world[member.Agent].Position - squad.Leader.Position)));
             expect(way => way.X > 1 && way.Z < -1);
             squad.MoveTo(new Vec3(30, 0, 0));
             world.Run(25);
@@ -55,8 +58,10 @@ static class WorldTests
             var story = new List<string>();
             world.RegisterHandler("react", link => story.Add($"handler {link.Awareness}"));
             world.Define(Lookout.Replace("interval: 0", "interval: 0, handler: react"));
-            Agent lookout = world.CreateAgent("lookout"), thief = world.CreateAgent(position: new Vec3(0, 0, -3)).Attach("thief");
-            lookout.AwarenessChanged += change => story.Add($"{change.Sensor} {change.Target.Get<string>()} {change.From}>{change.To}");
+            Agent lookout = world.CreateAgent("lookout"),
+                thief = world.CreateAgent(position: new Vec3(0, 0, -3)).Attach("thief");
+            lookout.AwarenessChanged += change =>
+                story.Add($"{change.Sensor} {change.Target.Get<string>()} {change.From}>{change.To}");
             thief.AwarenessChanged += change => story.Add("the wrong agent");
             world.Run(1);
             world.SetPoses(new[] { new AgentPose { Agent = thief, Position = new Vec3(0, 0, 3) } });
@@ -71,10 +76,12 @@ static class WorldTests
 
     public static void SensorsSignalsAndSoundsChangeAtRunTime()
     {
-        using (World world = new World().Define(Lookout.Replace("[eyes]", "[eyes, ears]").Replace("{eyes:", "{ears: {sense: hearing}, eyes:")))
+        using (World world = new World()
+            .Define(Lookout.Replace("[eyes]", "[eyes, ears]").Replace("{eyes:", "{ears: {sense: hearing}, eyes:")))
         {
             Agent lookout = world.CreateAgent("lookout");
-            Signal crate = world.CreateSignal(new SignalDef { Position = new Vec3(0, 0, 3), Tag = "箱", Heights = new[] { 0.5f, 1 } });
+            Signal crate = world.CreateSignal(
+                new SignalDef { Position = new Vec3(0, 0, 3), Tag = "箱", Heights = new[] { 0.5f, 1 } });
             Sensor eyes = lookout.GetSensor("eyes");
             SensorSettings settings = eyes.GetSettings();
             settings.Yaw = 180;
@@ -84,7 +91,8 @@ static class WorldTests
             world.Run(0.3);
             Story("箱 Low, bang High", lookout.GetLinks().Select(link => $"{link.Tag} {link.Awareness}"));
             Equal(4f, eyes.GetCones().Single().Range);
-            That(world.Draw(DrawLayers.Cones).Any(item => item.Kind == DrawKind.Triangle && item.Point2.Z > 3), "the cone is drawn turned");
+            That(world.Draw(DrawLayers.Cones).Any(item => item.Kind == DrawKind.Triangle && item.Point2.Z > 3),
+                "the cone is drawn turned");
             crate.Remove();
             Story("bang", lookout.GetLinks().Select(link => link.Tag));
             Throws<PicketException>(() => world.CreateSignal(new SignalDef { Heights = new float[9] }), "height");
@@ -109,7 +117,8 @@ static class WorldTests
             Equal(AnswerResult.Partial, world.FindPath(west, east).Result);
             world.SetDoorOpen(world.FindDoor("gate"), true);
             var clear = new bool[2];
-            world.TestRays(new[] { new RaySegment(west + up, east + up), new RaySegment(west + up, new Vec3(1, 1, 5)) }, 2, clear);
+            world.TestRays(
+                new[] { new RaySegment(west + up, east + up), new RaySegment(west + up, new Vec3(1, 1, 5)) }, 2, clear);
             Story("True, False", clear);
             var points = new List<PathPoint>();
             Equal(8f, world.FindPath(west, east, points).Length);
@@ -151,9 +160,12 @@ static class WorldTests
             var story = new List<string>();
             ulong ticket = 0;
             world.RegisterProperty("health", initial: "80");
-            world.RegisterInput("twice", ValueKind.Number, context => 2 * context.GetArgument(0).Number, ValueKind.Number);
-            world.RegisterCommand("emote", new Parameter("clip", ValueKind.Name), new Parameter("power") { Initial = "twice(self.health)" },
-                                  new Parameter("at", ValueKind.Position), new Parameter("loud", ValueKind.Bool), new Parameter("by") { Optional = true });
+            world.RegisterInput("twice", ValueKind.Number, context =>
+                2 * context.GetArgument(0).Number, ValueKind.Number);
+            world.RegisterCommand("emote", new Parameter("clip", ValueKind.Name),
+                new Parameter("power") { Initial = "twice(self.health)" },
+                                  new Parameter("at", ValueKind.Position), new Parameter("loud", ValueKind.Bool),
+                                      new Parameter("by") { Optional = true });
             world.Define("types: {mime: {tree: [{emote: wave, at: [1, 2, 3], loud: true}, log: Done, wait_forever]}}");
             world.CommandIssued += command =>
             {
@@ -183,12 +195,16 @@ static class WorldTests
 
     public static void AFileReloadsLiveAndATypoChangesNothing()
     {
-        string folder = Directory.CreateDirectory(Path.Combine(Path.GetTempPath(), "picket é " + Guid.NewGuid())).FullName;
-        Action<string> write = node => File.WriteAllText(Path.Combine(folder, "brain.yaml"), $"\uFEFFpicket: 1\r\ntrees:\r\n  watch: [wait: 4, {node}]\r\n");
+        string folder = Directory.CreateDirectory(Path.Combine(Path.GetTempPath(), "picket é " + Guid.NewGuid()))
+            .FullName;
+        Action<string> write = node =>
+            File.WriteAllText(Path.Combine(folder, "brain.yaml"),
+                $"\uFEFFpicket: 1\r\ntrees:\r\n  watch: [wait: 4, {node}]\r\n");
         try
         {
             write("log: All is well.");
-            File.WriteAllText(Path.Combine(folder, "game.yaml"), "picket: 1\ninclude: [brain.yaml]\ntypes: {sentry: {tree: watch}}");
+            File.WriteAllText(Path.Combine(folder, "game.yaml"),
+                "picket: 1\ninclude: [brain.yaml]\ntypes: {sentry: {tree: watch}}");
             using (var world = new World())
             using (var watcher = new AssetWatcher(world, Path.Combine(folder, "game.yaml")))
             {
@@ -212,11 +228,15 @@ static class WorldTests
     public static void FilesMayComeFromADelegate()
     {
         Func<string, byte[]> supply = path =>
-            System.Text.Encoding.UTF8.GetBytes(path == "a.yaml" ? "picket: 1\ninclude: [b.yaml]" : "picket: 1\ntrees: {idle: wait_forever}");
-        using (Assets assets = Assets.Load("a.yaml", supply)) That(assets.ToYaml().Contains("idle"), "the include was read");
+            System.Text.Encoding.UTF8.GetBytes(path == "a.yaml"
+                ? "picket: 1\ninclude: [b.yaml]" : "picket: 1\ntrees: {idle: wait_forever}");
+        using (Assets assets = Assets.Load("a.yaml", supply)) That(assets.ToYaml().Contains("idle"),
+            "the include was read");
         Throws<IOException>(() => Assets.Load("a.yaml", path => { throw new IOException("no disc"); }), "no disc");
         Throws<AssetsException>(() => Assets.Load("stock:gaurd"), "guard");
         Throws<AssetsException>(() => Assets.Parse(""));
+        using (Assets built = new Assets().Define("trees", "idle", "wait_forever"), read = Assets.Parse(built.ToYaml()))
+            That(read.ToYaml().Contains("picket: 1") && read.ToYaml().Contains("idle"), "it reads back");
     }
 
     public static void MisuseThrowsAndLeavesTheWorldUsable()
@@ -229,8 +249,10 @@ static class WorldTests
         Throws<ArgumentException>(() => world.CreateAgent("a\0b"));
         Throws<InvalidOperationException>(() => default(Agent).Stop(), "never created");
         Agent agent = world.CreateAgent();
-        foreach (Action call in new Action[] { () => agent.GetValue(null), () => agent.ForceAction(null), () => world.FindDoor(null),
-                                               () => agent.GetSensor(null).GetSettings(), () => world.RegisterProperty(null) })
+        foreach (Action call in new Action[] { () => agent.GetValue(null), () => agent.ForceAction(null), () =>
+            world.FindDoor(null),
+                                               () => agent.GetSensor(null).GetSettings(), () =>
+                                                   world.RegisterProperty(null) })
             Throws<PicketException>(call);
         world.RegisterAction("end_it", context => context.World.Dispose());
         world.Define("trees: {fatal: end_it}");
@@ -250,12 +272,15 @@ static class WorldTests
                 bool armed = true;
                 Func<string, bool> pass = name => armed && name == culprit ? throw new FormatException(name) : true;
                 world.RegisterInput("keen", context => pass("input"));
-                world.RegisterTargets("everyone", (context, list) => list.Add(pass("targets") ? context.Self.Id : default(AgentId)));
-                world.RegisterAction("act", context => pass("start") ? Result.Success : Result.Failure, null, (context, reason) => pass("stop"));
+                world.RegisterTargets("everyone", (context, list) =>
+                    list.Add(pass("targets") ? context.Self.Id : default(AgentId)));
+                world.RegisterAction("act", context =>
+                    pass("start") ? Result.Success : Result.Failure, null, (context, reason) => pass("stop"));
                 world.RegisterHandler("react", link => pass("handler"));
                 world.AnswerByCallback(QueryKind.Ray, query => Answer.Ray(pass("query")));
                 world.AwarenessChanged += change => pass("listener");
-                world.Define(Lookout.Replace("interval: 0", "interval: 0, handler: react").Replace("[eyes]", "[eyes], utility: work") +
+                world.Define(Lookout.Replace("interval: 0", "interval: 0, handler: react")
+                    .Replace("[eyes]", "[eyes], utility: work") +
                              "utility: {work: {actions: [{name: a, for_each: everyone, considerations: [input: keen], do: act}]}}");
                 Agent lookout = world.CreateAgent("lookout");
                 world.CreateAgent(position: new Vec3(0, 0, -3));

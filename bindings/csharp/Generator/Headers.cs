@@ -96,7 +96,9 @@ sealed class Headers
         foreach (Match match in Regex.Matches(body, $@"\s*(?:{part})"))
         {
             string own = match.Groups["after"].Success ? Plain(match.Groups["after"].Value) : above;
-            above = match.Groups["above"].Success && !match.Groups["gap"].Success ? Plain(match.Groups["above"].Value) : null;
+            above = match.Groups["above"].Success && !match.Groups["gap"].Success
+                ? Plain(match.Groups["above"].Value)
+                : null;
             if (!match.Groups["code"].Success) continue;
             foreach (Member member in read(match.Groups["code"].Value.Trim()))
             {
@@ -132,7 +134,8 @@ sealed class Headers
 
     Member Variable(string code)
     {
-        Match match = Regex.Match(Regex.Replace(code, @"\b(const|struct)\b", ""), @"^\s*(\w+)([\s*]+)(\w+)(?:\[(\w+)\])?\s*$");
+        Match match =
+            Regex.Match(Regex.Replace(code, @"\b(const|struct)\b", ""), @"^\s*(\w+)([\s*]+)(\w+)(?:\[(\w+)\])?\s*$");
         if (!match.Success) throw new InvalidDataException($"{file}: cannot read: {code}");
         string length = match.Groups[4].Success ? match.Groups[4].Value : null;
         return new Member

@@ -5,7 +5,8 @@ using System.Linq;
 sealed class Naming
 {
     // Written by hand, and passed to C as they are.
-    public static readonly HashSet<string> Shared = Words("pk_vec3 pk_agent_id pk_signal_id pk_squad_id pk_axes pk_offset pk_ray");
+    public static readonly HashSet<string> Shared =
+        Words("pk_vec3 pk_agent_id pk_signal_id pk_squad_id pk_axes pk_offset pk_ray");
 
     // Read-only results, which become structs that hold copies of their texts.
     public static readonly HashSet<string> Records = Words(

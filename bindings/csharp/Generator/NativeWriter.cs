@@ -2,8 +2,8 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Text;
 
-// Writes the internal layer: C's structs, callbacks and functions under their own names, and overloads of the
-// functions that take strings, records and lists.
+// Writes the internal layer: C's structs, callbacks and functions under their own names, and overloads of the functions
+// that take strings, records and lists.
 sealed class NativeWriter
 {
     readonly Headers headers;
@@ -19,7 +19,8 @@ sealed class NativeWriter
     public string Write()
     {
         foreach (string name in headers.Opaque) Line($"internal struct {name} {{ }}");
-        foreach (Declaration record in headers.Structs.Where(record => !Naming.Shared.Contains(record.Name))) Struct(record);
+        foreach (Declaration record in headers.Structs.Where(record => !Naming.Shared.Contains(record.Name)))
+            Struct(record);
         foreach (Declaration callback in headers.Callbacks)
         {
             Line("[UnmanagedFunctionPointer(CallingConvention.Cdecl)]");
@@ -54,14 +55,16 @@ sealed class NativeWriter
             else if (char.IsLower(type[0]))
                 Line($"    public fixed {type} {name}[{field.Length}];");
             else
-                Line($"    public {type} " + string.Join(", ", Enumerable.Range(0, int.Parse(field.Length)).Select(i => name + i)) + ";");
+                Line($"    public {type} " +
+                    string.Join(", ", Enumerable.Range(0, int.Parse(field.Length)).Select(i => name + i)) + ";");
         }
         Line("}");
     }
 
     static bool IsBool(Member member) => member.Type == "bool" && member.Stars == 0;
 
-    string Plain(Member member) => $"{naming.Native(member)}{(member.Length == null ? "" : "*")} {Naming.Safe(member.Name)}";
+    string Plain(Member member) =>
+        $"{naming.Native(member)}{(member.Length == null ? "" : "*")} {Naming.Safe(member.Name)}";
 
     string ResultOf(Declaration function) => IsBool(function.Result) ? "bool" : naming.Native(function.Result);
 
@@ -69,7 +72,8 @@ sealed class NativeWriter
     {
         Line("\n    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]");
         if (IsBool(function.Result)) Line("    [return: MarshalAs(UnmanagedType.I1)]");
-        var parameters = function.Members.Select(p => IsBool(p) ? $"[MarshalAs(UnmanagedType.I1)] bool {p.Name}" : Plain(p));
+        var parameters = function.Members.Select(p =>
+            IsBool(p) ? $"[MarshalAs(UnmanagedType.I1)] bool {p.Name}" : Plain(p));
         Line($"    internal static extern {ResultOf(function)} {function.Name}({string.Join(", ", parameters)});");
     }
 
@@ -80,13 +84,17 @@ sealed class NativeWriter
         string tail = string.Join(" ", all.Select(member => member.Name));
         int taken = tail.EndsWith("out capacity stride count") ? 4 : tail.EndsWith("out size") ? 2 : 0;
         string record = taken == 0 ? null : all[all.Count - taken].Type;
-        if (!Naming.Records.Contains(record) && !Naming.Defs.Contains(record) && !Naming.Shared.Contains(record)) taken = 0;
+        if (!Naming.Records.Contains(record) && !Naming.Defs.Contains(record) && !Naming.Shared.Contains(record))
+            taken = 0;
         if (taken == 0 && !all.Any(member => member.IsText)) return;
 
         List<Member> given = all.Take(all.Count - taken).ToList();
-        var parameters = given.Select(p => p.IsText ? "string " + Naming.Safe(p.Name) : IsBool(p) ? "bool " + p.Name : Plain(p)).ToList();
-        if (taken > 0) parameters.Add(string.Format(taken == 4 ? "List<{0}> into" : "out {0} result", Naming.Public(record)));
-        string call = function.Name + "(" + string.Join(", ", given.Select(p => p.IsText ? p.Name + "_bytes" : Naming.Safe(p.Name)));
+        var parameters = given.Select(p =>
+            p.IsText ? "string " + Naming.Safe(p.Name) : IsBool(p) ? "bool " + p.Name : Plain(p)).ToList();
+        if (taken > 0)
+            parameters.Add(string.Format(taken == 4 ? "List<{0}> into" : "out {0} result", Naming.Public(record)));
+        string call = function.Name + "(" +
+            string.Join(", ", given.Select(p => p.IsText ? p.Name + "_bytes" : Naming.Safe(p.Name)));
 
         Line($"\n    internal static {ResultOf(function)} {function.Name.Substring(3)}({string.Join(", ", parameters)})\n    {{");
         foreach (Member text in given.Where(p => p.IsText))

@@ -37,7 +37,8 @@ sealed class TypesWriter
 
     void Summary(string indent, string comment)
     {
-        if (comment != null) Line($"{indent}/// <summary>{SecurityElement.Escape(comment).Replace("&apos;", "'")}</summary>");
+        if (comment != null)
+            Line($"{indent}/// <summary>{SecurityElement.Escape(comment).Replace("&apos;", "'")}</summary>");
     }
 
     void Enum(Declaration set, string name, string storage)
@@ -111,7 +112,9 @@ sealed class TypesWriter
     }
 
     static string FieldName(Declaration record, Member field) =>
-        Naming.Pascal(field.Name) == Naming.Public(record.Name) ? "Value" : Regex.Replace(Naming.Pascal(field.Name), @"s(\d)$", "$1");
+        Naming.Pascal(field.Name) == Naming.Public(record.Name)
+            ? "Value"
+            : Regex.Replace(Naming.Pascal(field.Name), @"s(\d)$", "$1");
 
     void ToNative(Declaration record, List<Member> fields, bool isDef)
     {

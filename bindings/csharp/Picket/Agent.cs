@@ -3,7 +3,9 @@ using System.Collections.Generic;
 
 namespace Picket
 {
-    /// <summary>An agent of a world. It is only a reference: once the agent is gone, calls throw with Status.ErrorStaleId.</summary>
+    /// <summary>
+    /// An agent of a world. It is only a reference: once the agent is gone, calls throw with Status.ErrorStaleId.
+    /// </summary>
     public readonly unsafe struct Agent : IEquatable<Agent>
     {
         public readonly World World;
@@ -22,7 +24,9 @@ namespace Picket
         public AgentPose Pose => Owner.Check(Native.agent_get_pose(World.Handle, Id, out AgentPose pose), pose);
         public Vec3 Position => Pose.Position;
 
-        /// <summary>Aborts its nodes and ends every link to it. From a callback, this happens when the phase is over.</summary>
+        /// <summary>
+        /// Aborts its nodes and ends every link to it. From a callback, this happens when the phase is over.
+        /// </summary>
         public void Remove()
         {
             Owner.MayDepart(Id);
@@ -31,7 +35,9 @@ namespace Picket
 
         // The game's objects.
 
-        /// <summary>Ties an object of the game to it, for nodes and attributed methods. It replaces one of the same class.</summary>
+        /// <summary>
+        /// Ties an object of the game to it, for nodes and attributed methods. It replaces one of the same class.
+        /// </summary>
         public Agent Attach(object host)
         {
             Type type = Require.NotNull(host, nameof(host)).GetType();
@@ -51,7 +57,8 @@ namespace Picket
         }
 
         internal T GetAttached<T>() where T : class =>
-            Get<T>() ?? throw new InvalidOperationException($"No {typeof(T).Name} is attached to {Id} '{Info.Name}'; see Agent.Attach.");
+            Get<T>() ?? throw new InvalidOperationException(
+                $"No {typeof(T).Name} is attached to {Id} '{Info.Name}'; see Agent.Attach.");
 
         /// <summary>Its board of that class, made on first use. It is a C# object, so it is not saved.</summary>
         public T GetBoard<T>() where T : class, new()
@@ -80,16 +87,19 @@ namespace Picket
         /// <summary>For many agents, World.SetPoses is faster.</summary>
         public void SetPose(Vec3 position, float facing, Vec3 velocity = default(Vec3), bool crouched = false)
         {
-            var raw = new pk_pose { position = position, facing = facing, velocity = velocity, crouched = crouched ? 1u : 0u };
+            var raw = new pk_pose { position = position, facing = facing, velocity = velocity };
+            raw.crouched = crouched ? 1u : 0u;
             Owner.Check(Native.pk_agent_set_pose(World.Writable, Id, &raw, (uint)sizeof(pk_pose)));
         }
 
         public void SetFacing(float facing) => Owner.Check(Native.pk_agent_set_facing(World.Writable, Id, facing));
-        public void SetCrouched(bool crouched) => Owner.Check(Native.pk_agent_set_crouched(World.Writable, Id, crouched));
+        public void SetCrouched(bool crouched) =>
+            Owner.Check(Native.pk_agent_set_crouched(World.Writable, Id, crouched));
         public void SetSpeed(float speed) => Owner.Check(Native.pk_agent_set_speed(World.Writable, Id, speed));
         public void SetTeam(string team) => Owner.Check(Native.agent_set_team(World.Writable, Id, team));
         /// <summary>Level of detail, from 0.01 to 1. It senses and thinks that share as often.</summary>
-        public void SetImportance(float importance) => Owner.Check(Native.pk_agent_set_importance(World.Writable, Id, importance));
+        public void SetImportance(float importance) =>
+            Owner.Check(Native.pk_agent_set_importance(World.Writable, Id, importance));
 
         public Relation GetRelation(AgentId other)
         {
@@ -116,7 +126,8 @@ namespace Picket
 
         public Sensor GetSensor(string name) => new Sensor(Owner[Id], name);
 
-        public List<Link> GetLinks(List<Link> into = null) => Owner.Check(Native.agent_get_links(World.Handle, Id, World.Or(ref into)), into);
+        public List<Link> GetLinks(List<Link> into = null) =>
+            Owner.Check(Native.agent_get_links(World.Handle, Id, World.Or(ref into)), into);
 
         public List<SensorInfo> GetSensors(List<SensorInfo> into = null) =>
             Owner.Check(Native.agent_get_sensors(World.Handle, Id, World.Or(ref into)), into);
@@ -168,7 +179,8 @@ namespace Picket
         public void StopBrain() => Owner.Check(Native.pk_agent_stop_brain(World.Writable, Id));
         public void RestartBrain() => Owner.Check(Native.pk_agent_restart_brain(World.Writable, Id));
         /// <summary>Seconds between ticks; 0 is every step.</summary>
-        public void SetThinkInterval(double seconds) => Owner.Check(Native.pk_agent_set_think_interval(World.Writable, Id, seconds));
+        public void SetThinkInterval(double seconds) =>
+            Owner.Check(Native.pk_agent_set_think_interval(World.Writable, Id, seconds));
 
         /// <summary>Its utility sets choose this action until it is released. A null target means its best.</summary>
         public void ForceAction(string action, AgentId target = default(AgentId)) =>
@@ -176,7 +188,8 @@ namespace Picket
 
         public void ReleaseAction() => Owner.Check(Native.pk_agent_release_action(World.Writable, Id));
 
-        public List<Score> GetScores(List<Score> into = null) => Owner.Check(Native.agent_get_scores(World.Handle, Id, World.Or(ref into)), into);
+        public List<Score> GetScores(List<Score> into = null) =>
+            Owner.Check(Native.agent_get_scores(World.Handle, Id, World.Or(ref into)), into);
 
         /// <summary>Those of record number `score` of GetScores.</summary>
         public List<ConsiderationInfo> GetConsiderations(int score, List<ConsiderationInfo> into = null) =>
@@ -188,7 +201,8 @@ namespace Picket
 
         // Movement. A new order replaces the last.
 
-        public Movement Movement => Owner.Check(Native.agent_get_movement(World.Handle, Id, out Movement movement), movement);
+        public Movement Movement =>
+            Owner.Check(Native.agent_get_movement(World.Handle, Id, out Movement movement), movement);
 
         /// <summary>Call it on every step to follow a moving goal. A null speed is its own.</summary>
         public void MoveTo(Vec3 goal, float within = 0, float? speed = null)
@@ -207,7 +221,8 @@ namespace Picket
         public void Face(float facing) => Owner.Check(Native.pk_agent_face(World.Writable, Id, facing));
         public void FaceAhead() => Owner.Check(Native.pk_agent_face_ahead(World.Writable, Id));
         /// <summary>The next corners of its path.</summary>
-        public List<Vec3> GetPath(List<Vec3> into = null) => Owner.Check(Native.agent_get_path(World.Handle, Id, World.Or(ref into)), into);
+        public List<Vec3> GetPath(List<Vec3> into = null) =>
+            Owner.Check(Native.agent_get_path(World.Handle, Id, World.Or(ref into)), into);
 
         public static implicit operator AgentId(Agent agent) => agent.Id;
         public static bool operator ==(Agent a, Agent b) => a.Equals(b);

@@ -4,7 +4,9 @@ using System.Runtime.InteropServices;
 
 namespace Picket
 {
-    /// <summary>Live reload: gives a world an asset file, and gives it again when it or anything that it includes changes.</summary>
+    /// <summary>
+    /// Live reload: gives a world an asset file, and gives it again when it or anything that it includes changes.
+    /// </summary>
     public sealed class AssetWatcher : IDisposable
     {
         readonly World world;
@@ -27,8 +29,8 @@ namespace Picket
         }
 
         /// <summary>
-        /// Reloads if a file has changed, and says whether it did. A faulty edit throws AssetsException once, and the old
-        /// assets go on running.
+        /// Reloads if a file has changed, and says whether it did. A faulty edit throws AssetsException once, and the
+        /// old assets go on running.
         /// </summary>
         public bool Poll()
         {
@@ -68,7 +70,8 @@ namespace Picket
         {
             this.supply = supply;
             self = GCHandle.Alloc(this, GCHandleType.Weak);
-            handle = Native.pk_files_create(supply == null ? IntPtr.Zero : Callbacks.SupplyFile, (void*)GCHandle.ToIntPtr(self));
+            IntPtr callback = supply == null ? IntPtr.Zero : Callbacks.SupplyFile;
+            handle = Native.pk_files_create(callback, (void*)GCHandle.ToIntPtr(self));
             if (handle == null) PicketException.Check(Status.ErrorMemory);
         }
 

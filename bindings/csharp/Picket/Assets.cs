@@ -4,7 +4,9 @@ using System.Text;
 
 namespace Picket
 {
-    /// <summary>Definitions in source form, from YAML, from a pack or from code. World.SetAssets compiles a copy.</summary>
+    /// <summary>
+    /// Definitions in source form, from YAML, from a pack or from code. World.SetAssets compiles a copy.
+    /// </summary>
     public sealed unsafe class Assets : IDisposable
     {
         pk_assets* handle;
@@ -28,7 +30,9 @@ namespace Picket
             using (var files = new FileSupply(supply)) return files.Load(path);
         }
 
-        /// <summary>Reads a whole file from memory. Messages give `name` as the file, and includes are relative to it.</summary>
+        /// <summary>
+        /// Reads a whole file from memory. Messages give `name` as the file, and includes are relative to it.
+        /// </summary>
         public static Assets Parse(string yaml, string name = "text")
         {
             byte[] bytes = Encoding.UTF8.GetBytes(Require.NotNull(yaml, nameof(yaml)) + "\0");
@@ -81,14 +85,22 @@ namespace Picket
             }
         }
 
-        public Assets AddUtility(string name, UtilityDef def) => Define("utility", name, Require.NotNull(def, nameof(def)).Build(this));
+        public Assets AddUtility(string name, UtilityDef def) =>
+            Define("utility", name, Require.NotNull(def, nameof(def)).Build(this));
 
         /// <summary>The whole document, as a file that reads back the same.</summary>
         public string ToYaml()
         {
-            byte[] bytes = Bytes.Take((buffer, capacity, size) =>
-                Native.pk_text_write(Handle, Native.pk_assets_root(Handle), buffer, capacity, size), Check);
-            return Encoding.UTF8.GetString(bytes, 0, bytes.Length - 1);
+            using (Assets copy = Copy())
+            {
+                uint root = Native.pk_assets_root(copy.Handle);
+                Native.item_put(copy.Handle, root, "picket",
+                    Native.pk_item_number(copy.Handle, Native.PK_FORMAT_VERSION));
+                byte[] bytes = Bytes.Take(
+                    (buffer, capacity, size) =>
+                        Native.pk_text_write(copy.Handle, root, buffer, capacity, size), copy.Check);
+                return Encoding.UTF8.GetString(bytes, 0, bytes.Length - 1);
+            }
         }
 
         public void Dispose()
@@ -102,7 +114,8 @@ namespace Picket
         internal Assets Define(string section, string name, uint item)
         {
             Check(Native.pk_assets_status(Handle));
-            Check(Native.assets_define(Handle, Require.NotNull(section, nameof(section)), Require.NotNull(name, nameof(name)), item));
+            Check(Native.assets_define(Handle, Require.NotNull(section, nameof(section)),
+                Require.NotNull(name, nameof(name)), item));
             return this;
         }
 

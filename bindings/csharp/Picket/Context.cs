@@ -2,7 +2,9 @@ using System;
 
 namespace Picket
 {
-    /// <summary>What a callback is given. It describes the callback that is running, so there is no use in keeping it.</summary>
+    /// <summary>
+    /// What a callback is given. It describes the callback that is running, so there is no use in keeping it.
+    /// </summary>
     public unsafe class Context
     {
         internal Context(World world) { World = world; }
@@ -17,7 +19,9 @@ namespace Picket
         public double Dt => World.Current == null ? 0 : Current->dt;
 
         internal pk_context* Current =>
-            World.Current != null ? World.Current : throw new InvalidOperationException("This needs a node or an input that is being ticked.");
+            World.Current != null
+                ? World.Current
+                : throw new InvalidOperationException("This needs a node or an input that is being ticked.");
 
         /// <summary>From 0 up to 1, from the agent's own stream, which is saved.</summary>
         public double Random() => Native.pk_context_random(Current);
@@ -31,8 +35,11 @@ namespace Picket
             void* arguments = Current->args;
             Registration callee = World.Callee;
             if ((uint)index >= callee.Parameters.Length)
-                throw new ArgumentOutOfRangeException(nameof(index), $"'{callee.Name}' has {callee.Parameters.Length} parameters.");
-            return callee.IsInput ? Value.From(World, World.InputArguments + index) : callee.Parameters[index].Read(World, arguments, index);
+                throw new ArgumentOutOfRangeException(nameof(index),
+                    $"'{callee.Name}' has {callee.Parameters.Length} parameters.");
+            return callee.IsInput
+                ? Value.From(World, World.InputArguments + index)
+                : callee.Parameters[index].Read(World, arguments, index);
         }
     }
 

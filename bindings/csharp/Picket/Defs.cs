@@ -25,7 +25,8 @@ namespace Picket
         partial void WriteRest(pk_agent_type_def* raw, Pins pins)
         {
             raw->sensors = (byte**)pins.Allocate(Sensors.Count, sizeof(byte*));
-            foreach (string sensor in Sensors) raw->sensors[raw->sensor_count++] = pins.Text(Require.NotNull(sensor, nameof(Sensors)));
+            foreach (string sensor in Sensors)
+                raw->sensors[raw->sensor_count++] = pins.Text(Require.NotNull(sensor, nameof(Sensors)));
         }
     }
 
@@ -105,7 +106,8 @@ namespace Picket
             raw->roster = (pk_roster_entry*)pins.Allocate(Roster.Count, sizeof(pk_roster_entry));
             foreach (RosterEntry entry in Roster)
                 raw->roster[raw->roster_count++] =
-                    new pk_roster_entry { type = pins.Text(entry.Type), count = (UIntPtr)Require.Count(entry.Count, nameof(Roster)) };
+                    new pk_roster_entry { type = pins.Text(entry.Type),
+                        count = (UIntPtr)Require.Count(entry.Count, nameof(Roster)) };
         }
     }
 
@@ -132,7 +134,8 @@ namespace Picket
             raw->vertices = (Vec3*)pins.Pin(Vertices);
             raw->vertex_count = (uint)(Vertices?.Length ?? 0);
             raw->triangles = (uint*)pins.Pin(Triangles);
-            raw->triangle_count = Triangles == null ? Thirds(Vertices, nameof(Vertices)) : Thirds(Triangles, nameof(Triangles));
+            raw->triangle_count = Triangles == null
+                ? Thirds(Vertices, nameof(Vertices)) : Thirds(Triangles, nameof(Triangles));
             raw->navmesh_vertices = (Vec3*)pins.Pin(NavmeshVertices);
             raw->navmesh_vertex_count = (uint)(NavmeshVertices?.Length ?? 0);
             raw->polygons = (uint*)pins.Pin(Polygons);
@@ -144,13 +147,15 @@ namespace Picket
             raw->lights = (pk_light_def*)pins.Allocate(Lights.Count, sizeof(pk_light_def));
             foreach (LightDef light in Lights) raw->lights[raw->light_count++] = light.ToNative(pins);
             raw->connections = (pk_connection_def*)pins.Allocate(Connections.Count, sizeof(pk_connection_def));
-            foreach (ConnectionDef connection in Connections) raw->connections[raw->connection_count++] = connection.ToNative(pins);
+            foreach (ConnectionDef connection in Connections)
+                raw->connections[raw->connection_count++] = connection.ToNative(pins);
         }
 
         static uint Thirds(Array array, string name)
         {
             int length = array?.Length ?? 0;
-            return length % 3 == 0 ? (uint)length / 3 : throw new ArgumentException($"{name} holds {length}, not three for each triangle.");
+            if (length % 3 == 0) return (uint)length / 3;
+            throw new ArgumentException($"{name} holds {length}, not three for each triangle.");
         }
 
         // C cannot know the length of Polygons, and would read past it.
@@ -158,7 +163,8 @@ namespace Picket
         {
             long corners = 0, given = Polygons?.Length ?? 0;
             foreach (int size in PolygonSizes) corners += Require.Count(size, nameof(PolygonSizes));
-            if (corners != given) throw new ArgumentException($"PolygonSizes add up to {corners}, but Polygons holds {given}.");
+            if (corners != given)
+                throw new ArgumentException($"PolygonSizes add up to {corners}, but Polygons holds {given}.");
             return (uint)PolygonSizes.Length;
         }
     }

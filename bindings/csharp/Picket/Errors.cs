@@ -9,7 +9,8 @@ namespace Picket
     {
         public Status Status { get; }
 
-        public PicketException(Status status, string message, Exception cause = null) : base(message, cause) { Status = status; }
+        public PicketException(Status status, string message, Exception cause = null)
+            : base(message, cause) { Status = status; }
 
         internal static unsafe void Check(Status status, pk_error* error = null)
         {
@@ -33,7 +34,8 @@ namespace Picket
 
     internal static class Require
     {
-        public static T NotNull<T>(T value, string name) where T : class => value ?? throw new ArgumentNullException(name);
+        public static T NotNull<T>(T value, string name) where T : class =>
+            value ?? throw new ArgumentNullException(name);
 
         public static uint Count(int value, string name) =>
             value >= 0 ? (uint)value : throw new ArgumentOutOfRangeException(name, "It cannot be negative.");

@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace Picket
 {
-    /// <summary>A position, a velocity or a direction, in the world's axes. In Unity it converts to and from Vector3.</summary>
+    /// <summary>
+    /// A position, a velocity or a direction, in the world's axes. In Unity it converts to and from Vector3.
+    /// </summary>
     [Serializable, StructLayout(LayoutKind.Sequential)]
     public struct Vec3 : IEquatable<Vec3>
     {

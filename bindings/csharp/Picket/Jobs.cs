@@ -5,7 +5,9 @@ using System.Threading;
 
 namespace Picket
 {
-    /// <summary>One batch of a step's work, for a WorldDef.JobRunner. The order and the threads change no result.</summary>
+    /// <summary>
+    /// One batch of a step's work, for a WorldDef.JobRunner. The order and the threads change no result.
+    /// </summary>
     public sealed unsafe class Jobs
     {
         readonly int[] busyWorkers;
@@ -23,7 +25,8 @@ namespace Picket
         {
             if ((uint)job >= Count) throw new ArgumentOutOfRangeException(nameof(job));
             if ((uint)worker >= busyWorkers.Length) throw new ArgumentOutOfRangeException(nameof(worker));
-            if (Interlocked.Exchange(ref busyWorkers[worker], 1) != 0) throw new InvalidOperationException($"Worker {worker} is in use.");
+            if (Interlocked.Exchange(ref busyWorkers[worker], 1) != 0)
+                throw new InvalidOperationException($"Worker {worker} is in use.");
             if (Interlocked.Exchange(ref taken[job], 1) == 0) run(data, (uint)job, (uint)worker);
             Volatile.Write(ref busyWorkers[worker], 0);
         }

@@ -4,7 +4,9 @@ using System.Threading;
 
 namespace Picket
 {
-    /// <summary>What blocks sight, where agents walk, doors and lights. It never changes, so worlds and threads can share it.</summary>
+    /// <summary>
+    /// What blocks sight, where agents walk, doors and lights. It never changes, so worlds and threads can share it.
+    /// </summary>
     public sealed unsafe class Level : IDisposable
     {
         readonly pk_level* handle;
@@ -27,8 +29,8 @@ namespace Picket
         internal pk_level* Handle => disposed == 0 ? handle : throw new ObjectDisposedException(nameof(Level));
 
         /// <summary>
-        /// The level of the assets' `level` section, or null if there is none. The section is laid over `baseDef`, which
-        /// gives the axes. A section that names a mesh or a map must be baked first, by `picket pack`.
+        /// The level of the assets' `level` section, or null if there is none. The section is laid over `baseDef`,
+        /// which gives the axes. A section that names a mesh or a map must be baked first, by `picket pack`.
         /// </summary>
         public static Level Read(Assets assets, LevelDef baseDef = null)
         {
@@ -37,7 +39,8 @@ namespace Picket
                 pk_level_def raw = (baseDef ?? new LevelDef()).ToNative(pins);
                 var error = default(pk_error);
                 pk_level* level;
-                Status status = Native.pk_level_read(Require.NotNull(assets, nameof(assets)).Handle, &raw, null, &level, &error);
+                Status status =
+                    Native.pk_level_read(Require.NotNull(assets, nameof(assets)).Handle, &raw, null, &level, &error);
                 if (status == Status.ErrorAssets) assets.Check(status);
                 PicketException.Check(status, &error);
                 return level == null ? null : new Level(level);
@@ -111,7 +114,8 @@ namespace Picket
             pk_assets* assets;
             pk_level* level;
             fixed (byte* first = Require.NotNull(bytes, nameof(bytes)))
-                PicketException.Check(Native.pk_pack_read(first, (UIntPtr)bytes.Length, &chosen, null, &assets, &level, &error), &error);
+                PicketException.Check(
+                    Native.pk_pack_read(first, (UIntPtr)bytes.Length, &chosen, null, &assets, &level, &error), &error);
             Assets = new Assets(assets);
             Level = level == null ? null : new Level(level);
         }
@@ -122,7 +126,8 @@ namespace Picket
             return Bytes.Take((buffer, capacity, size) =>
             {
                 var error = default(pk_error);
-                Status status = Native.pk_pack_write(assets.Handle, level == null ? null : level.Handle, null, buffer, capacity, size, &error);
+                pk_level* baked = level == null ? null : level.Handle;
+                Status status = Native.pk_pack_write(assets.Handle, baked, null, buffer, capacity, size, &error);
                 if (status != Status.ErrorCapacity) PicketException.Check(status, &error);
                 return status;
             }, assets.Check);

@@ -7,17 +7,23 @@ using System.Text.RegularExpressions;
 namespace Picket
 {
     // It does not derive from PreserveAttribute, since Unity's stripper removes the uses of those that do.
-    /// <summary>Marks a method for World.RegisterMethods. If Unity strips the game's code, mark it [Preserve] too.</summary>
+    /// <summary>
+    /// Marks a method for World.RegisterMethods. If Unity strips the game's code, mark it [Preserve] too.
+    /// </summary>
     [AttributeUsage(AttributeTargets.Method)]
     public abstract class PicketMethodAttribute : Attribute
     {
         internal PicketMethodAttribute(string name) { Name = name; }
 
-        /// <summary>What assets call it. Null is the method's name in snake case: ShootAtTarget is shoot_at_target.</summary>
+        /// <summary>
+        /// What assets call it. Null is the method's name in snake case: ShootAtTarget is shoot_at_target.
+        /// </summary>
         public string Name { get; }
     }
 
-    /// <summary>An input. It takes nothing or a Context, and returns a bool, an int, a float, a double or a Vec3.</summary>
+    /// <summary>
+    /// An input. It takes nothing or a Context, and returns a bool, an int, a float, a double or a Vec3.
+    /// </summary>
 #if UNITY_5_3_OR_NEWER
     [UnityEngine.Scripting.RequireAttributeUsages]
 #endif
@@ -57,20 +63,25 @@ namespace Picket
         {
             var seen = new HashSet<MethodInfo>();
             for (Type type = typeof(T); type != null; type = type.BaseType)
-                foreach (MethodInfo method in type.GetMethods(Declared).OrderBy(method => method.Name, StringComparer.Ordinal))
+                foreach (MethodInfo method in type.GetMethods(Declared)
+                    .OrderBy(method => method.Name, StringComparer.Ordinal))
                 {
                     var marks = method.GetCustomAttributes<PicketMethodAttribute>(false).ToList();
                     if (marks.Count == 0 || !seen.Add(method.GetBaseDefinition())) continue;
                     foreach (PicketMethodAttribute mark in marks)
                         if (method.IsStatic || method.ContainsGenericParameters || !TryRegister(world, method, mark))
-                            throw new ArgumentException($"{type.Name}.{method.Name} is not an instance method of a form that {mark.GetType().Name} allows.");
+                            throw new ArgumentException(
+                                $"{type.Name}.{method.Name} is not an instance method of a form that {mark.GetType().Name} allows.");
                 }
-            if (seen.Count == 0) throw new ArgumentException($"{typeof(T).Name} has no [PicketInput], [PicketAction] or [PicketHandler] method.");
+            if (seen.Count == 0)
+                throw new ArgumentException(
+                    $"{typeof(T).Name} has no [PicketInput], [PicketAction] or [PicketHandler] method.");
         }
 
         static bool TryRegister(World world, MethodInfo method, PicketMethodAttribute mark)
         {
-            string name = mark.Name ?? Regex.Replace(method.Name, @"(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})", "_").ToLowerInvariant();
+            string name = mark.Name ?? Regex.Replace(method.Name,
+                @"(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})", "_").ToLowerInvariant();
             if (mark is PicketHandlerAttribute)
             {
                 if (method.ReturnType != typeof(void) || !Takes(method, typeof(Link))) return false;
@@ -89,7 +100,8 @@ namespace Picket
             TryInput<double>(world, name, method, ValueKind.Number, number => number) ||
             TryInput<Vec3>(world, name, method, ValueKind.Position, position => position);
 
-        static bool TryInput<TResult>(World world, string name, MethodInfo method, ValueKind kind, Func<TResult, Value> convert)
+        static bool TryInput<TResult>(World world, string name, MethodInfo method, ValueKind kind,
+                                      Func<TResult, Value> convert)
         {
             if (method.ReturnType != typeof(TResult)) return false;
             Func<Context, TResult> read = Bind<TResult>(method);
@@ -103,8 +115,10 @@ namespace Picket
                 world.RegisterAction(name, Bind<Result>(method));
             else if (method.ReturnType == typeof(IEnumerable<BehaviourNode<T>>))
                 RegisterIterator(world, name, method);
-            else if (method.ReturnType == typeof(IEnumerable<>).MakeGenericType(typeof(BehaviourNode<>).MakeGenericType(method.DeclaringType)))
-                typeof(Methods<>).MakeGenericType(method.DeclaringType).GetMethod(nameof(RegisterIterator)).Invoke(null, new object[] { world, name, method });
+            else if (method.ReturnType == typeof(IEnumerable<>)
+                .MakeGenericType(typeof(BehaviourNode<>).MakeGenericType(method.DeclaringType)))
+                typeof(Methods<>).MakeGenericType(method.DeclaringType).GetMethod(nameof(RegisterIterator))
+                    .Invoke(null, new object[] { world, name, method });
             else if (method.ReturnType != typeof(void))
                 return false;
             else if (Takes(method))
@@ -143,6 +157,7 @@ namespace Picket
         static bool Takes(MethodInfo method, params Type[] types) =>
             method.GetParameters().Select(parameter => parameter.ParameterType).SequenceEqual(types);
 
-        static TDelegate Open<TDelegate>(MethodInfo method) => (TDelegate)(object)method.CreateDelegate(typeof(TDelegate));
+        static TDelegate Open<TDelegate>(MethodInfo method) =>
+            (TDelegate)(object)method.CreateDelegate(typeof(TDelegate));
     }
 }

@@ -5,7 +5,9 @@ using System.Runtime.InteropServices;
 
 namespace Picket
 {
-    /// <summary>The flight recorder. While it lives, each step of its world is recorded, and no result changes.</summary>
+    /// <summary>
+    /// The flight recorder. While it lives, each step of its world is recorded, and no result changes.
+    /// </summary>
     public sealed unsafe class Recorder : IDisposable
     {
         readonly World world;
@@ -35,7 +37,9 @@ namespace Picket
 
         pk_recorder* Handle => handle != null ? handle : throw new ObjectDisposedException(nameof(Recorder));
 
-        /// <summary>Writes all that is held back. A stream that failed stops the recorder, not the step: this then throws.</summary>
+        /// <summary>
+        /// Writes all that is held back. A stream that failed stops the recorder, not the step: this then throws.
+        /// </summary>
         public void Flush()
         {
             var error = default(pk_error);
@@ -71,7 +75,8 @@ namespace Picket
         static void Check(Status status, pk_error* error, StreamSink sink)
         {
             if (status != Status.Ok && sink?.Failure != null)
-                throw new PicketException(status, "the recording could not be written: " + sink.Failure.Message, sink.Failure);
+                throw new PicketException(status, "the recording could not be written: " + sink.Failure.Message,
+                    sink.Failure);
             PicketException.Check(status, error);
         }
     }
@@ -110,7 +115,9 @@ namespace Picket
         public void Dispose() => self.Free();
     }
 
-    /// <summary>Reads what a recorder wrote, with neither the game nor its files. Vectors are in the game's axes.</summary>
+    /// <summary>
+    /// Reads what a recorder wrote, with neither the game nor its files. Vectors are in the game's axes.
+    /// </summary>
     public sealed unsafe class Recording : IDisposable
     {
         pk_recording* handle;
@@ -152,7 +159,9 @@ namespace Picket
             if (offset < 0 || count < 0 || count > Require.NotNull(bytes, nameof(bytes)).Length - offset)
                 throw new ArgumentOutOfRangeException(nameof(count));
             var error = default(pk_error);
-            fixed (byte* first = bytes) PicketException.Check(Native.pk_recording_append(Handle, first + offset, (UIntPtr)count, &error), &error);
+            fixed (byte* first = bytes)
+                PicketException.Check(Native.pk_recording_append(Handle, first + offset, (UIntPtr)count, &error),
+                    &error);
         }
 
         /// <summary>The latest moment at or before `time`, or the first.</summary>
@@ -162,7 +171,9 @@ namespace Picket
             return moment;
         }
 
-        /// <summary>The world at that time, to look at. The recording owns it, and the next seek changes or ends it.</summary>
+        /// <summary>
+        /// The world at that time, to look at. The recording owns it, and the next seek changes or ends it.
+        /// </summary>
         public World Seek(double time)
         {
             var error = default(pk_error);
@@ -174,10 +185,12 @@ namespace Picket
         }
 
         /// <summary>From `from` up to and including `to`; of one agent and one kind, or by default of all.</summary>
-        public List<WorldEvent> GetEvents(double from, double to, AgentId agent = default(AgentId), EventKind? kind = null)
+        public List<WorldEvent> GetEvents(double from, double to, AgentId agent = default(AgentId),
+            EventKind? kind = null)
         {
             var events = new List<WorldEvent>();
-            PicketException.Check(Native.recording_get_events(Handle, from, to, kind == null ? ulong.MaxValue : 1ul << (int)kind, agent, events));
+            ulong kinds = kind == null ? ulong.MaxValue : 1ul << (int)kind;
+            PicketException.Check(Native.recording_get_events(Handle, from, to, kinds, agent, events));
             return events;
         }
 
@@ -189,7 +202,9 @@ namespace Picket
             return agents;
         }
 
-        /// <summary>One of that name that is there at `time`, else the nearest in time; a null id if there is none.</summary>
+        /// <summary>
+        /// One of that name that is there at `time`, else the nearest in time; a null id if there is none.
+        /// </summary>
         public AgentId FindAgent(string name, double time = 0) => Native.recording_find_agent(Handle, name, time);
 
         public void Dispose()

@@ -3,7 +3,10 @@ using System.Collections.Generic;
 
 namespace Picket
 {
-    /// <summary>A signal of World.CreateSignal. It is only a reference: once the signal is gone, calls throw with Status.ErrorStaleId.</summary>
+    /// <summary>
+    /// A signal of World.CreateSignal. It is only a reference: once the signal is gone, calls throw with
+    /// Status.ErrorStaleId.
+    /// </summary>
     public readonly unsafe struct Signal : IEquatable<Signal>
     {
         public readonly World World;
@@ -59,7 +62,8 @@ namespace Picket
         public void SetSettings(SensorSettings settings)
         {
             pk_sensor_settings raw = settings.ToNative(default(Pins));
-            World.Check(Native.sensor_set_settings(World.Writable, Agent, Name, &raw, (uint)sizeof(pk_sensor_settings)));
+            World.Check(Native.sensor_set_settings(World.Writable, Agent, Name, &raw,
+                (uint)sizeof(pk_sensor_settings)));
         }
 
         public List<ConeDef> GetCones()
@@ -74,7 +78,8 @@ namespace Picket
             using (var pins = Pins.Open())
             {
                 pk_cone_def* raw = ConeDef.ToNative(cones, pins);
-                World.Check(Native.sensor_set_cones(World.Writable, Agent, Name, raw, (uint)cones.Length, (uint)sizeof(pk_cone_def)));
+                World.Check(Native.sensor_set_cones(World.Writable, Agent, Name, raw, (uint)cones.Length,
+                    (uint)sizeof(pk_cone_def)));
             }
         }
 

@@ -3,7 +3,10 @@ using System.Collections.Generic;
 
 namespace Picket
 {
-    /// <summary>A leader, and members in formation. It is only a reference: once the squad is gone, calls throw with Status.ErrorStaleId.</summary>
+    /// <summary>
+    /// A leader, and members in formation. It is only a reference: once the squad is gone, calls throw with
+    /// Status.ErrorStaleId.
+    /// </summary>
     public readonly unsafe struct Squad : IEquatable<Squad>
     {
         public readonly World World;
@@ -45,7 +48,8 @@ namespace Picket
 
         public void Join(AgentId agent) => Owner.Check(Native.pk_squad_join(World.Writable, Id, agent));
         public void Leave(AgentId agent) => Owner.Check(Native.pk_squad_leave(World.Writable, Id, agent));
-        public void SetFormation(string formation) => Owner.Check(Native.squad_set_formation(World.Writable, Id, formation));
+        public void SetFormation(string formation) =>
+            Owner.Check(Native.squad_set_formation(World.Writable, Id, formation));
 
         public void Hold() => Owner.Check(Native.pk_squad_hold(World.Writable, Id));
         public void MoveTo(Vec3 destination) => Owner.Check(Native.pk_squad_move_to(World.Writable, Id, &destination));
@@ -58,10 +62,12 @@ namespace Picket
         }
 
         /// <summary>Follows the target, stopping `distance` metres short.</summary>
-        public void Track(AgentId target, float distance) => Owner.Check(Native.pk_squad_track(World.Writable, Id, target, distance));
+        public void Track(AgentId target, float distance) =>
+            Owner.Check(Native.pk_squad_track(World.Writable, Id, target, distance));
 
         /// <summary>Makes a point the whole squad's `fire_at` input for that long.</summary>
-        public void FireAt(Vec3 point, double seconds) => Owner.Check(Native.pk_squad_fire_at(World.Writable, Id, &point, seconds));
+        public void FireAt(Vec3 point, double seconds) =>
+            Owner.Check(Native.pk_squad_fire_at(World.Writable, Id, &point, seconds));
 
         /// <summary>What a leader that the game drives means to do. It holds until the next call.</summary>
         public void SetIntent(Vec3? destination = null, Vec3? velocity = null, float? heading = null)

@@ -29,7 +29,9 @@ namespace Picket
         public float Weight = 1;
         /// <summary>"allies", "threats" or a registered list of targets, to score it once for each; or null.</summary>
         public string ForEach;
-        /// <summary>Nodes that run at once, each as a file would have it: "shoot", or "{move_to: target.position}".</summary>
+        /// <summary>
+        /// Nodes that run at once, each as a file would have it: "shoot", or "{move_to: target.position}".
+        /// </summary>
         public List<string> Methods;
         public List<Consideration> Considerations = new List<Consideration>();
 
@@ -51,7 +53,8 @@ namespace Picket
             uint action = items.Put(items.Map(), "name", items.Text(Name));
             items.Put(action, "weight", items.Number(Weight));
             items.Put(action, "for_each", items.Text(ForEach));
-            items.Put(action, "considerations", items.List(Considerations.Select(consideration => consideration.Build(items))));
+            items.Put(action, "considerations",
+                items.List(Considerations.Select(consideration => consideration.Build(items))));
             return items.Put(action, "methods", items.List(Methods.Select(method => items.Parse(Name, method))));
         }
     }
@@ -72,14 +75,19 @@ namespace Picket
         }
     }
 
-    /// <summary>Keys without slopes are joined by straight lines, and those with slopes as in Unity's AnimationCurve.</summary>
+    /// <summary>
+    /// Keys without slopes are joined by straight lines, and those with slopes as in Unity's AnimationCurve.
+    /// </summary>
     public sealed class CurveKey
     {
         internal readonly float[] Numbers;
 
         public CurveKey(float x, float y) { Numbers = new[] { x, y }; }
 
-        public CurveKey(float x, float y, float slopeIn, float slopeOut) { Numbers = new[] { x, y, slopeIn, slopeOut }; }
+        public CurveKey(float x, float y, float slopeIn, float slopeOut)
+        {
+            Numbers = new[] { x, y, slopeIn, slopeOut };
+        }
     }
 
     // Makes the items of a document. Null gives no item, which a map leaves out.

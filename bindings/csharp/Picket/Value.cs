@@ -37,10 +37,13 @@ namespace Picket
         public static implicit operator Value(bool holds) => new Value(ValueKind.Bool, holds ? 1 : 0);
         public static implicit operator Value(double number) => new Value(ValueKind.Number, number);
         public static implicit operator Value(Vec3 position) => new Value(ValueKind.Position, position: position);
-        public static implicit operator Value(AgentId agent) => agent.IsNull ? None : new Value(ValueKind.Agent, id: agent.Bits);
+        public static implicit operator Value(AgentId agent) =>
+            agent.IsNull ? None : new Value(ValueKind.Agent, id: agent.Bits);
         public static implicit operator Value(Agent agent) => agent.Id;
-        public static implicit operator Value(SignalId link) => link.IsNull ? None : new Value(ValueKind.Link, id: link.Bits);
-        public static implicit operator Value(string name) => name == null ? None : new Value(ValueKind.Name, text: name);
+        public static implicit operator Value(SignalId link) =>
+            link.IsNull ? None : new Value(ValueKind.Link, id: link.Bits);
+        public static implicit operator Value(string name) =>
+            name == null ? None : new Value(ValueKind.Name, text: name);
 #if UNITY_5_3_OR_NEWER
         public static implicit operator Value(UnityEngine.Vector3 position) => (Vec3)position;
 #endif
@@ -59,7 +62,8 @@ namespace Picket
             }
         }
 
-        Value Expect(ValueKind kind) => Kind == kind ? this : throw new InvalidCastException($"The value is {this}, which is no {kind}.");
+        Value Expect(ValueKind kind) =>
+            Kind == kind ? this : throw new InvalidCastException($"The value is {this}, which is no {kind}.");
 
         internal pk_value ToNative(World world) => new pk_value
         {
@@ -116,7 +120,8 @@ namespace Picket
             Kind = kind;
         }
 
-        internal unsafe Value Read(World world, void* arguments, int index) => Value.From(world, Kind, (byte*)arguments + index * Room);
+        internal unsafe Value Read(World world, void* arguments, int index) =>
+            Value.From(world, Kind, (byte*)arguments + index * Room);
 
         internal static unsafe pk_table* Table(string name, Parameter[] parameters, Pins pins)
         {
@@ -131,7 +136,8 @@ namespace Picket
                 fields[i].initial = pins.Text(parameter.Initial);
                 fields[i].description = pins.Text(parameter.Description);
                 fields[i].count = 1;
-                fields[i].flags = (parameter.Live ? Native.PK_FIELD_LIVE : 0) | (parameter.Optional ? Native.PK_FIELD_OPTIONAL : 0);
+                fields[i].flags =
+                    (parameter.Live ? Native.PK_FIELD_LIVE : 0) | (parameter.Optional ? Native.PK_FIELD_OPTIONAL : 0);
             }
             var table = (pk_table*)pins.Allocate(1, sizeof(pk_table));
             table->name = pins.Text(name);

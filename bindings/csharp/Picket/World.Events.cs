@@ -29,7 +29,9 @@ namespace Picket
         public ulong Ticket;
         public Agent Agent;
         public string Action;
-        /// <summary>In the order of its parameters, and none for a cancel. The list is reused after the event.</summary>
+        /// <summary>
+        /// In the order of its parameters, and none for a cancel. The list is reused after the event.
+        /// </summary>
         public IReadOnlyList<Value> Arguments;
     }
 
@@ -48,13 +50,16 @@ namespace Picket
         public event Action<WorldEvent> Logged;
         /// <summary>Something that a designer should fix: Name (where) and Text.</summary>
         public event Action<WorldEvent> Warned;
-        /// <summary>A load or a reload could not keep some state, such as an iterator: Name (what) and Text (why).</summary>
+        /// <summary>
+        /// A load or a reload could not keep some state, such as an iterator: Name (what) and Text (why).
+        /// </summary>
         public event Action<WorldEvent> StateReset;
         /// <summary>Commands wait until this has a listener.</summary>
         public event Action<Command> CommandIssued;
 
         /// <summary>The kinds from EventKind.Action on are off at first.</summary>
-        public void EnableEvent(EventKind kind, bool enabled = true) => Check(Native.pk_world_enable_event(Writable, kind, enabled));
+        public void EnableEvent(EventKind kind, bool enabled = true) =>
+            Check(Native.pk_world_enable_event(Writable, kind, enabled));
 
         /// <summary>Queues an event of the game's own, which recordings keep too.</summary>
         public void PostEvent(WorldEvent gameEvent)
@@ -67,12 +72,14 @@ namespace Picket
         }
 
         /// <summary>With Success or Failure. A ticket that is no longer open is ignored.</summary>
-        public void FinishCommand(ulong ticket, Result result) => Check(Native.pk_world_finish_command(Writable, ticket, result));
+        public void FinishCommand(ulong ticket, Result result) =>
+            Check(Native.pk_world_finish_command(Writable, ticket, result));
 
         internal void Report(EventKind kind, AgentId agent, string name, string text)
         {
             Native.agent_get_info(Handle, agent, out AgentInfo info);
-            ownEvents.Enqueue(new WorldEvent { Kind = kind, Time = Time, Agent = agent, AgentUser = info.User, Name = name, Text = text });
+            ownEvents.Enqueue(new WorldEvent { Kind = kind, Time = Time, Agent = agent, AgentUser = info.User,
+                Name = name, Text = text });
         }
 
         // Ends a call that may have run nodes.
@@ -82,10 +89,12 @@ namespace Picket
             bool outermost = !raising;
             raising = true;
             var raw = default(pk_event);
-            while (handle != null && Native.pk_world_poll_events(handle, &raw, 1, (uint)sizeof(pk_event)) == 1) Raise(new WorldEvent(&raw));
+            while (handle != null && Native.pk_world_poll_events(handle, &raw, 1, (uint)sizeof(pk_event)) == 1)
+                Raise(new WorldEvent(&raw));
             while (handle != null && ownEvents.Count > 0) Raise(ownEvents.Dequeue());
             var command = default(pk_command);
-            while (handle != null && CommandIssued != null && Native.pk_world_poll_commands(handle, &command, 1, (uint)sizeof(pk_command)) == 1)
+            while (handle != null && CommandIssued != null &&
+                Native.pk_world_poll_commands(handle, &command, 1, (uint)sizeof(pk_command)) == 1)
                 Raise(&command);
             if (handle != null) ForgetDeparted();
             raising = !outermost;
@@ -128,7 +137,8 @@ namespace Picket
             string action = Utf8.Decode(raw->action);
             commandArguments.Clear();
             if (raw->args != null && commandParameters.TryGetValue(action, out Parameter[] parameters))
-                for (int i = 0; i < parameters.Length; i++) commandArguments.Add(parameters[i].Read(this, raw->args, i));
+                for (int i = 0; i < parameters.Length; i++)
+                    commandArguments.Add(parameters[i].Read(this, raw->args, i));
             Raise(CommandIssued, new Command
             {
                 Kind = raw->kind,

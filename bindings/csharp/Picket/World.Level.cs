@@ -17,7 +17,8 @@ namespace Picket
         /// <summary>The same for the first `count` rays, and faster a ray.</summary>
         public void TestRays(RaySegment[] rays, int count, bool[] clear)
         {
-            if ((uint)count > Math.Min(Require.NotNull(rays, nameof(rays)).Length, Require.NotNull(clear, nameof(clear)).Length))
+            if ((uint)count > Math.Min(Require.NotNull(rays, nameof(rays)).Length,
+                Require.NotNull(clear, nameof(clear)).Length))
                 throw new ArgumentOutOfRangeException(nameof(count));
             fixed (RaySegment* first = rays)
             fixed (bool* results = clear)
@@ -25,9 +26,12 @@ namespace Picket
         }
 
         /// <summary>The first thing on the way.</summary>
-        public RayHit CastRay(Vec3 from, Vec3 to) => Check(Native.world_cast_ray(Handle, &from, &to, out RayHit hit), hit);
+        public RayHit CastRay(Vec3 from, Vec3 to) =>
+            Check(Native.world_cast_ray(Handle, &from, &to, out RayHit hit), hit);
 
-        /// <summary>How lit something is that stands there, from 0 to 1. Shadows are tested `height` metres above it.</summary>
+        /// <summary>
+        /// How lit something is that stands there, from 0 to 1. Shadows are tested `height` metres above it.
+        /// </summary>
         public float GetLight(Vec3 position, float height = 1.2f)
         {
             float light;
@@ -73,7 +77,8 @@ namespace Picket
                 fixed (ulong* words = room)
                 {
                     var raw = (pk_path_point*)words;
-                    Check(Native.pk_path_find(Handle, &from, &to, &path, (uint)sizeof(pk_path), raw, capacity, (uint)sizeof(pk_path_point)));
+                    Check(Native.pk_path_find(Handle, &from, &to, &path, (uint)sizeof(pk_path), raw, capacity,
+                        (uint)sizeof(pk_path_point)));
                     if (points != null && path.point_count > capacity) continue;
                     for (int i = 0; points != null && i < path.point_count; i++) points.Add(new PathPoint(raw + i));
                     return new PathInfo(&path);
@@ -90,13 +95,17 @@ namespace Picket
         }
 
         /// <summary>Walks along the navmesh in a straight line, as far as it can.</summary>
-        public Walk WalkRay(Vec3 from, Vec3 to) => Check(Native.navmesh_walk_ray(Handle, &from, &to, out Walk walk), walk);
+        public Walk WalkRay(Vec3 from, Vec3 to) =>
+            Check(Native.navmesh_walk_ray(Handle, &from, &to, out Walk walk), walk);
 
-        /// <summary>A walkable point, uniform by area; with `from`, one that a path reaches. It advances `seed`.</summary>
+        /// <summary>
+        /// A walkable point, uniform by area; with `from`, one that a path reaches. It advances `seed`.
+        /// </summary>
         public Vec3 GetRandomPoint(ref ulong seed, Vec3? from = null)
         {
             Vec3 start = from.GetValueOrDefault(), point;
-            fixed (ulong* stream = &seed) Check(Native.pk_navmesh_random_point(Handle, from.HasValue ? &start : null, stream, &point));
+            fixed (ulong* stream = &seed)
+                Check(Native.pk_navmesh_random_point(Handle, from.HasValue ? &start : null, stream, &point));
             return point;
         }
     }

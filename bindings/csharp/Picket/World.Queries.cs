@@ -16,16 +16,21 @@ namespace Picket
         /// <summary>There is no such point or path.</summary>
         public static Answer None => new Answer { Result = AnswerResult.None };
 
-        public static Answer Ray(bool clear) => new Answer { Result = clear ? AnswerResult.Clear : AnswerResult.Blocked };
+        public static Answer Ray(bool clear) =>
+            new Answer { Result = clear ? AnswerResult.Clear : AnswerResult.Blocked };
         /// <summary>From 0 to 1.</summary>
         public static Answer Light(float light) => new Answer { Result = AnswerResult.Found, Value = light };
         public static Answer Nearest(Vec3 point) => new Answer { Result = AnswerResult.Found, Point = point };
 
-        /// <summary>The first `count` points, both ends included. The array may be reused once the answer is given.</summary>
+        /// <summary>
+        /// The first `count` points, both ends included. The array may be reused once the answer is given.
+        /// </summary>
         public static Answer Path(Vec3[] points, int count, bool partial = false)
         {
-            if ((uint)count > Require.NotNull(points, nameof(points)).Length) throw new ArgumentOutOfRangeException(nameof(count));
-            return new Answer { Result = partial ? AnswerResult.Partial : AnswerResult.Found, Points = points, PointCount = count };
+            if ((uint)count > Require.NotNull(points, nameof(points)).Length)
+                throw new ArgumentOutOfRangeException(nameof(count));
+            return new Answer { Result = partial
+                ? AnswerResult.Partial : AnswerResult.Found, Points = points, PointCount = count };
         }
     }
 
@@ -33,7 +38,8 @@ namespace Picket
     public sealed unsafe partial class World
     {
         internal readonly List<Query> QueryList = new List<Query>();
-        readonly Dictionary<uint, KeyValuePair<Registration, IntPtr>> answerers = new Dictionary<uint, KeyValuePair<Registration, IntPtr>>();
+        readonly Dictionary<uint, KeyValuePair<Registration, IntPtr>> answerers =
+            new Dictionary<uint, KeyValuePair<Registration, IntPtr>>();
 
         /// <summary>Answers each query of a kind within the step.</summary>
         public void AnswerByCallback(QueryKind kind, Func<Query, Answer> answer)
@@ -45,7 +51,9 @@ namespace Picket
             });
         }
 
-        /// <summary>The same for a batch at a time. `answer` calls Answer for each before it returns; the list is reused.</summary>
+        /// <summary>
+        /// The same for a batch at a time. `answer` calls Answer for each before it returns; the list is reused.
+        /// </summary>
         public void AnswerByBatch(QueryKind kind, Action<List<Query>> answer)
         {
             Require.NotNull(answer, nameof(answer));
@@ -54,17 +62,22 @@ namespace Picket
                 var callee = new Registration();
                 answerers[(uint)kind] = answerer = new KeyValuePair<Registration, IntPtr>(callee, (IntPtr)Keep(callee));
             }
-            Status status = Native.pk_world_set_answerer(Writable, kind, Answerer.Callback, Callbacks.Queries, (void*)answerer.Value);
+            Status status = Native.pk_world_set_answerer(Writable, kind, Answerer.Callback, Callbacks.Queries,
+                (void*)answerer.Value);
             if (status == Status.Ok) answerer.Key.Call = answer;
             Check(status);
         }
 
         /// <summary>The queries of a kind come out of PollQueries, to be answered in a later step.</summary>
-        public void AnswerByTicket(QueryKind kind) => Check(Native.pk_world_set_answerer(Writable, kind, Answerer.Ticket, IntPtr.Zero, null));
+        public void AnswerByTicket(QueryKind kind) =>
+            Check(Native.pk_world_set_answerer(Writable, kind, Answerer.Ticket, IntPtr.Zero, null));
 
-        public void AnswerByLevel(QueryKind kind) => Check(Native.pk_world_set_answerer(Writable, kind, Answerer.Level, IntPtr.Zero, null));
+        public void AnswerByLevel(QueryKind kind) =>
+            Check(Native.pk_world_set_answerer(Writable, kind, Answerer.Level, IntPtr.Zero, null));
 
-        /// <summary>Takes the ticket queries that have not been handed out. After a load, open ones come again.</summary>
+        /// <summary>
+        /// Takes the ticket queries that have not been handed out. After a load, open ones come again.
+        /// </summary>
         public List<Query> PollQueries(List<Query> into = null)
         {
             const int Batch = 32;

@@ -19,7 +19,8 @@ namespace Picket
         readonly Dictionary<ulong, AgentRecord> records = new Dictionary<ulong, AgentRecord>();
         readonly List<AgentId> departing = new List<AgentId>();
 
-        internal AgentRecord FindRecord(AgentId agent) => records.TryGetValue(agent.Bits, out AgentRecord record) ? record : null;
+        internal AgentRecord FindRecord(AgentId agent) =>
+            records.TryGetValue(agent.Bits, out AgentRecord record) ? record : null;
 
         internal AgentRecord RecordOf(AgentId agent)
         {

@@ -8,7 +8,9 @@ namespace Picket
     {
         internal readonly List<AgentId> TargetList = new List<AgentId>();
 
-        /// <summary>A value that the game keeps up to date for each agent. It is saved, and read as `self.NAME`.</summary>
+        /// <summary>
+        /// A value that the game keeps up to date for each agent. It is saved, and read as `self.NAME`.
+        /// </summary>
         public void RegisterProperty(string name, ValueKind kind = ValueKind.Number, string initial = null)
         {
             using (var pins = Pins.Open())
@@ -35,7 +37,9 @@ namespace Picket
             RegisterInput(name, ValueKind.Bool, context => read(context));
         }
 
-        /// <summary>An input of any kind, which may give Value.None. With parameters it is written `NAME(a, b)`.</summary>
+        /// <summary>
+        /// An input of any kind, which may give Value.None. With parameters it is written `NAME(a, b)`.
+        /// </summary>
         public void RegisterInput(string name, ValueKind kind, Func<Context, Value> read, params ValueKind[] parameters)
         {
             var callee = new Registration
@@ -71,18 +75,22 @@ namespace Picket
             }, parameters);
         }
 
-        /// <summary>An action that is called on each tick until it succeeds or fails. A save keeps it running.</summary>
+        /// <summary>
+        /// An action that is called on each tick until it succeeds or fails. A save keeps it running.
+        /// </summary>
         public void RegisterAction(string name, Func<Context, Result> update, params Parameter[] parameters) =>
             RegisterAction(name, null, Require.NotNull(update, nameof(update)), null, parameters);
 
         /// <summary>
-        /// With no `start`, `update` is called in its place; with no `update` it runs until it is aborted. `stop`, which may
-        /// be null too, is called once for each start, with the reason.
+        /// With no `start`, `update` is called in its place; with no `update` it runs until it is aborted. `stop`,
+        /// which may be null too, is called once for each start, with the reason.
         /// </summary>
-        public void RegisterAction(string name, Func<Context, Result> start, Func<Context, Result> update, Action<Context, Result> stop,
+        public void RegisterAction(string name, Func<Context, Result> start, Func<Context, Result> update,
+            Action<Context, Result> stop,
                                    params Parameter[] parameters)
         {
-            if (start == null && update == null) throw new ArgumentException("An action needs a start or an update; see RegisterCommand.");
+            if (start == null && update == null)
+                throw new ArgumentException("An action needs a start or an update; see RegisterCommand.");
             RegisterLeaf(new Registration { Name = name, Call = start, Update = update, Stop = stop }, parameters);
         }
 
@@ -111,10 +119,11 @@ namespace Picket
         }
 
         /// <summary>
-        /// Lets files and utility sets use a C# node as a leaf. `create` is called each time that it starts, and its agent
-        /// is the TAgent that is attached to the agent.
+        /// Lets files and utility sets use a C# node as a leaf. `create` is called each time that it starts, and its
+        /// agent is the TAgent that is attached to the agent.
         /// </summary>
-        public void RegisterNode<TAgent>(string name, Func<BehaviourNode<TAgent>> create, params Parameter[] parameters) where TAgent : class
+        public void RegisterNode<TAgent>(string name, Func<BehaviourNode<TAgent>> create,
+            params Parameter[] parameters) where TAgent : class
         {
             Require.NotNull(create, nameof(create));
             RegisterForeign(name, (runner, self) => runner.Begin(create(), self.GetAttached<TAgent>()), parameters);
@@ -127,12 +136,15 @@ namespace Picket
                 pk_node_def def = ForeignNode.Describe(pins);
                 def.name = pins.Text(name);
                 def.args = Parameter.Table(name, parameters, pins);
-                def.user = Keep(new Registration { Name = name, Call = begin, Parameters = (Parameter[])parameters.Clone() });
+                def.user = Keep(
+                    new Registration { Name = name, Call = begin, Parameters = (Parameter[])parameters.Clone() });
                 Check(Native.pk_world_register_node(Writable, &def));
             }
         }
 
-        /// <summary>A list for `for_each: NAME`. `list` adds up to 1,024 agents to the empty list that it is given.</summary>
+        /// <summary>
+        /// A list for `for_each: NAME`. `list` adds up to 1,024 agents to the empty list that it is given.
+        /// </summary>
         public void RegisterTargets(string name, Action<Context, List<AgentId>> list)
         {
             fixed (byte* text = Utf8.Encode(name))
@@ -146,24 +158,32 @@ namespace Picket
             }
         }
 
-        /// <summary>Called within the step, at each rise and fall of a link whose sensor names it as `handler`.</summary>
+        /// <summary>
+        /// Called within the step, at each rise and fall of a link whose sensor names it as `handler`.
+        /// </summary>
         public void RegisterHandler(string name, Action<Link> handler) =>
-            Check(Native.world_register_handler(Writable, name, Callbacks.Handler, Keep(name, Require.NotNull(handler, nameof(handler)))));
-
-        /// <summary>For `{shape: rule, rule: NAME}`. `rule` gives a slot's offset from its index and the count alone.</summary>
-        public void RegisterFormation(string name, Func<int, int, SlotOffset> rule) =>
-            Check(Native.world_register_formation(Writable, name, Callbacks.Formation, Keep(name, Require.NotNull(rule, nameof(rule)))));
+            Check(Native.world_register_handler(Writable, name, Callbacks.Handler,
+                Keep(name, Require.NotNull(handler, nameof(handler)))));
 
         /// <summary>
-        /// Registers the methods of T that are marked [PicketInput], [PicketAction] or [PicketHandler]. Each is called on
-        /// the T that is attached to the agent.
+        /// For `{shape: rule, rule: NAME}`. `rule` gives a slot's offset from its index and the count alone.
+        /// </summary>
+        public void RegisterFormation(string name, Func<int, int, SlotOffset> rule) =>
+            Check(Native.world_register_formation(Writable, name, Callbacks.Formation,
+                Keep(name, Require.NotNull(rule, nameof(rule)))));
+
+        /// <summary>
+        /// Registers the methods of T that are marked [PicketInput], [PicketAction] or [PicketHandler]. Each is called
+        /// on the T that is attached to the agent.
         /// </summary>
         public void RegisterMethods<T>() where T : class => Methods<T>.Register(this);
 
-        /// <summary>What is registered, as a file with which the `picket` command can check and run the game's assets.</summary>
+        /// <summary>
+        /// What is registered, as a file with which the `picket` command can check and run the game's assets.
+        /// </summary>
         public string ExportManifest()
         {
-            using (Assets manifest = Assets.Parse("picket: 1"))
+            using (var manifest = new Assets())
             {
                 Check(Native.pk_world_export_manifest(Handle, manifest.Handle, false));
                 return manifest.ToYaml();

@@ -6,8 +6,8 @@ using System.Runtime.InteropServices;
 namespace Picket
 {
     /// <summary>
-    /// Agents, their senses and brains, and time. One thread at a time uses a world, and it must be disposed.
-    /// A call that lists things clears and fills `into`, or a new list if that is null, and returns the list.
+    /// Agents, their senses and brains, and time. One thread at a time uses a world, and it must be disposed. A call
+    /// that lists things clears and fills `into`, or a new list if that is null, and returns the list.
     /// </summary>
     public sealed unsafe partial class World : IDisposable
     {
@@ -69,13 +69,15 @@ namespace Picket
         {
             string version = Utf8.Decode(Native.pk_version());
             if (new Version(version) < new Version(Native.PK_VERSION))
-                throw new PicketException(Status.ErrorVersion, $"picket_native is {version}, older than this binding's {Native.PK_VERSION}");
+                throw new PicketException(Status.ErrorVersion,
+                    $"picket_native is {version}, older than this binding's {Native.PK_VERSION}");
         }
 
         internal pk_world* Handle => handle != null ? handle : throw new ObjectDisposedException(nameof(World));
 
         // For the calls that change the world.
-        internal pk_world* Writable => isRecorded ? throw new InvalidOperationException("A recording's world cannot be changed.") : Handle;
+        internal pk_world* Writable =>
+            isRecorded ? throw new InvalidOperationException("A recording's world cannot be changed.") : Handle;
 
         public bool IsDisposed => handle == null;
         public double Time => Native.pk_world_get_time(Handle);
@@ -99,12 +101,13 @@ namespace Picket
         }
 
         /// <summary>
-        /// Senses, decides and moves over `dt` seconds, then raises the events. If a callback or a listener threw, the step
-        /// is still completed, and the first exception is thrown again from here.
+        /// Senses, decides and moves over `dt` seconds, then raises the events. If a callback or a listener threw, the
+        /// step is still completed, and the first exception is thrown again from here.
         /// </summary>
         public void Step(double dt) => Settle(Native.pk_world_step(Writable, dt));
 
-        public Agent CreateAgent(string type = null, Vec3 position = default(Vec3), float facing = 0, string team = null) =>
+        public Agent CreateAgent(string type = null, Vec3 position = default(Vec3), float facing = 0,
+            string team = null) =>
             CreateAgent(new AgentDef { Type = type, Position = position, Facing = facing, Team = team });
 
         public Agent CreateAgent(AgentDef def)
@@ -157,12 +160,18 @@ namespace Picket
         public Signal this[SignalId id] => new Signal(this, id);
         public Squad this[SquadId id] => new Squad(this, id);
 
-        public List<AgentInfo> GetAgents(List<AgentInfo> into = null) => Check(Native.world_get_agents(Handle, Or(ref into)), into);
-        public List<AgentPose> GetPoses(List<AgentPose> into = null) => Check(Native.world_get_poses(Handle, Or(ref into)), into);
-        public List<Movement> GetMovements(List<Movement> into = null) => Check(Native.world_get_movements(Handle, Or(ref into)), into);
-        public List<SquadInfo> GetSquads(List<SquadInfo> into = null) => Check(Native.world_get_squads(Handle, Or(ref into)), into);
-        public List<ClaimInfo> GetClaims(List<ClaimInfo> into = null) => Check(Native.world_get_claims(Handle, Or(ref into)), into);
-        public List<TreeInfo> GetTrees(List<TreeInfo> into = null) => Check(Native.world_get_trees(Handle, Or(ref into)), into);
+        public List<AgentInfo> GetAgents(List<AgentInfo> into = null) =>
+            Check(Native.world_get_agents(Handle, Or(ref into)), into);
+        public List<AgentPose> GetPoses(List<AgentPose> into = null) =>
+            Check(Native.world_get_poses(Handle, Or(ref into)), into);
+        public List<Movement> GetMovements(List<Movement> into = null) =>
+            Check(Native.world_get_movements(Handle, Or(ref into)), into);
+        public List<SquadInfo> GetSquads(List<SquadInfo> into = null) =>
+            Check(Native.world_get_squads(Handle, Or(ref into)), into);
+        public List<ClaimInfo> GetClaims(List<ClaimInfo> into = null) =>
+            Check(Native.world_get_claims(Handle, Or(ref into)), into);
+        public List<TreeInfo> GetTrees(List<TreeInfo> into = null) =>
+            Check(Native.world_get_trees(Handle, Or(ref into)), into);
 
         public List<NodeInfo> GetNodes(int tree, List<NodeInfo> into = null) =>
             Check(Native.tree_get_nodes(Handle, (uint)tree, Or(ref into)), into);
@@ -182,7 +191,8 @@ namespace Picket
             }
         }
 
-        public void SetRelation(string team, string other, Relation relation) => Check(Native.team_set_relation(Writable, team, other, relation));
+        public void SetRelation(string team, string other, Relation relation) =>
+            Check(Native.team_set_relation(Writable, team, other, relation));
 
         /// <summary>A "board.key" of a board of the world.</summary>
         public Value GetValue(string name) => this[default(AgentId)].GetValue(name);
@@ -190,9 +200,12 @@ namespace Picket
 
         /// <summary>The most sight rays of one step; null is no limit.</summary>
         public void SetRayBudget(int? rays) =>
-            Check(Native.pk_world_set_ray_budget(Writable, rays == null ? uint.MaxValue : Require.Count(rays.Value, nameof(rays))));
+            Check(Native.pk_world_set_ray_budget(Writable, rays == null
+                ? uint.MaxValue : Require.Count(rays.Value, nameof(rays))));
 
-        /// <summary>The work that a step may spend on searches, in the units of Stats.PathWork; zero is no limit.</summary>
+        /// <summary>
+        /// The work that a step may spend on searches, in the units of Stats.PathWork; zero is no limit.
+        /// </summary>
         public int PathBudget
         {
             get => (int)Native.pk_world_get_path_budget(Handle);
@@ -203,12 +216,14 @@ namespace Picket
         public SlotOffset[] GetFormationOffsets(string formation, int count)
         {
             var offsets = new SlotOffset[count];
-            fixed (SlotOffset* first = offsets) Check(Native.formation_get_offsets(Handle, formation, first, (uint)count));
+            fixed (SlotOffset* first = offsets)
+                Check(Native.formation_get_offsets(Handle, formation, first, (uint)count));
             return offsets;
         }
 
         /// <summary>Lines, triangles and labels for a debug view, of one agent or by default of all.</summary>
-        public List<DrawItem> Draw(DrawLayers layers = DrawLayers.Dynamic, AgentId agent = default(AgentId), List<DrawItem> into = null)
+        public List<DrawItem> Draw(DrawLayers layers = DrawLayers.Dynamic, AgentId agent = default(AgentId),
+            List<DrawItem> into = null)
         {
             pk_draw_def def;
             Native.pk_draw_def_init(&def, (uint)sizeof(pk_draw_def));
@@ -217,7 +232,9 @@ namespace Picket
             return Check(Native.world_draw(Handle, &def, Or(ref into)), into);
         }
 
-        /// <summary>Aborts every running node, ends the recorder and frees all native state. Not from a callback.</summary>
+        /// <summary>
+        /// Aborts every running node, ends the recorder and frees all native state. Not from a callback.
+        /// </summary>
         public void Dispose()
         {
             if (handle == null || isRecorded) return;
@@ -241,7 +258,9 @@ namespace Picket
 
         internal void RefuseInCallback()
         {
-            if (Callee != null) throw new PicketException(Status.ErrorState, "this cannot be called from a callback; call it between steps");
+            if (Callee != null)
+                throw new PicketException(Status.ErrorState,
+                    "this cannot be called from a callback; call it between steps");
         }
 
         void* Keep(Registration registration)

@@ -47,7 +47,8 @@ static class SampleTests
         Story("radio High", heard);
         Send("OnDisable", player, manager, eyes, ears, radio);
         That(manager.World.IsDisposed, "the world is freed");
-        Throws<System.InvalidOperationException>(() => PicketManager.Current.Add(player.transform, null), "PicketManager");
+        Throws<System.InvalidOperationException>(() =>
+            PicketManager.Current.Add(player.transform, null), "PicketManager");
     }
 
     public static void TheGizmoShowsWhereTheConeSees()

@@ -29,7 +29,8 @@ namespace UnityEngine
         public static Quaternion Euler(float x, float y, float z) =>
             new Quaternion { cos = (float)Math.Cos(y * Math.PI / 180), sin = (float)Math.Sin(y * Math.PI / 180) };
 
-        public static Vector3 operator *(Quaternion q, Vector3 v) => new Vector3(v.x * q.cos + v.z * q.sin, v.y, v.z * q.cos - v.x * q.sin);
+        public static Vector3 operator *(Quaternion q, Vector3 v) =>
+            new Vector3(v.x * q.cos + v.z * q.sin, v.y, v.z * q.cos - v.x * q.sin);
     }
 
     public struct Color
@@ -77,7 +78,8 @@ namespace UnityEngine
         // What every ray hits.
         public static readonly List<Transform> InTheWay = new List<Transform>();
 
-        public static int RaycastNonAlloc(Vector3 origin, Vector3 direction, RaycastHit[] results, float maxDistance, int layerMask,
+        public static int RaycastNonAlloc(Vector3 origin, Vector3 direction, RaycastHit[] results, float maxDistance,
+            int layerMask,
                                           QueryTriggerInteraction triggers)
         {
             for (int i = 0; i < InTheWay.Count; i++) results[i] = new RaycastHit { transform = InTheWay[i] };

@@ -81,7 +81,8 @@ namespace Picket
                     visit.World.InputArguments = arguments;
                     Value value = ((Func<Context, Value>)visit.Callee.Call)(visit.World.Context);
                     if (value.Kind != declared && value.Kind != ValueKind.None)
-                        throw new InvalidCastException($"The input '{visit.Callee.Name}' gave a {value.Kind}, not a {declared}.");
+                        throw new InvalidCastException(
+                            $"The input '{visit.Callee.Name}' gave a {value.Kind}, not a {declared}.");
                     *result = value.ToNative(visit.World);
                 }
                 catch (Exception error) { visit.World.Defer(error); }
@@ -98,7 +99,8 @@ namespace Picket
                     list.Clear();
                     ((Action<Context, List<AgentId>>)visit.Callee.Call)(visit.World.Context, list);
                     if (list.Count > capacity)
-                        throw new PicketException(Status.ErrorLimit, $"'{visit.Callee.Name}' listed {list.Count} targets; the most is {capacity}");
+                        throw new PicketException(Status.ErrorLimit,
+                            $"'{visit.Callee.Name}' listed {list.Count} targets; the most is {capacity}");
                     foreach (AgentId target in list) targets[count++] = target;
                 }
                 catch (Exception error) { visit.World.Defer(error); }
@@ -114,7 +116,11 @@ namespace Picket
         static Result Perform(pk_context* context, bool starting)
         {
             using (var visit = new Visit(context->user, context))
-                try { return ((Func<Context, Result>)(starting ? visit.Callee.Call : visit.Callee.Update))(visit.World.Context); }
+                try
+                {
+                    var perform = (Func<Context, Result>)(starting ? visit.Callee.Call : visit.Callee.Update);
+                    return perform(visit.World.Context);
+                }
                 catch (Exception error) { visit.World.Defer(error); }
             return Result.Failure;
         }
@@ -159,7 +165,8 @@ namespace Picket
             using (var visit = new Visit(user, null))
                 try
                 {
-                    for (int i = 0; i < count; i++) slots[i] = ((Func<int, int, SlotOffset>)visit.Callee.Call)(i, (int)count);
+                    for (int i = 0; i < count; i++)
+                        slots[i] = ((Func<int, int, SlotOffset>)visit.Callee.Call)(i, (int)count);
                 }
                 catch (Exception error) { visit.World.Defer(error); }
         }

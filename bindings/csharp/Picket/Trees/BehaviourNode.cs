@@ -3,8 +3,8 @@ using System;
 namespace Picket
 {
     /// <summary>
-    /// A node that controls a TAgent. One object runs in one place at a time, and may be started again once it has ended.
-    /// If it throws it fails, and World.Step throws the exception again.
+    /// A node that controls a TAgent. One object runs in one place at a time, and may be started again once it has
+    /// ended. If it throws it fails, and World.Step throws the exception again.
     /// </summary>
     public abstract class BehaviourNode<TAgent> : IRootNode where TAgent : class
     {
@@ -23,11 +23,14 @@ namespace Picket
         /// <summary>Called on each later tick. By default it runs until it is aborted.</summary>
         public virtual Result Update() => Result.Running;
 
-        /// <summary>Called once for each start, with Success, Failure or Abort, after its children have been stopped.</summary>
+        /// <summary>
+        /// Called once for each start, with Success, Failure or Abort, after its children have been stopped.
+        /// </summary>
         public virtual void Stop(Result reason) { }
 
         /// <summary>For decorators and composites: starts the child if it is not running, or else updates it.</summary>
-        protected Result TickChild(BehaviourNode<TAgent> child) => Require.NotNull(child, nameof(child)).Tick(ctx, this);
+        protected Result TickChild(BehaviourNode<TAgent> child) =>
+            Require.NotNull(child, nameof(child)).Tick(ctx, this);
 
         /// <summary>Children that still run when this node ends are aborted without it.</summary>
         protected void AbortChild(BehaviourNode<TAgent> child)
@@ -51,7 +54,8 @@ namespace Picket
             if (starting)
                 Enter(context, caller);
             else if (ctx != context || parent != caller)
-                throw new InvalidOperationException($"This {GetType().Name} is already running elsewhere; make one for each place and agent.");
+                throw new InvalidOperationException(
+                    $"This {GetType().Name} is already running elsewhere; make one for each place and agent.");
             Result result = Result.Failure;
             try { result = starting ? Start() : Update(); }
             catch (Exception error) { context.World.Defer(error); }
@@ -65,7 +69,8 @@ namespace Picket
         {
             depth = caller == null ? 1 : caller.depth + 1;
             if (depth > Native.PK_MAX_TREE_DEPTH)
-                throw new PicketException(Status.ErrorLimit, $"{GetType().Name} is nested more than {Native.PK_MAX_TREE_DEPTH} deep");
+                throw new PicketException(Status.ErrorLimit,
+                    $"{GetType().Name} is nested more than {Native.PK_MAX_TREE_DEPTH} deep");
             ctx = context;
             parent = caller;
             IsRunning = true;
@@ -103,17 +108,22 @@ namespace Picket
         BehaviourNode<TAgent> root;
         TAgent agent;
 
-        /// <summary>The agent that it was started on. Pause, resume and restart the tree through its brain calls.</summary>
+        /// <summary>
+        /// The agent that it was started on. Pause, resume and restart the tree through its brain calls.
+        /// </summary>
         public Agent Self { get; private set; }
 
         /// <summary>Called once by each Start.</summary>
         protected abstract BehaviourNode<TAgent> GetRootNode();
 
-        /// <summary>Makes this the brain of `self`, and attaches `agent` to it. The tree ends when `self` is removed.</summary>
+        /// <summary>
+        /// Makes this the brain of `self`, and attaches `agent` to it. The tree ends when `self` is removed.
+        /// </summary>
         public void Start(Agent self, TAgent agent)
         {
             if (self != Self && IsBrain && Self.Brain.Mode != BrainMode.Stopped)
-                throw new InvalidOperationException($"This {GetType().Name} is already the brain of another agent; make one for each.");
+                throw new InvalidOperationException(
+                    $"This {GetType().Name} is already the brain of another agent; make one for each.");
             if (self != Self && IsBrain) Self.SetTree(null);
             self.Attach(Require.NotNull(agent, nameof(agent)));
             Self = self;
@@ -129,7 +139,8 @@ namespace Picket
             if (IsBrain) Self.StopBrain();
         }
 
-        bool IsBrain => Self.Exists && Self.World.FindRecord(Self)?.Tree == this && Self.Brain.Name == ForeignNode.TreeRoot;
+        bool IsBrain =>
+            Self.Exists && Self.World.FindRecord(Self)?.Tree == this && Self.Brain.Name == ForeignNode.TreeRoot;
 
         void ITreeRoot.Begin(Runner runner) => runner.Begin(root, agent);
     }

@@ -61,7 +61,8 @@ namespace Picket
 
         public ParallelNode(params BehaviourNode<TAgent>[] children) : this(Until.All, children) { }
 
-        public ParallelNode(Until until, params BehaviourNode<TAgent>[] children) : base(children) { this.until = until; }
+        public ParallelNode(Until until, params BehaviourNode<TAgent>[] children)
+            : base(children) { this.until = until; }
 
         public override Result Start() => TickAll(true);
 
@@ -100,8 +101,8 @@ namespace Picket
     }
 
     /// <summary>
-    /// On every tick, runs the first branch whose predicate holds, and gives its result. The old branch is aborted before
-    /// the new one starts. It fails if none holds.
+    /// On every tick, runs the first branch whose predicate holds, and gives its result. The old branch is aborted
+    /// before the new one starts. It fails if none holds.
     /// </summary>
     public class SelectorNode<TAgent> : BehaviourNode<TAgent> where TAgent : class
     {

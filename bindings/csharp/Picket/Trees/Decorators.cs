@@ -28,7 +28,8 @@ namespace Picket
         /// <summary>What the child last gave.</summary>
         public Result ChildResult { get; private set; }
 
-        public override Result Update() => (ChildResult = TickChild(Child)) == Result.Running ? Result.Running : Result.Success;
+        public override Result Update() =>
+            (ChildResult = TickChild(Child)) == Result.Running ? Result.Running : Result.Success;
     }
 
     /// <summary>Fails however its child ends.</summary>
@@ -44,7 +45,8 @@ namespace Picket
     {
         readonly WaitNode<TAgent> timer;
 
-        public TimeoutNode(double seconds, BehaviourNode<TAgent> child) : base(child) { timer = new WaitNode<TAgent>(seconds); }
+        public TimeoutNode(double seconds, BehaviourNode<TAgent> child)
+            : base(child) { timer = new WaitNode<TAgent>(seconds); }
 
         public override Result Update() => TickChild(timer) == Result.Running ? TickChild(Child) : Result.Failure;
     }

@@ -4,9 +4,9 @@ using System.Collections.Generic;
 namespace Picket
 {
     /// <summary>
-    /// A sequence whose children come from an iterator, which runs freely between them. It fails when a child fails, and
-    /// succeeds when the iterator ends. Yield null to go on at the next tick. The iterator is disposed however the node
-    /// ends, so its `finally` blocks are the place for clean-up.
+    /// A sequence whose children come from an iterator, which runs freely between them. It fails when a child fails,
+    /// and succeeds when the iterator ends. Yield null to go on at the next tick. The iterator is disposed however the
+    /// node ends, so its `finally` blocks are the place for clean-up.
     /// </summary>
     public abstract class DynamicSequenceNode<TAgent> : BehaviourNode<TAgent> where TAgent : class
     {

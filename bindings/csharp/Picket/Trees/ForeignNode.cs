@@ -2,8 +2,8 @@ using System;
 
 namespace Picket
 {
-    // The C side of C# nodes: one foreign node of the core runs a whole tree of them, and lends it channels for the core's
-    // own actions. Its state in C is only the number of its runner.
+    // The C side of C# nodes: one foreign node of the core runs a whole tree of them, and lends it channels for the
+    // core's own actions. Its state in C is only the number of its runner.
     internal static unsafe class ForeignNode
     {
         public const string TreeRoot = "csharp_tree";
@@ -19,7 +19,8 @@ namespace Picket
         {
             var fields = (pk_field*)pins.Allocate(2, sizeof(pk_field));
             fields[0] = new pk_field { name = pins.Text("runner"), type = ValueKind.Uint32, offset = 0, count = 1 };
-            fields[1] = new pk_field { name = pins.Text("epoch"), type = ValueKind.Uint32, offset = sizeof(uint), count = 1 };
+            fields[1] = new pk_field { name = pins.Text("epoch"), type = ValueKind.Uint32, offset = sizeof(uint),
+                count = 1 };
             var state = (pk_table*)pins.Allocate(1, sizeof(pk_table));
             *state = new pk_table
             {
@@ -41,9 +42,11 @@ namespace Picket
         }
 
         // Every world has a tree of one node, which runs whatever BehaviourTree was started on the agent.
-        public static void RegisterTreeRoot(World world) => world.RegisterForeign(TreeRoot, BeginTree, Array.Empty<Parameter>());
+        public static void RegisterTreeRoot(World world) =>
+            world.RegisterForeign(TreeRoot, BeginTree, Array.Empty<Parameter>());
 
-        public static void DefineTreeRoot(Assets assets) => assets.Define("trees", TreeRoot, Native.node_leaf(assets.Handle, TreeRoot, null));
+        public static void DefineTreeRoot(Assets assets) =>
+            assets.Define("trees", TreeRoot, Native.node_leaf(assets.Handle, TreeRoot, null));
 
         static void BeginTree(Runner runner, Agent self)
         {
@@ -51,7 +54,8 @@ namespace Picket
             record.Tree?.Begin(runner);
             if (record.Tree != null || record.WarnedOfNoTree) return;
             record.WarnedOfNoTree = true;
-            self.World.Report(EventKind.Warning, self, TreeRoot, "it was saved with a BehaviourTree, which is not in a save: call Start again");
+            self.World.Report(EventKind.Warning, self, TreeRoot,
+                "it was saved with a BehaviourTree, which is not in a save: call Start again");
         }
 
         public static Result Update(Registration callee, pk_context* context)
@@ -64,7 +68,8 @@ namespace Picket
             if (state->Runner != 0)
             {
                 for (uint channel = 0; channel < ChannelCount; channel++) Native.pk_child_abort(context, channel);
-                world.Report(EventKind.Reset, context->agent, callee.Name, "a snapshot cannot hold a C# node, so it starts again");
+                world.Report(EventKind.Reset, context->agent, callee.Name,
+                    "a snapshot cannot hold a C# node, so it starts again");
             }
             *state = default(State);
             AgentRecord record = world.RecordOf(context->agent);
@@ -84,7 +89,8 @@ namespace Picket
         {
             var state = (State*)context->state;
             AgentRecord record = world.FindRecord(context->agent);
-            if (state->Runner == 0 || state->Epoch != world.Epoch || record == null || state->Runner > record.Runners.Count) return null;
+            if (state->Runner == 0 || state->Epoch != world.Epoch || record == null ||
+                state->Runner > record.Runners.Count) return null;
             Runner runner = record.Runners[(int)state->Runner - 1];
             return runner.InUse ? runner : null;
         }
@@ -163,7 +169,8 @@ namespace Picket
                 busyChannels |= 1u << channel;
                 return channel;
             }
-            throw new PicketException(Status.ErrorLimit, $"a C# tree can run at most {ForeignNode.ChannelCount} waits and actions at once");
+            throw new PicketException(Status.ErrorLimit,
+                $"a C# tree can run at most {ForeignNode.ChannelCount} waits and actions at once");
         }
 
         public void FreeChannel(int channel)

@@ -3,8 +3,8 @@ using System;
 namespace Picket
 {
     /// <summary>
-    /// Runs an action by its name in files, with its arguments in order: one of Picket's, such as "move_to" or "search", or
-    /// one that the game registered. An argument that is left out or is Value.None takes its default.
+    /// Runs an action by its name in files, with its arguments in order: one of Picket's, such as "move_to" or
+    /// "search", or one that the game registered. An argument that is left out or is Value.None takes its default.
     /// </summary>
     public class ActionNode<TAgent> : BehaviourNode<TAgent> where TAgent : class
     {
@@ -17,7 +17,8 @@ namespace Picket
         {
             this.name = Require.NotNull(name, nameof(name));
             this.arguments = Require.NotNull(arguments, nameof(arguments));
-            if (arguments.Length > MostArguments) throw new ArgumentException($"An action takes at most {MostArguments} arguments.");
+            if (arguments.Length > MostArguments)
+                throw new ArgumentException($"An action takes at most {MostArguments} arguments.");
         }
 
         public override unsafe Result Start()
@@ -40,12 +41,15 @@ namespace Picket
     /// <summary>Walks to a position. It fails at the end of a partial path.</summary>
     public class MoveToNode<TAgent> : ActionNode<TAgent> where TAgent : class
     {
-        public MoveToNode(Vec3 goal, float? within = null, float? speed = null) : base("move_to", goal, Optional(within), Optional(speed)) { }
+        public MoveToNode(Vec3 goal, float? within = null, float? speed = null)
+            : base("move_to", goal, Optional(within), Optional(speed)) { }
 
         static Value Optional(float? number) => number.HasValue ? number.Value : Value.None;
     }
 
-    /// <summary>Succeeds at the first step at which its time has passed. It stands still while the brain is paused.</summary>
+    /// <summary>
+    /// Succeeds at the first step at which its time has passed. It stands still while the brain is paused.
+    /// </summary>
     public class WaitNode<TAgent> : ActionNode<TAgent> where TAgent : class
     {
         public WaitNode(double seconds) : base("wait", seconds) { }
@@ -59,7 +63,10 @@ namespace Picket
     {
         readonly Func<Context<TAgent>, bool> predicate;
 
-        public WaitUntilNode(Func<Context<TAgent>, bool> predicate) { this.predicate = Require.NotNull(predicate, nameof(predicate)); }
+        public WaitUntilNode(Func<Context<TAgent>, bool> predicate)
+        {
+            this.predicate = Require.NotNull(predicate, nameof(predicate));
+        }
 
         public override Result Update() => predicate(ctx) ? Result.Success : Result.Running;
     }

@@ -21,7 +21,9 @@ namespace Picket.Sample
         static PicketManager current;
 
         public static PicketManager Current =>
-            current != null ? current : throw new InvalidOperationException("The scene needs an enabled PicketManager.");
+            current != null
+                ? current
+                : throw new InvalidOperationException("The scene needs an enabled PicketManager.");
 
         public World World { get; private set; }
 
@@ -52,7 +54,8 @@ namespace Picket.Sample
             {
                 Transform body = agent.Get<Transform>();
                 Vec3 position = body.position, velocity = (position - agent.Position) * (1 / Time.fixedDeltaTime);
-                poses.Add(new AgentPose { Agent = agent, Position = position, Velocity = velocity, Facing = body.eulerAngles.y });
+                poses.Add(new AgentPose { Agent = agent, Position = position, Velocity = velocity,
+                    Facing = body.eulerAngles.y });
             }
             World.SetPoses(poses);
             World.Step(Time.fixedDeltaTime);
@@ -62,25 +65,32 @@ namespace Picket.Sample
         {
             Transform asker = World[query.Agent].Get<Transform>(), target = World[query.Target].Get<Transform>();
             Vec3 way = query.To - query.From;
-            int count = Physics.RaycastNonAlloc(query.From, way, hits, way.Length, obstacles, QueryTriggerInteraction.Ignore);
+            int count = Physics.RaycastNonAlloc(query.From, way, hits, way.Length, obstacles,
+                QueryTriggerInteraction.Ignore);
             for (int i = 0; i < count; i++)
-                if (!IsPartOf(hits[i].transform, asker) && !IsPartOf(hits[i].transform, target)) return Answer.Ray(false);
+                if (!IsPartOf(hits[i].transform, asker) && !IsPartOf(hits[i].transform, target))
+                    return Answer.Ray(false);
             return Answer.Ray(true);
         }
 
         // A sensor may sit on a child of its character, such as the head.
-        static bool IsPartOf(Transform hit, Transform body) => body != null && (hit.IsChildOf(body) || body.IsChildOf(hit));
+        static bool IsPartOf(Transform hit, Transform body) =>
+            body != null && (hit.IsChildOf(body) || body.IsChildOf(hit));
 
-        /// <summary>An agent that follows a transform. It has no signals, and with a def one sensor, named as its type.</summary>
+        /// <summary>
+        /// An agent that follows a transform. It has no signals, and with a def one sensor, named as its type.
+        /// </summary>
         public Agent Add(Transform body, string team, SensorDef sensor = null)
         {
             string type = sensor == null ? "body" : $"{sensor.Sense} {sensor.Cooldown} {sensor.EyeHeight}";
             if (sensor != null && types.Add(type))
             {
                 sensor.Interval = interval;
-                World.SetAssets(assets.AddSensor(type, sensor).AddType(type, new AgentTypeDef { Base = "body", Sensors = { type } }));
+                World.SetAssets(assets.AddSensor(type, sensor)
+                    .AddType(type, new AgentTypeDef { Base = "body", Sensors = { type } }));
             }
-            var def = new AgentDef { Type = type, Name = body.name, Team = team, HostMoves = true, Position = body.position };
+            var def = new AgentDef { Type = type, Name = body.name, Team = team, HostMoves = true,
+                Position = body.position };
             Agent agent = World.CreateAgent(def).Attach(body);
             agents.Add(agent);
             return agent;
