@@ -6,6 +6,7 @@
 #include "picket/bake.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool show_bake(void *unused, float done) {
     (void)unused;
@@ -62,14 +63,70 @@ pk_status scenario_read(const char *path, Scenario *scenario, pk_error *error) {
 }
 
 pk_status scenario_open(const char *path, Scenario *scenario, pk_error *error) {
-    return scenario_open_from(path, NULL, NULL, scenario, error);
+    return scenario_open_from(path, NULL, NULL, NULL, scenario, error);
 }
 
-pk_status scenario_open_from(const char *path, pk_file_fn supply, void *user, Scenario *scenario, pk_error *error) {
+static bool add_as_text(const pk_assets *assets, pk_item item, Buffer *out) {
+    size_t size = 0;
+    pk_text_write(assets, item, NULL, 0, &size);
+    char *text = allocate_or_exit(size + 1, 1);
+    bool written = pk_text_write(assets, item, text, size, &size) == PK_OK;
+    buffer_add(out, text);
+    free(text);
+    return written;
+}
+
+/* The section, the file that its paths are relative to, and any named points that it may use. */
+static void write_level_recipe(const pk_assets *assets, Buffer *out) {
+    pk_item level = pk_item_get(assets, pk_assets_root(assets), "level");
+    pk_item points = pk_item_get(assets, pk_assets_root(assets), "points");
+    const char *file = pk_item_get_place(assets, level, NULL, NULL);
+    if (!file) return;
+    buffer_add(out, file);
+    bool whole = add_as_text(assets, level, out);
+    for (uint32_t i = 0; whole && i < pk_item_count(assets, points); i++) {
+        const char *name = pk_item_get_text(assets, pk_item_key_at(assets, points, i));
+        if (!strstr(out->text, name)) continue;
+        buffer_add(out, name);
+        whole = add_as_text(assets, pk_item_at(assets, points, i), out);
+    }
+    if (!whole) buffer_clear(out);
+}
+
+static pk_status bake_or_borrow(Scenario *scenario, const Scenario *earlier, pk_error *error) {
+    Buffer *recipe = &scenario->level_recipe, *paths = &scenario->level_paths;
+    write_level_recipe(scenario->assets, recipe);
+    if (!earlier || !earlier->level_recipe.size || !recipe->size ||
+        strcmp(recipe->text, earlier->level_recipe.text) != 0) {
+        uint32_t first = pk_files_count(scenario->files);
+        pk_status status = scenario_bake(scenario, error);
+        for (const char *path; (path = pk_files_path_at(scenario->files, first)); first++)
+            buffer_add_bytes(paths, path, strlen(path) + 1);
+        return status;
+    }
+    scenario->level = earlier->level;
+    scenario->borrows_level = true;
+    if (earlier->level_paths.size) buffer_add_bytes(paths, earlier->level_paths.text, earlier->level_paths.size);
+    /* Asking for none of a file's bytes is enough to have it watched. */
+    for (size_t at = 0, size; at < paths->size; at += strlen(paths->text + at) + 1) {
+        char *data;
+        if (pk_files_read(scenario->files, paths->text + at, 0, &data, &size, NULL) == PK_OK) pk_files_release(data);
+    }
+    pk_status status = pk_assets_status(scenario->assets);
+    return status == PK_OK ? status : pk_error_set(error, status, "%s", pk_status_text(status));
+}
+
+void scenario_keep_level(Scenario *scenario, Scenario *earlier) {
+    if (scenario->borrows_level) earlier->level = NULL;
+    scenario->borrows_level = false;
+}
+
+pk_status scenario_open_from(const char *path, pk_file_fn supply, void *user, const Scenario *earlier,
+                             Scenario *scenario, pk_error *error) {
     pk_status status = read_from(path, supply, user, scenario, error);
     if (scenario->is_pack || !scenario->assets) return status;
     if (status != PK_OK && !pk_item_count(scenario->assets, pk_assets_root(scenario->assets))) return status;
-    status = scenario_bake(scenario, error);
+    status = bake_or_borrow(scenario, earlier, error);
     if (status != PK_ERROR_ASSETS) return status;
     /* The rest of the file is checked too, so that all its mistakes are listed together. */
     pk_sandbox *sandbox;
@@ -80,7 +137,9 @@ pk_status scenario_open_from(const char *path, pk_file_fn supply, void *user, Sc
 
 void scenario_close(Scenario *scenario) {
     pk_assets_destroy(scenario->assets);
-    pk_level_destroy(scenario->level);
+    if (!scenario->borrows_level) pk_level_destroy(scenario->level);
+    buffer_free(&scenario->level_recipe);
+    buffer_free(&scenario->level_paths);
     pk_files_destroy(scenario->files);
     *scenario = (Scenario){0};
 }

@@ -60,7 +60,8 @@ static bool supply_draft(void *source, const char *path, const void **data, size
 }
 
 static pk_status start_scenario(Source *source, Run *run, double time, pk_error *error) {
-    pk_status status = scenario_open_from(source->path, supply_draft, source, &run->scenario, error);
+    const Scenario *earlier = source->run ? &source->run->scenario : NULL;
+    pk_status status = scenario_open_from(source->path, supply_draft, source, earlier, &run->scenario, error);
     source->files = run->scenario.files;
     run->scenario.files = NULL;
     if (status == PK_OK) status = scenario_start(&run->scenario, NULL, &run->sandbox, error);
@@ -123,7 +124,18 @@ static void forget_attempt(Source *source) {
     source->failure = (pk_error){0};
 }
 
+static bool watches_level(const Source *source, const Scenario *scenario) {
+    const Buffer *paths = &scenario->level_paths;
+    for (size_t at = 0; at < paths->size; at += strlen(paths->text + at) + 1)
+        if (!source_has_file(source, paths->text + at)) return false;
+    return true;
+}
+
 void source_reload(Source *source, double time) {
+    /* A level is built again unless its files are known to be as they were. */
+    Scenario *earlier = source->run ? &source->run->scenario : NULL;
+    if (earlier && (pk_files_changed(source->files) || !watches_level(source, earlier)))
+        buffer_clear(&earlier->level_recipe);
     forget_attempt(source);
     restamp(source);
     source->attempt_number++;
@@ -144,6 +156,7 @@ void source_reload(Source *source, double time) {
         run_destroy(run);
         return;
     }
+    if (earlier) scenario_keep_level(&run->scenario, earlier);
     run_destroy(source->run);
     source->run = run;
     source->run_number++;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { type TestContext, test } from 'node:test';
-import type { Status } from '../../apps/studio/page/src/api';
+import type { Frame, Level, Status } from '../../apps/studio/page/src/api';
 import { completeAt } from '../../apps/studio/page/src/edit/completion';
 import { Project } from '../../apps/studio/page/src/edit/project';
 import type { Layer } from '../../apps/studio/page/src/edit/session';
@@ -51,6 +51,34 @@ test('only the opened file and its includes are saved, and only from the version
     assert.ok(status.problems.length && status.run);
     assert.equal((await ask<Layer[]>('texts')).at(-1)?.draft, broken);
   }
+});
+
+test('a level is kept from one edit to the next, and built again when anything that makes it changes', async (context) => {
+  const mapOf = (row: string) => `type octile\nheight 2\nwidth ${row.length}\nmap\n${row}\n${row}\n`;
+  const map = write('hall.map', mapOf('....'));
+  const text =
+    'picket: 1\nduration: 0.1\npoints: {lamp: [1, 1]}\nlevel: {file: hall.map, cell: 1, lights: [{at: lamp}]}\n';
+  const file = write('hall.yaml', text);
+  const { ask } = await serve(context, file);
+  async function drawn(draft: string) {
+    const { run, files, problems } = await ask<Status>('drafts?t=0', { drafts: { [file]: draft } });
+    assert.deepEqual([files, problems], [[file, map], []]);
+    const query = `run=${run?.number}&t=0&layers=65535&tolerance=1`;
+    return JSON.stringify([(await ask<Level>(`level?${query}`)).figures, (await ask<Frame>(`frame?${query}`)).figures]);
+  }
+  const first = await drawn(text);
+  await ask('drafts?t=0', { drafts: { [file]: `${text}seeds: 2` } });
+  assert.equal(await drawn(`${text}seed: 2`), first);
+  for (const changed of [text.replace('cell: 1', 'cell: 2'), text.replace('[1, 1]', '[2, 1]')]) {
+    assert.notEqual(await drawn(changed), first);
+    assert.equal(await drawn(text), first);
+  }
+  write('hall.map', mapOf('.....'));
+  const wider = await drawn(text);
+  assert.notEqual(wider, first);
+  await ask('drafts?t=0', { drafts: { [file]: '[' } });
+  write('hall.map', mapOf('....'));
+  assert.equal(await drawn(text), first);
 });
 
 test('a recording cannot be edited', async (context) => {

@@ -19,7 +19,7 @@ test('a value is replaced where it stands', () => {
   assert.equal(setValue('at: [ 1.50,  2 ]', ['at'], [1.5, 3]), 'at: [ 1.50,  3 ]');
   assert.equal(setValue('a: "5"\n', ['a'], 6), 'a: "6"\n');
   assert.equal(setValue(setValue('a: 1', ['a'], '-'), ['a'], '-5'), 'a: -5');
-assert.equal(setValue('a: # later\nb: 1\n', ['a'], 2), 'a: 2 # later\nb: 1\n');
+  assert.equal(setValue('a: # later\nb: 1\n', ['a'], 2), 'a: 2 # later\nb: 1\n');
   assert.equal(setValue('a: >-\n  long\n  text\nb: 1\n', ['a'], 'x'), 'a: x\nb: 1\n');
   assert.equal(setValue('{a: x}', ['a'], 'min(a, b)'), '{a: "min(a, b)"}');
   assert.equal(setValue('a: x', ['a'], '#ff0000'), 'a: "#ff0000"');

@@ -139,8 +139,10 @@ describeInBrowser('edit mode', () => {
     await field(page, 'Per ring').fill('4');
     await field(page, 'attacker').fill('0');
     await expectText(field(page, "Formation's settings"), /8 m × 8 m/);
+    await dragBy(field(page, 'Slot 1'), 30, 0);
+    await eventually(async () => assert.ok(Number(await field(page, 'Radius').inputValue()) > 4));
+    await page.keyboard.press('Control+z');
     await save(page);
-
     const edited = original
       .replace('line, per_row: 3, offset: [0, -2]', 'circle, per_row: 3, offset: [0, -2], radius: 4, per_ring: 4')
       .replace('attacker: 2', 'attacker: 0');
@@ -161,12 +163,19 @@ describeInBrowser('edit mode', () => {
     const file = write('yard.yaml', text);
     const { page } = await startEditing(context, file, 0, 'guard');
     await field(page, 'Handler').selectOption('on_alarm');
-    await dragBy(field(page, 'guard: patrol, waypoint 2'), 40, 0);
+    await button(page, '+ Add cone').click();
+    await field(page, 'Hue').fill('#00ff00');
+    await button(field(page, 'Cone 1'), 'Remove cone').click();
+    await field(page, 'Add signal').selectOption({ label: 'hearing' });
+    await field(page, 'Attenuated').click();
+    await page.mouse.dblclick(...(await centreOf(page.locator('.edit-leg'))));
+    await dragBy(field(page, 'guard: patrol, waypoint 3'), 40, 0);
     await dragBy(field(page, 'Start of guard'), 0, 40);
 
     await openTab(page, 'Text');
     const code = field(page, 'YAML text');
-    await expectText(code, /at: \[0, [\d.]*[1-9]\], tree: \{patrol: \[\[4, 0\], \[(?!4,)[\d.]+, 4\]\]/);
+    await expectText(code, /at: \[0, [\d.]*[1-9]\], tree: \{patrol: \[\[4, 0\], \[4, 2\], \[(?!4,)[\d.]+, 4\]\]/);
+    await expectText(code, /signals: \[\{sense: vision\}, \{sense: hearing, range: 5, attenuated: false\}\]/);
     await code.press('Control+End');
     await page.keyboard.type('dura');
     await page.getByRole('option', { name: 'duration' }).click();
@@ -185,7 +194,10 @@ describeInBrowser('edit mode', () => {
     await button(page, 'Overwrite').click();
     await page.getByText('Unsaved changes').waitFor({ state: 'hidden' });
     assert.match(read(file), /\nduration: 5$/);
-    assert.match(read(brains), /low\}\], handler: on_alarm\}\n$/);
+    assert.match(
+      read(brains),
+      /cones: \[\{fov: 60, range: 5, awareness: medium, color: "#00ff0060"\}\], handler: on_alarm\}\n$/,
+    );
     assert.ok(!readdirSync(scratch).some((name) => name.startsWith('.picket')));
   });
 });

@@ -64,7 +64,7 @@ function Arguments({ node, kind }: { node: Item; kind: string }) {
       >
         {absent.length > 0 && (
           <Menu
-            narrow
+            face="+"
             label="Add argument"
             choices={absent.map((name) => ({ label: name, value: name, hint: keys[name]?.description }))}
             onPick={give}
@@ -107,7 +107,7 @@ export function Methods({ action }: { action: Item }) {
               <b className="ellipsis" title={nodeSchema(vocabulary, kind)?.properties?.[kind]?.description}>
                 {kind}
               </b>
-              <Menu narrow label="Change method" choices={choices} onPick={node.set} />
+              <Menu face="Change" label="Change method" choices={choices} onPick={node.set} />
               {list && <ListButtons list={list} index={index} what="method" keepOne />}
             </header>
             <Arguments node={node} kind={kind} />

@@ -28,7 +28,6 @@ const NEW_SIGNALS = [
 ] as { label: string; value: Value }[];
 
 const SENSOR_ROWS: Row[] = [
-  ['sense', 'Sense'],
   ['cooldown', 'Cooldown', [0, 20, 0.1], 's'],
   ['interval', 'Interval', [0, 1, 0.01], 's'],
   ['handler', 'Handler'],
@@ -40,7 +39,6 @@ const MORE_SENSOR_ROWS: Row[] = [
   ['max_links', 'Most links', [1, 64, 1]],
 ];
 const CONE_ROWS: Row[] = [
-  ['awareness', 'Awareness'],
   ['fov', 'Field of view', [0, 360, 1], '°'],
   ['range', 'Range', [0, 30, 0.1], 'm'],
   ['offset', 'Offset', [-180, 180, 1], '°'],
@@ -67,6 +65,8 @@ export const useConeColor = () => {
 function Cones({ cones }: { cones: Item }) {
   const chosen = useFocus((state) => state.cone);
   const colorOf = useConeColor();
+  // No cone gives the first level, which is none.
+  const { awareness } = keysOf(useVocabulary(), 'cone');
   const choose = (cone: number) => useFocus.setState({ cone });
   const add = () => {
     cones.append(NEW_CONE);
@@ -97,6 +97,12 @@ function Cones({ cones }: { cones: Item }) {
             </>
           }
         >
+          <Field
+            item={cone.get('awareness')}
+            label="Awareness"
+            schema={{ ...awareness, enum: awareness?.enum?.slice(1) }}
+            required
+          />
           <Fields item={cone} map="cone" rows={CONE_ROWS} />
           <details>
             <summary>Height, light and motion</summary>
@@ -113,6 +119,27 @@ function extend(owner: Item, key: string, usual: Value[], value: Value) {
   const inherited = owner.project.inherited(owner, key);
   if (owner.get(key).exists) owner.get(key).append(value);
   else owner.get(key).set([...(inherited?.items().map((item) => item.value ?? null) ?? usual), value]);
+}
+
+/** Eyes must have cones, and ears may not. */
+function Sense({ sensor }: { sensor: Item }) {
+  const [sense, cones] = [sensor.get('sense'), sensor.get('cones')];
+  const senses = keysOf(useVocabulary(), 'sensor').sense?.enum ?? [];
+  const change = (next: string) =>
+    asOneStep(() => {
+      sense.set(next);
+      if (next === 'hearing') cones.remove();
+      else if (!cones.exists) cones.set([NEW_CONE]);
+    });
+  return (
+    <>
+      <div className="edit-field">
+        <label>Sense</label>
+        <Picker label="Sense" names={senses} value={sense.word || 'vision'} onPick={change} />
+      </div>
+      <Fault item={sense} />
+    </>
+  );
 }
 
 function Carriers({ project, sensor }: { project: Project; sensor: string }) {
@@ -215,6 +242,7 @@ export function SensorInspector({ project }: { project: Project }) {
         <section key={sensor.key} aria-label="Sensor's settings">
           <Origin item={sensor} />
           <Fault item={sensor} alone />
+          <Sense sensor={sensor} />
           <Fields
             item={sensor}
             map="sensor"

@@ -68,7 +68,7 @@ export function SlotHandles({ project, projection }: { project: Project; project
           at={place(slot)}
           label={`Slot ${index + 1}`}
           className="slot"
-          radius={Math.min(Math.max(0.55 * projection.scale, 7), 16)}
+          radius={Math.max(0.7 * projection.scale, 9)}
           onDrag={(to) => moveSlot(slot, index, to)}
         />
       ))}

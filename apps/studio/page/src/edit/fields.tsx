@@ -236,10 +236,12 @@ interface MenuProps<T> {
   onPick: (value: T, label: string) => void;
   /** Only its arrow shows. */
   narrow?: boolean;
+  /** What it shows, if not a plus and its label. */
+  face?: string;
 }
 
 /** A list that acts when something is picked from it, and holds no value. */
-export function Menu<T>({ label, choices, onPick, narrow }: MenuProps<T>) {
+export function Menu<T>({ label, choices, onPick, narrow, face }: MenuProps<T>) {
   const groups = [...new Set(choices.map(({ group }) => group))].sort().reverse();
   const options = (group?: string) =>
     choices.map(
@@ -263,7 +265,7 @@ export function Menu<T>({ label, choices, onPick, narrow }: MenuProps<T>) {
       }}
     >
       <option value="" hidden>
-        {narrow ? '' : `+ ${label}`}
+        {narrow ? '' : (face ?? `+ ${label}`)}
       </option>
       {groups.map((group) =>
         group ? (
