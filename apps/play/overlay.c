@@ -60,10 +60,10 @@ static void paint_account(const View *view, cairo_t *cr, const Figure *figure) {
     bool explained = explain_live(game->world, figure->body.agent, about, &explanation, &error) == PK_OK;
     const char *text = explained ? explanation.text.text : error.message;
 
-    /* On the side away from the player, who would otherwise be walking under it. */
+    /* On the right, unless it would hide the agent. */
     double x, y, point = view->camera.point;
     Box frame = view->camera.frame;
-    view_point_of(view, view->camera.focus, &x, &y);
+    view_point_of(view, figure->shown, &x, &y);
     double right = (frame.x + frame.width) / point - PANEL_WIDTH - 10;
     Box inside = {(x > right ? 10 : right) + 12, frame.y / point + 20, PANEL_WIDTH - 24, frame.height / point - 40};
     Style style = {11.5, COLOR_TEXT};

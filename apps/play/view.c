@@ -5,6 +5,8 @@
 #define LEAST_SCALE 24.0
 #define SCROLLING_SCALE 29.0
 #define GREATEST_SCALE 56.0
+/* The camera leans this share of the way to the aim, so that what fires from afar can be seen. */
+#define LOOK_AHEAD 0.3f
 
 void view_free(View *view) {
     backdrop_free(&view->backdrop);
@@ -49,7 +51,9 @@ void view_advance(View *view, double share) {
         view->door_slid[i] =
             (float)clamp(view->door_slid[i] + (pk_door_is_open(game->world, i) ? 7 : -7) * elapsed, 0, 1);
     const Figure *player = figure_find(view, game->player);
-    if (player) view->camera.focus = plan_mix(view->camera.focus, player->shown, (float)(1 - exp(-8 * elapsed)));
+    if (!player) return;
+    pk_vec3 wanted = view->aiming ? plan_mix(player->shown, view->aim, LOOK_AHEAD) : player->shown;
+    view->camera.focus = plan_mix(view->camera.focus, wanted, (float)(1 - exp(-8 * elapsed)));
 }
 
 void view_look_at(View *view, Box frame, pk_vec3 centre, double scale) {

@@ -86,13 +86,16 @@ utility:
 
 types:
   commander: {base: player, shot_spread: 1.5}
-  shield: {base: support, shot_spread: 3}
-  medic: {base: healer, shot_spread: 3}
-  rifle: {base: attacker, shot_spread: 3}
-  raider: {base: attacker, utility: raider, speed: 3, bullet_damage: 5, shot_spread: 6}
-  raider_shield: {base: support, speed: 3, bullet_damage: 5, shot_spread: 6}
-  raider_medic: {base: healer, speed: 3, bullet_damage: 5, shot_spread: 6}
-  gun: {base: turret, bullet_damage: 8, shot_spread: 3, radius: 0.6}
+  shield: {base: support, <<: &ours {acceleration: 40, turn_rate: 720, shot_spread: 4}}
+  medic: {base: healer, <<: *ours}
+  rifle: {base: attacker, <<: *ours}
+  raider:
+    base: attacker
+    utility: raider
+    <<: &theirs {speed: 3, acceleration: 20, turn_rate: 540, bullet_damage: 7, shot_spread: 6}
+  raider_shield: {base: support, <<: *theirs}
+  raider_medic: {base: healer, <<: *theirs}
+  gun: {base: turret, turn_rate: 540, shot_spread: 3, radius: 0.6}
 
 agents:
   - {name: player, type: commander, team: blue, at: [7, 33], facing: 90}

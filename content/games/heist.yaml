@@ -8,6 +8,8 @@ game:
   can: [run, crouch, throw, use]
   prize: [35.5, 3]
   exit: [2.2, 17.6]
+  run_pace: 1.8
+  stone_noise: 13
   caught_within: 1.4
   floors:
     - {from: [0, 0], to: [10, 20], look: grass}
@@ -67,7 +69,7 @@ sensors:
       - {fov: 100, range: 6, awareness: medium, delay: 0.45, color: "#ffd27038"}
       - {fov: 56, range: 8, awareness: high, delay: 0.8, color: "#ff7a4540"}
       # At arm's length the dark hides nobody.
-      - {fov: 130, range: 2.4, awareness: high, delay: 0.8, needs_light: 0, color: "#ff453a48"}
+      - {fov: 150, range: 2.3, awareness: high, delay: 0.3, needs_light: 0, color: "#ff453a48"}
 
 trees:
   guard_patrol:
@@ -75,13 +77,13 @@ trees:
     - wait: 1
 
 types:
-  watchman: {base: guard, speed: 4.2, acceleration: 12, turn_rate: 240}
+  watchman: {base: guard, speed: 3.8, acceleration: 12, turn_rate: 240}
   thief:
     speed: 2.5
     turn_rate: 900
     signals:
       - {sense: vision, heights: [0.6, 1.2, 1.7]}
-      - {sense: hearing, range_per_speed: 1.6, tag: footsteps}
+      - {sense: hearing, range_per_speed: 1.5, tag: footsteps}
 
 agents:
   - {name: player, type: thief, team: thieves, at: [2.2, 17.6]}

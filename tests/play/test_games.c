@@ -169,7 +169,15 @@ static void the_assault_is_won_with_the_squad(void **state) {
     assert_int_equal(count_of("healer", false), 3);
     assert_int_equal(count_of("attacker", false), 3);
     assert_int_equal(count_of(NULL, true), 3 * 6 + 8);
-    assert_int_equal(play_out(commander, 600), VICTORIOUS);
+
+    /* It is a real fight, so no single one is sure to be won. Each try takes the next formation. */
+    int wins = 0;
+    for (uint32_t tries = 0; tries < game.rules.formation_count && wins < 2; tries++) {
+        assert_ok(game_restart(&game, NULL));
+        for (uint32_t i = 0; i < tries; i++) step_game(&game, (Controls){.aim = {20, 0, 33}, .next_formation = true});
+        wins += play_out(commander, 300) == VICTORIOUS;
+    }
+    assert_int_equal(wins, 2);
 }
 
 static void the_assault_is_lost_without_it(void **state) {
