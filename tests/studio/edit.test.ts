@@ -199,5 +199,16 @@ describeInBrowser('edit mode', () => {
       /cones: \[\{fov: 60, range: 5, awareness: medium, color: "#00ff0060"\}\], handler: on_alarm\}\n$/,
     );
     assert.ok(!readdirSync(scratch).some((name) => name.startsWith('.picket')));
+
+    write('yard.yaml', `${text}# a second time\n`);
+    await expectText(code, /a second time/);
+    await code.press('#');
+    write('yard.yaml', `${text}# a third time\n`);
+    await button(page, 'Save').click();
+    await button(page, "Take the disk's version").click();
+    await expectText(code, /a third time/);
+    assert.ok(await button(page, 'Save').isDisabled());
+    await button(page, /^Undo/).click();
+    await expectText(code, /a second time/);
   });
 });

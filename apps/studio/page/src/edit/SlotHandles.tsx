@@ -45,10 +45,8 @@ export function SlotHandles({ project, projection }: { project: Project; project
     const [from, to] = [fromCentre(slot), fromCentre(offsetOf(point))];
     const shape = shapeOf(formation);
     if (shape === 'slots') {
-      formation
-        .get('slots')
-        .items()
-        [index]?.set(to.map((metres) => snap(metres, 0.1)));
+      const written = formation.get('slots').items()[index];
+      written?.set(to.map((metres) => snap(metres, 0.1)));
     } else if (shape === 'circle') {
       adjust('radius', (old) => old + Math.hypot(...to) - Math.hypot(...from));
     } else if (shape !== 'rule') {

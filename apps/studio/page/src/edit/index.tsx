@@ -28,8 +28,8 @@ function Content({ tab, project }: { tab: EditTab; project: Project }) {
   if (!broken || tab === 'text') return <View project={project} />;
   return (
     <p className="empty">
-      {fileName(broken.path)} is not valid YAML.{' '}
-      <button className="link" onClick={() => showText(broken.path)}>
+      The inspectors cannot read {fileName(broken.path)}. {broken.parsed.fault.message}.{' '}
+      <button className="link" onClick={() => showText(broken.path, broken.parsed.fault.offset)}>
         Mend its text
       </button>
     </p>

@@ -45,6 +45,12 @@ export class Parsed {
     }
   }
 
+  /** Why it has no value. The loader forgives some things that this parser does not, such as a list indented too little. */
+  get fault(): { offset: number; message: string } {
+    const [first] = this.document.errors;
+    return { offset: first?.pos[0] ?? 0, message: first?.message.split(/:?\n/)[0] ?? 'An alias has no anchor' };
+  }
+
   get root(): Node | null {
     return this.document.contents;
   }
