@@ -11,6 +11,25 @@ typedef struct Board {
     pk_table table;
 } Board;
 
+/* In the order of pk_type from PK_TYPE_BOOL, and of pk_scope. */
+#define VALUE_TYPE_WORDS "bool|number|position|agent|link|name|route"
+#define BOARD_SCOPE_WORDS "agent|squad|world"
+
+/* The long way to declare a board's key or a tree's parameter. */
+typedef struct VariableKeys {
+    uint32_t type; /* from PK_TYPE_BOOL */
+    pk_item initial;
+    const char *description;
+} VariableKeys;
+
+#define VARIABLE_KEYS(about_initial) \
+    PK_KEY(VariableKeys, type, WORD, NULL, "What it holds.", .words = VALUE_TYPE_WORDS, .flags = PK_KEY_REQUIRED), \
+    PK_KEY(VariableKeys, initial, EXPRESSION, NULL, about_initial), \
+    PK_KEY(VariableKeys, description, TEXT, NULL, "For the studio.")
+
+/* Reports a problem and returns false if the name at `key` is `taken`, or cannot stand in an expression. */
+bool pki_check_variable_name(pk_assets *assets, pk_item key, bool taken);
+
 /* Resolves the scalar "board.key" or a property's name as something to write. For "x.property", where x is an agent,
  * `owner` is set to x; otherwise it is set to null. False after reporting a problem. */
 bool pki_place_compile(Compiler *compiler, pk_item item, const Scope *scope, Place *place, const Expr **owner);

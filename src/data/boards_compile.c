@@ -10,17 +10,8 @@ enum {
     LARGEST_SCOPE = 65536 /* bytes of all the boards of one agent */
 };
 
-typedef struct BoardKeyKeys {
-    uint32_t type;
-    pk_item initial;
-    const char *description;
-} BoardKeyKeys;
-
 static const pk_key board_key_keys[] = {
-    PK_KEY(BoardKeyKeys, type, WORD, NULL, "What it holds.", .words = "bool|number|position|agent|link|name|route",
-           .flags = PK_KEY_REQUIRED),
-    PK_KEY(BoardKeyKeys, initial, EXPRESSION, NULL, "Its first value. Without one it starts false, zero or absent."),
-    PK_KEY(BoardKeyKeys, description, TEXT, NULL, "For the studio."),
+    VARIABLE_KEYS("Its first value. Without one it starts false, zero or absent."),
 };
 static const pk_schema board_key_schema = PK_SCHEMA("key", board_key_keys);
 
@@ -30,7 +21,7 @@ typedef struct BoardKeys {
 } BoardKeys;
 
 static const pk_key board_keys[] = {
-    PK_KEY(BoardKeys, scope, WORD, "agent", "Who shares one copy.", .words = "agent|squad|world"),
+    PK_KEY(BoardKeys, scope, WORD, "agent", "Who shares one copy.", .words = BOARD_SCOPE_WORDS),
     PK_KEY(BoardKeys, keys, NAMED, NULL, "Each key's first value, which gives its type; or a map with `type`.",
            .nested = &board_key_schema),
 };
@@ -89,7 +80,7 @@ static pk_type type_of_first_value(Compiler *compiler, pk_item value) {
     return expr && expr->constant ? expr->type : PK_TYPE_NAME;
 }
 
-static bool check_board_word(pk_assets *assets, pk_item key, bool taken) {
+bool pki_check_variable_name(pk_assets *assets, pk_item key, bool taken) {
     const char *name = pk_item_get_text(assets, key);
     if (taken)
         pk_assets_report(assets, key, "the name '%s' is taken", name);
@@ -115,7 +106,7 @@ static bool read_board_key(Compiler *compiler, pk_item key, pk_item value, pk_fi
         field->type = type_of_first_value(compiler, value);
         return true;
     }
-    BoardKeyKeys keys = {0};
+    VariableKeys keys = {0};
     if (!pk_item_read(assets, value, &board_key_schema, &keys, NULL, 0)) return false;
     field->type = PK_TYPE_BOOL + keys.type;
     field->description = pki_arena_text(compiler->arena, keys.description);
@@ -137,7 +128,7 @@ static void compile_file_board(Compiler *compiler, pk_item name, pk_item item, v
     BoardKeys keys = {0};
     pk_item_read(assets, item, &pki_board_schema, &keys, NULL, 0);
     bool taken = pki_board_find(data, text) || pki_same_keyword(text, "self") || pki_same_keyword(text, "target");
-    if (!check_board_word(assets, name, taken)) return;
+    if (!pki_check_variable_name(assets, name, taken)) return;
     uint32_t count = pk_item_count(assets, keys.keys);
     if (count > MOST_BOARD_KEYS) {
         pk_assets_report(assets, name, "a board has at most %d keys", MOST_BOARD_KEYS);
@@ -150,7 +141,7 @@ static void compile_file_board(Compiler *compiler, pk_item name, pk_item item, v
     for (uint32_t i = 0; i < count; i++) {
         pk_item key = pk_item_key_at(assets, keys.keys, i);
         pk_field field;
-        if (check_board_word(assets, key, pki_table_find(&board.table, pk_item_get_text(assets, key))) &&
+        if (pki_check_variable_name(assets, key, pki_table_find(&board.table, pk_item_get_text(assets, key))) &&
             read_board_key(compiler, key, pk_item_at(assets, keys.keys, i), &field, &firsts[board.table.field_count]))
             append_board_field(&board.table, fields, field);
     }

@@ -104,7 +104,8 @@ static bool check_curve_keys_apply(pk_assets *assets, pk_item item, const Curve 
     return pki_assets_report_count(assets) == before;
 }
 
-const Curve *pki_curve_compile(pk_assets *assets, Arena *arena, pk_item item) {
+/* `{keys: [...]}` or `{shape: linear|power|logistic|bell|step, ...}`. Null after reporting a problem. */
+static const Curve *compile_curve(pk_assets *assets, Arena *arena, pk_item item) {
     Curve curve = {.shape = CURVE_KEYS};
     pk_schema_init(&pki_curve_schema, &curve);
     bool sound = true;
@@ -169,7 +170,7 @@ static const CurvePiece *curve_pieces(Arena *arena, const Curve *curve) {
 pk_status pk_curve_sample(pk_assets *assets, pk_item curve, const float *inputs, float *outputs, uint32_t count) {
     if (!assets || !curve || (count && (!inputs || !outputs))) return PK_ERROR_ARGUMENT;
     Arena arena = {assets->arena.allocator};
-    const Curve *compiled = pki_curve_compile(assets, &arena, curve);
+    const Curve *compiled = compile_curve(assets, &arena, curve);
     for (uint32_t i = 0; compiled && i < count; i++) outputs[i] = pki_curve_at(compiled, inputs[i]);
     pk_status status = compiled ? PK_OK : arena.failed ? PK_ERROR_MEMORY : PK_ERROR_ASSETS;
     pki_arena_free(&arena);
@@ -196,7 +197,7 @@ const Consideration *pki_considerations_compile(Compiler *compiler, pk_item list
     for (uint32_t i = 0; all && i < pk_item_count(assets, list); i++) {
         ConsiderationKeys keys = {0};
         pk_item_read(assets, pk_item_at(assets, list, i), &pki_consideration_schema, &keys, NULL, 0);
-        const Curve *curve = keys.curve ? pki_curve_compile(assets, compiler->arena, keys.curve) : NULL;
+        const Curve *curve = keys.curve ? compile_curve(assets, compiler->arena, keys.curve) : NULL;
         const Expr *input = keys.input ? pki_expr_compile(compiler, keys.input, PK_TYPE_NUMBER, scope) : NULL;
         if (!input) continue;
         pk_name name = pki_compile_name(compiler, keys.name ? keys.name : input->text);

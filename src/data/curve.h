@@ -6,8 +6,6 @@
 
 typedef struct Curve Curve;
 
-/* `{keys: [...]}` or `{shape: linear|power|logistic|bell|step, ...}`. Null after reporting a problem. */
-const Curve *pki_curve_compile(pk_assets *assets, Arena *arena, pk_item item);
 /* Not clamped. NaN gives NaN. */
 float pki_curve_at(const Curve *curve, float x);
 

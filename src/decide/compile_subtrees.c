@@ -7,17 +7,8 @@ enum {
     MOST_TREE_PARAMETERS = 64
 };
 
-typedef struct ParameterKeys {
-    uint32_t type;
-    pk_item initial;
-    const char *description;
-} ParameterKeys;
-
 static const pk_key parameter_keys[] = {
-    PK_KEY(ParameterKeys, type, WORD, NULL, "What it holds.", .words = "bool|number|position|agent|link|name|route",
-           .flags = PK_KEY_REQUIRED),
-    PK_KEY(ParameterKeys, initial, EXPRESSION, NULL, "Its default. Without one, each use must give it."),
-    PK_KEY(ParameterKeys, description, TEXT, NULL, "For the studio."),
+    VARIABLE_KEYS("Its default. Without one, each use must give it."),
 };
 static const pk_schema parameter_schema = PK_SCHEMA("parameter", parameter_keys);
 
@@ -54,7 +45,7 @@ static Parameter read_parameter(TreeBuilder *builder, pk_item item, const Scope 
     const char *word = pk_item_get_text(builder->assets, item);
     for (pk_type type = PK_TYPE_BOOL; word && type <= PK_TYPE_ROUTE; type++)
         if (pki_same_keyword(word, pk_type_text(type))) return (Parameter){type, NULL};
-    ParameterKeys keys = {.initial = item};
+    VariableKeys keys = {.initial = item};
     pk_type type = PK_TYPE_NONE;
     if (!word && pk_item_get_kind(builder->assets, item) != PK_ITEM_LIST) {
         keys.initial = 0;
@@ -67,15 +58,9 @@ static Parameter read_parameter(TreeBuilder *builder, pk_item item, const Scope 
 
 static bool check_parameter_name(pk_assets *assets, pk_item parameters, pk_item key) {
     const char *name = pk_item_get_text(assets, key);
-    if (!pki_is_identifier(name) || strlen(name) > PK_MAX_NAME_SIZE)
-        pk_assets_report(assets, key,
-                         "'%.100s' cannot be used in expressions: a name is letters, digits and underscores", name);
-    else if (pki_same_keyword(name, "tree") || pki_same_keyword(name, "self") || pki_same_keyword(name, "target") ||
-             pki_item_keyword(assets, parameters, name) != key)
-        pk_assets_report(assets, key, "the name '%s' is taken", name);
-    else
-        return true;
-    return false;
+    bool taken = pki_same_keyword(name, "tree") || pki_same_keyword(name, "self") || pki_same_keyword(name, "target") ||
+                 pki_item_keyword(assets, parameters, name) != key;
+    return pki_check_variable_name(assets, key, taken);
 }
 
 /* An argument that is wrong or missing stands as an absent value, so that its uses raise no further problems. */

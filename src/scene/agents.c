@@ -36,7 +36,7 @@ static void retire_agent(pk_world *world, uint32_t slot, uint32_t modules) {
     world->census.first_free = pki_min_u32(world->census.first_free, slot);
 }
 
-static pk_status find_spawn_type(pk_world *world, const char *name, uint32_t *type) {
+pk_status pki_check_type(const pk_world *world, const char *name, uint32_t *type) {
     const Definitions *defs = world->defs;
     *type = pki_type_find(defs, pki_names_find(&world->names, name));
     if (*type != PKI_NONE) return PK_OK;
@@ -63,7 +63,7 @@ static pk_status describe_new_agent(pk_world *world, const pk_agent_def *def, Ag
     PKI_TRY(pki_check_vector(world, &def->position, "the agent's position", &agent->position));
     PKI_TRY(pki_check_number(world, def->facing, -1e9, 1e9, "the agent's facing"));
     PKI_TRY(pki_intern(world, def->team, &agent->team));
-    PKI_TRY(find_spawn_type(world, def->type, &agent->type));
+    PKI_TRY(pki_check_type(world, def->type, &agent->type));
     const Type *type = &world->defs->types[agent->type];
     agent->type_name = type->name;
     agent->radius = type->radius;

@@ -212,6 +212,8 @@ PKI_INLINE uint32_t pki_agent_slot(const pk_world *world, pk_agent_id id) {
 const char *pki_agent_name(const pk_world *world, uint32_t slot);
 /* PKI_NONE if there is no such type. The empty name is the plain type. */
 uint32_t pki_type_find(const Definitions *defs, pk_name name);
+/* For a name that the host gives: an unknown one fails with the nearest. */
+pk_status pki_check_type(const pk_world *world, const char *name, uint32_t *type);
 
 PKI_INLINE void pki_agent_join_team(pk_world *world, Agent *agent, pk_name team) {
     world->census.allegiances += agent->team != team;

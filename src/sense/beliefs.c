@@ -8,7 +8,7 @@ uint32_t pki_link_agent(const pk_world *world, const Link *link) {
     return pki_agent_slot(world, world->senses->made.at[owner - FIRST_MADE_OWNER].agent);
 }
 
-bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal) {
+static bool is_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal) {
     uint32_t agent = pki_signal_owner(signal);
     if (agent == NO_OWNER) return true;
     if (agent >= FIRST_MADE_OWNER) {
@@ -21,7 +21,7 @@ bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal) {
 }
 
 bool pki_link_hostile(const pk_world *world, uint32_t slot, const Link *link) {
-    return pki_signal_hostile(world, slot, link->signal);
+    return is_signal_hostile(world, slot, link->signal);
 }
 
 LinkWalk pki_links(const pk_world *world, uint32_t slot) {

@@ -18,7 +18,7 @@ pk_awareness pki_loudness(float distance, float range) {
                                        : PK_AWARENESS_LOW;
 }
 
-float pki_hearing_acuity(const pk_world *world, const Sensor *sensor) {
+static float hearing_acuity(const pk_world *world, const Sensor *sensor) {
     return sensor->enabled ? pki_sensor_def(world, sensor)->acuity * sensor->range_scale : 0;
 }
 
@@ -37,7 +37,7 @@ Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sen
                       .via = listener,
                       .sensor = sensor->name,
                       .tag = sound->tag,
-                      .range = sound->range * pki_hearing_acuity(world, sensor),
+                      .range = sound->range * hearing_acuity(world, sensor),
                       .distance = v3_distance(listener, sound->position),
                       .sense = PK_SENSE_HEARING};
 }
@@ -135,7 +135,7 @@ static uint32_t gather_audible(Lane *lane, uint32_t slot, const Sensor *sensor, 
     const pk_world *world = lane->world;
     SenseScratch *scratch = &world->senses->scratch[lane->worker];
     Vec3 listener = world->agents.at[slot].position;
-    float acuity = pki_hearing_acuity(world, sensor);
+    float acuity = hearing_acuity(world, sensor);
     IndexSearch search = {v3_plan(listener), index->reach * acuity, loudest_only ? 0 : MOST_SOUNDS_TESTED,
                           slot + sensor->looks, loudest_only};
     uint32_t *near = scratch->near.at, near_count = pki_index_search(index, &search, near), count = 0;

@@ -455,7 +455,6 @@ void pki_perceiver_refresh(pk_world *world, uint32_t slot);
 
 /* beliefs.c */
 
-bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal);
 pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link);
 /* The sensor that holds one of the agent's links. */
 const Sensor *pki_link_sensor(const pk_world *world, uint32_t slot, const Link *link);
@@ -502,7 +501,6 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
 /* hearing.c */
 
 pk_awareness pki_loudness(float distance, float range);
-float pki_hearing_acuity(const pk_world *world, const Sensor *sensor);
 Ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source);
 Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
 /* With the distance of a straight line. */

@@ -18,18 +18,12 @@ typedef struct Muster {
 } Muster;
 
 static pk_status check_roster_entry(const pk_world *world, const pk_roster_entry *entry, Muster *muster) {
-    const Definitions *defs = world->defs;
-    uint32_t type = pki_type_find(defs, pki_names_find(&world->names, entry->type));
-    if (type == PKI_NONE) {
-        Nearest nearest = {.wrong = entry->type};
-        for (uint32_t i = 0; i < defs->type_count; i++)
-            pki_nearest_offer(&nearest, pki_text(world, defs->types[i].name));
-        return pki_fail_unknown(world, "type", &nearest);
-    }
+    uint32_t type;
+    PKI_TRY(pki_check_type(world, entry->type, &type));
     if (entry->count > PK_MAX_SQUAD_SIZE - muster->count)
         return pki_fail(world, PK_ERROR_LIMIT, "a squad has at most %d members", PK_MAX_SQUAD_SIZE);
     muster->count += (uint32_t)entry->count;
-    if (entry->count) muster->radius = pki_max(muster->radius, defs->types[type].radius);
+    if (entry->count) muster->radius = pki_max(muster->radius, world->defs->types[type].radius);
     return PK_OK;
 }
 

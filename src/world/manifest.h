@@ -2,6 +2,7 @@
 #ifndef PKI_WORLD_MANIFEST_H
 #define PKI_WORLD_MANIFEST_H
 
+#include "data/boards.h"
 #include "data/registry.h"
 #include "picket/manifest.h"
 
@@ -14,6 +15,5 @@ extern const pk_schema pki_manifest_schema;
 extern const DeclarationKind pki_manifest_kinds[MANIFEST_LISTS];
 
 #define MANIFEST_NODE_KINDS "action|dynamic_sequence|decorator|composite|foreign"
-#define MANIFEST_SCOPES "agent|squad|world"
 
 #endif

@@ -78,7 +78,7 @@ static pk_item describe_declaration(pk_assets *assets, const Declaration *declar
     case DECLARATION_INPUT: describe_input(assets, map, declaration); break;
     case DECLARATION_NODE: describe_node(assets, map, declaration); break;
     case DECLARATION_BOARD:
-        describe_word(assets, map, "scope", MANIFEST_SCOPES, declaration->variant);
+        describe_word(assets, map, "scope", BOARD_SCOPE_WORDS, declaration->variant);
         describe_table(assets, map, "keys", &declaration->state);
         break;
     default: break;

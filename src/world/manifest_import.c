@@ -7,8 +7,7 @@
 #include "picket/utility.h"
 #include "world/world_private.h"
 
-#define MANIFEST_VALUE_TYPES "bool|number|position|agent|link|name|route"
-#define MANIFEST_FIELD_TYPES MANIFEST_VALUE_TYPES "|float|int32|uint32|uint16|uint8|int64|uint64"
+#define MANIFEST_FIELD_TYPES VALUE_TYPE_WORDS "|float|int32|uint32|uint16|uint8|int64|uint64"
 
 /* Any entry, or a field of one. Types are counted from PK_TYPE_BOOL. */
 typedef struct ManifestEntry {
@@ -39,7 +38,7 @@ static const pk_schema manifest_field_schema = PK_SCHEMA("field", manifest_field
 static const pk_key manifest_property_keys[] = {ENTRY_KEYS, ENTRY_STORAGE_KEYS};
 static const pk_key manifest_input_keys[] = {
     ENTRY_KEYS,
-    PK_KEY(ManifestEntry, type, WORD, "number", "What it gives.", .words = MANIFEST_VALUE_TYPES),
+    PK_KEY(ManifestEntry, type, WORD, "number", "What it gives.", .words = VALUE_TYPE_WORDS),
     PK_KEY(ManifestEntry, parameters, LIST, NULL, "The type of each."),
 };
 static const pk_key manifest_action_keys[] = {
@@ -53,7 +52,7 @@ static const pk_key manifest_action_keys[] = {
 };
 static const pk_key manifest_board_keys[] = {
     ENTRY_KEYS,
-    PK_KEY(ManifestEntry, scope, WORD, "agent", "Who shares one copy.", .words = MANIFEST_SCOPES),
+    PK_KEY(ManifestEntry, scope, WORD, "agent", "Who shares one copy.", .words = BOARD_SCOPE_WORDS),
     PK_KEY(ManifestEntry, keys, LIST, NULL, "The members of the game's struct.", .nested = &manifest_field_schema),
 };
 static const pk_key manifest_name_keys[] = {ENTRY_KEYS};
@@ -127,7 +126,7 @@ static void read_no_value(pk_context *context, const pk_value *args, pk_value *r
 }
 
 static pk_status stand_in_for_input(ManifestReader *reader, const ManifestEntry *entry) {
-    static const pk_key parameter_key = {"parameter", PK_KEY_WORD, .words = MANIFEST_VALUE_TYPES};
+    static const pk_key parameter_key = {"parameter", PK_KEY_WORD, .words = VALUE_TYPE_WORDS};
     pk_type parameters[PK_MAX_PARAMETERS];
     pk_input_def def = {sizeof def, PK_THREAD_SAFE, entry->name, entry->description};
     def.type = PK_TYPE_BOOL + entry->type;
