@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "common/json.h"
 #include "common/scenario.h"
 #include "path_queries.h"
 
@@ -28,10 +29,8 @@ static const char *path_status(const pk_path *path) {
 
 static void add_path_json(Buffer *line, const FoundPath *found) {
     buffer_add(line, "{");
-    json_key(line, "status");
-    json_text(line, path_status(&found->path));
-    json_key(line, "length");
-    json_float(line, found->path.length);
+    json_put_text(line, "status", path_status(&found->path));
+    json_put_float(line, "length", found->path.length);
     json_key(line, "points");
     buffer_add(line, "[");
     for (uint32_t i = 0; i < found->path.point_count; i++) {

@@ -38,8 +38,7 @@ static void print_step(void *user, const pk_sandbox *sandbox) {
 static void print_notice(void *user, double time, const char *text) {
     Printer *printer = user;
     json_line_open(&printer->lines, time, "notice");
-    json_key(&printer->lines, "text");
-    json_text(&printer->lines, text);
+    json_put_text(&printer->lines, "text", text);
     json_line_close(&printer->lines);
     flush(printer);
 }

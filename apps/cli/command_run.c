@@ -90,8 +90,7 @@ static void tell_end(Run *run) {
     if (run->json) {
         json_line_open(&run->out, time, "end");
         buffer_format(&run->out, ", \"steps\": %" PRIu64 ", \"hash\": \"%016" PRIx64 "\"", steps, hash);
-        json_key(&run->out, "winner");
-        json_text(&run->out, pk_sandbox_get_winner(run->sandbox));
+        json_put_text(&run->out, "winner", pk_sandbox_get_winner(run->sandbox));
         if (run->wants_stats) {
             json_key(&run->out, "stats");
             run_stats_write_json(&run->stats, &run->out);

@@ -2,7 +2,7 @@
 #ifndef CLI_JSON_LINES_H
 #define CLI_JSON_LINES_H
 
-#include "common/buffer.h"
+#include "common/json.h"
 #include "picket/sandbox.h"
 
 /* Opens an object with `t` and `event`. */

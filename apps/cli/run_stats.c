@@ -1,5 +1,7 @@
 #include "run_stats.h"
 
+#include "common/json.h"
+
 #include <string.h>
 
 typedef struct Measure {
@@ -76,7 +78,6 @@ void run_stats_write_json(const RunStats *stats, Buffer *out) {
         json_key(out, measures[i].key);
         buffer_format(out, "{\"mean\": %.6g, \"most\": %.10g}", mean_of(stats, i), stats->most[i]);
     }
-    json_key(out, "state_bytes");
-    json_number(out, (double)stats->state_bytes);
+    json_put_number(out, "state_bytes", (double)stats->state_bytes);
     buffer_add(out, "}");
 }

@@ -2,6 +2,7 @@
 #include "sweep.h"
 
 #include "common/files.h"
+#include "common/json.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -37,8 +38,7 @@ void sweep_write_shard(const Sweep *sweep, Buffer *out) {
                       "%s\n  {\"hash\": \"%016" PRIx64 "\", \"met\": %u, \"winner\": ", run == sweep->shard ? "" : ",",
                       outcome->hash, outcome->met);
         json_text(out, outcome->winner);
-        json_key(out, "detected_at");
-        json_number(out, outcome->detected_at);
+        json_put_number(out, "detected_at", outcome->detected_at);
         buffer_add(out, "}");
     }
     buffer_add(out, "]}\n");

@@ -75,8 +75,7 @@ void buffer_flush(Buffer *buffer, FILE *stream) {
     buffer_clear(buffer);
 }
 
-/* The size of the character at `text`, or zero if it is not well-formed UTF-8. */
-static size_t decode(const char *text, uint32_t *code) {
+size_t decode_utf8(const char *text, uint32_t *code) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
     *code = bytes[0];
@@ -93,7 +92,7 @@ static size_t decode(const char *text, uint32_t *code) {
 }
 
 /* The last two ranges break lines or reverse the text after them. */
-static bool is_control(uint32_t code) {
+bool is_control_character(uint32_t code) {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
 }
@@ -102,8 +101,8 @@ void buffer_add_safe(Buffer *buffer, const char *text) {
     extend(buffer, 0);
     while (*text) {
         uint32_t code;
-        size_t size = decode(text, &code);
-        if (size && !is_control(code))
+        size_t size = decode_utf8(text, &code);
+        if (size && !is_control_character(code))
             buffer_add_bytes(buffer, text, size);
         else if (size > 1)
             buffer_format(buffer, "\\u%04x", code);
@@ -113,54 +112,4 @@ void buffer_add_safe(Buffer *buffer, const char *text) {
             buffer_format(buffer, "\\x%02x", (unsigned char)*text);
         text += size ? size : 1;
     }
-}
-
-void json_text(Buffer *buffer, const char *text) {
-    buffer_add(buffer, text ? "\"" : "null");
-    if (!text) return;
-    while (*text) {
-        uint32_t code;
-        size_t size = decode(text, &code);
-        if (!size || is_control(code))
-            buffer_format(buffer, "\\u%04x", size ? code : 0xfffd);
-        else if (code == '"' || code == '\\')
-            buffer_format(buffer, "\\%c", *text);
-        else
-            buffer_add_bytes(buffer, text, size);
-        text += size ? size : 1;
-    }
-    buffer_add(buffer, "\"");
-}
-
-void json_number(Buffer *buffer, double number) {
-    char text[32] = "null";
-    for (int digits = 15; digits <= 17 && isfinite(number); digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number == 0 ? 0 : number);
-        if (strtod(text, NULL) == number) break;
-    }
-    buffer_add(buffer, text);
-}
-
-void json_float(Buffer *buffer, float number) {
-    char text[32] = "null";
-    for (int digits = 7; digits <= 9 && isfinite(number); digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number == 0 ? 0 : number);
-        if (strtof(text, NULL) == number) break;
-    }
-    buffer_add(buffer, text);
-}
-
-void json_position(Buffer *buffer, pk_vec3 position) {
-    const float parts[] = {position.x, position.y, position.z};
-    for (int i = 0; i < 3; i++) {
-        buffer_add(buffer, i ? ", " : "[");
-        json_float(buffer, parts[i]);
-    }
-    buffer_add(buffer, "]");
-}
-
-void json_key(Buffer *buffer, const char *key) {
-    if (buffer->size && buffer->text[buffer->size - 1] != '{') buffer_add(buffer, ", ");
-    json_text(buffer, key);
-    buffer_add(buffer, ": ");
 }

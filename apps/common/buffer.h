@@ -1,4 +1,4 @@
-/* A growing text, with JSON and terminal-safe forms of users' words. */
+/* A growing text, with terminal-safe forms of users' words. */
 #ifndef APPS_COMMON_BUFFER_H
 #define APPS_COMMON_BUFFER_H
 
@@ -31,12 +31,8 @@ void buffer_add_position(Buffer *buffer, pk_vec3 position, bool brief);
 /* Writes it and clears it. */
 void buffer_flush(Buffer *buffer, FILE *stream);
 
-/* JSON values. A null text, and a number that is not finite, are `null`. Numbers read back exactly. */
-void json_text(Buffer *buffer, const char *text);
-void json_number(Buffer *buffer, double number);
-void json_float(Buffer *buffer, float number);
-void json_position(Buffer *buffer, pk_vec3 position);
-/* `"key":`, after a comma unless it opens an object. */
-void json_key(Buffer *buffer, const char *key);
+/* The size of the character at `text`, or zero if it is not well-formed UTF-8. */
+size_t decode_utf8(const char *text, uint32_t *code);
+bool is_control_character(uint32_t code);
 
 #endif

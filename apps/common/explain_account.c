@@ -99,23 +99,19 @@ const char *agent_label(Account *account, pk_agent_id agent) {
 }
 
 void put_text(Account *account, const char *key, const char *text) {
-    json_key(&account->out->json, key);
-    json_text(&account->out->json, text);
+    json_put_text(&account->out->json, key, text);
 }
 
 void put_number(Account *account, const char *key, double number) {
-    json_key(&account->out->json, key);
-    json_number(&account->out->json, number);
+    json_put_number(&account->out->json, key, number);
 }
 
 void put_float(Account *account, const char *key, float number) {
-    json_key(&account->out->json, key);
-    json_float(&account->out->json, number);
+    json_put_float(&account->out->json, key, number);
 }
 
 void put_flag(Account *account, const char *key, bool flag) {
-    json_key(&account->out->json, key);
-    buffer_add(&account->out->json, flag ? "true" : "false");
+    json_put_flag(&account->out->json, key, flag);
 }
 
 void put_position(Account *account, const char *key, pk_vec3 position) {

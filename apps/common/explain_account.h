@@ -3,6 +3,7 @@
 #define APPS_COMMON_EXPLAIN_ACCOUNT_H
 
 #include "common/explain.h"
+#include "common/json.h"
 #include "picket/picket.h"
 
 typedef struct Account {

@@ -1,6 +1,8 @@
 /* The format as a JSON Schema. `x-names` says which section's names a value takes, and `x-keys` the same of keys. */
 #include "common/schema.h"
 
+#include "common/json.h"
+
 #include <string.h>
 
 /* Written with ' for ", as the shapes are. */
@@ -28,10 +30,8 @@ static void add_reference(Buffer *out, const char *name) {
 }
 
 static void add_range(Buffer *out, const pk_key *key) {
-    json_key(out, key->flags & PK_KEY_ABOVE_MIN ? "exclusiveMinimum" : "minimum");
-    json_number(out, key->min);
-    json_key(out, "maximum");
-    json_number(out, key->max);
+    json_put_number(out, key->flags & PK_KEY_ABOVE_MIN ? "exclusiveMinimum" : "minimum", key->min);
+    json_put_number(out, "maximum", key->max);
 }
 
 static void add_words(Buffer *out, const char *words) {
@@ -74,8 +74,7 @@ static void add_kind(Buffer *out, const pk_key *key) {
     default: add_container(out, key);
     }
     if (!key->words || key->kind == PK_KEY_WORD) return;
-    json_key(out, "x-names");
-    json_text(out, key->words);
+    json_put_text(out, "x-names", key->words);
 }
 
 static void add_default(Buffer *out, const pk_key *key) {
@@ -104,8 +103,7 @@ static void add_properties(Buffer *out, const KeyTable *table, const char *excep
         buffer_add(out, "{");
         shape ? add_fragment(out, shape->json) : add_kind(out, key);
         if (key->initial) add_default(out, key);
-        json_key(out, "description");
-        json_text(out, key->description ? key->description : "");
+        json_put_text(out, "description", key->description ? key->description : "");
         buffer_add(out, "}");
     }
 }

@@ -14,16 +14,16 @@ enum {
 static void reply_states(Buffer *out, const pk_world *world, pk_agent_id agent, const pk_moment *moment) {
     pk_brain_info brain = {.tree = -1};
     pk_agent_get_brain(world, agent, &brain, sizeof brain);
-    reply_number(out, "tree", brain.tree);
-    reply_number(out, "revision", moment->revision);
+    json_put_number(out, "tree", brain.tree);
+    json_put_number(out, "revision", moment->revision);
     reply_list(out, "active");
     FETCH_LIST(pk_node_state, states, count, pk_agent_get_node_states, world, agent);
     for (uint32_t node = 0; node < count; node++) {
         if (states[node].activity == PK_NODE_IDLE) continue;
         reply_item(out, "{");
-        reply_number(out, "node", node);
-        reply_flag(out, "cooling", states[node].activity == PK_NODE_COOLING);
-        reply_number(out, "left", states[node].left);
+        json_put_number(out, "node", node);
+        json_put_flag(out, "cooling", states[node].activity == PK_NODE_COOLING);
+        json_put_number(out, "left", states[node].left);
         buffer_add(out, "}");
     }
     buffer_add(out, "]");
@@ -75,14 +75,14 @@ void answer_agent(Request *request) {
         status = pk_recording_seek(run->recording, moment.time, &world, &error);
     }
     buffer_add(out, "{");
-    reply_number(out, "agent", place);
+    json_put_number(out, "agent", place);
     if (status == PK_OK) {
-        reply_flag(out, "aboutIsAbsent", has_other && !about.bits);
+        json_put_flag(out, "aboutIsAbsent", has_other && !about.bits);
         reply_states(out, world, agent, &moment);
         json_key(out, "why");
         buffer_add(out, explanation.json.text);
     } else {
-        reply_text(out, "absent", error.message);
+        json_put_text(out, "absent", error.message);
     }
     buffer_add(out, "}");
     explanation_free(&explanation);
@@ -106,8 +106,8 @@ static void reply_curve(Buffer *out, const pk_world *world, uint32_t tree, uint3
     double a = number_or(assets, first, 0), b = number_or(assets, last, 1), from = fmin(a, b), to = fmax(a, b);
     if (to == from) to = from + 1;
     reply_item(out, "{");
-    reply_number(out, "from", from);
-    reply_number(out, "to", to);
+    json_put_number(out, "from", from);
+    json_put_number(out, "to", to);
     reply_list(out, "values");
     for (int i = 0; i <= CURVE_SAMPLES; i++) {
         float value = 0;
@@ -160,19 +160,19 @@ void answer_tree(Request *request) {
     Buffer *out = &request->out;
     FETCH_LIST(pk_node_info, nodes, count, pk_tree_get_nodes, world, tree);
     buffer_add(out, "{");
-    reply_number(out, "tree", tree);
-    reply_number(out, "revision", moment.revision);
+    json_put_number(out, "tree", tree);
+    json_put_number(out, "revision", moment.revision);
     reply_list(out, "nodes");
     for (uint32_t i = 0; i < count; i++) {
         const pk_node_info *node = &nodes[i];
         reply_item(out, "{");
-        reply_number(out, "parent", node->parent);
-        reply_text(out, "kind", node->kind);
-        reply_text(out, "label", node->label);
-        reply_text(out, "when", node->predicate);
-        reply_text(out, "branch", node->branch);
-        reply_text(out, "file", node->file);
-        reply_number(out, "line", node->line);
+        json_put_number(out, "parent", node->parent);
+        json_put_text(out, "kind", node->kind);
+        json_put_text(out, "label", node->label);
+        json_put_text(out, "when", node->predicate);
+        json_put_text(out, "branch", node->branch);
+        json_put_text(out, "file", node->file);
+        json_put_number(out, "line", node->line);
         if (node->parent >= 0 && !strcmp(nodes[node->parent].kind, "utility")) reply_curves(out, world, tree, nodes, i);
         buffer_add(out, "}");
     }
@@ -186,17 +186,16 @@ static void reply_score_sample(Buffer *out, const pk_world *world, pk_agent_id a
     if (pk_agent_get_brain(world, agent, &brain, sizeof brain) != PK_OK) return;
     FETCH_LIST(pk_score, scores, count, pk_agent_get_scores, world, agent);
     reply_item(out, "{");
-    reply_number(out, "time", moment->previous);
-    reply_number(out, "tree", brain.tree);
-    reply_number(out, "revision", moment->revision);
+    json_put_number(out, "time", moment->previous);
+    json_put_number(out, "tree", brain.tree);
+    json_put_number(out, "revision", moment->revision);
     json_key(out, "scores");
     buffer_add(out, "{");
     for (uint32_t i = 0; i < count; i++) {
         if (i && scores[i].node == scores[i - 1].node) continue;
         char node[16];
         snprintf(node, sizeof node, "%u", scores[i].node);
-        json_key(out, node);
-        json_float(out, scores[i].score);
+        json_put_float(out, node, scores[i].score);
     }
     buffer_add(out, "}}");
     free(scores);

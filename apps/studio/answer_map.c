@@ -144,13 +144,13 @@ static void reply_bodies(Buffer *out, const Run *run, const pk_world *world, con
         buffer_format(out, "\"agent\":%d,\"x\":%.3f,\"y\":%.2f,\"z\":%.3f,\"facing\":%.1f,\"radius\":%.2f", place,
                       agent->position.x, agent->position.y, agent->position.z, agent->facing, agent->radius);
         const AgentTracks *tracks = &run->tracks.agents[place];
-        reply_number(out, "awareness", track_value_at(&tracks->awareness, moment->time));
-        reply_text(out, "action", run->tracks.words[track_value_at(&tracks->action, moment->time)]);
-        reply_text(out, "team", agent->team);
-        reply_text(out, "squad", agent->squad.bits && !*squad.name ? number : squad.name);
-        reply_flag(out, "leads", squad.leader.bits == agent->id.bits);
-        reply_flag(out, "thinks", brain.mode != PK_BRAIN_NONE);
-        reply_flag(out, "virtual", agent->is_virtual);
+        json_put_number(out, "awareness", track_value_at(&tracks->awareness, moment->time));
+        json_put_text(out, "action", run->tracks.words[track_value_at(&tracks->action, moment->time)]);
+        json_put_text(out, "team", agent->team);
+        json_put_text(out, "squad", agent->squad.bits && !*squad.name ? number : squad.name);
+        json_put_flag(out, "leads", squad.leader.bits == agent->id.bits);
+        json_put_flag(out, "thinks", brain.mode != PK_BRAIN_NONE);
+        json_put_flag(out, "virtual", agent->is_virtual);
         buffer_add(out, "}");
     }
     buffer_add(out, "]");
@@ -181,10 +181,10 @@ void answer_frame(Request *request) {
     const Run *run = request->source->run;
     Buffer *out = &request->out;
     buffer_add(out, "{");
-    reply_number(out, "time", moment.time);
-    reply_number(out, "previous", moment.previous);
-    reply_number(out, "next", moment.next);
-    reply_number(out, "revision", moment.revision);
+    json_put_number(out, "time", moment.time);
+    json_put_number(out, "previous", moment.previous);
+    json_put_number(out, "next", moment.next);
+    json_put_number(out, "revision", moment.revision);
     reply_bodies(out, run, world, &moment);
     Drawing drawing = draw(world, (uint32_t)layers & PK_DRAW_DYNAMIC & ~PK_DRAW_AGENTS, (float)tolerance);
     if (drawing.count > CROWDED_ITEMS && tolerance >= FAR_TOLERANCE) drop_fine_detail(&drawing);

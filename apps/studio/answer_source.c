@@ -5,11 +5,11 @@
 
 static void reply_problem(Buffer *out, const pk_problem *problem) {
     reply_item(out, "{");
-    reply_text(out, "text", problem->text);
-    reply_text(out, "message", problem->message);
-    reply_text(out, "file", problem->file);
-    reply_number(out, "line", problem->line);
-    reply_number(out, "column", problem->column);
+    json_put_text(out, "text", problem->text);
+    json_put_text(out, "message", problem->message);
+    json_put_text(out, "file", problem->file);
+    json_put_number(out, "line", problem->line);
+    json_put_number(out, "column", problem->column);
     buffer_add(out, "}");
 }
 
@@ -28,12 +28,12 @@ static void reply_run(Buffer *out, const Source *source) {
     pk_recording_info info;
     pk_recording_get_info(run->recording, &info, sizeof info);
     buffer_add(out, "{");
-    reply_number(out, "number", source->run_number);
-    reply_number(out, "start", info.start);
-    reply_number(out, "end", info.end);
-    reply_number(out, "duration", run->recorder ? pk_sandbox_get_duration(run->sandbox) : info.end);
-    reply_number(out, "agents", run->cast.count);
-    reply_text(out, "state", info.complete ? "complete" : run->recorder ? "running" : "open");
+    json_put_number(out, "number", source->run_number);
+    json_put_number(out, "start", info.start);
+    json_put_number(out, "end", info.end);
+    json_put_number(out, "duration", run->recorder ? pk_sandbox_get_duration(run->sandbox) : info.end);
+    json_put_number(out, "agents", run->cast.count);
+    json_put_text(out, "state", info.complete ? "complete" : run->recorder ? "running" : "open");
     buffer_add(out, "}");
 }
 
@@ -44,9 +44,9 @@ void answer_status(Request *request) {
     if (request_has(request, "t") && !request_number(request, "t", 0, PK_MAX_SECONDS, &time)) return;
     source_refresh(source, time);
     buffer_add(out, "{");
-    reply_text(out, "path", source->path);
-    reply_text(out, "kind", source->is_recording ? "recording" : source->files ? "scenario" : "pack");
-    reply_number(out, "attempt", source->attempt_number);
+    json_put_text(out, "path", source->path);
+    json_put_text(out, "kind", source->is_recording ? "recording" : source->files ? "scenario" : "pack");
+    json_put_number(out, "attempt", source->attempt_number);
     reply_list(out, "files");
     for (uint32_t i = 0; i < pk_files_count(source->files); i++) {
         reply_item(out, "");
@@ -82,10 +82,10 @@ void answer_cast(Request *request) {
         char number[16];
         snprintf(number, sizeof number, "#%u", i + 1);
         reply_item(out, "{");
-        reply_text(out, "name", *agent->name ? agent->name : number);
-        reply_text(out, "type", type_name(assets, agent->type));
-        reply_text(out, "team", agent->team);
-        reply_number(out, "from", agent->from);
+        json_put_text(out, "name", *agent->name ? agent->name : number);
+        json_put_text(out, "type", type_name(assets, agent->type));
+        json_put_text(out, "team", agent->team);
+        json_put_number(out, "from", agent->from);
         buffer_add(out, "}");
     }
     buffer_add(out, "]");
@@ -109,7 +109,7 @@ void answer_file(Request *request) {
         return;
     }
     buffer_add(&request->out, "{");
-    reply_text(&request->out, "text", text ? text : read);
+    json_put_text(&request->out, "text", text ? text : read);
     buffer_add(&request->out, "}");
     pk_files_release(read);
 }

@@ -60,9 +60,9 @@ void answer_tracks(Request *request) {
         }
         const AgentTracks *agent = &run->tracks.agents[place];
         reply_item(out, "{");
-        reply_number(out, "agent", (double)place);
-        reply_number(out, "from", run->cast.agents[place].from);
-        reply_number(out, "until", run->cast.agents[place].until);
+        json_put_number(out, "agent", (double)place);
+        json_put_number(out, "from", run->cast.agents[place].from);
+        json_put_number(out, "until", run->cast.agents[place].until);
         reply_track(out, "awareness", &agent->awareness, &window);
         reply_track(out, "action", &agent->action, &window);
         reply_track(out, "marks", &agent->marks, &window);
@@ -136,8 +136,8 @@ void answer_event(Request *request) {
     char sentence[1024];
     pk_story_tell(&event, agent.text, target.text, sentence, sizeof sentence);
     buffer_add(&request->out, "{");
-    reply_number(&request->out, "time", event.time);
-    reply_text(&request->out, "text", sentence);
+    json_put_number(&request->out, "time", event.time);
+    json_put_text(&request->out, "text", sentence);
     buffer_add(&request->out, "}");
     buffer_free(&agent);
     buffer_free(&target);

@@ -113,12 +113,12 @@ static void reply_layer(Request *request, const Layer *layer) {
     const Draft *draft = source_find_draft(request->source, layer->path);
     Buffer *out = &request->out;
     reply_item(out, "{");
-    reply_text(out, "path", layer->path);
-    reply_text(out, "identity", layer->identity);
-    reply_flag(out, "stock", stock);
-    reply_text(out, "version", version);
-    reply_text(out, "text", stock ? pk_stock_get_text(layer->path) : read);
-    reply_text(out, "draft", !draft ? NULL : draft->text.size ? draft->text.text : "");
+    json_put_text(out, "path", layer->path);
+    json_put_text(out, "identity", layer->identity);
+    json_put_flag(out, "stock", stock);
+    json_put_text(out, "version", version);
+    json_put_text(out, "text", stock ? pk_stock_get_text(layer->path) : read);
+    json_put_text(out, "draft", !draft ? NULL : draft->text.size ? draft->text.text : "");
     buffer_add(out, "}");
     pk_files_release(read);
 }

@@ -40,7 +40,7 @@ bool request_refuse(Request *request, int status, const char *format, ...) {
     request->status = status;
     buffer_clear(&request->out);
     buffer_add(&request->out, "{");
-    reply_text(&request->out, "error", message);
+    json_put_text(&request->out, "error", message);
     buffer_add(&request->out, "}");
     return false;
 }
@@ -79,21 +79,6 @@ pk_world *request_world(Request *request, pk_moment *moment) {
     if (pk_recording_seek(recording, moment->next, &world, &error) == PK_OK) return world;
     request_refuse(request, HTTP_FAILED, "%s: %s", request->source->path, error.message);
     return NULL;
-}
-
-void reply_text(Buffer *out, const char *key, const char *text) {
-    json_key(out, key);
-    json_text(out, text);
-}
-
-void reply_number(Buffer *out, const char *key, double number) {
-    json_key(out, key);
-    json_number(out, number);
-}
-
-void reply_flag(Buffer *out, const char *key, bool flag) {
-    json_key(out, key);
-    buffer_add(out, flag ? "true" : "false");
 }
 
 void reply_list(Buffer *out, const char *key) {

@@ -2,6 +2,7 @@
 #ifndef APPS_STUDIO_ROUTES_H
 #define APPS_STUDIO_ROUTES_H
 
+#include "common/json.h"
 #include "studio/source.h"
 
 #include <jansson.h>
@@ -45,10 +46,7 @@ bool request_agent(Request *request, const char *name, uint32_t *out);
 /* The world just after the step at the parameter `t`, and that step's moment. Null if the request was refused. */
 pk_world *request_world(Request *request, pk_moment *moment);
 
-/* `"key": value` in the open object of `out`. */
-void reply_text(Buffer *out, const char *key, const char *text);
-void reply_number(Buffer *out, const char *key, double number);
-void reply_flag(Buffer *out, const char *key, bool flag);
+/* `"key": [` in the open object of `out`. */
 void reply_list(Buffer *out, const char *key);
 /* A comma, unless a list was just opened, and then `opening`. */
 void reply_item(Buffer *out, const char *opening);
