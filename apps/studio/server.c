@@ -11,6 +11,7 @@
 enum {
     TOKEN_BYTES = 16,
     TOKEN_LENGTH = 2 * TOKEN_BYTES,
+    ANSWER_STACK_BYTES = 8 << 20,
     MAX_BODY_BYTES = 2 * PK_MAX_TEXT_SIZE
 };
 
@@ -84,6 +85,31 @@ static json_t *read_body(struct mg_connection *connection, Request *request) {
     return body;
 }
 
+typedef struct Call {
+    const Route *route;
+    Request *request;
+} Call;
+
+static void *make_call(void *call) {
+    const Call *own = call;
+    own->route->answer(own->request);
+    return NULL;
+}
+
+/* CivetWeb's threads have about 100 KB of stack, which reading a recording or a deep tree would overflow. */
+static void answer_on_a_full_stack(const Route *route, Request *request) {
+    Call call = {route, request};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, ANSWER_STACK_BYTES);
+    if (pthread_create(&thread, &attributes, make_call, &call) == 0)
+        pthread_join(thread, NULL);
+    else
+        request_refuse(request, HTTP_FAILED, "cannot start a thread to answer");
+    pthread_attr_destroy(&attributes);
+}
+
 static void follow_route(Server *server, const Route *route, Request *request) {
     pthread_mutex_lock(&server->lock);
     char asked[32];
@@ -93,7 +119,7 @@ static void follow_route(Server *server, const Route *route, Request *request) {
     else if (request_text(request, "run", asked, sizeof asked) && strtoul(asked, NULL, 10) != source->run_number)
         request_refuse(request, HTTP_CONFLICT, "that run has been replaced");
     else
-        route->answer(request);
+        answer_on_a_full_stack(route, request);
     pthread_mutex_unlock(&server->lock);
 }
 

@@ -199,6 +199,14 @@ test('a scenario runs again when an included file changes, and the last good run
   await expect(4, /^$/);
 });
 
+test('a scenario that nests as deep as it may runs again too', async (t) => {
+  const studio = await startStudio(t, write('deep.yaml', lone(1)));
+  const tree = `${'{sequence: ['.repeat(120)}wait_forever${']}'.repeat(120)}`;
+  write('deep.yaml', `${lone(2).replace('name: a', 'name: a, tree: deep')}trees: {deep: ${tree}}\n`);
+  assert.deepEqual((await statusOf(studio)).problems, []);
+  assert.equal((await frameAt(studio, 0)).bodies[0]?.action, 'wait_forever');
+});
+
 test('a recording is followed from its first byte, and opened afresh when it is rewritten', async (t) => {
   const bytes = readFileSync(watch);
   const path = write('growing.rec', '');
