@@ -28,7 +28,7 @@ static Figure make_figure(const View *view, const pk_body *body) {
                     .color = is_player ? COLOR_PLAYER : colors[relation],
                     .is_turret = info.speed == 0 && !is_player,
                     .is_medic = brain.name && strcmp(brain.name, "healer") == 0,
-                    .is_armed = game->rules.abilities & CAN_SHOOT,
+                    .is_armed = game->rules.abilities & CAN_SHOOT && (is_player || game->rules.can_list),
                     .is_enemy = !is_player && relation == PK_RELATION_HOSTILE};
 }
 

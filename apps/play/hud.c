@@ -200,7 +200,8 @@ static void paint_ending(const Progress *progress, cairo_t *cr, double x, double
         [ESCAPED] = "You got away", [VICTORIOUS] = "Victory", [CAUGHT] = "Caught!", [KILLED] = "You were killed"};
     uint32_t color = progress->outcome < CAUGHT ? COLOR_GREEN : COLOR_RED;
     char time[48];
-    snprintf(time, sizeof time, "after %.0f seconds", progress->ended_at);
+    snprintf(time, sizeof time, "after %.0f:%02.0f", floor(progress->ended_at / 60),
+             floor(fmod(progress->ended_at, 60)));
     paint_panel(cr, (Box){x - 200, y - 75, 400, 150}, color);
     paint_text(cr, x, y - 36, (Style){34, color, true, 0.5}, headlines[progress->outcome]);
     paint_text(cr, x, y + 2, (Style){14, COLOR_DIM, .align = 0.5}, time);

@@ -401,6 +401,8 @@ static void walk_turn(const Stride *stride) {
     Mover *mover = stride->walker.mover;
     float rate = walk_gait(stride)->turn_rate, facing = mover->facing;
     bool told = mover->flags & (MOVER_TURNING | MOVER_HOLDS_FACING) || mover->face_for > 0;
+    /* A turn that nobody renews is over once it is made. */
+    if (told && mover->face_for == 0 && agent->facing == facing) mover->flags &= ~(uint32_t)MOVER_TURNING;
     mover->face_for = pki_max(mover->face_for - stride->dt, 0);
     if (told && !(mover->flags & MOVER_TURNING)) return;
     if (!told) {

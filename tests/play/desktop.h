@@ -26,7 +26,7 @@ void xdotool(const char *words);
 /* Skips the game's output up to the next line of that kind. `agent` may be null for any, and so may `text`, which is a
  * part of the line's own. The line is valid until the next call. */
 const json_t *await_line(const char *event, const char *agent, const char *text);
-double line_number(const json_t *line, const char *key);
+double line_number(const json_t *object, const char *key);
 /* Of the next sample of an agent's state. */
 pk_vec3 await_position(const char *agent);
 /* Until at least `least` pixels of that part of the screen are exactly 0xRRGGBB, or with a `least` of 0, until none is.
