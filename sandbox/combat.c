@@ -150,8 +150,10 @@ static pk_status fly(pk_sandbox *sandbox, Bullet *bullet) {
     pk_vec3 end = vec_add(bullet->position, sweep.way);
     pk_ray_hit wall;
     /* The ray is refused past the edge of the world, which ends the flight as well. */
-    if (pk_world_cast_ray(sandbox->world, &bullet->position, &end, &wall, sizeof wall) != PK_OK)
-        wall = (pk_ray_hit){.blocked = 1};
+    if (pk_world_cast_ray(sandbox->world, &bullet->position, &end, &wall, sizeof wall) != PK_OK) {
+        bullet->expires_at = LONG_AGO;
+        return PK_OK;
+    }
     sweep.fraction = wall.fraction;
     pks_crowd_visit(&sandbox->crowd, bullet->position, end, sandbox->crowd.widest, sweep_body, &sweep);
     bullet->position = sweep.victim ? vec_add(bullet->position, vec_scale(sweep.way, sweep.fraction)) : end;

@@ -42,7 +42,8 @@ static char *extend(Buffer *buffer, size_t size) {
 }
 
 void buffer_add_bytes(Buffer *buffer, const void *bytes, size_t size) {
-    memcpy(extend(buffer, size), bytes, size);
+    char *end = extend(buffer, size);
+    if (size) memcpy(end, bytes, size);
 }
 
 void buffer_add(Buffer *buffer, const char *text) {

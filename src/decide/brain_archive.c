@@ -9,7 +9,7 @@ typedef struct SavedTree {
 } SavedTree;
 
 typedef struct BrainLoad {
-    ARRAY(SavedTree) trees;
+    ARRAY(SavedTree) trees; /* sorted, since each agent may have a tree of its own */
 } BrainLoad;
 
 static const pk_field saved_tree_fields[] = {PK_FIELD(SavedTree, name, NAME), PK_FIELD(SavedTree, section, UINT32)};
@@ -116,13 +116,32 @@ static void load_tree_shapes(pk_world *world, Archive *archive, BrainLoad *load)
     }
 }
 
+static bool saved_tree_before(const void *a, const void *b) {
+    const SavedTree *one = a, *other = b;
+    return one->name != other->name ? one->name < other->name : one->section < other->section;
+}
+
+static void sort_saved_trees(pk_world *world, Archive *archive, BrainLoad *load) {
+    uint32_t count = load->trees.count;
+    if (!ARRAY_RESERVE(&world->allocator, load->trees, 2 * (size_t)count))
+        pki_archive_fail_memory(archive);
+    else if (count)
+        pki_sort(load->trees.at, load->trees.at + count, count, sizeof(SavedTree), saved_tree_before);
+}
+
 /* It matches nothing unless the agent still runs the tree that it ran. */
 static TreeMatch match_for_brain(const pk_world *world, const SavedBrain *saved, const Tree *tree) {
     const BrainLoad *load = world->decide->load;
     if (!tree || tree->name != saved->tree || tree->section != saved->section) return (TreeMatch){0};
-    for (uint32_t i = 0; i < load->trees.count; i++) {
-        const SavedTree *old = &load->trees.at[i];
-        if (old->name == saved->tree && old->section == saved->section)
+    const SavedTree sought = {saved->tree, saved->section};
+    for (uint32_t low = 0, high = load->trees.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const SavedTree *old = &load->trees.at[middle];
+        if (saved_tree_before(old, &sought))
+            low = middle + 1;
+        else if (saved_tree_before(&sought, old))
+            high = middle;
+        else
             return (TreeMatch){old->match.shapes, old->match.count, tree, old->match.found};
     }
     return (TreeMatch){0};
@@ -234,6 +253,7 @@ static void load_brains(pk_world *world, Archive *archive) {
     decide->load = &load;
     if (pki_archive_enter(archive, "trees")) {
         load_tree_shapes(world, archive, &load);
+        sort_saved_trees(world, archive, &load);
         pki_archive_leave(archive);
     }
     pki_archive_agents(archive, load_brain);

@@ -117,6 +117,7 @@ static void look_through(pk_recording *recording) {
 static bool run(Bytes input) {
     uint8_t choice = take_byte(&input);
     Buffer bytes = {0};
+    buffer_add(&bytes, "");
     rewrite_chunks(input, choice & 1 ? BLOCKS_SQUEEZED : BLOCKS_KEPT, &bytes);
     pk_recording_def def;
     pk_recording_def_init(&def, sizeof def);

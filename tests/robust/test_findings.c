@@ -1,4 +1,5 @@
 /* The right results where fuzzing, random calls and large jobs once found wrong ones. */
+#include "squad/squads.h"
 #include "support/worlds.h"
 
 static void a_fast_body_stops_at_the_limit_of_coordinates(void **state) {
@@ -12,6 +13,23 @@ static void a_fast_body_stops_at_the_limit_of_coordinates(void **state) {
     size_t size;
     void *save = test_save(world, &size);
     assert_world_ok(world, pk_world_load(world, save, size));
+    free(save);
+    pk_world_destroy(world);
+}
+
+static void a_save_with_an_unknown_fit_is_refused(void **state) {
+    (void)state;
+    pk_world *world = test_world(NULL, "types: {}");
+    pk_squad_def def;
+    pk_squad_def_init(&def, sizeof def);
+    def.roster = &(pk_roster_entry){NULL, 1};
+    def.roster_count = 1;
+    pk_squad_id squad;
+    assert_ok(pk_squad_create(world, &def, &squad));
+    pki_squad_slots(world, pki_squad_find(world, squad))->fit = PK_SLOT_CROWDED + 1;
+    size_t size;
+    void *save = test_save(world, &size);
+    assert_int_equal(pk_world_load(world, save, size), PK_ERROR_FORMAT);
     free(save);
     pk_world_destroy(world);
 }
@@ -85,6 +103,7 @@ static void a_large_squad_asks_the_nearest_able_helper(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_body_stops_at_the_limit_of_coordinates),
+        cmocka_unit_test(a_save_with_an_unknown_fit_is_refused),
         cmocka_unit_test(a_misspelt_duty_is_refused),
         cmocka_unit_test(merging_leaves_a_shared_section_alone),
         cmocka_unit_test(a_large_squad_asks_the_nearest_able_helper),
