@@ -10,8 +10,8 @@
 
 enum {
     TILE_PIXELS = 128,
-    TILES_ACROSS = 24, /* kept at once: enough for the largest canvas and a border */
-    TILES_DOWN = 16,
+    TILES_ACROSS = 18, /* kept at once: enough for the largest canvas and a border */
+    TILES_DOWN = 13,
     MAX_EFFECTS = 384
 };
 

@@ -6,8 +6,8 @@
 #include <math.h>
 
 /* A larger window shows this canvas stretched, since every pixel is painted by the processor. */
-#define WIDEST_CANVAS 2560.0
-#define TALLEST_CANVAS 1600.0
+#define WIDEST_CANVAS 1920.0
+#define TALLEST_CANVAS 1200.0
 
 /* With no display, SDL falls back on a driver that shows nothing. */
 static bool is_blind(void) {
