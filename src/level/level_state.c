@@ -217,8 +217,7 @@ static pk_status level_switch(pk_world *world, const char *what, uint32_t count,
     if (change.index >= count)
         return pki_fail(world, PK_ERROR_ARGUMENT, "there is no %s %u: the level has %u", what, (unsigned)change.index,
                         (unsigned)count);
-    pki_defer(pki_main_lane(world), effect, &change, sizeof change);
-    return PK_OK;
+    return pki_defer(pki_main_lane(world), effect, &change, sizeof change) ? PK_OK : pki_fail_memory(world);
 }
 
 pk_status pk_door_find(const pk_world *world, const char *name, uint32_t *index) {
@@ -252,8 +251,8 @@ bool pk_light_is_on(const pk_world *world, uint32_t index) {
 pk_status pk_world_set_ambient_light(pk_world *world, float light) {
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_number(world, light, 0, 1, "the ambient light"));
-    pki_defer(pki_main_lane(world), level_change_ambient_light, &light, sizeof light);
-    return PK_OK;
+    bool queued = pki_defer(pki_main_lane(world), level_change_ambient_light, &light, sizeof light);
+    return queued ? PK_OK : pki_fail_memory(world);
 }
 
 float pk_world_get_ambient_light(const pk_world *world) {
