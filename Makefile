@@ -4,7 +4,7 @@ NEED = tools/install-packages.sh
 FUZZ_SECONDS ?= 300
 CONFIGURE = cmake --preset default --log-level=WARNING $(CMAKE_FLAGS)
 
-.PHONY: all run play test fuzz bench lint abi determinism package csharp csharp-packages csharp-test clean
+.PHONY: all run play test coverage fuzz bench lint abi determinism package csharp csharp-packages csharp-test clean
 .NOTPARALLEL:
 
 all:
@@ -23,6 +23,16 @@ test:
 	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_CSHARP=ON >/dev/null
 	cmake --build build
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+
+# Leaves out the tests that build Picket anew, need a window, or are about size and threads and not about results.
+coverage:
+	@$(NEED) build test coverage
+	@cmake --preset coverage --log-level=WARNING >/dev/null
+	cmake --build build-coverage --parallel $(JOBS)
+	find build-coverage -name '*.gcda' -delete
+	ctest --test-dir build-coverage --parallel $(JOBS) --output-on-failure \
+	  --exclude-regex '^(packaging_|docs_|fuzz_|scale_|play_window|robust_limits)'
+	gcovr --filter src/ --print-summary --fail-under-line 90 --output build-coverage/coverage.txt build-coverage/src
 
 fuzz:
 	@$(NEED) build test fuzz
