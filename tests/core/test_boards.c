@@ -136,10 +136,25 @@ static void a_reload_keeps_keys_by_name(void **state) {
     pk_world_destroy(world);
 }
 
+static void what_is_registered_late_is_compiled_before_use(void **state) {
+    (void)state;
+    pk_world *world = test_world(NULL, "boards: {memory: {keys: {count: 7}}}");
+    assert_world_ok(world, pk_world_register_board(
+                               world, &(pk_board_def){sizeof(pk_board_def), PK_SCOPE_AGENT, "kit", &kit_table}));
+    pk_agent_id agent = test_spawn(world, NULL, NULL, 0, 0, 0);
+    assert_near(number_of(world, agent, "kit.rounds"), 30, 0);
+    assert_near(number_of(world, agent, "memory.count"), 7, 0);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_board_is_the_hosts_struct_in_its_axes), cmocka_unit_test(scopes_decide_who_shares),
-        cmocka_unit_test(bad_access_is_refused_by_cause), cmocka_unit_test(bad_definitions_are_listed_together),
-        cmocka_unit_test(a_reload_keeps_keys_by_name)};
+        cmocka_unit_test(a_board_is_the_hosts_struct_in_its_axes),
+        cmocka_unit_test(scopes_decide_who_shares),
+        cmocka_unit_test(bad_access_is_refused_by_cause),
+        cmocka_unit_test(bad_definitions_are_listed_together),
+        cmocka_unit_test(a_reload_keeps_keys_by_name),
+        cmocka_unit_test(what_is_registered_late_is_compiled_before_use),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

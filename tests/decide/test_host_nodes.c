@@ -291,6 +291,18 @@ static void only_a_load_that_succeeds_issues_open_commands_again(void **state) {
     assert_steps(stage, 1, "done+ done.");
 }
 
+static pk_result stutter(pk_context *context) {
+    if (!pk_child_is_running(context, 0)) return pk_child_tick(context, 0);
+    pk_child_abort(context, 0);
+    return PK_RUNNING;
+}
+
+static void a_decorator_of_the_host_can_abort_its_child(void **state) {
+    add_node(*state, PK_NODE_DECORATOR, "stutter", stutter);
+    stage_play(*state, "{stutter: {act: a, ticks: 9}}", "");
+    assert_steps(*state, 3, "a+|a~|a+");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_dynamic_sequence_loops_nests_and_fails_with_its_child),
@@ -307,6 +319,7 @@ int main(void) {
         STAGE_TEST(a_command_starts_follows_its_argument_and_ends_by_ticket),
         STAGE_TEST(a_late_answer_to_a_cancelled_command_is_ignored),
         STAGE_TEST(only_a_load_that_succeeds_issues_open_commands_again),
+        STAGE_TEST(a_decorator_of_the_host_can_abort_its_child),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

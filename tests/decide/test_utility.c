@@ -19,21 +19,15 @@ static pk_score score_at(const Stage *stage, uint32_t index) {
 }
 
 static void many_good_considerations_beat_one_middling(void **state) {
+    /* clang-format off */
     play_set(*state,
-             BY(one, "0.6") "," ACTION(
-                 six,
-                 "considerations: [input: 0.9, input: 0.9, input: 0.9, input: 0.9, "
-                 "input: 0.9, input: 0.9]") "," ACTION(plain,
-                                                       "weight: 0.25") "," ACTION(clamped,
-                                                                                  "weight: 0.5, considerations: "
-                                                                                  "[input: 7]") "," ACTION(vetoed,
-                                                                                                           "weight: 9, "
-                                                                                                           "considerati"
-                                                                                                           "ons: "
-                                                                                                           "[input: 1, "
-                                                                                                           "input: "
-                                                                                                           "-1]"),
+             BY(one, "0.6") ","
+             ACTION(six, "considerations: [input: 0.9, input: 0.9, input: 0.9, input: 0.9, input: 0.9, input: 0.9]") ","
+             ACTION(plain, "weight: 0.25") ","
+             ACTION(clamped, "weight: 0.5, considerations: [input: 7]") ","
+             ACTION(vetoed, "weight: 9, considerations: [input: 1, input: -1]"),
              "");
+    /* clang-format on */
     assert_steps(*state, 1, "six+");
     const double expected[] = {0.6, pow(0.9 + 0.1 * (5.0 / 6) * 0.9, 6), 0.25, 0.5, 0};
     for (uint32_t i = 0; i < PK_COUNT(expected); i++) assert_near(score_at(*state, i).score, expected[i], 1e-6);
@@ -229,6 +223,78 @@ static void equal_inputs_read_alike_but_random_ones_do_not(void **state) {
     }
 }
 
+static void squad_mates_leave_out_the_rest_of_the_team(void **state) {
+    Stage *stage = *state;
+    play_set(stage, ACTION(help, "for_each: squad_mates, considerations: [input: '1 - distance(self, target) / 20']"),
+             "");
+    pk_squad_def def;
+    pk_squad_def_init(&def, sizeof def);
+    def.leader = stage->agent;
+    def.team = "blue";
+    pk_squad_id squad;
+    assert_world_ok(stage->world, pk_squad_create(stage->world, &def, &squad));
+    test_spawn(stage->world, NULL, "blue", 2, 0, 0);
+    assert_int_equal(next_choice(stage).bits, 0);
+    pk_agent_id mate = test_spawn(stage->world, NULL, "blue", 9, 0, 0);
+    assert_ok(pk_squad_join(stage->world, squad, mate));
+    assert_int_equal(next_choice(stage).bits, mate.bits);
+}
+
+static pk_result note_target(pk_context *context) {
+    *(pk_agent_id *)context->user = pk_context_get_target(context);
+    return PK_RUNNING;
+}
+
+static void an_action_of_the_host_is_told_its_target(void **state) {
+    Stage *stage = *state;
+    pk_agent_id told = {0};
+    pk_action_def def;
+    pk_action_def_init(&def, sizeof def);
+    def.name = "note";
+    def.update = note_target;
+    def.user = &told;
+    assert_ok(pk_world_register_action(stage->world, &def));
+    test_set_assets(stage->world, "sensors: {eyes: {interval: 0, cones: [{fov: 90, range: 20, awareness: high}]}}\n"
+                                  "types: {t: {sensors: [eyes], utility: fight}, medic: {utility: mend}}\n"
+                                  "utility:\n"
+                                  "  fight: {actions: [{name: aim, for_each: threats, do: note}]}\n"
+                                  "  mend: {actions: [{name: heal, for_each: allies, do: note}]}");
+    pk_agent_id fighter = test_spawn(stage->world, "t", "blue", 0, 0, 0);
+    pk_agent_id foe = test_spawn(stage->world, NULL, "red", 0, -5, 0);
+    stage_run(stage, 2);
+    assert_int_equal(told.bits, foe.bits);
+    assert_ok(pk_agent_remove(stage->world, foe));
+    test_spawn(stage->world, "medic", "blue", 3, 0, 0);
+    stage_run(stage, 2);
+    assert_int_equal(told.bits, fighter.bits);
+}
+
+static void a_curve_is_sampled_without_a_world(void **state) {
+    (void)state;
+    static const struct {
+        const char *curve;
+        float y; /* at 0.75 */
+        const char *problem;
+    } cases[] = {{"linear", 0.75f},
+                 {"[[0, 0], [0.1, 1], [0.2, 0], [0.5, 0], [0.7, 2], [0.8, 4], [1, 0]]", 3},
+                 {"{shape: linear, exponent: 2}", 0, "'exponent' does not apply"},
+                 {"[[0, 0, 1]]", 0, "a curve's key is [x, y] or"}};
+    for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
+        char yaml[128];
+        snprintf(yaml, sizeof yaml, "curve: %s", cases[i].curve);
+        pk_assets *assets = test_assets(yaml);
+        float y = 0;
+        pk_item curve = pk_item_get(assets, pk_assets_root(assets), "curve");
+        assert_int_equal(pk_curve_sample(assets, curve, &(float){0.75f}, &y, 1),
+                         cases[i].problem ? PK_ERROR_ASSETS : PK_OK);
+        assert_near(y, cases[i].y, 1e-5);
+        pk_problem problem = {.message = ""};
+        pk_assets_get_problem(assets, 0, &problem, sizeof problem);
+        if (cases[i].problem) assert_contains(problem.message, cases[i].problem);
+        pk_assets_destroy(assets);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(many_good_considerations_beat_one_middling),
@@ -244,6 +310,9 @@ int main(void) {
         STAGE_TEST(curves_shape_scores_and_can_be_read_back),
         STAGE_TEST(an_action_runs_several_methods_and_sets_nest_in_trees),
         STAGE_TEST(equal_inputs_read_alike_but_random_ones_do_not),
+        STAGE_TEST(squad_mates_leave_out_the_rest_of_the_team),
+        STAGE_TEST(an_action_of_the_host_is_told_its_target),
+        cmocka_unit_test(a_curve_is_sampled_without_a_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -268,6 +268,61 @@ static void each_failed_allocation_is_an_error(void **state) {
     pk_assets_destroy(assets);
 }
 
+static void open_heights_settle_on_the_floor(void **state) {
+    (void)state;
+    const pk_vec3 deck[] = {{0, 2, 0}, {8, 2, 0}, {8, 2, 8}, {0, 2, 8}};
+    pk_door_def door;
+    pk_door_def_init(&door, sizeof door);
+    door.from = (pk_vec3){4, NAN, 0};
+    door.to = (pk_vec3){4, NAN, 8};
+    pk_connection_def jump;
+    pk_connection_def_init(&jump, sizeof jump);
+    jump.name = "jump";
+    jump.from = (pk_vec3){1, NAN, 1};
+    jump.to = (pk_vec3){7, NAN, 1};
+    pk_level_def def;
+    pk_level_def_init(&def, sizeof def);
+    def.navmesh_vertices = deck;
+    def.navmesh_vertex_count = 4;
+    def.polygons = (const uint32_t[]){0, 1, 2, 0, 2, 3};
+    def.polygon_count = 2;
+    def.doors = &door;
+    def.connections = &jump;
+    def.door_count = def.connection_count = 1;
+    pk_level *level;
+    assert_ok(pk_level_create(&def, &level, NULL));
+    uint32_t count;
+    assert_ok(pk_level_get_doors(level, &door, 1, sizeof door, &count));
+    assert_ok(pk_level_get_connections(level, &jump, 1, sizeof jump, &count));
+    assert_int_equal(count, 1);
+    assert_string_equal(jump.name, "jump");
+    assert_true(door.from.y == 2 && door.to.y == 2 && jump.from.y == 2 && jump.to.y == 2 && jump.to.x == 7);
+    assert_int_equal(pk_level_check_position(level, &(pk_vec3){9, 2, 1}, NULL), PK_ERROR_ARGUMENT);
+    pk_level_destroy(level);
+}
+
+static void without_a_navmesh_the_floor_is_the_nearest_triangle(void **state) {
+    (void)state;
+    const pk_vec3 storeys[] = {{0, 1, 0}, {8, 1, 0}, {0, 1, 8}, {0, 5, 0}, {8, 5, 0}, {0, 5, 8}};
+    pk_level_def def;
+    pk_level_def_init(&def, sizeof def);
+    def.vertices = storeys;
+    def.vertex_count = 6;
+    def.triangle_count = 2;
+    pk_level *level;
+    assert_ok(pk_level_create(&def, &level, NULL));
+    const struct {
+        pk_vec3 point;
+        float floor;
+    } cases[] = {{{1, 2, 1}, 1}, {{1, 4, 1}, 5}, {{1, 9, 1}, 5}, {{1, NAN, 1}, 1}, {{20, 3, 1}, 0}};
+    for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
+        pk_vec3 floor;
+        assert_ok(pk_level_get_floor(level, &cases[i].point, &floor));
+        assert_near(floor.y, cases[i].floor, 1e-4);
+    }
+    pk_level_destroy(level);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(walls_block_up_to_their_height),
@@ -280,6 +335,8 @@ int main(void) {
         cmocka_unit_test(mistakes_name_their_place_and_cause),
         cmocka_unit_test(bad_geometry_is_refused),
         cmocka_unit_test(each_failed_allocation_is_an_error),
+        cmocka_unit_test(open_heights_settle_on_the_floor),
+        cmocka_unit_test(without_a_navmesh_the_floor_is_the_nearest_triangle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

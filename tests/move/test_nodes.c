@@ -181,6 +181,20 @@ static void saves_and_shuffled_jobs_change_nothing(void **state) {
     test_repeats(&(TestScene){make_rounds, NULL, NULL, 500});
 }
 
+static void crouch_and_stand_change_the_posture(void **state) {
+    (void)state;
+    const char *const nodes[] = {"crouch", "[crouch, stand]"};
+    for (uint32_t i = 0; i < PK_COUNT(nodes); i++) {
+        pk_world *world = world_with_tree(NULL, nodes[i], "");
+        pk_agent_id agent = stage_spawn(world, "npc", 2, 1);
+        assert_string_equal(run_tree(world, 1), "success");
+        pk_agent_info info;
+        assert_ok(pk_agent_get_info(world, agent, &info, sizeof info));
+        assert_int_equal(info.crouched, i == 0);
+        pk_world_destroy(world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(move_to_succeeds_within_its_distance),
@@ -195,6 +209,7 @@ int main(void) {
         cmocka_unit_test(a_crowd_of_trees_with_one_goal_all_get_there),
         cmocka_unit_test(inputs_tell_of_paths),
         cmocka_unit_test(saves_and_shuffled_jobs_change_nothing),
+        cmocka_unit_test(crouch_and_stand_change_the_posture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

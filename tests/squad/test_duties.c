@@ -159,6 +159,21 @@ static void a_healer_at_work_makes_way_for_its_leader(void **state) {
     assert_near(field_at("p").z, medic.z, 0.2);
 }
 
+static void a_helpers_ward_is_that_of_its_first_duty(void **state) {
+    (void)state;
+    field_open("types: {a: {}, b: {}, aide: {}}\n"
+               "duties:\n"
+               "  first: {helpers: aide, wards: a, need: 'time > 1 and time < 2'}\n"
+               "  second: {helpers: aide, wards: b, need: 1}\n"
+               "squads: [{name: s, members: {a: 1, b: 1, aide: 1}}]");
+    field_run(0.9);
+    assert_string_equal(field_ward("s.3"), "s.2");
+    field_run(1.9);
+    assert_string_equal(field_ward("s.3"), "s.1");
+    field_run(2.9);
+    assert_string_equal(field_ward("s.3"), "s.2");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_greatest_need_is_served_and_only_the_leader_takes_a_helper_away),
@@ -171,6 +186,7 @@ int main(void) {
         cmocka_unit_test(a_healer_mends_the_leader_first_and_everyone_follows),
         cmocka_unit_test(a_healer_and_a_support_who_serve_each_other_stay_put),
         cmocka_unit_test(a_healer_at_work_makes_way_for_its_leader),
+        cmocka_unit_test(a_helpers_ward_is_that_of_its_first_duty),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }

@@ -134,6 +134,27 @@ static void mistakes_are_refused_with_their_place(void **state) {
     }
 }
 
+static void slots_can_be_given_in_c(void **state) {
+    (void)state;
+    pk_world *world = test_world(NULL, NULL);
+    pk_assets *assets = pk_assets_create(NULL);
+    const pk_offset slots[] = {{1, 2}, {-3, -4}};
+    pk_formation_def def;
+    pk_formation_def_init(&def, sizeof def);
+    def.shape = PK_SHAPE_SLOTS;
+    def.slots = slots;
+    def.slot_count = PK_COUNT(slots);
+    assert_true(pk_assets_add_formation(assets, "pair", &def));
+    assert_world_ok(world, pk_world_set_assets(world, assets));
+    pk_offset offsets[PK_COUNT(slots)];
+    assert_ok(pk_formation_get_offsets(world, "pair", offsets, PK_COUNT(offsets)));
+    assert_memory_equal(offsets, slots, sizeof slots);
+    def.slots = NULL;
+    assert_false(pk_assets_add_formation(assets, "none", &def));
+    pk_assets_destroy(assets);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_shape_has_its_slots),
@@ -142,6 +163,7 @@ int main(void) {
         cmocka_unit_test(a_virtual_leader_is_never_sensed_or_hurt),
         cmocka_unit_test(a_roster_in_a_tight_room_gets_distinct_places_inside_it),
         cmocka_unit_test(mistakes_are_refused_with_their_place),
+        cmocka_unit_test(slots_can_be_given_in_c),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }

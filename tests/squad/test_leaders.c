@@ -276,6 +276,44 @@ static void changes_from_a_callback_land_when_the_phase_is_over(void **state) {
     pk_world_destroy(world);
 }
 
+static bool holds_for(const char *agent, const char *text) {
+    pk_assets *assets = pk_assets_create(NULL);
+    pk_expression *expression;
+    pk_value value;
+    assert_world_ok(field.world,
+                    pk_expression_create(field.world, assets, pk_item_text(assets, text), PK_TYPE_BOOL, &expression));
+    assert_ok(pk_expression_evaluate(expression, field_agent(agent), (pk_agent_id){0}, &value));
+    pk_expression_destroy(expression);
+    pk_assets_destroy(assets);
+    return value.type == PK_TYPE_BOOL && value.number != 0;
+}
+
+static void inputs_tell_of_the_squad(void **state) {
+    (void)state;
+    field_open(RANKS "agents: [{name: p, type: t, at: [0, 0], facing: 90}, {name: loner, at: [9, 9]}]\n"
+                     "squads: [{name: s, leader: p, formation: file, members: {t: 2}}]");
+    field_settle(3);
+    assert_true(holds_for("s.2", "leader.position == [0, 0] and squad_size == 2 and distance(anchor, leader) < 0.1"));
+    assert_true(holds_for("s.2", "distance(slot, [-4, 0]) < 0.1 and in_slot and not exists(fire_at)"));
+    assert_true(holds_for("p", "leader == self and not exists(slot)"));
+    assert_ok(pk_squad_fire_at(field.world, field.squad, &(pk_vec3){7, 0, 1}, 1));
+    assert_true(holds_for("s.1", "fire_at == [7, 1]"));
+    assert_true(holds_for("loner", "squad_size == 0 and not (exists(leader) or exists(anchor) or exists(fire_at))"));
+    field_run(pk_world_get_time(field.world) + 1.1);
+    assert_false(holds_for("s.1", "exists(fire_at)"));
+}
+
+static void a_members_tree_can_halt_the_squad(void **state) {
+    (void)state;
+    field_open("trees: {balk: [wait: 1, order_hold, wait_forever]}\ntypes: {t: {tree: balk}}\n"
+               "squads: [{name: s, at: [0, 0], members: {t: 1}}]");
+    assert_ok(pk_squad_move_to(field.world, field.squad, &(pk_vec3){0, 0, -50}));
+    field_run(0.9);
+    assert_int_equal(field.info.order, PK_SQUAD_MOVE);
+    field_run(1.2);
+    assert_int_equal(field.info.order, PK_SQUAD_HOLD);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slots_lie_ahead_on_the_path_and_end_at_the_destination),
@@ -296,6 +334,8 @@ int main(void) {
         cmocka_unit_test(the_step_rate_hardly_matters),
         cmocka_unit_test(positions_are_in_the_hosts_axes),
         cmocka_unit_test(changes_from_a_callback_land_when_the_phase_is_over),
+        cmocka_unit_test(inputs_tell_of_the_squad),
+        cmocka_unit_test(a_members_tree_can_halt_the_squad),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }
