@@ -56,6 +56,7 @@ static NavBox add_nav_box(NavMesh *mesh, const Vec2 *middles, uint32_t first, ui
 }
 
 void pki_nav_build_tree(NavMesh *mesh) {
+    if (mesh->failed) return;
     ARRAY(Vec2) middles = {0};
     mesh->boxes.count = 0;
     if (NAV_RESIZE(mesh, mesh->boxed, mesh->triangles.count) && NAV_RESIZE(mesh, middles, mesh->triangles.count)) {

@@ -5,7 +5,9 @@
 #include "base/hash.h"
 #include "common/files.h"
 
+#include <fcntl.h>
 #include <glob.h>
+#include <unistd.h>
 
 static Buffer seeds[256];
 static uint32_t seed_count;
@@ -51,16 +53,15 @@ static void mutate(Buffer *input) {
 }
 
 /* From a block of exactly its size, so that a sanitizer sees a read past the end. */
-static bool run_input(const FuzzTarget *target, const Buffer *input, const char *kept) {
-    FILE *file = fopen(kept, "wb");
-    REQUIRE(file && fwrite(input->text, 1, input->size, file) == input->size && !fclose(file));
+static bool run_input(const FuzzTarget *target, const Buffer *input, int kept) {
+    REQUIRE(pwrite(kept, input->text, input->size, 0) == (ssize_t)input->size && !ftruncate(kept, (off_t)input->size));
     uint8_t *bytes = memcpy(allocate_or_exit(input->size + !input->size, 1), input->text, input->size);
     bool taken = target->run((Bytes){bytes, input->size});
     free(bytes);
     return taken;
 }
 
-static void run_found_inputs(const FuzzTarget *target, const char *kept) {
+static void run_found_inputs(const FuzzTarget *target, int kept) {
     char pattern[PK_MAX_PATH];
     snprintf(pattern, sizeof pattern, "%s/tests/fuzz/found/%s/*", PICKET_SOURCE_DIR, target->name);
     glob_t found = {0};
@@ -78,9 +79,10 @@ int main(int argc, char **argv) {
     const FuzzTarget *target = fuzz_find_target(argc > 2 ? argv[1] : NULL);
     unsigned long count = strtoul(argv[2], NULL, 10), seeds_taken = 0, mutations_taken = 0;
     if (argc > 3) stream = strtoull(argv[3], NULL, 10);
-    char kept[PK_MAX_PATH];
-    snprintf(kept, sizeof kept, "%s/tests/fuzz-%s.input", PICKET_BINARY_DIR, target->name);
-    fprintf(stderr, "after a failure, the input is in %s\n", kept);
+    char path[PK_MAX_PATH];
+    snprintf(path, sizeof path, "%s/tests/fuzz-%s.input", PICKET_BINARY_DIR, target->name);
+    fprintf(stderr, "after a failure, the input is in %s\n", path);
+    int kept = open(path, O_WRONLY | O_CREAT, 0666);
     target->make_seeds(keep_seed);
     for (uint32_t i = 0; i < seed_count; i++) {
         bool taken = run_input(target, &seeds[i], kept);
@@ -98,7 +100,8 @@ int main(int argc, char **argv) {
     }
     printf("%s took %lu of %u seeds and %lu of %lu mutations\n", target->name, seeds_taken, seed_count, mutations_taken,
            count);
-    remove(kept);
+    close(kept);
+    remove(path);
     /* Otherwise the target has stopped reaching past its reader's first checks. */
     return 2 * seeds_taken > seed_count && (mutations_taken || !count) ? 0 : 1;
 }

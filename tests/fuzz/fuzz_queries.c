@@ -22,6 +22,8 @@ static bool run(Bytes input) {
     PathQueries queries;
     bool taken = path_queries_read(path, &queries);
     stderr = errors;
+    /* A file system may flush a file that is overwritten, which is slow. */
+    remove(path);
     for (size_t i = 0; taken && i < queries.count; i++) {
         const PathQuery *query = &queries.at[i];
         REQUIRE(query->line && isfinite(query->from.x + query->from.z + query->to.x + query->to.z));

@@ -2,10 +2,10 @@
 #include "fuzz.h"
 
 static void make_seeds(SeedFn add) {
-    for (uint8_t index = 0; index < SAVE_COUNT; index++) {
+    for (uint32_t index = 0; index < SAVE_COUNT; index++) {
         Buffer seed = {0};
         Bytes save = full_game_save(index);
-        buffer_add_bytes(&seed, &index, 1);
+        buffer_add_bytes(&seed, &(uint8_t){(uint8_t)index}, 1);
         buffer_add_bytes(&seed, save.at, save.size);
         add(bytes_of_buffer(&seed));
         buffer_free(&seed);

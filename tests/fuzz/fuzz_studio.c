@@ -29,9 +29,9 @@ static void make_seeds(SeedFn add) {
         "texts\nformation-slots?formation=r%69ng&count=7",
         "curve-samples {\"curve\":\"{keys: [[0, 0, 0, 1], [1, 1, inf, 0]]}\",\"inputs\":[0,0.5,1e30]}",
         "curve-samples {\"curve\":\"{shape: logistic, steepness: 9}\",\"inputs\":[-1,2]}\nvocabulary",
-        "drafts?t=0 {\"drafts\":{\"a.yaml\":\"{picket: 1, duration: 0.1, include: [b.yaml]}\",\"b.yaml\":\"{picket: 1,"
-        " agents: [{name: x, tree: {log: hi}}]}\"}}\nagent?t=0&agent=0\ntexts\n"
-        "save {\"files\":[{\"path\":\"b.yaml\",\"version\":\"\",\"text\":\"picket: 1\"}]}",
+        ("drafts?t=0 {\"drafts\":{\"a.yaml\":\"{picket: 1, duration: 0.1, include: [b.yaml]}\",\"b.yaml\":\"{picket: 1,"
+         " agents: [{name: x, tree: {log: hi}}]}\"}}\nagent?t=0&agent=0\ntexts\n"
+         "save {\"files\":[{\"path\":\"b.yaml\",\"version\":\"\",\"text\":\"picket: 1\"}]}"),
         "drafts?t=0 {\"drafts\":{\"a.yaml\":\"picket: 1\\nagnets: 3\"}}\nstatus?t=0\nfile?path=a.yaml",
     };
     for (uint32_t i = 0; i < PK_COUNT(seeds); i++) add(bytes_of_text(seeds[i]));

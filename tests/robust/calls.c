@@ -78,6 +78,7 @@ static uint32_t size_near(Caller *caller, size_t size) {
     def.size = size_near(caller, sizeof def)
 #define PLACE OR_NULL(((pk_vec3[]){place(caller)}))
 #define RECORD(type) OR_NULL(&(type){0}), size_near(caller, sizeof(type))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type takes no brackets */
 #define LIST(type) OR_NULL((type[4]){0}), below(caller, 5), size_near(caller, sizeof(type)), OR_NULL(&(uint32_t){0})
 #define TEAM text(caller, "watch|blue|red|green")
 #define TYPE text(caller, "guard|attacker|support|healer|player|turret")
