@@ -85,13 +85,6 @@ bool game_get_squad(const Game *game, pk_squad_info *out) {
            out->leader.bits == game->player.bits;
 }
 
-bool game_is_enemy(const Game *game, pk_agent_id agent) {
-    pk_relation relation;
-    return agent.bits != game->player.bits &&
-           pk_agent_get_relation(game->world, game->player, agent, &relation) == PK_OK &&
-           relation == PK_RELATION_HOSTILE;
-}
-
 void game_post(const Game *game, const char *name, const char *text, pk_vec3 position) {
     pk_event event = {.kind = PK_EVENT_GAME, .agent = game->player, .position = position, .name = name, .text = text};
     if (!pk_agent_exists(game->world, game->player)) event.agent.bits = 0;

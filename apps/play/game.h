@@ -69,7 +69,6 @@ Progress *game_progress(const Game *game);
 bool game_get_player(const Game *game, pk_agent_info *out);
 /* False unless the player leads a squad. */
 bool game_get_squad(const Game *game, pk_squad_info *out);
-bool game_is_enemy(const Game *game, pk_agent_id agent);
 void game_post(const Game *game, const char *name, const char *text, pk_vec3 position);
 
 /* player.c */

@@ -26,10 +26,6 @@ static bool is_stock(const char *path) {
     return !strncasecmp(path, "stock:", strlen("stock:"));
 }
 
-static char *copy_text(const char *text) {
-    return memcpy(allocate_or_exit(strlen(text) + 1, 1), text, strlen(text) + 1);
-}
-
 /* A draft that does not parse includes what its file does, so that a slip of the keys closes no other file. */
 static pk_item parse_layer(const Source *source, const char *path, pk_assets *assets) {
     const char *stock = is_stock(path) ? pk_stock_get_text(path) : NULL;
@@ -48,14 +44,14 @@ static pk_item parse_layer(const Source *source, const char *path, pk_assets *as
 static void gather_layers(const Source *source, const char *path, uint32_t depth, Layers *layers) {
     if (depth > PK_MAX_INCLUDE_DEPTH || layers->count > PK_MAX_INCLUDES) return;
     char *identity = is_stock(path) ? NULL : realpath(path, NULL);
-    if (!identity) identity = copy_text(path);
+    if (!identity) identity = copy_or_exit(path);
     for (uint32_t i = 0; i < layers->count; i++) {
         if (strcmp(layers->seen[i].identity, identity) != 0) continue;
         free(identity);
         return;
     }
     uint32_t place = layers->count++;
-    layers->seen[place] = (Layer){copy_text(path), identity};
+    layers->seen[place] = (Layer){copy_or_exit(path), identity};
     pk_assets *assets = pk_assets_create(NULL);
     pk_item includes = assets ? pk_item_get(assets, parse_layer(source, path, assets), "include") : 0;
     bool is_list = pk_item_get_kind(assets, includes) == PK_ITEM_LIST;

@@ -210,7 +210,7 @@ const Draft *source_find_draft(const Source *source, const char *path) {
 void source_set_draft(Source *source, const char *path, const char *text, size_t size) {
     Draft draft = {0};
     if (text) {
-        draft.path = memcpy(allocate_or_exit(strlen(path) + 1, 1), path, strlen(path) + 1);
+        draft.path = copy_or_exit(path);
         buffer_add_bytes(&draft.text, text, size);
     }
     const Draft *found = source_find_draft(source, path);

@@ -33,7 +33,7 @@ static uint32_t word_for(Tracks *tracks, const char *text) {
     for (uint32_t i = 0; i < tracks->word_count; i++)
         if (*tracks->words[i] == *text && !strcmp(tracks->words[i], text)) return i;
     tracks->words = resize_or_exit((void *)tracks->words, tracks->word_count + 1, sizeof *tracks->words);
-    tracks->words[tracks->word_count] = memcpy(allocate_or_exit(strlen(text) + 1, 1), text, strlen(text) + 1);
+    tracks->words[tracks->word_count] = copy_or_exit(text);
     return tracks->word_count++;
 }
 

@@ -280,7 +280,8 @@ static bool walk_arrives(const Stride *stride, bool among_bodies) {
 static void walk_note_headway(const Stride *stride, float made_good) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
-    bool slow = made_good<0.4f * v2_length(stride->wanted) * stride->dt, stalled = mover->stall> WALK_INSIST_TIME;
+    bool slow = made_good < 0.4f * v2_length(stride->wanted) * stride->dt;
+    bool stalled = mover->stall > WALK_INSIST_TIME;
     if (slow && stalled && !(mover->flags & MOVER_OUTRANKED)) mover->jammed += stride->dt;
     if (mover->jammed > WALK_DEMOTION_TIME) {
         mover->jammed = 0;

@@ -35,6 +35,13 @@ Controls careless_thief(const Game *game) {
                       .run = true};
 }
 
+bool is_enemy(const Game *game, pk_agent_id agent) {
+    pk_relation relation;
+    return agent.bits != game->player.bits &&
+           pk_agent_get_relation(game->world, game->player, agent, &relation) == PK_OK &&
+           relation == PK_RELATION_HOSTILE;
+}
+
 static bool has_line_of_fire(const Game *game, pk_vec3 from, pk_vec3 to) {
     bool clear;
     from.y = to.y = PK_BULLET_HEIGHT;
@@ -49,7 +56,7 @@ Controls commander(const Game *game) {
     for (const pk_body *body = game->bodies.at; body < game->bodies.at + game->bodies.count; body++) {
         float distance = plan_distance(here, body->position);
         is_tended |= body->healing.bits == game->player.bits;
-        if (!game_is_enemy(game, body->agent)) continue;
+        if (!is_enemy(game, body->agent)) continue;
         if (!nearest || distance < plan_distance(here, nearest->position)) nearest = body;
         /* No further than a person would see on the screen. */
         if (distance < (target ? plan_distance(here, target->position) : 14) &&

@@ -19,4 +19,6 @@ Controls careless_thief(const Game *game);
 /* Advances on the nearest enemy, fires at whoever is in sight, and waits to be healed. */
 Controls commander(const Game *game);
 
+bool is_enemy(const Game *game, pk_agent_id agent);
+
 #endif

@@ -138,7 +138,7 @@ static uint32_t count_of(const char *brain, bool enemies) {
     for (const pk_body *body = game.bodies.at; body < game.bodies.at + game.bodies.count; body++) {
         pk_brain_info info;
         assert_ok(pk_agent_get_brain(game.world, body->agent, &info, sizeof info));
-        count += game_is_enemy(&game, body->agent) == enemies && (!brain || strcmp(info.name, brain) == 0);
+        count += is_enemy(&game, body->agent) == enemies && (!brain || strcmp(info.name, brain) == 0);
     }
     return count;
 }
@@ -184,7 +184,7 @@ static void the_assault_is_lost_without_it(void **state) {
     (void)state;
     open_game(&game, "stock:assault");
     for (const pk_body *body = game.bodies.at; body < game.bodies.at + game.bodies.count; body++)
-        if (body->agent.bits != game.player.bits && !game_is_enemy(&game, body->agent))
+        if (body->agent.bits != game.player.bits && !is_enemy(&game, body->agent))
             assert_ok(pk_agent_remove(game.world, body->agent));
     game_refresh(&game);
     assert_int_equal(play_out(commander, 600), KILLED);
