@@ -24,6 +24,9 @@ static pk_status spawn(pk_sandbox *sandbox, const Role *role, pk_vec3 at, float 
     def.team = role->team;
     def.position = at;
     def.facing = facing;
+    /* The file's own places were checked, but one that is taken from a running world may be anywhere. */
+    if (pk_level_check_position(pk_world_get_level(sandbox->world), &at, NULL) != PK_OK)
+        TRY(pk_navmesh_nearest(sandbox->world, &at, NULL, &def.position));
     TRY(pk_agent_create(sandbox->world, &def, out));
     return enrol(sandbox, *out, role);
 }

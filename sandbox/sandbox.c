@@ -155,9 +155,20 @@ pk_status pk_sandbox_reload(pk_sandbox *sandbox, pk_assets *assets, pk_error *er
 
 pk_status pk_sandbox_load(pk_sandbox *sandbox, const void *save, size_t size, pk_error *error) {
     TRY(check_idle(sandbox, error));
-    pk_status status = explain(sandbox, pk_world_load(sandbox->world, save, size), NULL, error);
-    if (status == PK_OK) return explain(sandbox, settle(sandbox), NULL, error);
-    pks_records_attach(sandbox);
+    /* The world takes back a load that it refuses, but not one that the scenario then cannot be fitted to. */
+    size_t undo_size = 0;
+    pk_status status = pk_world_snapshot(sandbox->world, NULL, 0, &undo_size);
+    if (status != PK_ERROR_CAPACITY) return explain(sandbox, status, NULL, error);
+    void *undo = pks_allocate(&sandbox->memory, undo_size, 1);
+    if (!undo) return explain(sandbox, PK_ERROR_MEMORY, NULL, error);
+    pk_world_snapshot(sandbox->world, undo, undo_size, &undo_size);
+    status = explain(sandbox, pk_world_load(sandbox->world, save, size), NULL, error);
+    if (status == PK_OK) {
+        status = explain(sandbox, settle(sandbox), NULL, error);
+        if (status != PK_OK) pk_sandbox_restore(sandbox, undo, undo_size, NULL);
+    }
+    pks_free(&sandbox->memory, undo);
+    if (status != PK_OK) pks_records_attach(sandbox);
     return status;
 }
 

@@ -299,7 +299,7 @@ static void playing(void **state) {
 static void saving_and_reloading(void **state) {
     (void)state;
     static const Stage stages[] = {STAGE(start, true),        STAGE(step, false),      STAGE(save, true),
-                                   STAGE(spawn, false),       STAGE(load_world, true), STAGE(load, false),
+                                   STAGE(spawn, false),       STAGE(load_world, true), STAGE(load, true),
                                    STAGE(reload_world, false)};
     fail_each(stages, PK_COUNT(stages), 2);
     static const Stage scenario[] = {STAGE(start, true), STAGE(reload, false)};

@@ -1,4 +1,6 @@
 /* The right results where fuzzing, random calls and large jobs once found wrong ones. */
+#include "picket/bake.h"
+#include "picket/sandbox.h"
 #include "squad/squads.h"
 #include "support/worlds.h"
 
@@ -32,6 +34,32 @@ static void a_save_with_an_unknown_fit_is_refused(void **state) {
     assert_int_equal(pk_world_load(world, save, size), PK_ERROR_FORMAT);
     free(save);
     pk_world_destroy(world);
+}
+
+#define HALL "level: {grid: \"########\\n#......#\\n#......#\\n########\\n\"}\ntypes: {a: {}, b: {}}\n"
+
+static void an_agent_in_a_wall_can_change_its_type(void **state) {
+    (void)state;
+    pk_assets *before = test_assets(HALL "agents: [{name: x, type: a, at: [2, 2]}]");
+    pk_assets *after = test_assets(HALL "agents: [{name: x, type: b, at: [2, 2]}]");
+    pk_world_def world_def;
+    pk_world_def_init(&world_def, sizeof world_def);
+    pk_level *level;
+    assert_ok(pk_bake_level(before, NULL, &level));
+    world_def.level = level;
+    pk_sandbox *sandbox;
+    assert_ok(
+        pk_sandbox_create(&(pk_sandbox_def){sizeof(pk_sandbox_def), .world = &world_def}, before, &sandbox, NULL));
+    pk_world *world = pk_sandbox_get_world(sandbox);
+    test_place(world, pk_sandbox_find_agent(sandbox, "x"), 3, 0.5f);
+    assert_world_ok(world, pk_sandbox_reload(sandbox, after, NULL));
+    pk_pose pose = test_pose(world, pk_sandbox_find_agent(sandbox, "x"));
+    assert_near(pose.position.x, 3, 0.01);
+    assert_near(pose.position.z, 1.4, 0.01);
+    pk_sandbox_destroy(sandbox);
+    pk_level_destroy(level);
+    pk_assets_destroy(after);
+    pk_assets_destroy(before);
 }
 
 static void a_misspelt_duty_is_refused(void **state) {
@@ -104,6 +132,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_body_stops_at_the_limit_of_coordinates),
         cmocka_unit_test(a_save_with_an_unknown_fit_is_refused),
+        cmocka_unit_test(an_agent_in_a_wall_can_change_its_type),
         cmocka_unit_test(a_misspelt_duty_is_refused),
         cmocka_unit_test(merging_leaves_a_shared_section_alone),
         cmocka_unit_test(a_large_squad_asks_the_nearest_able_helper),

@@ -41,7 +41,7 @@ PK_API const pk_schema *pk_sandbox_get_schema(void);
 /* Swaps the assets of a running sandbox, keeping its level. Agents and squads that are new to the file appear, and
  * those that left it go. On failure the old assets go on running. */
 PK_API pk_status pk_sandbox_reload(pk_sandbox *sandbox, pk_assets *assets, pk_error *error);
-/* Takes what pk_world_save gave, and pk_world_snapshot. */
+/* Takes what pk_world_save gave, and pk_world_snapshot. A load that fails leaves the world as it was. */
 PK_API pk_status pk_sandbox_load(pk_sandbox *sandbox, const void *save, size_t size, pk_error *error);
 PK_API pk_status pk_sandbox_restore(pk_sandbox *sandbox, const void *snapshot, size_t size, pk_error *error);
 
