@@ -103,9 +103,9 @@ static int find_paths(const Arguments *arguments) {
 }
 
 static const Option path_options[] = {
-    {"queries", OPTION_TEXT, "Q", "a file with `x z x z` or `x y z x y z` on each line; - is standard input",
+    {"queries", OPTION_TEXT, "Q", "A start and a goal on each line, as `x z` or `x y z`; - is standard input",
      .required = true},
-    {"json", OPTION_FLAG, NULL, "print one JSON object for each query"},
+    {"json", OPTION_FLAG, NULL, "Prints one JSON object for each query"},
 };
 
 const Command command_path = {.name = "path",

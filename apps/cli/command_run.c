@@ -216,7 +216,7 @@ static int run_with_threads(const Arguments *arguments) {
 
 const Command command_run = {.name = "run",
                              .operands = "FILE",
-                             .summary = "Runs a scenario in the sandbox and tells what happened",
+                             .summary = "Simulates a scenario and prints its story",
                              .options = options,
                              .option_count = PK_COUNT(options),
                              .min_files = 1,

@@ -19,7 +19,7 @@ static void print_overview(FILE *stream) {
         fprintf(stream, "  %-9s %-10s %s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
     fputs("\nFILE is a scenario in YAML, a pack, or stock:NAME.\n"
           "`picket help COMMAND` lists a command's options, and `picket --version` gives the version.\n"
-          "Exit status: 0; 1 for a failed expectation; 2 for bad input or usage.\n",
+          "Exits with 0 on success, 1 if an expectation was not met, 2 if input or arguments were wrong.\n",
           stream);
 }
 

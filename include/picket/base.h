@@ -153,7 +153,7 @@ enum {
     PK_FIELD_OPTIONAL = 2 /* an argument that may be left out or be absent; a number then reads as NaN */
 };
 
-/* One member of a struct. A table of these drives the hash, the save and the debugger's view of that struct. */
+/* One member of a struct. A table of these lets Picket hash, save and display that struct. */
 typedef struct pk_field {
     const char *name;
     pk_type type;

@@ -36,7 +36,7 @@ PKI_INLINE void pki_link_hold(Link *link, Time time) {
 /* The link's agent, or PKI_NONE. */
 uint32_t pki_link_agent(const pk_world *world, const Link *link);
 bool pki_link_hostile(const pk_world *world, uint32_t slot, const Link *link);
-/* The highest awareness, then the latest sensing, then the lowest id. */
+/* By awareness; of equals, the one sensed more recently wins, and after that the lower id. */
 PKI_INLINE bool pki_link_stronger(const Link *link, const Link *other) {
     if (link->level != other->level) return link->level > other->level;
     return link->sensed_at != other->sensed_at ? link->sensed_at > other->sensed_at : link->signal < other->signal;

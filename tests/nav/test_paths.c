@@ -26,7 +26,7 @@ static void no_path_squeezes_between_diagonal_walls(void **state) {
     NavPath path = nav_path(&nav, 0.5f, 0.5f, 1.5f, 1.5f);
     assert_int_equal(path.result, PK_ANSWER_PARTIAL);
     assert_near(path.length, sqrt(0.5), 1e-4);
-    /* The pinch itself belongs to the cell at larger x and z. */
+    /* The pinch itself counts as part of the lower right cell. */
     assert_int_equal(nav_path(&nav, 1, 1, 1.5f, 1.5f).result, PK_ANSWER_FOUND);
     assert_int_equal(nav_path(&nav, 1, 1, 0.5f, 0.5f).result, PK_ANSWER_PARTIAL);
     nav_free(&nav);

@@ -18,7 +18,7 @@ static const char clocks[] = "{picket: 1, step_rate: 0.625,"
                              "{name: timer, at: [1.5, 1.5], health: 1e9,"
                              " tree: [{log: timed}, {timeout: 11.2, do: wait_forever}]}]}";
 
-/* A root starts again on the step after it ends, but a cooldown runs meanwhile. */
+/* A finished tree restarts only at the next step, but a cooldown runs meanwhile. */
 static const struct {
     const char *text;
     uint64_t steps;

@@ -102,7 +102,7 @@ namespace Picket
         }
     }
 
-    /// <summary>A brain made of C# nodes, for one agent. Its root starts again on the step after it ends.</summary>
+    /// <summary>A brain made of C# nodes, for one agent. When its root ends, it restarts at the next step.</summary>
     public abstract class BehaviourTree<TAgent> : ITreeRoot where TAgent : class
     {
         BehaviourNode<TAgent> root;

@@ -101,8 +101,8 @@ namespace Picket
     }
 
     /// <summary>
-    /// On every tick, runs the first branch whose predicate holds, and gives its result. The old branch is aborted
-    /// before the new one starts. It fails if none holds.
+    /// On every tick, runs the first branch whose predicate holds, and gives its result. To change branch, it aborts
+    /// the running one first. It fails if none holds.
     /// </summary>
     public class SelectorNode<TAgent> : BehaviourNode<TAgent> where TAgent : class
     {

@@ -48,7 +48,7 @@ namespace Picket
     }
 
     /// <summary>
-    /// Succeeds at the first step at which its time has passed. It stands still while the brain is paused.
+    /// Succeeds once its time is up. It stands still while the brain is paused.
     /// </summary>
     public class WaitNode<TAgent> : ActionNode<TAgent> where TAgent : class
     {
