@@ -10,6 +10,7 @@ typedef struct DoorCutter {
     ARRAY(uint32_t) crossed;   /* the triangles on the door's floor that it touches */
     Vec2 from, to;
     double length;
+    uint64_t parts_tried; /* along the chains, since the tree was built */
 } DoorCutter;
 
 /* Metres to the right of the door's line. */
@@ -53,8 +54,18 @@ static void find_crossed(DoorCutter *cutter) {
         do {
             double share;
             if (door_crosses(cutter, &mesh->triangles.at[part], &share)) NAV_PUSH(mesh, cutter->crossed, part);
+            cutter->parts_tried += cutter->next_part.at[part] != 0;
         } while ((part = cutter->next_part.at[part]));
     }
+}
+
+/* Many doors on one open floor make long chains. Once following them has cost more than a new tree, it is built. */
+static void shorten_chains(DoorCutter *cutter) {
+    NavMesh *mesh = cutter->mesh;
+    if (cutter->parts_tried < 100000 + 16 * (uint64_t)mesh->triangles.count) return;
+    cutter->parts_tried = 0;
+    pki_nav_build_tree(mesh);
+    memset(cutter->next_part.at, 0, cutter->next_part.count * sizeof *cutter->next_part.at);
 }
 
 /* Fills `crossed`, and gives a door that has no height that of its floor. */
@@ -63,7 +74,8 @@ static void aim_cutter(DoorCutter *cutter, NavDoor *door) {
     cutter->to = v3_plan(door->to);
     cutter->length = way_length(way_between(cutter->from, cutter->to));
     cutter->crossed.count = 0;
-    if (cutter->length > cutter->mesh->tolerance) find_crossed(cutter);
+    shorten_chains(cutter);
+    if (cutter->length > cutter->mesh->tolerance && !cutter->mesh->failed) find_crossed(cutter);
     bool lowest = isnan(door->from.y + door->to.y);
     float nearest = INFINITY;
     for (uint32_t i = 0; i < cutter->crossed.count; i++) {

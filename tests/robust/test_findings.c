@@ -62,6 +62,45 @@ static void an_agent_in_a_wall_can_change_its_type(void **state) {
     pk_assets_destroy(before);
 }
 
+static void each_of_many_doors_on_open_floor_blocks_a_walk(void **state) {
+    (void)state;
+    enum {
+        SIDE = 30
+    };
+    static pk_door_def doors[SIDE * SIDE];
+    for (uint32_t i = 0; i < PK_COUNT(doors); i++) {
+        uint32_t row = i / SIDE;
+        pk_door_def_init(&doors[i], sizeof *doors);
+        doors[i].from = doors[i].to = (pk_vec3){(float)(i % SIDE * 2 + 1), 0, (float)(row * 2 + 1)};
+        doors[i].to.x++;
+    }
+    pk_level_def def;
+    pk_level_def_init(&def, sizeof def);
+    def.navmesh_vertices = (const pk_vec3[]){{0, 0, 0}, {70, 0, 0}, {70, 0, 70}, {0, 0, 70}};
+    def.navmesh_vertex_count = 4;
+    def.polygons = (const uint32_t[]){0, 1, 2, 0, 2, 3};
+    def.polygon_count = 2;
+    def.doors = doors;
+    def.door_count = PK_COUNT(doors);
+    pk_level *level;
+    assert_ok(pk_level_create(&def, &level, NULL));
+    pk_world_def world_def;
+    pk_world_def_init(&world_def, sizeof world_def);
+    world_def.level = level;
+    pk_world *world = test_world(&world_def, "types: {}");
+    for (uint32_t i = 0; i < PK_COUNT(doors); i++) {
+        pk_vec3 from = {doors[i].from.x + 0.5f, 0, doors[i].from.z - 0.9f}, to = {from.x, 0, from.z + 1.8f};
+        for (int open = 0; open < 2; open++) {
+            pk_walk walk;
+            assert_ok(pk_door_set_open(world, i, open));
+            assert_ok(pk_navmesh_walk_ray(world, &from, &to, &walk, sizeof walk));
+            assert_int_equal(walk.result, open ? PK_ANSWER_CLEAR : PK_ANSWER_BLOCKED);
+        }
+    }
+    pk_world_destroy(world);
+    pk_level_destroy(level);
+}
+
 static void a_misspelt_duty_is_refused(void **state) {
     (void)state;
     pk_world *world = test_world(NULL, "duties: {heal: {need: 1}}\ntrees: {t: {check: \"exists(ward_for('heal'))\"}}");
@@ -133,6 +172,7 @@ int main(void) {
         cmocka_unit_test(a_fast_body_stops_at_the_limit_of_coordinates),
         cmocka_unit_test(a_save_with_an_unknown_fit_is_refused),
         cmocka_unit_test(an_agent_in_a_wall_can_change_its_type),
+        cmocka_unit_test(each_of_many_doors_on_open_floor_blocks_a_walk),
         cmocka_unit_test(a_misspelt_duty_is_refused),
         cmocka_unit_test(merging_leaves_a_shared_section_alone),
         cmocka_unit_test(a_large_squad_asks_the_nearest_able_helper),
