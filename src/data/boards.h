@@ -22,10 +22,10 @@ typedef struct VariableKeys {
     const char *description;
 } VariableKeys;
 
-#define VARIABLE_KEYS(about_initial) \
-    PK_KEY(VariableKeys, type, WORD, NULL, "What it holds.", .words = VALUE_TYPE_WORDS, .flags = PK_KEY_REQUIRED), \
-    PK_KEY(VariableKeys, initial, EXPRESSION, NULL, about_initial), \
-    PK_KEY(VariableKeys, description, TEXT, NULL, "For the studio.")
+#define VARIABLE_KEYS(about_initial)                                                                                   \
+    PK_KEY(VariableKeys, type, WORD, NULL, "What it holds.", .words = VALUE_TYPE_WORDS, .flags = PK_KEY_REQUIRED),     \
+        PK_KEY(VariableKeys, initial, EXPRESSION, NULL, about_initial),                                                \
+        PK_KEY(VariableKeys, description, TEXT, NULL, "For the studio.")
 
 /* Reports a problem and returns false if the name at `key` is `taken`, or cannot stand in an expression. */
 bool pki_check_variable_name(pk_assets *assets, pk_item key, bool taken);

@@ -17,7 +17,7 @@
 #define GUARD_AND(thief)                                                                                               \
     SENSORS                                                                                                            \
     "agents:\n  - {name: guard, at: [3.5, 2.5], facing: 90, sensors: [eyes, ears]}\n  - {name: thief, at: " thief "}"  \
-                                                                                                                  "\n"
+    "\n"
 
 static Explanation told;
 

@@ -234,9 +234,10 @@ static void takes_a_connection_one_way_and_tells_the_host(void **state) {
 static void takes_several_connections_in_a_row(void **state) {
     (void)state;
     static const Block walls[] = {{3, 0, 1, 4}, {7, 0, 1, 4}, {11, 0, 1, 4}, {0}};
-    pk_world *world = stage_world(NULL, stage_room(15, 4, walls,
-                                                   "  connections: [{from: [2, 2], to: [5, 2]}, {from: [5, 2], to: [9, 2]},"
-                                                   " {from: [10, 2], to: [13, 2]}]\n"));
+    pk_world *world =
+        stage_world(NULL, stage_room(15, 4, walls,
+                                     "  connections: [{from: [2, 2], to: [5, 2]}, {from: [5, 2], to: [9, 2]},"
+                                     " {from: [10, 2], to: [13, 2]}]\n"));
     pk_agent_id agent = stage_spawn(world, NULL, 2, 2);
     Watch watch = {0};
     stage_order(world, agent, 13, 2);

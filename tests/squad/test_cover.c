@@ -86,7 +86,7 @@ static void it_moves_when_the_threat_does_and_fails_with_nowhere_to_hide(void **
 static void it_hides_from_the_believed_threat_and_stands_to_fire(void **state) {
     (void)state;
     field_open("include: [stock:squad]\n" YARD "trees: {fight: {parallel: [take_cover, {selector: [{when: exists(aim) "
-                                               "and not self.crouched, do: shoot}, {do: wait_forever}]}]}}\n"
+               "and not self.crouched, do: shoot}, {do: wait_forever}]}]}}\n"
                "agents: [{name: a, sensors: [unit_eyes], tree: fight, at: [5.5, 6.5]}, {name: foe, health: 900, at: "
                "[5.5, 0.5]}]");
     uint32_t down = 0;
