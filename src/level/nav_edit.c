@@ -48,8 +48,10 @@ static EdgeSlot *edge_slot(const EdgeTable *table, Vec3 from, Vec3 to) {
     const Vec3 ends[2] = {from, to};
     uint32_t bits[6];
     memcpy(bits, ends, sizeof bits);
+    /* The same both ways, so that an edge and its twin are sought in one cache line. */
     uint64_t hash = 0;
-    for (int i = 0; i < 3; i++) hash = pki_hash_word(hash, (uint64_t)bits[i] << 32 | bits[i + 3]);
+    for (int i = 0; i < 6; i += 3)
+        hash += pki_mix(pki_hash_word((uint64_t)bits[i] << 32 | bits[i + 2], pki_mix(bits[i + 1])));
     hash = pki_mix(hash);
     for (uint32_t index = (uint32_t)hash, check = (uint32_t)(hash >> 58);; index++) {
         EdgeSlot *slot = &table->slots[index & table->mask];
