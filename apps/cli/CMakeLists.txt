@@ -12,7 +12,7 @@ list(TRANSFORM commands REPLACE "command_(.*)\\.c" "COMMAND(\\1)")
 list(JOIN commands "\n" commands)
 file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}\n")
 
-add_executable(picket_cli EXCLUDE_FROM_ALL ${sources})
+add_executable(picket_cli ${sources})
 picket_configure(picket_cli)
 target_include_directories(picket_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(picket_cli PRIVATE picket_common PkgConfig::CAIRO PkgConfig::JANSSON)
