@@ -16,8 +16,7 @@ static void level_answer_path(Lane *lane, const Nav *nav, const Query *query, An
     pki_nav_find_path(nav, pki_nav_nearest(nav, query->from), goal, &path);
     lane->lost_memory |= pki_nav_scratch_failed(nav->scratch);
     *answer = (Answer){.result = path.result, .value = path.length, .point_count = path.count, .points = path.points};
-    if (path.result == PK_ANSWER_FOUND && nav->mesh &&
-        v3_plan_distance(goal.at, query->to) > level->agent_radius + 0.01f)
+    if (path.result == PK_ANSWER_FOUND && nav->mesh && !pki_nav_stands_for(goal.at, query->to, level->agent_radius))
         answer->result = PK_ANSWER_PARTIAL;
 }
 

@@ -1,4 +1,5 @@
 /* The navmesh through the public API, and searches that last several steps. */
+#include "scene/queries.h"
 #include "support/worlds.h"
 
 static const char rooms[] = "level:\n"
@@ -185,6 +186,21 @@ static void a_long_search_is_spread_over_steps(void **state) {
     pk_level_destroy(level);
 }
 
+static void a_query_and_a_path_agree_on_a_goal_off_the_mesh(void **state) {
+    (void)state;
+    Rooms opened = open_rooms(NULL);
+    for (int inside = 0; inside < 2; inside++) {
+        Query query = {.kind = PK_QUERY_PATH, .from = {1, 0, 1}, .to = {inside ? 4.2f : 4.05f, 0, 0.5f}};
+        Answer answer;
+        pk_path path;
+        assert_true(pki_ask(pki_main_lane(opened.world), &query, &answer));
+        assert_ok(pk_path_find(opened.world, &query.from, &query.to, &path, sizeof path, NULL, 0, 0));
+        assert_int_equal(answer.result, inside ? PK_ANSWER_PARTIAL : PK_ANSWER_FOUND);
+        assert_int_equal(path.result, answer.result);
+    }
+    close_rooms(opened);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_follow_doors_and_name_connections),
@@ -192,6 +208,7 @@ int main(void) {
         cmocka_unit_test(positions_are_the_hosts_and_lengths_are_metres),
         cmocka_unit_test(random_points_are_even_and_reachable),
         cmocka_unit_test(an_open_plane_and_bad_arguments),
+        cmocka_unit_test(a_query_and_a_path_agree_on_a_goal_off_the_mesh),
         cmocka_unit_test(a_long_search_is_spread_over_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
