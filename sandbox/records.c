@@ -150,13 +150,13 @@ static bool describe_living(const pk_sandbox *sandbox, const Body *body, pk_agen
 
 pk_status pk_sandbox_get_bodies(const pk_sandbox *sandbox, pk_body *out, uint32_t capacity, uint32_t stride,
                                 uint32_t *count) {
-    if (!sandbox || !count || (capacity && (!out || !stride))) return PK_ERROR_ARGUMENT;
+    if (!sandbox || (capacity && (!out || !stride))) return PK_ERROR_ARGUMENT;
     const pk_world *world = sandbox->world;
-    *count = 0;
+    uint32_t living = 0;
     for (uint32_t i = 0; i < sandbox->body_count; i++) {
         const Body *body = &sandbox->bodies[i];
         pk_agent_info info;
-        if (!describe_living(sandbox, body, &info) || (*count)++ >= capacity) continue;
+        if (!describe_living(sandbox, body, &info) || living++ >= capacity) continue;
         pk_body record = {.agent = info.id,
                           .healing = {body->healing},
                           .health = pks_property(world, info.id, "health"),
@@ -167,16 +167,17 @@ pk_status pk_sandbox_get_bodies(const pk_sandbox *sandbox, pk_body *out, uint32_
                           .shield = (float)pks_property(world, info.id, "shield"),
                           .name = pk_name_get_text(world, body->name),
                           .team = info.team};
-        pks_record_out(out, stride, *count - 1, &record, sizeof record);
+        pks_record_out(out, stride, living - 1, &record, sizeof record);
     }
+    if (count) *count = living;
     return PK_OK;
 }
 
 pk_status pk_sandbox_get_bullets(const pk_sandbox *sandbox, pk_bullet *out, uint32_t capacity, uint32_t stride,
                                  uint32_t *count) {
-    if (!sandbox || !count || (capacity && (!out || !stride))) return PK_ERROR_ARGUMENT;
-    *count = sandbox->bullet_count;
-    for (uint32_t i = 0; i < *count && i < capacity; i++) {
+    if (!sandbox || (capacity && (!out || !stride))) return PK_ERROR_ARGUMENT;
+    if (count) *count = sandbox->bullet_count;
+    for (uint32_t i = 0; i < sandbox->bullet_count && i < capacity; i++) {
         const Bullet *bullet = &sandbox->bullets[i];
         pk_bullet record = {
             {bullet->shooter}, bullet->position, bullet->velocity, pk_name_get_text(sandbox->world, bullet->team)};
