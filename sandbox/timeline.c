@@ -45,7 +45,7 @@ static const pk_key sound_keys[] = {
 static const pk_schema sound_schema = PK_SCHEMA("sound", sound_keys);
 
 static const pk_key cue_keys[] = {
-    PK_KEY(Cue, t, DOUBLE, NULL, "It runs at the start of the first step at or after this time.", .max = PK_MAX_SECONDS,
+    PK_KEY(Cue, t, DOUBLE, NULL, "When it runs: as the first step from then on begins.", .max = PK_MAX_SECONDS,
            .flags = PK_KEY_REQUIRED),
     PK_KEY(Cue, agent, TEXT, NULL, "The agent that it is about. If that agent is gone, nothing happens."),
     PK_KEY(Cue, squad, TEXT, NULL, "The squad that it is about."),

@@ -220,6 +220,8 @@ static const BuiltInInput sense_inputs[] = {
     {"arrived_from", PK_TYPE_LINK, PK_TYPE_POSITION, link_member_arrived_from,
      "The last corner or doorway on a sound's way, or where a reporter stood; else its position."},
     {"agent", PK_TYPE_LINK, PK_TYPE_AGENT, link_member_agent, "Whose signal it is; absent if nobody's."},
+    /* Without this one, `threat.awareness` would read the mind of the link's agent. */
+    {"awareness", PK_TYPE_LINK, PK_TYPE_NUMBER, link_member_level, "The same as its `level`."},
     {"level", PK_TYPE_LINK, PK_TYPE_NUMBER, link_member_level, "Its awareness: low, medium or high."},
     {"age", PK_TYPE_LINK, PK_TYPE_NUMBER, link_member_age, "Seconds since its signal was last sensed."},
     {"sensed_at", PK_TYPE_LINK, PK_TYPE_NUMBER, link_member_sensed_at, "The time at which that was."},

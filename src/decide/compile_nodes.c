@@ -123,7 +123,7 @@ static void read_children(TreeBuilder *builder, const NodeText *text) {
 
 static const pk_key parallel_node_keys[] = {
     {"parallel", PK_KEY_LIST, .description = "Runs all its children at once."},
-    {"until", PK_KEY_WORD, 0, "all", "`all` ends when all succeed or one fails; `any` ends with the first to end.",
+    {"until", PK_KEY_WORD, 0, "all", "`all` waits for every child unless one fails; `any` waits for just one.",
      .words = "all|any"},
 };
 

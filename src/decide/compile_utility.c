@@ -33,7 +33,7 @@ typedef struct UtilityKeys {
 } UtilityKeys;
 
 static const pk_key utility_keys[] = {
-    PK_KEY(UtilityKeys, margin, FLOAT, "0.05", "A rival must beat the running action by more than this.", .max = 1e6),
+    PK_KEY(UtilityKeys, margin, FLOAT, "0.05", "The lead that another action must exceed to take over.", .max = 1e6),
     PK_KEY(UtilityKeys, back_off, DOUBLE, "1", "Seconds before a failed action is tried again on the same target.",
            .max = PK_MAX_SECONDS),
     PK_KEY(UtilityKeys, interval, DOUBLE, "0", "Seconds between scorings while an action runs; 0 is every tick.",
@@ -53,7 +53,8 @@ static const Declaration *read_targets(TreeBuilder *builder, pk_item action, con
         pki_nearest_offer_declared(&nearest, world, DECLARATION_TARGETS);
         pki_report_unknown(builder->assets, pk_item_get(builder->assets, action, "for_each"), "list of targets",
                            &nearest);
-    } else if (range && !(targets && pki_targets_are_allies(targets))) {
+    } else if (range &&
+               !(targets && targets->flags & DECLARED_BUILT_IN && pki_targets_type(targets) == PK_TYPE_AGENT)) {
         pk_assets_report(builder->assets, range, "'range' applies only with for_each: allies or squad_mates");
     }
     builder->tree.serial |= targets && !(targets->flags & PK_THREAD_SAFE);

@@ -1,13 +1,13 @@
-/* The lists that `for_each` can name: team mates, other modules' and the host's. */
+/* The lists that `for_each` can name: allies, other modules' and the host's. */
 #include "decide/tree.h"
 
 #define ALLY_CELL_SIZE 16.0f
 
-static void offer_mates(Context *context, float range, TargetScan *scan, bool of_squad) {
+static void list_allies(Context *context, float range, TargetScan *scan) {
     const pk_world *world = context->public.world;
     const Grid *grid = &world->decide->allies;
     const Agent *self = &world->agents.at[context->slot];
-    if (of_squad ? !self->squad.bits : !self->team) return;
+    if (!self->team) return;
     Vec2 centre = v3_plan(self->position), reach = {range, range};
     GridWindow window = pki_grid_window(grid, v2_sub(centre, reach), v2_add(centre, reach));
     for (uint32_t row = window.first_row; row < window.end_row; row++) {
@@ -15,7 +15,7 @@ static void offer_mates(Context *context, float range, TargetScan *scan, bool of
         pki_grid_row(grid, window, row, &begin, &end);
         for (uint32_t i = begin; i < end; i++) {
             const Agent *other = &world->agents.at[grid->item.at[i]];
-            if (other == self || (of_squad ? other->squad.bits != self->squad.bits : other->team != self->team) ||
+            if (other == self || pki_team_relation(world, self->team, other->team) != PK_RELATION_FRIENDLY ||
                 !pki_agent_alive(other) || v3_distance(other->position, self->position) > range)
                 continue;
             pk_agent_id id = pki_agent_id(world, grid->item.at[i]);
@@ -24,17 +24,8 @@ static void offer_mates(Context *context, float range, TargetScan *scan, bool of
     }
 }
 
-static void list_allies(Context *context, float range, TargetScan *scan) {
-    offer_mates(context, range, scan, false);
-}
-
-static void list_squad_mates(Context *context, float range, TargetScan *scan) {
-    offer_mates(context, range, scan, true);
-}
-
 bool pki_targets_are_allies(const Declaration *targets) {
-    TargetsFn list = targets->flags & DECLARED_BUILT_IN ? (TargetsFn)targets->callbacks[0] : NULL;
-    return list == list_allies || list == list_squad_mates;
+    return targets->flags & DECLARED_BUILT_IN && (TargetsFn)targets->callbacks[0] == list_allies;
 }
 
 void pki_targets_prepare(pk_world *world) {
@@ -82,9 +73,8 @@ bool pki_declare_targets(pk_world *world, const char *name, pk_type type, Target
 }
 
 bool pki_targets_create(pk_world *world) {
-    return pki_declare_targets(world, "allies", PK_TYPE_AGENT, list_allies, "The team mates within `range`.") &&
-           pki_declare_targets(world, "squad_mates", PK_TYPE_AGENT, list_squad_mates,
-                               "The others of its squad within `range`.");
+    return pki_declare_targets(world, "allies", PK_TYPE_AGENT, list_allies,
+                               "The others of its team, and of friendly ones, within `range`.");
 }
 
 void pk_targets_def_init(pk_targets_def *def, uint32_t size) {

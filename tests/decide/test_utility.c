@@ -223,6 +223,16 @@ static void equal_inputs_read_alike_but_random_ones_do_not(void **state) {
     }
 }
 
+static void allies_include_friendly_teams(void **state) {
+    Stage *stage = *state;
+    play_set(stage, ACTION(help, "for_each: allies"), "");
+    assert_ok(pk_agent_set_team(stage->world, stage->agent, "blue"));
+    pk_agent_id stranger = test_spawn(stage->world, NULL, "green", 2, 0, 0);
+    assert_int_equal(next_choice(stage).bits, 0);
+    assert_ok(pk_team_set_relation(stage->world, "blue", "green", PK_RELATION_FRIENDLY));
+    assert_int_equal(next_choice(stage).bits, stranger.bits);
+}
+
 static void squad_mates_leave_out_the_rest_of_the_team(void **state) {
     Stage *stage = *state;
     play_set(stage, ACTION(help, "for_each: squad_mates, considerations: [input: '1 - distance(self, target) / 20']"),
@@ -310,6 +320,7 @@ int main(void) {
         STAGE_TEST(curves_shape_scores_and_can_be_read_back),
         STAGE_TEST(an_action_runs_several_methods_and_sets_nest_in_trees),
         STAGE_TEST(equal_inputs_read_alike_but_random_ones_do_not),
+        STAGE_TEST(allies_include_friendly_teams),
         STAGE_TEST(squad_mates_leave_out_the_rest_of_the_team),
         STAGE_TEST(an_action_of_the_host_is_told_its_target),
         cmocka_unit_test(a_curve_is_sampled_without_a_world),

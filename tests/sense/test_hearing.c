@@ -273,6 +273,7 @@ static void a_call_for_help_and_the_hosts_word_need_no_sensor(void **state) {
     rig_step(rig);
     assert_true(
         rig_value(rig, mate, enemy, "told.agent == target and told.position.x == 7 and told.tag == 'help'").number);
+    assert_true(rig_value(rig, mate, enemy, "told.awareness == high and target.awareness == none").number);
     assert_ok(pk_agent_remove(rig->world, enemy));
     assert_int_equal(rig_link_count(rig, caller), 0);
     rig_close(rig);

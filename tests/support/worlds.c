@@ -11,7 +11,8 @@ void test_world_ok(const pk_world *world, pk_status status, const char *file, in
 
 static const char *problem_lines(const pk_assets *assets) {
     static char lines[32768];
-    size_t used = lines[0] = 0;
+    size_t used = 0;
+    lines[0] = 0;
     pk_problem problem;
     for (uint32_t i = 0; used < sizeof lines && pk_assets_get_problem(assets, i, &problem, sizeof problem) == PK_OK;
          i++)
