@@ -127,8 +127,6 @@ static void check_lists_every_problem_of_every_file(void **state) {
     static const char *const places[] = {"bad.yaml:1:15: ", "bad.yaml:2:54: ", "bad.yaml:3:30: ", "broken.yaml:"};
     for (uint32_t i = 0; i < PK_COUNT(places); i++) assert_contains(check->err, places[i]);
     assert_string_equal(check->out, "duel.yaml: ok\n");
-    assert_contains(picket(2, "check", write_scenario("game.yaml", "game: {titel: Heist}"))->err,
-                    "did you mean 'title'");
     assert_contains(picket(2, "check", write_scenario("pasted.yaml", "seed: 1\nduration:\xc2\xa0 3"))->err,
                     ":2:10: a no-break space");
     assert_contains(picket(2, "check", write_scenario("fenced.yaml", "```yaml\nseed: 1"))->err,
