@@ -15,7 +15,7 @@ import {
 type Splice = [from: number, to: number, insert: string];
 
 function apply({ text }: Parsed, splices: Splice[]): string {
-  for (const [from, to, insert] of splices.toSorted((a, b) => b[0] - a[0] || b[1] - a[1]))
+  for (const [from, to, insert] of [...splices].sort((a, b) => b[0] - a[0] || b[1] - a[1]))
     text = text.slice(0, from) + insert + text.slice(to);
   return text;
 }
