@@ -20,21 +20,19 @@ static uint32_t mood_of(uint32_t agent, uint32_t step) {
 }
 
 typedef struct Machine {
-    const int32_t *action; /* in `routines`; null between two runs */
-    uint32_t branch;
+    uint32_t state; /* one more than the branch; zero between two runs */
+    uint32_t action;
     int32_t remaining;
 } Machine;
 
-static uint32_t tick_machine(Machine *machine, uint32_t mood) {
-    uint32_t branch = mood < BRANCHES ? mood : BRANCHES - 1, finished = 0;
-    if (!machine->action || machine->branch != branch)
-        *machine = (Machine){routines[branch], branch, *routines[branch]};
-    while (machine->action && --machine->remaining == 0) {
-        finished++;
-        machine->remaining = *++machine->action;
-        if (!machine->remaining) machine->action = NULL;
+static void tick_machine(Machine *machine, uint32_t mood, uint32_t *finished) {
+    uint32_t branch = mood < BRANCHES ? mood : BRANCHES - 1;
+    if (machine->state != branch + 1) *machine = (Machine){branch + 1, 0, *routines[branch]};
+    while (--machine->remaining == 0) {
+        ++*finished;
+        machine->remaining = routines[branch][++machine->action];
+        if (!machine->remaining) machine->state = 0;
     }
-    return finished;
 }
 
 static uint32_t run_machines(double *seconds) {
@@ -42,7 +40,7 @@ static uint32_t run_machines(double *seconds) {
     uint32_t finished = 0;
     double start = bench_cpu_seconds();
     for (uint32_t step = 0; step < STEPS; step++)
-        for (uint32_t i = 0; i < AGENTS; i++) finished += tick_machine(&machines[i], mood_of(i, step));
+        for (uint32_t i = 0; i < AGENTS; i++) tick_machine(&machines[i], mood_of(i, step), &finished);
     *seconds = bench_cpu_seconds() - start;
     free(machines);
     return finished;
