@@ -85,13 +85,23 @@ test("a game's own schema knows its manifest, and nothing else", () => {
   for (const file of wrong) assert.ok(!strict(file) && validate(file));
 });
 
-test("the reference's limits are the headers', and its links lead somewhere", () => {
+test("the manual's limits are the headers'", () => {
+  const folders = ['include/picket', 'text/include/picket', 'bake/include/picket'];
+  const headers = folders.flatMap(filesIn).map(read).join('');
+  const rows = [...read('docs/limits.md').matchAll(/^\|.*\|(.*)\|(.*`PK_.*)\|$/gm)];
+  assert.ok(rows.length > 20);
+  const units: Record<string, number> = { KiB: 2 ** 10, MiB: 2 ** 20 };
+  for (const [row, limits = '', constants = ''] of rows) {
+    const stated = [...limits.matchAll(/(\d[\d,]*) ?(\w*)/g)].map(
+      ([, digits = '', unit = '']) => Number(digits.replaceAll(',', '')) * (units[unit] ?? 1),
+    );
+    for (const [name] of constants.matchAll(/PK_\w+/g))
+      assert.ok(stated.includes(Number(new RegExp(`#define ${name} (\\d+)`).exec(headers)?.[1])), `${name}: ${row}`);
+  }
+});
+
+test("the reference's links lead somewhere", () => {
   const page = read('docs/file-reference.md');
-  const headers = [...filesIn('include/picket'), ...filesIn('text/include/picket')].map(read).join('');
-  const limits = [...page.matchAll(/\| ([\d,]+) \| `(PK_\w+)` \|/g)];
-  assert.ok(limits.length > 20);
-  for (const [, value = '', name] of limits)
-    assert.ok(new RegExp(`#define ${name} ${value.replaceAll(',', '')}\\b`).test(headers), name);
   const anchors = [...page.matchAll(/^#+ (.*)/gm)].map(([, heading = '']) =>
     heading.toLowerCase().replaceAll(' ', '-'),
   );
