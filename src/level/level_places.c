@@ -9,6 +9,10 @@
 /* How far a baked navmesh may stop short of a wall, beyond the agent's radius. */
 #define PLACE_SLACK 0.6f
 
+enum {
+    PLACE_SAMPLES = 12
+};
+
 double pki_level_cast(const pk_level *level, const Ray *ray) {
     if (level->cells_block_sight) return pki_cells_cast(&level->cells, ray);
     double fraction = 1;
@@ -77,21 +81,15 @@ static bool place_meets_back(const pk_level *level, Vec3 from, Vec3 way, Vec3 *h
     return v3_dot(v3_cross(v3_sub(corners[1], corners[0]), v3_sub(corners[2], corners[0])), way) > 0;
 }
 
-/* A bake leaves an island of floor inside a large block. It is told from a room by faces that all look outwards, and
- * by the floor that goes on outside. */
-static bool place_is_in_block(const pk_level *level, const Nav *nav, Vec3 position) {
+/* Whether the faces round a point of `region` all look outwards, and another floor goes on outside them. */
+static bool place_is_boxed(const pk_level *level, const Nav *nav, Vec3 position, uint32_t region) {
     float across = v3_distance(level->low, level->high) + 1;
-    Vec3 waist = v3_raise(position, PLACE_WAIST), hit;
-    NavPoint inside, outside;
-    if (!pki_nav_locate(nav, position, &inside) || !place_meets_back(level, waist, (Vec3){0, across, 0}, &hit))
-        return false;
-    uint32_t region = nav->mesh->extras.at[inside.polygon].region;
-    if (nav->mesh->regions.at[region].first_exit != PKI_NONE) return false;
     bool stands_on_floor = false;
     for (int turn = 0; turn < 16; turn++) {
-        Vec3 way = v2_at_height(pki_direction(22.5f * (float)turn + 1), 0);
-        if (!place_meets_back(level, waist, v3_scale(way, across), &hit)) return false;
+        Vec3 way = v2_at_height(pki_direction(22.5f * (float)turn + 1), 0), hit;
+        if (!place_meets_back(level, v3_raise(position, PLACE_WAIST), v3_scale(way, across), &hit)) return false;
         Vec3 beyond = v3_add(v3_raise(hit, -PLACE_WAIST), v3_scale(way, level->agent_radius + PLACE_SLACK));
+        NavPoint outside;
         if (!pki_nav_locate(nav, beyond, &outside) || fabsf(outside.at.y - beyond.y) > PLACE_WAIST) continue;
         if (nav->mesh->extras.at[outside.polygon].region == region) return false;
         stands_on_floor = true;
@@ -99,14 +97,40 @@ static bool place_is_in_block(const pk_level *level, const Nav *nav, Vec3 positi
     return stands_on_floor;
 }
 
+/* One of PLACE_SAMPLES points spread over a region. They lean to each corner in turn, as it may be one triangle. */
+static Vec3 place_sample(const NavMesh *mesh, const NavRegion *region, uint32_t sample) {
+    uint32_t index = mesh->by_region.at[region->first + (uint32_t)((uint64_t)sample * region->count / PLACE_SAMPLES)];
+    const Vec2 *at = mesh->triangles.at[index].at;
+    Vec2 opposite = v2_scale(v2_add(at[(sample + 1) % 3], at[(sample + 2) % 3]), 0.5f);
+    return pki_nav_settle(mesh, index, v2_add(opposite, v2_scale(v2_sub(at[sample % 3], opposite), 0.75f))).at;
+}
+
+/* A bake leaves an island of floor inside a large block. The island is judged as a whole, so that the bake, which asks
+ * about one point of it, keeps no floor on which a body is then refused. */
+static bool place_is_in_block(const pk_level *level, const Nav *nav, uint32_t polygon) {
+    uint32_t number = nav->mesh->extras.at[polygon].region;
+    const NavRegion *region = &nav->mesh->regions.at[number];
+    if (region->first_exit != PKI_NONE) return false;
+    Vec3 samples[PLACE_SAMPLES], up = {0, v3_distance(level->low, level->high) + 1, 0}, hit;
+    for (uint32_t i = 0; i < PLACE_SAMPLES; i++) {
+        samples[i] = place_sample(nav->mesh, region, i);
+        if (!place_meets_back(level, v3_raise(samples[i], PLACE_WAIST), up, &hit)) return false;
+    }
+    /* On a slope, the ground itself hides the block's sides from the lower points. */
+    for (uint32_t i = 0; i < PLACE_SAMPLES; i++)
+        if (place_is_boxed(level, nav, samples[i], number)) return true;
+    return false;
+}
+
 static const char *place_refused_by_mesh(const pk_level *level, Vec3 position) {
     Nav nav = {.mesh = level->navmesh};
-    Vec3 nearest = pki_nav_nearest(&nav, position).at, waist = v3_raise(position, PLACE_WAIST);
+    NavPoint floor = pki_nav_nearest(&nav, position);
+    Vec3 nearest = floor.at, waist = v3_raise(position, PLACE_WAIST);
     float aside = v3_plan_distance(nearest, position);
     if (!level->triangle_count)
         return aside <= level->agent_radius + 0.01f ? NULL : "off the navmesh, whose borders are walls";
     bool sees_floor = pki_level_cast(level, &(Ray){waist, v3_raise(nearest, PLACE_WAIST)}) > 1;
-    if (sees_floor && place_is_in_block(level, &nav, nearest)) return "inside a wall";
+    if (sees_floor && place_is_in_block(level, &nav, floor.polygon)) return "inside a wall";
     if (!sees_floor && place_is_shut_in(level, &nav, position)) return "inside a wall";
     if (aside == 0 || (sees_floor && aside <= level->agent_radius + PLACE_SLACK)) return NULL;
     return isnan(place_first_surface(level, waist, pki_min(level->low.y, waist.y) - 1)) ? "off the level" : NULL;

@@ -88,6 +88,23 @@ static void everyone_arrives_on_a_ready_navmesh(void **state) {
     walk_crowd(import_level(test_data_path("levels/dive.glb"), keys, NULL), 1);
 }
 
+/* These levels have blocks that are tilted or sunk in slopes, with floor inside them. */
+static void a_body_may_stand_anywhere_on_the_navmesh(void **state) {
+    (void)state;
+    static const char *const files[] = {"levels/nav_test.obj", "levels/undulating.obj"};
+    for (uint32_t i = 0; i < PK_COUNT(files); i++) {
+        TestStage stage = test_stage_on(import_level(test_data_path(files[i]), "", NULL), NULL);
+        uint64_t seed = 1;
+        for (int tries = 0; tries < 10000; tries++) {
+            pk_vec3 point;
+            pk_error error;
+            assert_ok(pk_navmesh_random_point(stage.world, NULL, &seed, &point));
+            if (pk_level_check_position(stage.level, &point, &error) != PK_OK) fail_msg("%s", error.message);
+        }
+        test_stage_close(&stage);
+    }
+}
+
 #define WALK(file)                                                                                                     \
     { file, everyone_arrives, NULL, NULL, file }
 
@@ -102,6 +119,7 @@ int main(void) {
         WALK("tiled/manaworld/maps/009-1.tmx"),
         WALK("tiled/manaworld/maps/009-1.2008-gzip.tmx"),
         cmocka_unit_test(everyone_arrives_on_a_ready_navmesh),
+        cmocka_unit_test(a_body_may_stand_anywhere_on_the_navmesh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
