@@ -75,18 +75,35 @@ struct RecastTile {
         return floors->cells[x + floors->borderSize + (z + floors->borderSize) * floors->width];
     }
 
-    // Recast leaves no region on a triangle that it made from those of several.
-    void find_region(int triangle) {
-        int centre[3] = {};
-        for (int k = 0; k < 9; k++) centre[k % 3] += mesh->verts[3 * mesh->polys[6 * triangle + k / 3] + k % 3];
-        const rcCompactCell &cell = column(centre[0] / 3, centre[2] / 3);
+    // The region of the floor nearest a point, or 0 if none is within an agent's height.
+    unsigned short region_at(const int point[3]) const {
+        const rcCompactCell &cell = column(point[0], point[2]);
+        unsigned short region = 0;
         int nearest = floors->walkableHeight;
         for (unsigned i = cell.index; i < unsigned(cell.index + cell.count); i++) {
-            const int distance = std::abs(floors->spans[i].y - centre[1] / 3);
-            if (!floors->spans[i].reg || distance >= nearest) continue;
+            const rcCompactSpan &span = floors->spans[i];
+            const int distance = std::abs(span.y - point[1]);
+            if (!span.reg || span.reg & RC_BORDER_REG || distance >= nearest) continue;
             nearest = distance;
-            mesh->regs[triangle] = floors->spans[i].reg;
+            region = span.reg;
         }
+        return region;
+    }
+
+    // Recast leaves no region on a triangle that it made from those of several. Only its corners are sure to lie on the
+    // floor: the middle may span a valley, so the search moves from there towards them.
+    unsigned short find_region(int triangle) const {
+        for (int weight = 1; weight <= TILE_SIDE; weight *= 2) {
+            for (int favoured = 0; favoured < 3; favoured++) {
+                int point[3] = {};
+                for (int k = 0; k < 9; k++)
+                    point[k % 3] +=
+                        mesh->verts[3 * mesh->polys[6 * triangle + k / 3] + k % 3] * (k / 3 == favoured ? weight : 1);
+                for (int &sum : point) sum /= weight + 2;
+                if (const unsigned short region = region_at(point)) return region;
+            }
+        }
+        return 0;
     }
 };
 
@@ -98,7 +115,7 @@ RecastTile *pki_recast_build(const RecastInput *input, RecastOutline *outline) {
     const rcPolyMesh &mesh = *tile->mesh;
     if (mesh.npolys >= 0x8000) return nullptr; // that bit marks a neighbour in another tile
     for (int i = 0; i < mesh.npolys; i++) {
-        if (mesh.regs[i] == RC_MULTIPLE_REGS) tile->find_region(i);
+        if (mesh.regs[i] == RC_MULTIPLE_REGS) mesh.regs[i] = tile->find_region(i);
     }
     *outline = {mesh.verts, mesh.polys, mesh.regs, uint32_t(mesh.nverts), uint32_t(mesh.npolys)};
     return tile.release();
