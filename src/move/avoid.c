@@ -10,7 +10,7 @@
 #define AVOID_PARTING_TIME 0.15f
 #define AVOID_WALL_HORIZON 0.12f
 #define AVOID_PUSH_HORIZON 0.4f
-/* A push weakens by this much rank with each body that passes it on, so it cannot go round for ever. */
+/* A push weakens by this much rank with each body that passes it on, so that nobody pushes its pusher back. */
 #define AVOID_RANK_LOSS 0.2f
 
 enum {
@@ -207,7 +207,10 @@ static void avoid_make_way(Stride *stride, HalfPlanes *planes, Vec2 *preferred) 
     if (!pusher) return;
     mover->flags |= MOVER_PUSHED;
     mover->rank = pusher->body->rank - AVOID_RANK_LOSS;
-    Vec2 across = v2_right(pusher->body->intent);
+    Vec2 push = pusher->body->intent;
+    bool straight_on = v2_dot(mover->intent, push) > 0.9f * v2_length(mover->intent) * v2_length(push);
+    mover->push_wear = pusher->body->push_wear + (straight_on ? 1u : AVOID_WEAR_OF_A_BEND);
+    Vec2 across = v2_right(push);
     *preferred = v2_add(*preferred, v2_scale(across, v2_dot(across, pusher->offset) > 0 ? -0.3f : 0.3f));
 }
 

@@ -3,7 +3,7 @@
  * 2. Moving ones are avoided by reciprocal velocity obstacles (ORCA).
  * 3. One who is held up insists on its right of way, and those of lower rank make way and pass the push on. Whoever
  *    has less far to go ranks higher, so giving way only confirms the order, and a jam clears from one end. One whose
- *    right of way gets it nowhere, because it has pushed another into a corner, drops to the lowest rank.
+ *    right of way gets it nowhere drops to the lowest rank, and one who is pushed into a corner steps out (cornered.h).
  * 4. Whatever those want, no body closes more than its share of the gap to another in a step, so none can overlap by
  *    more than a set fraction.
  * The last is applied in every step. The others are applied when the agent looks around, 15 times a second. */
@@ -17,6 +17,10 @@
 #define AVOID_HORIZON 0.75f
 /* Seconds of being held up, after which an agent insists. */
 #define AVOID_PATIENCE 0.25f
+/* A push wears out as it is passed on, or it would go round and round in a throng long after its owner had given up.
+ * It lasts down a long file, but through few bends. */
+#define AVOID_MOST_WEAR 32u
+#define AVOID_WEAR_OF_A_BEND 4u
 
 /* One agent's step. */
 typedef struct Stride {
@@ -34,7 +38,7 @@ typedef struct Stride {
 
 /* True if the wanted velocity meets nobody soon, and nobody wants the agent out of the way. */
 bool pki_avoid_is_clear(const Stride *stride);
-/* Layers 1 to 3. It may change the mover's `side`, `held_up`, `rank`, MOVER_PUSHED and MOVER_OUTRANKED. */
+/* Layers 1 to 3. It may change the mover's `side`, `held_up`, `rank`, `push_wear`, MOVER_PUSHED and MOVER_OUTRANKED. */
 Vec2 pki_avoid_choose(Stride *stride);
 /* Layer 4: the safe velocity nearest to `velocity`. */
 Vec2 pki_avoid_limit(const Stride *stride, Vec2 velocity);

@@ -10,6 +10,7 @@
 #define CROWD_USUAL_RANGE 4.5f
 /* One who is driven outranks everybody, and those with no errand, nobody. */
 #define RANK_OF_THE_DRIVEN 1000.0f
+#define RANK_OF_THE_CORNERED 500.0f
 #define RANK_OF_THE_CRAWLING (-500.0f) /* above one demotion, so that it still gets its turn in a jam */
 #define RANK_OF_THE_RETURNING (-10000.0f)
 #define RANK_OF_THE_IDLE (-1e9f)
@@ -32,7 +33,8 @@ typedef struct CrowdPass {
 } CrowdPass;
 
 static bool crowd_is_busy(const Mover *mover) {
-    uint32_t unsettled = MOVER_MOVED | MOVER_SWERVED | MOVER_PUSHED | MOVER_TURNING | MOVER_CROSSING | MOVER_DISPLACED;
+    uint32_t unsettled =
+        MOVER_MOVED | MOVER_SWERVED | MOVER_PUSHED | MOVER_ESCAPES | MOVER_TURNING | MOVER_CROSSING | MOVER_DISPLACED;
     if (pki_mover_has_path(mover) || mover->face_for > 0 || mover->flags & unsettled) return true;
     if (mover->status == PK_MOVE_DRIVEN) return mover->goal.x != 0 || mover->goal.z != 0;
     return mover->flags & MOVER_KEPT_OFF && mover->status == PK_MOVE_ARRIVED;
@@ -51,12 +53,13 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t slot) {
     bool able = pki_mover_speed(&world->agents.at[slot], mover) > 0;
     if (mover->status == PK_MOVE_DRIVEN && flags & BODY_BUSY) return flags | BODY_DRIVEN | BODY_INSISTS;
     if (mover->flags & MOVER_PUSHED) flags |= BODY_INSISTS;
+    if (mover->flags & MOVER_ESCAPES) flags |= BODY_INSISTS | BODY_ESCAPES;
     if (able && pki_mover_has_path(mover))
         return flags | BODY_WALKS | BODY_YIELDS | (mover->held_up > AVOID_PATIENCE ? BODY_INSISTS : 0);
     if (able && crowd_yields(world, slot)) flags |= BODY_YIELDS;
     if (pki_mover_has_ended(mover) || mover->flags & MOVER_LINGERS) flags |= BODY_ENDED;
     bool waiting = mover->status == PK_MOVE_PLANNING || mover->status == PK_MOVE_WALKING;
-    if (waiting || mover->flags & (MOVER_DISPLACED | MOVER_PUSHED)) return flags;
+    if (waiting || mover->flags & (MOVER_DISPLACED | MOVER_PUSHED | MOVER_ESCAPES)) return flags;
     return flags | BODY_SETTLED | (mover->status != PK_MOVE_IDLE || !(flags & BODY_YIELDS) ? BODY_HOLDS : 0);
 }
 
@@ -71,7 +74,7 @@ static Body crowd_body(const pk_world *world, uint32_t slot) {
     const Agent *agent = &world->agents.at[slot];
     const Mover *mover = &world->movers->all.at[slot];
     Body body = {agent->position, agent->radius, v3_plan(agent->velocity), mover->intent, RANK_OF_THE_IDLE};
-    body.flags = crowd_body_flags(world, slot) | (agent->flags & AGENT_VIRTUAL ? 0 : BODY_SOLID);
+    body.flags = (uint16_t)(crowd_body_flags(world, slot) | (agent->flags & AGENT_VIRTUAL ? 0 : BODY_SOLID));
     body.top_speed = pki_mover_speed(agent, mover);
     if (body.flags & BODY_DRIVEN) {
         body.rank = RANK_OF_THE_DRIVEN;
@@ -83,7 +86,12 @@ static Body crowd_body(const pk_world *world, uint32_t slot) {
     if (body.flags & BODY_WALKS)
         body.rank = crowd_class(agent, mover) - (float)mover->demotions * RANK_OF_A_DEMOTION -
                     pki_mover_remaining(mover, agent->position);
-    if (mover->flags & MOVER_PUSHED) body.rank = pki_max(body.rank, mover->rank);
+    if (body.flags & BODY_ESCAPES) {
+        body.rank = RANK_OF_THE_CORNERED;
+    } else if (mover->flags & MOVER_PUSHED && mover->rank > body.rank && mover->push_wear <= AVOID_MOST_WEAR) {
+        body.rank = mover->rank;
+        body.push_wear = (uint16_t)mover->push_wear;
+    }
     return body;
 }
 

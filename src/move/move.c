@@ -32,6 +32,8 @@ static const pk_field mover_fields[] = {
     PK_FIELD(Mover, within, FLOAT),
     PK_FIELD(Mover, speed, FLOAT),
     PK_FIELD(Mover, rank, FLOAT),
+    PK_FIELD(Mover, push_wear, UINT32),
+    PK_FIELD(Mover, cornered, FLOAT),
     PK_FIELD(Mover, held_up, FLOAT),
     PK_FIELD(Mover, clearance, FLOAT),
     PK_FIELD(Mover, carried, FLOAT),
@@ -129,7 +131,7 @@ static void move_placed(pk_world *world, uint32_t slot) {
 static bool move_is_sound(const Mover *mover, const Route *route, uint8_t request) {
     const float numbers[] = {mover->beyond,   mover->within,     mover->speed,      mover->carry.x,
                              mover->carry.z,  mover->velocity.x, mover->velocity.z, mover->intent.x,
-                             mover->intent.z, mover->heading,    mover->facing};
+                             mover->intent.z, mover->heading,    mover->facing,     mover->cornered};
     for (uint32_t i = 0; i < PK_COUNT(numbers); i++)
         if (!(fabsf(numbers[i]) <= 1000.0f * PK_MAX_COORDINATE)) return false;
     return mover->status <= PK_MOVE_DRIVEN && mover->owner <= MOVE_OWNER_SQUAD && mover->next <= mover->count &&

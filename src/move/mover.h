@@ -36,6 +36,8 @@ enum {
     MOVER_OUTRANKED = 1 << 21,
     /* It is idle where its last order ended, and `goal` is still that order's. */
     MOVER_LINGERS = 1 << 22,
+    /* It steps out of a corner, along `intent`. */
+    MOVER_ESCAPES = 1 << 23,
 
     MOVER_PATH_FLAGS = MOVER_PARTIAL | MOVER_CUT_SHORT | MOVER_STALE | MOVER_OFF_LINE | MOVER_HEADING_KNOWN,
     MOVER_ORDER_FLAGS = MOVER_ASKING | MOVER_STUCK | MOVER_KEPT_OFF | MOVER_DISPLACED,
@@ -58,6 +60,8 @@ typedef struct Mover {
     Vec3 goal;            /* or the velocity, when driven */
     float within, speed;  /* as ordered */
     float rank;           /* the higher has right of way */
+    uint32_t push_wear;   /* what the push that moves it has cost to pass on so far */
+    float cornered;       /* seconds for which it has been pushed with nowhere to go, or those left of its escape */
     float held_up;        /* seconds, which drain while it gets on */
     float clearance;      /* no other body is nearer to touching it */
     float carried;        /* metres that the host has brought it towards its corner since the last step */
@@ -102,7 +106,8 @@ enum {
     BODY_SETTLED = 64, /* it stands where it means to stay */
     BODY_HOLDS = 128,  /* and would come back if it were moved, or cannot be */
     BODY_ENDED = 256,  /* it has got as near to its goal as it will */
-    BODY_SOLID = 512   /* it is alive, and not virtual */
+    BODY_SOLID = 512,  /* it is alive, and not virtual */
+    BODY_ESCAPES = 1024
 };
 
 /* An agent as the others see it during a step: a copy, so that jobs read the old and write the new. */
@@ -112,7 +117,8 @@ typedef struct Body {
     Vec2 velocity, intent;
     float rank;
     float top_speed;
-    uint32_t flags;
+    uint16_t flags;
+    uint16_t push_wear; /* zero if `rank` is its own */
 } Body;
 
 typedef struct Gait {

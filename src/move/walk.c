@@ -1,5 +1,6 @@
 #include "move/walk.h"
 
+#include "move/cornered.h"
 #include "move/route.h"
 
 /* Seconds between checks of the next corner by an agent that strays, and before one that made way goes back. */
@@ -9,6 +10,8 @@
 #define WALK_INSIST_TIME 1.0f
 #define WALK_GATHER_TIME 1.5f
 #define WALK_STUCK_TIME 3.0f
+/* And after which it leaves its goal to a body that it has trapped there, in a dead end. */
+#define WALK_DEAD_END_TIME 10.0f
 /* Seconds of getting nowhere with the right of way, after which an agent gives that up. */
 #define WALK_DEMOTION_TIME 2.0f
 #define WALK_MOST_DEMOTIONS 8
@@ -205,6 +208,7 @@ static bool walk_is_hindered(Stride *stride) {
 static Vec2 walk_swerve(Stride *stride) {
     Mover *mover = stride->walker.mover;
     if (stride->looks) mover->intent = pki_avoid_choose(stride);
+    if (mover->flags & MOVER_PUSHED || mover->cornered > 0) pki_cornered_note(stride);
     mover->flags |= MOVER_SWERVED | MOVER_AVOIDS;
     float share = stride->dt / (stride->dt + WALK_SMOOTHING);
     Vec2 smoothed = v2_add(mover->velocity, v2_scale(v2_sub(mover->intent, mover->velocity), share));
@@ -217,6 +221,7 @@ static bool walk_kept_off_by(const Stride *stride, const Neighbour *other, float
     const Body *body = other->body;
     float from_goal = v3_plan_distance(body->position, mover->corner);
     bool settled = body->flags & BODY_SETTLED, touches = pki_neighbour_gap(other) < 2 * WALK_NEAR_ENOUGH;
+    if (body->flags & BODY_ESCAPES && from_goal < other->contact && mover->stall > WALK_DEAD_END_TIME) return touches;
     if (from_goal < body->radius && (settled || from_goal < WALK_NEAR_ENOUGH))
         return remaining <= mover->within + other->contact + WALK_NEAR_ENOUGH / 4 || touches;
     return settled && touches && from_goal < other->contact && body->flags & BODY_HOLDS;
@@ -282,7 +287,9 @@ static void walk_note_headway(const Stride *stride, float made_good) {
     Mover *mover = walker->mover;
     bool slow = made_good < 0.4f * v2_length(stride->wanted) * stride->dt;
     bool stalled = mover->stall > WALK_INSIST_TIME;
-    if (slow && stalled && !(mover->flags & MOVER_OUTRANKED)) mover->jammed += stride->dt;
+    /* The lowest rank would never get its turn by waiting. */
+    bool waits = mover->flags & MOVER_OUTRANKED && mover->demotions < WALK_MOST_DEMOTIONS - 1;
+    if (slow && stalled && !waits) mover->jammed += stride->dt;
     if (mover->jammed > WALK_DEMOTION_TIME) {
         mover->jammed = 0;
         mover->demotions = (mover->demotions + 1) % WALK_MOST_DEMOTIONS;
@@ -397,6 +404,14 @@ static void walk_driven(Stride *stride) {
     mover->velocity = walk_freely(stride, walk_accelerate(stride, mover->intent));
 }
 
+static void walk_escape(Stride *stride) {
+    Mover *mover = stride->walker.mover;
+    mover->velocity = walk_freely(stride, walk_accelerate(stride, mover->intent));
+    mover->flags |= MOVER_SWERVED;
+    mover->cornered = pki_max(mover->cornered - stride->dt, 0);
+    pki_mover_set(mover, MOVER_ESCAPES, mover->cornered > 0);
+}
+
 static void walk_turn(const Stride *stride) {
     Agent *agent = stride->walker.agent;
     Mover *mover = stride->walker.mover;
@@ -436,7 +451,8 @@ static void walk_move(Stride *stride, bool swerved) {
     const Walker *walker = &stride->walker;
     Mover *mover = walker->mover;
     bool walks = stride->body->flags & BODY_WALKS, driven = mover->status == PK_MOVE_DRIVEN;
-    if (walks || driven) pki_route_locate(walker);
+    if (!(stride->body->flags & BODY_YIELDS)) mover->flags &= ~(uint32_t)MOVER_ESCAPES;
+    if (walks || driven || mover->flags & MOVER_ESCAPES) pki_route_locate(walker);
     float remaining = walks ? pki_mover_remaining(mover, mover->foothold.at) : 0;
     if (walks && mover->flags & MOVER_OFF_LINE && !(mover->flags & MOVER_CROSSING)) walk_find_line(stride);
     if (mover->flags & MOVER_CROSSING) {
@@ -458,6 +474,8 @@ static void walk_move(Stride *stride, bool swerved) {
     mover->flags &= ~(uint32_t)MOVER_SWERVED;
     if (driven)
         walk_driven(stride);
+    else if (mover->flags & MOVER_ESCAPES)
+        walk_escape(stride);
     else if (goes_on)
         walk_path(stride, swerved, remaining);
     else if (walks && !walk_meets_leader(stride))

@@ -164,6 +164,56 @@ static void one_who_has_arrived_makes_way_and_goes_back(void **state) {
     pk_world_destroy(world);
 }
 
+#define LOAFERS "trees: {loaf: [wait: 1000]}\ntypes: {loafer: {tree: loaf}}\n"
+
+/* The passage is one body wide. It runs along z = 1.5, and turns at x = 8.5 into the room. */
+static void one_who_is_pushed_into_a_bend_steps_out(void **state) {
+    (void)state;
+    static const Block walls[] = {{0, 0, 12, 1}, {0, 2, 8, 4}, {9, 1, 3, 5}, {0}};
+    for (int round = 0; round < 20; round++) {
+        pk_world *world = stage_world(NULL, stage_room(12, 12, walls, LOAFERS));
+        float x = 4 + 0.2f * (float)round;
+        pk_agent_id blocker = stage_spawn(world, "loafer", x, 1.4f), walker = stage_spawn(world, NULL, 1, 1.6f);
+        Watch watch = {0};
+        if (round % 2) stage_order(world, blocker, x, 1.4f);
+        stage_order(world, walker, 2, 10);
+        stage_settle(world, &watch, 30);
+        assert_comes_to_rest(world, &watch);
+        assert_at(world, walker, 2, 10, 0.03);
+        if (round % 2) assert_at(world, blocker, x, 1.4f, 0.03);
+        assert_near(watch.overlap, 0, MOST_OVERLAP);
+        pk_world_destroy(world);
+    }
+}
+
+static void a_goal_in_a_dead_end_is_left_to_one_who_is_trapped_there(void **state) {
+    (void)state;
+    pk_world *world = stage_world(NULL, stage_room(20, 1, NULL, ""));
+    pk_agent_id trapped = stage_spawn(world, NULL, 16, 0.5f), walker = stage_spawn(world, NULL, 1, 0.5f);
+    Watch watch = {0};
+    stage_order(world, trapped, 16, 0.5f);
+    stage_order(world, walker, 19.2f, 0.5f);
+    stage_settle(world, &watch, 30);
+    assert_comes_to_rest(world, &watch);
+    assert_int_equal(stage_movement(world, walker).status, PK_MOVE_ARRIVED);
+    assert_at(world, trapped, 16, 0.5f, 0.03);
+    assert_at(world, walker, 15.2f, 0.5f, 0.5);
+    pk_world_destroy(world);
+}
+
+static void a_long_file_is_pushed_out_of_a_passage(void **state) {
+    (void)state;
+    static const Block walls[] = {{0, 0, 30, 5}, {0, 6, 30, 5}, {0}};
+    pk_world *world = stage_world(NULL, stage_room(40, 11, walls, LOAFERS));
+    pk_agent_id walker = stage_spawn(world, NULL, 1, 5.5f);
+    Watch watch = {0};
+    for (int i = 0; i < 20; i++) stage_spawn(world, "loafer", 3 + (float)i, 5.5f);
+    stage_order(world, walker, 38, 1);
+    stage_settle(world, &watch, 30);
+    assert_at(world, walker, 38, 1, 0.03);
+    pk_world_destroy(world);
+}
+
 static void one_who_is_blocked_for_good_is_reported_once(void **state) {
     (void)state;
     pk_world *world = stage_world(NULL, stage_room(10, 1, NULL, ""));
@@ -225,6 +275,9 @@ int main(void) {
         cmocka_unit_test(a_body_with_no_brain_and_no_order_is_never_moved),
         cmocka_unit_test(stops_beside_a_body_on_its_goal_and_goes_on_when_that_leaves),
         cmocka_unit_test(one_who_has_arrived_makes_way_and_goes_back),
+        cmocka_unit_test(one_who_is_pushed_into_a_bend_steps_out),
+        cmocka_unit_test(a_goal_in_a_dead_end_is_left_to_one_who_is_trapped_there),
+        cmocka_unit_test(a_long_file_is_pushed_out_of_a_passage),
         cmocka_unit_test(one_who_is_blocked_for_good_is_reported_once),
         cmocka_unit_test(bodies_on_one_spot_part_when_they_walk),
         cmocka_unit_test(a_crowd_takes_a_connection_both_ways),

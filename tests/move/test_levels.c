@@ -76,6 +76,14 @@ static void fifty_cross_a_level_from_a_file(void **state) {
     everybody_arrives(yaml, 1, WALKERS);
 }
 
+/* Its lanes are one or two bodies wide, with many bends, and most trips pass through the same one. */
+static void crowds_never_jam_in_a_town(void **state) {
+    (void)state;
+    char yaml[4200];
+    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_data_path("tiled/tuxemon-town.tmx"));
+    for (uint64_t seed = 2; seed <= 25; seed++) everybody_arrives(yaml, seed, WALKERS);
+}
+
 /* clang-format off */
 #define ON_LEVEL(file) {file, fifty_cross_a_level_from_a_file, NULL, NULL, file}
 /* clang-format on */
@@ -83,6 +91,7 @@ static void fifty_cross_a_level_from_a_file(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nobody_sticks_on_the_corners_of_random_rooms),
+        cmocka_unit_test(crowds_never_jam_in_a_town),
         ON_LEVEL("levels/dungeon.obj"),
         ON_LEVEL("levels/nav_test.obj"),
         ON_LEVEL("levels/undulating.obj"),
