@@ -108,6 +108,22 @@ static void a_player_who_turns_back_in_a_corridor_is_not_held_up(void **state) {
     for (uint32_t i = 0; i < 9; i++) assert_int_equal(field.members[i].fit, PK_SLOT_EXACT);
 }
 
+/* Its leader is through the door, and at rest, long before the last of them. */
+static void members_who_queue_at_a_door_keep_their_slots(void **state) {
+    (void)state;
+    static const char room[] = "....................";
+    char grid[24 * 46 + 1], *at = grid;
+    for (int row = 0; row < 24; row++) at += sprintf(at, "    %s%c%s\n", room, row == 12 ? '.' : '#', room);
+    field_open("level:\n  grid: |\n%stypes: {t: {speed: 3}}\nformations: {f: {shape: line, per_row: 6}}\n"
+               "agents: [{name: p, speed: 12, at: [18, 12.5], facing: 90}]\n"
+               "squads: [{name: s, leader: p, formation: f, members: {t: 24}}]\n"
+               "timeline: [{t: 0, agent: p, move_to: [38, 12.5]}]",
+               grid);
+    field_run(2);
+    field_settle(60);
+    for (uint32_t i = 0; i < field.member_count; i++) assert_true(field.members[i].position.x > 21);
+}
+
 static void a_stuck_member_is_reported_and_left_behind(void **state) {
     (void)state;
     field_open("%s" WEDGE "squads: [{name: s, at: [8, 7.75], facing: 90, formation: f, members: {t: 3}}]\n"
@@ -195,6 +211,7 @@ int main(void) {
         cmocka_unit_test(a_ring_makes_do_when_its_leader_blocks_the_corridor),
         cmocka_unit_test(a_player_who_turns_back_in_a_corridor_is_not_held_up),
         cmocka_unit_test(a_member_who_waits_does_not_hold_up_the_straggler),
+        cmocka_unit_test(members_who_queue_at_a_door_keep_their_slots),
         cmocka_unit_test(a_stuck_member_is_reported_and_left_behind),
         cmocka_unit_test(slots_work_with_the_hosts_navigation_and_movement),
     };
