@@ -79,6 +79,7 @@ csharp-packages: csharp
 
 csharp-test: csharp-packages
 	@$(NEED) test csharp-test
+	dotnet format whitespace --folder . --include bindings/csharp/ tests/csharp/ --verify-no-changes
 	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
 	cmake --build build --target csharp_tests
 	ctest --test-dir build --tests-regex ^csharp_ --output-on-failure

@@ -77,7 +77,8 @@ static class Check
     public static string[] OutputOf(string program, string argument = "")
     {
         var start = new ProcessStartInfo(Path.Combine(Built, program),
-            $"\"{argument}\"") { RedirectStandardOutput = true, UseShellExecute = false };
+            $"\"{argument}\"")
+        { RedirectStandardOutput = true, UseShellExecute = false };
         using (Process process = Process.Start(start))
         {
             string output = process.StandardOutput.ReadToEnd();

@@ -12,8 +12,14 @@ static class ScenarioTests
 
     internal static World Make(Assets assets, Level level, Action<Jobs> runner = null)
     {
-        var world = new World(new WorldDef { Axes = Axes.Unity, Level = level, Seed = 7, JobRunner = runner,
-            WorkerCount = runner == null ? 1 : 2 });
+        var world = new World(new WorldDef
+        {
+            Axes = Axes.Unity,
+            Level = level,
+            Seed = 7,
+            JobRunner = runner,
+            WorkerCount = runner == null ? 1 : 2
+        });
         world.RegisterInput("tiredness", context => context.Random() * 0.6);
         world.RegisterAction("whistle", context =>
             context.Self.MakeSound((float)context.GetArgument(0).Number), new Parameter("range"));

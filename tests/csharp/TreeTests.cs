@@ -176,7 +176,8 @@ static class TreeTests
             case 0: yaml = $"[{a}, {b}]"; return new SequenceNode<Soldier>(first, second);
             case 1: yaml = $"{{fallback: [{a}, {b}]}}"; return new FallbackNode<Soldier>(first, second);
             case 2: yaml = $"{{parallel: [{a}, {b}]}}"; return new ParallelNode<Soldier>(first, second);
-            case 3: yaml =
+            case 3:
+                yaml =
                 $"{{parallel: [{a}, {b}], until: any}}"; return new ParallelNode<Soldier>(Until.Any, first, second);
             case 4:
                 yaml = $"{{selector: [{{when: time > 0.55 and time < 1.25, do: {a}}}, {{do: {b}}}]}}";
@@ -224,9 +225,12 @@ static class TreeTests
         Vec3 place = new Vec3(0, 0, 5);
         var actions = new Dictionary<string, Value[]>
         {
-            ["search"] = new Value[] { place }, ["patrol"] = new[] { Value.Route("round") },
-                ["take_cover"] = new[] { Value.None, place },
-            ["look_at"] = new Value[] { place }, ["face"] = new Value[] { place }, ["follow_slot"] = new Value[0],
+            ["search"] = new Value[] { place },
+            ["patrol"] = new[] { Value.Route("round") },
+            ["take_cover"] = new[] { Value.None, place },
+            ["look_at"] = new Value[] { place },
+            ["face"] = new Value[] { place },
+            ["follow_slot"] = new Value[0],
         };
         foreach (KeyValuePair<string, Value[]> action in actions)
             using (var stage = new Stage(new ActionNode<Soldier>(action.Key, action.Value)))

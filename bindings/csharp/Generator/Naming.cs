@@ -39,11 +39,25 @@ sealed class Naming
     // The plain names of the last six belong to System or UnityEngine.
     static readonly Dictionary<string, string> Fixed = new Dictionary<string, string>
     {
-        ["void"] = "void", ["char"] = "byte", ["bool"] = "byte", ["float"] = "float", ["double"] = "double",
-        ["uint8_t"] = "byte", ["int32_t"] = "int", ["uint32_t"] = "uint", ["int64_t"] = "long", ["uint64_t"] = "ulong",
-        ["size_t"] = "UIntPtr", ["pk_name"] = "uint", ["pk_item"] = "uint",
-        ["pk_type"] = "ValueKind", ["pk_path"] = "PathInfo", ["pk_event"] = "WorldEvent", ["pk_pose"] = "AgentPose",
-        ["pk_ray"] = "RaySegment", ["pk_offset"] = "SlotOffset",
+        ["void"] = "void",
+        ["char"] = "byte",
+        ["bool"] = "byte",
+        ["float"] = "float",
+        ["double"] = "double",
+        ["uint8_t"] = "byte",
+        ["int32_t"] = "int",
+        ["uint32_t"] = "uint",
+        ["int64_t"] = "long",
+        ["uint64_t"] = "ulong",
+        ["size_t"] = "UIntPtr",
+        ["pk_name"] = "uint",
+        ["pk_item"] = "uint",
+        ["pk_type"] = "ValueKind",
+        ["pk_path"] = "PathInfo",
+        ["pk_event"] = "WorldEvent",
+        ["pk_pose"] = "AgentPose",
+        ["pk_ray"] = "RaySegment",
+        ["pk_offset"] = "SlotOffset",
     };
 
     static readonly HashSet<string> Keywords = Words("out base event default params string object in ref lock fixed");

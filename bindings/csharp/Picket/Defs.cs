@@ -106,8 +106,11 @@ namespace Picket
             raw->roster = (pk_roster_entry*)pins.Allocate(Roster.Count, sizeof(pk_roster_entry));
             foreach (RosterEntry entry in Roster)
                 raw->roster[raw->roster_count++] =
-                    new pk_roster_entry { type = pins.Text(entry.Type),
-                        count = (UIntPtr)Require.Count(entry.Count, nameof(Roster)) };
+                    new pk_roster_entry
+                    {
+                        type = pins.Text(entry.Type),
+                        count = (UIntPtr)Require.Count(entry.Count, nameof(Roster))
+                    };
         }
     }
 

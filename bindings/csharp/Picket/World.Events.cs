@@ -78,8 +78,15 @@ namespace Picket
         internal void Report(EventKind kind, AgentId agent, string name, string text)
         {
             Native.agent_get_info(Handle, agent, out AgentInfo info);
-            ownEvents.Enqueue(new WorldEvent { Kind = kind, Time = Time, Agent = agent, AgentUser = info.User,
-                Name = name, Text = text });
+            ownEvents.Enqueue(new WorldEvent
+            {
+                Kind = kind,
+                Time = Time,
+                Agent = agent,
+                AgentUser = info.User,
+                Name = name,
+                Text = text
+            });
         }
 
         // Ends a call that may have run nodes.

@@ -29,8 +29,8 @@ namespace Picket
         {
             if ((uint)count > Require.NotNull(points, nameof(points)).Length)
                 throw new ArgumentOutOfRangeException(nameof(count));
-            return new Answer { Result = partial
-                ? AnswerResult.Partial : AnswerResult.Found, Points = points, PointCount = count };
+            AnswerResult result = partial ? AnswerResult.Partial : AnswerResult.Found;
+            return new Answer { Result = result, Points = points, PointCount = count };
         }
     }
 

@@ -19,8 +19,13 @@ namespace Picket
         {
             var fields = (pk_field*)pins.Allocate(2, sizeof(pk_field));
             fields[0] = new pk_field { name = pins.Text("runner"), type = ValueKind.Uint32, offset = 0, count = 1 };
-            fields[1] = new pk_field { name = pins.Text("epoch"), type = ValueKind.Uint32, offset = sizeof(uint),
-                count = 1 };
+            fields[1] = new pk_field
+            {
+                name = pins.Text("epoch"),
+                type = ValueKind.Uint32,
+                offset = sizeof(uint),
+                count = 1
+            };
             var state = (pk_table*)pins.Allocate(1, sizeof(pk_table));
             *state = new pk_table
             {

@@ -54,8 +54,13 @@ namespace Picket.Sample
             {
                 Transform body = agent.Get<Transform>();
                 Vec3 position = body.position, velocity = (position - agent.Position) * (1 / Time.fixedDeltaTime);
-                poses.Add(new AgentPose { Agent = agent, Position = position, Velocity = velocity,
-                    Facing = body.eulerAngles.y });
+                poses.Add(new AgentPose
+                {
+                    Agent = agent,
+                    Position = position,
+                    Velocity = velocity,
+                    Facing = body.eulerAngles.y
+                });
             }
             World.SetPoses(poses);
             World.Step(Time.fixedDeltaTime);
@@ -89,8 +94,14 @@ namespace Picket.Sample
                 World.SetAssets(assets.AddSensor(type, sensor)
                     .AddType(type, new AgentTypeDef { Base = "body", Sensors = { type } }));
             }
-            var def = new AgentDef { Type = type, Name = body.name, Team = team, HostMoves = true,
-                Position = body.position };
+            var def = new AgentDef
+            {
+                Type = type,
+                Name = body.name,
+                Team = team,
+                HostMoves = true,
+                Position = body.position
+            };
             Agent agent = World.CreateAgent(def).Attach(body);
             agents.Add(agent);
             return agent;

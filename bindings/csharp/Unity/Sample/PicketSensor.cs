@@ -43,8 +43,14 @@ namespace Picket.Sample
             var def = new SensorDef { Sense = sense, Cooldown = cooldown, EyeHeight = eyeHeight };
             if (sense == Sense.Vision)
                 foreach (Cone cone in cones)
-                    def.Cones.Add(new ConeDef { Awareness = cone.awareness, Fov = cone.fov, Range = cone.range,
-                        Offset = cone.offset, Delay = cone.delay });
+                    def.Cones.Add(new ConeDef
+                    {
+                        Awareness = cone.awareness,
+                        Fov = cone.fov,
+                        Range = cone.range,
+                        Offset = cone.offset,
+                        Delay = cone.delay
+                    });
             Agent agent = Agent = PicketManager.Current.Add(transform, team, def);
             if (sense == Sense.Vision) agent.GetSensor(agent.Info.Type).SetCones(def.Cones.ToArray());
             agent.AwarenessChanged += awarenessChanged.Invoke;

@@ -19,8 +19,14 @@ namespace Picket.Sample
         void OnEnable()
         {
             Agent = PicketManager.Current.Add(transform, team);
-            Agent.World.CreateSignal(new SignalDef { Agent = Agent, Sense = sense, Heights = heights,
-                Range = soundRange, Attenuated = attenuated });
+            Agent.World.CreateSignal(new SignalDef
+            {
+                Agent = Agent,
+                Sense = sense,
+                Heights = heights,
+                Range = soundRange,
+                Attenuated = attenuated
+            });
         }
 
         void OnDisable()
