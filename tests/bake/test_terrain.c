@@ -7,10 +7,6 @@ enum {
     PROBES = 3000
 };
 
-static float random_between(uint64_t *seed, float low, float high) {
-    return low + (high - low) * (float)test_random_below(seed, 1 << 16) / (1 << 16);
-}
-
 /* Waves that together are never too steep, with a few holes, so that the floor has outlines to trace. */
 static const char *put_hills(uint64_t seed, bool holes[SIDE][SIDE]) {
     const char *path = test_scratch_path("hills.obj");
@@ -18,8 +14,8 @@ static const char *put_hills(uint64_t seed, bool holes[SIDE][SIDE]) {
     assert_non_null(file);
     float along_x[WAVES], along_z[WAVES];
     for (int i = 0; i < WAVES; i++) {
-        along_x[i] = random_between(&seed, 0.05f, 0.3f);
-        along_z[i] = random_between(&seed, -0.3f, 0.3f);
+        along_x[i] = test_random_between(&seed, 0.05f, 0.3f);
+        along_z[i] = test_random_between(&seed, -0.3f, 0.3f);
     }
     for (int z = 0; z <= SIDE; z++) {
         for (int x = 0; x <= SIDE; x++) {

@@ -70,18 +70,20 @@ static void nobody_sticks_on_the_corners_of_random_rooms(void **state) {
     }
 }
 
-static void fifty_cross_a_level_from_a_file(void **state) {
+static void everybody_crosses(const char *file, uint64_t seed) {
     char yaml[4200];
-    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_data_path(*state));
-    everybody_arrives(yaml, 1, WALKERS);
+    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_data_path(file));
+    everybody_arrives(yaml, seed, WALKERS);
+}
+
+static void fifty_cross_a_level_from_a_file(void **state) {
+    everybody_crosses(*state, 1);
 }
 
 /* Its lanes are one or two bodies wide, with many bends, and most trips pass through the same one. */
 static void crowds_never_jam_in_a_town(void **state) {
     (void)state;
-    char yaml[4200];
-    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_data_path("tiled/tuxemon-town.tmx"));
-    for (uint64_t seed = 2; seed <= 25; seed++) everybody_arrives(yaml, seed, WALKERS);
+    for (uint64_t seed = 2; seed <= 25; seed++) everybody_crosses("tiled/tuxemon-town.tmx", seed);
 }
 
 /* clang-format off */
