@@ -75,14 +75,18 @@ static bool march_path_meets(const pk_world *world, const Member *member, const 
     return false;
 }
 
+/* Whether it is still on its way to a slot at rest. */
+static bool march_queues(const pk_world *world, const Squad *squad, const Member *member) {
+    return !squad->course.moving && pki_move_under_way(pki_move_status(world, pki_member_agent(member)));
+}
+
 /* Whether the next few metres of its path hold one whose slot it cannot take instead: the leader, or one who is barred.
- * Once it is stuck, any mate counts, but for one that is still on its way to a slot at rest. */
+ * Once it is stuck, any mate counts, but for one that queues. */
 static bool march_is_blocked(const pk_world *world, const Squad *squad, const Member *member) {
     const Member *members = pki_squad_members(world, squad);
     for (const Member *other = members; other < members + squad->count; other++) {
-        bool queues = !squad->course.moving && pki_move_under_way(pki_move_status(world, pki_member_agent(other)));
-        bool fixed =
-            (member->stuck && !queues) || other->slot == PKI_NONE || pki_squad_slots(world, squad)[other->slot].barred;
+        bool fixed = (member->stuck && !march_queues(world, squad, other)) || other->slot == PKI_NONE ||
+                     pki_squad_slots(world, squad)[other->slot].barred;
         if (fixed && other != member && march_path_meets(world, member, pki_member_body(world, other))) return true;
     }
     return false;
