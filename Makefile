@@ -77,9 +77,11 @@ csharp-packages: csharp
 	bindings/csharp/build-windows.sh build
 	bindings/csharp/package.sh build
 
+# The formatter gets only the sources' folders: from the root it would follow Wine's link to / in the build folder.
 csharp-test: csharp-packages
 	@$(NEED) test csharp-test
-	dotnet format whitespace --folder . --include bindings/csharp/ tests/csharp/ --verify-no-changes
+	dotnet format whitespace bindings/csharp --folder --verify-no-changes
+	dotnet format whitespace tests/csharp --folder --verify-no-changes
 	@$(CONFIGURE) -DPICKET_TESTS=ON >/dev/null
 	cmake --build build --target csharp_tests
 	ctest --test-dir build --tests-regex ^csharp_ --output-on-failure
