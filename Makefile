@@ -43,8 +43,9 @@ fuzz:
 bench:
 	@$(NEED) build bench
 	@$(CONFIGURE) -DPICKET_BENCH=ON >/dev/null
-	cmake --build build --target picket-bench
+	cmake --build build --target picket-bench picket_cli
 	build/picket-bench
+	bench/growth.sh build/picket
 
 lint:
 	@$(NEED) build test bench lint csharp
