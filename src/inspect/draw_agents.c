@@ -2,7 +2,7 @@
 #include "inspect/draw.h"
 
 #include "level/level_state.h"
-#include "level/sound_ways.h"
+#include "path/sound_ways.h"
 #include "picket/move.h"
 #include "picket/senses.h"
 #include "picket/squads.h"

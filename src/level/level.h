@@ -3,8 +3,8 @@
 #define PKI_LEVEL_LEVEL_H
 
 #include "base/names.h"
-#include "level/cells.h"
-#include "level/nav_mesh.h"
+#include "geometry/cells.h"
+#include "navmesh/nav_mesh.h"
 #include "scene/grid.h"
 
 /* The names of one kind of thing. The unnamed are known to saves as "#1", "#2" ... */

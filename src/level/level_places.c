@@ -1,8 +1,8 @@
 /* Where a level's floor is, and where a body can stand. */
 #include "level/level.h"
 
-#include "level/nav_query.h"
-#include "level/nav_triangles.h"
+#include "navmesh/nav_query.h"
+#include "navmesh/nav_triangles.h"
 
 /* A body is probed this far above its feet: clear of steps, and under any lintel. */
 #define PLACE_WAIST 0.9f

@@ -1,6 +1,6 @@
 /* The move phase: copies the bodies, indexes them, and steps each agent against the copies. */
-#include "level/nav_triangles.h"
 #include "move/walk.h"
+#include "navmesh/nav_triangles.h"
 #include "scene/grid_scan.h"
 
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */

@@ -2,8 +2,8 @@
 #ifndef PKI_MOVE_MOVER_H
 #define PKI_MOVE_MOVER_H
 
-#include "level/nav_query.h"
 #include "move/move.h"
+#include "navmesh/nav_query.h"
 #include "scene/grid.h"
 
 /* Saves hold these numbers. */

@@ -1,6 +1,6 @@
 /* Why a sensor does or does not sense a signal: the steps of a look, taken again without changing anything. */
 #include "level/level_state.h"
-#include "level/sound_ways.h"
+#include "path/sound_ways.h"
 #include "sense/sense_state.h"
 
 typedef struct Inquiry {

@@ -1,6 +1,6 @@
 /* Listening: which sounds are in range, how each gets to the ear, and what level it gives. */
 #include "level/level_state.h"
-#include "level/sound_ways.h"
+#include "path/sound_ways.h"
 #include "sense/sense_state.h"
 
 enum {

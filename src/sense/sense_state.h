@@ -3,7 +3,7 @@
 #define PKI_SENSE_SENSE_STATE_H
 
 #include "data/registry.h"
-#include "level/bvh.h"
+#include "geometry/bvh.h"
 #include "sense/senses.h"
 #include "sense/signal_index.h"
 

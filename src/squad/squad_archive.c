@@ -1,7 +1,7 @@
 /* Squads in a save. */
 #include "data/boards.h"
-#include "squad/cover.h"
 #include "squad/duties.h"
+#include "tactics/cover.h"
 
 static const pk_field squad_life_fields[] = {PK_FIELD(Squad, generation, UINT32), PK_FIELD(Squad, alive, UINT32)};
 static const pk_table squad_life_table = PK_TABLE(Squad, squad_life_fields);

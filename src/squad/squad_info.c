@@ -1,6 +1,6 @@
 /* Reading squads back: for the host, and as inputs of expressions. */
-#include "squad/cover.h"
 #include "squad/duties.h"
+#include "tactics/cover.h"
 
 bool pk_squad_exists(const pk_world *world, pk_squad_id squad) {
     return world && pki_squad_find(world, squad);

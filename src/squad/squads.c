@@ -2,8 +2,8 @@
 #include "squad/squads.h"
 
 #include "data/boards.h"
-#include "squad/cover.h"
 #include "squad/duties.h"
+#include "tactics/cover.h"
 
 bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size) {
     HeapRef larger = pki_heap_alloc(allocator, heap, new_size);

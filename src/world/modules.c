@@ -2,14 +2,14 @@
  * they are therefore the first to hear of a removal, while the agent's links and slot are still there. */
 #include "world/world_private.h"
 
-#include "actions/move_actions.h"
-#include "actions/sense_actions.h"
-#include "actions/tactics.h"
 #include "data/boards.h"
 #include "decide/decide.h"
 #include "level/level_state.h"
 #include "move/move.h"
+#include "nodes/move_actions.h"
+#include "nodes/sense_actions.h"
 #include "sense/senses.h"
+#include "squad/squad_step.h"
 #include "squad/squads.h"
 
 const Module *const pki_modules[MODULE_COUNT] = {

@@ -1,10 +1,10 @@
 /* One step: answers, sense, duties and slots, decide, move. */
 #include "world/world_private.h"
 
-#include "actions/tactics.h"
 #include "decide/decide.h"
 #include "move/move.h"
 #include "sense/senses.h"
+#include "squad/squad_step.h"
 
 static double host_clock(const pk_world *world) {
     return world->def.clock ? world->def.clock(world->def.clock_user) : 0;

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "level/bvh.h"
+#include "geometry/bvh.h"
 
 enum {
     RAYS = 2000,

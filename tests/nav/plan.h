@@ -2,7 +2,7 @@
 #ifndef TESTS_NAV_PLAN_H
 #define TESTS_NAV_PLAN_H
 
-#include "level/nav_query.h"
+#include "navmesh/nav_query.h"
 #include "support/test.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Making navmeshes from awkward faces, packing them, and running out of memory. */
 #include "plan.h"
 
-#include "level/sound_ways.h"
+#include "path/sound_ways.h"
 
 /* A ground floor, a ramp that rises away from it, a landing, and an upper floor that comes back over the ground. */
 static const Vec3 storeys[] = {{0, 0, 0},  {10, 0, 0}, {10, 0, 2}, {10, 0, 4}, {0, 0, 4}, {16, 3, 0},

@@ -1,7 +1,7 @@
 /* The rules of paths and sound, on levels small enough to work out by hand. */
 #include "plan.h"
 
-#include "level/sound_ways.h"
+#include "path/sound_ways.h"
 
 static const char two_rooms[] = "....#....\n"
                                 "....#....\n"

@@ -1,8 +1,8 @@
 /* Paths, floods and sound against the plain reference, on random plans. */
 #include "plan.h"
 
-#include "level/nav_triangles.h"
-#include "level/sound_ways.h"
+#include "navmesh/nav_triangles.h"
+#include "path/sound_ways.h"
 
 enum {
     GOALS = 16

@@ -1,0 +1,254 @@
+#include "nodes/move_actions.h"
+
+#include "data/expression.h"
+#include "decide/decide.h"
+#include "level/level_state.h"
+#include "move/move.h"
+
+#define PATROL_ROOM 2.5f
+
+typedef struct MoveToArgs {
+    pk_vec3 goal;
+    float within, speed;
+} MoveToArgs;
+
+static const pk_field move_to_fields[] = {
+    PK_FIELD_WITH(MoveToArgs, goal, POSITION, NULL, PK_FIELD_LIVE, "Where to. It is followed as it changes."),
+    PK_FIELD_WITH(MoveToArgs, within, FLOAT, "0.1", 0, "How near is near enough, plus both radii if a body is there."),
+    PK_FIELD_WITH(MoveToArgs, speed, FLOAT, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL, "In place of the agent's own."),
+};
+static const pk_table move_to_table = PK_TABLE(MoveToArgs, move_to_fields);
+
+static pk_result move_action_result(const Context *context) {
+    const pk_world *world = context->public.world;
+    if (pki_move_owner(world, context->slot) != MOVE_OWNER_NODE) return PK_RUNNING;
+    pk_move_status status = pki_move_status(world, context->slot);
+    return status == PK_MOVE_ARRIVED ? PK_SUCCESS : status == PK_MOVE_FAILED ? PK_FAILURE : PK_RUNNING;
+}
+
+/* Walks on towards a goal. An end that the last step reached counts, unless the goal has since jumped. */
+static pk_result move_action_walk(const Context *context, Vec3 goal, float within, float speed) {
+    const pk_world *world = context->public.world;
+    if (!v3_in_bounds(goal)) return PK_FAILURE;
+    pk_result result = move_action_result(context);
+    float radius = world->agents.at[context->slot].radius;
+    if (result != PK_RUNNING && v3_distance(goal, pki_move_goal(world, context->slot)) <= radius) return result;
+    pki_move_to(context->lane, context->slot,
+                &(MoveOrder){goal, pki_clamp(within, 0, PK_MAX_COORDINATE), pki_clamp(speed, 0, PK_MAX_COORDINATE),
+                             MOVE_OWNER_NODE});
+    return move_action_result(context);
+}
+
+static void move_action_stop(pk_context *public, pk_result reason) {
+    (void)reason;
+    const Context *context = pki_context(public);
+    pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
+}
+
+static pk_result move_to_update(pk_context *context) {
+    const MoveToArgs *args = context->args;
+    return move_action_walk(pki_context(context), pki_from_host(context->world, args->goal), args->within, args->speed);
+}
+
+typedef struct PatrolArgs {
+    pk_name route;
+    float within, speed, pause;
+} PatrolArgs;
+
+static const pk_field patrol_fields[] = {
+    PK_FIELD_WITH(PatrolArgs, route, ROUTE, NULL, 0, "The points, visited in turn, round and round."),
+    PK_FIELD_WITH(PatrolArgs, within, FLOAT, "0.1", 0, "How near to each is near enough."),
+    PK_FIELD_WITH(PatrolArgs, speed, FLOAT, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL, "In place of the agent's own."),
+    PK_FIELD_WITH(PatrolArgs, pause, FLOAT, "0", 0, "Seconds to stand at each point."),
+};
+static const pk_table patrol_table = PK_TABLE(PatrolArgs, patrol_fields);
+
+typedef struct PatrolState {
+    double pause_left;
+    uint32_t point;
+    uint32_t failures; /* in a row */
+} PatrolState;
+
+static const pk_field patrol_state_fields[] = {PK_FIELD(PatrolState, pause_left, NUMBER),
+                                               PK_FIELD(PatrolState, point, UINT32),
+                                               PK_FIELD(PatrolState, failures, UINT32)};
+static const pk_table patrol_state_table = PK_TABLE(PatrolState, patrol_state_fields);
+
+/* How far an agent could walk in a direction, up to PATROL_ROOM. */
+static float patrol_room(const Nav *nav, NavPoint from, float facing) {
+    NavHit hit;
+    Vec2 to = v2_add(v3_plan(from.at), v2_scale(pki_direction(facing), PATROL_ROOM));
+    return pki_nav_walk_ray(nav, from, to, &hit) ? PATROL_ROOM : v3_plan_distance(from.at, hit.end.at);
+}
+
+/* One who would spend the pause staring at a wall turns to its next point. */
+static void patrol_avert_eyes(const Context *context, Vec3 next) {
+    const pk_world *world = context->lane->world;
+    const Agent *agent = &world->agents.at[context->slot];
+    Nav nav = pki_level_nav(context->lane);
+    if (!nav.mesh || !pki_level_answers(world, PK_QUERY_NEAREST) || pki_move_holds_facing(world, context->slot)) return;
+    NavPoint here = pki_nav_nearest(&nav, agent->position);
+    float onward = pki_facing(v3_plan(v3_sub(next, agent->position)));
+    if (patrol_room(&nav, here, onward) > patrol_room(&nav, here, agent->facing))
+        pki_move_face(context->lane, context->slot, onward, false);
+}
+
+/* It skips a point that it cannot reach, and fails if it can reach none. */
+static pk_result patrol_update(pk_context *context) {
+    const PatrolArgs *args = context->args;
+    PatrolState *state = context->state;
+    uint32_t count;
+    const Vec3 *points = pki_route_points(context->world->defs, args->route, &count);
+    if (!points || !count) return PK_FAILURE;
+    if (state->pause_left > 0) state->pause_left -= context->dt;
+    if (state->pause_left > 1e-6) return PK_RUNNING;
+    pk_result result = move_action_walk(pki_context(context), points[state->point % count], args->within, args->speed);
+    if (result == PK_RUNNING) return PK_RUNNING;
+    move_action_stop(context, result);
+    state->failures = result == PK_FAILURE ? state->failures + 1 : 0;
+    if (state->failures >= count) return PK_FAILURE;
+    state->point = (state->point % count + 1) % count;
+    state->pause_left = result == PK_SUCCESS ? pki_clamp(args->pause, 0, PK_MAX_SECONDS) : 0;
+    if (state->pause_left == 0)
+        move_action_walk(pki_context(context), points[state->point], args->within, args->speed);
+    else if (count > 1)
+        patrol_avert_eyes(pki_context(context), points[state->point]);
+    return PK_RUNNING;
+}
+
+/* It joins the round at the nearest point, so that an interrupted patrol does not walk back to the first. */
+static pk_result patrol_start(pk_context *context) {
+    const PatrolArgs *args = context->args;
+    PatrolState *state = context->state;
+    uint32_t count;
+    const Vec3 *points = pki_route_points(context->world->defs, args->route, &count);
+    Vec3 position = context->world->agents.at[pki_context(context)->slot].position;
+    for (uint32_t i = 1; points && i < count; i++)
+        if (v3_distance(points[i], position) < v3_distance(points[state->point], position)) state->point = i;
+    return patrol_update(context);
+}
+
+typedef struct FaceArgs {
+    pk_vec3 towards;
+    float angle;
+} FaceArgs;
+
+static const pk_field face_fields[] = {
+    PK_FIELD_WITH(FaceArgs, towards, POSITION, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL | FIELD_OR_NUMBER,
+                  "A position, or an angle."),
+    PK_FIELD_WITH(FaceArgs, angle, FLOAT, NULL, PK_FIELD_OPTIONAL, "A facing, in degrees."),
+};
+static const pk_table face_table = PK_TABLE(FaceArgs, face_fields);
+
+static pk_result face_update(pk_context *public) {
+    const Context *context = pki_context(public);
+    const FaceArgs *args = public->args;
+    float facing = args->angle;
+    if (!isfinite(facing)) {
+        Vec3 towards = pki_from_host(public->world, args->towards);
+        if (!v3_in_bounds(towards)) return PK_FAILURE;
+        Vec2 way = v3_plan(v3_sub(towards, public->world->agents.at[context->slot].position));
+        if (way.x == 0 && way.z == 0) return PK_SUCCESS;
+        facing = pki_facing(way);
+    }
+    return pki_move_face(context->lane, context->slot, facing, false) ? PK_SUCCESS : PK_RUNNING;
+}
+
+static void face_stop(pk_context *context, pk_result reason) {
+    if (reason != PK_SUCCESS) pki_move_face_ahead(context->world, pki_context(context)->slot);
+}
+
+static pk_result crouch_update(pk_context *context) {
+    context->world->agents.at[pki_context(context)->slot].crouched = true;
+    return PK_SUCCESS;
+}
+
+static pk_result stand_update(pk_context *context) {
+    context->world->agents.at[pki_context(context)->slot].crouched = false;
+    return PK_SUCCESS;
+}
+
+static const pk_action_def move_action_defs[] = {
+    {.name = "move_to",
+     .description = "Walks to a position. It fails at the end of a partial path.",
+     .flags = PK_THREAD_SAFE,
+     .update = move_to_update,
+     .stop = move_action_stop,
+     .args = &move_to_table},
+    {.name = "patrol",
+     .description = "Walks round a list of positions for ever, from the nearest. It fails if it can reach none.",
+     .flags = PK_THREAD_SAFE,
+     .start = patrol_start,
+     .update = patrol_update,
+     .stop = move_action_stop,
+     .args = &patrol_table,
+     .state = &patrol_state_table},
+    {.name = "face",
+     .description = "Turns to a position or an angle: at once, unless the agent has a turn rate.",
+     .flags = PK_THREAD_SAFE,
+     .update = face_update,
+     .stop = face_stop,
+     .args = &face_table},
+    {.name = "crouch", .description = "Lowers its eyes and signals.", .flags = PK_THREAD_SAFE, .update = crouch_update},
+    {.name = "stand", .description = "Ends a crouch.", .flags = PK_THREAD_SAFE, .update = stand_update},
+};
+
+static void move_input_stuck(pk_context *context, const pk_value *args, pk_value *result) {
+    (void)args;
+    uint32_t slot = pki_context(context)->slot;
+    result->number = slot != PKI_NONE && pki_move_stuck(context->world, slot);
+}
+
+static void move_input_path_left(pk_context *context, const pk_value *args, pk_value *result) {
+    (void)args;
+    uint32_t slot = pki_context(context)->slot;
+    result->number = slot == PKI_NONE ? 0 : pki_move_remaining(context->world, slot);
+}
+
+/* The agent's place and a position's on the navmesh. False, and the input is absent, if the host finds the paths. */
+static bool move_input_ends(pk_context *public, Vec3 position, Nav *nav, NavPoint ends[2], pk_value *result) {
+    const Context *context = pki_context(public);
+    if (context->slot == PKI_NONE || !v3_in_bounds(position) || !pki_level_answers(public->world, PK_QUERY_PATH)) {
+        result->type = PK_TYPE_NONE;
+        return false;
+    }
+    *nav = pki_level_nav(context->lane);
+    ends[0] = pki_nav_nearest(nav, public->world->agents.at[context->slot].position);
+    ends[1] = pki_nav_nearest(nav, position);
+    return true;
+}
+
+static void move_input_reachable(pk_context *context, const pk_value *args, pk_value *result) {
+    Nav nav;
+    NavPoint ends[2];
+    if (!move_input_ends(context, args->position, &nav, ends, result)) return;
+    result->number = pki_move_stands_for(context->world, ends[1].at, args->position) &&
+                     pki_nav_connected(&nav, ends[0].polygon, ends[1].polygon);
+}
+
+static void move_input_path_length(pk_context *context, const pk_value *args, pk_value *result) {
+    Nav nav;
+    NavPoint ends[2];
+    if (!move_input_ends(context, args->position, &nav, ends, result)) return;
+    if (pki_move_stands_for(context->world, ends[1].at, args->position)) {
+        result->number = pki_nav_path_length(&nav, ends[0], ends[1]);
+        if (isfinite(result->number)) return;
+    }
+    result->type = PK_TYPE_NONE;
+}
+
+static const BuiltInInput move_inputs[] = {
+    {"stuck", PK_TYPE_NONE, PK_TYPE_BOOL, move_input_stuck, "Whether the agent has made no headway for 3 seconds."},
+    {"path_left", PK_TYPE_NONE, PK_TYPE_NUMBER, move_input_path_left, "The length of the rest of the agent's path."},
+    {"reachable", PK_TYPE_POSITION, PK_TYPE_BOOL, move_input_reachable, "Whether a whole path leads to a position."},
+    {"path_length", PK_TYPE_POSITION, PK_TYPE_NUMBER, move_input_path_length,
+     "The length of the path to a position; absent if there is none. It searches, outside the path budget."},
+};
+
+static bool move_actions_create(pk_world *world) {
+    pki_move_set_brain_test(world, pki_brain_present);
+    return pki_declare_actions(world, move_action_defs, PK_COUNT(move_action_defs)) &&
+           pki_declare_inputs(world, move_inputs, PK_COUNT(move_inputs));
+}
+
+const Module pki_move_actions_module = {.name = "move_actions", .create = move_actions_create};

@@ -1,0 +1,446 @@
+#include "path/path_search.h"
+
+#include "path/path_landmarks.h"
+
+/* A path that takes more work than this repays measuring its goal from the landmarks. */
+#define SEARCH_UNGUIDED_WORK 250
+
+/* The queue holds cones and roots. */
+#define QUEUED_ROOT 0x80000000u
+
+static void enqueue_search(ConeSearch *search, double least, uint32_t item) {
+    NavScratch *scratch = search->scratch;
+    scratch->work += 2;
+    if (!path_queue_push(&scratch->allocator, &scratch->queue, (float)least, item)) scratch->failed = true;
+}
+
+static uint32_t add_search_root(ConeSearch *search, SearchRoot root) {
+    NavScratch *scratch = search->scratch;
+    return NAV_PUSH(scratch, scratch->roots, root) ? scratch->roots.count - 1 : PKI_NONE;
+}
+
+PKI_INLINE bool improves_place(const NavScratch *scratch, uint32_t place, double cost) {
+    uint32_t known = scratch->best_root[place];
+    return known >= scratch->roots.count || scratch->roots.at[known].place != place ||
+           cost < scratch->roots.at[known].cost;
+}
+
+/* Makes a root the best at its place, and queues it unless it is known to lead nowhere. */
+static void offer_root(ConeSearch *search, SearchRoot root, double still_to_go) {
+    double least = root.cost + still_to_go, inherited = search->scratch->roots.at[root.parent].least;
+    if (search->guided && least < inherited) least = inherited;
+    root.least = (float)least;
+    uint32_t index = add_search_root(search, root);
+    if (index == PKI_NONE) return;
+    search->scratch->best_root[root.place] = index;
+    if (least <= search->limit && least < INFINITY) enqueue_search(search, least, index | QUEUED_ROOT);
+}
+
+static double straight_to_goal(const ConeSearch *search, Vec3 from) {
+    return search->has_goal ? way_length(way_between(v3_plan(from), search->goal)) : 0;
+}
+
+/* Turning one way round a corner from where `way` arrives, the first edge whose triangle reaches into the shadow.
+ * PKI_NONE if a wall comes first. */
+static NavEdge find_shadow(const Nav *nav, NavEdge arrival, NavWay way, bool clockwise) {
+    Vec2 at = edge_start(nav->mesh, arrival);
+    NavEdge edge = arrival;
+    do {
+        double side =
+            way_cross(way, way_between(at, clockwise ? edge_apex(nav->mesh, edge) : edge_end(nav->mesh, edge)));
+        if (clockwise ? side > 0 : side < 0) return edge;
+        edge = edge_turn(nav, edge, clockwise);
+    } while (edge != PKI_NONE && edge != arrival);
+    return PKI_NONE;
+}
+
+/* Whether a path can bend at a vertex of a door, as the doors are now. */
+static bool casts_shadow(const Nav *nav, NavEdge arrival, NavWay way) {
+    for (NavEdge edge = edge_turn(nav, arrival, true); edge != PKI_NONE; edge = edge_turn(nav, edge, true))
+        if (edge == arrival) return false;
+    return find_shadow(nav, arrival, way, true) != PKI_NONE || find_shadow(nav, arrival, way, false) != PKI_NONE;
+}
+
+static void see_corner(ConeSearch *search, uint32_t parent, NavEdge edge, uint32_t place) {
+    const NavCorner *corner = &search->mesh->corners.at[place];
+    const SearchRoot *from = &search->scratch->roots.at[parent];
+    NavWay way = way_between(v3_plan(from->at), v3_plan(corner->at));
+    double distance = way_length(way), cost = from->cost + distance;
+    /* Sound that starts at a door's very end still has to leak past it. */
+    if (distance == 0 && !(search->is_sound && corner->at_door)) return;
+    if (cost > search->limit || !improves_place(search->scratch, place, cost)) return;
+    bool bends =
+        corner->at_door ? search->is_sound || casts_shadow(&search->nav, edge, way) : corner_touches(corner, way);
+    double still_to_go = bends ? straight_to_goal(search, corner->at) : INFINITY;
+    if (bends && search->guided && corner->node != PKI_NONE) {
+        double bound = pki_landmarks_bound(&search->mesh->landmarks.at[corner->node], &search->goal_marks);
+        if (bound > still_to_go) still_to_go = bound;
+    }
+    offer_root(search, (SearchRoot){cost, corner->at, 0, parent, place, edge, ROOT_CORNER}, still_to_go);
+}
+
+PKI_INLINE void see_vertex(ConeSearch *search, uint32_t root, NavEdge edge) {
+    uint32_t corner = edge_triangle(search->mesh, edge)->corner[edge & 3];
+    if (corner != PKI_NONE) see_corner(search, root, edge, corner);
+}
+
+static void see_goal(ConeSearch *search, const SearchCone *cone) {
+    const SearchRoot *root = &search->scratch->roots.at[cone->root];
+    NavWay way = way_between(v3_plan(root->at), search->goal);
+    double cost = root->cost + way_length(way);
+    if (!cone_holds(cone, way) || cost >= search->limit) return;
+    search->limit = cost;
+    search->goal_root = cone->root;
+}
+
+static void see_links(ConeSearch *search, const SearchCone *cone) {
+    const NavMesh *mesh = search->mesh;
+    for (uint32_t i = mesh->extras.at[cone->edge >> 2].first_link; i != PKI_NONE; i = mesh->links_here.at[i].next) {
+        const NavLink *link = &mesh->links.at[mesh->links_here.at[i].item];
+        const SearchRoot *root = &search->scratch->roots.at[cone->root];
+        uint32_t place = mesh->corners.count + mesh->links_here.at[i].item;
+        NavWay way = way_between(v3_plan(root->at), v3_plan(link->from.at));
+        double cost = root->cost + way_length(way) + link->cost;
+        search->scratch->work++;
+        if (link->forbidden && !search->is_survey) continue;
+        if (cone_holds(cone, way) && improves_place(search->scratch, place, cost))
+            offer_root(search, (SearchRoot){cost, link->to.at, 0, cone->root, place, PKI_NONE, ROOT_LINK},
+                       straight_to_goal(search, link->to.at));
+    }
+}
+
+static void keep_seen_cone(NavScratch *scratch, const SearchCone *cone) {
+    uint32_t triangle = cone->edge >> 2, *first = &scratch->first_seen[triangle];
+    if (!*first && !NAV_PUSH(scratch, scratch->seen_triangles, triangle)) return;
+    if (NAV_PUSH(scratch, scratch->seen, (SeenCone){*cone, *first})) *first = scratch->seen.count;
+}
+
+/* Deals with what is in the triangle that a cone enters. */
+PKI_INLINE void see_triangle(ConeSearch *search, const SearchCone *cone) {
+    search->scratch->work++;
+    if (!search->has_goal && !search->is_survey) {
+        keep_seen_cone(search->scratch, cone);
+        return;
+    }
+    if (search->scratch->marks[cone->edge >> 2] & MARK_GOAL) see_goal(search, cone);
+    if (edge_triangle(search->mesh, cone->edge)->has_links) see_links(search, cone);
+}
+
+/* Where slivers lie along a door, one straight line crosses several of its edges in a row. */
+static bool has_just_passed(const Nav *nav, uint32_t root, uint32_t door) {
+    const SearchRoot *roots = nav->scratch->roots.at;
+    const NavChain *here = nav->mesh->doors_here.at;
+    for (int back = 0; back < 4 && roots[root].kind == ROOT_DOORWAY; back++, root = roots[root].parent)
+        for (uint32_t i = edge_first_door(nav->mesh, roots[root].edge); i != PKI_NONE; i = here[i].next)
+            if (here[i].item == door) return true;
+    return false;
+}
+
+double pki_search_muffle(const Nav *nav, uint32_t parent, NavEdge edge, uint32_t *door) {
+    const NavChain *here = nav->mesh->doors_here.at;
+    double muffle = 0;
+    *door = PKI_NONE;
+    for (uint32_t i = edge_first_door(nav->mesh, edge); nav->door_open && i != PKI_NONE; i = here[i].next) {
+        if (nav->door_open[here[i].item] || has_just_passed(nav, parent, here[i].item)) continue;
+        *door = here[i].item;
+        muffle += nav->mesh->doors.at[*door].muffle;
+    }
+    return muffle;
+}
+
+/* Sound that has passed a door has a root of its own, which carries the muffle. */
+static uint32_t pass_doorway(ConeSearch *search, uint32_t parent, NavEdge edge) {
+    const SearchRoot *from = &search->scratch->roots.at[parent];
+    uint32_t door;
+    double cost = from->cost + pki_search_muffle(&search->nav, parent, edge, &door);
+    return add_search_root(search, (SearchRoot){cost, from->at, 0, parent, PKI_NONE, edge, ROOT_DOORWAY});
+}
+
+/* Takes a cone out of its triangle by `edge`. False if it ends there. */
+PKI_INLINE bool pass_edge(ConeSearch *search, SearchCone *cone, NavEdge edge) {
+    const NavTriangle *triangle = edge_triangle(search->mesh, edge);
+    cone->edge = triangle->across[edge & 3];
+    if (cone->edge == PKI_NONE) return false;
+    if (PKI_UNLIKELY(triangle->door_edges >> (edge & 3) & 1)) {
+        if (search->is_sound) cone->root = pass_doorway(search, cone->root, edge);
+        if (search->is_sound ? cone->root == PKI_NONE : pki_nav_closed_door(&search->nav, edge) != PKI_NONE)
+            return false;
+    }
+    if (search->has_goal) return !(triangle->pocket_edges >> (edge & 3) & 1) || search->scratch->marks[cone->edge >> 2];
+    if (search->is_survey) return true;
+    const SearchRoot *root = &search->scratch->roots.at[cone->root];
+    double left = search->limit - root->cost;
+    return left >= 0 &&
+           nav_gap_squared(triangle->at[edge & 3], triangle->at[nav_after(edge & 3)], v3_plan(root->at)) <= left * left;
+}
+
+static NavWay ray_to_edge(NavWay ray, NavWay end, NavWay along) {
+    double slant = way_cross(ray, along);
+    if (slant == 0) return end;
+    double scale = way_cross(end, along) / slant;
+    return (NavWay){ray.x * scale, ray.z * scale};
+}
+
+void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, NavWay *left, NavWay *right) {
+    Vec2 a = edge_start(mesh, cone->edge), b = edge_end(mesh, cone->edge);
+    *left = ray_to_edge(cone->left, way_between(root, b), way_between(a, b));
+    *right = ray_to_edge(cone->right, way_between(root, a), way_between(a, b));
+}
+
+/* The shortest way from a root to the goal through a cone's window, were there no walls beyond. */
+static double through_window(const ConeSearch *search, const SearchCone *cone, Vec2 root) {
+    Vec2 a = edge_start(search->mesh, cone->edge);
+    NavWay along = way_between(a, edge_end(search->mesh, cone->edge)), goal = way_between(root, search->goal);
+    double beyond = way_cross(along, way_between(a, search->goal));
+    if (beyond < 0) {
+        /* The goal is on the root's side, so the way is as long as that to its mirror image. */
+        double shift = 2 * beyond / way_dot(along, along);
+        goal = (NavWay){goal.x + along.z * shift, goal.z - along.x * shift};
+    }
+    bool to_left = way_cross(cone->left, goal) < 0;
+    if (!to_left && way_cross(cone->right, goal) <= 0) return way_length(goal);
+    NavWay end = ray_to_edge(to_left ? cone->left : cone->right, way_between(root, a), along);
+    return way_length(end) + way_length((NavWay){goal.x - end.x, goal.z - end.z});
+}
+
+/* The landmarks' bound on the way from a root through a cone's window to the goal, by one end of its edge. No point of
+ * the window is nearer the goal than that end, less the distance between them, and the far side is the worst case. */
+static double past_vertex(const ConeSearch *search, NavEdge vertex, Vec2 root, NavWay far_ray, NavWay along) {
+    uint32_t corner = edge_triangle(search->mesh, vertex)->corner[vertex & 3];
+    uint32_t node = corner == PKI_NONE ? PKI_NONE : search->mesh->corners.at[corner].node;
+    if (node == PKI_NONE) return 0;
+    NavWay end = way_between(root, edge_start(search->mesh, vertex)), far_side = ray_to_edge(far_ray, end, along);
+    return way_length(far_side) - way_length((NavWay){far_side.x - end.x, far_side.z - end.z}) +
+           pki_landmarks_bound(&search->mesh->landmarks.at[node], &search->goal_marks);
+}
+
+static double window_to_goal(const ConeSearch *search, const SearchCone *cone, Vec2 root) {
+    double straight = through_window(search, cone, root);
+    if (!search->guided) return straight;
+    NavWay along = way_between(edge_start(search->mesh, cone->edge), edge_end(search->mesh, cone->edge));
+    double by_right = past_vertex(search, cone->edge, root, cone->left, along);
+    double by_left = past_vertex(search, edge_next(cone->edge), root, cone->right, along);
+    double bound = by_left > by_right ? by_left : by_right;
+    return bound > straight ? bound : straight;
+}
+
+/* With no goal, the order of one root's cones does not matter, and they wait on a stack. */
+static void queue_cone(ConeSearch *search, const SearchCone *cone) {
+    NavScratch *scratch = search->scratch;
+    if (search->has_goal) {
+        const SearchRoot *root = &scratch->roots.at[cone->root];
+        double least = root->cost + window_to_goal(search, cone, v3_plan(root->at));
+        if (least < root->least) least = root->least;
+        if (least >= search->limit) return;
+        enqueue_search(search, least, scratch->cones.count);
+    }
+    NAV_PUSH(scratch, scratch->cones, *cone);
+}
+
+/* Follows a cone until it ends, or splits into two that go on. */
+static void follow_cone(ConeSearch *search, SearchCone cone) {
+    Vec2 root = v3_plan(search->scratch->roots.at[cone.root].at);
+    for (;;) {
+        see_triangle(search, &cone);
+        NavEdge left_exit = edge_next(cone.edge), right_exit = edge_previous(cone.edge);
+        NavWay apex = way_between(root, edge_start(search->mesh, right_exit));
+        double from_left = way_cross(cone.left, apex), from_right = way_cross(cone.right, apex);
+        if (from_left >= 0 && from_right <= 0) see_vertex(search, cone.root, right_exit);
+        if (from_left <= 0 || from_right >= 0) {
+            if (pass_edge(search, &cone, from_left <= 0 ? right_exit : left_exit)) continue;
+            return;
+        }
+        SearchCone right = cone;
+        cone.right = right.left = apex;
+        bool left_goes_on = pass_edge(search, &cone, left_exit), right_goes_on = pass_edge(search, &right, right_exit);
+        if (left_goes_on && right_goes_on) {
+            queue_cone(search, &cone);
+            queue_cone(search, &right);
+        }
+        if (left_goes_on == right_goes_on) return;
+        if (right_goes_on) cone = right;
+    }
+}
+
+static void see_whole_triangle(ConeSearch *search, uint32_t root, NavEdge edge) {
+    const SearchCone whole = {{0, 0}, {0, 0}, edge, root};
+    see_triangle(search, &whole);
+}
+
+static void look_through(ConeSearch *search, uint32_t root, NavEdge edge, NavWay left, NavWay right) {
+    SearchCone cone = {left, right, edge, root};
+    if (pass_edge(search, &cone, edge)) queue_cone(search, &cone);
+}
+
+/* Looks every way from a root in a triangle, or on its outline. */
+static void look_over_triangle(ConeSearch *search, uint32_t root, uint32_t triangle) {
+    Vec2 at = v3_plan(search->scratch->roots.at[root].at);
+    see_whole_triangle(search, root, edge_of(triangle, 0));
+    for (NavEdge edge = edge_of(triangle, 0); edge < edge_of(triangle, 3); edge++) {
+        NavWay left = way_between(at, edge_start(search->mesh, edge)),
+               right = way_between(at, edge_end(search->mesh, edge));
+        see_vertex(search, root, edge);
+        if (way_cross(left, right) > 0) look_through(search, root, edge, left, right);
+    }
+}
+
+static void look_all_round(ConeSearch *search, uint32_t root, NavPoint point) {
+    NAV_EACH_HOLDER(holder, &search->nav, point) look_over_triangle(search, root, holder.triangle);
+}
+
+static void look_into_shadow(ConeSearch *search, uint32_t index, bool clockwise) {
+    const SearchRoot root = search->scratch->roots.at[index];
+    Vec2 at = v3_plan(root.at);
+    NavWay way = way_between(v3_plan(search->scratch->roots.at[root.parent].at), at);
+    NavEdge first = find_shadow(&search->nav, root.edge, way, clockwise);
+    for (NavEdge edge = first; edge != PKI_NONE; edge = edge_turn(&search->nav, edge, clockwise)) {
+        NavWay left = way_between(at, edge_end(search->mesh, edge)),
+               right = way_between(at, edge_apex(search->mesh, edge));
+        NavEdge near_vertex = clockwise ? edge_next(edge) : edge_previous(edge);
+        if (edge == first) {
+            NavWay *lit = clockwise ? &left : &right;
+            if (way_cross(way, *lit) == 0) see_vertex(search, index, near_vertex);
+            *lit = way;
+        }
+        see_whole_triangle(search, index, edge);
+        see_vertex(search, index, clockwise ? edge_previous(edge) : edge_next(edge));
+        look_through(search, index, edge_next(edge), left, right);
+    }
+}
+
+/* Sound may cross a door at the very vertex, into the next wedge. */
+static void leak_past_post(ConeSearch *search, uint32_t root, NavEdge door_edge, bool clockwise) {
+    NavEdge twin = edge_twin(search->mesh, door_edge);
+    if (twin == PKI_NONE) return;
+    NavEdge edge = clockwise ? twin : edge_next(twin);
+    uint32_t place = edge_triangle(search->mesh, edge)->corner[edge & 3],
+             doorway = pass_doorway(search, root, door_edge);
+    if (doorway == PKI_NONE) return;
+    SearchRoot beyond = search->scratch->roots.at[doorway];
+    if (improves_place(search->scratch, place, beyond.cost))
+        offer_root(search, (SearchRoot){beyond.cost, beyond.at, 0, doorway, place, edge, ROOT_CORNER}, 0);
+}
+
+/* Muffle makes the shadows at a door's vertex hard to tell, so sound looks over its whole wedge. */
+static void look_from_post(ConeSearch *search, uint32_t root, const NavCorner *corner) {
+    const NavMesh *mesh = search->mesh;
+    leak_past_post(search, root, corner->edge, false);
+    for (NavEdge edge = corner->edge;;) {
+        look_over_triangle(search, root, edge >> 2);
+        NavEdge last = edge_previous(edge);
+        edge = edge_twin(mesh, last);
+        if (edge != PKI_NONE && !edge_in_door(mesh, last)) continue;
+        leak_past_post(search, root, last, true);
+        return;
+    }
+}
+
+static void look_from_root(ConeSearch *search, uint32_t index) {
+    const NavMesh *mesh = search->mesh;
+    uint32_t place = search->scratch->roots.at[index].place;
+    if (place >= mesh->corners.count) {
+        look_all_round(search, index, mesh->links.at[place - mesh->corners.count].to);
+    } else if (search->is_sound && mesh->corners.at[place].at_door) {
+        look_from_post(search, index, &mesh->corners.at[place]);
+    } else {
+        look_into_shadow(search, index, true);
+        look_into_shadow(search, index, false);
+    }
+}
+
+static bool is_outdone(const NavScratch *scratch, uint32_t root) {
+    uint32_t place = scratch->roots.at[root].place;
+    return place != PKI_NONE && scratch->best_root[place] != root;
+}
+
+static void start_cone_search(ConeSearch *search, NavPoint from) {
+    const SearchRoot start = {0, from.at, 0, PKI_NONE, PKI_NONE, PKI_NONE, ROOT_START};
+    if (add_search_root(search, start) != PKI_NONE && search->mesh) look_all_round(search, 0, from);
+}
+
+/* False if it paused because the scratch's work had passed `most_work`. */
+static bool run_cone_search(ConeSearch *search, uint32_t most_work) {
+    NavScratch *scratch = search->scratch;
+    while (!scratch->failed) {
+        if (!search->has_goal && scratch->cones.count) {
+            follow_cone(search, scratch->cones.at[--scratch->cones.count]);
+            continue;
+        }
+        if (!scratch->queue.keys.count) break;
+        if (scratch->work > most_work) return false;
+        float least;
+        uint32_t item = path_queue_pop(&scratch->queue, &least);
+        if (least > search->limit) break;
+        uint32_t root = item & QUEUED_ROOT ? item & ~QUEUED_ROOT : scratch->cones.at[item].root;
+        if (is_outdone(scratch, root)) continue;
+        if (item & QUEUED_ROOT)
+            look_from_root(search, root);
+        else
+            follow_cone(search, scratch->cones.at[item]);
+    }
+    scratch->lost_memory |= scratch->failed;
+    return true;
+}
+
+void pki_search_begin_path(const Nav *nav) {
+    PathJob *job = &nav->scratch->job;
+    job->search = (ConeSearch){*nav,
+                               nav->mesh,
+                               nav->scratch,
+                               .has_goal = true,
+                               .goal = v3_plan(job->goal.at),
+                               .limit = INFINITY,
+                               .goal_root = PKI_NONE};
+    start_cone_search(&job->search, job->start);
+}
+
+bool pki_search_advance_path(const Nav *nav, uint32_t most_work) {
+    PathJob *job = &nav->scratch->job;
+    ConeSearch *search = &job->search;
+    search->nav = *nav;
+    if (!search->measured) {
+        if (run_cone_search(search, pki_min_u32(most_work, SEARCH_UNGUIDED_WORK))) return true;
+        if (nav->scratch->work > most_work) return false;
+        search->measured = true;
+        search->guided = pki_landmarks_measure(nav, job->goal, &search->goal_marks);
+    }
+    return run_cone_search(search, most_work);
+}
+
+void pki_search_spread(const Nav *nav, NavPoint from, float range, bool is_sound) {
+    ConeSearch search = {*nav, nav->mesh, nav->scratch, .is_sound = is_sound, .limit = range};
+    pki_search_reset(nav->scratch);
+    nav->scratch->range = range;
+    start_cone_search(&search, from);
+    run_cone_search(&search, UINT32_MAX);
+}
+
+void pki_search_survey(const Nav *nav, NavPoint from, uint32_t most_work) {
+    ConeSearch search = {*nav, nav->mesh, nav->scratch, .is_survey = true, .limit = INFINITY};
+    pki_search_reset(nav->scratch);
+    start_cone_search(&search, from);
+    run_cone_search(&search, most_work);
+}
+
+uint32_t pki_search_way_to(const Nav *nav, NavPoint point, float *length) {
+    const NavScratch *scratch = nav->scratch;
+    *length = INFINITY;
+    if (!scratch->roots.count) return PKI_NONE;
+    uint32_t found = 0;
+    double best = nav->mesh ? INFINITY : v3_plan_distance(scratch->roots.at[0].at, point.at);
+    if (nav->mesh) {
+        NAV_EACH_HOLDER(holder, nav, point) {
+            for (uint32_t i = scratch->first_seen[holder.triangle]; i; i = scratch->seen.at[i - 1].next) {
+                const SearchCone *cone = &scratch->seen.at[i - 1].cone;
+                const SearchRoot *root = &scratch->roots.at[cone->root];
+                NavWay way = way_between(v3_plan(root->at), v3_plan(point.at));
+                if (!cone_holds(cone, way) || root->cost + way_length(way) > best) continue;
+                best = root->cost + way_length(way);
+                found = cone->root;
+            }
+        }
+    }
+    if (!((float)best <= scratch->range && best < INFINITY)) return PKI_NONE;
+    *length = (float)best;
+    return found;
+}
