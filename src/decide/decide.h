@@ -21,8 +21,16 @@ void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent);
 /* Offers the targets of `context->slot`, in any order. It is thread-safe. `range` is the action's key of that name,
  * for a list that nothing else bounds. */
 typedef void (*TargetsFn)(Context *context, float range, TargetScan *scan);
-/* Declares `for_each: name`, from the `create` of a module after this one. `type` is PK_TYPE_AGENT or PK_TYPE_LINK. */
-bool pki_declare_targets(pk_world *world, const char *name, pk_type type, TargetsFn list, const char *description);
+
+/* A list that `for_each` can name. */
+typedef struct BuiltInTargets {
+    const char *name;
+    pk_type type; /* PK_TYPE_AGENT or PK_TYPE_LINK */
+    TargetsFn list;
+    const char *description;
+} BuiltInTargets;
+
+bool pki_declare_targets(pk_world *world, const BuiltInTargets *targets, uint32_t count);
 
 /* The keys of each built-in kind of node. Null past the last. */
 const pk_schema *pki_node_schema_at(uint32_t index);

@@ -62,19 +62,23 @@ void pki_targets_list(Context *context, const UtilityAction *action, TargetScan 
         list_for_host(context, action->targets, scan);
 }
 
-bool pki_declare_targets(pk_world *world, const char *name, pk_type type, TargetsFn list, const char *description) {
-    Declaration declaration = {.kind = DECLARATION_TARGETS,
-                               .flags = DECLARED_BUILT_IN | PK_THREAD_SAFE,
-                               .name = name,
-                               .description = description,
-                               .variant = type,
-                               .callbacks = {(void (*)(void))list}};
-    return pki_declare(world, &declaration, NULL, NULL) == PK_OK;
+bool pki_declare_targets(pk_world *world, const BuiltInTargets *targets, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        Declaration declaration = {.kind = DECLARATION_TARGETS,
+                                   .flags = DECLARED_BUILT_IN | PK_THREAD_SAFE,
+                                   .name = targets[i].name,
+                                   .description = targets[i].description,
+                                   .variant = targets[i].type,
+                                   .callbacks = {(void (*)(void))targets[i].list}};
+        if (pki_declare(world, &declaration, NULL, NULL) != PK_OK) return false;
+    }
+    return true;
 }
 
 bool pki_targets_create(pk_world *world) {
-    return pki_declare_targets(world, "allies", PK_TYPE_AGENT, list_allies,
-                               "The others of its team, and of friendly ones, within `range`.");
+    static const BuiltInTargets allies = {"allies", PK_TYPE_AGENT, list_allies,
+                                          "The others of its team, and of friendly ones, within `range`."};
+    return pki_declare_targets(world, &allies, 1);
 }
 
 void pk_targets_def_init(pk_targets_def *def, uint32_t size) {

@@ -1,4 +1,6 @@
 /* `take_cover`: claim a point, walk to it, and keep down behind it. */
+#include "nodes/nodes.h"
+
 #include "squad/squad_movement.h"
 #include "tactics/cover.h"
 
@@ -86,15 +88,15 @@ static void take_cover_stop(pk_context *public, pk_result reason) {
     pki_claim_withdraw(context->lane, public->agent);
 }
 
-bool pki_declare_cover_action(pk_world *world) {
-    static const pk_action_def action = {
-        .name = "take_cover",
-        .description = "Claims the best cover point, walks there and stays. It fails if there is none.",
-        .flags = PK_THREAD_SAFE,
-        .start = take_cover_start,
-        .update = take_cover_update,
-        .stop = take_cover_stop,
-        .args = &take_cover_table,
-        .state = &take_cover_state_table};
-    return pki_declare_actions(world, &action, 1);
-}
+static const pk_action_def cover_action_defs[] = {
+    {.name = "take_cover",
+     .description = "Claims the best cover point, walks there and stays. It fails if there is none.",
+     .flags = PK_THREAD_SAFE,
+     .start = take_cover_start,
+     .update = take_cover_update,
+     .stop = take_cover_stop,
+     .args = &take_cover_table,
+     .state = &take_cover_state_table},
+};
+
+const NodeSet pki_cover_nodes = {NODE_ACTIONS(cover_action_defs)};

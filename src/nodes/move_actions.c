@@ -1,7 +1,6 @@
-#include "nodes/move_actions.h"
+/* The actions that walk and turn an agent, and the inputs about its path. */
+#include "nodes/nodes.h"
 
-#include "data/expression.h"
-#include "decide/decide.h"
 #include "level/level_state.h"
 #include "move/move.h"
 
@@ -245,10 +244,4 @@ static const BuiltInInput move_inputs[] = {
      "The length of the path to a position; absent if there is none. It searches, outside the path budget."},
 };
 
-static bool move_actions_create(pk_world *world) {
-    pki_move_set_brain_test(world, pki_brain_present);
-    return pki_declare_actions(world, move_action_defs, PK_COUNT(move_action_defs)) &&
-           pki_declare_inputs(world, move_inputs, PK_COUNT(move_inputs));
-}
-
-const Module pki_move_actions_module = {.name = "move_actions", .create = move_actions_create};
+const NodeSet pki_move_nodes = {NODE_ACTIONS(move_action_defs), NODE_INPUTS(move_inputs)};

@@ -1,8 +1,7 @@
 /* The actions that make sounds, call for help, and turn or tune an agent's sensors. */
-#include "nodes/sense_actions.h"
+#include "nodes/nodes.h"
 
 #include "sense/sense_state.h"
-#include "tactics/search.h"
 
 typedef struct MakeSoundArgs {
     float range;
@@ -146,15 +145,4 @@ static const pk_action_def sense_action_defs[] = {
      .args = &look_at_table},
 };
 
-static bool sense_actions_create(pk_world *world) {
-    return pki_declare_sense_inputs(world) &&
-           pki_declare_actions(world, sense_action_defs, PK_COUNT(sense_action_defs)) && pki_search_create(world);
-}
-
-const Module pki_sense_actions_module = {.name = "sense_actions",
-                                         .asker = ASKER_SEARCH,
-                                         .create = sense_actions_create,
-                                         .destroy = pki_search_destroy,
-                                         .remove = pki_search_leave,
-                                         .archive = pki_search_archive,
-                                         .answer = pki_search_answer};
+const NodeSet pki_sense_action_nodes = {NODE_ACTIONS(sense_action_defs)};

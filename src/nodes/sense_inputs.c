@@ -1,8 +1,6 @@
 /* Links in expressions. A link value is a signal's id, and stands for the agent's strongest link to that signal. */
-#include "nodes/sense_actions.h"
+#include "nodes/nodes.h"
 
-#include "data/expression.h"
-#include "decide/decide.h"
 #include "sense/sense_state.h"
 
 static void give_link(const Link *link, pk_value *result) {
@@ -233,8 +231,8 @@ static const BuiltInInput sense_inputs[] = {
 };
 /* clang-format on */
 
-bool pki_declare_sense_inputs(pk_world *world) {
-    return pki_declare_inputs(world, sense_inputs, PK_COUNT(sense_inputs)) &&
-           pki_declare_targets(world, "threats", PK_TYPE_LINK, list_threats,
-                               "The strongest link to each enemy that it is aware of.");
-}
+static const BuiltInTargets sense_targets[] = {
+    {"threats", PK_TYPE_LINK, list_threats, "The strongest link to each enemy that it is aware of."},
+};
+
+const NodeSet pki_sense_input_nodes = {NODE_INPUTS(sense_inputs), NODE_TARGETS(sense_targets)};

@@ -1,4 +1,6 @@
 /* The nodes of a squad's members and leaders. */
+#include "nodes/nodes.h"
+
 #include "squad/duties.h"
 #include "squad/squad_movement.h"
 
@@ -135,39 +137,37 @@ static pk_result order_formation_start(pk_context *context) {
                         pki_squad_order_formation(pki_context(context)->lane, acting_squad(context), args->formation));
 }
 
-bool pki_declare_squad_actions(pk_world *world) {
-    static const pk_action_def actions[] = {
-        {.name = "follow_slot",
-         .description =
-             "Lets the squad walk it while other nodes run: to its slot, or as ordered if it leads. It never ends.",
-         .flags = PK_THREAD_SAFE,
-         .update = follow_slot_update,
-         .stop = follow_slot_stop},
-        {.name = "serve",
-         .description =
-             "Takes up its ward in a duty, and succeeds when released from that ward. It fails if it has none.",
-         .flags = PK_THREAD_SAFE,
-         .start = serve_start,
-         .update = serve_update,
-         .stop = serve_stop,
-         .args = &serve_table,
-         .state = &serve_state_table},
-        {.name = "order_move",
-         .description = "Sends its squad to a position.",
-         .flags = PK_THREAD_SAFE,
-         .start = order_move_start,
-         .args = &order_move_table},
-        {.name = "order_hold", .description = "Halts its squad.", .flags = PK_THREAD_SAFE, .start = order_hold_start},
-        {.name = "order_fire",
-         .description = "Makes a position its squad's `fire_at`.",
-         .flags = PK_THREAD_SAFE,
-         .start = order_fire_start,
-         .args = &order_fire_table},
-        {.name = "order_formation",
-         .description = "Changes its squad's formation.",
-         .flags = PK_THREAD_SAFE,
-         .start = order_formation_start,
-         .args = &order_formation_table},
-    };
-    return pki_declare_actions(world, actions, PK_COUNT(actions));
-}
+static const pk_action_def squad_action_defs[] = {
+    {.name = "follow_slot",
+     .description =
+         "Lets the squad walk it while other nodes run: to its slot, or as ordered if it leads. It never ends.",
+     .flags = PK_THREAD_SAFE,
+     .update = follow_slot_update,
+     .stop = follow_slot_stop},
+    {.name = "serve",
+     .description = "Takes up its ward in a duty, and succeeds when released from that ward. It fails if it has none.",
+     .flags = PK_THREAD_SAFE,
+     .start = serve_start,
+     .update = serve_update,
+     .stop = serve_stop,
+     .args = &serve_table,
+     .state = &serve_state_table},
+    {.name = "order_move",
+     .description = "Sends its squad to a position.",
+     .flags = PK_THREAD_SAFE,
+     .start = order_move_start,
+     .args = &order_move_table},
+    {.name = "order_hold", .description = "Halts its squad.", .flags = PK_THREAD_SAFE, .start = order_hold_start},
+    {.name = "order_fire",
+     .description = "Makes a position its squad's `fire_at`.",
+     .flags = PK_THREAD_SAFE,
+     .start = order_fire_start,
+     .args = &order_fire_table},
+    {.name = "order_formation",
+     .description = "Changes its squad's formation.",
+     .flags = PK_THREAD_SAFE,
+     .start = order_formation_start,
+     .args = &order_formation_table},
+};
+
+const NodeSet pki_squad_nodes = {NODE_ACTIONS(squad_action_defs)};

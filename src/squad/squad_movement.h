@@ -14,9 +14,6 @@ bool pki_yield_to_leader(pk_world *world, const Squad *squad, const Member *memb
 /* Walks the members to their slots and the leader as ordered, if they have nothing of their own to do. */
 void pki_march(pk_world *world, Squad *squad);
 
-bool pki_declare_squad_actions(pk_world *world);
-bool pki_declare_cover_action(pk_world *world);
-
 PKI_INLINE bool pki_move_under_way(pk_move_status status) {
     return status == PK_MOVE_PLANNING || status == PK_MOVE_WALKING || status == PK_MOVE_DRIVEN;
 }

@@ -1,7 +1,6 @@
 /* The squads' part of a step: duties and slots before the brains decide, and the walking after. */
 #include "squad/squad_step.h"
 
-#include "decide/decide.h"
 #include "squad/duties.h"
 #include "squad/layout.h"
 #include "squad/squad_movement.h"
@@ -14,24 +13,9 @@ static void tactics_role_changed(pk_world *world, uint32_t agent) {
     pki_move_set_gives_way(world, agent, member && member->slot != PKI_NONE);
 }
 
-static void list_squad_mates(Context *context, float range, TargetScan *scan) {
-    const pk_world *world = context->public.world;
-    const Squad *squad = pki_squad_of(world, context->slot);
-    const Agent *self = &world->agents.at[context->slot];
-    for (uint32_t i = 0; squad && i < squad->count; i++) {
-        const Member *mate = &pki_squad_members(world, squad)[i];
-        const Agent *body = pki_member_body(world, mate);
-        if (body != self && !(body->flags & (AGENT_VIRTUAL | AGENT_LEAVING)) &&
-            v3_distance(body->position, self->position) <= range)
-            pki_target_offer(scan, mate->agent.bits, mate->agent);
-    }
-}
-
 static bool tactics_create(pk_world *world) {
     world->squads->role_changed = tactics_role_changed;
-    return pki_declare_squad_actions(world) && pki_declare_cover_action(world) &&
-           pki_declare_targets(world, "squad_mates", PK_TYPE_AGENT, list_squad_mates,
-                               "The others of its squad within `range`.");
+    return true;
 }
 
 const Module pki_tactics_module = {.name = "tactics", .create = tactics_create};

@@ -98,7 +98,7 @@ static void spot_examine(pk_world *world, Hunt *hunt, uint32_t spot) {
     }
 }
 
-void pki_search_answer(pk_world *world, const Query *query, const Answer *answer) {
+static void search_module_answer(pk_world *world, const Query *query, const Answer *answer) {
     Hunt *hunt = hunt_find(world->search, query->subject);
     uint32_t spot = query->detail;
     if (!hunt || spot >= HUNT_SPOTS || hunt->stages[spot] != query->purpose || query->purpose >= SPOT_FREE) return;
@@ -197,7 +197,7 @@ static void searcher_put_down_spot(Search *search, Searcher *searcher, SpotStage
     searcher->has_spot = false;
 }
 
-void pki_search_leave(pk_world *world, uint32_t slot) {
+static void search_module_leave(pk_world *world, uint32_t slot) {
     Searcher *searcher = &world->search->searchers.at[slot];
     if (searcher->member) {
         searcher_put_down_spot(world->search, searcher, SPOT_FREE);
@@ -242,7 +242,7 @@ static void settle_search_request(pk_world *world, const void *payload) {
     Searcher *searcher = &world->search->searchers.at[slot];
     searcher_put_down_spot(world->search, searcher, request->checked ? SPOT_DONE : SPOT_FREE);
     if (request->leaving) {
-        pki_search_leave(world, slot);
+        search_module_leave(world, slot);
         return;
     }
     if (!searcher->member) {
@@ -339,7 +339,7 @@ static void search_stop(pk_context *context, pk_result reason) {
     search_request(context, true);
 }
 
-bool pki_search_create(pk_world *world) {
+static bool search_module_create(pk_world *world) {
     static const pk_action_def action = {
         .name = "search",
         .description = "Visits the places near a position that it cannot see. Team mates share them out.",
@@ -354,7 +354,7 @@ bool pki_search_create(pk_world *world) {
            STATE_FIXED(world, search->counter) && pki_declare_actions(world, &action, 1);
 }
 
-void pki_search_destroy(pk_world *world) {
+static void search_module_destroy(pk_world *world) {
     pki_free(&world->allocator, world->search);
 }
 
@@ -375,7 +375,7 @@ static void archive_searcher(pk_world *world, Archive *archive, uint32_t slot) {
     if (hunt) hunt->members++;
 }
 
-void pki_search_archive(pk_world *world, Archive *archive) {
+static void search_module_archive(pk_world *world, Archive *archive) {
     static const pk_field counter_fields[] = {PK_FIELD(struct HuntCounter, begun, UINT64)};
     static const pk_table counter_table = PK_TABLE(struct HuntCounter, counter_fields);
     static const pk_field hunt_fields[] = {
@@ -397,3 +397,12 @@ void pki_search_archive(pk_world *world, Archive *archive) {
     }
     pki_archive_agents(archive, archive_searcher);
 }
+
+/* Saves know the module by this name. */
+const Module pki_search_module = {.name = "sense_actions",
+                                  .asker = ASKER_SEARCH,
+                                  .create = search_module_create,
+                                  .destroy = search_module_destroy,
+                                  .remove = search_module_leave,
+                                  .archive = search_module_archive,
+                                  .answer = search_module_answer};

@@ -6,13 +6,13 @@
 #include "decide/decide.h"
 #include "level/level_state.h"
 #include "move/move.h"
-#include "nodes/move_actions.h"
-#include "nodes/sense_actions.h"
+#include "nodes/nodes.h"
 #include "sense/senses.h"
 #include "squad/squad_step.h"
 #include "squad/squads.h"
+#include "tactics/search.h"
 
 const Module *const pki_modules[MODULE_COUNT] = {
-    &pki_records_module, &pki_level_module,         &pki_data_module,         &pki_senses_module,  &pki_squads_module,
-    &pki_move_module,    &pki_sense_actions_module, &pki_move_actions_module, &pki_tactics_module, &pki_decide_module,
+    &pki_records_module, &pki_level_module,  &pki_data_module,  &pki_senses_module,  &pki_squads_module,
+    &pki_move_module,    &pki_search_module, &pki_nodes_module, &pki_tactics_module, &pki_decide_module,
 };
