@@ -2,8 +2,8 @@
  *
  * Boxes and a first look at the triangles run in floats with SIMD, and only ever err towards a hit. One watertight test
  * in doubles has the last word, so every instruction set gives the same answers. */
-#ifndef PKI_LEVEL_BVH_H
-#define PKI_LEVEL_BVH_H
+#ifndef PKI_GEOMETRY_BVH_H
+#define PKI_GEOMETRY_BVH_H
 
 #include "base/maths.h"
 #include "base/memory.h"

@@ -1,6 +1,6 @@
 /* What the tree's builder, its walk and its kernels share. */
-#ifndef PKI_LEVEL_BVH_LAYOUT_H
-#define PKI_LEVEL_BVH_LAYOUT_H
+#ifndef PKI_GEOMETRY_BVH_LAYOUT_H
+#define PKI_GEOMETRY_BVH_LAYOUT_H
 
 #include "geometry/bvh.h"
 

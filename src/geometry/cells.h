@@ -1,6 +1,6 @@
 /* A level's grid: reading its rows, and rays through its walls. */
-#ifndef PKI_LEVEL_CELLS_H
-#define PKI_LEVEL_CELLS_H
+#ifndef PKI_GEOMETRY_CELLS_H
+#define PKI_GEOMETRY_CELLS_H
 
 #include "geometry/bvh.h"
 

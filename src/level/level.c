@@ -66,17 +66,6 @@ static pk_status level_copy_grid(const LevelCopier *copier, const char *grid) {
                         (double)cells->size, PK_MAX_COORDINATE);
 }
 
-pk_status pki_level_copy_vertices(const Axes *axes, const pk_vec3 *from, uint32_t count, Vec3 *to, pk_error *error) {
-    for (uint32_t i = 0; i < count; i++) {
-        to[i] = axes ? pki_axes_in(axes, from[i]) : from[i];
-        if (!v3_in_bounds(to[i]))
-            return pk_error_set(error, PK_ERROR_ARGUMENT,
-                                "vertex %u is not a number, or is more than %d metres from the origin", (unsigned)i,
-                                PK_MAX_COORDINATE);
-    }
-    return PK_OK;
-}
-
 /* Whether the host's axes turn triangles over. */
 static bool level_axes_mirror(const Axes *axes) {
     Vec3 x = pki_axes_in(axes, (Vec3){1, 0, 0}), y = pki_axes_in(axes, (Vec3){0, 1, 0});

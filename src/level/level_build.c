@@ -1,6 +1,7 @@
 /* Derives what a level answers from: its navmesh, its trees of triangles, and the heights that were left open. */
 #include "level/level.h"
 
+#include "path/path_query.h"
 #include "scene/scene.h"
 
 /* How far doors and borders reach below their feet, since a navmesh only roughly follows the ground. */
@@ -129,6 +130,17 @@ static pk_status level_mesh_with_features(pk_level *level, const NavFaces *faces
                       error);
 }
 
+pk_status pki_level_copy_vertices(const Axes *axes, const pk_vec3 *from, uint32_t count, Vec3 *to, pk_error *error) {
+    for (uint32_t i = 0; i < count; i++) {
+        to[i] = axes ? pki_axes_in(axes, from[i]) : from[i];
+        if (!v3_in_bounds(to[i]))
+            return pk_error_set(error, PK_ERROR_ARGUMENT,
+                                "vertex %u is not a number, or is more than %d metres from the origin", (unsigned)i,
+                                PK_MAX_COORDINATE);
+    }
+    return PK_OK;
+}
+
 static pk_status level_check_polygons(const pk_level_def *def, pk_error *error) {
     uint64_t corner = 0;
     for (uint32_t polygon = 0; polygon < def->polygon_count; polygon++) {
@@ -204,6 +216,7 @@ pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *
                                       : level_build_navmesh(level, def, &scratch, error);
     pki_arena_free(&scratch);
     PKI_TRY(status);
+    if (level->navmesh) PKI_TRY(pki_path_build_tables(level->navmesh, error));
     level_enclose_geometry(level);
     if (level->navmesh && !level->cells.columns && !level->triangle_count)
         PKI_TRY(level_build_tree(level, &level->walls, level_list_borders, error));

@@ -4,7 +4,7 @@
 #define PKI_LEVEL_LEVEL_STATE_H
 
 #include "level/level.h"
-#include "navmesh/nav_query.h"
+#include "path/path_query.h"
 #include "scene/module.h"
 
 extern const Module pki_level_module;

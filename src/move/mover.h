@@ -3,7 +3,7 @@
 #define PKI_MOVE_MOVER_H
 
 #include "move/move.h"
-#include "navmesh/nav_query.h"
+#include "path/path_query.h"
 #include "scene/grid.h"
 
 /* Saves hold these numbers. */

@@ -1,6 +1,6 @@
 /* The stages of making a navmesh. Each sets the mesh's `failed` if memory runs out. */
-#ifndef PKI_LEVEL_NAV_BUILD_H
-#define PKI_LEVEL_NAV_BUILD_H
+#ifndef PKI_NAVMESH_NAV_BUILD_H
+#define PKI_NAVMESH_NAV_BUILD_H
 
 #include "navmesh/nav_triangles.h"
 

@@ -186,11 +186,3 @@ void pki_nav_cut_doors(NavMesh *mesh) {
     ARRAY_FREE(&mesh->allocator, cutter.crossed);
     if (mesh->boxed.count != mesh->triangles.count) pki_nav_build_tree(mesh);
 }
-
-uint32_t pki_nav_closed_door(const Nav *nav, NavEdge edge) {
-    if (!nav->door_open) return PKI_NONE;
-    const NavChain *here = nav->mesh->doors_here.at;
-    for (uint32_t i = edge_first_door(nav->mesh, edge); i != PKI_NONE; i = here[i].next)
-        if (!nav->door_open[here[i].item]) return here[i].item;
-    return PKI_NONE;
-}

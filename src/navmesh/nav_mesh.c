@@ -1,9 +1,7 @@
+/* A navmesh's memory, and reading its polygons. */
 #include "navmesh/nav_build.h"
 
 #include "base/api.h"
-#include "path/path_labels.h"
-#include "path/path_landmarks.h"
-#include "picket/paths.h"
 
 NavMesh *pki_nav_begin(const pk_allocator *allocator, float extent) {
     pk_allocator chosen = pki_allocator_or_default(allocator);
@@ -39,6 +37,21 @@ static void list_nav_tables(const NavMesh *mesh, NavTable *out) {
     memcpy(out, tables, sizeof tables);
 }
 
+void pki_labels_destroy(const pk_allocator *allocator, PathLabels *labels) {
+    if (!labels) return;
+    ARRAY_FREE(allocator, labels->places);
+    ARRAY_FREE(allocator, labels->starts);
+    ARRAY_FREE(allocator, labels->entries);
+    ARRAY_FREE(allocator, labels->ends_in_sight);
+    pki_free(allocator, labels);
+}
+
+static size_t nav_labels_bytes(const PathLabels *labels) {
+    if (!labels) return 0;
+    return sizeof *labels + labels->places.capacity * sizeof(Vec3) + labels->starts.capacity * sizeof(uint32_t) +
+           labels->entries.capacity * sizeof(HubEntry) + labels->ends_in_sight.capacity;
+}
+
 void pki_nav_destroy(NavMesh *mesh) {
     if (!mesh) return;
     pk_allocator allocator = mesh->allocator;
@@ -53,91 +66,9 @@ void pki_nav_destroy(NavMesh *mesh) {
 size_t pki_nav_bytes(const NavMesh *mesh) {
     NavTable tables[NAV_TABLES];
     list_nav_tables(mesh, tables);
-    size_t bytes = sizeof *mesh + pki_labels_bytes(mesh->labels) + (mesh->outline ? pki_nav_bytes(mesh->outline) : 0);
+    size_t bytes = sizeof *mesh + nav_labels_bytes(mesh->labels) + (mesh->outline ? pki_nav_bytes(mesh->outline) : 0);
     for (int i = 0; i < NAV_TABLES; i++) bytes += tables[i].array->capacity * tables[i].item_size;
     return bytes;
-}
-
-static bool feature_in_bounds(Vec3 from, Vec3 to) {
-    if (isnan(from.y)) from.y = 0;
-    if (isnan(to.y)) to.y = 0;
-    return v3_in_bounds(from) && v3_in_bounds(to);
-}
-
-static pk_status copy_nav_features(NavMesh *mesh, const NavFeatures *features, pk_error *error) {
-    for (uint32_t i = 0; i < features->door_count; i++) {
-        const NavDoor *door = &features->doors[i];
-        if (!feature_in_bounds(door->from, door->to) || !(door->muffle >= 0))
-            return pk_error_set(error, PK_ERROR_ARGUMENT, "door %u has an end or a muffle out of range", (unsigned)i);
-        NAV_PUSH(mesh, mesh->doors, *door);
-    }
-    for (uint32_t i = 0; i < features->connection_count; i++) {
-        const NavConnection *connection = &features->connections[i];
-        if (!feature_in_bounds(connection->from, connection->to) || !isfinite(connection->cost))
-            return pk_error_set(error, PK_ERROR_ARGUMENT, "connection %u has an end or a cost out of range",
-                                (unsigned)i);
-        NAV_PUSH(mesh, mesh->connections, *connection);
-        NAV_PUSH(mesh, mesh->given_connections, *connection);
-    }
-    return PK_OK;
-}
-
-/* A search finds a link in whichever triangle it first sees the link's start. */
-static void add_nav_link(NavMesh *mesh, NavLink link) {
-    const Nav open = {mesh, NULL, NULL};
-    if (!NAV_PUSH(mesh, mesh->links, link)) return;
-    NAV_EACH_HOLDER(holder, &open, link.from) {
-        uint32_t *first = &mesh->extras.at[holder.triangle].first_link;
-        if (!NAV_PUSH(mesh, mesh->links_here, (NavChain){mesh->links.count - 1, *first})) return;
-        *first = mesh->links_here.count - 1;
-        mesh->triangles.at[holder.triangle].has_links = true;
-    }
-}
-
-static NavPoint place_link_end(NavMesh *mesh, Vec3 *end) {
-    const Nav open = {mesh, NULL, NULL};
-    NavPoint point = pki_nav_nearest(&open, *end);
-    point = pki_nav_settle(mesh, point.polygon, v3_plan(point.at));
-
-    *end = point.at;
-    return point;
-}
-
-static void place_connections(NavMesh *mesh) {
-    for (uint32_t i = 0; i < mesh->connections.count; i++) {
-        NavConnection *connection = &mesh->connections.at[i];
-        NavPoint from = place_link_end(mesh, &connection->from), to = place_link_end(mesh, &connection->to);
-        connection->cost = pki_max(connection->cost, v3_distance(from.at, to.at));
-        add_nav_link(mesh, (NavLink){from, to, connection->cost, i, false});
-        add_nav_link(mesh, (NavLink){to, from, connection->cost, i, !connection->two_way});
-    }
-}
-
-static void make_path_tables(NavMesh *mesh) {
-    NavMesh *searched = mesh->outline ? mesh->outline : mesh;
-    pki_landmarks_build(searched);
-    if (!searched->failed) pki_labels_build(searched);
-    mesh->failed |= searched->failed;
-}
-
-pk_status pki_nav_finish(NavMesh *mesh, const NavFeatures *features, NavMesh **out, pk_error *error) {
-    static void (*const stages[])(NavMesh *) = {pki_nav_build_tree,   pki_nav_cut_doors,    place_connections,
-                                                pki_nav_find_regions, pki_nav_mark_tree,    pki_nav_make_outline,
-                                                pki_nav_find_corners, pki_nav_find_pockets, make_path_tables};
-    pk_status status = features ? copy_nav_features(mesh, features, error) : PK_OK;
-    for (uint32_t i = 0; i < PK_COUNT(stages) && status == PK_OK; i++) {
-        if (mesh->triangles.count > PK_MAX_NAVMESH_TRIANGLES)
-            status = pk_error_set(error, PK_ERROR_LIMIT, "the navmesh needs more than the limit of %d triangles",
-                                  PK_MAX_NAVMESH_TRIANGLES);
-        else if (!mesh->failed)
-            stages[i](mesh);
-    }
-    if (status == PK_OK && mesh->failed) status = pki_out_of_memory(error);
-    if (status == PK_OK)
-        *out = mesh;
-    else
-        pki_nav_destroy(mesh);
-    return status;
 }
 
 NavFeatures pki_nav_features(const NavMesh *mesh) {
@@ -155,4 +86,12 @@ void pki_nav_polygon_corners(const NavMesh *mesh, uint32_t polygon, Vec3 corners
 uint32_t pki_nav_neighbour(const NavMesh *mesh, uint32_t polygon, uint32_t edge) {
     NavEdge twin = edge_twin(mesh, edge_of(polygon, edge));
     return twin == PKI_NONE ? PKI_NONE : twin >> 2;
+}
+
+uint32_t pki_nav_closed_door(const Nav *nav, NavEdge edge) {
+    if (!nav->door_open) return PKI_NONE;
+    const NavChain *here = nav->mesh->doors_here.at;
+    for (uint32_t i = edge_first_door(nav->mesh, edge); i != PKI_NONE; i = here[i].next)
+        if (!nav->door_open[here[i].item]) return here[i].item;
+    return PKI_NONE;
 }

@@ -1,7 +1,7 @@
 /* The navmesh: triangles joined by their edges, with doors cut in and off-mesh connections. It is immutable once
  * built, and shared by every world and thread. Everything is in internal space, and lengths are measured in plan. */
-#ifndef PKI_LEVEL_NAV_MESH_H
-#define PKI_LEVEL_NAV_MESH_H
+#ifndef PKI_NAVMESH_NAV_MESH_H
+#define PKI_NAVMESH_NAV_MESH_H
 
 #include "base/bytes.h"
 #include "base/maths.h"

@@ -1,6 +1,5 @@
 /* The tree of bounds over the triangles, in plan, and finding the ground with it. */
 #include "navmesh/nav_build.h"
-#include "path/path_search.h"
 
 enum {
     NAV_LEAF_SIZE = 4,

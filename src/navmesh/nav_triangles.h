@@ -3,8 +3,8 @@
  * There is no table of vertices: triangles that meet hold equal copies. Tests of side are made in doubles, in which
  * the differences and products of nearby floats are exact, so that touching a corner is never mistaken for cutting it.
  */
-#ifndef PKI_LEVEL_NAV_TRIANGLES_H
-#define PKI_LEVEL_NAV_TRIANGLES_H
+#ifndef PKI_NAVMESH_NAV_TRIANGLES_H
+#define PKI_NAVMESH_NAV_TRIANGLES_H
 
 #include "navmesh/nav_query.h"
 
@@ -59,6 +59,20 @@ typedef struct NavLandmarks {
     float distance[NAV_LANDMARKS];
 } NavLandmarks;
 
+/* The tables of path/path_labels.h. */
+typedef struct HubEntry {
+    uint16_t hub;  /* by rank, the most used first */
+    uint16_t next; /* the node after this one on the way there; itself at the hub */
+    float distance;
+} HubEntry;
+
+typedef struct PathLabels {
+    ARRAY(Vec3) places;     /* by node */
+    ARRAY(uint32_t) starts; /* by node, and one more: where its entries start, in order of hub */
+    ARRAY(HubEntry) entries;
+    ARRAY(bool) ends_in_sight; /* by connection: then the walk is never longer */
+} PathLabels;
+
 /* Triangles between which one can walk without passing a door. */
 typedef struct NavRegion {
     uint32_t first, count; /* in `by_region` */
@@ -102,7 +116,7 @@ struct NavMesh {
     NavMesh *outline; /* for paths alone, and then it has the landmarks and labels; null if it would save little */
     ARRAY(NavPoint) anchors; /* by triangle: its middle on the outline, with no polygon if a walk failed to find it */
     ARRAY(NavLandmarks) landmarks; /* by node; empty where they would cost too much */
-    struct PathLabels *labels;     /* null where they would cost too much */
+    PathLabels *labels;            /* null where they would cost too much */
 };
 
 /* The nodes are the corners that remain with every door open, and after them the start of each link. */
@@ -162,6 +176,8 @@ PKI_INLINE uint32_t edge_first_door(const NavMesh *mesh, NavEdge edge) {
 /* The edge after `edge` in a loop over all of a mesh's, which ends at edge_of(triangles.count, 0). */
 PKI_INLINE NavEdge edge_following(NavEdge edge) { return edge + 1 + (edge >> 1 & 1); }
 /* clang-format on */
+
+void pki_labels_destroy(const pk_allocator *allocator, PathLabels *labels);
 
 /* A closed door in which the edge lies, or PKI_NONE. */
 uint32_t pki_nav_closed_door(const Nav *nav, NavEdge edge);
@@ -244,6 +260,8 @@ void pki_nav_next_holder(const Nav *nav, NavHolders *holders);
 
 /* Moves a point that rounding left just outside a triangle into it, and off any door, so that its side is plain. */
 NavPoint pki_nav_settle(const NavMesh *mesh, uint32_t index, Vec2 point);
+/* The nearest point in the allowed regions, whose bits (as in NavBox) are `regions`. Null allows all. */
+NavPoint pki_nav_nearest_among(const NavMesh *mesh, Vec3 point, const uint8_t *allowed, uint64_t regions);
 /* Gives a point the polygon of the mesh's outline that holds it. False if that cannot be told. */
 bool pki_nav_onto_outline(const NavMesh *mesh, NavPoint *point);
 /* The point of a triangle that is nearest in plan, not yet settled. */

@@ -20,23 +20,6 @@ static void drop_needless_points(NavScratch *scratch) {
     scratch->points.count = scratch->connections.count = kept;
 }
 
-void pki_path_add(NavScratch *scratch, Vec3 point, uint32_t connection) {
-    NAV_PUSH(scratch, scratch->points, point);
-    NAV_PUSH(scratch, scratch->connections, connection);
-}
-
-void pki_path_reverse(NavScratch *scratch, uint32_t first) {
-    if (scratch->failed) return;
-    for (uint32_t end = scratch->points.count; first + 1 < end; first++, end--) {
-        Vec3 point = scratch->points.at[first];
-        uint32_t connection = scratch->connections.at[first];
-        scratch->points.at[first] = scratch->points.at[end - 1];
-        scratch->connections.at[first] = scratch->connections.at[end - 1];
-        scratch->points.at[end - 1] = point;
-        scratch->connections.at[end - 1] = connection;
-    }
-}
-
 static void trace_searched_path(const Nav *nav) {
     NavScratch *scratch = nav->scratch;
     uint32_t last = scratch->job.search.goal_root;

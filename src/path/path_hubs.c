@@ -248,18 +248,3 @@ void pki_labels_build(NavMesh *mesh) {
     else
         pki_labels_destroy(allocator, maker.labels);
 }
-
-void pki_labels_destroy(const pk_allocator *allocator, PathLabels *labels) {
-    if (!labels) return;
-    ARRAY_FREE(allocator, labels->places);
-    ARRAY_FREE(allocator, labels->starts);
-    ARRAY_FREE(allocator, labels->entries);
-    ARRAY_FREE(allocator, labels->ends_in_sight);
-    pki_free(allocator, labels);
-}
-
-size_t pki_labels_bytes(const PathLabels *labels) {
-    if (!labels) return 0;
-    return sizeof *labels + labels->places.capacity * sizeof(Vec3) + labels->starts.capacity * sizeof(uint32_t) +
-           labels->entries.capacity * sizeof(HubEntry) + labels->ends_in_sight.capacity;
-}

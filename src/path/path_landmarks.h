@@ -1,12 +1,10 @@
 /* Landmarks: the distance from a few far-flung corners to every other, with all doors open and all connections two-way.
  * By the triangle inequality they bound what is left of any path, far better than a straight line does. */
-#ifndef PKI_LEVEL_PATH_LANDMARKS_H
-#define PKI_LEVEL_PATH_LANDMARKS_H
+#ifndef PKI_PATH_PATH_LANDMARKS_H
+#define PKI_PATH_PATH_LANDMARKS_H
 
 #include "path/path_search.h"
 
-/* Fills the mesh's `landmarks`, unless that would take too long. */
-void pki_landmarks_build(NavMesh *mesh);
 /* False if there are none to go by. It leaves a search that is under way as it was. */
 bool pki_landmarks_measure(const Nav *nav, NavPoint point, NavLandmarks *out);
 

@@ -1,6 +1,6 @@
 /* A binary heap of items by a cost that is never negative. Ties go to the lower item. */
-#ifndef PKI_LEVEL_PATH_QUEUE_H
-#define PKI_LEVEL_PATH_QUEUE_H
+#ifndef PKI_PATH_PATH_QUEUE_H
+#define PKI_PATH_PATH_QUEUE_H
 
 #include "base/memory.h"
 

@@ -80,3 +80,20 @@ void pki_search_mark(const Nav *nav, NavPoint point, uint8_t mark) {
     }
     scratch->work += scratch->marked.count / 4;
 }
+
+void pki_path_add(NavScratch *scratch, Vec3 point, uint32_t connection) {
+    NAV_PUSH(scratch, scratch->points, point);
+    NAV_PUSH(scratch, scratch->connections, connection);
+}
+
+void pki_path_reverse(NavScratch *scratch, uint32_t first) {
+    if (scratch->failed) return;
+    for (uint32_t end = scratch->points.count; first + 1 < end; first++, end--) {
+        Vec3 point = scratch->points.at[first];
+        uint32_t connection = scratch->connections.at[first];
+        scratch->points.at[first] = scratch->points.at[end - 1];
+        scratch->connections.at[first] = scratch->connections.at[end - 1];
+        scratch->points.at[end - 1] = point;
+        scratch->connections.at[end - 1] = connection;
+    }
+}

@@ -4,10 +4,11 @@
  * connection) through the triangles, in cones that narrow and split at each vertex. A corner that it sees becomes a
  * root, which looks only into the shadow that it casts. With a goal this is A*, after Cui, Harabor and Grastien's
  * Polyanya; without one it is Dijkstra's algorithm, and keeps every cone for those who ask afterwards. */
-#ifndef PKI_LEVEL_PATH_SEARCH_H
-#define PKI_LEVEL_PATH_SEARCH_H
+#ifndef PKI_PATH_PATH_SEARCH_H
+#define PKI_PATH_PATH_SEARCH_H
 
 #include "navmesh/nav_triangles.h"
+#include "path/path_query.h"
 #include "path/path_queue.h"
 
 typedef enum RootKind {
@@ -144,7 +145,5 @@ void pki_path_reverse(NavScratch *scratch, uint32_t first);
 
 /* False if no path leads to `goal`, which then moves to the nearest point to which one does. */
 bool pki_nav_make_reachable(const Nav *nav, uint32_t from, NavPoint *goal);
-/* The nearest point in the allowed regions, whose bits (as in NavBox) are `regions`. Null allows all. */
-NavPoint pki_nav_nearest_among(const NavMesh *mesh, Vec3 point, const uint8_t *allowed, uint64_t regions);
 
 #endif

@@ -1,6 +1,6 @@
 /* The nodes that a point sees, with every door open. */
-#ifndef PKI_LEVEL_PATH_SWEEP_H
-#define PKI_LEVEL_PATH_SWEEP_H
+#ifndef PKI_PATH_PATH_SWEEP_H
+#define PKI_PATH_PATH_SWEEP_H
 
 #include "path/path_search.h"
 

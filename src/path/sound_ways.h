@@ -1,8 +1,8 @@
 /* How a sound gets round walls and through doors: one spread from the source, which any number of listeners read. */
-#ifndef PKI_LEVEL_SOUND_WAYS_H
-#define PKI_LEVEL_SOUND_WAYS_H
+#ifndef PKI_PATH_SOUND_WAYS_H
+#define PKI_PATH_SOUND_WAYS_H
 
-#include "navmesh/nav_query.h"
+#include "path/path_query.h"
 
 typedef struct SoundWay {
     float length;        /* in plan, plus `muffle` */

@@ -9,6 +9,7 @@ enum {
 };
 
 static Nav nav_over(NavMesh *mesh) {
+    assert_ok(pki_path_build_tables(mesh, NULL));
     Nav nav = {mesh, NULL, pki_nav_scratch_create(NULL, mesh)};
     assert_non_null(nav.scratch);
     return nav;

@@ -2,7 +2,7 @@
 #ifndef TESTS_NAV_PLAN_H
 #define TESTS_NAV_PLAN_H
 
-#include "navmesh/nav_query.h"
+#include "path/path_query.h"
 #include "support/test.h"
 
 enum {

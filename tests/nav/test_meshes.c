@@ -170,6 +170,7 @@ static void a_packed_mesh_gives_the_same_bits(void **state) {
         pki_nav_write(plan.mesh, &writer);
         NavMesh *copy;
         assert_ok(unpack(NULL, &writer, writer.bytes.count, &copy));
+        assert_ok(pki_path_build_tables(copy, NULL));
         expect_same_paths(&plan, copy, &seed);
         assert_int_equal(unpack(NULL, &writer, test_random_below(&seed, writer.bytes.count), &copy), PK_ERROR_FORMAT);
         writer.bytes.at[test_random_below(&seed, writer.bytes.count)] ^= (uint8_t)(1 << round % 8);
@@ -195,6 +196,7 @@ static void each_allocation_may_fail(void **state) {
             NavMesh *mesh;
             pk_status status = source == 2 ? pki_nav_from_grid(&allocator, &grid, &features, &mesh, NULL)
                                            : pki_nav_from_faces(&allocator, &faces[source], &features, &mesh, NULL);
+            if (status == PK_OK) status = pki_path_build_tables(mesh, NULL);
             assert_int_equal(status, memory.calls < memory.fail_at ? PK_OK : PK_ERROR_MEMORY);
             pki_nav_destroy(mesh);
             assert_int_equal(memory.blocks, 0);
