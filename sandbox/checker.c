@@ -37,7 +37,7 @@ pk_status pks_checker_read(pk_world *world, pk_assets *assets, const CheckerSetu
     return checker->memory.failed ? PK_ERROR_MEMORY : pk_assets_status(assets);
 }
 
-/* Blind to spaces and letter case, as the rest of the hash is. */
+/* Ignores spaces and letter case, since the key is part of the world's hash, which ignores them too. */
 static uint64_t key_of(const Expectation *expectation) {
     char plain[CLAIM_BYTES], *end = plain;
     for (const char *at = expectation->text; *at; at++)
@@ -138,18 +138,18 @@ uint32_t pk_checker_count(const pk_checker *checker) {
 }
 
 /* An event, with its agents by name. */
-typedef struct Happening {
+typedef struct NamedEvent {
     const pk_event *event;
     const char *agent, *target;
-} Happening;
+} NamedEvent;
 
-static const char *field_of(const Happening *happening, Filter filter) {
-    const pk_event *event = happening->event;
+static const char *field_of(const NamedEvent *named, Filter filter) {
+    const pk_event *event = named->event;
     switch (filter) {
-    case FILTER_AGENT: return happening->agent ? happening->agent : "";
+    case FILTER_AGENT: return named->agent ? named->agent : "";
     case FILTER_TARGET:
     case FILTER_BY:
-    case FILTER_WARD: return happening->target ? happening->target : "";
+    case FILTER_WARD: return named->target ? named->target : "";
     case FILTER_SENSE: return pk_sense_text(event->detail);
     case FILTER_FROM: return pk_awareness_text((pk_awareness)event->from);
     case FILTER_TO: return pk_awareness_text((pk_awareness)event->to);
@@ -159,21 +159,21 @@ static const char *field_of(const Happening *happening, Filter filter) {
     }
 }
 
-static uint32_t count_mismatches(const Expectation *expectation, const Happening *happening) {
+static uint32_t count_mismatches(const Expectation *expectation, const NamedEvent *named) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < FILTER_COUNT; i++) {
         const char *wanted = expectation->filters[i];
         if (!wanted) continue;
-        const char *found = field_of(happening, (Filter)i);
+        const char *found = field_of(named, (Filter)i);
         bool any_case = i == FILTER_ACTION || i == FILTER_DUTY;
-        /* Another agent's event says least about what went wrong. */
+        /* A wrong agent counts double, so that near misses by the right agent are listed first. */
         if (any_case ? !pks_same_word(wanted, found) : strcmp(wanted, found) != 0) count += i == FILTER_AGENT ? 2 : 1;
     }
     return count;
 }
 
 /* Keeps the nearest few, in the order that they happened. */
-static void note_miss(Expectation *expectation, const Happening *happening, double distance) {
+static void note_miss(Expectation *expectation, const NamedEvent *named, double distance) {
     NearMiss *misses = expectation->misses;
     if (expectation->miss_count == NEAR_MISSES) {
         uint32_t worst = 0;
@@ -183,14 +183,14 @@ static void note_miss(Expectation *expectation, const Happening *happening, doub
         memmove(&misses[worst], &misses[worst + 1], (--expectation->miss_count - worst) * sizeof *misses);
     }
     NearMiss *miss = &misses[expectation->miss_count++];
-    miss->time = happening->event->time;
+    miss->time = named->event->time;
     miss->distance = distance;
-    pk_story_tell(happening->event, happening->agent, happening->target, miss->text, sizeof miss->text);
+    pk_story_tell(named->event, named->agent, named->target, miss->text, sizeof miss->text);
 }
 
 void pk_checker_feed(pk_checker *checker, const pk_event *event, const char *agent, const char *target) {
     Tally *tally = event && event->name && event->text ? tallies_of(checker) : NULL;
-    Happening happening = {event, agent, target};
+    NamedEvent named = {event, agent, target};
     if (tally && event->kind == PK_EVENT_GAME && !strcmp(event->name, "death")) checker->saw_death = true;
     for (uint32_t i = 0; tally && i < checker->count; i++) {
         Expectation *expectation = &checker->expectations[i];
@@ -199,9 +199,9 @@ void pk_checker_feed(pk_checker *checker, const pk_event *event, const char *age
         if (!any_game && strcmp(expectation->kind, pk_story_kind(event)) != 0) continue;
         double early = expectation->from - event->time, late = event->time - expectation->until;
         double outside = early > TIME_SLACK ? early : late > TIME_SLACK ? late : 0;
-        double distance = count_mismatches(expectation, &happening) * (double)PK_MAX_SECONDS + outside;
+        double distance = count_mismatches(expectation, &named) * (double)PK_MAX_SECONDS + outside;
         if (distance == 0 && tally[i].count < NONE - 1) tally[i].count++;
-        note_miss(expectation, &happening, distance);
+        note_miss(expectation, &named, distance);
     }
 }
 
@@ -308,7 +308,7 @@ static const pk_agent_info *find_rivals(const pk_world *world, const pk_agent_in
     return member < end ? member : NULL;
 }
 
-/* Without a sandbox, all that is known of the dead is that there were some. */
+/* Without a sandbox the teams of the dead are unknown, so any death counts as a beaten enemy. */
 static bool judge_winner(pk_checker *checker, const char *team) {
     const char *winner = pk_sandbox_get_winner(checker->sandbox);
     if (winner) {

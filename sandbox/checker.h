@@ -42,7 +42,7 @@ typedef struct Expectation {
     Claim claim;
     pk_item item;
     const char *kind, *winner;
-    const char *filters[FILTER_COUNT]; /* null asks nothing; the empty text asks for nobody */
+    const char *filters[FILTER_COUNT]; /* null matches anything; the empty text matches no agent */
     double from, until;
     uint32_t at_least, at_most;
     const char *condition_text;

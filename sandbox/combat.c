@@ -1,11 +1,11 @@
-/* Shots, bullets, blows and healing. Trees only ask for them; they happen here, in order, at the start of a step. */
+/* Shots, bullets, hits and healing. Trees only ask for them; they happen here, in order, at the start of a step. */
 #include "state.h"
 
 #define BULLET_SPEED 100.0f
 #define BULLET_SECONDS 2.0
 #define BODY_HEIGHT 1.8f
 #define CROUCHED_HEIGHT 0.8f
-/* A blow to a mate this near gives an agent an aggressor too. */
+/* A hit to a mate this near gives an agent an aggressor too. */
 #define MATE_RANGE 10.0f
 
 static pk_status post(pk_world *world, pk_event event) {
@@ -45,7 +45,7 @@ pk_status pks_settle_health(pk_sandbox *sandbox, pk_agent_id agent, pk_agent_id 
 typedef struct Alarm {
     pk_sandbox *sandbox;
     const pk_agent_info *victim;
-    Blow blow;
+    Hit hit;
 } Alarm;
 
 static void alarm_mate(void *data, const pk_agent_info *mate) {
@@ -53,7 +53,7 @@ static void alarm_mate(void *data, const pk_agent_info *mate) {
     if (vec_distance(mate->position, alarm->victim->position) > MATE_RANGE) return;
     Body *body = pks_body(alarm->sandbox, mate->id);
     if (!body || !are_friends(alarm->sandbox->world, mate->id, alarm->victim->id)) return;
-    *(mate->id.bits == alarm->victim->id.bits ? &body->own : &body->mates) = alarm->blow;
+    *(mate->id.bits == alarm->victim->id.bits ? &body->own : &body->mates) = alarm->hit;
 }
 
 /* `hit` has the damage and where it landed; `from` is where its `target` stood. */
@@ -63,8 +63,8 @@ static pk_status strike(pk_sandbox *sandbox, const pk_agent_info *victim, pk_eve
     if (body) body->hit_at = sandbox_now(sandbox);
     if (pk_agent_exists(world, hit.target) && !are_friends(world, victim->id, hit.target)) {
         Alarm alarm = {sandbox, victim, {sandbox_now(sandbox), hit.target.bits, from}};
-        TRY(pks_crowd_refresh(sandbox));
-        pks_crowd_visit(&sandbox->crowd, victim->position, victim->position, MATE_RANGE, alarm_mate, &alarm);
+        TRY(pks_grid_refresh(sandbox));
+        pks_grid_visit(&sandbox->grid, victim->position, victim->position, MATE_RANGE, alarm_mate, &alarm);
     }
     double left = pks_property(world, victim->id, "health") - hit.value;
     TRY(pk_agent_set_number(world, victim->id, "health", left > 0 ? left : 0));
@@ -82,7 +82,7 @@ pk_status pk_sandbox_damage(pk_sandbox *sandbox, pk_agent_id agent, double damag
     if (victim.is_virtual) return PK_OK;
     if (pk_agent_exists(sandbox->world, by)) TRY(pk_agent_get_pose(sandbox->world, by, &attacker, sizeof attacker));
     /* Between steps the host may have moved anyone. */
-    if (!sandbox->stepping) sandbox->crowd.fresh = false;
+    if (!sandbox->stepping) sandbox->grid.fresh = false;
     pk_event hit = {.target = by, .value = damage, .position = vec_raise(victim.position, PK_BULLET_HEIGHT)};
     return strike(sandbox, &victim, hit, attacker.position);
 }
@@ -110,7 +110,7 @@ static float entry_fraction(const Sweep *sweep, const pk_agent_info *agent) {
     return height >= 0 && height <= BODY_HEIGHT ? fraction : -1;
 }
 
-/* Crouching helps only behind something. */
+/* A crouched agent is missed only if cover hides its head from the muzzle. */
 static bool is_ducking(const Sweep *sweep, const pk_agent_info *agent) {
     pk_vec3 muzzle = vec_raise(sweep->bullet->origin, PK_BULLET_HEIGHT);
     pk_vec3 head = vec_raise(agent->position, CROUCHED_HEIGHT);
@@ -155,7 +155,7 @@ static pk_status fly(pk_sandbox *sandbox, Bullet *bullet) {
         return PK_OK;
     }
     sweep.fraction = wall.fraction;
-    pks_crowd_visit(&sandbox->crowd, bullet->position, end, sandbox->crowd.widest, sweep_body, &sweep);
+    pks_grid_visit(&sandbox->grid, bullet->position, end, sandbox->grid.widest, sweep_body, &sweep);
     bullet->position = sweep.victim ? vec_add(bullet->position, vec_scale(sweep.way, sweep.fraction)) : end;
     if (sweep.victim || wall.blocked || left < dt + TIME_SLACK) bullet->expires_at = LONG_AGO;
     return sweep.victim ? land_bullet(sandbox, bullet, sweep.victim) : PK_OK;
@@ -163,8 +163,8 @@ static pk_status fly(pk_sandbox *sandbox, Bullet *bullet) {
 
 static pk_status fly_bullets(pk_sandbox *sandbox) {
     if (!sandbox->bullet_count) return PK_OK;
-    sandbox->crowd.fresh = false;
-    TRY(pks_crowd_refresh(sandbox));
+    sandbox->grid.fresh = false;
+    TRY(pks_grid_refresh(sandbox));
     pk_status status = PK_OK;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < sandbox->bullet_count; i++) {
@@ -185,7 +185,7 @@ static pk_status make_shot_noise(pk_world *world, pk_agent_id agent) {
 }
 
 /* From -1 up to 1, by SplitMix64. */
-static float draw_luck(uint64_t *stream) {
+static float draw_spread(uint64_t *stream) {
     uint64_t bits = *stream += 0x9e3779b97f4a7c15u;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
@@ -195,7 +195,7 @@ static float draw_luck(uint64_t *stream) {
 static pk_vec3 stray(pk_sandbox *sandbox, pk_agent_id shooter, pk_vec3 way) {
     double spread = pks_property(sandbox->world, shooter, "shot_spread");
     if (!(spread > 0)) return way;
-    pk_vec3 turn = pk_math_direction((float)(spread < 180 ? spread : 180) * draw_luck(&sandbox->progress->luck));
+    pk_vec3 turn = pk_math_direction((float)(spread < 180 ? spread : 180) * draw_spread(&sandbox->progress->luck));
     return (pk_vec3){-way.x * turn.z - way.z * turn.x, way.y, way.x * turn.x - way.z * turn.z};
 }
 

@@ -107,7 +107,7 @@ static bool has_word(const char *words, const char *word) {
 }
 
 /* The one key that says what is claimed; null after a report. */
-static const char *read_claim_key(const Reader *reader, bool keys_sound) {
+static const char *read_claim_key(const Reader *reader, bool keys_valid) {
     static const char *const claims[] = {"event", "never", "holds", "always", "winner"};
     const char *found = NULL;
     for (uint32_t i = 0; i < PK_COUNT(claims); i++) {
@@ -119,7 +119,7 @@ static const char *read_claim_key(const Reader *reader, bool keys_sound) {
         }
         found = claims[i];
     }
-    if (!found && keys_sound)
+    if (!found && keys_valid)
         pk_assets_report(reader->assets, reader->out->item,
                          "this expectation needs 'event', 'never', 'holds', 'always' or 'winner'");
     return found;

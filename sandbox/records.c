@@ -29,21 +29,23 @@ static const pk_field bullet_fields[] = {
     PK_FIELD(Bullet, team, NAME),
 };
 static const pk_field squad_fields[] = {PK_FIELD(SquadRecord, id, UINT64), PK_FIELD(SquadRecord, name, NAME)};
-static const pk_field progress_fields[] = {PK_FIELD(Progress, cued_until, NUMBER),
-                                           PK_FIELD(Progress, last_killer, UINT64), PK_FIELD(Progress, luck, UINT64)};
-static const pk_field errand_fields[] = {PK_FIELD(Errand, ticket, UINT64), PK_FIELD(Errand, ends_at, NUMBER),
-                                         PK_FIELD(Errand, fails, BOOL)};
+static const pk_field progress_fields[] = {
+    {"cued_until", PK_TYPE_NUMBER, offsetof(Progress, timeline_time), .count = 1},
+    PK_FIELD(Progress, last_killer, UINT64),
+    PK_FIELD(Progress, luck, UINT64)};
+static const pk_field open_command_fields[] = {
+    PK_FIELD(OpenCommand, ticket, UINT64), PK_FIELD(OpenCommand, ends_at, NUMBER), PK_FIELD(OpenCommand, fails, BOOL)};
 
 #define RECORDS(name, record, fields)                                                                                  \
     { name, fields, PK_COUNT(fields), sizeof(pk_field), sizeof(record), 0 }
 static const pk_table bodies = RECORDS("sandbox_bodies", Body, body_fields);
 static const pk_table bullets = RECORDS("sandbox_bullets", Bullet, bullet_fields);
 static const pk_table squads = RECORDS("sandbox_squads", SquadRecord, squad_fields);
-static const pk_table errands = RECORDS("sandbox_errands", Errand, errand_fields);
+static const pk_table open_commands = RECORDS("sandbox_errands", OpenCommand, open_command_fields);
 static const pk_table progress = RECORDS("sandbox_progress", Progress, progress_fields);
 
 pk_status pks_records_register(pk_sandbox *sandbox) {
-    const pk_table *tables[] = {&bodies, &bullets, &squads, &errands, &progress};
+    const pk_table *tables[] = {&bodies, &bullets, &squads, &open_commands, &progress};
     for (uint32_t i = 0; i < PK_COUNT(tables); i++) TRY(pk_world_register_records(sandbox->world, tables[i]));
     return pks_records_attach(sandbox);
 }
@@ -57,13 +59,13 @@ pk_status pks_records_attach(pk_sandbox *sandbox) {
     sandbox->bullets = records;
     TRY(pk_world_get_records(sandbox->world, squads.name, &records, &sandbox->squad_count));
     sandbox->squads = records;
-    TRY(pk_world_get_records(sandbox->world, errands.name, &records, &sandbox->errand_count));
-    sandbox->errands = records;
+    TRY(pk_world_get_records(sandbox->world, open_commands.name, &records, &sandbox->open_command_count));
+    sandbox->open_commands = records;
     TRY(pk_world_get_records(sandbox->world, progress.name, &records, &count));
     if (!count) TRY(pk_world_resize_records(sandbox->world, progress.name, 1, &records));
     sandbox->progress = records;
-    if (!count) *sandbox->progress = (Progress){.cued_until = LONG_AGO, .luck = sandbox->world_def.seed};
-    sandbox->crowd.fresh = false;
+    if (!count) *sandbox->progress = (Progress){.timeline_time = LONG_AGO, .luck = sandbox->world_def.seed};
+    sandbox->grid.fresh = false;
     return pks_records_index(sandbox);
 }
 
@@ -107,8 +109,13 @@ pk_status pks_resize_squads(pk_sandbox *sandbox, uint32_t count) {
     return resize(sandbox, &squads, count, &sandbox->squads, &sandbox->squad_count);
 }
 
-pk_status pks_resize_errands(pk_sandbox *sandbox, uint32_t count) {
-    return resize(sandbox, &errands, count, &sandbox->errands, &sandbox->errand_count);
+pk_status pks_resize_open_commands(pk_sandbox *sandbox, uint32_t count) {
+    return resize(sandbox, &open_commands, count, &sandbox->open_commands, &sandbox->open_command_count);
+}
+
+double pks_property(const pk_world *world, pk_agent_id agent, const char *name) {
+    double number = 0;
+    return pk_agent_get_number(world, agent, name, &number) == PK_OK ? number : 0;
 }
 
 Body *pks_body(const pk_sandbox *sandbox, pk_agent_id agent) {
@@ -193,7 +200,7 @@ static const char *side_of(const pk_sandbox *sandbox, const Body *body) {
 }
 
 /* A survivor on the side of whoever killed last, so that bystanders do not win; failing that, any survivor. */
-static const Body *find_champion(const pk_sandbox *sandbox) {
+static const Body *find_winning_body(const pk_sandbox *sandbox) {
     const Body *killer = pks_body(sandbox, (pk_agent_id){sandbox->progress->last_killer}), *first = NULL;
     for (uint32_t i = 0; i < sandbox->body_count; i++) {
         const Body *body = &sandbox->bodies[i];
@@ -206,9 +213,9 @@ static const Body *find_champion(const pk_sandbox *sandbox) {
 }
 
 const char *pk_sandbox_get_winner(const pk_sandbox *sandbox) {
-    const Body *champion = sandbox ? find_champion(sandbox) : NULL;
-    if (!champion) return NULL;
-    const char *side = side_of(sandbox, champion);
+    const Body *survivor = sandbox ? find_winning_body(sandbox) : NULL;
+    if (!survivor) return NULL;
+    const char *side = side_of(sandbox, survivor);
     bool beat_someone = false;
     for (uint32_t i = 0; i < sandbox->body_count; i++) {
         const Body *body = &sandbox->bodies[i];
@@ -216,9 +223,34 @@ const char *pk_sandbox_get_winner(const pk_sandbox *sandbox) {
         pk_relation relation;
         beat_someone |= body->killed && strcmp(side_of(sandbox, body), side) != 0;
         if (describe_living(sandbox, body, &info) &&
-            pk_agent_get_relation(sandbox->world, body_agent(champion), info.id, &relation) == PK_OK &&
+            pk_agent_get_relation(sandbox->world, body_agent(survivor), info.id, &relation) == PK_OK &&
             relation == PK_RELATION_HOSTILE)
             return NULL;
     }
     return beat_someone ? side : NULL;
+}
+
+pk_world *pk_sandbox_get_world(const pk_sandbox *sandbox) {
+    return sandbox ? sandbox->world : NULL;
+}
+
+pk_checker *pk_sandbox_get_checker(const pk_sandbox *sandbox) {
+    return sandbox ? sandbox->checker : NULL;
+}
+
+double pk_sandbox_get_dt(const pk_sandbox *sandbox) {
+    return sandbox ? 1 / sandbox->script.settings.step_rate : 0;
+}
+
+double pk_sandbox_get_duration(const pk_sandbox *sandbox) {
+    return sandbox ? sandbox->script.settings.duration : 0;
+}
+
+bool pk_sandbox_has_reached(const pk_sandbox *sandbox, double time) {
+    return !sandbox || !(sandbox_now(sandbox) + TIME_SLACK < time);
+}
+
+const pk_event *pk_sandbox_get_events(const pk_sandbox *sandbox, uint32_t *count) {
+    if (count) *count = sandbox ? sandbox->events.count : 0;
+    return sandbox ? sandbox->events.at : NULL;
 }

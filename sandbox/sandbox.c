@@ -19,11 +19,18 @@ static pk_agent_id find_for_checker(void *sandbox, const char *name) {
     return pk_sandbox_find_agent(sandbox, name);
 }
 
+static void free_script(Script *script) {
+    if (!script->memory) return;
+    pks_timeline_free(script);
+    pks_script_free(script);
+}
+
 /* Every stage runs even after mistakes, so that all of them are listed together. */
 static pk_status compile_script(pk_sandbox *sandbox, pk_assets *assets, Script *script, pk_checker **checker) {
     pk_world *world = sandbox->world;
     if (pk_world_import_manifest(world, script->assets) == PK_ERROR_MEMORY) return PK_ERROR_MEMORY;
     if (!sandbox->script.assets) TRY(pks_declare(sandbox));
+    pks_settings_read(script);
     pks_script_read(script);
     pks_check_vocabulary(script->assets);
     pks_script_pass_problems(script, assets);
@@ -33,10 +40,10 @@ static pk_status compile_script(pk_sandbox *sandbox, pk_assets *assets, Script *
     if (compiled != PK_OK && compiled != PK_ERROR_ASSETS) return compiled;
     pks_timeline_read(script, compiled == PK_OK);
     /* A file with nobody in it holds expectations for a recording, whose names are not known yet. */
-    bool peopled = script->role_names.count > 0;
+    bool has_agents = script->agent_names.count > 0;
     CheckerSetup setup = {.allocator = sandbox->memory.allocator,
-                          .agents = peopled ? &script->role_names : NULL,
-                          .sides = peopled ? &script->side_names : NULL,
+                          .agents = has_agents ? &script->agent_names : NULL,
+                          .sides = has_agents ? &script->side_names : NULL,
                           .compiled = compiled == PK_OK};
     pk_status checked = pks_checker_read(world, script->assets, &setup, checker);
     pks_script_pass_problems(script, assets);
@@ -46,7 +53,7 @@ static pk_status compile_script(pk_sandbox *sandbox, pk_assets *assets, Script *
 /* After the world's state or the script was replaced. */
 static pk_status settle(pk_sandbox *sandbox) {
     TRY(pks_records_attach(sandbox));
-    TRY(pks_cast(sandbox));
+    TRY(pks_spawn_roster(sandbox));
     return pks_checker_attach(sandbox->checker);
 }
 
@@ -55,7 +62,7 @@ static pk_status install(pk_sandbox *sandbox, pk_assets *assets) {
     Script script = {&sandbox->memory, sandbox->world, pk_assets_copy(assets, &sandbox->memory.allocator)};
     pk_checker *checker = NULL;
     pk_status status = script.assets ? compile_script(sandbox, assets, &script, &checker) : PK_ERROR_MEMORY;
-    pks_script_free(status == PK_OK ? &sandbox->script : &script);
+    free_script(status == PK_OK ? &sandbox->script : &script);
     pk_checker_destroy(status == PK_OK ? sandbox->checker : checker);
     if (status != PK_OK) {
         pks_records_attach(sandbox);
@@ -69,7 +76,7 @@ static pk_status install(pk_sandbox *sandbox, pk_assets *assets) {
     return settle(sandbox);
 }
 
-/* The world needs it before the script can be read, and the script reports a bad one. */
+/* The world needs its seed before the script is read. An invalid seed is reported later, with the settings. */
 static uint64_t seed_of(const pk_sandbox_def *def, const pk_assets *assets) {
     double seed;
     if (def->has_seed) return def->seed;
@@ -83,7 +90,7 @@ static pk_status start(pk_sandbox *sandbox, pk_assets *assets) {
     TRY(pks_checker_register(sandbox->world));
     TRY(install(sandbox, assets));
     pk_checker_observe(sandbox->checker, 0);
-    return PK_OK;
+    return pks_warn_of_slips(sandbox, assets);
 }
 
 static void overlay(void *defaults, uint32_t size, const void *given, uint32_t given_size) {
@@ -121,20 +128,20 @@ pk_status pk_sandbox_create(const pk_sandbox_def *def, pk_assets *assets, pk_san
 void pk_sandbox_destroy(pk_sandbox *sandbox) {
     if (!sandbox) return;
     pk_checker_destroy(sandbox->checker);
-    pks_script_free(&sandbox->script);
-    /* The nodes that the world aborts as it goes must not look into its records. */
+    free_script(&sandbox->script);
+    /* Destroying the world aborts running nodes, whose callbacks must not touch the records being freed. */
     sandbox->body_count = 0;
     pk_world_destroy(sandbox->world);
     Memory memory = sandbox->memory;
     void *blocks[] = {sandbox->body_by_id.entries,
                       sandbox->body_by_name.entries,
                       sandbox->squad_by_name.entries,
-                      sandbox->crowd.agents.at,
-                      sandbox->crowd.first.at,
-                      sandbox->crowd.next.at,
+                      sandbox->grid.agents.at,
+                      sandbox->grid.first.at,
+                      sandbox->grid.next.at,
                       sandbox->events.at,
                       sandbox->commands.at,
-                      sandbox->errand_by_ticket.entries,
+                      sandbox->open_command_by_ticket.entries,
                       sandbox};
     for (uint32_t i = 0; i < PK_COUNT(blocks); i++) pks_free(&memory, blocks[i]);
 }
@@ -146,7 +153,7 @@ static pk_status check_idle(const pk_sandbox *sandbox, pk_error *error) {
 
 pk_status pk_sandbox_reload(pk_sandbox *sandbox, pk_assets *assets, pk_error *error) {
     TRY(check_idle(sandbox, error));
-    /* Some mistakes show only once the world has taken the assets, so they are tried on another first. */
+    /* Some mistakes are found only after the world has accepted the assets, so try them on a scratch sandbox first. */
     pk_sandbox *trial;
     TRY(pk_sandbox_create(&sandbox->def, assets, &trial, error));
     pk_sandbox_destroy(trial);
@@ -155,7 +162,7 @@ pk_status pk_sandbox_reload(pk_sandbox *sandbox, pk_assets *assets, pk_error *er
 
 pk_status pk_sandbox_load(pk_sandbox *sandbox, const void *save, size_t size, pk_error *error) {
     TRY(check_idle(sandbox, error));
-    /* The world takes back a load that it refuses, but not one that the scenario then cannot be fitted to. */
+    /* The world undoes a load that it refuses. Spawning can still fail after that, so keep a snapshot to go back to. */
     size_t undo_size = 0;
     pk_status status = pk_world_snapshot(sandbox->world, NULL, 0, &undo_size);
     if (status != PK_ERROR_CAPACITY) return explain(sandbox, status, NULL, error);
@@ -216,34 +223,9 @@ pk_status pk_sandbox_step(pk_sandbox *sandbox, pk_error *error) {
     TRY(check_idle(sandbox, error));
     sandbox->stepping = true;
     sandbox->events.count = 0;
-    sandbox->crowd.fresh = false;
+    sandbox->grid.fresh = false;
     pk_status status = pks_timeline_run(sandbox, error);
     if (status == PK_OK) status = explain(sandbox, advance(sandbox), NULL, error);
     sandbox->stepping = false;
     return status;
-}
-
-pk_world *pk_sandbox_get_world(const pk_sandbox *sandbox) {
-    return sandbox ? sandbox->world : NULL;
-}
-
-pk_checker *pk_sandbox_get_checker(const pk_sandbox *sandbox) {
-    return sandbox ? sandbox->checker : NULL;
-}
-
-double pk_sandbox_get_dt(const pk_sandbox *sandbox) {
-    return sandbox ? 1 / sandbox->script.settings.step_rate : 0;
-}
-
-double pk_sandbox_get_duration(const pk_sandbox *sandbox) {
-    return sandbox ? sandbox->script.settings.duration : 0;
-}
-
-bool pk_sandbox_has_reached(const pk_sandbox *sandbox, double time) {
-    return !sandbox || !(sandbox_now(sandbox) + TIME_SLACK < time);
-}
-
-const pk_event *pk_sandbox_get_events(const pk_sandbox *sandbox, uint32_t *count) {
-    if (count) *count = sandbox ? sandbox->events.count : 0;
-    return sandbox ? sandbox->events.at : NULL;
 }

@@ -1,57 +1,29 @@
+/* Reading a scenario's agents and squads, and the names that its other sections may use. */
 #include "script.h"
 
 #define MAX_NAME_BYTES 1000
 
 static const pk_key agent_keys[] = {
-    PK_KEY(Role, name, TEXT, NULL, "What the timeline, squads and events call it.", .flags = PK_KEY_REQUIRED),
-    PK_KEY(Role, type, NAME, NULL, "Its type. Any key of a type may also stand here, for this agent alone.",
+    PK_KEY(AgentEntry, name, TEXT, NULL, "What the timeline, squads and events call it.", .flags = PK_KEY_REQUIRED),
+    PK_KEY(AgentEntry, type, NAME, NULL, "Its type. Any key of a type may also stand here, for this agent alone.",
            .words = "types"),
-    PK_KEY(Role, at, POSITION, NULL, "Where it starts; the origin if absent."),
-    PK_KEY(Role, facing, FLOAT, "0", "Degrees clockwise from up the map.", .min = -1e6, .max = 1e6),
-    PK_KEY(Role, team, TEXT, NULL, "Without one it is a team of its own."),
+    PK_KEY(AgentEntry, at, POSITION, NULL, "Where it starts; the origin if absent."),
+    PK_KEY(AgentEntry, facing, FLOAT, "0", "Degrees clockwise from up the map.", .min = -1e6, .max = 1e6),
+    PK_KEY(AgentEntry, team, TEXT, NULL, "Without one it is a team of its own."),
 };
 const pk_schema pks_agent_schema = PK_SCHEMA("agent", agent_keys);
 
 static const pk_key squad_keys[] = {
-    PK_KEY(SquadRole, name, TEXT, NULL, "Its members are named NAME.1, NAME.2 ...", .flags = PK_KEY_REQUIRED),
-    PK_KEY(SquadRole, leader, TEXT, NULL, "One of `agents`. Without it the squad has a virtual leader, NAME.leader."),
-    PK_KEY(SquadRole, team, TEXT, NULL, "The leader's if absent."),
-    PK_KEY(SquadRole, at, POSITION, NULL, "Where a virtual leader starts; the origin if absent."),
-    PK_KEY(SquadRole, facing, FLOAT, "0", "Which way a virtual leader faces.", .min = -1e6, .max = 1e6),
-    PK_KEY(SquadRole, formation, NAME, NULL, "Rows of three behind the leader if absent.", .words = "formations"),
-    PK_KEY(SquadRole, members, MAP, NULL, "How many of each type, in order."),
-    PK_KEY(SquadRole, patrol, ANY, NULL, "Positions, or a route's name, to walk round and round."),
+    PK_KEY(SquadEntry, name, TEXT, NULL, "Its members are named NAME.1, NAME.2 ...", .flags = PK_KEY_REQUIRED),
+    PK_KEY(SquadEntry, leader, TEXT, NULL, "One of `agents`. Without it the squad has a virtual leader, NAME.leader."),
+    PK_KEY(SquadEntry, team, TEXT, NULL, "The leader's if absent."),
+    PK_KEY(SquadEntry, at, POSITION, NULL, "Where a virtual leader starts; the origin if absent."),
+    PK_KEY(SquadEntry, facing, FLOAT, "0", "Which way a virtual leader faces.", .min = -1e6, .max = 1e6),
+    PK_KEY(SquadEntry, formation, NAME, NULL, "Rows of three behind the leader if absent.", .words = "formations"),
+    PK_KEY(SquadEntry, members, MAP, NULL, "How many of each type, in order."),
+    PK_KEY(SquadEntry, patrol, ANY, NULL, "Positions, or a route's name, to walk round and round."),
 };
-static const pk_schema squad_schema = PK_SCHEMA("squad", squad_keys);
-
-static const pk_key scenario_keys[] = {
-    PK_KEY(Settings, seed, DOUBLE, "1", "A whole number that seeds every random stream.", .max = 9007199254740991.0),
-    PK_KEY(Settings, step_rate, DOUBLE, "60", "Steps a second.", .min = 0.01, .max = 10000),
-    PK_KEY(Settings, duration, DOUBLE, "10", "Seconds to run for.", .max = PK_MAX_SECONDS),
-    PK_KEY(Settings, agents, LIST, NULL, "Who is there at the start.", .nested = &pks_agent_schema),
-    PK_KEY(Settings, squads, LIST, NULL, "Squads, which spawn their members in formation.", .nested = &squad_schema),
-    PK_KEY(Settings, timeline, LIST, NULL, "What is made to happen, and when.", .nested = &pks_cue_schema),
-    PK_KEY(Settings, expect, LIST, NULL, "What `picket test` checks.", .nested = &pks_expectation_schema),
-    PK_KEY(Settings, stand_ins, NAMED, NULL, "How the actions of a game's manifest behave here.",
-           .nested = &pks_stand_in_schema),
-};
-const pk_schema pks_scenario_schema = PK_SCHEMA("scenario", scenario_keys);
-
-const pk_schema *pk_sandbox_get_schema(void) {
-    return &pks_scenario_schema;
-}
-
-/* Key by key, because the others at the top are the core's to check. */
-static void read_settings(Script *script) {
-    pk_item root = pk_assets_root(script->assets);
-    pk_schema_init(&pks_scenario_schema, &script->settings);
-    for (const pk_key *key = scenario_keys; key < scenario_keys + PK_COUNT(scenario_keys); key++) {
-        pk_item value = pk_item_get(script->assets, root, key->name);
-        if (value) pk_item_read_key(script->assets, value, key, (char *)&script->settings + key->offset);
-    }
-    if (script->settings.seed != floor(script->settings.seed))
-        pk_assets_report(script->assets, pk_item_get(script->assets, root, "seed"), "'seed' must be a whole number");
-}
+const pk_schema pks_squad_schema = PK_SCHEMA("squad", squad_keys);
 
 static pk_item placed_like(pk_assets *assets, pk_item item, pk_item model) {
     uint32_t line, column;
@@ -97,27 +69,27 @@ static pk_item split_agent(pk_assets *assets, pk_item agent, pk_item *type) {
     return own;
 }
 
-static void give_own_type(Script *script, Role *role, pk_item agent, pk_item type) {
+static void give_own_type(Script *script, AgentEntry *entry, pk_item agent, pk_item type) {
     pk_assets *assets = script->assets;
     pk_item base = pk_item_get(assets, type, "base");
     if (base) pk_assets_report(assets, base, "an agent names its type with 'type', not 'base'");
-    if (role->type && !base) pk_item_put(assets, type, "base", pk_item_get(assets, agent, "type"));
+    if (entry->type && !base) pk_item_put(assets, type, "base", pk_item_get(assets, agent, "type"));
     char name[MAX_NAME_BYTES + 2];
-    snprintf(name, sizeof name, "@%s", role->name);
-    role->type = keep_text(script, name);
+    snprintf(name, sizeof name, "@%s", entry->name);
+    entry->type = keep_text(script, name);
     pk_assets_define(assets, "types", name, type);
 }
 
 static void read_agent(Script *script, pk_item agent) {
     pk_assets *assets = script->assets;
-    Role *role = &script->roles[script->role_names.count];
-    *role = (Role){.at = {0, NAN, 0}, .squad = NONE};
+    AgentEntry *entry = &script->agents[script->agent_names.count];
+    *entry = (AgentEntry){.at = {0, NAN, 0}, .squad = NONE};
     pk_item type = 0, at = pk_item_get(assets, agent, "at");
-    bool sound = pk_item_read(assets, split_agent(assets, agent, &type), &pks_agent_schema, role, NULL, 0);
-    role->name = claim_name(script, &script->role_names, role->name, pk_item_get(assets, agent, "name"), "an agent");
-    bool has_place = sound || role->at.x != 0 || role->at.z != 0;
-    if (has_place) role->at = pks_standing_place(script, role->at, at ? at : agent, role->name);
-    if (type) give_own_type(script, role, agent, type);
+    bool valid = pk_item_read(assets, split_agent(assets, agent, &type), &pks_agent_schema, entry, NULL, 0);
+    entry->name = claim_name(script, &script->agent_names, entry->name, pk_item_get(assets, agent, "name"), "an agent");
+    bool has_place = valid || entry->at.x != 0 || entry->at.z != 0;
+    if (has_place) entry->at = pks_standing_place(script, entry->at, at ? at : agent, entry->name);
+    if (type) give_own_type(script, entry, agent, type);
 }
 
 /* How many of one type a squad's `members` asks for; zero if that is wrong. */
@@ -133,9 +105,9 @@ static uint32_t read_member_count(pk_assets *assets, pk_item members, uint32_t i
 
 static void read_squad(Script *script, pk_item item) {
     pk_assets *assets = script->assets;
-    SquadRole *squad = &script->squads[script->squad_names.count];
-    *squad = (SquadRole){.at = {0, NAN, 0}, .item = item};
-    bool sound = pk_item_read(assets, item, &squad_schema, squad, NULL, 0);
+    SquadEntry *squad = &script->squads[script->squad_names.count];
+    *squad = (SquadEntry){.at = {0, NAN, 0}, .item = item};
+    bool valid = pk_item_read(assets, item, &pks_squad_schema, squad, NULL, 0);
     squad->name = claim_name(script, &script->squad_names, squad->name, pk_item_get(assets, item, "name"), "a squad");
     squad->route = pks_route_read(script, squad->patrol);
     for (uint32_t i = 0; i < pk_item_count(assets, squad->members) && squad->member_count <= PK_MAX_SQUAD_SIZE; i++)
@@ -148,55 +120,55 @@ static void read_squad(Script *script, pk_item item) {
     if (squad->leader && (at || facing))
         pk_assets_report(assets, at ? at : facing,
                          "'%s' is for a squad with no 'leader': this one starts at its leader", at ? "at" : "facing");
-    if (!squad->leader && sound) squad->at = pks_standing_place(script, squad->at, at ? at : item, squad->name);
+    if (!squad->leader && valid) squad->at = pks_standing_place(script, squad->at, at ? at : item, squad->name);
 }
 
 /* `number` is zero for the virtual leader. */
-static void add_squad_role(Script *script, uint32_t index, uint32_t number, const char *type) {
-    const SquadRole *squad = &script->squads[index];
+static void add_squad_agent(Script *script, uint32_t index, uint32_t number, const char *type) {
+    const SquadEntry *squad = &script->squads[index];
     char name[MAX_NAME_BYTES + 16];
     if (number)
         snprintf(name, sizeof name, "%s.%u", squad->name, number);
     else
         snprintf(name, sizeof name, "%s.leader", squad->name);
-    uint32_t taken = pks_names_find(&script->role_names, name);
-    if (taken != NONE && script->roles[taken].squad == NONE)
+    uint32_t taken = pks_names_find(&script->agent_names, name);
+    if (taken != NONE && script->agents[taken].squad == NONE)
         pk_assets_report(script->assets, squad->item, "this squad names a member '%.100s', as an agent is named", name);
-    Role *role = &script->roles[script->role_names.count];
-    *role = (Role){.name = keep_text(script, name), .type = type, .squad = index, .is_virtual = !number};
-    pks_names_add(&script->role_names, role->name);
+    AgentEntry *entry = &script->agents[script->agent_names.count];
+    *entry = (AgentEntry){.name = keep_text(script, name), .type = type, .squad = index, .is_virtual = !number};
+    pks_names_add(&script->agent_names, entry->name);
 }
 
-static void cast_leaders(Script *script) {
-    bool *leads = pks_allocate(script->memory, script->role_names.count, sizeof *leads);
+static void resolve_leaders(Script *script) {
+    bool *leads = pks_allocate(script->memory, script->agent_names.count, sizeof *leads);
     for (uint32_t i = 0; leads && i < script->squad_names.count; i++) {
-        SquadRole *squad = &script->squads[i];
+        SquadEntry *squad = &script->squads[i];
         pk_item leader = pk_item_get(script->assets, squad->item, "leader");
-        squad->leader_role = pks_names_read(&script->role_names, script->assets, leader, "agent");
-        if (squad->leader_role == NONE) continue;
-        if (leads[squad->leader_role])
+        squad->leader_index = pks_names_read(&script->agent_names, script->assets, leader, "agent");
+        if (squad->leader_index == NONE) continue;
+        if (leads[squad->leader_index])
             pk_assets_report(script->assets, leader, "'%.100s' already leads another squad", squad->leader);
-        leads[squad->leader_role] = true;
+        leads[squad->leader_index] = true;
     }
     pks_free(script->memory, leads);
 }
 
-static void cast_members(Script *script, uint32_t index) {
+static void add_members(Script *script, uint32_t index) {
     pk_assets *assets = script->assets;
-    SquadRole *squad = &script->squads[index];
+    SquadEntry *squad = &script->squads[index];
     if (!squad->leader) {
-        squad->leader_role = script->role_names.count;
-        add_squad_role(script, index, 0, NULL);
+        squad->leader_index = script->agent_names.count;
+        add_squad_agent(script, index, 0, NULL);
     }
-    squad->first_member = script->role_names.count;
+    squad->first_member = script->agent_names.count;
     for (uint32_t i = 0, number = 1; i < pk_item_count(assets, squad->members); i++) {
         const char *type = pk_item_get_text(assets, pk_item_key_at(assets, squad->members, i));
         for (uint32_t left = read_member_count(assets, squad->members, i); left; left--)
-            add_squad_role(script, index, number++, type);
+            add_squad_agent(script, index, number++, type);
     }
 }
 
-static void read_cast(Script *script) {
+static void read_roster(Script *script) {
     pk_assets *assets = script->assets;
     const Settings *settings = &script->settings;
     uint32_t agent_count = pk_item_count(assets, settings->agents);
@@ -214,11 +186,11 @@ static void read_cast(Script *script) {
         script->settings.timeline = script->settings.expect = 0;
         return;
     }
-    script->roles = pks_allocate(script->memory, (size_t)total, sizeof *script->roles);
-    if (!script->roles || !pks_names_create(script->memory, &script->role_names, (uint32_t)total)) return;
+    script->agents = pks_allocate(script->memory, (size_t)total, sizeof *script->agents);
+    if (!script->agents || !pks_names_create(script->memory, &script->agent_names, (uint32_t)total)) return;
     for (uint32_t i = 0; i < agent_count; i++) read_agent(script, pk_item_at(assets, settings->agents, i));
-    cast_leaders(script);
-    for (uint32_t i = 0; i < squad_count; i++) cast_members(script, i);
+    resolve_leaders(script);
+    for (uint32_t i = 0; i < squad_count; i++) add_members(script, i);
 }
 
 /* From the document, so that they are known even when the section has mistakes. */
@@ -233,14 +205,14 @@ static void read_entry_names(Script *script, const char *section, const char *ke
 }
 
 static void list_sides(Script *script) {
-    if (!pks_names_create(script->memory, &script->side_names, script->role_names.count + script->squad_names.count))
+    if (!pks_names_create(script->memory, &script->side_names, script->agent_names.count + script->squad_names.count))
         return;
-    for (uint32_t i = 0; i < script->role_names.count; i++) {
-        const Role *role = &script->roles[i];
-        if (role->squad == NONE) pks_names_add(&script->side_names, role->team ? role->team : role->name);
+    for (uint32_t i = 0; i < script->agent_names.count; i++) {
+        const AgentEntry *entry = &script->agents[i];
+        if (entry->squad == NONE) pks_names_add(&script->side_names, entry->team ? entry->team : entry->name);
     }
     for (uint32_t i = 0; i < script->squad_names.count; i++) {
-        const SquadRole *squad = &script->squads[i];
+        const SquadEntry *squad = &script->squads[i];
         char own[MAX_NAME_BYTES + 8];
         snprintf(own, sizeof own, "squad %s", squad->name);
         pks_names_add(&script->side_names, squad->team ? squad->team : keep_text(script, own));
@@ -248,8 +220,7 @@ static void list_sides(Script *script) {
 }
 
 void pks_script_read(Script *script) {
-    read_settings(script);
-    read_cast(script);
+    read_roster(script);
     list_sides(script);
     read_entry_names(script, "level", "doors", &script->door_names);
     read_entry_names(script, "level", "lights", &script->light_names);
@@ -258,13 +229,11 @@ void pks_script_read(Script *script) {
 }
 
 void pks_script_free(Script *script) {
-    if (!script->memory) return;
-    pks_timeline_free(script);
     for (uint32_t i = 0; i < script->squad_names.count; i++) pks_free(script->memory, script->squads[i].route.points);
     pks_free(script->memory, script->squads);
-    pks_free(script->memory, script->roles);
+    pks_free(script->memory, script->agents);
     pks_free(script->memory, script->stand_ins);
-    Names *sets[] = {&script->role_names,  &script->squad_names,  &script->door_names,
+    Names *sets[] = {&script->agent_names, &script->squad_names,  &script->door_names,
                      &script->light_names, &script->action_names, &script->side_names};
     for (uint32_t i = 0; i < PK_COUNT(sets); i++) pks_names_free(script->memory, sets[i]);
     pk_assets_destroy(script->assets);
@@ -306,14 +275,20 @@ static bool restate_unknown_key(const Script *script, const pk_problem *problem,
     return true;
 }
 
+static pk_item place_of_problem(pk_assets *assets, const pk_problem *problem) {
+    if (!problem->file) return 0;
+    return pk_item_set_place(assets, pk_item_null(assets), problem->file, problem->line, problem->column);
+}
+
 void pks_script_pass_problems(Script *script, pk_assets *to) {
     if (pk_assets_status(script->assets) == PK_ERROR_MEMORY) script->memory->failed = true;
     pk_problem problem;
     for (uint32_t i = 0; pk_assets_get_problem(script->assets, i, &problem, sizeof problem) == PK_OK; i++) {
-        pk_item place =
-            problem.file ? pk_item_set_place(to, pk_item_null(to), problem.file, problem.line, problem.column) : 0;
+        pk_item place = place_of_problem(to, &problem);
         if (!place || !restate_unknown_key(script, &problem, to, place))
             pk_assets_report(to, place, "%s", place ? problem.message : problem.text);
     }
+    for (uint32_t i = 0; pk_assets_get_warning(script->assets, i, &problem, sizeof problem) == PK_OK; i++)
+        pk_assets_warn(to, place_of_problem(to, &problem), "%s", problem.message);
     pk_assets_clear_problems(script->assets);
 }

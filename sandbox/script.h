@@ -4,28 +4,28 @@
 
 #include "support.h"
 
-/* An agent of the file, or one that a squad spawns. Its name has the same index in `role_names`. */
-typedef struct Role {
+/* An agent of the file, or one that a squad spawns. Its name has the same index in `agent_names`. */
+typedef struct AgentEntry {
     const char *name, *type, *team;
     pk_vec3 at;
     float facing;
     uint32_t squad; /* that spawns it, or NONE */
     bool is_virtual;
-} Role;
+} AgentEntry;
 
 typedef struct Route {
     pk_vec3 *points;
     uint32_t count;
 } Route;
 
-typedef struct SquadRole {
+typedef struct SquadEntry {
     const char *name, *leader, *team, *formation;
     pk_vec3 at;
     float facing;
     pk_item members, patrol, item;
-    uint32_t leader_role, first_member, member_count;
+    uint32_t leader_index, first_member, member_count;
     Route route;
-} SquadRole;
+} SquadEntry;
 
 typedef struct StandIn {
     double seconds;
@@ -42,23 +42,25 @@ typedef struct Script {
     pk_world *world;
     pk_assets *assets; /* a copy with the agents' own types added. It owns every text here, and takes the problems. */
     Settings settings;
-    Role *roles;
-    SquadRole *squads;
-    Names role_names, squad_names, door_names, light_names;
-    Names side_names;   /* all that a winner could be called */
-    Names action_names; /* of the manifest */
-    StandIn *stand_ins; /* one for each of those */
-    struct Cue *cues;   /* the timeline, by time */
-    uint32_t cue_count;
+    AgentEntry *agents;
+    SquadEntry *squads;
+    Names agent_names, squad_names, door_names, light_names;
+    Names side_names;              /* teams, and agents with no team: the valid values of `winner` */
+    Names action_names;            /* of the manifest */
+    StandIn *stand_ins;            /* one for each of `action_names` */
+    struct TimelineEntry *entries; /* the timeline, by time */
+    uint32_t entry_count;
 } Script;
 
-extern const pk_schema pks_scenario_schema, pks_agent_schema, pks_cue_schema, pks_expectation_schema,
-    pks_stand_in_schema;
+extern const pk_schema pks_scenario_schema, pks_agent_schema, pks_squad_schema, pks_timeline_schema,
+    pks_expectation_schema, pks_stand_in_schema;
 
-/* Reads all that needs no compiled world. The script's memory, world and assets are set already. */
+/* The script's memory, world and assets must be set first. */
+void pks_settings_read(Script *script);
+/* After the settings: reads every section that does not need compiled assets. */
 void pks_script_read(Script *script);
 void pks_script_free(Script *script);
-/* Moves the script's problems to the assets that it was copied from. */
+/* Moves the script's problems and warnings to the assets that it was copied from. */
 void pks_script_pass_problems(Script *script, pk_assets *to);
 
 void pks_stand_ins_read(Script *script);
@@ -70,7 +72,7 @@ pk_vec3 pks_standing_place(const Script *script, pk_vec3 position, pk_item item,
 /* A list of positions, or a name from `routes`. */
 Route pks_route_read(const Script *script, pk_item item);
 
-/* Once the world has compiled the assets; if it could not, what depends on that is left unchecked. */
+/* Call it after compiling the assets. If that failed, `set` entries are not checked. */
 void pks_timeline_read(Script *script, bool compiled);
 void pks_timeline_free(Script *script);
 

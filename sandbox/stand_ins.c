@@ -21,14 +21,14 @@ void pks_stand_ins_read(Script *script) {
     }
 }
 
-static pk_status begin_errand(pk_sandbox *sandbox, const pk_command *command, double started_at) {
+static pk_status open_command(pk_sandbox *sandbox, const pk_command *command, double started_at) {
     uint32_t action = pks_names_find(&sandbox->script.action_names, command->action);
     StandIn stand_in = action == NONE ? (StandIn){0} : sandbox->script.stand_ins[action];
-    TRY(pks_resize_errands(sandbox, sandbox->errand_count + 1));
-    Errand *errand = &sandbox->errands[sandbox->errand_count - 1];
-    errand->ticket = command->ticket;
-    errand->ends_at = started_at + stand_in.seconds;
-    errand->fails = stand_in.result;
+    TRY(pks_resize_open_commands(sandbox, sandbox->open_command_count + 1));
+    OpenCommand *open = &sandbox->open_commands[sandbox->open_command_count - 1];
+    open->ticket = command->ticket;
+    open->ends_at = started_at + stand_in.seconds;
+    open->fails = stand_in.result;
     return PK_OK;
 }
 
@@ -46,26 +46,27 @@ static pk_status collect_commands(pk_sandbox *sandbox) {
 
 static pk_status drop_closed(pk_sandbox *sandbox) {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < sandbox->errand_count; i++)
-        if (sandbox->errands[i].ticket) sandbox->errands[kept++] = sandbox->errands[i];
-    return kept == sandbox->errand_count ? PK_OK : pks_resize_errands(sandbox, kept);
+    for (uint32_t i = 0; i < sandbox->open_command_count; i++)
+        if (sandbox->open_commands[i].ticket) sandbox->open_commands[kept++] = sandbox->open_commands[i];
+    return kept == sandbox->open_command_count ? PK_OK : pks_resize_open_commands(sandbox, kept);
 }
 
 pk_status pks_stand_ins_listen(pk_sandbox *sandbox, double started_at) {
     TRY(collect_commands(sandbox));
     if (!sandbox->commands.count) return PK_OK;
-    Index *by_ticket = &sandbox->errand_by_ticket;
-    if (!pks_index_reset(&sandbox->memory, by_ticket, sandbox->errand_count + sandbox->commands.count))
+    Index *by_ticket = &sandbox->open_command_by_ticket;
+    if (!pks_index_reset(&sandbox->memory, by_ticket, sandbox->open_command_count + sandbox->commands.count))
         return PK_ERROR_MEMORY;
-    for (uint32_t i = 0; i < sandbox->errand_count; i++) pks_index_add(by_ticket, sandbox->errands[i].ticket, i);
+    for (uint32_t i = 0; i < sandbox->open_command_count; i++)
+        pks_index_add(by_ticket, sandbox->open_commands[i].ticket, i);
     for (uint32_t i = 0; i < sandbox->commands.count; i++) {
         const pk_command *command = &sandbox->commands.at[i];
         uint32_t known = pks_index_find(by_ticket, command->ticket);
-        if (command->kind == PK_COMMAND_CANCEL && known != NONE) sandbox->errands[known].ticket = 0;
-        /* A load starts the open commands again, and their errands came with it. */
+        if (command->kind == PK_COMMAND_CANCEL && known != NONE) sandbox->open_commands[known].ticket = 0;
+        /* A load starts the open commands again, and their records came with it. */
         if (command->kind != PK_COMMAND_START || known != NONE) continue;
-        TRY(begin_errand(sandbox, command, started_at));
-        pks_index_add(by_ticket, command->ticket, sandbox->errand_count - 1);
+        TRY(open_command(sandbox, command, started_at));
+        pks_index_add(by_ticket, command->ticket, sandbox->open_command_count - 1);
     }
     return drop_closed(sandbox);
 }
@@ -73,11 +74,11 @@ pk_status pks_stand_ins_listen(pk_sandbox *sandbox, double started_at) {
 pk_status pks_stand_ins_answer(pk_sandbox *sandbox) {
     double now = sandbox_now(sandbox);
     TRY(pks_stand_ins_listen(sandbox, now));
-    for (uint32_t i = 0; i < sandbox->errand_count; i++) {
-        Errand *errand = &sandbox->errands[i];
-        if (!errand->ticket || errand->ends_at > now + TIME_SLACK) continue;
-        TRY(pk_world_finish_command(sandbox->world, errand->ticket, errand->fails ? PK_FAILURE : PK_SUCCESS));
-        errand->ticket = 0;
+    for (uint32_t i = 0; i < sandbox->open_command_count; i++) {
+        OpenCommand *open = &sandbox->open_commands[i];
+        if (!open->ticket || open->ends_at > now + TIME_SLACK) continue;
+        TRY(pk_world_finish_command(sandbox->world, open->ticket, open->fails ? PK_FAILURE : PK_SUCCESS));
+        open->ticket = 0;
     }
     return drop_closed(sandbox);
 }

@@ -5,31 +5,31 @@
 
 #include "script.h"
 
-/* Earlier than any time, by more than any interval. */
+/* A time for "never": so far back that every interval has passed since. */
 #define LONG_AGO (-1e9)
 
 /* Who struck whom, when, and from where. */
-typedef struct Blow {
+typedef struct Hit {
     double time;
     uint64_t by;
     pk_vec3 from;
-} Blow;
+} Hit;
 
 /* One for each agent that was ever spawned. Ids are plain numbers here, since they outlive their agents. While trees
  * run in parallel, an agent writes only its own `aim`, `trigger`, `aiming`, `patient` and `heal_seconds`. */
 typedef struct Body {
     uint64_t id;
-    uint64_t patient, healing; /* whom it asks to heal, and whom it last did */
+    uint64_t patient, healing; /* whom its tree wants healed, and whom it healed in the last step */
     double heal_seconds;
     double ready_at; /* for its next shot */
     double hit_at;
-    Blow own, mates; /* the last by an enemy, on it and on a mate nearby */
+    Hit own, mates; /* the latest enemy hit on this agent, and on a nearby mate */
     pk_vec3 aim;
     pk_name name;
-    pk_name team; /* when it was killed */
+    pk_name team; /* the team that it was on when it was killed */
     bool trigger; /* fire at `aim` if ready */
     bool aiming;  /* a `shoot` node runs */
-    bool faced;   /* combat holds its facing */
+    bool faced;   /* combat set its facing, and must release it */
     bool killed;
     bool listed; /* false once a reload has dropped or replaced it */
 } Body;
@@ -48,26 +48,26 @@ typedef struct SquadRecord {
 } SquadRecord;
 
 /* A game's action that a stand-in is performing. */
-typedef struct Errand {
+typedef struct OpenCommand {
     uint64_t ticket; /* zero once it is closed */
     double ends_at;
     bool fails;
-} Errand;
+} OpenCommand;
 
 typedef struct Progress {
-    double cued_until; /* timeline entries up to this time have run */
+    double timeline_time; /* timeline entries up to this time have run */
     uint64_t last_killer;
     uint64_t luck; /* the random stream of shots */
 } Progress;
 
-/* Every body as it stands now, sorted into cells. Built when combat needs it. */
-typedef struct Crowd {
+/* A spatial hash of the bodies' present positions. It is built when combat needs it. */
+typedef struct BodyGrid {
     LIST(pk_agent_info) agents;
     LIST(uint32_t) first; /* of each bucket */
     LIST(uint32_t) next;
     float widest; /* radius */
     bool fresh;
-} Crowd;
+} BodyGrid;
 
 struct pk_sandbox {
     Memory memory;
@@ -81,12 +81,12 @@ struct pk_sandbox {
     Body *bodies;
     Bullet *bullets;
     SquadRecord *squads;
-    Errand *errands;
+    OpenCommand *open_commands;
     Progress *progress;
-    uint32_t body_count, bullet_count, squad_count, errand_count;
+    uint32_t body_count, bullet_count, squad_count, open_command_count;
 
-    Index body_by_id, body_by_name, squad_by_name, errand_by_ticket;
-    Crowd crowd;
+    Index body_by_id, body_by_name, squad_by_name, open_command_by_ticket;
+    BodyGrid grid;
     LIST(pk_event) events;
     LIST(pk_command) commands;
     bool stepping;
@@ -108,13 +108,18 @@ pk_status pks_records_index(pk_sandbox *sandbox);
 pk_status pks_resize_bodies(pk_sandbox *sandbox, uint32_t count);
 pk_status pks_resize_bullets(pk_sandbox *sandbox, uint32_t count);
 pk_status pks_resize_squads(pk_sandbox *sandbox, uint32_t count);
-pk_status pks_resize_errands(pk_sandbox *sandbox, uint32_t count);
+pk_status pks_resize_open_commands(pk_sandbox *sandbox, uint32_t count);
 /* Null if there is none; the dead are found too. */
 Body *pks_body(const pk_sandbox *sandbox, pk_agent_id agent);
 Body *pks_body_named(const pk_sandbox *sandbox, const char *name);
+/* Zero if the agent or the property is gone. */
+double pks_property(const pk_world *world, pk_agent_id agent, const char *name);
 
-/* cast.c: makes the world's agents and squads those of the script. */
-pk_status pks_cast(pk_sandbox *sandbox);
+/* spawn.c: makes the world's agents and squads those of the script. */
+pk_status pks_spawn_roster(pk_sandbox *sandbox);
+
+/* slips.c: warns of what is valid but probably a mistake. Call it after the agents have spawned. */
+pk_status pks_warn_of_slips(pk_sandbox *sandbox, pk_assets *assets);
 
 /* timeline.c */
 pk_status pks_timeline_run(pk_sandbox *sandbox, pk_error *error);
@@ -123,8 +128,6 @@ pk_status pks_timeline_run(pk_sandbox *sandbox, pk_error *error);
 pk_status pks_declare(pk_sandbox *sandbox);
 /* Reports the mistakes in their use that the core cannot know of. */
 void pks_check_vocabulary(pk_assets *assets);
-/* Zero if the agent or the property is gone. */
-double pks_property(const pk_world *world, pk_agent_id agent, const char *name);
 
 /* stand_ins.c */
 /* Before the world's step: ends the commands that are due. */
@@ -132,11 +135,12 @@ pk_status pks_stand_ins_answer(pk_sandbox *sandbox);
 /* After it: takes the new commands, so that none waits in the queue, which a save does not hold. */
 pk_status pks_stand_ins_listen(pk_sandbox *sandbox, double started_at);
 
-/* crowd.c */
-pk_status pks_crowd_refresh(pk_sandbox *sandbox);
+/* body_grid.c */
+pk_status pks_grid_refresh(pk_sandbox *sandbox);
 typedef void (*VisitFn)(void *data, const pk_agent_info *agent);
-/* Visits at least every body whose centre is within `reach` of the box, in plan; some perhaps twice. */
-void pks_crowd_visit(const Crowd *crowd, pk_vec3 a, pk_vec3 b, float reach, VisitFn visit, void *data);
+/* Visits every body within `reach` of the box from `a` to `b`, ignoring height. It may visit others too, or one twice.
+ */
+void pks_grid_visit(const BodyGrid *grid, pk_vec3 a, pk_vec3 b, float reach, VisitFn visit, void *data);
 
 /* combat.c */
 pk_status pks_combat_step(pk_sandbox *sandbox);

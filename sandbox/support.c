@@ -52,20 +52,20 @@ bool pks_index_reset(Memory *memory, Index *index, uint32_t count) {
     return true;
 }
 
-static struct IndexEntry *probe(const Index *index, uint64_t key, uint32_t attempt) {
+static struct IndexEntry *bucket_at(const Index *index, uint64_t key, uint32_t attempt) {
     uint32_t home = (uint32_t)((key ^ key >> 29) * 0x9e3779b97f4a7c15u >> 32);
     return &index->entries[(home + attempt) & (index->size - 1)];
 }
 
 void pks_index_add(Index *index, uint64_t key, uint32_t value) {
     uint32_t attempt = 0;
-    while (probe(index, key, attempt)->value != NONE) attempt++;
-    *probe(index, key, attempt) = (struct IndexEntry){key, value};
+    while (bucket_at(index, key, attempt)->value != NONE) attempt++;
+    *bucket_at(index, key, attempt) = (struct IndexEntry){key, value};
 }
 
 uint32_t pks_index_next(const Index *index, uint64_t key, uint32_t *cursor) {
     while (index->size) {
-        const struct IndexEntry *entry = probe(index, key, (*cursor)++);
+        const struct IndexEntry *entry = bucket_at(index, key, (*cursor)++);
         if (entry->value == NONE || entry->key == key) return entry->value;
     }
     return NONE;
@@ -113,12 +113,12 @@ uint64_t pks_hash_text(const char *text) {
     return hash;
 }
 
-static int lower_case(char letter) {
+int pks_lower_case(char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
 bool pks_same_word(const char *a, const char *b) {
-    while (*a && lower_case(*a) == lower_case(*b)) a++, b++;
+    while (*a && pks_lower_case(*a) == pks_lower_case(*b)) a++, b++;
     return !*a && !*b;
 }
 

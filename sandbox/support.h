@@ -22,7 +22,7 @@
         if (tried != PK_OK) return tried;                                                                              \
     } while (0)
 
-/* A failure is remembered, so that a reader can go on and be asked once at its end. */
+/* An allocator that remembers a failure, so that a reader need only check once, at its end. */
 typedef struct Memory {
     pk_allocator allocator;
     bool failed;
@@ -68,6 +68,7 @@ uint32_t pks_names_find(const Names *names, const char *text);
 uint32_t pks_names_read(const Names *names, pk_assets *assets, pk_item item, const char *what);
 
 uint64_t pks_hash_text(const char *text);
+int pks_lower_case(char letter);
 /* Equal but for the case of ASCII letters. */
 bool pks_same_word(const char *a, const char *b);
 /* Appends what fits, and never half a character. */

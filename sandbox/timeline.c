@@ -17,7 +17,7 @@ typedef struct Assignment {
 } Assignment;
 
 /* One entry. The first members are its keys. */
-typedef struct Cue {
+typedef struct TimelineEntry {
     double t, damage, seconds;
     const char *agent, *squad, *door, *light, *by, *formation, *track, *join;
     pk_vec3 at, place, move_to, shoot, fire_at;
@@ -34,7 +34,7 @@ typedef struct Cue {
     Route route;
     Assignment *assignments;
     uint32_t assignment_count;
-} Cue;
+} TimelineEntry;
 
 static const pk_key sound_keys[] = {
     PK_KEY(Sound, range, FLOAT, NULL, "How far it carries.", .max = PK_MAX_COORDINATE, .flags = PK_KEY_REQUIRED),
@@ -44,45 +44,45 @@ static const pk_key sound_keys[] = {
 };
 static const pk_schema sound_schema = PK_SCHEMA("sound", sound_keys);
 
-static const pk_key cue_keys[] = {
-    PK_KEY(Cue, t, DOUBLE, NULL, "When it runs: as the first step from then on begins.", .max = PK_MAX_SECONDS,
-           .flags = PK_KEY_REQUIRED),
-    PK_KEY(Cue, agent, TEXT, NULL, "The agent that it is about. If that agent is gone, nothing happens."),
-    PK_KEY(Cue, squad, TEXT, NULL, "The squad that it is about."),
-    PK_KEY(Cue, door, TEXT, NULL, "The door that it is about."),
-    PK_KEY(Cue, light, TEXT, NULL, "The lamp that it is about."),
-    PK_KEY(Cue, at, POSITION, NULL, "Where a sound with no source is made."),
-    PK_KEY(Cue, place, POSITION, NULL, "Puts the agent there at once."),
-    PK_KEY(Cue, speed, FLOAT, NULL, "Changes the agent's speed.", .max = PK_MAX_COORDINATE),
-    PK_KEY(Cue, move_to, POSITION, NULL, "Walks the agent, facing the way it goes, or the squad."),
-    PK_KEY(Cue, stop, BOOL, NULL, "Ends the agent's walk."),
-    PK_KEY(Cue, face, ANY, NULL, "Turns the agent to an angle or towards a position."),
-    PK_KEY(Cue, crouch, BOOL, NULL, "Makes the agent crouch, or stand."),
-    PK_KEY(Cue, set, MAP, NULL, "Gives values to board keys, properties and a manifest's inputs."),
-    PK_KEY(Cue, sound, MAP, NULL, "Makes a one-off sound.", .nested = &sound_schema),
-    PK_KEY(Cue, shoot, POSITION, NULL, "Makes the agent fire once at a position, if it is ready."),
-    PK_KEY(Cue, join, TEXT, NULL, "Makes the agent join a squad."),
-    PK_KEY(Cue, damage, DOUBLE, NULL, "Takes that much health from the agent, shield or not.", .max = 1e12),
-    PK_KEY(Cue, by, TEXT, NULL, "Who does the `damage`, and so becomes the aggressor."),
-    PK_KEY(Cue, remove, BOOL, NULL, "Takes the agent out of the world, with no death."),
-    PK_KEY(Cue, formation, NAME, NULL, "Changes the squad's formation.", .words = "formations"),
-    PK_KEY(Cue, patrol, ANY, NULL, "Positions, or a route's name, for the squad to walk round and round."),
-    PK_KEY(Cue, track, TEXT, NULL, "An agent for the squad to follow."),
-    PK_KEY(Cue, distance, FLOAT, "3", "How far short a `track` stops.", .max = PK_MAX_COORDINATE),
-    PK_KEY(Cue, hold, BOOL, NULL, "Halts the squad."),
-    PK_KEY(Cue, fire_at, POSITION, NULL, "Makes a point the whole squad's target."),
-    PK_KEY(Cue, seconds, DOUBLE, "5", "How long a `fire_at` lasts.", .max = PK_MAX_SECONDS),
-    PK_KEY(Cue, open, BOOL, NULL, "Opens or closes the door."),
-    PK_KEY(Cue, on, BOOL, NULL, "Lights the lamp, or puts it out."),
-    PK_KEY(Cue, ambient_light, FLOAT, NULL, "Changes the light everywhere.", .max = 1),
+static const pk_key entry_keys[] = {
+    PK_KEY(TimelineEntry, t, DOUBLE, NULL, "When it runs: as the first step from then on begins.",
+           .max = PK_MAX_SECONDS, .flags = PK_KEY_REQUIRED),
+    PK_KEY(TimelineEntry, agent, TEXT, NULL, "The agent that it is about. If that agent is gone, nothing happens."),
+    PK_KEY(TimelineEntry, squad, TEXT, NULL, "The squad that it is about."),
+    PK_KEY(TimelineEntry, door, TEXT, NULL, "The door that it is about."),
+    PK_KEY(TimelineEntry, light, TEXT, NULL, "The lamp that it is about."),
+    PK_KEY(TimelineEntry, at, POSITION, NULL, "Where a sound with no source is made."),
+    PK_KEY(TimelineEntry, place, POSITION, NULL, "Puts the agent there at once."),
+    PK_KEY(TimelineEntry, speed, FLOAT, NULL, "Changes the agent's speed.", .max = PK_MAX_COORDINATE),
+    PK_KEY(TimelineEntry, move_to, POSITION, NULL, "Walks the agent, facing the way it goes, or the squad."),
+    PK_KEY(TimelineEntry, stop, BOOL, NULL, "Ends the agent's walk."),
+    PK_KEY(TimelineEntry, face, ANY, NULL, "Turns the agent to an angle or towards a position."),
+    PK_KEY(TimelineEntry, crouch, BOOL, NULL, "Makes the agent crouch, or stand."),
+    PK_KEY(TimelineEntry, set, MAP, NULL, "Gives values to board keys, properties and a manifest's inputs."),
+    PK_KEY(TimelineEntry, sound, MAP, NULL, "Makes a one-off sound.", .nested = &sound_schema),
+    PK_KEY(TimelineEntry, shoot, POSITION, NULL, "Makes the agent fire once at a position, if it is ready."),
+    PK_KEY(TimelineEntry, join, TEXT, NULL, "Makes the agent join a squad."),
+    PK_KEY(TimelineEntry, damage, DOUBLE, NULL, "Takes that much health from the agent, shield or not.", .max = 1e12),
+    PK_KEY(TimelineEntry, by, TEXT, NULL, "Who does the `damage`, and so becomes the aggressor."),
+    PK_KEY(TimelineEntry, remove, BOOL, NULL, "Takes the agent out of the world, with no death."),
+    PK_KEY(TimelineEntry, formation, NAME, NULL, "Changes the squad's formation.", .words = "formations"),
+    PK_KEY(TimelineEntry, patrol, ANY, NULL, "Positions, or a route's name, for the squad to walk round and round."),
+    PK_KEY(TimelineEntry, track, TEXT, NULL, "An agent for the squad to follow."),
+    PK_KEY(TimelineEntry, distance, FLOAT, "3", "How far short a `track` stops.", .max = PK_MAX_COORDINATE),
+    PK_KEY(TimelineEntry, hold, BOOL, NULL, "Halts the squad."),
+    PK_KEY(TimelineEntry, fire_at, POSITION, NULL, "Makes a point the whole squad's target."),
+    PK_KEY(TimelineEntry, seconds, DOUBLE, "5", "How long a `fire_at` lasts.", .max = PK_MAX_SECONDS),
+    PK_KEY(TimelineEntry, open, BOOL, NULL, "Opens or closes the door."),
+    PK_KEY(TimelineEntry, on, BOOL, NULL, "Lights the lamp, or puts it out."),
+    PK_KEY(TimelineEntry, ambient_light, FLOAT, NULL, "Changes the light everywhere.", .max = 1),
 };
-const pk_schema pks_cue_schema = PK_SCHEMA("timeline entry", cue_keys);
+const pk_schema pks_timeline_schema = PK_SCHEMA("timeline entry", entry_keys);
 
 /* An entry, with its names looked up. */
 typedef struct Order {
     pk_sandbox *sandbox;
     pk_world *world;
-    const Cue *cue;
+    const TimelineEntry *entry;
     pk_agent_id agent;
     pk_squad_id squad;
 } Order;
@@ -90,42 +90,42 @@ typedef struct Order {
 static pk_status run_place(const Order *order) {
     pk_pose pose;
     TRY(pk_agent_get_pose(order->world, order->agent, &pose, sizeof pose));
-    pose.position = order->cue->place;
+    pose.position = order->entry->place;
     pose.velocity = (pk_vec3){0};
-    order->sandbox->crowd.fresh = false;
+    order->sandbox->grid.fresh = false;
     return pk_agent_set_pose(order->world, order->agent, &pose, sizeof pose);
 }
 
 static pk_status run_speed(const Order *order) {
-    return pk_agent_set_speed(order->world, order->agent, order->cue->speed);
+    return pk_agent_set_speed(order->world, order->agent, order->entry->speed);
 }
 
 static pk_status run_move_to(const Order *order) {
-    if (order->cue->squad) return pk_squad_move_to(order->world, order->squad, &order->cue->move_to);
+    if (order->entry->squad) return pk_squad_move_to(order->world, order->squad, &order->entry->move_to);
     TRY(pk_agent_face_ahead(order->world, order->agent));
-    return pk_agent_move_to(order->world, order->agent, &order->cue->move_to, NULL);
+    return pk_agent_move_to(order->world, order->agent, &order->entry->move_to, NULL);
 }
 
 static pk_status run_stop(const Order *order) {
-    return order->cue->stop ? pk_agent_stop(order->world, order->agent) : PK_OK;
+    return order->entry->stop ? pk_agent_stop(order->world, order->agent) : PK_OK;
 }
 
 static pk_status run_face(const Order *order) {
-    if (isnan(order->cue->facing)) return pks_face_point(order->world, order->agent, order->cue->face_point);
-    return pk_agent_face(order->world, order->agent, order->cue->facing);
+    if (isnan(order->entry->facing)) return pks_face_point(order->world, order->agent, order->entry->face_point);
+    return pk_agent_face(order->world, order->agent, order->entry->facing);
 }
 
 static pk_status run_crouch(const Order *order) {
-    return pk_agent_set_crouched(order->world, order->agent, order->cue->crouch);
+    return pk_agent_set_crouched(order->world, order->agent, order->entry->crouch);
 }
 
 static pk_status run_set(const Order *order) {
     pk_squad_info squad = {.leader = order->agent};
-    if (order->cue->squad) TRY(pk_squad_get_info(order->world, order->squad, &squad, sizeof squad));
+    if (order->entry->squad) TRY(pk_squad_get_info(order->world, order->squad, &squad, sizeof squad));
     pk_agent_id self = squad.leader;
-    if (order->cue->squad && !self.bits) return PK_OK;
-    for (uint32_t i = 0; i < order->cue->assignment_count; i++) {
-        const Assignment *assignment = &order->cue->assignments[i];
+    if (order->entry->squad && !self.bits) return PK_OK;
+    for (uint32_t i = 0; i < order->entry->assignment_count; i++) {
+        const Assignment *assignment = &order->entry->assignments[i];
         pk_agent_id named = pk_sandbox_find_agent(order->sandbox, assignment->agent);
         pk_value value = {.type = pk_agent_exists(order->world, named) ? PK_TYPE_AGENT : PK_TYPE_NONE,
                           .id = named.bits};
@@ -138,7 +138,7 @@ static pk_status run_set(const Order *order) {
 }
 
 static pk_status run_sound(const Order *order) {
-    const Sound *noise = &order->cue->noise;
+    const Sound *noise = &order->entry->noise;
     pk_sound_def def;
     pk_sound_def_init(&def, sizeof def);
     def.agent = order->agent;
@@ -150,57 +150,57 @@ static pk_status run_sound(const Order *order) {
 }
 
 static pk_status run_shoot(const Order *order) {
-    return pk_sandbox_shoot(order->sandbox, order->agent, &order->cue->shoot);
+    return pk_sandbox_shoot(order->sandbox, order->agent, &order->entry->shoot);
 }
 
 static pk_status run_join(const Order *order) {
-    return pk_squad_join(order->world, pk_sandbox_find_squad(order->sandbox, order->cue->join), order->agent);
+    return pk_squad_join(order->world, pk_sandbox_find_squad(order->sandbox, order->entry->join), order->agent);
 }
 
 static pk_status run_damage(const Order *order) {
-    pk_agent_id by = pk_sandbox_find_agent(order->sandbox, order->cue->by);
-    return pk_sandbox_damage(order->sandbox, order->agent, order->cue->damage, by);
+    pk_agent_id by = pk_sandbox_find_agent(order->sandbox, order->entry->by);
+    return pk_sandbox_damage(order->sandbox, order->agent, order->entry->damage, by);
 }
 
 static pk_status run_remove(const Order *order) {
-    return order->cue->remove ? pk_agent_remove(order->world, order->agent) : PK_OK;
+    return order->entry->remove ? pk_agent_remove(order->world, order->agent) : PK_OK;
 }
 
 static pk_status run_formation(const Order *order) {
-    return pk_squad_set_formation(order->world, order->squad, order->cue->formation);
+    return pk_squad_set_formation(order->world, order->squad, order->entry->formation);
 }
 
 static pk_status run_patrol(const Order *order) {
-    return pk_squad_patrol(order->world, order->squad, order->cue->route.points, order->cue->route.count);
+    return pk_squad_patrol(order->world, order->squad, order->entry->route.points, order->entry->route.count);
 }
 
 static pk_status run_track(const Order *order) {
-    pk_agent_id target = pk_sandbox_find_agent(order->sandbox, order->cue->track);
-    return pk_squad_track(order->world, order->squad, target, order->cue->distance);
+    pk_agent_id target = pk_sandbox_find_agent(order->sandbox, order->entry->track);
+    return pk_squad_track(order->world, order->squad, target, order->entry->distance);
 }
 
 static pk_status run_hold(const Order *order) {
-    return order->cue->hold ? pk_squad_hold(order->world, order->squad) : PK_OK;
+    return order->entry->hold ? pk_squad_hold(order->world, order->squad) : PK_OK;
 }
 
 static pk_status run_fire_at(const Order *order) {
-    return pk_squad_fire_at(order->world, order->squad, &order->cue->fire_at, order->cue->seconds);
+    return pk_squad_fire_at(order->world, order->squad, &order->entry->fire_at, order->entry->seconds);
 }
 
 static pk_status run_open(const Order *order) {
     uint32_t door;
-    TRY(pk_door_find(order->world, order->cue->door, &door));
-    return pk_door_set_open(order->world, door, order->cue->open);
+    TRY(pk_door_find(order->world, order->entry->door, &door));
+    return pk_door_set_open(order->world, door, order->entry->open);
 }
 
 static pk_status run_on(const Order *order) {
     uint32_t light;
-    TRY(pk_light_find(order->world, order->cue->light, &light));
-    return pk_light_set_on(order->world, light, order->cue->on);
+    TRY(pk_light_find(order->world, order->entry->light, &light));
+    return pk_light_set_on(order->world, light, order->entry->on);
 }
 
 static pk_status run_ambient_light(const Order *order) {
-    return pk_world_set_ambient_light(order->world, order->cue->ambient_light);
+    return pk_world_set_ambient_light(order->world, order->entry->ambient_light);
 }
 
 static const char *const subjects[] = {"agent", "squad", "door", "light", "at"};
@@ -242,16 +242,16 @@ static const struct Verb {
     {"ambient_light", ABOUT_WORLD, run_ambient_light},
 };
 
-static pk_item value_of(const Script *script, const Cue *cue, const char *key) {
-    return pk_item_get(script->assets, cue->item, key);
+static pk_item value_of(const Script *script, const TimelineEntry *entry, const char *key) {
+    return pk_item_get(script->assets, entry->item, key);
 }
 
-static uint32_t read_subject(const Script *script, const Cue *cue) {
+static uint32_t read_subject(const Script *script, const TimelineEntry *entry) {
     uint32_t about = ABOUT_WORLD;
     const char *first = NULL;
     for (uint32_t i = 0; i < PK_COUNT(subjects); i++) {
-        pk_item value = value_of(script, cue, subjects[i]);
-        if (!value && 1u << i == ABOUT_PLACE) value = pk_item_get(script->assets, cue->sound, "at");
+        pk_item value = value_of(script, entry, subjects[i]);
+        if (!value && 1u << i == ABOUT_PLACE) value = pk_item_get(script->assets, entry->sound, "at");
         if (!value) continue;
         if (first) pk_assets_report(script->assets, value, "an entry has '%s' or '%s', not both", first, subjects[i]);
         about = first ? about : 1u << i;
@@ -260,66 +260,67 @@ static uint32_t read_subject(const Script *script, const Cue *cue) {
     return about;
 }
 
-static void report_wrong_subject(const Script *script, const Cue *cue, const struct Verb *verb) {
+static void report_wrong_subject(const Script *script, const TimelineEntry *entry, const struct Verb *verb) {
     char wanted[64] = "";
     for (uint32_t i = 0; i < PK_COUNT(subjects); i++)
         if (verb->about >> i & 1) pks_append(wanted, sizeof wanted, "%s'%s'", *wanted ? " or " : "", subjects[i]);
-    pk_assets_report(script->assets, cue->item, "an entry with '%s' %s%s", verb->key,
+    pk_assets_report(script->assets, entry->item, "an entry with '%s' %s%s", verb->key,
                      *wanted ? "needs " : "is about the whole level, and names nothing", wanted);
 }
 
-static void read_verbs(const Script *script, Cue *cue, bool keys_sound) {
-    uint32_t about = read_subject(script, cue);
+static void read_verbs(const Script *script, TimelineEntry *entry, bool keys_valid) {
+    uint32_t about = read_subject(script, entry);
     for (const struct Verb *verb = verbs; verb < verbs + PK_COUNT(verbs); verb++) {
-        pk_item option = verb->option ? value_of(script, cue, verb->option) : 0;
-        if (value_of(script, cue, verb->key)) {
-            cue->verbs |= 1u << (verb - verbs);
-            if (keys_sound && !(verb->about & about)) report_wrong_subject(script, cue, verb);
-        } else if (option && keys_sound) {
+        pk_item option = verb->option ? value_of(script, entry, verb->option) : 0;
+        if (value_of(script, entry, verb->key)) {
+            entry->verbs |= 1u << (verb - verbs);
+            if (keys_valid && !(verb->about & about)) report_wrong_subject(script, entry, verb);
+        } else if (option && keys_valid) {
             pk_assets_report(script->assets, option, "'%s' goes with '%s'", verb->option, verb->key);
         }
     }
-    if (!cue->verbs && keys_sound)
-        pk_assets_report(script->assets, cue->item,
+    if (!entry->verbs && keys_valid)
+        pk_assets_report(script->assets, entry->item,
                          "this entry does nothing: give it 'move_to', 'sound', 'set' or the like");
 }
 
-static void check_names(const Script *script, const Cue *cue) {
+static void check_names(const Script *script, const TimelineEntry *entry) {
     const struct {
         const char *key, *what;
         const Names *names;
-    } uses[] = {{"agent", "agent", &script->role_names}, {"by", "agent", &script->role_names},
-                {"track", "agent", &script->role_names}, {"squad", "squad", &script->squad_names},
-                {"join", "squad", &script->squad_names}, {"door", "door", &script->door_names},
+    } uses[] = {{"agent", "agent", &script->agent_names}, {"by", "agent", &script->agent_names},
+                {"track", "agent", &script->agent_names}, {"squad", "squad", &script->squad_names},
+                {"join", "squad", &script->squad_names},  {"door", "door", &script->door_names},
                 {"light", "light", &script->light_names}};
     for (uint32_t i = 0; i < PK_COUNT(uses); i++)
-        pks_names_read(uses[i].names, script->assets, value_of(script, cue, uses[i].key), uses[i].what);
+        pks_names_read(uses[i].names, script->assets, value_of(script, entry, uses[i].key), uses[i].what);
 }
 
-static void read_face(const Script *script, Cue *cue) {
+static void read_face(const Script *script, TimelineEntry *entry) {
     static const pk_key angle = {.name = "face", .kind = PK_KEY_FLOAT, .min = -1e6, .max = 1e6};
     static const pk_key point = {.name = "face", .kind = PK_KEY_POSITION};
     double number;
-    cue->facing = NAN;
-    if (pk_number_parse(pk_item_get_text(script->assets, cue->face), &number))
-        pk_item_read_key(script->assets, cue->face, &angle, &cue->facing);
-    else if (pk_item_read_key(script->assets, cue->face, &point, &cue->face_point))
-        cue->face_point = pks_on_floor(script, cue->face_point);
+    entry->facing = NAN;
+    if (pk_number_parse(pk_item_get_text(script->assets, entry->face), &number))
+        pk_item_read_key(script->assets, entry->face, &angle, &entry->facing);
+    else if (pk_item_read_key(script->assets, entry->face, &point, &entry->face_point))
+        entry->face_point = pks_on_floor(script, entry->face_point);
 }
 
-static void read_assignment(const Script *script, const Cue *cue, uint32_t index) {
-    Assignment *assignment = &cue->assignments[index];
-    pk_item key = pk_item_key_at(script->assets, cue->set, index), value = pk_item_at(script->assets, cue->set, index);
+static void read_assignment(const Script *script, const TimelineEntry *entry, uint32_t index) {
+    Assignment *assignment = &entry->assignments[index];
+    pk_item key = pk_item_key_at(script->assets, entry->set, index),
+            value = pk_item_at(script->assets, entry->set, index);
     const char *text = pk_item_get_text(script->assets, value);
     pk_type type;
     pk_scope scope;
     assignment->key = pk_item_get_text(script->assets, key);
     if (pk_world_get_value_type(script->world, assignment->key, &type, &scope) != PK_OK) {
         pk_assets_report(script->assets, key, "%s", pk_world_get_error(script->world));
-    } else if (scope != PK_SCOPE_WORLD && !cue->agent && !cue->squad) {
+    } else if (scope != PK_SCOPE_WORLD && !entry->agent && !entry->squad) {
         pk_assets_report(script->assets, key, "'%.100s' is not on a board of the world, so this entry needs 'agent'",
                          assignment->key);
-    } else if (type == PK_TYPE_AGENT && text && pks_names_find(&script->role_names, text) != NONE) {
+    } else if (type == PK_TYPE_AGENT && text && pks_names_find(&script->agent_names, text) != NONE) {
         assignment->agent = text;
     } else if (pk_item_get_kind(script->assets, value) != PK_ITEM_NULL || type <= PK_TYPE_NUMBER) {
         if (pk_expression_create(script->world, script->assets, value, type, &assignment->value) == PK_ERROR_MEMORY)
@@ -327,73 +328,73 @@ static void read_assignment(const Script *script, const Cue *cue, uint32_t index
     }
 }
 
-static void read_cue(const Script *script, Cue *cue, bool compiled) {
+static void read_entry(const Script *script, TimelineEntry *entry, bool compiled) {
     pk_assets *assets = script->assets;
-    cue->place.x = NAN;
-    read_verbs(script, cue, pk_item_read(assets, cue->item, &pks_cue_schema, cue, NULL, 0));
-    check_names(script, cue);
-    if (!isnan(cue->place.x))
-        cue->place =
-            pks_standing_place(script, cue->place, value_of(script, cue, "place"), cue->agent ? cue->agent : "");
-    cue->noise.at = cue->at;
-    if (cue->sound) pk_item_read(assets, cue->sound, &sound_schema, &cue->noise, NULL, 0);
-    pk_vec3 *points[] = {&cue->noise.at, &cue->move_to, &cue->shoot, &cue->fire_at};
+    entry->place.x = NAN;
+    read_verbs(script, entry, pk_item_read(assets, entry->item, &pks_timeline_schema, entry, NULL, 0));
+    check_names(script, entry);
+    if (!isnan(entry->place.x))
+        entry->place = pks_standing_place(script, entry->place, value_of(script, entry, "place"),
+                                          entry->agent ? entry->agent : "");
+    entry->noise.at = entry->at;
+    if (entry->sound) pk_item_read(assets, entry->sound, &sound_schema, &entry->noise, NULL, 0);
+    pk_vec3 *points[] = {&entry->noise.at, &entry->move_to, &entry->shoot, &entry->fire_at};
     for (uint32_t i = 0; i < PK_COUNT(points); i++) *points[i] = pks_on_floor(script, *points[i]);
-    if (cue->face) read_face(script, cue);
-    cue->route = pks_route_read(script, cue->patrol);
-    if (!cue->set || !compiled) return;
-    cue->assignments = pks_allocate(script->memory, pk_item_count(assets, cue->set), sizeof *cue->assignments);
-    cue->assignment_count = cue->assignments ? pk_item_count(assets, cue->set) : 0;
-    for (uint32_t i = 0; i < cue->assignment_count; i++) read_assignment(script, cue, i);
+    if (entry->face) read_face(script, entry);
+    entry->route = pks_route_read(script, entry->patrol);
+    if (!entry->set || !compiled) return;
+    entry->assignments = pks_allocate(script->memory, pk_item_count(assets, entry->set), sizeof *entry->assignments);
+    entry->assignment_count = entry->assignments ? pk_item_count(assets, entry->set) : 0;
+    for (uint32_t i = 0; i < entry->assignment_count; i++) read_assignment(script, entry, i);
 }
 
 /* No two compare equal, so every qsort gives the same order. */
-static int compare_cues(const void *first, const void *second) {
-    const Cue *a = first, *b = second;
+static int compare_entries(const void *first, const void *second) {
+    const TimelineEntry *a = first, *b = second;
     if (a->t != b->t) return a->t < b->t ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
 void pks_timeline_read(Script *script, bool compiled) {
     uint32_t count = pk_item_count(script->assets, script->settings.timeline);
-    script->cues = pks_allocate(script->memory, count, sizeof *script->cues);
-    if (!script->cues) return;
-    script->cue_count = count;
+    script->entries = pks_allocate(script->memory, count, sizeof *script->entries);
+    if (!script->entries) return;
+    script->entry_count = count;
     for (uint32_t i = 0; i < count; i++) {
-        script->cues[i].item = pk_item_at(script->assets, script->settings.timeline, i);
-        script->cues[i].order = i;
-        read_cue(script, &script->cues[i], compiled);
+        script->entries[i].item = pk_item_at(script->assets, script->settings.timeline, i);
+        script->entries[i].order = i;
+        read_entry(script, &script->entries[i], compiled);
     }
-    qsort(script->cues, count, sizeof *script->cues, compare_cues);
+    qsort(script->entries, count, sizeof *script->entries, compare_entries);
 }
 
 void pks_timeline_free(Script *script) {
-    for (uint32_t i = 0; i < script->cue_count; i++) {
-        Cue *cue = &script->cues[i];
-        for (uint32_t k = 0; k < cue->assignment_count; k++) pk_expression_destroy(cue->assignments[k].value);
-        pks_free(script->memory, cue->assignments);
-        pks_free(script->memory, cue->route.points);
+    for (uint32_t i = 0; i < script->entry_count; i++) {
+        TimelineEntry *entry = &script->entries[i];
+        for (uint32_t k = 0; k < entry->assignment_count; k++) pk_expression_destroy(entry->assignments[k].value);
+        pks_free(script->memory, entry->assignments);
+        pks_free(script->memory, entry->route.points);
     }
-    pks_free(script->memory, script->cues);
+    pks_free(script->memory, script->entries);
 }
 
-static pk_status run_cue(pk_sandbox *sandbox, const Cue *cue) {
-    Order order = {sandbox, sandbox->world, cue, pk_sandbox_find_agent(sandbox, cue->agent),
-                   pk_sandbox_find_squad(sandbox, cue->squad)};
+static pk_status run_entry(pk_sandbox *sandbox, const TimelineEntry *entry) {
+    Order order = {sandbox, sandbox->world, entry, pk_sandbox_find_agent(sandbox, entry->agent),
+                   pk_sandbox_find_squad(sandbox, entry->squad)};
     for (uint32_t i = 0; i < PK_COUNT(verbs); i++) {
-        if (cue->agent && !pk_agent_exists(sandbox->world, order.agent)) break;
-        pk_status status = cue->verbs >> i & 1 ? verbs[i].run(&order) : PK_OK;
-        /* Whom it names may be dead by now, which is no mistake of the file's. */
+        if (entry->agent && !pk_agent_exists(sandbox->world, order.agent)) break;
+        pk_status status = entry->verbs >> i & 1 ? verbs[i].run(&order) : PK_OK;
+        /* An agent that the entry names may have died, which is not an error. */
         if (status != PK_OK && status != PK_ERROR_STALE_ID) return status;
     }
     return PK_OK;
 }
 
-static uint32_t first_cue_after(const Script *script, double time) {
-    uint32_t low = 0, high = script->cue_count;
+static uint32_t first_entry_after(const Script *script, double time) {
+    uint32_t low = 0, high = script->entry_count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (script->cues[middle].t > time)
+        if (script->entries[middle].t > time)
             high = middle;
         else
             low = middle + 1;
@@ -404,14 +405,14 @@ static uint32_t first_cue_after(const Script *script, double time) {
 /* The position is kept as a time, not an index, so that it still holds when the entries are edited. */
 pk_status pks_timeline_run(pk_sandbox *sandbox, pk_error *error) {
     const Script *script = &sandbox->script;
-    uint32_t next = first_cue_after(script, sandbox->progress->cued_until);
-    sandbox->progress->cued_until = sandbox_now(sandbox) + TIME_SLACK;
+    uint32_t next = first_entry_after(script, sandbox->progress->timeline_time);
+    sandbox->progress->timeline_time = sandbox_now(sandbox) + TIME_SLACK;
     pk_status first_failure = PK_OK;
-    for (; next < script->cue_count && script->cues[next].t <= sandbox->progress->cued_until; next++) {
-        pk_status status = run_cue(sandbox, &script->cues[next]);
+    for (; next < script->entry_count && script->entries[next].t <= sandbox->progress->timeline_time; next++) {
+        pk_status status = run_entry(sandbox, &script->entries[next]);
         if (status == PK_OK || first_failure != PK_OK) continue;
         uint32_t line = 0, column = 0;
-        const char *file = pk_item_get_place(script->assets, script->cues[next].item, &line, &column);
+        const char *file = pk_item_get_place(script->assets, script->entries[next].item, &line, &column);
         first_failure = pk_error_set(error, status, "%s:%u:%u: %s", file ? file : "timeline", line, column,
                                      pk_world_get_error(sandbox->world));
     }

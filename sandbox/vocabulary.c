@@ -18,26 +18,21 @@ static const pk_key properties[] = {
     {"heal_range", PK_KEY_DOUBLE, 0, "2", "How near it must be to heal.", .max = PK_MAX_COORDINATE},
 };
 
-double pks_property(const pk_world *world, pk_agent_id agent, const char *name) {
-    double number = 0;
-    return pk_agent_get_number(world, agent, name, &number) == PK_OK ? number : 0;
-}
-
-static const Blow *latest_blow(const pk_context *context, pk_agent_id agent) {
+static const Hit *latest_hit(const pk_context *context, pk_agent_id agent) {
     const Body *body = pks_body(context->user, agent);
     for (int i = 0; body && i < 2; i++) {
-        const Blow *blow = i ? &body->mates : &body->own;
-        if (context->time < blow->time + AGGRESSOR_SECONDS - TIME_SLACK &&
-            pk_agent_exists(context->world, (pk_agent_id){blow->by}))
-            return blow;
+        const Hit *hit = i ? &body->mates : &body->own;
+        if (context->time < hit->time + AGGRESSOR_SECONDS - TIME_SLACK &&
+            pk_agent_exists(context->world, (pk_agent_id){hit->by}))
+            return hit;
     }
     return NULL;
 }
 
 static void read_aggressor(pk_context *context, const pk_value *args, pk_value *result) {
-    const Blow *blow = latest_blow(context, (pk_agent_id){args[0].id});
-    if (blow)
-        result->position = blow->from;
+    const Hit *hit = latest_hit(context, (pk_agent_id){args[0].id});
+    if (hit)
+        result->position = hit->from;
     else
         result->type = PK_TYPE_NONE;
 }

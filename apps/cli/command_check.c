@@ -13,7 +13,10 @@ static int check(const Arguments *arguments) {
             continue;
         }
         buffer_add_safe(&line, arguments->files[i]);
-        buffer_add(&line, ": ok\n");
+        uint32_t warnings = pk_assets_warning_count(scenario.assets);
+        buffer_add(&line, ": ok");
+        if (warnings) buffer_format(&line, ", with %u warning%s", warnings, warnings == 1 ? "" : "s");
+        buffer_add(&line, "\n");
         buffer_flush(&line, stdout);
         pk_sandbox_destroy(sandbox);
         scenario_close(&scenario);

@@ -40,6 +40,7 @@ static int pack_to(const char *input, const char *path) {
     pk_sandbox_destroy(sandbox);
     if (status == PK_OK) status = write_pack(&scenario, path, &size, &error);
     if (status == PK_OK) {
+        print_warnings(scenario.assets);
         Buffer line = {0};
         buffer_add_safe(&line, path);
         buffer_format(&line, ": %zu bytes\n", size);

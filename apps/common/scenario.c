@@ -159,8 +159,10 @@ pk_status scenario_start(const Scenario *scenario, const pk_sandbox_def *def, pk
 bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scenario, pk_sandbox **out) {
     pk_error error;
     *out = NULL;
-    if (scenario_open(path, scenario, &error) == PK_OK && scenario_start(scenario, def, out, &error) == PK_OK)
+    if (scenario_open(path, scenario, &error) == PK_OK && scenario_start(scenario, def, out, &error) == PK_OK) {
+        print_warnings(scenario->assets);
         return true;
+    }
     print_failure(scenario->assets, &error);
     scenario_close(scenario);
     return false;

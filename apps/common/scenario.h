@@ -32,7 +32,7 @@ void scenario_keep_level(Scenario *scenario, Scenario *earlier);
 void scenario_close(Scenario *scenario);
 /* A sandbox on the scenario's level. `def` may be null, and so may its `world`. */
 pk_status scenario_start(const Scenario *scenario, const pk_sandbox_def *def, pk_sandbox **out, pk_error *error);
-/* Opens and starts, and on failure prints why and closes. */
+/* Opens and starts, and prints any warnings. On failure it prints why and closes. */
 bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scenario, pk_sandbox **out);
 
 /* Refuses to write over a file that the scenario includes or imports. `path` may be null. */

@@ -43,6 +43,12 @@ static void print_problems(const pk_assets *assets) {
     if (count >= PK_MAX_PROBLEMS) complain("only the first %d problems are listed", PK_MAX_PROBLEMS);
 }
 
+void print_warnings(const pk_assets *assets) {
+    pk_problem warning;
+    for (uint32_t i = 0; pk_assets_get_warning(assets, i, &warning, sizeof warning) == PK_OK; i++)
+        print_line("", warning.text);
+}
+
 void print_failure(const pk_assets *assets, const pk_error *error) {
     if (assets && pk_assets_problem_count(assets))
         print_problems(assets);

@@ -6,6 +6,8 @@
 
 /* Prints "picket: " and the message, made safe for a terminal. */
 void complain(const char *format, ...) PK_PRINTF(1, 2);
+/* Prints each warning as "file:line:column: warning: cause". */
+void print_warnings(const pk_assets *assets);
 /* Prints each problem as "file:line:column: cause", or if there are none, the error's message. */
 void print_failure(const pk_assets *assets, const pk_error *error);
 

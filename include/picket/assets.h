@@ -97,7 +97,16 @@ PK_API pk_status pk_assets_status(const pk_assets *assets);
 PK_API uint32_t pk_assets_problem_count(const pk_assets *assets);
 /* Problems are in the order of their places. Their texts last as long as the assets. */
 PK_API pk_status pk_assets_get_problem(const pk_assets *assets, uint32_t index, pk_problem *out, uint32_t size);
+/* Clears the warnings too. */
 PK_API void pk_assets_clear_problems(pk_assets *assets);
+
+/* Warnings are for what is valid but probably a slip. They leave pk_assets_status alone, so the file still loads. A
+ * warning's `text` is "file:line:column: warning: message". At most PK_MAX_PROBLEMS are kept. */
+
+PK_API void pk_assets_warn(pk_assets *assets, pk_item at, const char *format, ...) PK_PRINTF(3, 4);
+PK_API uint32_t pk_assets_warning_count(const pk_assets *assets);
+/* Warnings are in the order of their places. Their texts last as long as the assets. */
+PK_API pk_status pk_assets_get_warning(const pk_assets *assets, uint32_t index, pk_problem *out, uint32_t size);
 
 /* Reading with checks. Each reports what is wrong and then returns false, leaving `out` alone. */
 

@@ -23,6 +23,7 @@ void pk_assets_destroy(pk_assets *assets) {
     pk_allocator allocator = assets->arena.allocator;
     ARRAY_FREE(&allocator, assets->items);
     ARRAY_FREE(&allocator, assets->problems);
+    ARRAY_FREE(&allocator, assets->warnings);
     pki_names_free(&assets->texts);
     pki_arena_free(&assets->arena);
     pki_free(&allocator, assets);

@@ -18,11 +18,13 @@ typedef struct Item {
     pk_item *children;
 } Item;
 
+typedef ARRAY(pk_problem) ProblemList;
+
 struct pk_assets {
     Arena arena;
     Names texts;
     ARRAY(Item) items; /* item 1 is the root */
-    ARRAY(pk_problem) problems;
+    ProblemList problems, warnings;
     uint32_t report_count;
     pk_status failure;
 };

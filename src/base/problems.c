@@ -1,4 +1,4 @@
-/* The list of what is wrong with a document. */
+/* A document's lists of problems and warnings. */
 #include "base/document_private.h"
 
 #include <stdarg.h>
@@ -39,7 +39,10 @@ static bool problem_before(const pk_problem *a, const pk_problem *b) {
     return a->line != b->line ? a->line < b->line : a->column < b->column;
 }
 
-static void add_problem(pk_assets *assets, pk_item at, const char *message) {
+static void add_problem(pk_assets *assets, ProblemList *list, pk_item at, const char *format, va_list arguments) {
+    if (list->count >= PK_MAX_PROBLEMS) return;
+    char message[512];
+    vsnprintf(message, sizeof message, format, arguments);
     pk_problem problem = {0};
     problem.file = pk_item_get_place(assets, at, &problem.line, &problem.column);
     char text[1536] = "";
@@ -49,33 +52,40 @@ static void add_problem(pk_assets *assets, pk_item at, const char *message) {
         snprintf(text, 1000, "%s:%u:%u", problem.file, problem.line, problem.column);
     else
         snprintf(text, 1000, "%s", problem.file);
-    size_t prefix = strlen(text) + (*text ? 2 : 0);
-    snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s", *text ? ": " : "", message);
+    snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s", *text ? ": " : "",
+             list == &assets->warnings ? "warning: " : "");
+    size_t prefix = strlen(text);
+    snprintf(text + prefix, sizeof text - prefix, "%s", message);
     make_printable(text);
-    for (uint32_t i = 0; i < assets->problems.count; i++)
-        if (!strcmp(assets->problems.at[i].text, text)) return;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (!strcmp(list->at[i].text, text)) return;
 
     problem.text = pki_arena_text(&assets->arena, text);
-    if (!problem.text || !ARRAY_PUSH(&assets->arena.allocator, assets->problems, problem)) {
+    if (!problem.text || !ARRAY_PUSH(&assets->arena.allocator, *list, problem)) {
         assets->failure = PK_ERROR_MEMORY;
         return;
     }
     problem.message = problem.text + prefix;
-    pk_problem *place = &assets->problems.at[assets->problems.count - 1];
-    for (; place > assets->problems.at && problem_before(&problem, place - 1); place--) *place = place[-1];
+    pk_problem *place = &list->at[list->count - 1];
+    for (; place > list->at && problem_before(&problem, place - 1); place--) *place = place[-1];
     *place = problem;
 }
 
 void pk_assets_report(pk_assets *assets, pk_item at, const char *format, ...) {
     if (!assets || !format) return;
     assets->report_count++;
-    if (assets->problems.count >= PK_MAX_PROBLEMS) return;
-    char message[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    add_problem(assets, &assets->problems, at, format, arguments);
     va_end(arguments);
-    add_problem(assets, at, message);
+}
+
+void pk_assets_warn(pk_assets *assets, pk_item at, const char *format, ...) {
+    if (!assets || !format) return;
+    va_list arguments;
+    va_start(arguments, format);
+    add_problem(assets, &assets->warnings, at, format, arguments);
+    va_end(arguments);
 }
 
 void pki_report_unknown(pk_assets *assets, pk_item at, const char *what, const Nearest *nearest) {
@@ -142,8 +152,18 @@ pk_status pk_assets_get_problem(const pk_assets *assets, uint32_t index, pk_prob
     return PK_OK;
 }
 
+uint32_t pk_assets_warning_count(const pk_assets *assets) {
+    return assets ? assets->warnings.count : 0;
+}
+
+pk_status pk_assets_get_warning(const pk_assets *assets, uint32_t index, pk_problem *out, uint32_t size) {
+    if (!out || index >= pk_assets_warning_count(assets)) return PK_ERROR_ARGUMENT;
+    pki_record_out(out, size, 0, &assets->warnings.at[index], sizeof *out);
+    return PK_OK;
+}
+
 void pk_assets_clear_problems(pk_assets *assets) {
     if (!assets) return;
-    assets->problems.count = 0;
+    assets->problems.count = assets->warnings.count = 0;
     assets->failure = PK_OK;
 }

@@ -9,6 +9,13 @@ static const char *list_problems(const pk_assets *assets) {
     return lines;
 }
 
+static char warnings[8192];
+
+const char *stage_warnings(const char *yaml) {
+    stage_close(stage_open(yaml, NULL));
+    return warnings;
+}
+
 static pk_status start(Stage *stage, const char *yaml, pk_world_def *given, const char **problems) {
     pk_assets *assets = test_assets(yaml);
     pk_world_def world;
@@ -22,6 +29,10 @@ static pk_status start(Stage *stage, const char *yaml, pk_world_def *given, cons
     static pk_error error;
     pk_status status = pk_sandbox_create(&def, assets, &stage->sandbox, &error);
     *problems = pk_assets_problem_count(assets) ? list_problems(assets) : error.message;
+    pk_problem warning;
+    *warnings = 0;
+    for (uint32_t i = 0; pk_assets_get_warning(assets, i, &warning, sizeof warning) == PK_OK; i++)
+        snprintf(warnings + strlen(warnings), sizeof warnings - strlen(warnings), "%s\n", warning.text);
     pk_assets_destroy(assets);
     return status;
 }

@@ -22,6 +22,8 @@ void stage_step(Stage *stage);
 void stage_run_until(Stage *stage, double time);
 /* Expects the scenario to be refused, and returns its problems, one a line; valid until the next call. */
 const char *stage_problems(const char *yaml);
+/* Expects the scenario to load, and returns its warnings in the same way. */
+const char *stage_warnings(const char *yaml);
 pk_status stage_reload(Stage *stage, const char *yaml);
 
 pk_agent_id stage_agent(const Stage *stage, const char *name);
