@@ -21,7 +21,23 @@ enum {
     PK_QUERY_NEAREST,
     /* The way from `from` to `to`. PK_ANSWER_FOUND or PK_ANSWER_PARTIAL with `points`, both ends included, or
      * PK_ANSWER_NONE. */
-    PK_QUERY_PATH
+    PK_QUERY_PATH,
+    /* The borders of the host's navmesh within `range` of `from`, on that floor. PK_ANSWER_FOUND with `points`, two
+     * for each wall, or none. Seen from above, the walkable side is on the right of the way from a wall's first point
+     * to its second. It is optional, and asked only while the host finds the paths: agents then keep off
+     * walls as they avoid each other. The nearest PK_MAX_WALLS are kept. */
+    PK_QUERY_WALLS
+};
+
+#define PK_MAX_WALLS 16
+
+/* What a ray is for, so that the host can choose its collision layers: glass stops a shot, but not sight. */
+typedef uint32_t pk_ray_purpose;
+enum {
+    PK_RAY_SIGHT,
+    PK_RAY_SOUND,
+    PK_RAY_SHOT, /* is there a line of fire? */
+    PK_RAY_COVER /* would something here protect a body? */
 };
 
 typedef uint32_t pk_answer_result;
@@ -42,6 +58,8 @@ typedef struct pk_query {
     pk_vec3 from, to;
     pk_query_kind kind;
     float radius; /* the asker's */
+    pk_ray_purpose purpose; /* of a PK_QUERY_RAY */
+    float range; /* of a PK_QUERY_WALLS, in metres */
 } pk_query;
 
 typedef struct pk_answer {
@@ -51,7 +69,9 @@ typedef struct pk_answer {
     pk_vec3 point;
     uint32_t point_count;
     const pk_vec3 *points;
-    const void *reserved_pointer;
+    /* Optional, for a path: for each point, the host's number (0 or more) of the off-mesh link that leads from it to
+     * the next, or -1. The agent crosses such a leg as a connection, and the number is the event's `detail`. */
+    const int32_t *connections;
 } pk_answer;
 
 /* Called on the stepping thread with a batch of one kind. It answers with pk_world_answer before it returns; a query

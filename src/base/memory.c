@@ -173,3 +173,14 @@ void pki_sort(void *items, void *scratch, size_t count, size_t size, bool (*befo
         *next += size;
     }
 }
+
+bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size) {
+    HeapRef larger = pki_heap_alloc(allocator, heap, new_size);
+    if (!larger) return false;
+    if (*block) {
+        memcpy(pki_heap_at(heap, larger), pki_heap_at(heap, *block), size);
+        pki_heap_release(heap, *block, size);
+    }
+    *block = larger;
+    return true;
+}

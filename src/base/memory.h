@@ -73,6 +73,8 @@ typedef struct Heap {
 
 /* Zeroed; zero if out of memory. */
 HeapRef pki_heap_alloc(const pk_allocator *allocator, Heap *heap, size_t size);
+/* Moves a block, which may be none, to a larger one. False, with nothing changed, if out of memory. */
+bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size);
 void pki_heap_release(Heap *heap, HeapRef block, size_t size);
 
 PKI_INLINE void *pki_heap_at(const Heap *heap, HeapRef block) {

@@ -5,7 +5,7 @@
 #include "picket/manifest.h"
 #include "picket/pack.h"
 #include "picket/save.h"
-#include "scene/queries.h"
+#include "query/query.h"
 
 void pki_playback_free(Playback *playback, const pk_allocator *allocator) {
     pk_world_destroy(playback->world);

@@ -74,7 +74,7 @@ static void append_pack(Writer *out, const pk_assets *assets, const pk_level *le
 
 static uint32_t host_answered_kinds(const pk_world *world) {
     uint32_t kinds = 0;
-    for (uint32_t kind = 0; kind < QUERY_KINDS; kind++) kinds |= (uint32_t)!pki_level_answers(world, kind) << kind;
+    for (uint32_t kind = 0; kind < QUERY_KINDS; kind++) kinds |= (uint32_t)!pki_query_is_instant(world, kind) << kind;
     return kinds;
 }
 

@@ -1,4 +1,4 @@
-/* The level module: doors and lamps as they are now, and the built-in answerer of queries. */
+/* The level module: doors and lamps as they are now. */
 #include "level/level_state.h"
 
 static const pk_field level_switch_fields[] = {PK_FIELD(SavedSwitch, name, NAME), PK_FIELD(SavedSwitch, set, BOOL)};
@@ -8,33 +8,6 @@ typedef struct LevelFacts LevelFacts;
 static const pk_field level_fact_fields[] = {PK_FIELD(LevelFacts, ambient_light, FLOAT),
                                              PK_FIELD(LevelFacts, door_version, UINT32)};
 static const pk_table level_fact_table = PK_TABLE(LevelFacts, level_fact_fields);
-
-static void level_answer_path(Lane *lane, const Nav *nav, const Query *query, Answer *answer) {
-    const pk_level *level = lane->world->level;
-    NavPoint goal = pki_nav_nearest(nav, query->to);
-    NavPath path;
-    pki_nav_find_path(nav, pki_nav_nearest(nav, query->from), goal, &path);
-    lane->lost_memory |= pki_nav_scratch_failed(nav->scratch);
-    *answer = (Answer){.result = path.result, .value = path.length, .point_count = path.count, .points = path.points};
-    if (path.result == PK_ANSWER_FOUND && nav->mesh && !pki_nav_stands_for(goal.at, query->to, level->agent_radius))
-        answer->result = PK_ANSWER_PARTIAL;
-}
-
-static void level_answer(Lane *lane, const Query *query, Answer *answer) {
-    Nav nav = pki_level_nav(lane);
-    Vec3 from = query->from, to = query->to;
-    *answer = (Answer){.result = PK_ANSWER_FOUND};
-    if (query->kind == PK_QUERY_RAY) {
-        answer->result = pki_ray_clear(lane->world, from, to) ? PK_ANSWER_CLEAR : PK_ANSWER_BLOCKED;
-    } else if (query->kind == PK_QUERY_LIGHT) {
-        answer->value = pki_light_at(lane->world, from, to.x == from.x && to.z == from.z ? to.y - from.y : 0);
-    } else if (query->kind == PK_QUERY_NEAREST) {
-        NavPoint start = pki_nav_nearest(&nav, from);
-        answer->point = v3_equal(from, to) ? start.at : pki_nav_nearest_from(&nav, start, to).at;
-    } else {
-        level_answer_path(lane, &nav, query, answer);
-    }
-}
 
 static void level_count_closed_doors(LevelState *state) {
     state->facts.closed_doors = 0;
@@ -77,8 +50,8 @@ static bool level_module_create(pk_world *world) {
         state->scratch[worker] = pki_nav_scratch_create(&world->allocator, level ? level->navmesh : NULL);
         if (!state->scratch[worker]) return false;
     }
-    pki_queries_set_level_answerer(world, level_answer);
-    return !level || level_create_switches(world);
+    state->resumed_scratch = pki_nav_scratch_create(&world->allocator, level ? level->navmesh : NULL);
+    return state->resumed_scratch && (!level || level_create_switches(world));
 }
 
 static void level_module_destroy(pk_world *world) {
@@ -86,19 +59,10 @@ static void level_module_destroy(pk_world *world) {
     if (!state) return;
     for (uint32_t worker = 0; worker < PK_MAX_WORKERS && state->scratch[worker]; worker++)
         pki_nav_scratch_destroy(state->scratch[worker]);
+    pki_nav_scratch_destroy(state->resumed_scratch);
     ARRAY_FREE(&world->allocator, state->saved_names);
     ARRAY_FREE(&world->allocator, state->switches);
     pki_free(&world->allocator, state);
-}
-
-static pk_status level_module_spawn(pk_world *world, uint32_t slot) {
-    const Agent *agent = &world->agents.at[slot];
-    if (agent->flags & (AGENT_VIRTUAL | AGENT_HOST_MOVES) || !pki_level_answers(world, PK_QUERY_PATH)) return PK_OK;
-    const char *why = pki_level_refuses(world->level, agent->position), *name = pki_agent_name(world, slot);
-    if (!why) return PK_OK;
-    Vec3 at = pki_to_host(world, agent->position);
-    return pki_fail(world, PK_ERROR_ARGUMENT, "%s%s%s at [%g, %g, %g] is %s", *name ? "agent '" : "the agent", name,
-                    *name ? "'" : "", (double)at.x, (double)at.y, (double)at.z, why);
 }
 
 /* The doors or the lamps. */
@@ -165,7 +129,6 @@ static Vec3 level_module_floor(const pk_world *world, Vec3 point) {
 const Module pki_level_module = {.name = "level",
                                  .create = level_module_create,
                                  .destroy = level_module_destroy,
-                                 .spawn = level_module_spawn,
                                  .archive = level_module_archive,
                                  .floor = level_module_floor};
 

@@ -26,6 +26,7 @@ typedef struct LevelState {
     } facts;
 
     NavScratch *scratch[PK_MAX_WORKERS];
+    NavScratch *resumed_scratch; /* for the one search that goes on over several steps */
     ARRAY(pk_name) saved_names;  /* of the doors, then the lights */
     ARRAY(SavedSwitch) switches; /* room for either kind on its way to or from a save */
 } LevelState;

@@ -134,7 +134,7 @@ static Detour avoid_detour(const Stride *stride, Vec2 straight, float side, bool
     NavHit hit;
     Vec2 end = v2_add(v3_plan(walker->mover->foothold.at), v2_scale(detour.direction, walk));
     detour.possible = detour.turn < (polite ? 0.9f : 3) &&
-                      (!walker->nav.mesh || pki_nav_walk_ray(&walker->nav, walker->mover->foothold, end, &hit));
+                      pki_ground_walk_ray(&walker->ground, walker->mover->foothold, end, &hit);
     return detour;
 }
 
@@ -233,8 +233,7 @@ static bool avoid_find_wall(Stride *stride, Vec2 velocity) {
     NavPoint from = walker->mover->foothold;
     float horizon = pki_max(AVOID_WALL_HORIZON, stride->dt);
     NavHit hit;
-    if (!walker->nav.mesh) return false;
-    if (pki_nav_walk_ray(&walker->nav, from, v2_add(v3_plan(from.at), v2_scale(velocity, horizon)), &hit)) return false;
+    if (pki_ground_walk_ray(&walker->ground, from, v2_add(v3_plan(from.at), v2_scale(velocity, horizon)), &hit)) return false;
     float room = pki_max(v2_dot(v3_plan(v3_sub(from.at, hit.end.at)), hit.normal), 0);
     if (v2_dot(velocity, hit.normal) * horizon > -room - 0.001f) return false;
     pki_half_planes_add(&stride->walls, (HalfPlane){hit.normal, -room / horizon});

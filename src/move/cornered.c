@@ -23,7 +23,7 @@ static bool cornered_find_way(const Stride *stride, Vec2 *direction) {
         draw = pki_mix(draw + 1);
         *direction = pki_direction((float)(draw % 360));
         Vec2 to = v2_add(v3_plan(from.at), v2_scale(*direction, CORNERED_REACH * radius));
-        if (v3_plan_distance(pki_nav_slide(&walker->nav, from, to).at, from.at) >= CORNERED_LEAST_ROOM * radius)
+        if (v3_plan_distance(pki_ground_slide(&walker->ground, from, to).at, from.at) >= CORNERED_LEAST_ROOM * radius)
             return true;
     }
     return false;
@@ -36,7 +36,7 @@ void pki_cornered_note(const Stride *stride) {
     if (mover->cornered < CORNERED_PATIENCE) return;
     mover->cornered = 0;
     Vec2 direction;
-    if (!stride->walker.nav.mesh || !cornered_find_way(stride, &direction)) return;
+    if (!stride->walker.ground.is_mapped || !cornered_find_way(stride, &direction)) return;
     mover->flags |= MOVER_ESCAPES;
     mover->intent = v2_scale(direction, stride->top_speed);
     mover->cornered = pki_min(CORNERED_REACH * stride->body->radius / stride->top_speed, CORNERED_LONGEST_ESCAPE);

@@ -1,6 +1,5 @@
 /* The move phase: copies the bodies, indexes them, and steps each agent against the copies. */
 #include "move/walk.h"
-#include "navmesh/nav_triangles.h"
 #include "scene/grid_scan.h"
 
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */
@@ -146,11 +145,8 @@ static bool crowd_looks(const pk_world *world, const CrowdPass *pass, uint32_t s
 static void crowd_prefetch(const Walker *walker, const CrowdPass *pass, uint32_t slot) {
     const pk_world *world = walker->lane->world;
     const Mover *mover = &world->movers->all.at[slot + 4];
-    if (walker->nav.mesh && mover->flags & MOVER_LOCATED && mover->flags & MOVER_ON_MESH) {
-        const NavTriangle *triangle = &walker->nav.mesh->triangles.at[mover->foothold.polygon];
-        PKI_PREFETCH(triangle);
-        PKI_PREFETCH(&triangle->door_edges);
-    }
+    if (walker->ground.is_mapped && mover->flags & MOVER_LOCATED && mover->flags & MOVER_ON_MESH)
+        pki_ground_prefetch(&walker->ground, mover->foothold);
     if (world->agents.count < CROWD_LARGE) return;
     const Grid *grid = &world->movers->grid;
     const Body *bodies = world->movers->bodies.at;

@@ -1,5 +1,4 @@
 /* The module: its definitions, its state and how that is saved. */
-#include "level/level_state.h"
 #include "move/route.h"
 
 enum {
@@ -76,15 +75,13 @@ static bool move_create(pk_world *world) {
     Movers *movers = world->movers = pki_alloc(&world->allocator, 1, sizeof *movers);
     if (!movers) return false;
     movers->planner.budget = DEFAULT_PATH_BUDGET;
-    movers->long_scratch = pki_nav_scratch_create(&world->allocator, world->level ? world->level->navmesh : NULL);
-    return movers->long_scratch && STATE_COLUMN(world, movers->all) && STATE_COLUMN(world, movers->routes) &&
+    return STATE_COLUMN(world, movers->all) && STATE_COLUMN(world, movers->routes) &&
            STATE_COLUMN(world, movers->requests) && STATE_FIXED(world, movers->planner);
 }
 
 static void move_destroy(pk_world *world) {
     Movers *movers = world->movers;
     if (!movers) return;
-    pki_nav_scratch_destroy(movers->long_scratch);
     ARRAY_FREE(&world->allocator, movers->bodies);
     pki_grid_free(&movers->grid, &world->allocator);
     pki_free(&world->allocator, movers);
@@ -143,11 +140,11 @@ static void move_fit_level(pk_world *world, uint32_t slot) {
     Walker walker = {.lane = pki_main_lane(world)};
     pki_walker_bind(&walker, slot);
     Mover *mover = walker.mover;
-    Nav nav = pki_level_nav(walker.lane);
+    Ground ground = pki_ground(walker.lane, slot);
     bool lost = mover->flags & MOVER_LOCATED && mover->flags & MOVER_ON_MESH &&
-                !(nav.mesh && pki_nav_holds(&nav, mover->foothold));
+                !pki_ground_holds(&ground, mover->foothold);
     bool connects = walker.route->connection_corner < mover->count;
-    if (!lost && !(connects && (!world->level || walker.route->connection >= world->level->connection_count))) return;
+    if (!lost && !(connects && !pki_ground_has_connection(&ground, walker.route->connection))) return;
     mover->flags &= ~(uint32_t)(MOVER_LOCATED | MOVER_CROSSING | MOVER_CONNECTION);
     if (!pki_mover_has_path(mover)) return;
     pki_route_clear(mover);

@@ -59,8 +59,5 @@ const Vec3 *pki_move_corners(const pk_world *world, uint32_t slot, uint32_t *cou
 /* The point `distance` further along its path, or the path's end, or its position if it has no path. `heading`, if
  * given, gets the unit direction of the path there, and is left alone if there is none. */
 Vec3 pki_move_ahead(const pk_world *world, uint32_t slot, float distance, Vec2 *heading);
-/* Whether getting to the walkable point nearest to a goal is an arrival: it is for a goal in the margin that the
- * navmesh keeps from walls, but not for one inside a wall. */
-bool pki_move_stands_for(const pk_world *world, Vec3 walkable, Vec3 goal);
 
 #endif

@@ -3,7 +3,7 @@
 #define PKI_MOVE_MOVER_H
 
 #include "move/move.h"
-#include "path/path_query.h"
+#include "query/ground.h"
 #include "scene/grid.h"
 
 /* Saves hold these numbers. */
@@ -148,7 +148,6 @@ typedef struct Movers {
 
     /* Caches. Each worker has its own hint, which may be set for nothing but is never clear when there is work. */
     bool may_move[PK_MAX_WORKERS], may_plan[PK_MAX_WORKERS];
-    NavScratch *long_scratch;
     ARRAY(Body) bodies; /* by slot */
     Grid grid;
     BrainTestFn has_brain;
@@ -157,7 +156,7 @@ typedef struct Movers {
 /* One agent, with what it takes to work on it. */
 typedef struct Walker {
     Lane *lane;
-    Nav nav; /* with no mesh if the host finds the paths */
+    Ground ground;
     uint32_t slot;
     Agent *agent;
     Mover *mover;
@@ -165,11 +164,13 @@ typedef struct Walker {
 } Walker;
 
 /* Bound to no agent yet. */
-Walker pki_walker(Lane *lane);
+PKI_INLINE Walker pki_walker(Lane *lane) {
+    return (Walker){.lane = lane, .ground = pki_ground(lane, PKI_NONE)};
+}
 
 PKI_INLINE void pki_walker_bind(Walker *walker, uint32_t slot) {
     const pk_world *world = walker->lane->world;
-    walker->slot = slot;
+    walker->slot = walker->ground.agent = slot;
     walker->agent = &world->agents.at[slot];
     walker->mover = &world->movers->all.at[slot];
     walker->route = &world->movers->routes.at[slot];

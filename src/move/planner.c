@@ -1,12 +1,9 @@
 /* Searches for paths, in turn and under one budget. Most run to their end, and work beyond the budget is a debt that
  * later steps pay off. One that is too long for that goes on over several steps, while the others wait. */
-#include "level/level_state.h"
 #include "move/route.h"
 
 enum {
     PLANNER_BATCH = 16,
-    /* What a question to the host counts as. */
-    WORK_OF_ASKING = 250,
     /* Finding the two ends. */
     WORK_OF_SETTING_UP = 20,
     /* However small the budget, a search of this much is not worth pausing. */
@@ -54,31 +51,36 @@ static void planner_deliver(const Walker *walker, const NavPath *path) {
     pki_route_finish(walker);
 }
 
-bool pki_move_stands_for(const pk_world *world, Vec3 walkable, Vec3 goal) {
-    return pki_nav_stands_for(walkable, goal, world->level ? world->level->agent_radius : 0);
-}
 
 /* A path to the walkable point nearest the goal is whole only if that point will do. */
-static void planner_judge_end(const Walker *walker, Vec3 end, Vec3 goal, NavPath *path) {
-    bool end_will_do =
-        pki_move_stands_for(walker->lane->world, end, goal) || v3_plan_distance(end, goal) <= walker->mover->within;
-    if (path->result == PK_ANSWER_FOUND && !end_will_do) path->result = PK_ANSWER_PARTIAL;
+static void planner_judge_end(const Walker *walker, Vec3 goal, NavPath *path) {
+    if (path->result != PK_ANSWER_FOUND) return;
+    Vec3 end = path->points[path->count - 1];
+    if (!pki_ground_stands_for(&walker->ground, end, goal) && v3_plan_distance(end, goal) > walker->mover->within)
+        path->result = PK_ANSWER_PARTIAL;
 }
 
 static uint32_t planner_search(const Walker *walker, bool *too_long) {
-    const Mover *mover = walker->mover;
-    uint32_t budget = walker->lane->world->movers->planner.budget;
-    NavPoint end = pki_nav_nearest(&walker->nav, mover->goal);
+    const pk_world *world = walker->lane->world;
+    Mover *mover = walker->mover;
+    uint32_t budget = world->movers->planner.budget;
+    const PathQuery query = {.from = mover->foothold, .goal = mover->goal,
+                             .most_work = budget ? pki_max_u32(budget, WORK_AT_ONE_GO) : UINT32_MAX,
+                             .late = {.asker = ASKER_MOVE, .purpose = MOVE_ASKS_PATH, .detail = walker->route->serial, .agent = pki_agent_id(world, walker->slot)}};
     NavPath path;
-    *too_long = !pki_nav_advance_path(&walker->nav, mover->foothold, end,
-                                      budget ? pki_max_u32(budget, WORK_AT_ONE_GO) : UINT32_MAX, &path);
-    if (pki_nav_scratch_failed(walker->nav.scratch)) {
+    PathProgress progress = pki_ground_find_path(&walker->ground, &query, &path);
+    *too_long = progress == PATH_PAUSED;
+    if (progress == PATH_AWAITED) {
+        mover->flags |= MOVER_ASKING;
+        return path.work;
+    }
+    if (progress == PATH_NO_MEMORY) {
         walker->lane->lost_memory = true;
         pki_move_request(walker, REQUEST_SEARCH);
-        return WORK_OF_SETTING_UP;
+    } else if (progress == PATH_DONE) {
+        planner_judge_end(walker, mover->goal, &path);
+        planner_deliver(walker, &path);
     }
-    planner_judge_end(walker, end.at, mover->goal, &path);
-    if (!*too_long) planner_deliver(walker, &path);
     return path.work + WORK_OF_SETTING_UP;
 }
 
@@ -127,18 +129,15 @@ static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
         planner->long_agent.bits = 0;
         return 0;
     }
-    Nav nav = pki_level_nav(walker.lane);
-    nav.scratch = world->movers->long_scratch;
-    NavPoint end = pki_nav_nearest(&nav, planner->long_goal);
-    NavPath path;
     planner->long_work = credit < UINT32_MAX - before ? before + (uint32_t)credit : UINT32_MAX;
-    if (pki_nav_advance_path(&nav, pki_nav_nearest(&nav, planner->long_from), end, planner->long_work, &path)) {
+    const PathQuery query = {pki_ground_nearest(&walker.ground, planner->long_from), planner->long_goal, planner->long_work, .resumes = true};
+    NavPath path;
+    PathProgress progress = pki_ground_find_path(&walker.ground, &query, &path);
+    if (progress != PATH_PAUSED) {
         planner->long_agent.bits = 0;
-        if (pki_nav_scratch_failed(nav.scratch)) {
-            walker.lane->lost_memory = true;
-            path.result = PK_ANSWER_UNKNOWN;
-        }
-        planner_judge_end(&walker, end.at, planner->long_goal, &path);
+        walker.lane->lost_memory |= progress == PATH_NO_MEMORY;
+        if (progress != PATH_DONE) path.result = PK_ANSWER_UNKNOWN;
+        planner_judge_end(&walker, planner->long_goal, &path);
         planner_deliver_late(&walker, planner->long_goal, &path);
     }
     uint32_t work = path.work > before ? path.work - before : 0;
@@ -146,20 +145,6 @@ static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
     return work;
 }
 
-static uint32_t planner_ask_host(const Walker *walker) {
-    Answer unused;
-    walker->mover->flags |= MOVER_ASKING;
-    pki_ask(walker->lane,
-            &(Query){.kind = PK_QUERY_PATH,
-                     .asker = ASKER_MOVE,
-                     .purpose = MOVE_ASKS_PATH,
-                     .detail = walker->route->serial,
-                     .agent = pki_agent_id(walker->lane->world, walker->slot),
-                     .from = walker->agent->position,
-                     .to = walker->mover->goal},
-            &unused);
-    return WORK_OF_ASKING;
-}
 
 /* Returns the work that it took. */
 static uint32_t planner_serve(const Walker *walker, bool *too_long) {
@@ -170,11 +155,11 @@ static uint32_t planner_serve(const Walker *walker, bool *too_long) {
     *request = REQUEST_NOTHING;
     if (!pki_mover_has_goal(walker->mover)) return work;
     pki_route_locate(walker);
-    if (check && walker->nav.mesh && !pki_route_is_cut(walker, &work)) return work;
+    if (check && walker->ground.is_mapped && !pki_route_is_cut(walker, &work)) return work;
     walker->route->drift = 0;
     if (pki_route_go_straight(walker)) return work + WORK_OF_SETTING_UP;
     walker->lane->work.path_searches++;
-    return work + (walker->nav.mesh ? planner_search(walker, too_long) : planner_ask_host(walker));
+    return work + planner_search(walker, too_long);
 }
 
 static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
@@ -214,8 +199,8 @@ static void planner_fill(const pk_world *world, PlannerBatch *batch, uint32_t si
 void pki_move_plan(pk_world *world) {
     Movers *movers = world->movers;
     struct Planner *planner = &movers->planner;
-    if (planner->door_version != world->level_state->facts.door_version) {
-        planner->door_version = world->level_state->facts.door_version;
+    if (planner->door_version != pki_ground_version(world)) {
+        planner->door_version = pki_ground_version(world);
         planner_note_doors(world);
     }
     int64_t credit = planner->budget ? (int64_t)planner->budget - planner->debt : INT64_MAX;
@@ -244,7 +229,7 @@ static void planner_take_answer(const Walker *walker, const Query *query, const 
     const NavPath path = {.result = answer->result,
                           .length = answer->value,
                           .count = answer->point_count,
-                          .points = answer->points,
+                          .points = answer->points, .connections = answer->connections,
                           .end_polygon = PKI_NONE};
     planner_deliver_late(walker, query->to, &path);
 }

@@ -1,6 +1,5 @@
 #include "move/route.h"
 
-#include "level/level_state.h"
 
 /* Two points this near in plan and in height are one place. */
 #define SAME_PLACE 0.005f
@@ -11,19 +10,14 @@
 #define NEAR_A_CORNER 3.0f
 #define HOP_LENGTH 0.2f
 
-Walker pki_walker(Lane *lane) {
-    Walker walker = {.lane = lane};
-    if (pki_level_answers(lane->world, PK_QUERY_PATH)) walker.nav = pki_level_nav(lane);
-    return walker;
-}
 
 void pki_route_locate(const Walker *walker) {
     Mover *mover = walker->mover;
     Agent *agent = walker->agent;
-    uint32_t located = walker->nav.mesh ? MOVER_LOCATED | MOVER_ON_MESH : MOVER_LOCATED;
+    uint32_t located = walker->ground.is_mapped ? MOVER_LOCATED | MOVER_ON_MESH : MOVER_LOCATED;
     if ((mover->flags & (MOVER_LOCATED | MOVER_ON_MESH)) == located) return;
     mover->flags = (mover->flags & ~(uint32_t)(MOVER_ON_MESH | MOVER_CROSSING | MOVER_CONNECTION)) | located;
-    mover->foothold = walker->nav.mesh ? pki_nav_nearest(&walker->nav, agent->position) : (NavPoint){agent->position};
+    mover->foothold = pki_ground_nearest(&walker->ground, agent->position);
     if (agent->flags & AGENT_HOST_MOVES) return;
     pki_mover_set(mover, MOVER_CROSSING, v3_plan_distance(mover->foothold.at, agent->position) > SAME_PLACE);
 }
@@ -71,20 +65,20 @@ void pki_route_take(const Walker *walker, const NavPath *path) {
 }
 
 /* Whether a straight walk leads to a point, and to its floor. */
-static bool route_leads_to(const Nav *nav, NavPoint from, Vec3 to, NavHit *hit) {
-    if (!nav->mesh) {
+static bool route_leads_to(const Ground *ground, NavPoint from, Vec3 to, NavHit *hit) {
+    if (!ground->is_mapped) {
         hit->end = (NavPoint){{to.x, from.at.y, to.z}};
         return true;
     }
-    bool there = pki_nav_walk_ray(nav, from, v3_plan(to), hit) ||
+    bool there = pki_ground_walk_ray(ground, from, v3_plan(to), hit) ||
                  (hit->door == PKI_NONE && v3_plan_distance(hit->end.at, to) < SAME_PLACE);
     return there && fabsf(hit->end.at.y - to.y) < SAME_FLOOR;
 }
 
 bool pki_route_go_straight(const Walker *walker) {
     NavHit hit;
-    if (!pki_level_answers(walker->lane->world, PK_QUERY_PATH)) return false;
-    if (!route_leads_to(&walker->nav, walker->mover->foothold, walker->mover->goal, &hit)) return false;
+    if (!pki_ground_knows_all_walls(&walker->ground)) return false;
+    if (!route_leads_to(&walker->ground, walker->mover->foothold, walker->mover->goal, &hit)) return false;
     Route *route = walker->route;
     route->corners[0] = hit.end.at;
     route->end_polygon = hit.end.polygon;
@@ -101,11 +95,11 @@ bool pki_route_patch(const Walker *walker) {
     uint32_t last = mover->count - 1u;
     Vec3 *end = &route->corners[last];
     NavHit forth = {.end = {mover->goal, PKI_NONE}}, back;
-    if (walker->nav.mesh) {
+    if (walker->ground.is_mapped) {
         if (last == mover->next || last == route->connection_corner + 1) return false;
         NavPoint old_end = {*end, route->end_polygon};
-        if (!pki_nav_holds(&walker->nav, old_end) || !route_leads_to(&walker->nav, old_end, mover->goal, &forth) ||
-            !route_leads_to(&walker->nav, forth.end, end[-1], &back))
+        if (!pki_ground_holds(&walker->ground, old_end) || !route_leads_to(&walker->ground, old_end, mover->goal, &forth) ||
+            !route_leads_to(&walker->ground, forth.end, end[-1], &back))
             return false;
     } else if (v3_distance(*end, mover->goal) > walker->agent->radius) {
         return false; /* the host's walls are unknown, so only a nudge is safe */
@@ -150,14 +144,14 @@ static void route_advance(const Walker *walker) {
 void pki_route_pass_corner(const Walker *walker) {
     Mover *mover = walker->mover;
     const Route *route = walker->route;
-    bool connects = mover->next == route->connection_corner && mover->next + 1 < mover->count && walker->nav.mesh;
+    bool connects = mover->next == route->connection_corner && mover->next + 1 < mover->count;
     if (connects) {
         const pk_world *world = walker->lane->world;
-        mover->foothold = pki_nav_nearest(&walker->nav, route->corners[mover->next + 1]);
+        mover->foothold = pki_ground_nearest(&walker->ground, route->corners[mover->next + 1]);
         mover->flags |= MOVER_CROSSING | MOVER_CONNECTION;
         pki_emit(walker->lane, &(pk_event){.kind = PK_EVENT_CONNECTION,
                                            .agent = pki_agent_id(world, walker->slot),
-                                           .name = world->level->connections[route->connection].name,
+                                           .name = pki_ground_connection_name(&walker->ground, route->connection), .detail = route->connection,
                                            .position = mover->foothold.at});
     }
     route_advance(walker);
@@ -181,8 +175,8 @@ static bool route_may_skip(const Walker *walker) {
     NavHit hit;
     if (v3_plan_distance(mover->foothold.at, mover->corner) >= NEAR_A_CORNER) return false;
     if (mover->next + 1 >= mover->count || mover->next == walker->route->connection_corner) return false;
-    if (!walker->nav.mesh) return route_rounded_blindly(walker);
-    return route_leads_to(&walker->nav, mover->foothold, walker->route->corners[mover->next + 1], &hit);
+    if (!walker->ground.is_mapped) return route_rounded_blindly(walker);
+    return route_leads_to(&walker->ground, mover->foothold, walker->route->corners[mover->next + 1], &hit);
 }
 
 void pki_route_hop_flaw(const Walker *walker) {
@@ -191,10 +185,10 @@ void pki_route_hop_flaw(const Walker *walker) {
     if (!mover->next || mover->next - 1u == walker->route->connection_corner) return;
     Vec3 passed = walker->route->corners[mover->next - 1];
     if (v3_plan_distance(mover->foothold.at, passed) > HOP_LENGTH) return;
-    if (route_leads_to(&walker->nav, mover->foothold, mover->corner, &hit) || hit.door != PKI_NONE) return;
+    if (route_leads_to(&walker->ground, mover->foothold, mover->corner, &hit) || hit.door != PKI_NONE) return;
     float leg = v3_plan_distance(passed, mover->corner);
     Vec3 beyond = leg > HOP_LENGTH ? v3_lerp(passed, mover->corner, HOP_LENGTH / leg) : mover->corner;
-    mover->foothold = pki_nav_nearest(&walker->nav, v2_at_height(v3_plan(beyond), passed.y));
+    mover->foothold = pki_ground_nearest(&walker->ground, v2_at_height(v3_plan(beyond), passed.y));
     mover->flags |= MOVER_CROSSING;
 }
 
@@ -210,14 +204,14 @@ void pki_route_review(const Walker *walker) {
     float distance = v3_plan_distance(mover->foothold.at, mover->corner);
     if (mover->flags & MOVER_AVOIDS && distance > NEAR_A_CORNER) {
         Vec3 ahead = v3_lerp(mover->foothold.at, mover->corner, NEAR_A_CORNER / distance);
-        if (pki_nav_walk_ray(&walker->nav, mover->foothold, v3_plan(ahead), &hit)) return;
-    } else if (route_leads_to(&walker->nav, mover->foothold, mover->corner, &hit)) {
+        if (pki_ground_walk_ray(&walker->ground, mover->foothold, v3_plan(ahead), &hit)) return;
+    } else if (route_leads_to(&walker->ground, mover->foothold, mover->corner, &hit)) {
         return;
     }
     bool can_go_back = mover->next > 0 && mover->next - 1u != route->connection_corner &&
                        v3_plan_distance(mover->foothold.at, route->corners[mover->next - 1]) < A_STEP_BACK;
     if (!can_go_back || hit.door != PKI_NONE ||
-        !route_leads_to(&walker->nav, mover->foothold, route->corners[mover->next - 1], &hit)) {
+        !route_leads_to(&walker->ground, mover->foothold, route->corners[mover->next - 1], &hit)) {
         pki_move_request(walker, REQUEST_SEARCH);
         return;
     }
@@ -238,10 +232,10 @@ bool pki_route_is_cut(const Walker *walker, uint32_t *work) {
         NavHit hit;
         *work += WORK_OF_A_LEG;
         if (i == route->connection_corner + 1) {
-            from = pki_nav_nearest(&walker->nav, route->corners[i]);
+            from = pki_ground_nearest(&walker->ground, route->corners[i]);
             continue;
         }
-        if (!route_leads_to(&walker->nav, from, route->corners[i], &hit)) return true;
+        if (!route_leads_to(&walker->ground, from, route->corners[i], &hit)) return true;
         from = hit.end;
     }
     return false;

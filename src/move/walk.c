@@ -66,8 +66,9 @@ static Vec2 walk_target(Mover *mover, Vec2 move) {
 static NavPoint walk_slide(const Walker *walker, Vec2 to) {
     const Mover *mover = walker->mover;
     Vec3 from = mover->foothold.at;
-    if (walker->nav.mesh) return pki_nav_slide(&walker->nav, mover->foothold, to);
-    if (!pki_mover_has_path(mover) || mover->corner.y == from.y) return (NavPoint){v2_at_height(to, from.y)};
+    NavPoint end = pki_ground_slide(&walker->ground, mover->foothold, to);
+    if (walker->ground.is_mapped || !pki_mover_has_path(mover) || mover->corner.y == from.y) return end;
+    to = v3_plan(end.at);
     float before = v3_plan_distance(from, mover->corner), after = v2_distance(to, v3_plan(mover->corner));
     float left = after < before ? after / before : 1;
     return (NavPoint){v2_at_height(to, mover->corner.y + (from.y - mover->corner.y) * left)};
@@ -99,7 +100,7 @@ static NavPoint walk_onto_corner(const Walker *walker, NavPoint end) {
     Vec3 corner = walker->mover->corner;
     float miss = v3_plan_distance(end.at, corner), rounding = (fabsf(corner.x) + fabsf(corner.z)) * 1e-6f;
     if (miss == 0 || miss > WALK_NEAR_ENOUGH / 4 + rounding) return end;
-    return pki_nav_nearest_from(&walker->nav, end, corner);
+    return pki_ground_nearest_from(&walker->ground, end, corner);
 }
 
 /* Follows the path for `travel`, round any corners, and gives the velocity at the end. */
@@ -114,13 +115,13 @@ static Vec2 walk_along_path(const Stride *stride, float travel) {
         bool reaches = length <= travel + 1e-5f;
         Vec2 to = reaches ? corner : walk_target(mover, v2_scale(way, part / length));
         NavPoint end = walk_slide(walker, to);
-        if (reaches && walker->nav.mesh) end = walk_onto_corner(walker, end);
+        if (reaches && walker->ground.is_mapped) end = walk_onto_corner(walker, end);
         if (stride->near.count && !pki_avoid_allows(stride, v2_sub(v3_plan(end.at), start))) break;
         walk_set_down(stride, end);
         if (length > 1e-4f) velocity = v2_scale(way, speed / length);
         if (v2_distance(v3_plan(end.at), to) > pki_max(part / 4, 0.003f)) {
             mover->flags |= MOVER_OFF_LINE;
-            if (mover->stall > WALK_INSIST_TIME && walker->nav.mesh) pki_route_hop_flaw(walker);
+            if (mover->stall > WALK_INSIST_TIME && walker->ground.is_mapped) pki_route_hop_flaw(walker);
             return (Vec2){0};
         }
         if (!reaches) break;
@@ -135,7 +136,6 @@ static Vec2 walk_along_path(const Stride *stride, float travel) {
 /* On the host's ground, only the host knows whether a step that left the path was possible. */
 static void walk_ask_footing(const Walker *walker, Vec3 from) {
     const pk_world *world = walker->lane->world;
-    if (!world->level && pki_level_answers(world, PK_QUERY_NEAREST)) return;
     Query query = {.kind = PK_QUERY_NEAREST,
                    .asker = ASKER_MOVE,
                    .purpose = MOVE_ASKS_FOOTING,
@@ -159,12 +159,12 @@ static Vec2 walk_freely(const Stride *stride, Vec2 velocity) {
     NavPoint end = walk_slide(walker, to);
     if (!pki_avoid_allows(stride, v3_plan(v3_sub(end.at, from)))) {
         NavHit hit = {.end = mover->foothold};
-        if (walker->nav.mesh) pki_nav_walk_ray(&walker->nav, mover->foothold, to, &hit);
+        if (walker->ground.is_mapped) pki_ground_walk_ray(&walker->ground, mover->foothold, to, &hit);
         end = pki_avoid_allows(stride, v3_plan(v3_sub(hit.end.at, from))) ? hit.end : mover->foothold;
     }
     if (end.at.x != to.x || end.at.z != to.z) velocity = v2_scale(v3_plan(v3_sub(end.at, from)), 1 / stride->dt);
     walk_set_down(stride, end);
-    if (!walker->nav.mesh && !walk_host_moves(stride)) walk_ask_footing(walker, from);
+    if (!walker->ground.is_mapped && !walk_host_moves(stride)) walk_ask_footing(walker, from);
     mover->flags = (mover->flags | MOVER_OFF_LINE) & ~(uint32_t)MOVER_HEADING_KNOWN;
     return velocity;
 }
@@ -251,12 +251,12 @@ static float walk_slack(const Stride *stride) {
 static bool walk_touches_door(const Stride *stride, float remaining) {
     const Walker *walker = &stride->walker;
     const Mover *mover = walker->mover;
-    if (!walker->nav.mesh || remaining <= 0 || remaining > stride->body->radius) return false;
+    if (!walker->ground.is_mapped || remaining <= 0 || remaining > stride->body->radius) return false;
     Vec3 from = mover->foothold.at, end = mover->corner;
     float past = WALK_NEAR_ENOUGH / remaining;
     Vec2 beyond = {end.x + (end.x - from.x) * past, end.z + (end.z - from.z) * past};
     NavHit hit;
-    return !pki_nav_walk_ray(&walker->nav, mover->foothold, beyond, &hit) && hit.door != PKI_NONE;
+    return !pki_ground_walk_ray(&walker->ground, mover->foothold, beyond, &hit) && hit.door != PKI_NONE;
 }
 
 /* Ends the order if the agent is near enough to its goal. */

@@ -4,7 +4,7 @@
 #define PKI_NAVMESH_NAV_QUERY_H
 
 #include "navmesh/nav_mesh.h"
-#include "picket/queries.h"
+#include "scene/query_types.h"
 
 /* One worker's memory for searches. It grows to fit the largest search so far, and never affects a result. */
 typedef struct NavScratch NavScratch;
@@ -14,12 +14,6 @@ typedef struct Nav {
     const bool *door_open; /* by door; null: all are open */
     NavScratch *scratch;   /* made for this mesh */
 } Nav;
-
-/* A point on the surface, with the polygon that holds it. */
-typedef struct NavPoint {
-    Vec3 at;
-    uint32_t polygon;
-} NavPoint;
 
 /* The surface above or below `point`, nearest in height; the lowest if `point.y` is NaN. False if there is none. */
 bool pki_nav_locate(const Nav *nav, Vec3 point, NavPoint *out);
@@ -33,12 +27,6 @@ PKI_INLINE bool pki_nav_stands_for(Vec3 walkable, Vec3 goal, float agent_radius)
 }
 /* True if the polygon exists and holds the point in plan. For checking what comes from a save. */
 bool pki_nav_holds(const Nav *nav, NavPoint point);
-
-typedef struct NavHit {
-    NavPoint end;  /* as far as the walk got */
-    Vec2 normal;   /* of what stopped it: a unit vector that points back onto the mesh */
-    uint32_t door; /* the closed door that stopped it, or PKI_NONE */
-} NavHit;
 
 /* Walks straight towards `to` in plan, and may graze corners. True if it gets there. Needs no scratch. */
 bool pki_nav_walk_ray(const Nav *nav, NavPoint from, Vec2 to, NavHit *hit);

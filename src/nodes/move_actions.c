@@ -1,7 +1,7 @@
 /* The actions that walk and turn an agent, and the inputs about its path. */
 #include "nodes/nodes.h"
 
-#include "level/level_state.h"
+#include "query/ground.h"
 #include "move/move.h"
 
 #define PATROL_ROOM 2.5f
@@ -74,21 +74,21 @@ static const pk_field patrol_state_fields[] = {PK_FIELD(PatrolState, pause_left,
 static const pk_table patrol_state_table = PK_TABLE(PatrolState, patrol_state_fields);
 
 /* How far an agent could walk in a direction, up to PATROL_ROOM. */
-static float patrol_room(const Nav *nav, NavPoint from, float facing) {
+static float patrol_room(const Ground *ground, NavPoint from, float facing) {
     NavHit hit;
     Vec2 to = v2_add(v3_plan(from.at), v2_scale(pki_direction(facing), PATROL_ROOM));
-    return pki_nav_walk_ray(nav, from, to, &hit) ? PATROL_ROOM : v3_plan_distance(from.at, hit.end.at);
+    return pki_ground_walk_ray(ground, from, to, &hit) ? PATROL_ROOM : v3_plan_distance(from.at, hit.end.at);
 }
 
 /* One who would spend the pause staring at a wall turns to its next point. */
 static void patrol_avert_eyes(const Context *context, Vec3 next) {
     const pk_world *world = context->lane->world;
     const Agent *agent = &world->agents.at[context->slot];
-    Nav nav = pki_level_nav(context->lane);
-    if (!nav.mesh || !pki_level_answers(world, PK_QUERY_NEAREST) || pki_move_holds_facing(world, context->slot)) return;
-    NavPoint here = pki_nav_nearest(&nav, agent->position);
+    Ground ground = pki_ground(context->lane, context->slot);
+    if (pki_move_holds_facing(world, context->slot)) return;
+    NavPoint here = pki_ground_nearest(&ground, agent->position);
     float onward = pki_facing(v3_plan(v3_sub(next, agent->position)));
-    if (patrol_room(&nav, here, onward) > patrol_room(&nav, here, agent->facing))
+    if (patrol_room(&ground, here, onward) > patrol_room(&ground, here, agent->facing))
         pki_move_face(context->lane, context->slot, onward, false);
 }
 
@@ -204,36 +204,23 @@ static void move_input_path_left(pk_context *context, const pk_value *args, pk_v
     result->number = slot == PKI_NONE ? 0 : pki_move_remaining(context->world, slot);
 }
 
-/* The agent's place and a position's on the navmesh. False, and the input is absent, if the host finds the paths. */
-static bool move_input_ends(pk_context *public, Vec3 position, Nav *nav, NavPoint ends[2], pk_value *result) {
+static pk_answer_result move_input_reach(pk_context *public, Vec3 goal, float *length) {
     const Context *context = pki_context(public);
-    if (context->slot == PKI_NONE || !v3_in_bounds(position) || !pki_level_answers(public->world, PK_QUERY_PATH)) {
-        result->type = PK_TYPE_NONE;
-        return false;
-    }
-    *nav = pki_level_nav(context->lane);
-    ends[0] = pki_nav_nearest(nav, public->world->agents.at[context->slot].position);
-    ends[1] = pki_nav_nearest(nav, position);
-    return true;
+    if (context->slot == PKI_NONE || !v3_in_bounds(goal)) return PK_ANSWER_UNKNOWN;
+    Ground ground = pki_ground(context->lane, context->slot);
+    return pki_ground_reach(&ground, goal, length);
 }
 
 static void move_input_reachable(pk_context *context, const pk_value *args, pk_value *result) {
-    Nav nav;
-    NavPoint ends[2];
-    if (!move_input_ends(context, args->position, &nav, ends, result)) return;
-    result->number = pki_move_stands_for(context->world, ends[1].at, args->position) &&
-                     pki_nav_connected(&nav, ends[0].polygon, ends[1].polygon);
+    pk_answer_result reach = move_input_reach(context, args->position, NULL);
+    result->number = reach == PK_ANSWER_FOUND;
+    if (reach == PK_ANSWER_UNKNOWN) result->type = PK_TYPE_NONE;
 }
 
 static void move_input_path_length(pk_context *context, const pk_value *args, pk_value *result) {
-    Nav nav;
-    NavPoint ends[2];
-    if (!move_input_ends(context, args->position, &nav, ends, result)) return;
-    if (pki_move_stands_for(context->world, ends[1].at, args->position)) {
-        result->number = pki_nav_path_length(&nav, ends[0], ends[1]);
-        if (isfinite(result->number)) return;
-    }
-    result->type = PK_TYPE_NONE;
+    float length = 0;
+    if (move_input_reach(context, args->position, &length) != PK_ANSWER_FOUND) result->type = PK_TYPE_NONE;
+    result->number = length;
 }
 
 static const BuiltInInput move_inputs[] = {

@@ -30,17 +30,6 @@ typedef struct NavReached {
 uint32_t pki_nav_flood(const Nav *nav, NavPoint from, float range, const NavReached **out);
 float pki_nav_flood_distance(const Nav *nav, NavPoint to);
 
-/* The arrays last until the scratch's next path. */
-typedef struct NavPath {
-    pk_answer_result result;     /* FOUND; PARTIAL, to the reachable point nearest the goal; NONE if memory ran out */
-    float length;                /* in plan, with each connection at its cost */
-    uint32_t count;              /* both ends included, so at least 2 unless NONE */
-    const Vec3 *points;          /* the start, each corner, both ends of each connection, and the end */
-    const uint32_t *connections; /* for each point, the connection that leads from it to the next, or PKI_NONE */
-    uint32_t end_polygon;
-    uint32_t work; /* the same on every machine; a unit takes some 30 ns, and a long path a few hundred to 100,000 */
-} NavPath;
-
 void pki_nav_find_path(const Nav *nav, NavPoint from, NavPoint to, NavPath *out);
 /* The same, but false if it needs more than about `most_work` in all. A later call with more goes on from there, if
  * the ends and the doors are the same and the scratch has run no other search; else it starts again. Either way the

@@ -5,7 +5,8 @@
 
 #include "base/document.h"
 #include "scene/archive.h"
-#include "scene/queries.h"
+#include "scene/lanes.h"
+#include "scene/query_types.h"
 
 /* One compilation of the assets. The world still runs on `world->defs`; the new ones are `defs`. */
 typedef struct Compiler {

@@ -130,7 +130,6 @@ struct pk_world {
     uint32_t replacements; /* of the whole state, by loads, reloads and snapshots */
     struct EventQueue *events;
     struct Lanes *lanes;
-    struct Queries *queries;
     ARRAY(StatePart) state_parts;
     const struct Module *const *modules;
     uint32_t module_count;
@@ -141,6 +140,7 @@ struct pk_world {
 
     /* The modules' own. */
     struct LevelState *level_state;
+    struct Queries *queries;
     struct Registry *registry;
     struct Boards *boards;
     struct Senses *senses;

@@ -14,14 +14,6 @@ void pki_events_end_step(pk_world *world);
 /* Null removes it. */
 void pki_set_observer(pk_world *world, Observer *observer);
 
-bool pki_queries_create(pk_world *world);
-void pki_queries_destroy(pk_world *world);
-/* Delivers the answers that came by ticket. */
-void pki_queries_begin_step(pk_world *world);
-void pki_queries_archive(pk_world *world, Archive *archive);
-/* Hands every open ticket out again. */
-void pki_queries_reissue(pk_world *world);
-
 /* Gives every column one item for each slot. */
 bool pki_columns_resize(pk_world *world, uint32_t slots);
 void pki_agents_archive(pk_world *world, Archive *archive);

@@ -1,6 +1,6 @@
 /* Why a sensor does or does not sense a signal: the steps of a look, taken again without changing anything. */
-#include "level/level_state.h"
-#include "path/sound_ways.h"
+#include "query/sight.h"
+#include "query/sound.h"
 #include "sense/sense_state.h"
 
 typedef struct Inquiry {
@@ -41,30 +41,27 @@ static pk_reason explain_outside(const Inquiry *inquiry, const View *view) {
 /* Fills in the rays and the light. False if they are the host's to tell, and it has not. */
 static bool explain_rays(const Inquiry *inquiry, Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
-    const Stimulus *last = pki_probe_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
-    if (pki_level_answers(world, PK_QUERY_RAY)) {
-        Vec3 eye = pki_sensor_eye(world, inquiry->slot, inquiry->sensor);
-        for (uint32_t i = stimulus->rays; i--;) {
-            Vec3 target = pki_sight_target(&inquiry->source, i);
-            if (pki_ray_clear(world, eye, target)) {
-                stimulus->clear++;
-                continue;
-            }
-            pk_ray_hit hit = pki_ray_cast(world, eye, target);
-            inquiry->out->point = hit.point;
-            inquiry->out->door = hit.door;
+    const Stimulus *last = pki_pending_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
+    Vec3 eye = pki_sensor_eye(world, inquiry->slot, inquiry->sensor);
+    for (uint32_t i = stimulus->rays; i--;) {
+        const pk_ray ray = {eye, pki_sight_target(&inquiry->source, i)};
+        uint8_t clear;
+        pk_ray_hit hit;
+        if (!pki_query_rays(world, &ray, 1, &clear)) {
+            inquiry->out->from_last_look = 1;
+            if (!last) return false;
+            stimulus->rays = last->rays;
+            stimulus->clear = last->clear;
+            break;
         }
-    } else {
-        inquiry->out->from_last_look = 1;
-        if (!last) return false;
-        stimulus->rays = last->rays;
-        stimulus->clear = last->clear;
+        stimulus->clear += clear;
+        if (clear || !pki_query_cast(world, ray.from, ray.to, &hit)) continue;
+        inquiry->out->point = hit.point;
+        inquiry->out->door = hit.door;
     }
-    if (stimulus->light >= 0 || !stimulus->clear) return true;
-    if (pki_level_answers(world, PK_QUERY_LIGHT)) {
-        stimulus->light = pki_light_at(world, stimulus->position, pki_sight_light_height(&inquiry->source));
+    if (stimulus->light >= 0 || !stimulus->clear ||
+        pki_query_light(world, stimulus->position, pki_sight_light_height(&inquiry->source), &stimulus->light))
         return true;
-    }
     ConeSet set = pki_sensor_cones(world, inquiry->sensor);
     if (!pki_cones_need_light(&set, stimulus->cones)) return true;
     inquiry->out->from_last_look = 1;
@@ -138,19 +135,17 @@ static pk_reason explain_sight(const Inquiry *inquiry) {
 static pk_reason explain_way_round(const Inquiry *inquiry, const Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
-    Nav nav = pki_level_nav(pki_main_lane(world));
-    SoundWay way;
-    pki_sound_spread(&nav, pki_nav_nearest(&nav, stimulus->position), PK_MAX_COORDINATE);
-    if (pki_nav_scratch_failed(nav.scratch)) return PK_REASON_NOT_LOOKED_YET;
-    if (!pki_sound_way(&nav, pki_nav_nearest(&nav, stimulus->via), &way)) return PK_REASON_NO_WAY;
+    Lane *lane = pki_main_lane(world);
+    HeardWay way;
+    if (!pki_query_sound_spread(lane, stimulus->position, PK_MAX_COORDINATE)) return PK_REASON_NOT_LOOKED_YET;
+    if (!pki_query_sound_way(lane, stimulus->via, &way)) return PK_REASON_NO_WAY;
     out->distance = pki_max(out->distance + way.muffle, way.length);
     out->point = way.arrived_from;
-    if (way.door_count) out->door = (int32_t)way.last_door;
+    if (way.door != PKI_NONE) out->door = (int32_t)way.door;
     if (pki_loudness(out->distance, stimulus->range)) return PK_REASON_SENSED;
     out->amount = out->distance - stimulus->range;
-    if (!way.door_count || out->amount > way.muffle) return PK_REASON_TOO_FAR_ROUND;
-    const pk_door_def *door = &world->level->doors[way.last_door];
-    out->point = v3_lerp(door->from, door->to, 0.5f);
+    if (way.door == PKI_NONE || out->amount > way.muffle) return PK_REASON_TOO_FAR_ROUND;
+    out->point = way.door_middle;
     return PK_REASON_MUFFLED;
 }
 
@@ -158,14 +153,16 @@ static pk_reason explain_way_round(const Inquiry *inquiry, const Stimulus *stimu
 static pk_reason explain_way(const Inquiry *inquiry, Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
-    const Stimulus *last = pki_probe_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
-    Ray ray = pki_hearing_ray(world, inquiry->slot, inquiry->sensor, stimulus->position);
-    out->from_last_look = !pki_level_answers(world, PK_QUERY_RAY);
+    const Stimulus *last = pki_pending_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
+    pk_ray ray = pki_hearing_ray(world, inquiry->slot, inquiry->sensor, stimulus->position);
+    uint8_t clear = 0;
+    out->from_last_look = !pki_query_rays(world, &ray, 1, &clear);
     if (out->from_last_look && !last) return PK_REASON_NOT_LOOKED_YET;
-    if (out->from_last_look ? last->clear : pki_ray_clear(world, ray.from, ray.to)) return PK_REASON_SENSED;
+    if (out->from_last_look ? last->clear : clear) return PK_REASON_SENSED;
     out->point.x = NAN;
-    if (world->level && world->level->navmesh) return explain_way_round(inquiry, stimulus);
-    if (pki_level_answers(world, PK_QUERY_PATH)) {
+    SoundModel model = pki_query_sound_model(world);
+    if (model == SOUND_SPREADS) return explain_way_round(inquiry, stimulus);
+    if (model == SOUND_IS_HALVED) {
         stimulus->range /= 2;
     } else {
         out->from_last_look = 1;
@@ -176,7 +173,7 @@ static pk_reason explain_way(const Inquiry *inquiry, Stimulus *stimulus) {
     }
     if (pki_loudness(out->distance, stimulus->range)) return PK_REASON_SENSED;
     out->amount = out->distance - stimulus->range;
-    return pki_level_answers(world, PK_QUERY_PATH) ? PK_REASON_BLOCKED : PK_REASON_TOO_FAR_ROUND;
+    return model == SOUND_IS_HALVED ? PK_REASON_BLOCKED : PK_REASON_TOO_FAR_ROUND;
 }
 
 static pk_reason explain_sound(const Inquiry *inquiry, const Sound *sound) {

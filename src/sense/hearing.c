@@ -1,6 +1,6 @@
 /* Listening: which sounds are in range, how each gets to the ear, and what level it gives. */
-#include "level/level_state.h"
-#include "path/sound_ways.h"
+#include "query/sight.h"
+#include "query/sound.h"
 #include "sense/sense_state.h"
 
 enum {
@@ -22,9 +22,9 @@ static float hearing_acuity(const pk_world *world, const Sensor *sensor) {
     return sensor->enabled ? pki_sensor_def(world, sensor)->acuity * sensor->range_scale : 0;
 }
 
-Ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source) {
+pk_ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source) {
     Vec3 ear = pki_sensor_eye(world, slot, sensor);
-    return (Ray){ear, v3_raise(source, ear.y - world->agents.at[slot].position.y)};
+    return (pk_ray){ear, v3_raise(source, ear.y - world->agents.at[slot].position.y)};
 }
 
 Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Sound *sound) {
@@ -90,12 +90,12 @@ static void queue_detour(pk_world *world, const void *payload) {
 }
 
 bool pki_hearing_detour(Lane *lane, const Stimulus *stimulus) {
-    const pk_world *world = lane->world;
-    if (world->level && world->level->navmesh) {
+    SoundModel model = pki_query_sound_model(lane->world);
+    if (model == SOUND_SPREADS) {
         pki_defer(lane, queue_detour, stimulus, sizeof *stimulus);
         return true;
     }
-    if (!pki_level_answers(world, PK_QUERY_PATH)) return false;
+    if (model == SOUND_FOLLOWS_PATH) return false;
     Stimulus halved = *stimulus;
     halved.range /= 2;
     halved.via = halved.position;
@@ -109,13 +109,11 @@ static void hear(Lane *lane, uint32_t slot, const Sensor *sensor, const Sound *s
     stimulus.one_off = one_off;
     if (sound->attenuated && pki_loudness(stimulus.distance, stimulus.range)) {
         lane->work.rays++;
-        if (!pki_level_answers(world, PK_QUERY_RAY)) {
-            pki_probe_sound(lane, &stimulus, false);
-            return;
-        }
-        Ray ray = pki_hearing_ray(world, slot, sensor, sound->position);
-        if (!pki_ray_clear(world, ray.from, ray.to)) {
-            if (!pki_hearing_detour(lane, &stimulus)) pki_probe_sound(lane, &stimulus, true);
+        pk_ray ray = pki_hearing_ray(world, slot, sensor, sound->position);
+        uint8_t clear;
+        bool known = pki_query_rays(world, &ray, 1, &clear);
+        if (!known || !clear) {
+            if (!known || !pki_hearing_detour(lane, &stimulus)) pki_pending_add(lane, &stimulus);
             return;
         }
     }
@@ -218,18 +216,16 @@ static bool detour_before(const void *a, const void *b) {
 static void spread_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
     (void)data;
     const Senses *senses = lane->world->senses;
-    Nav nav = pki_level_nav(lane);
     for (uint32_t group = begin; group < end; group++) {
         Stimulus *first = senses->detours.at + senses->detour_starts.at[group];
         Stimulus *last = senses->detours.at + senses->detour_starts.at[group + 1];
         float range = 0;
         for (const Stimulus *stimulus = first; stimulus < last; stimulus++) range = pki_max(range, stimulus->range);
-        pki_sound_spread(&nav, pki_nav_nearest(&nav, first->position), range * 1.00001f);
+        lane->lost_memory |= !pki_query_sound_spread(lane, first->position, range * 1.00001f);
         lane->work.sound_searches++;
-        lane->lost_memory |= pki_nav_scratch_failed(nav.scratch);
         for (Stimulus *stimulus = first; stimulus < last; stimulus++) {
-            SoundWay way;
-            if (pki_sound_way(&nav, pki_nav_nearest(&nav, stimulus->via), &way)) {
+            HeardWay way;
+            if (pki_query_sound_way(lane, stimulus->via, &way)) {
                 stimulus->distance = pki_max(stimulus->distance + way.muffle, way.length);
                 stimulus->via = way.arrived_from;
             } else {

@@ -311,11 +311,11 @@ static void check_loaded_queues(const pk_world *world, Archive *archive) {
                               sense_time_is_past(world, sound->time) && (!i || sound[-1].spread >= sound->spread),
                           "a sound");
     }
-    for (uint32_t i = 0; i < senses->probes.count; i++) {
-        const Stimulus *probe = &senses->probes.at[i];
+    for (uint32_t i = 0; i < senses->pending.count; i++) {
+        const Stimulus *stimulus = &senses->pending.at[i].stimulus;
         pki_archive_check(archive,
-                          stimulus_is_valid(world, probe) && probe->serial <= senses->counts.probe_serial &&
-                              (!i || probe[-1].serial < probe->serial),
+                          stimulus_is_valid(world, stimulus) && stimulus->serial <= senses->counts.probe_serial &&
+                              (!i || senses->pending.at[i - 1].stimulus.serial < stimulus->serial),
                           "a question to the host");
     }
     for (uint32_t i = 0; i < senses->inbox.count; i++)
@@ -331,6 +331,20 @@ static void check_loaded_queues(const pk_world *world, Archive *archive) {
     }
 }
 
+/* A format 1 save has no caches, so its stimuli ask again. */
+static void archive_pending(pk_world *world, Archive *archive) {
+    static const pk_table table = PK_TABLE(PendingStimulus, saved_stimulus_fields);
+    Senses *senses = world->senses;
+    pki_archive_array(archive, "probes", &table, &senses->pending.raw);
+    for (uint32_t i = 0; i < senses->pending.count; i++) {
+        PendingStimulus *pending = &senses->pending.at[i];
+        if (!pending->stimulus.waiting || !pki_archive_enter(archive, "answers")) continue;
+        pki_archive_record(archive, "eye", &pki_position_table, &pending->eye);
+        pki_cache_archive(world, archive, &pending->answers);
+        pki_archive_leave(archive);
+    }
+}
+
 void pki_senses_archive(pk_world *world, Archive *archive) {
     Senses *senses = world->senses;
     bool loading = pki_archive_loading(archive);
@@ -338,7 +352,7 @@ void pki_senses_archive(pk_world *world, Archive *archive) {
     pki_archive_record(archive, "counts", &saved_sense_counts, &senses->counts);
     pki_archive_array(archive, "signals", &saved_signal, &senses->made.raw);
     pki_archive_array(archive, "sounds", &saved_sound, &senses->sounds.raw);
-    pki_archive_array(archive, "probes", &saved_stimulus, &senses->probes.raw);
+    archive_pending(world, archive);
     pki_archive_array(archive, "inbox", &saved_stimulus, &senses->inbox.raw);
     pki_archive_array(archive, "reports", &saved_report, &senses->reports.raw);
     if (loading) {

@@ -3,7 +3,8 @@
 #define PKI_SENSE_SENSE_STATE_H
 
 #include "data/registry.h"
-#include "geometry/bvh.h"
+#include "picket/level.h"
+#include "query/cache.h"
 #include "sense/senses.h"
 #include "sense/signal_index.h"
 
@@ -120,7 +121,7 @@ typedef struct Sensor {
     HeapRef next, own_cones;
     uint32_t looks;
     uint16_t credit;  /* towards its next look, for an agent of less importance */
-    uint16_t waiting; /* probes of its last look that are open */
+    uint16_t waiting; /* stimuli of its last look that are pending */
     uint16_t heard;   /* one-off sounds since its last look */
     uint16_t link_count, capacity;
     uint8_t own_cone_count;
@@ -175,7 +176,7 @@ typedef struct Sound {
 
 /* One signal on its way to one sensor. */
 typedef struct Stimulus {
-    uint64_t serial; /* while it waits for the host, as a probe */
+    uint64_t serial; /* while it is pending */
     pk_agent_id agent;
     uint64_t signal, user;
     Time time;
@@ -188,9 +189,16 @@ typedef struct Stimulus {
     uint32_t cones;        /* a bit for each that holds the signal */
     uint8_t sense;
     uint8_t rays, clear;
-    uint8_t waiting; /* answers */
+    uint8_t waiting; /* nonzero until its late answers are all in */
     bool unknown, one_off;
 } Stimulus;
+
+/* A stimulus that needs a ray, light or a path that will come late. */
+typedef struct PendingStimulus {
+    Stimulus stimulus;
+    Vec3 eye; /* where the sensor was when it first asked */
+    QueryCache answers;
+} PendingStimulus;
 
 typedef struct Report {
     pk_agent_id sender;
@@ -251,7 +259,7 @@ typedef struct Senses {
     Heap heap;
     ARRAY(MadeSignal) made;
     ARRAY(Sound) sounds;
-    ARRAY(Stimulus) probes; /* by serial: those that are open, and those of each sensor's last look */
+    ARRAY(PendingStimulus) pending; /* by serial: those that wait, and those of each sensor's last look */
     ARRAY(Stimulus) inbox;  /* one-off sounds that wait for their listener's next look */
     ARRAY(Report) reports;
     ARRAY(LinkNews) crowded_out; /* empty except during a load; it is state so that undoing the load empties it */
@@ -501,7 +509,7 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
 /* hearing.c */
 
 pk_awareness pki_loudness(float distance, float range);
-Ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source);
+pk_ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source);
 Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
 /* With the distance of a straight line. */
 Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Sound *sound);
@@ -513,17 +521,16 @@ bool pki_hearing_detour(Lane *lane, const Stimulus *stimulus);
 void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus);
 void pki_hearing_deliver(pk_world *world);
 
-/* probes.c */
+/* pending.c */
 
 /* The sensor that a stimulus is for, or null if it is off, or it or the signal is gone. */
 Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *slot);
 /* Each asks the host for what the stimulus lacks, and concludes it when the answers are in. */
-void pki_probe_sight(Lane *lane, const Stimulus *stimulus);
-void pki_probe_sound(Lane *lane, const Stimulus *stimulus, bool blocked);
-void pki_probes_answer(pk_world *world, const Query *query, const Answer *answer);
-void pki_probes_sweep(pk_world *world);
+void pki_pending_add(Lane *lane, const Stimulus *stimulus);
+void pki_pending_answer(pk_world *world, const Query *query, const Answer *answer);
+void pki_pending_sweep(pk_world *world);
 /* The latest answered one that is kept for this sensor and signal, or null. */
-const Stimulus *pki_probe_latest(const pk_world *world, uint32_t slot, const Sensor *sensor, uint64_t signal);
+const Stimulus *pki_pending_latest(const pk_world *world, uint32_t slot, const Sensor *sensor, uint64_t signal);
 
 /* reports.c */
 

@@ -151,7 +151,7 @@ void pki_senses_step(pk_world *world) {
     if (!senses->counts.sensors && !senses->sounds.count && !senses->reports.count && !senses->inbox.count &&
         !senses->detours.count)
         return;
-    pki_probes_sweep(world);
+    pki_pending_sweep(world);
     if (!look_and_listen(world)) world->lost_memory = true;
     pki_hearing_deliver(world);
     if (senses->reports.count) {
@@ -178,7 +178,7 @@ static bool senses_create(pk_world *world) {
     senses->scratch = pki_alloc(&world->allocator, world->def.worker_count, sizeof *senses->scratch);
     return senses->scratch && STATE_COLUMN(world, senses->perceivers) && STATE_COLUMN(world, senses->wake) &&
            STATE_HEAP(world, senses->heap) && STATE_ARRAY(world, senses->made) && STATE_ARRAY(world, senses->sounds) &&
-           STATE_ARRAY(world, senses->probes) && STATE_ARRAY(world, senses->inbox) &&
+           STATE_ARRAY(world, senses->pending) && STATE_ARRAY(world, senses->inbox) &&
            STATE_ARRAY(world, senses->reports) && STATE_ARRAY(world, senses->crowded_out) &&
            STATE_FIXED(world, senses->counts);
 }
@@ -237,4 +237,4 @@ const Module pki_senses_module = {.name = "senses",
                                   .remove = senses_remove,
                                   .archive = pki_senses_archive,
                                   .restored = senses_restored,
-                                  .answer = pki_probes_answer};
+                                  .answer = pki_pending_answer};

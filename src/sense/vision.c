@@ -1,6 +1,6 @@
 /* Looking: cones, rays, visibility and recognition. */
 #include "base/hash.h"
-#include "level/level_state.h"
+#include "query/sight.h"
 #include "sense/sense_state.h"
 
 enum {
@@ -22,7 +22,7 @@ typedef struct SightBatch {
         uint32_t place; /* as its candidate's */
         float light_height;
     } tasks[BATCH_RAYS];
-    Ray rays[BATCH_RAYS];
+    pk_ray rays[BATCH_RAYS];
     uint8_t clear[BATCH_RAYS];
     uint32_t count, ray_count;
     uint16_t link_hints[LINK_HINTS]; /* zero between looks */
@@ -215,19 +215,18 @@ void pki_vision_flush(Lane *lane) {
     const pk_world *world = lane->world;
     SightBatch *batch = world->senses->scratch[lane->worker].batch;
     if (!batch->count) return;
-    bool own_rays = pki_level_answers(world, PK_QUERY_RAY), own_light = pki_level_answers(world, PK_QUERY_LIGHT);
-    if (own_rays) pki_rays_clear(world, batch->rays, batch->ray_count, batch->clear);
+    bool has_rays = pki_query_rays(world, batch->rays, batch->ray_count, batch->clear);
     lane->work.rays += batch->ray_count;
 
     const uint8_t *clear = batch->clear;
     for (uint32_t i = 0; i < batch->count; i++) {
         Stimulus *stimulus = &batch->stimuli[i];
         const struct SightTask *task = &batch->tasks[i];
-        for (uint32_t ray = 0; own_rays && ray < stimulus->rays; ray++) stimulus->clear += *clear++ != 0;
-        bool wants_light = stimulus->light < 0 && (stimulus->clear || !own_rays);
-        if (wants_light && own_light) stimulus->light = pki_light_at(world, stimulus->position, task->light_height);
-        if (!own_rays || (!own_light && wants_light))
-            pki_probe_sight(lane, stimulus);
+        for (uint32_t ray = 0; has_rays && ray < stimulus->rays; ray++) stimulus->clear += *clear++ != 0;
+        bool wants_light = stimulus->light < 0 && (stimulus->clear || !has_rays);
+        bool has_light = !wants_light || pki_query_light(world, stimulus->position, task->light_height, &stimulus->light);
+        if (!has_rays || !has_light)
+            pki_pending_add(lane, stimulus);
         else if (stimulus->clear || task->place != NO_LINK)
             conclude_sight(lane, task->slot, task->sensor, link_of_task(task, stimulus->signal), stimulus);
     }
@@ -390,7 +389,7 @@ static void look_gather(Look *look, Lane *lane, uint32_t slot, const Sensor *sen
     look->candidates = scratch->candidates.at;
     look->count = look->rays = look->most_heights = 0;
     look->elapsed = since_last_look(world, sensor);
-    look->all_lit = world->level_state->facts.ambient_light >= 1 && pki_level_answers(world, PK_QUERY_LIGHT);
+    look->all_lit = pki_query_all_lit(world);
     look->link_hints = scratch->batch->link_hints;
     uint32_t near_count = search_around(look, scratch->near.at);
     gather_linked(look);
@@ -418,7 +417,7 @@ static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate can
     batch->tasks[batch->count++] =
         (struct SightTask){sensor, look->slot, candidate.place, pki_sight_light_height(&source)};
     for (uint32_t i = 0; i < source.def->height_count; i++)
-        batch->rays[batch->ray_count++] = (Ray){eye, pki_sight_target(&source, i)};
+        batch->rays[batch->ray_count++] = (pk_ray){eye, pki_sight_target(&source, i)};
 }
 
 /* Misses the links that are in no cone, and keeps only the candidates that need rays. */

@@ -1,6 +1,6 @@
 /* A squad's course: where its leader is about to be, and which way the formation faces there. */
 #include "decide/decide.h"
-#include "level/level_state.h"
+#include "query/ground.h"
 #include "squad/layout.h"
 #include "squad/squad_movement.h"
 
@@ -60,11 +60,10 @@ static void course_along_path(const pk_world *world, Squad *squad, float least_l
 
 /* As far as a straight walk gets. */
 static Vec3 course_walk(pk_world *world, Vec3 from, Vec2 move) {
-    Nav nav = pki_level_nav(pki_main_lane(world));
+    Ground ground = pki_ground(pki_main_lane(world), PKI_NONE);
     Vec3 to = v3_clamp_to_bounds(v3_add(from, v2_at_height(move, 0)));
-    if (!nav.mesh || !pki_level_answers(world, PK_QUERY_NEAREST)) return to;
     NavHit hit;
-    pki_nav_walk_ray(&nav, pki_nav_nearest(&nav, from), v3_plan(to), &hit);
+    pki_ground_walk_ray(&ground, pki_ground_nearest(&ground, from), v3_plan(to), &hit);
     return hit.end.at;
 }
 
@@ -75,7 +74,7 @@ static void course_straight(pk_world *world, Squad *squad, Vec2 move, Vec3 way[S
         way[i] = v3_lerp(anchor, leader, (float)i / (SQUAD_WAY_POINTS - 1));
     course->lead = v3_plan_distance(leader, anchor);
     course->wanted_heading = pki_facing(move);
-    course->unchecked = !pki_level_answers(world, PK_QUERY_NEAREST);
+    course->unchecked = !pki_query_is_instant(world, PK_QUERY_NEAREST);
     course->moving = true;
 }
 

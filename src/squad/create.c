@@ -99,9 +99,9 @@ static const Placement *place_roster(pk_world *world, Squad *squad, const Muster
     pki_layout_begin(world, squad, way);
     for (;;) {
         const Placement *placements = pki_layout_place(world, squad, muster->count, muster->radius);
-        if (!placements || !squad->survey.open) return placements;
+        if (!placements || !squad->answers.open) return placements;
         pki_queries_flush(world);
-        if (squad->survey.open || !squad->layout.rounds) return placements;
+        if (squad->answers.open || !squad->layout.rounds) return placements;
     }
 }
 
@@ -119,7 +119,7 @@ static pk_status muster_squad(pk_world *world, Squad *squad, const Muster *muste
 
     const Placement *placements = place_roster(world, squad, muster);
     if (!placements) return pki_fail_memory(world);
-    bool guessed = squad->survey.open;
+    bool guessed = squad->answers.open;
     agent.host_moves = def->host_moves;
     agent.facing = squad->course.heading;
     for (uint32_t entry = 0, done = 0; entry < def->roster_count; entry++)

@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct Placer {
-    SurveyRun run;
+    QueryRun run;
     const Squad *squad;
     Placement *slots;
     Vec3 *taken; /* the slots placed so far */
@@ -83,7 +83,7 @@ static bool try_place(Placer *placer, Placement *slot, Vec3 point, pk_slot_fit f
 static bool find_ground(Placer *placer, Vec3 from, Vec3 *point, bool if_missing) {
     Answer answer;
     *point = v3_clamp_to_bounds(*point);
-    if (!pki_survey_ask(&placer->run, PK_QUERY_NEAREST, from, *point, &answer)) return if_missing;
+    if (!pki_cache_ask(&placer->run, PK_QUERY_NEAREST, from, *point, &answer)) return if_missing;
     if (answer.result == PK_ANSWER_FOUND) *point = answer.point;
     return answer.result != PK_ANSWER_NONE;
 }
@@ -162,7 +162,7 @@ static bool lower_slot(const void *a, const void *b) {
 static void place_in_file(Placer *placer) {
     TrailWalk walk = {placer->squad, placer->squad->layout.way[0], 1};
     /* The trail is walkable but for the corners that it cuts, which is not worth a round of the host's answers. */
-    bool check = pki_level_answers(placer->run.world, PK_QUERY_NEAREST);
+    bool check = pki_query_is_instant(placer->run.world, PK_QUERY_NEAREST);
     uint32_t tries = 8 * placer->count + 32;
     for (uint32_t i = 0; i < placer->count; i++) {
         Placement *slot = &placer->slots[i];
@@ -246,7 +246,7 @@ void pki_layout_bar_slot(const pk_world *world, Squad *squad, const Member *memb
 static bool check_anchor(Placer *placer, Layout *layout) {
     Vec3 leader = layout->way[SQUAD_WAY_POINTS - 1], anchor = layout->way[0];
     if (!find_ground(placer, leader, &anchor, false)) anchor = leader;
-    if (placer->run.survey->open) return false;
+    if (placer->run.cache->open) return false;
     for (uint32_t i = 0; i < SQUAD_WAY_POINTS; i++)
         layout->way[i] = v3_lerp(anchor, leader, (float)i / (SQUAD_WAY_POINTS - 1));
     layout->unchecked = false;
@@ -265,9 +265,9 @@ const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count,
 
     const Agent *leader = &world->agents.at[pki_id_slot(squad->leader.bits)];
     Layout *layout = &squad->layout;
-    Query query = {.purpose = SURVEY_SQUAD, .subject = pki_squad_id(world, squad).bits, .agent = squad->leader};
+    Query query = {.asker = ASKER_SQUADS, .purpose = ASKS_FOR_LAYOUT, .subject = pki_squad_id(world, squad).bits, .agent = squad->leader};
     bool last = layout->rounds >= (layout->moving ? MAX_ROUNDS_MOVING : MAX_ROUNDS_AT_REST);
-    Placer placer = {.run = {world, &squad->survey, query, last, 0},
+    Placer placer = {.run = {world, &squad->answers, query, last},
                      .squad = squad,
                      .slots = squads->placements.at,
                      .taken = taken,
@@ -318,7 +318,7 @@ void pki_layout_adopt(const pk_world *world, Squad *squad, const Placement *plac
                           placements[i].barred};
     squad->layout.anchor = squad->layout.way[0];
     squad->layout.rounds = 0;
-    pki_survey_clear(&squad->survey);
+    pki_cache_clear(&squad->answers);
 }
 
 /* Whether the members, as they now stand, might do better in one another's slots. */
@@ -373,14 +373,14 @@ static void match_members(pk_world *world, Squad *squad, const Placement *placem
 }
 
 void pki_layout_continue(pk_world *world, Squad *squad) {
-    if (!squad->layout.rounds || squad->survey.open) return;
+    if (!squad->layout.rounds || squad->answers.open) return;
     const Member *members = pki_squad_members(world, squad);
     float radius = 0;
     for (uint32_t i = 0; i < squad->count; i++)
         if (members[i].slot != PKI_NONE) radius = pki_max(radius, pki_member_body(world, &members[i])->radius);
     const Placement *placements = pki_layout_place(world, squad, pki_squad_slot_count(squad), radius);
     if (!placements) world->lost_memory = true;
-    if (!placements || squad->survey.open) return;
+    if (!placements || squad->answers.open) return;
     if (ranks_disordered(world, squad, placements))
         match_members(world, squad, placements, MATCH_EVEN);
     else if (squad->layout.stale & STALE_RANKS)

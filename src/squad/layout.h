@@ -14,7 +14,7 @@ void pki_layout_bar_slot(const pk_world *world, Squad *squad, const Member *memb
 /* Starts a layout for the present course. `way` runs from the anchor back to the leader. */
 void pki_layout_begin(const pk_world *world, Squad *squad, const Vec3 way[SQUAD_WAY_POINTS]);
 /* Places `count` slots for bodies of that radius. The result is in slot order, and lasts until the next call; null if
- * out of memory. While the squad's survey has answers open it is only a guess, and none if the anchor is unchecked. It
+ * out of memory. While the squad's cache has answers open it is only a guess, and none if the anchor is unchecked. It
  * may call the host. */
 const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count, float radius);
 void pki_layout_adopt(const pk_world *world, Squad *squad, const Placement *placements);

@@ -145,7 +145,7 @@ static void archive_squad(pk_world *world, Archive *archive, Squad *squad) {
     archive_whole_list(archive, "slots", &slot_table, pki_squad_slots(world, squad), pki_squad_slot_count(squad));
     archive_whole_list(archive, "patrol", &pki_position_table, pki_squad_patrol_points(world, squad),
                        squad->patrol_count);
-    pki_survey_archive(world, archive, &squad->survey);
+    pki_cache_archive(world, archive, &squad->answers);
     if (!loading || pki_archive_failed(archive)) return;
     if (pki_archive_check(archive, ranks_are_sound(world, squad), "a squad's members") &&
         pki_archive_check(archive, order_is_sound(squad), "a squad's order"))

@@ -27,9 +27,9 @@ static void tactics_lay_out(pk_world *world) {
         asked = false;
         for (uint32_t i = 0; i < squads->all.count; i++) {
             Squad *squad = &squads->all.at[i];
-            if (!squad->count || squad->survey.open) continue;
+            if (!squad->count || squad->answers.open) continue;
             pki_layout_continue(world, squad);
-            asked |= squad->survey.open != 0;
+            asked |= squad->answers.open != 0;
         }
         if (asked) pki_queries_flush(world);
     }

@@ -5,17 +5,6 @@
 #include "squad/duties.h"
 #include "tactics/cover.h"
 
-bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size) {
-    HeapRef larger = pki_heap_alloc(allocator, heap, new_size);
-    if (!larger) return false;
-    if (*block) {
-        memcpy(pki_heap_at(heap, larger), pki_heap_at(heap, *block), size);
-        pki_heap_release(heap, *block, size);
-    }
-    *block = larger;
-    return true;
-}
-
 void *pki_squads_scratch(pk_world *world, size_t size) {
     if (ARRAY_RESERVE(&world->allocator, world->squads->words, size / 8 + 1)) return world->squads->words.at;
     world->lost_memory = true;
@@ -39,7 +28,7 @@ void pki_squad_release(pk_world *world, Squad *squad) {
     if (squad->members) pki_heap_release(&squads->heap, squad->members, squad->capacity * sizeof(Member));
     if (squad->slots) pki_heap_release(&squads->heap, squad->slots, squad->capacity * sizeof(Slot));
     pki_squad_set_patrol(world, squad, NULL, 0);
-    pki_survey_release(world, &squad->survey);
+    pki_cache_release(world, &squad->answers);
     *squad = (Squad){.generation = squad->generation};
     squads->census.first_free = pki_min_u32(squads->census.first_free, (uint32_t)(squad - squads->all.at));
 }
@@ -67,7 +56,7 @@ bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members) {
 static void ranks_changed(Squad *squad) {
     squad->layout.stale |= STALE_SLOTS | STALE_RANKS;
     squad->layout.rounds = 0;
-    pki_survey_clear(&squad->survey);
+    pki_cache_clear(&squad->answers);
 }
 
 static void start_afresh(pk_world *world, Member *member, uint32_t slot) {
@@ -167,7 +156,7 @@ bool pki_member_in_slot(const pk_world *world, const Squad *squad, const Member 
 static bool create_squads(pk_world *world) {
     Squads *squads = world->squads = pki_alloc(&world->allocator, 1, sizeof *squads);
     return squads && STATE_ARRAY(world, squads->all) && STATE_COLUMN(world, squads->places) &&
-           STATE_HEAP(world, squads->heap) && STATE_HEAP(world, squads->probes) && STATE_ARRAY(world, squads->claims) &&
+           STATE_HEAP(world, squads->heap) && STATE_ARRAY(world, squads->claims) &&
            STATE_FIXED(world, squads->census) && pki_declare_squad_inputs(world);
 }
 
@@ -193,13 +182,13 @@ static void remove_from_squads(pk_world *world, uint32_t agent) {
     pki_squad_drop(world, agent);
 }
 
-static void answer_survey(pk_world *world, const Query *query, const Answer *answer) {
-    if (query->purpose == SURVEY_SQUAD) {
+static void squads_take_answer(pk_world *world, const Query *query, const Answer *answer) {
+    if (query->purpose == ASKS_FOR_LAYOUT) {
         Squad *squad = pki_squad_find(world, (pk_squad_id){query->subject});
-        if (squad) pki_survey_answer(world, &squad->survey, query, answer);
+        if (squad) pki_cache_take(world, &squad->answers, query, answer);
     } else {
         Claim *claim = pki_claim_find(world, query->agent);
-        if (claim) pki_survey_answer(world, &claim->survey, query, answer);
+        if (claim) pki_cache_take(world, &claim->answers, query, answer);
     }
 }
 
@@ -224,4 +213,4 @@ const Module pki_squads_module = {.name = "squads",
                                   .compile = compile_squads,
                                   .remove = remove_from_squads,
                                   .archive = pki_squads_archive,
-                                  .answer = answer_survey};
+                                  .answer = squads_take_answer};

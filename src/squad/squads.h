@@ -4,7 +4,7 @@
 #define PKI_SQUAD_SQUADS_H
 
 #include "squad/formation.h"
-#include "squad/survey.h"
+#include "query/cache.h"
 
 extern const Module pki_squads_module;
 
@@ -104,6 +104,12 @@ enum {
     STALE_SHAPE = 4
 };
 
+/* A Query's `purpose`: whose cache its answer is for. Saves hold these numbers. */
+enum {
+    ASKS_FOR_LAYOUT,
+    ASKS_FOR_COVER
+};
+
 typedef struct Squad {
     uint32_t generation;
     uint32_t alive;
@@ -120,7 +126,7 @@ typedef struct Squad {
     Vec3 trail[SQUAD_TRAIL_POINTS]; /* corners of the way that the leader came, the newest first */
     uint32_t capacity;
     HeapRef members, slots, patrol;
-    Survey survey;
+    QueryCache answers;
 } Squad;
 
 /* A slot while it is being placed. */
@@ -138,7 +144,7 @@ typedef struct Squads {
     /* State. */
     ARRAY(Squad) all;       /* by slot, the dead included */
     ARRAY(uint32_t) places; /* for each agent in a squad, its index among the Members */
-    Heap heap, probes;      /* apart, so that asking a question moves no Member */
+    Heap heap;
     ARRAY(struct Claim) claims;
     struct SquadCensus {
         uint32_t first_free;
@@ -215,8 +221,6 @@ PKI_INLINE float pki_floor_distance(Vec3 a, Vec3 b) {
     return fabsf(a.y - b.y) < 1.5f ? v3_plan_distance(a, b) : v3_distance(a, b);
 }
 
-/* Moves a block, which may be none, to a larger one. False, with nothing changed, if out of memory. */
-bool pki_heap_regrow(const pk_allocator *allocator, Heap *heap, HeapRef *block, size_t size, size_t new_size);
 /* Memory that lasts until the next call; null, and the world told, if there is none. */
 void *pki_squads_scratch(pk_world *world, size_t size);
 pk_status pki_check_squad(const pk_world *world, pk_squad_id id, Squad **out);

@@ -22,7 +22,7 @@ static void set_claim_held(pk_world *world, Claim *claim, bool held) {
 
 void pki_claim_settle(pk_world *world, Claim *claim, const Vec3 *position) {
     claim->searching = claim->rounds = 0;
-    pki_survey_clear(&claim->survey);
+    pki_cache_clear(&claim->answers);
     if (!position || !v3_equal(*position, claim->position)) set_claim_held(world, claim, false);
     if (!position) return;
     claim->position = *position;
@@ -34,7 +34,7 @@ void pki_claim_release(pk_world *world, pk_agent_id agent) {
     Claim *claim = pki_claim_find(world, agent);
     if (!claim) return;
     set_claim_held(world, claim, false);
-    pki_survey_release(world, &claim->survey);
+    pki_cache_release(world, &claim->answers);
     memmove(claim, claim + 1, (size_t)(squads->claims.at + --squads->claims.count - claim) * sizeof *claim);
 }
 
@@ -66,7 +66,7 @@ static void open_claim(pk_world *world, const void *payload) {
     claim->threat = request->threat;
     claim->searching = true;
     claim->rounds = 0;
-    pki_survey_clear(&claim->survey);
+    pki_cache_clear(&claim->answers);
 }
 
 void pki_claim_request(Lane *lane, pk_agent_id agent, pk_name query, Vec3 threat) {
@@ -121,7 +121,7 @@ void pki_claims_archive(pk_world *world, Archive *archive) {
                                "a claim on cover"))
             return;
         if (!claim->searching || !pki_archive_enter(archive, "search")) continue;
-        pki_survey_archive(world, archive, &claim->survey);
+        pki_cache_archive(world, archive, &claim->answers);
         pki_archive_leave(archive);
     }
 }

@@ -24,7 +24,7 @@ typedef struct Claim {
     uint8_t searching, held;
     uint8_t low;
     uint8_t rounds; /* of questions put to the host */
-    Survey survey;
+    QueryCache answers;
 } Claim;
 
 extern const pk_schema pki_cover_schema;

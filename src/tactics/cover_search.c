@@ -1,7 +1,7 @@
 /* One search for cover: generate points, filter them, score them, and claim the best that is free.
  *
  * Facts that cost a question are found out only when an expression reads them. */
-#include "level/level_state.h"
+#include "query/ground.h"
 #include "tactics/cover.h"
 
 /* Beyond this a mate is as good as absent. */
@@ -34,7 +34,7 @@ typedef struct TakenSpot {
 
 typedef struct CoverSearch {
     Context context; /* first, so that a fact finds the rest */
-    SurveyRun run;
+    QueryRun run;
     const CoverQuery *query;
     const Claim *claim;
     const Agent *body;
@@ -43,9 +43,9 @@ typedef struct CoverSearch {
     uint32_t point_count, spot_count;
 } CoverSearch;
 
-static Finding cover_ray_clear(CoverSearch *search, Vec3 from, Vec3 to) {
+static Finding cover_ray_clear(CoverSearch *search, pk_ray_purpose purpose, Vec3 from, Vec3 to) {
     Answer answer;
-    if (!pki_survey_ask(&search->run, PK_QUERY_RAY, from, to, &answer)) return FINDING_AWAITED;
+    if (!pki_cache_ray(&search->run, purpose, from, to, &answer)) return FINDING_AWAITED;
     return answer.result == PK_ANSWER_BLOCKED ? FINDING_NO
            : answer.result == PK_ANSWER_CLEAR ? FINDING_YES
                                               : FINDING_AWAITED;
@@ -59,7 +59,7 @@ static Finding cover_hides(CoverSearch *search, float height) {
     Vec3 aside = v2_at_height(v2_scale(v2_right(way), search->body->radius / pki_max(v2_length(way), 1e-3f)), 0);
     Finding finding = FINDING_YES;
     for (uint32_t i = 0; i < PK_COUNT(sides); i++) {
-        Finding clear = cover_ray_clear(search, eye, v3_add(at, v3_scale(aside, sides[i])));
+        Finding clear = cover_ray_clear(search, PK_RAY_COVER, eye, v3_add(at, v3_scale(aside, sides[i])));
         if (clear == FINDING_YES) return FINDING_NO;
         if (clear == FINDING_AWAITED) finding = FINDING_AWAITED;
         if (clear == FINDING_AWAITED && !i) break;
@@ -77,7 +77,7 @@ static Finding cover_can_fire(CoverSearch *search) {
     CoverPoint *point = search->point;
     float height = search->query->fire_height;
     if (!point->can_fire)
-        point->can_fire = cover_ray_clear(search, v3_raise(point->at, height), v3_raise(search->claim->threat, height));
+        point->can_fire = cover_ray_clear(search, PK_RAY_SHOT, v3_raise(point->at, height), v3_raise(search->claim->threat, height));
     return point->can_fire;
 }
 
@@ -85,7 +85,7 @@ static Finding cover_can_fire(CoverSearch *search) {
 static bool cover_within_reach(CoverSearch *search) {
     CoverPoint *point = search->point;
     Answer answer;
-    if (point->walk < 0 && pki_survey_ask(&search->run, PK_QUERY_PATH, search->claim->origin, point->at, &answer))
+    if (point->walk < 0 && pki_cache_ask(&search->run, PK_QUERY_PATH, search->claim->origin, point->at, &answer))
         point->walk = answer.result == PK_ANSWER_FOUND ? answer.value : INFINITY;
     return point->walk >= 0 && point->walk <= 2 * search->query->range;
 }
@@ -151,16 +151,16 @@ bool pki_cover_bind_facts(Arena *arena, Binding facts[COVER_FACT_COUNT]) {
     return copies != NULL;
 }
 
-static bool find_cover_ground(CoverSearch *search, const Nav *flooded, CoverPoint *point) {
+static bool find_cover_ground(CoverSearch *search, const Ground *flooded, CoverPoint *point) {
     if (flooded) {
         NavPoint ground;
-        if (!pki_nav_locate(flooded, point->at, &ground)) return false;
+        if (!pki_ground_locate(flooded, point->at, &ground)) return false;
         point->at = ground.at;
-        point->walk = pki_nav_flood_distance(flooded, ground);
+        point->walk = pki_ground_flood_distance(flooded, ground);
         return isfinite(point->walk);
     }
     Answer answer;
-    if (!pki_survey_ask(&search->run, PK_QUERY_NEAREST, point->at, point->at, &answer)) return false;
+    if (!pki_cache_ask(&search->run, PK_QUERY_NEAREST, point->at, point->at, &answer)) return false;
     if (answer.result != PK_ANSWER_FOUND) return answer.result == PK_ANSWER_UNKNOWN;
     bool near = v3_plan_distance(point->at, answer.point) < search->query->spacing / 2;
     point->at = answer.point;
@@ -169,13 +169,10 @@ static bool find_cover_ground(CoverSearch *search, const Nav *flooded, CoverPoin
 
 /* The grid is the world's and not the agent's, so that a second search can find the same point again. */
 static void generate_cover_points(CoverSearch *search) {
-    const pk_world *world = search->run.world;
     Vec3 origin = search->claim->origin;
     float range = search->query->range, spacing = search->query->spacing;
-    Nav nav = pki_level_nav(search->context.lane);
-    bool flood = nav.mesh && pki_level_answers(world, PK_QUERY_NEAREST) && pki_level_answers(world, PK_QUERY_PATH);
-    const NavReached *reached;
-    if (flood) pki_nav_flood(&nav, pki_nav_nearest(&nav, origin), 2 * range, &reached);
+    Ground ground = pki_ground(search->context.lane, PKI_NONE);
+    if (ground.is_mapped) pki_ground_flood(&ground, pki_ground_nearest(&ground, origin), 2 * range);
     uint32_t across = (uint32_t)(2 * range / spacing) + 1;
     float left = ceilf((origin.x - range) / spacing - 0.5f) + 0.5f,
           top = ceilf((origin.z - range) / spacing - 0.5f) + 0.5f;
@@ -183,7 +180,7 @@ static void generate_cover_points(CoverSearch *search) {
         for (uint32_t column = 0; column < across; column++) {
             CoverPoint point = {{(left + (float)column) * spacing, origin.y, (top + (float)row) * spacing}, -1};
             if (v3_plan_distance(point.at, origin) > range || !v3_in_bounds(point.at)) continue;
-            if (find_cover_ground(search, flood ? &nav : NULL, &point)) search->points[search->point_count++] = point;
+            if (find_cover_ground(search, ground.is_mapped ? &ground : NULL, &point)) search->points[search->point_count++] = point;
         }
 }
 
@@ -240,11 +237,11 @@ static void claim_best_point(CoverSearch *search, Claim *claim) {
         best_score = score;
         if (stays) break;
     }
-    if (claim->survey.open) return;
+    if (claim->answers.open) return;
     search->point = best;
     bool low =
         best && cover_hides(search, search->query->threat_height) != FINDING_YES && cover_hidden(search) == FINDING_YES;
-    if (claim->survey.open) return;
+    if (claim->answers.open) return;
     claim->score = best_score;
     claim->low = low;
     pki_claim_settle(search->run.world, claim, best ? &best->at : NULL);
@@ -260,8 +257,8 @@ static uint32_t run_cover_search(pk_world *world, Claim *claim) {
         return 0;
     }
     uint32_t slot = pki_id_slot(claim->agent.bits);
-    Query question = {.purpose = SURVEY_COVER, .agent = claim->agent};
-    CoverSearch search = {.run = {world, &claim->survey, question, claim->rounds >= MAX_COVER_ROUNDS, 0},
+    Query question = {.asker = ASKER_SQUADS, .purpose = ASKS_FOR_COVER, .agent = claim->agent};
+    CoverSearch search = {.run = {world, &claim->answers, question, claim->rounds >= MAX_COVER_ROUNDS},
                           .query = query,
                           .claim = claim,
                           .body = &world->agents.at[slot],
@@ -284,7 +281,7 @@ void pki_cover_search(pk_world *world) {
         asked = false;
         for (uint32_t i = 0; i < squads->claims.count; i++) {
             Claim *claim = &squads->claims.at[i];
-            if (!claim->searching || claim->survey.open) continue;
+            if (!claim->searching || claim->answers.open) continue;
             if (spent >= COVER_POINTS_A_STEP && world->clock.now - claim->asked_at < TIME_SECOND) continue;
             spent += run_cover_search(world, claim);
             asked |= claim->searching;

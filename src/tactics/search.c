@@ -2,7 +2,7 @@
  * afterwards, in id order, so that they can still run in parallel. */
 #include "tactics/search.h"
 
-#include "level/level_state.h"
+#include "query/ground.h"
 #include "move/move.h"
 #include "sense/sense_state.h"
 
@@ -107,16 +107,14 @@ static void search_module_answer(pk_world *world, const Query *query, const Answ
 }
 
 static void hunt_drop_long_walks(pk_world *world, Hunt *hunt) {
-    Nav nav = pki_level_nav(pki_main_lane(world));
-    if (!nav.mesh || !pki_level_answers(world, PK_QUERY_PATH)) return;
-    const NavReached *reached;
+    Ground ground = pki_ground(pki_main_lane(world), PKI_NONE);
+    if (!ground.is_mapped) return;
     /* If the target was lost beyond a door that has closed, the founder's own side is all there is to search. */
-    NavPoint centre = pki_nav_nearest(&nav, hunt->centre), founder = pki_nav_nearest(&nav, hunt->feet);
-    pki_nav_flood(&nav, pki_nav_connected(&nav, founder.polygon, centre.polygon) ? centre : founder,
-                  hunt->radius * HUNT_WALK, &reached);
-    world->lost_memory |= pki_nav_scratch_failed(nav.scratch);
+    NavPoint centre = pki_ground_nearest(&ground, hunt->centre), founder = pki_ground_nearest(&ground, hunt->feet);
+    pki_ground_flood(&ground, pki_ground_connected(&ground, founder, centre) ? centre : founder,
+                  hunt->radius * HUNT_WALK);
     for (uint32_t i = 0; i < HUNT_SPOTS; i++)
-        if (hunt->stages[i] == SPOT_FREE && isinf(pki_nav_flood_distance(&nav, pki_nav_nearest(&nav, hunt->spots[i]))))
+        if (hunt->stages[i] == SPOT_FREE && isinf(pki_ground_flood_distance(&ground, pki_ground_nearest(&ground, hunt->spots[i]))))
             hunt->stages[i] = SPOT_DONE;
 }
 

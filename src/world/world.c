@@ -11,7 +11,7 @@ void pk_world_def_init(pk_world_def *def, uint32_t size) {
 static bool create_world_parts(pk_world *world) {
     if (!STATE_FIXED(world, world->clock) || !STATE_FIXED(world, world->census) || !STATE_ARRAY(world, world->agents) ||
         !STATE_HEAP(world, world->agent_names) || !STATE_ARRAY(world, world->relations) || !pki_lanes_create(world) ||
-        !pki_events_create(world) || !pki_queries_create(world))
+        !pki_events_create(world))
         return false;
     while (world->module_count < MODULE_COUNT) {
         const Module *module = world->modules[world->module_count++];
@@ -73,7 +73,6 @@ void pk_world_destroy(pk_world *world) {
     for (uint32_t i = world->module_count; i--;)
         if (world->modules[i]->destroy) world->modules[i]->destroy(world);
     pki_definitions_free(world, world->defs);
-    pki_queries_destroy(world);
     pki_events_destroy(world);
     pki_lanes_destroy(world);
     pki_names_free(&world->names);

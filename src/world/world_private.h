@@ -2,10 +2,11 @@
 #ifndef PKI_WORLD_WORLD_PRIVATE_H
 #define PKI_WORLD_WORLD_PRIVATE_H
 
+#include "query/query.h"
 #include "scene/scene_private.h"
 
 enum {
-    MODULE_COUNT = 10
+    MODULE_COUNT = 11
 };
 
 extern const Module *const pki_modules[MODULE_COUNT];

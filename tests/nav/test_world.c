@@ -1,5 +1,5 @@
 /* The navmesh through the public API, and searches that last several steps. */
-#include "scene/queries.h"
+#include "query/query.h"
 #include "support/worlds.h"
 
 static const char rooms[] = "level:\n"

@@ -1,6 +1,6 @@
 /* Routing queries to their answerers. Whatever the host answers is a ticket here; a callback's are merely closed
  * within the step. */
-#include "scene/scene_private.h"
+#include "query/query_state.h"
 
 enum {
     /* An asker may follow an answer with another question; this ends one that never stops. */
@@ -8,58 +8,20 @@ enum {
     MOST_ANSWER_POINTS = 65536
 };
 
-typedef struct Ticket {
-    uint64_t number;
-    Query query;
-    bool answered;
-    uint8_t result;
-    float value;
-    Vec3 point;
-    uint32_t first_point, point_count;
-} Ticket;
-
-typedef struct Answerer {
-    pk_answerer kind;
-    pk_answerer_fn callback;
-    void *user;
-} Answerer;
-
-struct Queries {
-    struct TicketCounter {
-        uint64_t issued;
-    } counter;
-    ARRAY(Ticket) open; /* in the order of their numbers */
-    ARRAY(Vec3) points; /* of those that are answered */
-
-    LevelAnswerFn level;
-    Answerer answerers[QUERY_KINDS];
-    uint64_t handed_out; /* the highest number that polling has passed */
-    ARRAY(pk_query) batch;
-    ARRAY(Ticket) closing;
-    ARRAY(Vec3) closing_points;
-};
-
-bool pki_queries_create(pk_world *world) {
-    struct Queries *queries = world->queries = pki_alloc(&world->allocator, 1, sizeof *queries);
-    return queries && STATE_FIXED(world, queries->counter) && STATE_ARRAY(world, queries->open) &&
-           STATE_ARRAY(world, queries->points);
+bool pki_query_is_instant(const pk_world *world, pk_query_kind kind) {
+    return pki_level_answers(world, kind);
 }
 
-void pki_queries_destroy(pk_world *world) {
-    struct Queries *queries = world->queries;
-    if (!queries) return;
-    ARRAY_FREE(&world->allocator, queries->batch);
-    ARRAY_FREE(&world->allocator, queries->closing);
-    ARRAY_FREE(&world->allocator, queries->closing_points);
-    pki_free(&world->allocator, queries);
+static bool reserve_answer_points(pk_world *world, AnswerPoints *list, uint32_t count) {
+    return ARRAY_RESERVE(&world->allocator, list->points, count) && ARRAY_RESERVE(&world->allocator, list->connections, count);
 }
 
-void pki_queries_set_level_answerer(pk_world *world, LevelAnswerFn answer) {
-    world->queries->level = answer;
-}
-
-bool pki_level_answers(const pk_world *world, pk_query_kind kind) {
-    return world->queries->answerers[kind].kind == PK_ANSWERER_LEVEL;
+/* There must be room. */
+static void append_answer_points(AnswerPoints *list, const AnswerPoints *from, uint32_t first, uint32_t count) {
+    for (uint32_t i = first; i < first + count; i++) {
+        list->points.at[list->points.count++] = from->points.at[i];
+        list->connections.at[list->connections.count++] = from->connections.at[i];
+    }
 }
 
 static bool asker_is_gone(const pk_world *world, const Query *query) {
@@ -87,7 +49,7 @@ bool pki_ask(Lane *lane, const Query *query, Answer *answer) {
     timed.asked = world->clock.now;
     *answer = (Answer){.result = PK_ANSWER_UNKNOWN};
     if (!pki_level_answers(world, query->kind)) return !pki_defer(lane, open_ticket, &timed, sizeof timed);
-    if (world->queries->level) world->queries->level(lane, &timed, answer);
+    pki_level_answer(lane, &timed, answer);
     return true;
 }
 
@@ -99,7 +61,7 @@ static pk_query describe_ticket(const pk_world *world, const Ticket *ticket) {
                     .target = query->target,
                     .from = pki_to_host(world, query->from),
                     .to = pki_to_host(world, query->to),
-                    .kind = query->kind};
+                    .kind = query->kind, .purpose = query->ray_purpose, .range = query->range};
     uint32_t agent = pki_agent_slot(world, query->agent), target = pki_agent_slot(world, query->target);
     if (agent != PKI_NONE) {
         out.agent_user = world->agents.at[agent].user;
@@ -114,14 +76,15 @@ static pk_query describe_ticket(const pk_world *world, const Ticket *ticket) {
 static void close_answered_tickets(pk_world *world, uint32_t kinds) {
     struct Queries *queries = world->queries;
     if (!ARRAY_RESERVE(&world->allocator, queries->closing, queries->open.count) ||
-        !ARRAY_RESERVE(&world->allocator, queries->closing_points, queries->points.count + 1)) {
+        !reserve_answer_points(world, &queries->closing_points, queries->answered.points.count + 1)) {
         world->lost_memory = true;
         return;
     }
-    if (queries->points.count)
-        memcpy(queries->closing_points.at, queries->points.at, queries->points.count * sizeof(Vec3));
+    AnswerPoints *all = &queries->closing_points, *left = &queries->answered;
+    all->points.count = all->connections.count = 0;
+    append_answer_points(all, left, 0, left->points.count);
+    left->points.count = left->connections.count = 0;
     uint32_t kept = 0, closing = 0;
-    queries->points.count = 0;
     for (uint32_t i = 0; i < queries->open.count; i++) {
         Ticket ticket = queries->open.at[i];
         if (asker_is_gone(world, &ticket.query)) continue;
@@ -129,15 +92,15 @@ static void close_answered_tickets(pk_world *world, uint32_t kinds) {
             queries->closing.at[closing++] = ticket;
             continue;
         }
-        const Vec3 *points = queries->closing_points.at + ticket.first_point;
-        ticket.first_point = ticket.point_count ? queries->points.count : 0;
-        for (uint32_t n = 0; n < ticket.point_count; n++) queries->points.at[queries->points.count++] = points[n];
+        uint32_t first = ticket.first_point;
+        ticket.first_point = ticket.point_count ? left->points.count : 0;
+        append_answer_points(left, all, first, ticket.point_count);
         queries->open.at[kept++] = ticket;
     }
     queries->open.count = kept;
     for (const Ticket *ticket = queries->closing.at; closing--; ticket++) {
         Answer answer = {ticket->result, ticket->value, ticket->point, ticket->point_count,
-                         queries->closing_points.at + ticket->first_point};
+                         all->points.at + ticket->first_point, all->connections.at + ticket->first_point};
         hand_answer_to_asker(world, &ticket->query, &answer);
     }
 }
@@ -244,21 +207,34 @@ static bool ticket_has_path(const Ticket *ticket) {
            (ticket->result == PK_ANSWER_FOUND || ticket->result == PK_ANSWER_PARTIAL);
 }
 
-static pk_status take_answer_path(pk_world *world, const pk_answer *answer, Ticket *ticket) {
-    struct Queries *queries = world->queries;
-    PKI_TRY(pki_check_number(world, answer->point_count, 1, MOST_ANSWER_POINTS, "its point_count"));
+static bool ticket_has_walls(const Ticket *ticket) {
+    return ticket->query.kind == PK_QUERY_WALLS && ticket->result == PK_ANSWER_FOUND;
+}
+
+static bool ticket_points_fit(const Ticket *ticket) {
+    return ticket_has_walls(ticket) ? ticket->point_count % 2 == 0 : ticket_has_path(ticket) == (ticket->point_count > 0);
+}
+
+static pk_status take_answer_points(pk_world *world, const pk_answer *answer, Ticket *ticket) {
+    AnswerPoints *list = &world->queries->answered;
+    uint32_t count = answer->point_count;
+    PKI_TRY(pki_check_number(world, count, ticket_has_path(ticket), MOST_ANSWER_POINTS, "its point_count"));
+    if (ticket_has_walls(ticket) && count % 2)
+        return pki_fail(world, PK_ERROR_ARGUMENT, "its point_count is %u, but each wall has two points", count);
+    if (!count) return PK_OK;
     PKI_TRY(pki_check_pointer(world, answer->points, "its points"));
-    if (!ARRAY_RESERVE(&world->allocator, queries->points, queries->points.count + answer->point_count))
-        return pki_fail_memory(world);
-    Vec3 *points = queries->points.at + queries->points.count;
-    for (uint32_t i = 0; i < answer->point_count; i++) {
-        PKI_TRY(pki_check_vector(world, &answer->points[i], "a point of its path", &points[i]));
+    if (!reserve_answer_points(world, list, list->points.count + count)) return pki_fail_memory(world);
+    Vec3 *points = list->points.at + list->points.count;
+    for (uint32_t i = 0; i < count; i++) {
+        PKI_TRY(pki_check_vector(world, &answer->points[i], "one of its points", &points[i]));
         if (i) ticket->value += v3_plan_distance(points[i - 1], points[i]);
+        bool connects = answer->connections && i + 1 < count && answer->connections[i] >= 0;
+        list->connections.at[list->points.count + i] = connects ? (uint32_t)answer->connections[i] : PKI_NONE;
     }
-    ticket->point = points[answer->point_count - 1];
-    ticket->first_point = queries->points.count;
-    ticket->point_count = answer->point_count;
-    queries->points.count += answer->point_count;
+    ticket->point = points[count - 1];
+    ticket->first_point = list->points.count;
+    ticket->point_count = count;
+    list->connections.count = list->points.count += count;
     return PK_OK;
 }
 
@@ -273,8 +249,8 @@ static pk_status take_answer(pk_world *world, const pk_answer *answer) {
                         ticket.query.kind);
     ticket.answered = true;
     ticket.result = (uint8_t)answer->result;
-    if (ticket_has_path(&ticket)) {
-        PKI_TRY(take_answer_path(world, answer, &ticket));
+    if (ticket_has_path(&ticket) || ticket_has_walls(&ticket)) {
+        PKI_TRY(take_answer_points(world, answer, &ticket));
     } else if (ticket.result == PK_ANSWER_FOUND && ticket.query.kind == PK_QUERY_NEAREST) {
         PKI_TRY(pki_check_vector(world, &answer->point, "its point", &ticket.point));
     } else if (ticket.result == PK_ANSWER_FOUND) {
@@ -300,6 +276,18 @@ pk_status pk_world_answer(pk_world *world, const pk_answer *answers, uint32_t co
     return first.status == PK_OK ? PK_OK : pki_fail(world, first.status, "%s", first.message);
 }
 
+/* Format 1 has no connections in the host's paths. */
+static void archive_answer_points(pk_world *world, Archive *archive, AnswerPoints *list) {
+    static const pk_field fields[] = {{.name = "connection", .type = PK_TYPE_UINT32, .count = 1}};
+    static const pk_table table = PK_TABLE(uint32_t, fields);
+    pki_archive_array(archive, "ticket_points", &pki_position_table, &list->points.raw);
+    if (!list->points.count) return;
+    pki_archive_array(archive, "ticket_connections", &table, &list->connections.raw);
+    if (list->connections.count == list->points.count) return;
+    if (!ARRAY_RESIZE(&world->allocator, list->connections, list->points.count)) pki_archive_fail_memory(archive);
+    for (uint32_t i = 0; i < list->connections.count; i++) list->connections.at[i] = PKI_NONE;
+}
+
 void pki_queries_archive(pk_world *world, Archive *archive) {
     static const pk_field counter_fields[] = {PK_FIELD(struct TicketCounter, issued, UINT64)};
     static const pk_table counter_table = PK_TABLE(struct TicketCounter, counter_fields);
@@ -312,13 +300,13 @@ void pki_queries_archive(pk_world *world, Archive *archive) {
         PK_FIELD(Ticket, query.asked, INT64),   PK_FIELD(Ticket, answered, BOOL),
         PK_FIELD(Ticket, result, UINT8),        PK_FIELD(Ticket, value, FLOAT),
         PK_FIELD(Ticket, point, POSITION),      PK_FIELD(Ticket, first_point, UINT32),
-        PK_FIELD(Ticket, point_count, UINT32),
+        PK_FIELD(Ticket, point_count, UINT32), PK_FIELD(Ticket, query.ray_purpose, UINT32), PK_FIELD(Ticket, query.range, FLOAT),
     };
     static const pk_table ticket_table = PK_TABLE(Ticket, ticket_fields);
     struct Queries *queries = world->queries;
     pki_archive_record(archive, "ticket_counter", &counter_table, &queries->counter);
     pki_archive_array(archive, "tickets", &ticket_table, &queries->open.raw);
-    pki_archive_array(archive, "ticket_points", &pki_position_table, &queries->points.raw);
+    archive_answer_points(world, archive, &queries->answered);
     uint64_t last = 0, points = 0;
     for (uint32_t i = 0; pki_archive_loading(archive) && i < queries->open.count; i++) {
         const Ticket *ticket = &queries->open.at[i];
@@ -327,8 +315,8 @@ void pki_queries_archive(pk_world *world, Archive *archive) {
                           ticket->number > last && ticket->number <= queries->counter.issued &&
                               ticket->query.kind < QUERY_KINDS && result_fits(ticket->query.kind, ticket->result) &&
                               (ticket->answered || ticket->result == PK_ANSWER_UNKNOWN) &&
-                              ticket_has_path(ticket) == (ticket->point_count > 0) && points <= queries->points.count &&
-                              (uint64_t)ticket->first_point + ticket->point_count <= queries->points.count,
+                              ticket_points_fit(ticket) && ticket->query.ray_purpose <= PK_RAY_COVER && points <= queries->answered.points.count &&
+                              (uint64_t)ticket->first_point + ticket->point_count <= queries->answered.points.count,
                           "a ticket");
         last = ticket->number;
     }

@@ -1,0 +1,18 @@
+/* Rays and light, for code that needs them at once and in batches. Each call returns false if the answer would come
+ * late; then ask with pki_ask or a QueryCache. All may run on any lane. */
+#ifndef PKI_QUERY_SIGHT_H
+#define PKI_QUERY_SIGHT_H
+
+#include "picket/level.h"
+#include "query/query.h"
+
+/* Sets `clear[i]` to whether nothing lies strictly between the ends of ray i. */
+bool pki_query_rays(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear);
+/* The first thing that a ray hits; `hit->point` is in internal space. */
+bool pki_query_cast(const pk_world *world, Vec3 from, Vec3 to, pk_ray_hit *hit);
+/* How lit a body is, from 0 to 1. Distances run to `position`, and shadow rays to `height` above it. */
+bool pki_query_light(const pk_world *world, Vec3 position, float height, float *light);
+/* True if everything is known to be fully lit, so that nobody need ask. */
+bool pki_query_all_lit(const pk_world *world);
+
+#endif
