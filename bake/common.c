@@ -1,6 +1,7 @@
 #include "common.h"
 
 #include <math.h>
+#include <nettle/base64.h>
 #include <string.h>
 #include <strings.h>
 
@@ -30,6 +31,21 @@ bool pki_bake_def_take(void *defaults, size_t known_size, const void *def) {
     memcpy(&size, def, sizeof size);
     memcpy(defaults, def, size < known_size ? size : known_size);
     return size >= sizeof size;
+}
+
+pk_status pki_base64_decode(const char *text, uint8_t **out, size_t *size) {
+    size_t length = strlen(text);
+    *out = malloc(BASE64_DECODE_LENGTH(length) + 1);
+    if (!*out) return PK_ERROR_MEMORY;
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    return base64_decode_update(&decoder, size, *out, length, text) ? PK_OK : PK_ERROR_FORMAT;
+}
+
+size_t pki_count_json_containers(const char *text, size_t size) {
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++) count += text[i] == '{' || text[i] == '[';
+    return count;
 }
 
 bool pki_has_extension(const char *path, const char *extension) {

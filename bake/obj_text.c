@@ -3,7 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* Assimp triangulates a face in cubic time. */
 enum {
     MAX_FACE_CORNERS = 1024
 };
@@ -28,7 +27,6 @@ static char *next_word(char **rest) {
 static void put_word(ObjText *obj, const char *word, size_t length) {
     obj->out_of_memory |= !LIST_RESERVE(obj->out, length + 2);
     if (obj->out_of_memory) return;
-    /* Assimp overlooks a number that starts with its point. */
     if (word[0] == '.') obj->out.at[obj->out.count++] = '0';
     memcpy(obj->out.at + obj->out.count, word, length);
     obj->out.count += (uint32_t)length;
@@ -110,8 +108,8 @@ static pk_status tidy_lines(ObjText *obj, const char *name, char *text, size_t s
         return pk_error_set(error, PK_ERROR_FORMAT, "%s:%u: a face uses vertex %ld, but there are only %u", name,
                             obj->line_of_highest, obj->highest_index, obj->vertex_count);
     }
-    if (obj->triangle_count) return PK_OK;
-    return pk_error_set(error, PK_ERROR_FORMAT, "%s: the mesh is empty: it has no triangles", name);
+    if (!obj->triangle_count) obj->out.count = 0;
+    return PK_OK;
 }
 
 pk_status pki_obj_read(pk_files *files, const char *path, char **data, size_t *size, pk_error *error) {

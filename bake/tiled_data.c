@@ -47,22 +47,6 @@ static const char *from_csv(const char *text, uint32_t *ids, size_t count) {
     }
 }
 
-static bool from_base64(const char *text, uint8_t *out, size_t *size) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint32_t bits = 0, bit_count = 0;
-    for (*size = 0; *text; text++) {
-        const char *digit = strchr(digits, *text);
-        if (!digit && !strchr("= \t\r\n", *text)) return false;
-        if (!digit) continue;
-        bits = (bits & 0xFF) << 6 | (uint32_t)(digit - digits);
-        bit_count += 6;
-        if (bit_count < 8) continue;
-        bit_count -= 8;
-        out[(*size)++] = (uint8_t)(bits >> bit_count);
-    }
-    return true;
-}
-
 static const char *from_deflate(uint8_t *packed, size_t packed_size, uint8_t *out, size_t size) {
     z_stream stream = {.next_in = packed, .avail_in = (uInt)packed_size, .next_out = out, .avail_out = (uInt)size};
     const int zlib_or_gzip = 32;
@@ -91,15 +75,13 @@ static const char *unpack(const char *compression, uint8_t *packed, size_t packe
 }
 
 static const char *from_binary(const char *text, const char *compression, uint32_t *ids, size_t count) {
-    uint8_t *packed = malloc(strlen(text) + 1), *bytes = (uint8_t *)ids;
-    if (!packed) return "needs more memory than there is";
+    uint8_t *packed, *bytes = (uint8_t *)ids;
     size_t size;
-    const char *fault =
-        from_base64(text, packed, &size) ? unpack(compression, packed, size, bytes, 4 * count) : "has invalid base64";
+    pk_status status = pki_base64_decode(text, &packed, &size);
+    const char *fault = status == PK_ERROR_MEMORY ? "needs more memory than there is" : "has invalid base64";
+    if (status == PK_OK) fault = unpack(compression, packed, size, bytes, 4 * count);
     free(packed);
-    for (size_t i = 0; !fault && i < count; i++, bytes += 4) {
-        ids[i] = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-    }
+    for (size_t i = 0; !fault && i < count; i++) ids[i] = pki_little_endian(bytes + 4 * i, 4);
     return fault;
 }
 

@@ -141,10 +141,8 @@ static void refuse_entity(void *user, const char *name, int is_parameter, const 
 }
 
 static pk_status parse_xml(const char *name, const char *text, size_t size, json_t **out, pk_error *error) {
-    /* Text that was cleaned is UTF-8, whatever its declaration says. Only Latin-1 is ever still what it claims. */
-    json_t *as_utf8 = json_stringn(text, size);
-    Converter converter = {.xml = XML_ParserCreate(as_utf8 ? "UTF-8" : NULL), .root = json_object()};
-    json_decref(as_utf8);
+    /* pk_files_read_text gives UTF-8, whatever the file's declaration says. */
+    Converter converter = {.xml = XML_ParserCreate("UTF-8"), .root = json_object()};
     pk_status status = converter.xml && converter.root ? PK_OK : pki_bake_no_memory(error);
     if (status == PK_OK) {
         XML_SetUserData(converter.xml, &converter);
@@ -168,13 +166,6 @@ static pk_status parse_xml(const char *name, const char *text, size_t size, json
     return status;
 }
 
-/* Jansson takes some 200 bytes for each, however empty. */
-static size_t count_containers(const char *text, size_t size) {
-    size_t count = 0;
-    for (size_t i = 0; i < size; i++) count += text[i] == '{' || text[i] == '[';
-    return count;
-}
-
 pk_status pki_tiled_parse(const char *name, const char *text, size_t size, json_t **out, pk_error *error) {
     *out = NULL;
     if (size > PK_MAX_TILED_SIZE) {
@@ -187,7 +178,7 @@ pk_status pki_tiled_parse(const char *name, const char *text, size_t size, json_
         return pk_error_set(error, PK_ERROR_FORMAT, "%s: not a Tiled file: it is %s", name,
                             start == size ? "empty" : "neither XML nor a JSON object");
     }
-    if (count_containers(text, size) > MAX_XML_ELEMENTS) {
+    if (pki_count_json_containers(text, size) > MAX_XML_ELEMENTS) {
         return pk_error_set(error, PK_ERROR_LIMIT, "%s: more objects and tiles than the limit of %d", name,
                             MAX_XML_ELEMENTS);
     }

@@ -155,7 +155,6 @@ static pk_level_info info_of(const char *path, const char *keys) {
 
 static void every_format_applies_its_nodes_transforms(void **state) {
     (void)state;
-    /* Assimp 5.2 cannot read the binary FBX that it writes. */
     static const char *const formats[][2] = {{"gltf2", "a.gltf"}, {"glb2", "a.glb"}, {"fbxa", "a.FBX"}};
     for (uint32_t i = 0; i < PK_COUNT(formats); i++) {
         const char *path = export_yard(formats[i][0], formats[i][1]);
