@@ -55,7 +55,7 @@ static int serve(const Arguments *arguments, Source *source) {
     }
     printf("Picket Studio is at %s\nPress Ctrl+C to stop it.\n", server_address(server));
     fflush(stdout);
-    if (!option_given(arguments, "no-browser")) open_browser(server_address(server));
+    if (!option_given(arguments, "no-browser")) open_browser(server_single_use_address(server));
     int received;
     sigwait(&endings, &received);
     server_halt(server);

@@ -11,41 +11,22 @@ enum {
     MAX_SCORE_SAMPLES = 1000
 };
 
-static void reply_states(Buffer *out, const pk_world *world, pk_agent_id agent, const pk_moment *moment) {
+static json_t *states_of(const pk_world *world, pk_agent_id agent, const pk_moment *moment) {
     pk_brain_info brain = {.tree = -1};
     pk_agent_get_brain(world, agent, &brain, sizeof brain);
-    json_put_number(out, "tree", brain.tree);
-    json_put_number(out, "revision", moment->revision);
-    reply_list(out, "active");
+    json_t *active = json_array(), *score_nodes = json_array();
     FETCH_LIST(pk_node_state, states, count, pk_agent_get_node_states, world, agent);
-    for (uint32_t node = 0; node < count; node++) {
-        if (states[node].activity == PK_NODE_IDLE) continue;
-        reply_item(out, "{");
-        json_put_number(out, "node", node);
-        json_put_flag(out, "cooling", states[node].activity == PK_NODE_COOLING);
-        json_put_number(out, "left", states[node].left);
-        buffer_add(out, "}");
-    }
-    buffer_add(out, "]");
+    for (uint32_t node = 0; node < count; node++)
+        if (states[node].activity != PK_NODE_IDLE)
+            APPEND(active, "{si sb so}", "node", node, "cooling", states[node].activity == PK_NODE_COOLING, "left",
+                   reply_rounded(states[node].left, 3));
     free(states);
     /* In the order of the explanation's scores. */
-    reply_list(out, "scoreNodes");
     FETCH_LIST(pk_score, scores, score_count, pk_agent_get_scores, world, agent);
-    for (uint32_t i = 0; i < score_count; i++) {
-        reply_item(out, "");
-        json_number(out, scores[i].node);
-    }
-    buffer_add(out, "]");
+    for (uint32_t i = 0; i < score_count; i++) APPEND(score_nodes, "i", scores[i].node);
     free(scores);
-}
-
-/* The frame that the explanation tells of, so that the graph agrees with its sentences. */
-static double state_time_of(const Explanation *explanation, double otherwise) {
-    json_t *parsed = json_loadb(explanation->json.text, explanation->json.size, 0, NULL);
-    const json_t *time = json_object_get(parsed, "state_t");
-    double found = json_is_number(time) ? json_number_value(time) : otherwise;
-    json_decref(parsed);
-    return found;
+    return json_pack("{si si so so}", "tree", brain.tree, "revision", moment->revision, "active", active, "scoreNodes",
+                     score_nodes);
 }
 
 static bool is_there(const pk_recorded_agent *agent, double time) {
@@ -65,26 +46,25 @@ void answer_agent(Request *request) {
     if (has_other && other != place && is_there(&run->cast.agents[other], moment.time))
         about = run->cast.agents[other].id;
 
-    Buffer *out = &request->out;
     Explanation explanation = {0};
     pk_error error;
     pk_world *world = NULL;
     pk_status status = explain_recorded(run->recording, moment.time, agent, about, &explanation, &error);
+    json_t *why = status == PK_OK ? json_loadb(explanation.json.text, explanation.json.size, 0, NULL) : NULL;
     if (status == PK_OK) {
-        pk_recording_get_moment(run->recording, state_time_of(&explanation, moment.next), &moment, sizeof moment);
+        /* The frame that the explanation tells of, so that the graph agrees with its sentences. */
+        double state_time = json_number_value(json_object_get(why, "state_t"));
+        pk_recording_get_moment(run->recording, state_time, &moment, sizeof moment);
         status = pk_recording_seek(run->recording, moment.time, &world, &error);
     }
-    buffer_add(out, "{");
-    json_put_number(out, "agent", place);
     if (status == PK_OK) {
-        json_put_flag(out, "aboutIsAbsent", has_other && !about.bits);
-        reply_states(out, world, agent, &moment);
-        json_key(out, "why");
-        buffer_add(out, explanation.json.text);
+        request->answer =
+            json_pack("{si sb sO}", "agent", place, "aboutIsAbsent", has_other && !about.bits, "why", why);
+        json_object_update_new(request->answer, states_of(world, agent, &moment));
     } else {
-        json_put_text(out, "absent", error.message);
+        request->answer = json_pack("{si so}", "agent", place, "absent", reply_text(error.message));
     }
-    buffer_add(out, "}");
+    json_decref(why);
     explanation_free(&explanation);
 }
 
@@ -95,8 +75,7 @@ static double number_or(const pk_assets *assets, pk_item item, double otherwise)
 }
 
 /* Samples it over the inputs in which it varies. It is flat beyond them. */
-static void reply_curve(Buffer *out, const pk_world *world, uint32_t tree, uint32_t node, uint32_t index,
-                        pk_item curve) {
+static json_t *sample_curve(const pk_world *world, uint32_t tree, uint32_t node, uint32_t index, pk_item curve) {
     const pk_assets *assets = pk_world_get_assets(world);
     pk_item keys = pk_item_get_kind(assets, curve) == PK_ITEM_LIST ? curve : pk_item_get(assets, curve, "keys");
     uint32_t count = pk_item_count(assets, keys);
@@ -105,17 +84,13 @@ static void reply_curve(Buffer *out, const pk_world *world, uint32_t tree, uint3
         count ? pk_item_at(assets, pk_item_at(assets, keys, count - 1), 0) : pk_item_get(assets, curve, "to");
     double a = number_or(assets, first, 0), b = number_or(assets, last, 1), from = fmin(a, b), to = fmax(a, b);
     if (to == from) to = from + 1;
-    reply_item(out, "{");
-    json_put_number(out, "from", from);
-    json_put_number(out, "to", to);
-    reply_list(out, "values");
+    json_t *values = json_array();
     for (int i = 0; i <= CURVE_SAMPLES; i++) {
         float value = 0;
         pk_tree_evaluate_curve(world, tree, node, index, (float)(from + (to - from) * i / CURVE_SAMPLES), &value);
-        reply_item(out, "");
-        buffer_format(out, "%.4f", value);
+        json_array_append_new(values, reply_rounded(value, 4));
     }
-    buffer_add(out, "]}");
+    return json_pack("{so so so}", "from", reply_rounded(from, 9), "to", reply_rounded(to, 9), "values", values);
 }
 
 /* Of a set that is written in the node itself, or else of the one that it names. */
@@ -127,18 +102,20 @@ static pk_item actions_of(const pk_assets *assets, const pk_node_info *set) {
     return 0;
 }
 
-static void reply_curves(Buffer *out, const pk_world *world, uint32_t tree, const pk_node_info *nodes, uint32_t node) {
+static json_t *curves_of(const pk_world *world, uint32_t tree, const pk_node_info *nodes, uint32_t node) {
     const pk_assets *assets = pk_world_get_assets(world);
     int32_t set = nodes[node].parent;
     uint32_t order = 0;
     for (uint32_t i = (uint32_t)set; i < node; i++) order += nodes[i].parent == set;
     pk_item action = pk_item_at(assets, actions_of(assets, &nodes[set]), order);
     pk_item considerations = pk_item_get(assets, action, "considerations");
-    reply_list(out, "curves");
+    json_t *curves = json_array();
     float unused;
     for (uint32_t i = 0; pk_tree_evaluate_curve(world, tree, node, i, 0, &unused) == PK_OK; i++)
-        reply_curve(out, world, tree, node, i, pk_item_get(assets, pk_item_at(assets, considerations, i), "curve"));
-    buffer_add(out, "]");
+        json_array_append_new(
+            curves,
+            sample_curve(world, tree, node, i, pk_item_get(assets, pk_item_at(assets, considerations, i), "curve")));
+    return curves;
 }
 
 void answer_tree(Request *request) {
@@ -157,47 +134,34 @@ void answer_tree(Request *request) {
         return;
     }
     uint32_t tree = (uint32_t)number;
-    Buffer *out = &request->out;
     FETCH_LIST(pk_node_info, nodes, count, pk_tree_get_nodes, world, tree);
-    buffer_add(out, "{");
-    json_put_number(out, "tree", tree);
-    json_put_number(out, "revision", moment.revision);
-    reply_list(out, "nodes");
+    json_t *list = json_array();
     for (uint32_t i = 0; i < count; i++) {
         const pk_node_info *node = &nodes[i];
-        reply_item(out, "{");
-        json_put_number(out, "parent", node->parent);
-        json_put_text(out, "kind", node->kind);
-        json_put_text(out, "label", node->label);
-        json_put_text(out, "when", node->predicate);
-        json_put_text(out, "branch", node->branch);
-        json_put_text(out, "file", node->file);
-        json_put_number(out, "line", node->line);
-        if (node->parent >= 0 && !strcmp(nodes[node->parent].kind, "utility")) reply_curves(out, world, tree, nodes, i);
-        buffer_add(out, "}");
+        bool is_action = node->parent >= 0 && !strcmp(nodes[node->parent].kind, "utility");
+        APPEND(list, "{si so so so so so si si so*}", "parent", node->parent, "kind", reply_text(node->kind), "label",
+               reply_text(node->label), "when", reply_text(node->predicate), "branch", reply_text(node->branch), "file",
+               reply_text(node->file), "line", node->line, "column", node->column, "curves",
+               is_action ? curves_of(world, tree, nodes, i) : NULL);
     }
-    buffer_add(out, "]}");
+    request->answer = json_pack("{si si so}", "tree", tree, "revision", moment.revision, "nodes", list);
     free(nodes);
 }
 
 /* Each action's best score. */
-static void reply_score_sample(Buffer *out, const pk_world *world, pk_agent_id agent, const pk_moment *moment) {
+static void add_score_sample(json_t *samples, const pk_world *world, pk_agent_id agent, const pk_moment *moment) {
     pk_brain_info brain;
     if (pk_agent_get_brain(world, agent, &brain, sizeof brain) != PK_OK) return;
     FETCH_LIST(pk_score, scores, count, pk_agent_get_scores, world, agent);
-    reply_item(out, "{");
-    json_put_number(out, "time", moment->previous);
-    json_put_number(out, "tree", brain.tree);
-    json_put_number(out, "revision", moment->revision);
-    json_key(out, "scores");
-    buffer_add(out, "{");
+    json_t *by_node = json_object();
     for (uint32_t i = 0; i < count; i++) {
         if (i && scores[i].node == scores[i - 1].node) continue;
         char node[16];
         snprintf(node, sizeof node, "%u", scores[i].node);
-        json_put_float(out, node, scores[i].score);
+        json_object_set_new(by_node, node, reply_rounded(scores[i].score, 6));
     }
-    buffer_add(out, "}}");
+    APPEND(samples, "{sf si si so}", "time", moment->previous, "tree", brain.tree, "revision", moment->revision,
+           "scores", by_node);
     free(scores);
 }
 
@@ -210,7 +174,7 @@ void answer_scores(Request *request) {
         !request_number(request, "samples", 2, MAX_SCORE_SAMPLES, &samples))
         return;
     const pk_recorded_agent *agent = &run->cast.agents[place];
-    buffer_add(&request->out, "[");
+    request->answer = json_array();
     for (int i = 0; i < (int)samples; i++) {
         pk_moment moment;
         pk_world *world;
@@ -219,7 +183,6 @@ void answer_scores(Request *request) {
         last = moment.frame_time;
         pk_recording_get_moment(run->recording, last, &moment, sizeof moment);
         if (pk_recording_seek(run->recording, last, &world, NULL) == PK_OK)
-            reply_score_sample(&request->out, world, agent->id, &moment);
+            add_score_sample(request->answer, world, agent->id, &moment);
     }
-    buffer_add(&request->out, "]");
 }

@@ -11,9 +11,12 @@
 #define FAR_TOLERANCE 0.0625
 #define FLOOR_BINS 4096
 #define FLOOR_BIN_METRES 0.25
-/* Floors are at least this far apart, and have at least this share of the largest one's area. */
-#define STOREY_METRES 2.0
-#define LEAST_FLOOR_SHARE 0.04
+/* Storeys are at least this far apart. Level ground of this many square metres is one, however large the others are. */
+#define STOREY_METRES 1.75
+#define LEAST_STOREY_AREA 0.5
+/* Sloping ground is more often a ramp, so it needs this share of the largest storey's area. */
+#define LEAST_SLOPE_SHARE 0.5
+#define LEVEL_COSINE 0.98
 
 typedef struct Drawing {
     pk_draw_item *items;
@@ -37,20 +40,14 @@ static Drawing draw(pk_world *world, pk_draw_layers layers, float tolerance) {
     return drawing;
 }
 
-/* By hand, because a frame has tens of thousands and printf would take most of its time. */
-static void add_centimetres(Buffer *out, float metres) {
-    char digits[24], *at = digits + sizeof digits;
-    long long whole = fabsf(metres) < 1e12f ? llround(metres * 100.0) : 0, left = llabs(whole);
-    do *--at = (char)('0' + left % 10);
-    while (left /= 10);
-    if (whole < 0) *--at = '-';
-    *--at = ',';
-    buffer_add_bytes(out, at, (size_t)(digits + sizeof digits - at));
+static void add_centimetres(json_t *list, float metres) {
+    json_array_append_new(list, json_integer(fabsf(metres) < 1e12f ? llround(metres * 100.0) : 0));
 }
 
-static void add_point(Buffer *out, pk_vec3 point) {
-    add_centimetres(out, point.x);
-    add_centimetres(out, point.z);
+static void add_point(json_t *list, pk_vec3 point, bool solid) {
+    add_centimetres(list, point.x);
+    if (solid) add_centimetres(list, point.y);
+    add_centimetres(list, point.z);
 }
 
 static bool is_same_point(pk_vec3 a, pk_vec3 b) {
@@ -66,71 +63,93 @@ static bool continues(const pk_draw_item *last, const pk_draw_item *item) {
     return is_same_point(item->points[0], last->points[0]) && is_same_point(item->points[1], last->points[2]);
 }
 
-/* Fans become polygons and chains polylines: a third of the numbers, and no seams between the triangles. */
-static void reply_figures(Buffer *out, const Drawing *drawing, const Cast *cast, double time) {
-    reply_list(out, "figures");
+/* Fans become polygons and chains polylines: a third of the numbers, and no seams between the triangles. Points have
+ * their heights only if the request says `solid`. */
+static json_t *figures_of(const Request *request, const Drawing *drawing, double time) {
+    json_t *figures = json_array();
+    bool solid = request_has(request, "solid");
     const pk_draw_item *end = drawing->items + drawing->count;
     for (const pk_draw_item *item = drawing->items; item < end; item++) {
         if (item->kind != PK_DRAW_LINE && item->kind != PK_DRAW_TRIANGLE) continue;
-        bool filled = item->kind == PK_DRAW_TRIANGLE;
-        reply_item(out, "[");
-        buffer_format(out, "%u,%d,%u,%u,%d", item->layer, filled, item->color, item->index,
-                      cast_find(cast, item->agent, time));
-        add_centimetres(out, fminf(item->points[0].y, item->points[1].y));
-        add_centimetres(out, fmaxf(item->points[0].y, item->points[1].y));
-        for (int i = 0; i <= 1 + filled; i++) add_point(out, item->points[i]);
-        while (item + 1 < end && continues(item, item + 1)) add_point(out, (++item)->points[1 + filled]);
-        buffer_add(out, "]");
+        int filled = item->kind == PK_DRAW_TRIANGLE;
+        json_t *figure = json_pack("[iiIii]", item->layer, filled, (json_int_t)item->color, item->index,
+                                   cast_find(&request->source->run->cast, item->agent, time));
+        const pk_draw_item *last = item;
+        while (last + 1 < end && continues(last, last + 1)) last++;
+        float low = fminf(item->points[0].y, item->points[1].y), high = fmaxf(item->points[0].y, item->points[1].y);
+        for (const pk_draw_item *part = item; part <= last; part++) {
+            low = fminf(low, part->points[1 + filled].y);
+            high = fmaxf(high, part->points[1 + filled].y);
+        }
+        add_centimetres(figure, low);
+        add_centimetres(figure, high);
+        for (int i = 0; i <= 1 + filled; i++) add_point(figure, item->points[i], solid);
+        while (item < last) add_point(figure, (++item)->points[1 + filled], solid);
+        json_array_append_new(figures, figure);
     }
-    buffer_add(out, "]");
+    return figures;
 }
 
-/* The heights at which most of the navmesh lies. */
-static void reply_floors(Buffer *out, const Drawing *drawing, const pk_level_info *info) {
-    double *areas = allocate_or_exit(FLOOR_BINS, sizeof *areas), largest = 0;
-    double bin = fmax(FLOOR_BIN_METRES, ((double)info->high.y - info->low.y) / (FLOOR_BINS - 1));
+/* Square metres of navmesh at each height. */
+typedef struct Ground {
+    double level[FLOOR_BINS], sloping[FLOOR_BINS];
+    double low, bin;
+} Ground;
+
+static int widest_bin(const double *areas) {
+    int best = 0;
+    for (int i = 1; i < FLOOR_BINS; i++)
+        if (areas[i] > areas[best]) best = i;
+    return best;
+}
+
+/* Takes the widest first, so that a table or a step never stands for the floor under it. */
+static void take_floors(json_t *floors, Ground *ground, const double *areas, double least) {
+    for (int best; areas[best = widest_bin(areas)] >= least;) {
+        json_array_append_new(floors, reply_rounded(ground->low + best * ground->bin, 3));
+        for (int i = 0; i < FLOOR_BINS; i++)
+            if (abs(i - best) * ground->bin < STOREY_METRES) ground->level[i] = ground->sloping[i] = 0;
+    }
+}
+
+/* The heights of the storeys. */
+static json_t *floors_of(const Drawing *drawing, const pk_level_info *info) {
+    Ground *ground = allocate_or_exit(1, sizeof *ground);
+    ground->low = info->low.y;
+    ground->bin = fmax(FLOOR_BIN_METRES, ((double)info->high.y - info->low.y) / (FLOOR_BINS - 1));
     for (const pk_draw_item *item = drawing->items; item < drawing->items + drawing->count; item++) {
         if (item->layer != PK_DRAW_NAVMESH || item->kind != PK_DRAW_TRIANGLE) continue;
         pk_vec3 a = item->points[0], b = item->points[1], c = item->points[2];
-        double place = round(((a.y + b.y + c.y) / 3 - info->low.y) / bin);
-        if (place >= 0 && place < FLOOR_BINS)
-            areas[(int)place] += fabsf((b.x - a.x) * (c.z - a.z) - (c.x - a.x) * (b.z - a.z));
+        pk_vec3 u = {b.x - a.x, b.y - a.y, b.z - a.z}, v = {c.x - a.x, c.y - a.y, c.z - a.z};
+        float up = fabsf(u.x * v.z - v.x * u.z), sideways = hypotf(u.y * v.z - v.y * u.z, u.x * v.y - v.x * u.y);
+        double *areas = up >= LEVEL_COSINE * hypotf(up, sideways) ? ground->level : ground->sloping;
+        double bin = round(((a.y + b.y + c.y) / 3 - ground->low) / ground->bin);
+        if (bin >= 0 && bin < FLOOR_BINS) areas[(int)bin] += up / 2;
     }
-    reply_list(out, "floors");
-    for (;;) {
-        int best = 0;
-        for (int i = 1; i < FLOOR_BINS; i++)
-            if (areas[i] > areas[best]) best = i;
-        largest = fmax(largest, areas[best]);
-        if (!(areas[best] > largest * LEAST_FLOOR_SHARE)) break;
-        reply_item(out, "");
-        json_number(out, info->low.y + best * bin);
-        for (int i = 0; i < FLOOR_BINS; i++)
-            if (abs(i - best) * bin < STOREY_METRES) areas[i] = 0;
-    }
-    buffer_add(out, "]");
-    free(areas);
+    json_t *floors = json_array();
+    double largest = fmax(ground->level[widest_bin(ground->level)], ground->sloping[widest_bin(ground->sloping)]);
+    take_floors(floors, ground, ground->level, LEAST_STOREY_AREA);
+    take_floors(floors, ground, ground->sloping, fmax(largest * LEAST_SLOPE_SHARE, LEAST_STOREY_AREA));
+    free(ground);
+    return floors;
 }
 
 void answer_level(Request *request) {
     pk_moment moment;
     pk_world *world = request_world(request, &moment);
     if (!world) return;
-    Buffer *out = &request->out;
     const pk_level *level = pk_world_get_level(world);
     pk_level_info info = {0};
     if (level) pk_level_get_info(level, &info, sizeof info);
     Drawing drawing = draw(world, PK_DRAW_STATIC, 0.02f);
-    buffer_add(out, "{");
-    reply_floors(out, &drawing, &info);
-    reply_figures(out, &drawing, &request->source->run->cast, moment.time);
-    buffer_add(out, "}");
+    request->answer = json_pack("{so so}", "floors", floors_of(&drawing, &info), "figures",
+                                figures_of(request, &drawing, moment.time));
     free(drawing.items);
 }
 
-static void reply_bodies(Buffer *out, const Run *run, const pk_world *world, const pk_moment *moment) {
+static json_t *bodies_of(const Run *run, const pk_world *world, const pk_moment *moment) {
     FETCH_LIST(pk_agent_info, agents, count, pk_world_get_agents, world);
-    reply_list(out, "bodies");
+    json_t *bodies = json_array();
     for (const pk_agent_info *agent = agents; agent < agents + count; agent++) {
         int32_t place = cast_find(&run->cast, agent->id, moment->next);
         if (place < 0) continue;
@@ -140,21 +159,18 @@ static void reply_bodies(Buffer *out, const Run *run, const pk_world *world, con
         pk_agent_get_brain(world, agent->id, &brain, sizeof brain);
         char number[32];
         snprintf(number, sizeof number, "squad %u", (uint32_t)agent->squad.bits);
-        reply_item(out, "{");
-        buffer_format(out, "\"agent\":%d,\"x\":%.3f,\"y\":%.2f,\"z\":%.3f,\"facing\":%.1f,\"radius\":%.2f", place,
-                      agent->position.x, agent->position.y, agent->position.z, agent->facing, agent->radius);
         const AgentTracks *tracks = &run->tracks.agents[place];
-        json_put_number(out, "awareness", track_value_at(&tracks->awareness, moment->time));
-        json_put_text(out, "action", run->tracks.words[track_value_at(&tracks->action, moment->time)]);
-        json_put_text(out, "team", agent->team);
-        json_put_text(out, "squad", agent->squad.bits && !*squad.name ? number : squad.name);
-        json_put_flag(out, "leads", squad.leader.bits == agent->id.bits);
-        json_put_flag(out, "thinks", brain.mode != PK_BRAIN_NONE);
-        json_put_flag(out, "virtual", agent->is_virtual);
-        buffer_add(out, "}");
+        APPEND(bodies, "{si so so so so so si so so so sb sb sb}", "agent", place, "x",
+               reply_rounded(agent->position.x, 3), "y", reply_rounded(agent->position.y, 2), "z",
+               reply_rounded(agent->position.z, 3), "facing", reply_rounded(agent->facing, 1), "radius",
+               reply_rounded(agent->radius, 2), "awareness", track_value_at(&tracks->awareness, moment->time), "action",
+               reply_text(run->tracks.words[track_value_at(&tracks->action, moment->time)]), "team",
+               reply_text(agent->team), "squad", reply_text(agent->squad.bits && !*squad.name ? number : squad.name),
+               "leads", squad.leader.bits == agent->id.bits, "thinks", brain.mode != PK_BRAIN_NONE, "virtual",
+               agent->is_virtual);
     }
-    buffer_add(out, "]");
     free(agents);
+    return bodies;
 }
 
 /* Seen from afar, the rims of a crowd's cones and the diamonds of its beliefs are a blur, and half the cost of a frame.
@@ -178,17 +194,11 @@ void answer_frame(Request *request) {
     pk_moment moment;
     pk_world *world = request_world(request, &moment);
     if (!world) return;
-    const Run *run = request->source->run;
-    Buffer *out = &request->out;
-    buffer_add(out, "{");
-    json_put_number(out, "time", moment.time);
-    json_put_number(out, "previous", moment.previous);
-    json_put_number(out, "next", moment.next);
-    json_put_number(out, "revision", moment.revision);
-    reply_bodies(out, run, world, &moment);
+    json_t *bodies = bodies_of(request->source->run, world, &moment);
     Drawing drawing = draw(world, (uint32_t)layers & PK_DRAW_DYNAMIC & ~PK_DRAW_AGENTS, (float)tolerance);
     if (drawing.count > CROWDED_ITEMS && tolerance >= FAR_TOLERANCE) drop_fine_detail(&drawing);
-    reply_figures(out, &drawing, &run->cast, moment.next);
+    request->answer =
+        json_pack("{sf sf sf si so so}", "time", moment.time, "previous", moment.previous, "next", moment.next,
+                  "revision", moment.revision, "bodies", bodies, "figures", figures_of(request, &drawing, moment.next));
     free(drawing.items);
-    buffer_add(out, "}");
 }

@@ -14,25 +14,20 @@ typedef struct Window {
     double from, to, pixel; /* seconds */
 } Window;
 
-static void reply_change(Buffer *out, double time, uint32_t value) {
-    reply_item(out, "");
-    buffer_format(out, "[%.4f,%u]", time, value);
-}
-
 /* At most two changes a pixel: the greatest, so that a brief alarm still shows, and the last. */
-static void reply_track(Buffer *out, const char *key, const Track *track, const Window *window) {
-    reply_list(out, key);
+static json_t *track_within(const Track *track, const Window *window) {
+    json_t *changes = json_array();
     uint32_t at = track_count_until(track, window->from), end = track_count_until(track, window->to);
     for (at -= at != 0; at < end;) {
         const Change *first = &track->changes[at];
         uint32_t next = track_count_until(track, first->time + window->pixel), greatest = 0;
         for (; at < next; at++)
             if (track->changes[at].value > greatest) greatest = track->changes[at].value;
-        reply_change(out, first->time, greatest);
+        APPEND(changes, "[fi]", first->time, greatest);
         if (track->changes[at - 1].value != greatest)
-            reply_change(out, first->time + window->pixel, track->changes[at - 1].value);
+            APPEND(changes, "[fi]", first->time + window->pixel, track->changes[at - 1].value);
     }
-    buffer_add(out, "]");
+    return changes;
 }
 
 void answer_tracks(Request *request) {
@@ -49,9 +44,8 @@ void answer_tracks(Request *request) {
     }
     window.pixel = (window.to - window.from) / columns;
     const Run *run = request->source->run;
-    Buffer *out = &request->out;
-    buffer_add(out, "{");
-    reply_list(out, "rows");
+    json_t *rows = json_array(), *words = json_array();
+    request->answer = json_pack("{so so}", "rows", rows, "words", words);
     for (char *at = list, *end; *at; at = end + (*end == ',')) {
         unsigned long place = strtoul(at, &end, 10);
         if (end == at || place >= run->cast.count) {
@@ -59,22 +53,12 @@ void answer_tracks(Request *request) {
             return;
         }
         const AgentTracks *agent = &run->tracks.agents[place];
-        reply_item(out, "{");
-        json_put_number(out, "agent", (double)place);
-        json_put_number(out, "from", run->cast.agents[place].from);
-        json_put_number(out, "until", run->cast.agents[place].until);
-        reply_track(out, "awareness", &agent->awareness, &window);
-        reply_track(out, "action", &agent->action, &window);
-        reply_track(out, "marks", &agent->marks, &window);
-        buffer_add(out, "}");
+        APPEND(rows, "{si sf sf so so so}", "agent", (int)place, "from", run->cast.agents[place].from, "until",
+               run->cast.agents[place].until, "awareness", track_within(&agent->awareness, &window), "action",
+               track_within(&agent->action, &window), "marks", track_within(&agent->marks, &window));
     }
-    buffer_add(out, "]");
-    reply_list(out, "words");
-    for (uint32_t i = 0; i < run->tracks.word_count; i++) {
-        reply_item(out, "");
-        json_text(out, run->tracks.words[i]);
-    }
-    buffer_add(out, "]}");
+    for (uint32_t i = 0; i < run->tracks.word_count; i++)
+        json_array_append_new(words, reply_text(run->tracks.words[i]));
 }
 
 /* A leaf's start counts only if it changes the action track, which a loop's next round does not. */
@@ -122,10 +106,7 @@ void answer_event(Request *request) {
     pk_moment moment;
     pk_event event = {0};
     pk_recording_get_moment(run->recording, time, &moment, sizeof moment);
-    if (!find_event(run, &moment, way > 0, of_one ? run->cast.agents[place].id : (pk_agent_id){0}, &event)) {
-        buffer_add(&request->out, "null");
-        return;
-    }
+    if (!find_event(run, &moment, way > 0, of_one ? run->cast.agents[place].id : (pk_agent_id){0}, &event)) return;
     if (event.kind == PK_EVENT_ACTION) {
         const Track *track = &run->tracks.agents[cast_find(&run->cast, event.agent, event.time)].action;
         event.name = run->tracks.words[track_value_at(track, event.time)];
@@ -135,10 +116,7 @@ void answer_event(Request *request) {
     if (event.target.bits) recorded_agent_label(run->recording, event.target, event.time, &target);
     char sentence[1024];
     pk_story_tell(&event, agent.text, target.text, sentence, sizeof sentence);
-    buffer_add(&request->out, "{");
-    json_put_number(&request->out, "time", event.time);
-    json_put_text(&request->out, "text", sentence);
-    buffer_add(&request->out, "}");
+    request->answer = json_pack("{sf so}", "time", event.time, "text", reply_text(sentence));
     buffer_free(&agent);
     buffer_free(&target);
 }

@@ -4,12 +4,18 @@
 
 #include "studio/routes.h"
 
-/* The opened file and all that it includes, in the order in which they are laid over one another. */
+/* The opened file and all that it includes, in the order in which they are laid over one another. Before them come the
+ * files that were edited and are no longer included. */
 void answer_texts(Request *request);
-/* Takes {drafts: {PATH: TEXT}} as all the unsaved work, runs the scenario as far as `t`, and gives the status. */
+/* Takes {drafts: {PATH: TEXT}, bases: {PATH: TEXT}} as all the unsaved work, runs the scenario as far as `t`, and gives
+ * the status. With `revision`, it is refused if another browser has changed the drafts since that one. */
 void answer_drafts(Request *request);
-/* Takes {files: [{path, text, version}]}. Nothing is written unless each file on the disk is still at its version. */
+/* Takes {files: [{path, text, version}]}. Nothing is written unless each file on the disk is still at its version, and
+ * the drafts at `revision`, if that is given. */
 void answer_save(Request *request);
+/* What an earlier start of the studio left unsaved, and forgetting it. */
+void answer_earlier_work(Request *request);
+void answer_drop_earlier_work(Request *request);
 
 /* The JSON Schema and the manifest of the open scenario. */
 void answer_vocabulary(Request *request);

@@ -1,18 +1,15 @@
 /* The texts that edit mode works on: reading them, running them unsaved, and saving them. */
 #include "studio/edit.h"
 
-#include "common/files.h"
+#include "studio/disk_text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
-
-#define VERSION_SIZE 17
 
 typedef struct Layer {
     char *path, *identity;
+    bool included;
 } Layer;
 
 /* Asset files only: a level's meshes and maps are read for the scenario too, and must never be written. */
@@ -30,8 +27,8 @@ static bool is_stock(const char *path) {
 static pk_item parse_layer(const Source *source, const char *path, pk_assets *assets) {
     const char *stock = is_stock(path) ? pk_stock_get_text(path) : NULL;
     if (stock) return pk_text_parse_item(assets, path, stock, strlen(stock));
-    const Draft *draft = source_find_draft(source, path);
-    pk_item file = draft ? pk_text_parse_item(assets, path, draft->text.text, draft->text.size) : 0;
+    const json_t *draft = source_find_draft(source, path);
+    pk_item file = draft ? pk_text_parse_item(assets, path, json_string_value(draft), json_string_length(draft)) : 0;
     char *text;
     size_t size;
     if (file || pk_files_read(NULL, path, PK_MAX_TEXT_SIZE, &text, &size, NULL) != PK_OK) return file;
@@ -41,17 +38,22 @@ static pk_item parse_layer(const Source *source, const char *path, pk_assets *as
     return file;
 }
 
-static void gather_layers(const Source *source, const char *path, uint32_t depth, Layers *layers) {
-    if (depth > PK_MAX_INCLUDE_DEPTH || layers->count > PK_MAX_INCLUDES) return;
+/* False if the file is there already, by this path or another. */
+static bool add_layer(Layers *layers, const char *path, bool included) {
     char *identity = is_stock(path) ? NULL : realpath(path, NULL);
     if (!identity) identity = copy_or_exit(path);
     for (uint32_t i = 0; i < layers->count; i++) {
         if (strcmp(layers->seen[i].identity, identity) != 0) continue;
         free(identity);
-        return;
+        return false;
     }
-    uint32_t place = layers->count++;
-    layers->seen[place] = (Layer){copy_or_exit(path), identity};
+    layers->seen[layers->count++] = (Layer){copy_or_exit(path), identity, included};
+    return true;
+}
+
+static void gather_layers(const Source *source, const char *path, uint32_t depth, Layers *layers) {
+    if (depth > PK_MAX_INCLUDE_DEPTH || layers->count > PK_MAX_INCLUDES || !add_layer(layers, path, true)) return;
+    uint32_t place = layers->count - 1;
     pk_assets *assets = pk_assets_create(NULL);
     pk_item includes = assets ? pk_item_get(assets, parse_layer(source, path, assets), "include") : 0;
     bool is_list = pk_item_get_kind(assets, includes) == PK_ITEM_LIST;
@@ -65,13 +67,27 @@ static void gather_layers(const Source *source, const char *path, uint32_t depth
     layers->order[layers->ordered++] = place;
 }
 
+static bool has_layer(const Layers *layers, const char *path) {
+    for (uint32_t i = 0; i < layers->count; i++)
+        if (!strcmp(layers->seen[i].path, path)) return true;
+    return false;
+}
+
 /* False if the request was refused. Free the layers either way. */
 static bool find_layers(Request *request, Layers *layers) {
-    *layers = (Layers){allocate_or_exit(PK_MAX_INCLUDES + 1, sizeof(Layer)),
+    *layers = (Layers){allocate_or_exit(PK_MAX_INCLUDES + 1 + json_object_size(request->source->drafts), sizeof(Layer)),
                        allocate_or_exit(PK_MAX_INCLUDES + 1, sizeof(uint32_t))};
     if (!request->source->files)
         return request_refuse(request, HTTP_FORBIDDEN, "only a scenario in YAML can be edited");
     gather_layers(request->source, request->source->path, 0, layers);
+    /* A slip in an `include` must not put another file's edits out of reach. */
+    const char *path;
+    const json_t *draft;
+    json_object_foreach(request->source->drafts, path, draft) {
+        if (add_layer(layers, path, false) || !json_is_object(draft) || has_layer(layers, path)) continue;
+        /* It is now included by another spelling of its path. */
+        layers->seen[layers->count++] = (Layer){copy_or_exit(path), copy_or_exit(path), false};
+    }
     return true;
 }
 
@@ -84,47 +100,24 @@ static void free_layers(Layers *layers) {
     free(layers->order);
 }
 
-/* A file that cannot be read has an empty version and no text. One that is not UTF-8 is converted. */
-static char *read_version(const char *path, char version[VERSION_SIZE]) {
-    char *text;
-    size_t size;
-    *version = 0;
-    if (pk_files_read(NULL, path, PK_MAX_TEXT_SIZE, &text, &size, NULL) != PK_OK) return NULL;
-    uint64_t hash = 0xcbf29ce484222325u;
-    for (size_t i = 0; i < size; i++) hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3u;
-    snprintf(version, VERSION_SIZE, "%016" PRIx64, hash);
-    json_t *as_utf8 = strlen(text) == size ? json_string(text) : NULL;
-    if (!as_utf8) {
-        pk_files_release(text);
-        if (pk_files_read_text(NULL, path, PK_MAX_TEXT_SIZE, &text, &size, NULL) != PK_OK) return NULL;
-    }
-    json_decref(as_utf8);
-    return text;
-}
-
-static void reply_layer(Request *request, const Layer *layer) {
-    char version[VERSION_SIZE] = "";
+static void describe_layer(Request *request, const Layer *layer) {
+    const Source *source = request->source;
     bool stock = is_stock(layer->path);
-    char *read = stock ? NULL : read_version(layer->path, version);
-    const Draft *draft = source_find_draft(request->source, layer->path);
-    Buffer *out = &request->out;
-    reply_item(out, "{");
-    json_put_text(out, "path", layer->path);
-    json_put_text(out, "identity", layer->identity);
-    json_put_flag(out, "stock", stock);
-    json_put_text(out, "version", version);
-    json_put_text(out, "text", stock ? pk_stock_get_text(layer->path) : read);
-    json_put_text(out, "draft", !draft ? NULL : draft->text.size ? draft->text.text : "");
-    buffer_add(out, "}");
-    pk_files_release(read);
+    DiskText file =
+        stock ? (DiskText){.text = reply_text(pk_stock_get_text(layer->path))} : disk_text_read(layer->path);
+    const json_t *draft = json_object_get(source->drafts, layer->path);
+    APPEND(request->answer, "{so so sb sb ss so? so sO? sO? si}", "path", reply_text(layer->path), "identity",
+           reply_text(layer->identity), "stock", stock, "included", layer->included, "version", file.version, "text",
+           file.text, "fault", reply_text(file.fault.message), "draft", json_object_get(draft, "text"), "base",
+           json_object_get(draft, "base"), "revision", source->draft_revision);
 }
 
 void answer_texts(Request *request) {
     Layers layers;
     if (find_layers(request, &layers)) {
-        buffer_add(&request->out, "[");
-        for (uint32_t i = 0; i < layers.ordered; i++) reply_layer(request, &layers.seen[layers.order[i]]);
-        buffer_add(&request->out, "]");
+        request->answer = json_array();
+        for (uint32_t i = layers.ordered; i < layers.count; i++) describe_layer(request, &layers.seen[i]);
+        for (uint32_t i = 0; i < layers.ordered; i++) describe_layer(request, &layers.seen[layers.order[i]]);
     }
     free_layers(&layers);
 }
@@ -134,62 +127,101 @@ static bool check_text(Request *request, const json_t *text) {
            request_refuse(request, HTTP_BAD_REQUEST, "a file is a text of at most %d bytes", PK_MAX_TEXT_SIZE);
 }
 
+static bool check_revision(Request *request) {
+    double revision;
+    if (!request_has(request, "revision")) return true;
+    return request_number(request, "revision", 0, UINT32_MAX, &revision) &&
+           (revision == request->source->draft_revision ||
+            request_refuse(request, HTTP_CONFLICT, "another browser has changed the files"));
+}
+
+static bool check_path(Request *request, const Layers *layers, const char *path) {
+    return (has_layer(layers, path) && !is_stock(path)) ||
+           request_refuse(request, HTTP_FORBIDDEN, "only the opened scenario and what it includes can be changed");
+}
+
+static bool check_draft(Request *request, const char *path, const json_t *text) {
+    if (!check_text(request, text)) return false;
+    if (json_object_get(request->source->drafts, path)) return true;
+    Layers layers;
+    bool allowed = find_layers(request, &layers) && check_path(request, &layers, path);
+    free_layers(&layers);
+    return allowed;
+}
+
 void answer_drafts(Request *request) {
     Source *source = request->source;
-    json_t *drafts = json_object_get(request->body, "drafts"), *text;
+    json_t *drafts = json_object_get(request->body, "drafts"), *bases = json_object_get(request->body, "bases"), *text;
     const char *path;
     double time;
-    if (!request_number(request, "t", 0, PK_MAX_SECONDS, &time)) return;
+    if (!request_number(request, "t", 0, PK_MAX_SECONDS, &time) || !check_revision(request)) return;
     if (!source->files || !json_is_object(drafts) || json_object_size(drafts) > PK_MAX_INCLUDES) {
         request_refuse(request, HTTP_BAD_REQUEST, "'drafts' must map the files of a scenario to their texts");
         return;
     }
     json_object_foreach(drafts, path, text) {
-        if (!check_text(request, text)) return;
+        if (!check_draft(request, path, text)) return;
     }
-    while (source->draft_count) source_set_draft(source, source->drafts[0].path, NULL, 0);
+    json_object_foreach(source->drafts, path, text) {
+        json_object_set_new(source->drafts, path, json_null());
+    }
     json_object_foreach(drafts, path, text) {
-        source_set_draft(source, path, json_string_value(text), json_string_length(text));
+        json_object_set_new(source->drafts, path,
+                            json_pack("{sO sO?}", "text", text, "base", json_object_get(bases, path)));
     }
+    source->draft_revision++;
     source_reload(source, time);
-    answer_status(request);
+    request->answer = status_of(source);
 }
 
 static bool check_save(Request *request, const Layers *layers, const json_t *file) {
     const char *path = json_string_value(json_object_get(file, "path"));
     const char *expected = json_string_value(json_object_get(file, "version"));
     if (!path || !expected) return request_refuse(request, HTTP_BAD_REQUEST, "a file needs its path and its version");
-    uint32_t place = 0;
-    while (place < layers->count && strcmp(layers->seen[place].path, path) != 0) place++;
-    if (place == layers->count || is_stock(path))
-        return request_refuse(request, HTTP_FORBIDDEN, "only the opened scenario and what it includes can be saved");
-    char version[VERSION_SIZE];
-    pk_files_release(read_version(path, version));
-    if (strcmp(version, expected) != 0) return request_refuse(request, HTTP_CONFLICT, "%s changed on the disk", path);
-    /* Replacing a file needs no permission on it, but one that version control has locked must stay as it is. */
-    if (access(path, F_OK) == 0 && (!*version || access(path, W_OK) != 0))
-        return request_refuse(request, HTTP_FORBIDDEN, "%s is not a file that can be written", path);
+    if (!check_path(request, layers, path)) return false;
+    DiskText old = disk_text_read(path);
+    json_decref(old.text);
+    if (strcmp(old.version, expected) != 0)
+        return request_refuse(request, HTTP_CONFLICT, "%s changed on the disk", path);
+    if (*old.fault.message) return request_refuse(request, HTTP_FORBIDDEN, "%s", old.fault.message);
     return check_text(request, json_object_get(file, "text"));
 }
 
 static bool save_file(Request *request, const json_t *file) {
     const char *path = json_string_value(json_object_get(file, "path"));
-    const json_t *text = json_object_get(file, "text");
+    DiskText old = disk_text_read(path);
+    json_decref(old.text);
     pk_error error;
-    if (file_replace(path, json_string_value(text), json_string_length(text), &error) != PK_OK)
+    if (disk_text_write(path, old.encoding, json_object_get(file, "text"), &error) != PK_OK)
         return request_refuse(request, HTTP_FAILED, "%s", error.message);
-    source_set_draft(request->source, path, NULL, 0);
+    json_object_set_new(request->source->drafts, path, json_null());
+    request->source->draft_revision++;
     return true;
 }
 
 void answer_save(Request *request) {
     const json_t *files = json_object_get(request->body, "files");
     Layers layers;
-    bool sound = find_layers(request, &layers) &&
+    bool sound = find_layers(request, &layers) && check_revision(request) &&
                  (json_is_array(files) || request_refuse(request, HTTP_BAD_REQUEST, "'files' must be a list"));
     for (size_t i = 0; sound && i < json_array_size(files); i++)
         sound = check_save(request, &layers, json_array_get(files, i));
     for (size_t i = 0; sound && i < json_array_size(files); i++) sound = save_file(request, json_array_get(files, i));
     free_layers(&layers);
+    source_copy_drafts(request->source);
     if (sound) answer_texts(request);
+}
+
+void answer_earlier_work(Request *request) {
+    request->answer = json_deep_copy(request->source->unsaved.offer);
+}
+
+void answer_drop_earlier_work(Request *request) {
+    Unsaved *unsaved = &request->source->unsaved;
+    const char *name = json_string_value(json_object_get(request->body, "name"));
+    /* What was restored from it must be on the disk first. */
+    source_copy_drafts(request->source);
+    /* By name, so that a second click cannot drop the next offer unseen. */
+    if (name && unsaved->offer && !strcmp(strrchr(unsaved->offered.text, '/') + 1, name)) unsaved_drop_offer(unsaved);
+    request->answer = status_of(request->source);
 }

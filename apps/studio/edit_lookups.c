@@ -7,21 +7,18 @@
 
 #define MOST_SAMPLES 1024
 
-static void reply_document(Buffer *out, const pk_assets *assets, pk_item item) {
+static json_t *document_of(const pk_assets *assets, pk_item item) {
     pk_item_kind kind = pk_item_get_kind(assets, item);
-    if (kind != PK_ITEM_LIST && kind != PK_ITEM_MAP) {
-        json_text(out, pk_item_get_text(assets, item));
-        return;
-    }
-    buffer_add(out, kind == PK_ITEM_MAP ? "{" : "[");
+    if (kind != PK_ITEM_LIST && kind != PK_ITEM_MAP) return reply_text(pk_item_get_text(assets, item));
+    json_t *all = kind == PK_ITEM_MAP ? json_object() : json_array();
     for (uint32_t i = 0; i < pk_item_count(assets, item); i++) {
+        json_t *part = document_of(assets, pk_item_at(assets, item, i));
         if (kind == PK_ITEM_MAP)
-            json_key(out, pk_item_get_text(assets, pk_item_key_at(assets, item, i)));
+            json_object_set_new(all, pk_item_get_text(assets, pk_item_key_at(assets, item, i)), part);
         else
-            reply_item(out, "");
-        reply_document(out, assets, pk_item_at(assets, item, i));
+            json_array_append_new(all, part);
     }
-    buffer_add(out, kind == PK_ITEM_MAP ? "}" : "]");
+    return all;
 }
 
 void answer_vocabulary(Request *request) {
@@ -35,11 +32,11 @@ void answer_vocabulary(Request *request) {
         status = format_describe(NULL, &format, &error);
     }
     if (status == PK_OK) {
-        buffer_add(&request->out, "{\"schema\":");
-        format_write_schema(&format, &request->out);
-        json_key(&request->out, "manifest");
-        reply_document(&request->out, format.assets, format.manifest);
-        buffer_add(&request->out, "}");
+        Buffer schema = {0};
+        format_write_schema(&format, &schema);
+        request->answer = json_pack("{so so}", "schema", json_loadb(schema.text, schema.size, 0, NULL), "manifest",
+                                    document_of(format.assets, format.manifest));
+        buffer_free(&schema);
     } else {
         request_refuse(request, HTTP_FAILED, "%s", error.message);
     }
@@ -59,12 +56,9 @@ void answer_curve_samples(Request *request) {
     pk_item curve = assets ? pk_text_parse_item(assets, "curve", json_string_value(text), json_string_length(text)) : 0;
     bool sound = pk_curve_sample(assets, curve, samples, samples, (uint32_t)count) == PK_OK;
     pk_assets_destroy(assets);
-    buffer_add(&request->out, sound ? "[" : "null");
-    for (size_t i = 0; sound && i < count; i++) {
-        reply_item(&request->out, "");
-        json_float(&request->out, samples[i]);
-    }
-    if (sound) buffer_add(&request->out, "]");
+    if (!sound) return;
+    request->answer = json_array();
+    for (size_t i = 0; i < count; i++) json_array_append_new(request->answer, reply_rounded(samples[i], 6));
 }
 
 void answer_formation_slots(Request *request) {
@@ -75,11 +69,8 @@ void answer_formation_slots(Request *request) {
     pk_offset *slots = allocate_or_exit((size_t)count + 1, sizeof *slots);
     bool found = sandbox && request_text(request, "formation", name, sizeof name) &&
                  pk_formation_get_offsets(pk_sandbox_get_world(sandbox), name, slots, (uint32_t)count) == PK_OK;
-    buffer_add(&request->out, found ? "[" : "null");
-    for (uint32_t i = 0; found && i < (uint32_t)count; i++) {
-        reply_item(&request->out, "");
-        buffer_format(&request->out, "[%.3f,%.3f]", slots[i].right, slots[i].forward);
-    }
-    if (found) buffer_add(&request->out, "]");
+    if (found) request->answer = json_array();
+    for (uint32_t i = 0; found && i < (uint32_t)count; i++)
+        APPEND(request->answer, "[oo]", reply_rounded(slots[i].right, 3), reply_rounded(slots[i].forward, 3));
     free(slots);
 }

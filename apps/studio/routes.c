@@ -3,6 +3,7 @@
 #include "studio/edit.h"
 
 #include <civetweb.h>
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -20,6 +21,8 @@ static const Route routes[] = {
     {"GET", "texts", answer_texts},
     {"POST", "drafts", answer_drafts},
     {"POST", "save", answer_save},
+    {"GET", "earlier-work", answer_earlier_work},
+    {"POST", "drop-earlier-work", answer_drop_earlier_work},
     {"GET", "vocabulary", answer_vocabulary},
     {"POST", "curve-samples", answer_curve_samples},
     {"GET", "formation-slots", answer_formation_slots, .needs_run = true},
@@ -38,10 +41,8 @@ bool request_refuse(Request *request, int status, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments); /* NOLINT(clang-analyzer-valist.Uninitialized) */
     va_end(arguments);
     request->status = status;
-    buffer_clear(&request->out);
-    buffer_add(&request->out, "{");
-    json_put_text(&request->out, "error", message);
-    buffer_add(&request->out, "}");
+    json_decref(request->answer);
+    request->answer = json_pack("{so}", "error", reply_text(message));
     return false;
 }
 
@@ -81,12 +82,17 @@ pk_world *request_world(Request *request, pk_moment *moment) {
     return NULL;
 }
 
-void reply_list(Buffer *out, const char *key) {
-    json_key(out, key);
-    buffer_add(out, "[");
+json_t *reply_text(const char *text) {
+    json_t *string = text ? json_string(text) : json_null();
+    if (string) return string;
+    Buffer safe = {0};
+    buffer_add_safe(&safe, text);
+    string = json_string(safe.text);
+    buffer_free(&safe);
+    return string;
 }
 
-void reply_item(Buffer *out, const char *opening) {
-    if (out->size && out->text[out->size - 1] != '[') buffer_add(out, ",");
-    buffer_add(out, opening);
+json_t *reply_rounded(double number, int decimals) {
+    double scale = pow(10, decimals), rounded = round(number * scale) / scale + 0.0;
+    return isfinite(rounded) ? json_real(rounded) : json_null();
 }

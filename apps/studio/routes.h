@@ -2,13 +2,13 @@
 #ifndef APPS_STUDIO_ROUTES_H
 #define APPS_STUDIO_ROUTES_H
 
-#include "common/json.h"
 #include "studio/source.h"
 
 #include <jansson.h>
 
 enum {
     HTTP_OK = 200,
+    HTTP_SEE_OTHER = 303,
     HTTP_BAD_REQUEST = 400,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
@@ -23,7 +23,7 @@ typedef struct Request {
     const char *query;  /* never null */
     const json_t *body; /* of a POST: an object */
     int status;         /* starts as HTTP_OK */
-    Buffer out;
+    json_t *answer;     /* null stands for JSON's null */
 } Request;
 
 typedef struct Route {
@@ -46,10 +46,15 @@ bool request_agent(Request *request, const char *name, uint32_t *out);
 /* The world just after the step at the parameter `t`, and that step's moment. Null if the request was refused. */
 pk_world *request_world(Request *request, pk_moment *moment);
 
-/* `"key": [` in the open object of `out`. */
-void reply_list(Buffer *out, const char *key);
-/* A comma, unless a list was just opened, and then `opening`. */
-void reply_item(Buffer *out, const char *opening);
+/* A string, or JSON's null for a null text. Bytes that are not UTF-8, which a game's names may hold, become escapes. */
+json_t *reply_text(const char *text);
+/* Rounded to so many decimal places. JSON's null if it is not finite. */
+json_t *reply_rounded(double number, int decimals);
+/* Adds to a list what json_pack makes of the other arguments. */
+#define APPEND(list, ...) json_array_append_new(list, json_pack(__VA_ARGS__))
+
+/* The answer to `status`, with which some other requests answer too. */
+json_t *status_of(const Source *source);
 
 void answer_status(Request *request);
 void answer_cast(Request *request);

@@ -12,7 +12,7 @@ enum {
     TOKEN_BYTES = 16,
     TOKEN_LENGTH = 2 * TOKEN_BYTES,
     ANSWER_STACK_BYTES = 8 << 20,
-    MAX_BODY_BYTES = 2 * PK_MAX_TEXT_SIZE
+    MAX_BODY_BYTES = 4 * PK_MAX_TEXT_SIZE
 };
 
 struct Server {
@@ -20,7 +20,9 @@ struct Server {
     pthread_mutex_t lock; /* round the source */
     Source *source;
     char token[TOKEN_LENGTH + 1];
-    char address[80];
+    char ticket[TOKEN_LENGTH + 1]; /* the first request that shows it is sent on to the token's address */
+    bool ticket_is_used;
+    char address[80], ticket_address[80];
 };
 
 static bool make_token(char *token) {
@@ -34,10 +36,10 @@ static bool make_token(char *token) {
 }
 
 /* The path after /TOKEN, or null. How long it takes tells nothing of how much matched. */
-static const char *after_token(const Server *server, const char *path) {
+static const char *after_token(const char *token, const char *path) {
     if (!path || strlen(path) < TOKEN_LENGTH + 1) return NULL;
     int difference = path[0] ^ '/';
-    for (int i = 0; i < TOKEN_LENGTH; i++) difference |= path[i + 1] ^ server->token[i];
+    for (int i = 0; i < TOKEN_LENGTH; i++) difference |= path[i + 1] ^ token[i];
     const char *rest = path + TOKEN_LENGTH + 1;
     return difference || (*rest && *rest != '/') ? NULL : rest;
 }
@@ -136,19 +138,37 @@ static int serve_api(Server *server, struct mg_connection *connection, const cha
     else if (!strcmp(route->method, "POST"))
         request.body = body = read_body(connection, &request);
     if (route && request.status == HTTP_OK) follow_route(server, route, &request);
-    respond(connection, request.status, "application/json", request.out.text, request.out.size);
-    buffer_free(&request.out);
+    char *text = json_dumps(request.answer ? request.answer : json_null(), JSON_COMPACT | JSON_ENCODE_ANY);
+    if (text)
+        respond(connection, request.status, "application/json", text, strlen(text));
+    else
+        request.status = respond_plainly(connection, HTTP_FAILED, "The studio is out of memory.\n");
+    free(text);
+    json_decref(request.answer);
     json_decref(body);
     return request.status;
+}
+
+static int redeem_ticket(Server *server, struct mg_connection *connection) {
+    pthread_mutex_lock(&server->lock);
+    bool is_used = server->ticket_is_used;
+    server->ticket_is_used = true;
+    pthread_mutex_unlock(&server->lock);
+    if (is_used)
+        return respond_plainly(connection, HTTP_FORBIDDEN,
+                               "This address works only once. Open the one that `picket studio` printed.\n");
+    mg_send_http_redirect(connection, server->address, HTTP_SEE_OTHER);
+    return HTTP_SEE_OTHER;
 }
 
 /* It answers everything, so CivetWeb never looks at the disk. */
 static int serve(struct mg_connection *connection) {
     const struct mg_request_info *info = mg_get_request_info(connection);
     Server *server = info->user_data;
-    const char *host = mg_get_header(connection, "Host"), *path = after_token(server, info->local_uri);
+    const char *host = mg_get_header(connection, "Host"), *path = after_token(server->token, info->local_uri);
     if (!is_loopback_host(host) || !is_own_origin(mg_get_header(connection, "Origin"), host))
         return respond_plainly(connection, HTTP_FORBIDDEN, "Picket Studio answers only its own page.\n");
+    if (after_token(server->ticket, info->local_uri)) return redeem_ticket(server, connection);
     if (!path || !*path)
         return respond_plainly(connection, HTTP_FORBIDDEN,
                                "Open the whole address that `picket studio` printed. It is new at each start.\n");
@@ -170,7 +190,7 @@ static void server_destroy(Server *server) {
 
 pk_status server_start(Source *source, uint16_t port, Server **out, pk_error *error) {
     Server *server = allocate_or_exit(1, sizeof *server);
-    if (!make_token(server->token)) {
+    if (!make_token(server->token) || !make_token(server->ticket)) {
         free(server);
         return pk_error_set(error, PK_ERROR_IO, "cannot make a token: /dev/urandom is unreadable");
     }
@@ -189,12 +209,18 @@ pk_status server_start(Source *source, uint16_t port, Server **out, pk_error *er
         return pk_error_set(error, PK_ERROR_IO, "cannot listen on %s: the port is taken or reserved", listening);
     }
     snprintf(server->address, sizeof server->address, "http://127.0.0.1:%d/%s/", bound.port, server->token);
+    snprintf(server->ticket_address, sizeof server->ticket_address, "http://127.0.0.1:%d/%s/", bound.port,
+             server->ticket);
     *out = server;
     return PK_OK;
 }
 
 const char *server_address(const Server *server) {
     return server->address;
+}
+
+const char *server_single_use_address(const Server *server) {
+    return server->ticket_address;
 }
 
 /* Not by mg_stop, which sits out a two-second poll. */

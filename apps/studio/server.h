@@ -10,6 +10,8 @@ typedef struct Server Server;
 pk_status server_start(Source *source, uint16_t port, Server **out, pk_error *error);
 /* With the token. */
 const char *server_address(const Server *server);
+/* Leads to that address, the first time only. It is for a command line, which other users of the machine can read. */
+const char *server_single_use_address(const Server *server);
 /* Waits for the request in hand, and takes no more. The program's exit ends the threads and frees the server. */
 void server_halt(Server *server);
 

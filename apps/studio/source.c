@@ -52,10 +52,10 @@ static pk_status run_advance(Run *run, double until, double seconds, pk_error *e
 }
 
 static bool supply_draft(void *source, const char *path, const void **data, size_t *size) {
-    const Draft *draft = source_find_draft(source, path);
+    const json_t *draft = source_find_draft(source, path);
     if (!draft) return false;
-    *data = draft->text.text;
-    *size = draft->text.size;
+    *data = json_string_value(draft);
+    *size = json_string_length(draft);
     return true;
 }
 
@@ -183,15 +183,17 @@ void source_refresh(Source *source, double time) {
 }
 
 void source_open(Source *source, const char *path) {
-    *source = (Source){.path = path};
+    *source = (Source){.path = path, .drafts = json_object()};
+    unsaved_open(&source->unsaved, path);
     source_reload(source, 0);
 }
 
 void source_close(Source *source) {
     forget_attempt(source);
     run_destroy(source->run);
-    while (source->draft_count) source_set_draft(source, source->drafts[0].path, NULL, 0);
-    free(source->drafts);
+    source_copy_drafts(source);
+    unsaved_close(&source->unsaved);
+    json_decref(source->drafts);
     buffer_free(&source->landmark);
 }
 
@@ -201,26 +203,19 @@ bool source_has_file(const Source *source, const char *path) {
     return false;
 }
 
-const Draft *source_find_draft(const Source *source, const char *path) {
-    for (uint32_t i = 0; i < source->draft_count; i++)
-        if (!strcmp(source->drafts[i].path, path)) return &source->drafts[i];
-    return NULL;
+const json_t *source_find_draft(const Source *source, const char *path) {
+    return json_object_get(json_object_get(source->drafts, path), "text");
 }
 
-void source_set_draft(Source *source, const char *path, const char *text, size_t size) {
-    Draft draft = {0};
-    if (text) {
-        draft.path = copy_or_exit(path);
-        buffer_add_bytes(&draft.text, text, size);
+void source_copy_drafts(Source *source) {
+    if (source->copied_revision == source->draft_revision) return;
+    source->copied_revision = source->draft_revision;
+    json_t *files = json_object(), *draft;
+    const char *path;
+    json_object_foreach(source->drafts, path, draft) {
+        char *real = realpath(path, NULL);
+        if (json_is_object(draft)) json_object_set(files, real ? real : path, draft);
+        free(real);
     }
-    const Draft *found = source_find_draft(source, path);
-    if (found) {
-        Draft *old = &source->drafts[found - source->drafts];
-        free(old->path);
-        buffer_free(&old->text);
-        *old = source->drafts[--source->draft_count];
-    }
-    if (!text) return;
-    source->drafts = resize_or_exit(source->drafts, source->draft_count + 1, sizeof draft);
-    source->drafts[source->draft_count++] = draft;
+    unsaved_write(&source->unsaved, files);
 }

@@ -5,6 +5,7 @@
 #include "common/buffer.h"
 #include "common/scenario.h"
 #include "studio/tracks.h"
+#include "studio/unsaved.h"
 
 #include <sys/stat.h>
 
@@ -17,12 +18,6 @@ typedef struct Run {
     pk_sandbox *sandbox;
     pk_recorder *recorder; /* null once the run is over */
 } Run;
-
-/* An unsaved text that is read in place of a file. */
-typedef struct Draft {
-    char *path;
-    Buffer text;
-} Draft;
 
 typedef struct Source {
     const char *path;
@@ -38,8 +33,12 @@ typedef struct Source {
     struct stat stamp;  /* of the opened file */
     Buffer landmark;    /* the last bytes read of a recording, which tell growth from a rewrite */
 
-    Draft *drafts;
-    uint32_t draft_count;
+    /* The unsaved work, which every browser shares: {PATH: {text, base}}. `text` is read in place of the file, and
+     * `base` is what the file held when the edit began. A file that has been edited once stays listed, as null. */
+    json_t *drafts;
+    uint32_t draft_revision;  /* goes up whenever they change */
+    uint32_t copied_revision; /* the one that `unsaved` has */
+    Unsaved unsaved;
 } Source;
 
 /* What is wrong with the file is kept in the source, which must not move. `path` must outlive it. */
@@ -53,9 +52,9 @@ void source_reload(Source *source, double time);
 
 /* Whether it is the opened scenario or a file that the scenario includes or imports, spelt as in `files`. */
 bool source_has_file(const Source *source, const char *path);
-/* A null text drops the draft. It takes effect at the next source_reload. */
-void source_set_draft(Source *source, const char *path, const char *text, size_t size);
-/* Null if there is none. */
-const Draft *source_find_draft(const Source *source, const char *path);
+/* A string, or null if the file has no draft. */
+const json_t *source_find_draft(const Source *source, const char *path);
+/* Brings the copy of the drafts on the disk up to date. */
+void source_copy_drafts(Source *source);
 
 #endif

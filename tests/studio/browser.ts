@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import process from 'node:process';
 import { type TestContext, describe, after } from 'node:test';
 import { type Browser, type Locator, type Page, chromium } from 'playwright-core';
-import { type Studio, eventually, startStudio } from './studio';
+import { PATIENCE_SECONDS, type Studio, eventually, startStudio } from './studio';
 
 let browser: Promise<Browser> | undefined;
 
@@ -24,18 +24,24 @@ export function describeInBrowser(name: string, tests: () => void) {
   });
 }
 
-/** Serves the file and opens its page. An uncaught error in the page fails the test. */
-export async function openStudio(test: Pick<TestContext, 'after'>, file: string): Promise<Studio & { page: Page }> {
+/** Opens an address as another browser would, with storage of its own. An uncaught error in the page fails the test. */
+export async function openPage(test: Pick<TestContext, 'after'>, address: string): Promise<Page> {
   const page = await (await (browser ??= launch())).newPage({ viewport: { width: 1366, height: 768 } });
   const errors: Error[] = [];
   page.on('pageerror', (error) => errors.push(error));
-  const studio = await startStudio(test, file);
+  page.setDefaultTimeout(PATIENCE_SECONDS * 1000);
   test.after(async () => {
     await page.close();
     assert.deepEqual(errors, []);
   });
-  await page.goto(studio.address);
-  return { ...studio, page };
+  await page.goto(address);
+  return page;
+}
+
+/** Serves the file and opens its page. */
+export async function openStudio(test: Pick<TestContext, 'after'>, file: string): Promise<Studio & { page: Page }> {
+  const studio = await startStudio(test, file);
+  return { ...studio, page: await openPage(test, studio.address) };
 }
 
 export const expectText = (locator: Locator, pattern: RegExp) =>
@@ -51,7 +57,7 @@ export async function goTo(page: Page, seconds: number) {
   await eventually(async () => {
     await timeBox(page).fill(String(seconds));
     await timeBox(page).press('Enter');
-    await eventually(async () => assert.equal(await timeBox(page).inputValue(), seconds.toFixed(2)), 1);
+    await eventually(async () => assert.equal(await timeBox(page).inputValue(), seconds.toFixed(2)), 3);
   });
 }
 

@@ -53,6 +53,27 @@ test('only the opened file and its includes are saved, and only from the version
   }
 });
 
+test('a file keeps its encoding, and one that is in neither UTF-8 nor marked UTF-16 is left alone', async (context) => {
+  const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const encodings = [(text: string) => Buffer.from(text), utf16, (text: string) => utf16(text).swap16()];
+  const file = write('encoded.yaml', 'picket: 1\n');
+  const { send, ask } = await serve(context, file);
+  for (const encode of encodings) {
+    write('encoded.yaml', encode('picket: 1 # é😀\n'));
+    const [{ text, version } = assert.fail()] = await ask<Layer[]>('texts');
+    assert.equal((await send('save', { files: [{ path: file, version, text: `${text}seed: 2\n` }] })).status, 200);
+    assert.deepEqual(readFileSync(file), encode('picket: 1 # é😀\nseed: 2\n'));
+  }
+  for (const bytes of [Buffer.from('picket: 1 # é\n', 'latin1'), Buffer.from('picket: 1\n', 'utf16le')]) {
+    write('encoded.yaml', bytes);
+    const [{ text, version, fault } = assert.fail()] = await ask<Layer[]>('texts');
+    assert.equal(text, null);
+    assert.match(fault, /encoded.yaml .* save it as UTF-8/);
+    assert.equal((await send('save', { files: [{ path: file, version, text: '' }] })).status, 403);
+    assert.deepEqual(readFileSync(file), bytes);
+  }
+});
+
 test('a level is kept from one edit to the next, and built again when anything that makes it changes', async (context) => {
   const mapOf = (row: string) => `type octile\nheight 2\nwidth ${row.length}\nmap\n${row}\n${row}\n`;
   const map = write('hall.map', mapOf('....'));

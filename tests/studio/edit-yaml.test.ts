@@ -2,7 +2,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { asSaved, plainText } from '../../apps/studio/page/src/edit/line-ends';
+import { clashesOf, merge, settle } from '../../apps/studio/page/src/edit/merge';
+import { asSaved } from '../../apps/studio/page/src/edit/saving';
+import { plainText } from '../../apps/studio/page/src/edit/session';
+import { keepComments } from '../../apps/studio/page/src/edit/yaml-comments';
 import {
   appendItem,
   copyDefinition,
@@ -54,9 +57,40 @@ test('comments stay when items go, and travel when they move', () => {
 });
 
 test('line ends and a byte-order mark come back', () => {
-  const saved = '\ufeffa: 1\r\nb: 2\nc: 3\r\nd: 4';
-  assert.equal(asSaved(plainText(saved), saved), saved);
-  assert.equal(asSaved('a: 5\nb: 2\nc: 3\nd: 4\ne: 6', saved), '\ufeffa: 5\r\nb: 2\nc: 3\r\nd: 4\r\ne: 6');
+  for (const saved of ['\ufeffa: 1\r\nb: 2\r\nd: 4', 'a: 1\n', 'a: 1\rb: 2\r'])
+    assert.equal(asSaved(plainText(saved), saved), saved);
+  assert.equal(asSaved('a\nb\nc\nd\n', 'a\r\nb\nc\r\n'), 'a\r\nb\r\nc\r\nd\r\n');
+});
+
+test('a list that grows or shrinks keeps its lines, and no edit loses a comment', () => {
+  const text = 'grid: |\n  #.#\na:\n  - [1, 2] # one\n  # two\n  - [3, 4]\n';
+  const [one, two, three] = [
+    [1, 2],
+    [3, 4],
+    [5, 6],
+  ];
+  assert.equal(setValue(text, ['a'], [one, three, two]), text.replace('one\n', 'one\n  - [5, 6]\n'));
+  assert.equal(keepComments(text, setValue(text, ['a'], [two])), 'grid: |\n  #.#\na:\n  # one\n  # two\n  - [3, 4]\n');
+  assert.equal(keepComments(text, setValue(text, ['a'], 1)), 'grid: |\n  #.#\n# one\n# two\na: 1\n');
+  assert.equal(keepComments(text, removeValue(text, ['grid'])), text.slice(text.indexOf('a:')));
+});
+
+test('a merge clashes only where the same lines changed', () => {
+  const lines = (letters: string) => [...letters].join('\n');
+  for (const [ours, theirs, asOurs, asTheirs = asOurs] of [
+    ['Abcd', 'abcD', 'AbcD'],
+    ['Abcd', 'aBcd', 'ABcd'],
+    ['AbCd', 'aBxcd', 'ABxCd'],
+    ['acd', 'abCd', 'aCd'],
+    ['aBcd', 'aBcd', 'aBcd'],
+    ['AXcd', 'aYCd', 'AXCd', 'AYCd'],
+    ['abcdx', 'abcdy', 'abcdx', 'abcdy'],
+    ['acd', 'aBcd', 'acd', 'aBcd'],
+  ] as [string, string, string, string?][]) {
+    const merged = merge(lines('abcd'), lines(ours), lines(theirs));
+    assert.deepEqual([settle(merged), settle(merged, () => 'theirs')], [lines(asOurs), lines(asTheirs)]);
+    assert.equal(clashesOf(merged).length, asOurs === asTheirs ? 0 : 1);
+  }
 });
 
 const AWKWARD = `# top

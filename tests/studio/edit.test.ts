@@ -1,45 +1,11 @@
 // A designer's work in edit mode, from the first drag to the saved file.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync } from 'node:fs';
-import { type TestContext, test } from 'node:test';
-import type { Locator, Page } from 'playwright-core';
+import { readdirSync } from 'node:fs';
+import { test } from 'node:test';
 import type { Frame } from '../../apps/studio/page/src/api';
-import { agentRow, describeInBrowser, expectText, goTo, openStudio } from './browser';
+import { agentRow, describeInBrowser, expectText } from './browser';
+import { button, centreOf, dragBy, expectValue, field, openTab, read, save, startEditing } from './editing';
 import { eventually, picket, scratch, write } from './studio';
-
-const read = (path: string) => readFileSync(path, 'utf8');
-const button = (within: Page | Locator, name: string | RegExp) => within.getByRole('button', { name, exact: true });
-const field = (within: Page | Locator, label: string) => within.getByLabel(label, { exact: true });
-const openTab = (page: Page, name: string) => page.getByRole('tab', { name }).click();
-const expectValue = (box: Locator, value: string) =>
-  eventually(async () => assert.equal(await box.inputValue(), value));
-
-async function startEditing(context: TestContext, file: string, seconds: number, agent: string) {
-  const studio = await openStudio(context, file);
-  await goTo(studio.page, seconds);
-  await agentRow(studio.page, agent).click();
-  await button(studio.page, 'Edit').click();
-  return studio;
-}
-
-async function centreOf(handle: Locator): Promise<[number, number]> {
-  const { x, y, width, height } = (await handle.boundingBox()) ?? assert.fail('the handle is not shown');
-  return [x + width / 2, y + height / 2];
-}
-
-async function dragBy(handle: Locator, right: number, down: number) {
-  const { mouse } = handle.page();
-  const [x, y] = await centreOf(handle);
-  await mouse.move(x, y);
-  await mouse.down();
-  await mouse.move(x + right, y + down, { steps: 2 });
-  await mouse.up();
-}
-
-async function save(page: Page) {
-  await page.keyboard.press('Control+s');
-  await page.getByText('Unsaved changes').waitFor({ state: 'hidden' });
-}
 
 /** The bodies that the studio has at a time, once it has caught up, are those that `picket run` gives the file. */
 async function expectSameAsRun(address: string, file: string, seconds: number) {
@@ -186,14 +152,9 @@ describeInBrowser('edit mode', () => {
     await code.press('Backspace');
     await code.press('5');
 
-    write('yard.yaml', `${text}# by another hand\n`);
-    await button(page, 'Save').click();
-    await expectText(page.getByRole('dialog'), /yard.yaml changed on the disk/);
-    assert.match(read(file), /another hand/);
-    assert.doesNotMatch(read(brains), /handler:/);
-    await button(page, 'Overwrite').click();
-    await page.getByText('Unsaved changes').waitFor({ state: 'hidden' });
-    assert.match(read(file), /\nduration: 5$/);
+    write('yard.yaml', `# by another hand\n${text}`);
+    await save(page);
+    assert.match(read(file), /^# by another hand\n[^]*\nduration: 5$/);
     assert.match(
       read(brains),
       /cones: \[\{fov: 60, range: 5, awareness: medium, color: "#00ff0060"\}\], handler: on_alarm\}\n$/,
@@ -201,14 +162,6 @@ describeInBrowser('edit mode', () => {
     assert.ok(!readdirSync(scratch).some((name) => name.startsWith('.picket')));
 
     write('yard.yaml', `${text}# a second time\n`);
-    await expectText(code, /a second time/);
-    await code.press('#');
-    write('yard.yaml', `${text}# a third time\n`);
-    await button(page, 'Save').click();
-    await button(page, "Take the disk's version").click();
-    await expectText(code, /a third time/);
-    assert.ok(await button(page, 'Save').isDisabled());
-    await button(page, /^Undo/).click();
     await expectText(code, /a second time/);
   });
 });

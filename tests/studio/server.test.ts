@@ -4,13 +4,12 @@ import { spawn, spawnSync } from 'node:child_process';
 import { appendFileSync, chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { type RequestOptions, request } from 'node:http';
 import { join } from 'node:path';
-import process from 'node:process';
 import { test } from 'node:test';
 import type { Agent, Frame, Level, Run, Status } from '../../apps/studio/page/src/api';
 import type { Details, Tree } from '../../apps/studio/page/src/inspector/answers';
 import type { Tracks } from '../../apps/studio/page/src/timeline/paint';
 import { healerScenario, towerScenario } from './scenarios';
-import { type Studio, eventually, picket, program, record, scratch, startStudio, write } from './studio';
+import { type Studio, environment, eventually, picket, program, record, scratch, startStudio, write } from './studio';
 
 /** Not fetch, which tidies paths and sets Host itself. */
 function send({ address }: Studio, path: string, options: RequestOptions = {}) {
@@ -251,12 +250,19 @@ test('the command refuses a missing file and a taken port', async (t) => {
   }
 });
 
-test('the command gives its address to the browser', async (t) => {
+test('the command gives the browser an address that works once', async (t) => {
   const browser = write('browser.sh', '#!/bin/sh\necho "$1" > "$0.opened"\n');
   chmodSync(browser, 0o700);
-  const child = spawn(program, ['studio', watch], { env: { ...process.env, BROWSER: browser } });
+  const child = spawn(program, ['studio', watch], { env: { ...environment, BROWSER: browser } });
   t.after(() => child.kill());
-  await eventually(async () =>
-    assert.match(readFileSync(`${browser}.opened`, 'utf8'), /^http:\/\/127.0.0.1:\d+\/\w{32}\/\n$/),
-  );
+  const given = await eventually(async () => {
+    const text = readFileSync(`${browser}.opened`, 'utf8');
+    assert.match(text, /^http:\/\/127.0.0.1:\d+\/\w{32}\/\n$/);
+    return text.trim();
+  });
+  const first = await fetch(given);
+  assert.match(await first.text(), /<title>Picket Studio/);
+  assert.notEqual(first.url, given);
+  for (const path of ['', 'api/status']) assert.equal((await fetch(given + path)).status, 403);
+  assert.equal((await fetch(`${first.url}api/status`)).status, 200);
 });

@@ -11,6 +11,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const program = resolve(process.env.PICKET ?? 'build/picket');
 export const scratch = mkdtempSync(join(tmpdir(), 'picket-studio-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+/** Unsaved work is kept in the scratch folder too. */
+export const environment = { ...process.env, XDG_STATE_HOME: join(scratch, 'state') };
 
 export const picket = (...words: string[]) => execFileSync(program, words, { encoding: 'utf8', maxBuffer: 1 << 28 });
 
@@ -33,7 +35,7 @@ export interface Studio {
 
 /** It is stopped when the test ends. */
 export async function startStudio(test: Pick<TestContext, 'after'>, file: string): Promise<Studio> {
-  const child = spawn(program, ['studio', file, '--no-browser'], { cwd: scratch });
+  const child = spawn(program, ['studio', file, '--no-browser'], { cwd: scratch, env: environment });
   let complaints = '';
   child.stderr.on('data', (text) => (complaints += text));
   const closed = once(child, 'close');
@@ -49,8 +51,11 @@ export async function startStudio(test: Pick<TestContext, 'after'>, file: string
   return { address, stop };
 }
 
+/** How long a test waits for what it expects. Only a failure, or a very busy machine, takes this long. */
+export const PATIENCE_SECONDS = 60;
+
 /** Tries until the assertions in `check` hold. */
-export async function eventually<T>(check: () => Promise<T>, seconds = 20): Promise<T> {
+export async function eventually<T>(check: () => Promise<T>, seconds = PATIENCE_SECONDS): Promise<T> {
   for (const deadline = Date.now() + seconds * 1000; ; await sleep(40)) {
     try {
       return await check();

@@ -51,7 +51,6 @@ function TitleBar() {
   );
 }
 
-/** Over the map, so that nothing moves when a message comes or goes. */
 function Messages() {
   const status = useStudio((state) => state.status);
   const trouble = useStudio((state) => state.lost ?? state.failure);
@@ -59,7 +58,7 @@ function Messages() {
   if (!trouble && !problems.length) return null;
   const kept = status?.kind === 'recording' ? ' What could be read is shown.' : ' The last good run is shown.';
   return (
-    <div className="messages" role="alert">
+    <div className="banner failure" role="alert">
       {trouble && <strong>{trouble}</strong>}
       {status && problems.length > 0 && (
         <>
@@ -118,6 +117,7 @@ function Help() {
 
 export function App() {
   const editing = useStudio((state) => state.mode === 'edit');
+  const editable = useStudio(({ status }) => status?.kind === 'scenario');
   const help = useStudio((state) => state.help);
   return (
     <div className="studio">
@@ -131,7 +131,11 @@ export function App() {
         <Contained>
           <MapView />
         </Contained>
-        <Messages />
+        {/* Over the map, so that nothing moves when a message comes or goes. */}
+        <div className="banners">
+          <Messages />
+          {editable && <editMode.Banners />}
+        </div>
       </main>
       <aside className="side" aria-label={editing ? 'Editor' : 'Selected agent'}>
         <Contained key={String(editing)}>{editing && editMode ? <editMode.Panel /> : <Inspector />}</Contained>

@@ -55,6 +55,12 @@ export interface Status {
   kind: 'recording' | 'scenario' | 'pack';
   /** Goes up whenever the files are read again, with or without problems. */
   attempt: number;
+  /** Goes up whenever any browser changes the unsaved work, or saves. */
+  draftRevision: number;
+  /** Names the unsaved work of an earlier start that is on offer. */
+  earlierWork: string | null;
+  /** Why the unsaved work could not be copied to the disk, or empty. */
+  copyFailure: string;
   files: string[];
   problems: Problem[];
   /** The last good one. */

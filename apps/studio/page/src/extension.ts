@@ -14,6 +14,8 @@ export interface Projection {
 export interface EditMode {
   /** In the title bar whenever a scenario is open, in either mode. */
   Toolbar: ComponentType;
+  /** Over the map whenever a scenario is open, in either mode. */
+  Banners: ComponentType;
   /** In place of the right-hand panel while `mode` is 'edit'. */
   Panel: ComponentType;
   /** SVG over the map while `mode` is 'edit'. A handle stops its pointerdown, which would otherwise pan the map. */

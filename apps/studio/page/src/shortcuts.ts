@@ -1,5 +1,6 @@
 import { moveSelection } from './agents/roster';
 import { editMode } from './edit';
+import { belongsToTarget, watchFocus } from './keyboard';
 import { layers } from './layers';
 import { changeFloor, fitMap } from './map/camera';
 import { type Tab, getState, select, setState, toggleLayer } from './store';
@@ -82,25 +83,15 @@ export const shortcuts: Shortcut[] = [
   { keys: ['?'], shown: ['?'], help: 'This list', run: () => setState({ help: true }) },
 ];
 
-function belongsToTarget({ target, key }: KeyboardEvent): boolean {
-  if (!(target instanceof Element)) return false;
-  if (target.closest('input:not([type=checkbox]), textarea, select, dialog, [contenteditable]')) return true;
-  return key === ' ' && target.matches(':is(button, input, summary):focus-visible');
-}
-
 export function listenForShortcuts() {
-  // A clicked button would otherwise keep the focus, and take the space bar from playback.
-  window.addEventListener('click', ({ detail }) => {
-    const focused = document.activeElement;
-    if (detail && focused instanceof HTMLElement && focused.matches('button, [type=checkbox]')) focused.blur();
-  });
+  watchFocus();
   window.addEventListener('keydown', (event) => {
     const modified = event.ctrlKey || event.metaKey || event.altKey;
     if (event.defaultPrevented || (modified && !event.getModifierState('AltGraph')) || belongsToTarget(event)) return;
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const shortcut = shortcuts.find(({ keys }) => keys.includes(key));
-    if (!shortcut) return;
-    event.preventDefault();
-    shortcut.run(shortcut.keys.indexOf(key), event.shiftKey);
+    // A list would take any other letter for the start of a name.
+    if (shortcut || (key.length === 1 && event.target instanceof HTMLSelectElement)) event.preventDefault();
+    shortcut?.run(shortcut.keys.indexOf(key), event.shiftKey);
   });
 }

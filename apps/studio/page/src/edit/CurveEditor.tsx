@@ -6,6 +6,7 @@ import { useLatest } from './answers';
 import { clamp, drag, snap } from './drag';
 import { Fault, Fields, IconButton, Input, type Row, useVocabulary } from './fields';
 import type { Item } from './project';
+import { asOneStep } from './session';
 import { keysOf } from './vocabulary';
 import { type Value, writeInline } from './yaml-write';
 
@@ -288,19 +289,18 @@ export function CurveEditor({ curve, now }: { curve: Item; now?: Consideration }
   const shape = shapeOf(curve);
   const keys = keyList(curve).items();
   const key = keys[chosen];
-  const reshape = (next: string) => {
+  const start = (next: string) => {
     const [from, to] = spanOf(curve);
     const ends: Record<string, Value> = from === 0 && to === 1 ? {} : { from, to };
-    if (next === 'none') curve.remove();
-    else if (next === 'keys')
-      curve.set({
-        keys: [
-          [from, 0],
-          [to, 1],
-        ],
-      });
-    else curve.set({ shape: next, ...ends });
+    const corners = [from, to].map((input, score) => [input, score]);
+    curve.set(next === 'keys' ? { keys: corners } : { shape: next, ...ends });
   };
+  const reshape = (next: string) =>
+    asOneStep(() => {
+      const owner = `${curve.id} ${curve.parent.get('input').text}`;
+      curve.setAside(`${owner} ${shape}`);
+      if (next !== 'none' && !curve.bringBack(`${owner} ${next}`)) start(next);
+    });
   const isBare = typeof curve.value === 'string';
   return (
     <>
@@ -313,7 +313,7 @@ export function CurveEditor({ curve, now }: { curve: Item; now?: Consideration }
             </option>
           ))}
         </select>
-        {isBare && curve.exists && <button onClick={() => reshape(shape)}>Tune</button>}
+        {isBare && curve.exists && <button onClick={() => start(shape)}>Tune</button>}
       </div>
       {curve.exists && <Plot curve={curve} now={now} chosen={chosen} choose={choose} />}
       {key && <KeyValues key={chosen} item={key} isOnly={keys.length === 1} />}

@@ -128,8 +128,8 @@ function Sense({ sensor }: { sensor: Item }) {
   const change = (next: string) =>
     asOneStep(() => {
       sense.set(next);
-      if (next === 'hearing') cones.remove();
-      else if (!cones.exists) cones.set([NEW_CONE]);
+      if (next === 'hearing') cones.setAside();
+      else if (!cones.exists && !cones.bringBack()) cones.set([NEW_CONE]);
     });
   return (
     <>

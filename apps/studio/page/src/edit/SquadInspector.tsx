@@ -52,13 +52,14 @@ function Formation({ formation, squad }: { formation: Item; squad?: Item }) {
   const slots = useSlots(formation, squad);
   const shapes = keysOf(useVocabulary(), 'formation').shape?.enum ?? [];
   const shape = shapeOf(formation);
-  // A list of slots starts as those that the old shape gave.
+  // A list of slots starts as those that the old shape gave, unless it has had a list before.
   const reshape = (next: string) =>
     asOneStep(() => {
       const [right = 0, forward = 0] = formation.get('offset').numbers() ?? [];
       formation.get('shape').set(next);
-      if (shape === 'slots' || shape === 'rule') formation.get(shape).remove();
-      if (next === 'slots')
+      if (shape === 'slots' || shape === 'rule') formation.get(shape).setAside();
+      const isBack = (next === 'slots' || next === 'rule') && formation.get(next).bringBack();
+      if (next === 'slots' && !isBack)
         formation.get('slots').set(slots.map(([x, y]) => [snap(x - right, 0.1), snap(y - forward, 0.1)]));
     });
   return (

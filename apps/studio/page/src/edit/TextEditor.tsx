@@ -5,22 +5,32 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  completionKeymap,
+  completionStatus,
 } from '@codemirror/autocomplete';
 import { defaultKeymap, indentWithTab } from '@codemirror/commands';
 import { yaml } from '@codemirror/lang-yaml';
 import { HighlightStyle, bracketMatching, syntaxHighlighting } from '@codemirror/language';
 import { type Diagnostic, lintGutter, setDiagnostics } from '@codemirror/lint';
 import { Annotation, EditorState } from '@codemirror/state';
-import { EditorView, type ViewUpdate, highlightActiveLine, keymap, lineNumbers } from '@codemirror/view';
+import {
+  EditorView,
+  type KeyBinding,
+  type ViewUpdate,
+  highlightActiveLine,
+  keymap,
+  lineNumbers,
+} from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { useEffect, useRef } from 'react';
 import type { Problem } from '../api';
+import { baseName } from '../format';
 import { useStudio } from '../store';
 import { completeAt } from './completion';
 import { Menu, Picker } from './fields';
 import { showText, useFocus } from './focus';
 import { Project } from './project';
-import { beginGesture, change, endGesture, fileName, textOf, useSession } from './session';
+import { beginGesture, change, endGesture, textOf, useSession } from './session';
 import { parse } from './yaml-read';
 
 /** Typing with no pause this long is undone as one step. */
@@ -49,6 +59,25 @@ function lastWhole(project: Project): Project {
   return whole ?? project;
 }
 
+/** Tab takes a completion. So does Enter, but only from a list that the user has asked for or moved through. */
+function completionKeys(): KeyBinding[] {
+  let isWanted = false;
+  const noting = ({ run, ...binding }: KeyBinding): KeyBinding => ({
+    ...binding,
+    run: (view) => (isWanted = run?.(view) ?? false),
+  });
+  const accept = (view: EditorView) => isWanted && acceptCompletion(view);
+  const forget = ({ state }: EditorView) => {
+    isWanted &&= completionStatus(state) !== null;
+    return false;
+  };
+  return [
+    { key: 'Tab', run: acceptCompletion },
+    ...completionKeymap.map((binding) => (binding.key === 'Enter' ? { ...binding, run: accept } : noting(binding))),
+    { any: forget },
+  ];
+}
+
 function createView(parent: HTMLElement, path: string, readOnly: boolean): EditorView {
   let lastTyped = 0;
   const onUpdate = ({ docChanged, transactions, state }: ViewUpdate) => {
@@ -69,8 +98,8 @@ function createView(parent: HTMLElement, path: string, readOnly: boolean): Edito
       syntaxHighlighting(colors),
       bracketMatching(),
       closeBrackets(),
-      autocompletion({ override: [complete], icons: false }),
-      keymap.of([{ key: 'Tab', run: acceptCompletion }, ...closeBracketsKeymap, ...defaultKeymap, indentWithTab]),
+      autocompletion({ override: [complete], icons: false, defaultKeymap: false }),
+      keymap.of([...completionKeys(), ...closeBracketsKeymap, ...defaultKeymap, indentWithTab]),
       EditorState.readOnly.of(readOnly),
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ 'aria-label': 'YAML text' }),
@@ -108,13 +137,13 @@ export function TextEditor({ project }: { project: Project }) {
   const picked = useFocus((state) => state.file);
   const reveal = useFocus((state) => state.reveal);
   const problems = useStudio((state) => state.status?.problems);
-  const { path, stock, parsed } = project.files.find((file) => file.path === picked) ?? project.opened.file;
+  const { path, stock, unreadable, parsed } = project.files.find((file) => file.path === picked) ?? project.opened.file;
 
   useEffect(() => {
     if (!holder.current) return;
-    const created = (view.current = createView(holder.current, path, stock));
+    const created = (view.current = createView(holder.current, path, stock || unreadable));
     return () => created.destroy();
-  }, [path, stock]);
+  }, [path, stock, unreadable]);
   useEffect(() => {
     lastWhole(project);
     if (view.current) follow(view.current, textOf(path));
@@ -145,8 +174,8 @@ export function TextEditor({ project }: { project: Project }) {
   );
   const opened = project.opened.file;
   const shortened = (file: string) =>
-    file.startsWith(opened.path.slice(0, -fileName(opened.path).length))
-      ? file.slice(opened.path.length - fileName(opened.path).length)
+    file.startsWith(opened.path.slice(0, -baseName(opened.path).length))
+      ? file.slice(opened.path.length - baseName(opened.path).length)
       : file;
   const names = project.files.map((file) => shortened(file.path));
   return (
@@ -183,7 +212,7 @@ export function TextEditor({ project }: { project: Project }) {
               >
                 {file && (
                   <span className="dim">
-                    {file === path ? '' : `${fileName(file)} `}
+                    {file === path ? '' : `${baseName(file)} `}
                     {line}:{column}
                   </span>
                 )}{' '}

@@ -1,6 +1,8 @@
-import { useEffect, useRef } from 'react';
+import { useEffect } from 'react';
+import { baseName } from '../format';
 import { IconButton } from './fields';
-import { dismiss, fileName, overwriteDisk, save, startSession, takeDisk, travel, unsaved, useSession } from './session';
+import { save, useSaving } from './saving';
+import { startSession, travel, unsaved, useSession } from './session';
 
 function onShortcut(event: KeyboardEvent) {
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
@@ -13,30 +15,11 @@ function onShortcut(event: KeyboardEvent) {
   event.preventDefault();
 }
 
-function ConflictDialog({ files }: { files: string[] }) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
-  return (
-    <dialog ref={dialog} className="edit-dialog" aria-label="Changed on the disk" onClose={dismiss}>
-      <h2>{files.map(fileName).join(', ')} changed on the disk</h2>
-      <p>Another program wrote to it after you began to edit. Saving now would replace what that program wrote.</p>
-      <div className="row">
-        <button onClick={dismiss}>Cancel</button>
-        <span className="spacer" />
-        <button title="Undo brings your edits back" onClick={takeDisk}>
-          Take the disk&apos;s version
-        </button>
-        <button className="edit-danger" onClick={overwriteDisk}>
-          Overwrite
-        </button>
-      </div>
-    </dialog>
-  );
-}
-
 export function Toolbar() {
   const session = useSession();
-  const files = unsaved(session).map(({ path }) => fileName(path));
+  const files = unsaved(session).map(({ path }) => baseName(path));
+  const { finishTyping, hasSaved } = useSaving();
+  const isDirty = files.length > 0 || finishTyping !== null;
   useEffect(startSession, []);
   useEffect(() => {
     addEventListener('keydown', onShortcut);
@@ -44,11 +27,9 @@ export function Toolbar() {
   }, []);
   return (
     <div className="edit-toolbar">
-      {files.length > 0 && (
-        <span className="dim" title={files.join(', ')}>
-          Unsaved changes
-        </span>
-      )}
+      <span className="dim" title={files.join(', ')}>
+        {isDirty ? 'Unsaved changes' : hasSaved && 'Saved'}
+      </span>
       <IconButton icon="undo" label="Undo (Ctrl+Z)" disabled={!session.undo.length} onClick={() => travel('undo')} />
       <IconButton
         icon="redo"
@@ -56,16 +37,9 @@ export function Toolbar() {
         disabled={!session.redo.length}
         onClick={() => travel('redo')}
       />
-      <button className={files.length ? 'edit-primary' : ''} title="Ctrl+S" disabled={!files.length} onClick={save}>
+      <button className={isDirty ? 'edit-primary' : ''} title="Ctrl+S" disabled={!isDirty} onClick={save}>
         Save
       </button>
-      {session.conflicts.length > 0 && <ConflictDialog files={session.conflicts} />}
-      {session.failure && (
-        <p className="edit-toast" role="alert">
-          {session.failure}
-          <IconButton icon="remove" label="Dismiss" onClick={dismiss} />
-        </p>
-      )}
     </div>
   );
 }

@@ -61,10 +61,21 @@ function ScoreBadge({ score }: { score?: Score }) {
 
 function Runners({ set }: { set: Item }) {
   const { project } = set;
-  const give = (type: Item) =>
+  const give = (type: Item) => {
+    const [tree, utility] = [type.get('tree'), type.get('utility')];
+    const written = [tree, utility].find(({ exists, value }) => exists && typeof value !== 'string');
+    const question = `${type.key} has a brain that is written nowhere else. Replace it? Switching off brings it back.`;
+    if (written && !confirm(question)) return;
     asOneStep(() => {
-      type.get('utility').set(set.key);
-      type.get('tree').remove();
+      tree.setAside(`${tree.id} ${set.key}`);
+      utility.setAside(`${utility.id} ${set.key}`);
+      utility.set(set.key);
+    });
+  };
+  const takeBack = (type: Item) =>
+    asOneStep(() => {
+      type.get('utility').remove();
+      for (const brain of [type.get('tree'), type.get('utility')]) brain.bringBack(`${brain.id} ${set.key}`);
     });
   return (
     <div className="edit-field">
@@ -73,7 +84,7 @@ function Runners({ set }: { set: Item }) {
         {project.definitions('types').map((type) => {
           const on = project.inherited(type, 'utility')?.text === set.key && !type.get('tree').exists;
           return (
-            <button key={type.key} aria-pressed={on} onClick={() => (on ? type.get('utility').remove() : give(type))}>
+            <button key={type.key} aria-pressed={on} onClick={() => (on ? takeBack(type) : give(type))}>
               {type.key}
             </button>
           );

@@ -1,4 +1,5 @@
 import type { PointerEvent as ReactPointerEvent } from 'react';
+import { releaseFocus } from '../keyboard';
 import { beginGesture, endGesture } from './session';
 
 /** Pixels that the pointer must move before a press counts as a drag. */
@@ -9,12 +10,15 @@ export function drag(press: ReactPointerEvent, move: (event: PointerEvent) => vo
   if (press.button !== 0) return;
   press.stopPropagation();
   press.preventDefault();
+  if (document.activeElement !== press.currentTarget) releaseFocus();
   const listening = new AbortController();
   const { signal } = listening;
   let moving = false;
   const follow = (event: PointerEvent) => {
     moving ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > SLACK;
     if (!moving) return;
+    // Or the next shortcut would go to a box, or nudge the handle.
+    releaseFocus();
     beginGesture('drag');
     move(event);
   };

@@ -1,9 +1,12 @@
 // The controls of the inspectors. Each takes its range, default and help from the schema, and its fault from the loader.
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { baseName } from '../format';
+import { isReachedByKeyboard } from '../keyboard';
 import { useStudio } from '../store';
 import { showText } from './focus';
 import type { Item } from './project';
-import { beginGesture, endGesture, fileName, useSession } from './session';
+import { useSaving } from './saving';
+import { beginGesture, endGesture, rewindGesture, useSession } from './session';
 import { type Choice, type Schema, type Vocabulary, keysOf, namesIn } from './vocabulary';
 import { parse } from './yaml-read';
 import { type Value, writeInline } from './yaml-write';
@@ -51,6 +54,20 @@ export function Input({ item, id, label, placeholder, clear = item.remove }: Inp
     setTyped(null);
     endGesture();
   };
+  const isEmptied = typed?.trim() === '' && item.exists;
+  useEffect(() => {
+    if (!isEmptied) return;
+    useSaving.setState({ finishTyping: finish });
+    return () => useSaving.setState({ finishTyping: null });
+  });
+  // Each keystroke edits the file as it was before the first, so that a half-typed list costs no layout or comment.
+  const untouched = useRef(item);
+  const type = (value: string) => {
+    setTyped(value);
+    beginGesture(item.id);
+    if (!rewindGesture()) untouched.current = item;
+    if (value.trim()) untouched.current.set(typedValue(value.trim()));
+  };
   return (
     <input
       id={id}
@@ -60,11 +77,7 @@ export function Input({ item, id, label, placeholder, clear = item.remove }: Inp
       placeholder={placeholder}
       spellCheck={false}
       autoComplete="off"
-      onChange={({ target: { value } }) => {
-        setTyped(value);
-        beginGesture(item.id);
-        if (value.trim()) item.set(typedValue(value.trim()));
-      }}
+      onChange={({ target }) => type(target.value)}
       onBlur={finish}
       onKeyDown={({ key }) => key === 'Enter' && finish()}
     />
@@ -259,6 +272,12 @@ export function Menu<T>({ label, choices, onPick, narrow, face }: MenuProps<T>) 
       title={label}
       value=""
       disabled={!choices.length}
+      onKeyDown={(event) => {
+        // These keys would pick from the closed list, unseen.
+        if (!isReachedByKeyboard() || !/^(Arrow|Page|Home|End)/.test(event.key)) return;
+        event.preventDefault();
+        event.currentTarget.showPicker();
+      }}
       onChange={({ target }) => {
         const choice = choices[Number(target.value)];
         if (choice) onPick(choice.value, choice.label);
@@ -415,12 +434,12 @@ export function Origin({ item }: { item: Item }) {
       <span className="ellipsis">
         In{' '}
         <button className="link" title="Show its text" onClick={() => showText(file.path, item.offset)}>
-          {fileName(file.path)}
+          {baseName(file.path)}
         </button>
       </span>
       {file.stock && !opened.stock && (
         <button className="link" title="Changing any of its values also copies it" onClick={item.adopt}>
-          Copy into {fileName(opened.path)}
+          Copy into {baseName(opened.path)}
         </button>
       )}
     </p>

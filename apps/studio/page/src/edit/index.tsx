@@ -1,5 +1,8 @@
 // Edit mode: inspectors and a text editor in the side panel, and their handles on the map.
 import type { EditMode, Projection } from '../extension';
+import { baseName } from '../format';
+import { useStudio } from '../store';
+import { Banners } from './Banners';
 import { ConeHandles } from './ConeHandles';
 import { PlaceHandles } from './PlaceHandles';
 import { SensorInspector } from './SensorInspector';
@@ -11,7 +14,7 @@ import { UtilityInspector } from './UtilityInspector';
 import './edit.css';
 import { type EditTab, showText, useFocus } from './focus';
 import { type Project, useProject } from './project';
-import { fileName, useSession } from './session';
+import { useSession } from './session';
 
 const TABS = {
   sensors: { title: 'Sensors', View: SensorInspector },
@@ -28,7 +31,7 @@ function Content({ tab, project }: { tab: EditTab; project: Project }) {
   if (!broken || tab === 'text') return <View project={project} />;
   return (
     <p className="empty">
-      The inspectors cannot read {fileName(broken.path)}. {broken.parsed.fault.message}.{' '}
+      The inspectors cannot read {baseName(broken.path)}. {broken.parsed.fault.message}.{' '}
       <button className="link" onClick={() => showText(broken.path, broken.parsed.fault.offset)}>
         Mend its text
       </button>
@@ -40,8 +43,10 @@ function Panel() {
   const tab = useFocus((state) => state.tab);
   const project = useProject();
   const { path, stock } = project.opened.file;
+  // An edit that the server cannot take would be lost with the page.
+  const isLost = useStudio(({ lost }) => lost !== null);
   return (
-    <div className="edit-panel">
+    <div className="edit-panel" inert={isLost}>
       <div className="tabs" role="tablist">
         {Object.entries(TABS).map(([name, { title }]) => (
           <button
@@ -60,6 +65,14 @@ function Panel() {
           <code>picket new DIR --from {path.slice('stock:'.length)}</code>
         </p>
       )}
+      {project.files.map(
+        ({ path, fault }) =>
+          fault && (
+            <p key={path} className="edit-notice">
+              {fault.replace(path, baseName(path))}.
+            </p>
+          ),
+      )}
       <Content tab={tab} project={project} />
     </div>
   );
@@ -68,7 +81,8 @@ function Panel() {
 function Overlay({ projection }: { projection: Projection }) {
   const tab = useFocus((state) => state.tab);
   const project = useProject();
-  if (project.broken || project.opened.file.stock) return null;
+  const isLost = useStudio(({ lost }) => lost !== null);
+  if (isLost || project.broken || project.opened.file.stock) return null;
   return (
     <g className="edit-overlay">
       <PlaceHandles project={project} projection={projection} />
@@ -78,4 +92,4 @@ function Overlay({ projection }: { projection: Projection }) {
   );
 }
 
-export const editMode: EditMode = { Toolbar, Panel, Overlay };
+export const editMode: EditMode = { Toolbar, Banners, Panel, Overlay };

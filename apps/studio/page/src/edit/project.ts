@@ -1,9 +1,21 @@
 // The open files as one document, whose parts can be read and changed where they are written.
 import { useMemo } from 'react';
+import { create } from 'zustand';
 import type { Problem } from '../api';
-import { plainText } from './line-ends';
-import { type Layer, asOneStep, change, fail, textOf, useSession } from './session';
-import { appendItem, copyDefinition, removeValue, renameKey, setValue, swapItems, wrapInList } from './yaml-edit';
+import { keepThroughReload } from '../tab-storage';
+import { type Layer, change, fail, plainText, textOf, useSession } from './session';
+import { type Clip, commentsOf, copyClip, cutClip, pasteClip } from './yaml-clip';
+import { keepComments } from './yaml-comments';
+import {
+  appendItem,
+  copyDefinition,
+  insertItem,
+  removeValue,
+  renameKey,
+  setValue,
+  swapItems,
+  wrapInList,
+} from './yaml-edit';
 import { type Parsed, type Path, findKey, parse, startOf } from './yaml-read';
 import { type Value, isRecord, writeInline } from './yaml-write';
 
@@ -12,8 +24,16 @@ const MOST_BASES = 64;
 interface File {
   path: string;
   stock: boolean;
+  /** Why it cannot be saved, or empty. */
+  fault: string;
+  /** Whether it is on the disk in a form that cannot be shown. */
+  unreadable: boolean;
   parsed: Parsed;
 }
+
+/** What a switch has taken out of a file, for when it is switched back. */
+const useShelf = create<Record<string, Clip | undefined>>(() => ({}));
+keepThroughReload('shelf', useShelf, (shelf) => shelf);
 
 /** A place in one file. It need not hold anything yet. */
 export class Item {
@@ -30,6 +50,10 @@ export class Item {
 
   get key(): string {
     return String(this.path.at(-1));
+  }
+
+  get parent(): Item {
+    return this.project.rootOf(this.file).at(this.path.slice(0, -1));
   }
 
   get exists(): boolean {
@@ -64,6 +88,14 @@ export class Item {
     const found = keys[findKey(keys, key)];
     const value = isRecord(this.value) && found !== undefined ? this.value[found] : undefined;
     return new Item(this.project, this.file, [...this.path, key], value);
+  }
+
+  at(path: Path): Item {
+    return path.reduce<Item>((item, step) => {
+      if (typeof step === 'string') return item.get(step);
+      const value = Array.isArray(item.value) ? item.value[step] : undefined;
+      return new Item(this.project, this.file, [...item.path, step], value);
+    }, this);
   }
 
   items(): Item[] {
@@ -104,18 +136,37 @@ export class Item {
   /** Copies the stock definition that it is part of into the opened file. */
   adopt = () => this.edit((text) => text);
 
-  insert(index: number, value: Value) {
-    asOneStep(() => {
-      this.append(value);
-      for (let at = this.items().length; at > index; at--) this.swap(at, at - 1);
+  insert = (index: number, value: Value) => this.edit((text) => insertItem(text, this.path, index, value));
+
+  /** Removes it with its comments, and keeps it under `name` for `bringBack`. */
+  setAside(name = this.id) {
+    if (!this.exists) return;
+    this.rewrite((text) => {
+      const clip = copyClip(text, this.path);
+      useShelf.setState({ [name]: clip });
+      return keepComments(text, cutClip(text, this.path), clip && commentsOf(clip));
     });
   }
 
-  private edit(transform: (text: string) => string) {
+  /** False if nothing was set aside under that name. */
+  bringBack(name = this.id): boolean {
+    const clip = useShelf.getState()[name];
+    if (clip) this.edit((text) => pasteClip(text, this.path, clip));
+    useShelf.setState({ [name]: undefined });
+    return clip !== undefined;
+  }
+
+  /** Changes the text of its file. No comment is lost. */
+  edit(transform: (text: string) => string) {
+    this.rewrite((text) => keepComments(text, transform(text)));
+  }
+
+  private rewrite(transform: (text: string) => string) {
     const { opened } = this.project;
     const target = this.file.stock ? opened.file : this.file;
     if (target.stock)
       return fail('A stock scenario cannot be changed. Start from a copy with `picket new DIR --from NAME`.');
+    if (target.unreadable) return fail(target.fault);
     let text = textOf(target.path);
     if (this.file.stock) {
       const definition = this.path.slice(0, 2);
@@ -138,12 +189,17 @@ export class Project {
   private agents?: Map<string, Item>;
 
   constructor(layers: Layer[], drafts: Record<string, string>) {
-    this.files = layers.map(({ path, stock, text }) => ({
-      path,
-      stock,
-      parsed: parse(drafts[path] ?? plainText(text ?? '')),
-    }));
-    this.opened = this.rootOf(this.files.at(-1) ?? { path: '', stock: true, parsed: parse('') });
+    this.files = layers
+      .filter(({ included }) => included)
+      .map(({ path, stock, text, fault }) => ({
+        path,
+        stock,
+        fault,
+        unreadable: text === null && fault !== '',
+        parsed: parse(drafts[path] ?? plainText(text)),
+      }));
+    const nothing = { path: '', stock: true, fault: '', unreadable: false, parsed: parse('') };
+    this.opened = this.rootOf(this.files.at(-1) ?? nothing);
   }
 
   rootOf(file: File): Item {

@@ -1,9 +1,12 @@
-// The texts being edited: their history, their runs on the server, and their way to the disk.
+// The texts being edited, and their history. The server holds the unsaved work of every browser, so this merges what
+// other browsers and other programs change into the edits that are made here.
 import { create } from 'zustand';
 import { Refusal, type Status, get, post } from '../api';
+import { baseName } from '../format';
 import { getState as getStudio, useStudio } from '../store';
 import { acceptStatus } from '../sync';
-import { asSaved, plainText } from './line-ends';
+import { keepThroughReload } from '../tab-storage';
+import { clashesOf, merge, settle } from './merge';
 import type { Vocabulary } from './vocabulary';
 import { parse } from './yaml-read';
 import { isRecord } from './yaml-write';
@@ -11,62 +14,85 @@ import { isRecord } from './yaml-write';
 /** A file as the server has it. */
 export interface Layer {
   path: string;
+  /** Its real path. */
   identity: string;
   stock: boolean;
+  /** False for a file that was edited, and that nothing includes any more. */
+  included: boolean;
   version: string;
   /** As it is on the disk; null if it cannot be read. */
   text: string | null;
+  /** Why it cannot be saved, or empty. */
+  fault: string;
   draft: string | null;
+  base: string | null;
+  /** Of all the server's drafts together. */
+  revision: number;
 }
 
 type Texts = Record<string, string>;
+type Step = Record<string, { before: string; after: string }>;
 
 interface Session {
   /** Each after those that it includes, so the opened file is the last. */
   layers: Layer[];
   /** The unsaved texts, by path. */
   drafts: Texts;
-  /** The version on the disk that each draft started from. */
-  origins: Texts;
-  /** Each step holds the whole texts of the files that it changes. */
-  undo: Texts[];
-  redo: Texts[];
+  /** The text on the disk that each draft builds on. It lags behind the disk only while the two clash. */
+  bases: Texts;
+  undo: Step[];
+  redo: Step[];
   vocabulary: Vocabulary | null;
-  /** Files that changed on the disk, which a save is waiting for a word about. */
-  conflicts: string[];
   failure: string | null;
+  /** News of a merge. */
+  notice: string | null;
 }
 
 const MOST_STEPS = 200;
 const MOST_KEPT_STEPS = 20;
-const CONFLICT = 409;
 
 export const useSession = create<Session>(() => ({
   layers: [],
   drafts: {},
-  origins: {},
+  bases: {},
   undo: [],
   redo: [],
   vocabulary: null,
-  conflicts: [],
   failure: null,
+  notice: null,
 }));
 const { getState, setState } = useSession;
 
-export const fileName = (path: string) => path.replace(/^.*[\\/]/, '');
-export const dismiss = () => setState({ conflicts: [], failure: null });
+keepThroughReload('session', useSession, ({ layers, drafts, bases, undo }) => ({
+  layers,
+  drafts,
+  bases,
+  undo: undo.slice(-MOST_KEPT_STEPS),
+}));
+
+/** Texts are edited with `\n` and no byte-order mark. */
+export const plainText = (saved: string | null = null) => (saved ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+
 export const fail = (failure: string) => setState({ failure });
-const messageOf = (error: unknown) => (error instanceof Refusal ? error.message : 'The studio cannot be reached.');
-const layerOf = (path: string) => getState().layers.find((layer) => layer.path === path);
-const diskText = (path: string) => plainText(layerOf(path)?.text ?? '');
+export const messageOf = (error: unknown) =>
+  error instanceof Refusal ? error.message : 'The studio cannot be reached.';
+export const isOvertaken = (error: unknown) => error instanceof Refusal && error.isStale;
+export const diskText = (path: string) => plainText(getState().layers.find((layer) => layer.path === path)?.text);
 export const textOf = (path: string) => getState().drafts[path] ?? diskText(path);
 export const unsaved = ({ layers, drafts }: Session) => layers.filter(({ path }) => path in drafts);
+export const revision = () => getState().layers[0]?.revision ?? 0;
+
+/** The drafts whose files have changed under them. An empty file is usually one that is half written, so it waits. */
+export const outdated = (session: Session) =>
+  unsaved(session).filter(({ path, text }) => text && plainText(text) !== session.bases[path]);
+
+export const mergeWithDisk = (path: string) => merge(getState().bases[path] ?? '', textOf(path), diskText(path));
 
 /** Requests take turns, so that an answer never describes texts older than the last one did. */
 let queue = Promise.resolve();
 const waiting = new Set<() => Promise<void>>();
 
-function enqueue(job: () => Promise<void>) {
+export function enqueue(job: () => Promise<void>) {
   if (waiting.has(job)) return;
   waiting.add(job);
   queue = queue
@@ -77,55 +103,56 @@ function enqueue(job: () => Promise<void>) {
     .catch((error: unknown) => fail(messageOf(error)));
 }
 
-async function run() {
-  acceptStatus(await post<Status>('drafts', { drafts: getState().drafts }, { t: getStudio().time }));
-}
+const isUnsent = ({ path, draft, base }: Layer, { drafts, bases }: Session) =>
+  draft !== (drafts[path] ?? null) || base !== (bases[path] ?? null);
 
-/** A browser that blocks a site's data throws at the very mention of its storage. */
-const hasStorage = (() => {
-  try {
-    return Boolean(localStorage);
-  } catch {
-    return false;
+/** Gives the server the drafts, and so runs them. */
+export async function send() {
+  while (getState().layers.some((layer) => isUnsent(layer, getState()))) {
+    const { drafts, bases } = getState();
+    try {
+      const status = await post<Status>('drafts', { drafts, bases }, { t: getStudio().time, revision: revision() });
+      const asSent = ({ path }: Layer) => ({ draft: drafts[path] ?? null, base: bases[path] ?? null });
+      setState(({ layers }) => ({
+        layers: layers.map((layer) => ({ ...layer, ...asSent(layer), revision: status.draftRevision })),
+      }));
+      return acceptStatus(status);
+    } catch (error) {
+      if (!isOvertaken(error)) throw error;
+      await fetchLayers();
+    }
   }
-})();
-
-const storageKey = () => `picket-drafts:${getState().layers.at(-1)?.identity}`;
-
-function keep() {
-  if (!hasStorage) return;
-  const { drafts, origins, undo } = getState();
-  try {
-    const work = { drafts, origins, undo: undo.slice(-MOST_KEPT_STEPS) };
-    if (Object.keys(drafts).length) localStorage.setItem(storageKey(), JSON.stringify(work));
-    else localStorage.removeItem(storageKey());
-  } catch {
-    // The storage is full. The server still has the drafts, and older ones here must not replace them.
-    localStorage.removeItem(storageKey());
-  }
-}
-
-function kept(): Partial<Session> {
-  try {
-    return JSON.parse(localStorage.getItem(storageKey()) ?? '{}') as Partial<Session>;
-  } catch {
-    return {};
-  }
-}
-
-/** Returns the step that takes it back. */
-function write(texts: Texts): Texts {
-  const before = Object.fromEntries(Object.keys(texts).map((path) => [path, textOf(path)]));
-  const old = getState();
-  const drafts = Object.entries({ ...old.drafts, ...texts }).filter(([path, text]) => text !== diskText(path));
-  const origins = drafts.map(([path]) => [path, old.origins[path] ?? layerOf(path)?.version ?? ''] as const);
-  setState({ drafts: Object.fromEntries(drafts), origins: Object.fromEntries(origins), failure: null });
-  enqueue(run);
-  return before;
 }
 
 let gesture: string | null = null;
 let gestureIsRecorded = false;
+
+/** Replaces one file's draft, outside the history. */
+export function setDraft(path: string, text: string, base = getState().bases[path] ?? diskText(path)) {
+  const withOwn = (texts: Texts, own: string) =>
+    Object.fromEntries(
+      Object.entries({ ...texts, [path]: own }).filter(([other]) => other !== path || text !== diskText(path)),
+    );
+  setState(({ drafts, bases }) => ({ drafts: withOwn(drafts, text), bases: withOwn(bases, base) }));
+  enqueue(send);
+}
+
+/** Takes in what other programs wrote, wherever that clashes with nothing. */
+function followDisk() {
+  for (const { path } of outdated(getState())) {
+    const merged = mergeWithDisk(path);
+    if (clashesOf(merged).length) continue;
+    setDraft(path, settle(merged), diskText(path));
+    gestureIsRecorded = false;
+    setState({ notice: `${baseName(path)} changed on the disk. Its changes were merged with yours.` });
+  }
+}
+
+function write(path: string, text: string) {
+  setDraft(path, text);
+  setState({ failure: null });
+  followDisk();
+}
 
 /** Until the gesture ends or another begins, all changes are undone as one. */
 export function beginGesture(name: string) {
@@ -138,53 +165,89 @@ export function endGesture() {
   gestureIsRecorded = false;
 }
 
+/** Takes back what the gesture has changed so far. False if there is nothing that it can take back. */
+export function rewindGesture(): boolean {
+  const { undo } = getState();
+  if (!gestureIsRecorded) return false;
+  for (const [path, { before }] of Object.entries(undo.at(-1) ?? {})) write(path, before);
+  setState({ undo: undo.slice(0, -1) });
+  gestureIsRecorded = false;
+  return true;
+}
+
 export function asOneStep(changes: () => void) {
-  if (gesture) return changes();
+  if (gesture === 'step' || gesture === 'drag') return changes();
   beginGesture('step');
   changes();
   endGesture();
 }
 
-export function change(path: string, text: string) {
-  if (text === textOf(path)) return;
-  const before = write({ [path]: text });
+export function change(path: string, after: string) {
+  if (after === textOf(path)) return;
   const { undo } = getState();
-  const steps = gestureIsRecorded ? [...undo.slice(0, -1), { ...before, ...undo.at(-1) }] : [...undo, before];
+  const open = gestureIsRecorded ? undo.at(-1) : undefined;
+  const step = { ...open, [path]: { before: open?.[path]?.before ?? textOf(path), after } };
   gestureIsRecorded = gesture !== null;
-  setState({ undo: steps.slice(-MOST_STEPS), redo: [] });
-  keep();
+  setState({ undo: [...undo.slice(0, open && -1), step].slice(-MOST_STEPS), redo: [] });
+  write(path, after);
 }
 
+/** A step is merged into the present text, so that it never takes back what somebody else has changed since. */
 export function travel(way: 'undo' | 'redo') {
-  const back = way === 'undo' ? 'redo' : 'undo';
   const step = getState()[way].at(-1);
   if (!step) return;
   endGesture();
-  const before = write(step);
-  setState((state) => ({ [way]: state[way].slice(0, -1), [back]: [...state[back], before] }));
-  keep();
+  const reverse: Step = {};
+  for (const [path, { before, after }] of Object.entries(step)) {
+    const merged = merge(after, textOf(path), before);
+    const text = settle(merged);
+    reverse[path] = { before: textOf(path), after: text };
+    write(path, text);
+    if (clashesOf(merged).length)
+      setState({ notice: `Some lines of ${baseName(path)} have since been changed elsewhere, and stay as they are.` });
+  }
+  const back = way === 'undo' ? 'redo' : 'undo';
+  setState((state) => ({ [way]: state[way].slice(0, -1), [back]: [...state[back], reverse] }));
 }
 
-function takeLayers(layers: Layer[]) {
-  const old = getState();
-  const signature = (all: Layer[]) => JSON.stringify(all.map(({ path, version }) => [path, version]));
-  if (signature(layers) === signature(old.layers)) return;
-  // Undoing past what another program wrote would silently take its change back.
-  const isRewritten = layers.some(
-    ({ path, text }) => layerOf(path) && !(path in old.drafts) && plainText(text ?? '') !== diskText(path),
-  );
-  setState(isRewritten ? { layers, undo: [], redo: [] } : { layers });
-  if (old.layers.length) return;
-  const held = layers.filter(({ draft }) => draft !== null);
-  const drafts = Object.fromEntries(held.map(({ path, draft }) => [path, draft ?? '']));
-  setState({ drafts, ...kept() });
-  if (held.length || Object.keys(getState().drafts).length) write({});
+/** What a file's draft and its base become when the server has news of it. */
+function combine(layer: Layer, old: Session): { text: string; base: string } {
+  const disk = plainText(layer.text);
+  const seen = old.layers.find(({ path }) => path === layer.path);
+  const theirs = { text: layer.draft ?? disk, base: layer.base ?? disk };
+  if (!seen || !isUnsent(seen, old)) return theirs;
+  const oldDisk = plainText(seen.text);
+  const ours = { text: old.drafts[layer.path] ?? oldDisk, base: old.bases[layer.path] ?? oldDisk };
+  if (layer.draft === null) return disk === seen.draft ? { text: ours.text, base: disk } : ours;
+  if (layer.draft === seen.draft) return ours;
+  const merged = merge(seen.draft ?? oldDisk, ours.text, layer.draft);
+  if (clashesOf(merged).length)
+    setState({ notice: `Another browser changed the same lines of ${baseName(layer.path)} at once. Yours were kept.` });
+  return { text: settle(merged), base: theirs.base };
 }
+
+export function takeLayers(layers: Layer[]) {
+  const old = getState();
+  if (JSON.stringify(layers) === JSON.stringify(old.layers)) return;
+  const [drafts, bases]: [Texts, Texts] = [{}, {}];
+  for (const layer of layers) {
+    const { text, base } = combine(layer, old);
+    if (!layer.stock && text !== textOf(layer.path)) gestureIsRecorded = false;
+    if (text === plainText(layer.text)) continue;
+    drafts[layer.path] = text;
+    bases[layer.path] = base;
+  }
+  setState({ layers, drafts, bases });
+  followDisk();
+}
+
+export const fetchLayers = async () => takeLayers(await get<Layer[]>('texts'));
 
 let vocabularyKey = '';
 
 async function refresh() {
-  takeLayers(await get<Layer[]>('texts'));
+  await fetchLayers();
+  enqueue(send);
   const { status } = getStudio();
   if (getState().vocabulary && status?.problems.length) return;
   const manifests = getState().layers.map(({ path }) => {
@@ -196,61 +259,11 @@ async function refresh() {
   vocabularyKey = key;
 }
 
-async function saveDrafts() {
-  const { drafts, origins } = getState();
-  const files = unsaved(getState()).map(({ path, text }) => ({
-    path,
-    text: asSaved(drafts[path] ?? '', text ?? ''),
-    version: origins[path],
-  }));
-  try {
-    const layers = await post<Layer[]>('save', { files });
-    const versions = layers.filter(({ path }) => path in drafts).map(({ path, version }) => [path, version] as const);
-    // What was undone while the request was on its way must stay undone.
-    const now = Object.fromEntries(files.map(({ path }) => [path, textOf(path)]));
-    setState((state) => ({ layers, origins: { ...state.origins, ...Object.fromEntries(versions) } }));
-    write(now);
-  } catch (error) {
-    takeLayers(await get<Layer[]>('texts'));
-    const stale = unsaved(getState()).filter(({ path, version }) => version !== origins[path]);
-    if (error instanceof Refusal && error.status === CONFLICT) setState({ conflicts: stale.map(({ path }) => path) });
-    else fail(`Not saved: ${messageOf(error)}`);
-  }
-  keep();
-}
-
-export function save() {
-  endGesture();
-  if (unsaved(getState()).length) enqueue(saveDrafts);
-}
-
-export function overwriteDisk() {
-  const { conflicts, origins } = getState();
-  const versions = conflicts.map((path) => [path, layerOf(path)?.version ?? ''] as const);
-  setState({ conflicts: [], origins: { ...origins, ...Object.fromEntries(versions) } });
-  save();
-}
-
-/** It can be undone, so the edits are not lost. */
-export function takeDisk() {
-  asOneStep(() => getState().conflicts.forEach((path) => change(path, diskText(path))));
-  dismiss();
-}
-
-/** Two tabs share one run, so they must share its texts. */
-function followOtherTab({ key }: StorageEvent) {
-  if (key === storageKey()) setState({ drafts: {}, origins: {}, undo: [], redo: [], ...kept() });
-}
-
 /** Follows the server's files until the returned function is called. */
 export function startSession(): () => void {
   enqueue(refresh);
-  addEventListener('storage', followOtherTab);
-  const unsubscribe = useStudio.subscribe(({ status }, old) => {
-    if (status?.kind === 'scenario' && status.attempt !== old.status?.attempt) enqueue(refresh);
+  return useStudio.subscribe(({ status }, { status: old }) => {
+    const changed = status?.attempt !== old?.attempt || status?.draftRevision !== old?.draftRevision;
+    if (status?.kind === 'scenario' && changed) enqueue(refresh);
   });
-  return () => {
-    unsubscribe();
-    removeEventListener('storage', followOtherTab);
-  };
 }

@@ -14,17 +14,17 @@ import {
 
 type Splice = [from: number, to: number, insert: string];
 
-function apply({ text }: Parsed, splices: Splice[]): string {
+export function apply({ text }: Parsed, splices: Splice[]): string {
   for (const [from, to, insert] of [...splices].sort((a, b) => b[0] - a[0] || b[1] - a[1]))
     text = text.slice(0, from) + insert + text.slice(to);
   return text;
 }
 
-function contextOf(file: Parsed, parent: Collection | undefined): Context {
+export function contextOf(file: Parsed, parent: Collection | undefined): Context {
   return /^\s*\{\s*"/.test(file.text) ? 'json' : parent?.flow ? 'flow' : 'block';
 }
 
-function dropLines(file: Parsed, start: number, end: number): Splice {
+export function dropLines(file: Parsed, start: number, end: number): Splice {
   return [Math.max(file.lineStart(start) - 1, 0), file.lineEnd(end) + (file.lineStart(start) ? 0 : 1), ''];
 }
 
@@ -106,7 +106,34 @@ export function setValue(text: string, path: Path, value: Value): string {
     if (isSeq(parent)) return appendItem(text, path.slice(0, depth), rest);
     return apply(file, replace(file, spot, nested(path.slice(depth), value)));
   }
+  const length = isSeq(spot.node) ? spot.node.items.length : 0;
+  if (length && Array.isArray(value) && value.length && value.length !== length)
+    return resizeList(file, path, spot.node as Collection, value);
   return apply(file, replace(file, spot, value));
+}
+
+/** Adds or removes items where the two lists start to differ, so that the others keep their lines and comments. */
+function resizeList(file: Parsed, path: Path, list: Collection, values: Value[]): string {
+  const old = file.valueAt(list) as Value[];
+  const at = old.findIndex((item, index) => writeInline(item, 'flow') !== writeInline(values[index] ?? null, 'flow'));
+  const index = at < 0 ? old.length : at;
+  const resized =
+    old.length > values.length
+      ? removeValue(file.text, [...path, index])
+      : insertItem(file.text, path, index, values[index] ?? null);
+  return setValue(resized, path, values);
+}
+
+/** Before the item at `index` and the comments above that one, or after the last. */
+export function insertItem(text: string, path: Path, index: number, value: Value): string {
+  const file = parse(text);
+  const list = file.resolve(file.find(path)?.node ?? null);
+  if (!isCollection(list) || index >= list.items.length) return appendItem(text, path, value);
+  const [start] = spanOf(file, list, index);
+  const column = file.columnOf(start);
+  const written = list.flow ? `${writeInline(value, contextOf(file, list))},` : writeBlockItem(value, column);
+  const gap = list.flow && !file.opensLine(start) ? ' ' : `\n${' '.repeat(column)}`;
+  return apply(file, [[start, start, indented(written, column) + gap]]);
 }
 
 export function appendItem(text: string, path: Path, value: Value): string {
@@ -148,7 +175,7 @@ export function removeValue(text: string, path: Path): string {
 }
 
 /** An item of a block, with the comments that are just above it and beside it. */
-function spanOf(file: Parsed, parent: Collection, index: number): [number, number] {
+export function spanOf(file: Parsed, parent: Collection, index: number): [number, number] {
   let start = file.itemStart(parent, index);
   if (parent.flow) return [start, file.itemEnd(parent, index)];
   const margin = `${' '.repeat(file.columnOf(start))}#`;

@@ -24,6 +24,8 @@ export const keyOf = ({ key }: Entry) => (isScalar(key) ? String(key.source ?? k
 export const isCollection = (node: unknown): node is Collection => isMap(node) || isSeq(node);
 export const startOf = (node: Node) => node.range?.[0] ?? 0;
 
+const MOST_ALIASES = 10000;
+
 export class Parsed {
   private readonly document;
   /** Undefined if the text is not YAML. */
@@ -38,7 +40,9 @@ export class Parsed {
       logLevel: 'error',
     });
     try {
-      this.value = this.document.errors.length ? undefined : (this.document.toJS({ maxAliasCount: 10000 }) as Value);
+      this.value = this.document.errors.length
+        ? undefined
+        : (this.document.toJS({ maxAliasCount: MOST_ALIASES }) as Value);
     } catch {
       // An alias with no anchor, which the loader reports.
       this.value = undefined;
@@ -57,6 +61,10 @@ export class Parsed {
 
   resolve(node: Node | null): Node | null {
     return isAlias(node) ? (node.resolve(this.document) ?? null) : node;
+  }
+
+  valueAt(node: Node): Value {
+    return node.toJS(this.document, { maxAliasCount: MOST_ALIASES }) as Value;
   }
 
   /** `merged` also looks in the maps that `<<` brings in. */

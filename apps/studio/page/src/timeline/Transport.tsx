@@ -78,10 +78,7 @@ export function Transport({ zoom }: { zoom(factor: number): void }) {
         aria-label="Speed"
         title="Speed ([ and ])"
         value={speed}
-        onChange={({ target }) => {
-          setState({ speed: Number(target.value) });
-          target.blur();
-        }}
+        onChange={({ target }) => setState({ speed: Number(target.value) })}
       >
         {speeds.map((each) => (
           <option key={each} value={each}>
