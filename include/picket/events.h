@@ -63,6 +63,8 @@ enum {
     PK_EVENT_CONNECTION,
     /* The host's own, from pk_world_post_event. */
     PK_EVENT_GAME,
+    /* Events were dropped because they were not polled in time: `value` (how many). It comes in their place. */
+    PK_EVENT_LOST,
 
     /* The rest are off until pk_world_enable_event. */
 
@@ -107,8 +109,11 @@ typedef struct pk_event {
 /* "awareness", "log" ...; null for a kind that this release does not know. */
 PK_API const char *pk_event_kind_text(pk_event_kind kind);
 
-/* Takes up to `capacity` events off the queue and returns how many. Those of a step that are still there when the
- * next step starts are dropped. The queue is not part of a save. */
+#define PK_KEPT_EVENTS 16384
+
+/* Takes up to `capacity` events off the queue and returns how many. Events wait until they are polled, but a step
+ * starts by dropping the oldest beyond PK_KEPT_EVENTS plus 4 for each agent; a PK_EVENT_LOST then says how many. The
+ * queue is not part of a save or a snapshot. */
 PK_API uint32_t pk_world_poll_events(pk_world *world, pk_event *out, uint32_t capacity, uint32_t stride);
 PK_API pk_status pk_world_enable_event(pk_world *world, pk_event_kind kind, bool enabled);
 /* Queues and traces a PK_EVENT_GAME, so that the host's own events appear in recordings. The kind, the time and the

@@ -3,8 +3,8 @@
 
 struct EventQueue {
     ARRAY(pk_event) queued;
-    uint32_t polled;
-    uint32_t expiring; /* how many were queued when the last step ended */
+    uint32_t polled; /* those before it have been polled or dropped */
+    pk_event lost;   /* the next to be polled, if its `value` is not zero */
     uint64_t enabled;
     pk_trace_fn trace;
     void *trace_user;
@@ -41,7 +41,7 @@ const char *pk_event_kind_text(pk_event_kind kind) {
         [PK_EVENT_SOUND] = "sound",         [PK_EVENT_PATH] = "path",
         [PK_EVENT_SLOT] = "slot",           [PK_EVENT_CLAIM] = "claim",
         [PK_EVENT_DOOR] = "door",           [PK_EVENT_SPAWN] = "spawn",
-        [PK_EVENT_REMOVAL] = "removal",
+        [PK_EVENT_REMOVAL] = "removal", [PK_EVENT_LOST] = "lost",
     };
     return kind < PK_COUNT(texts) ? texts[kind] : NULL;
 }
@@ -70,17 +70,23 @@ void pki_events_destroy(pk_world *world) {
 
 void pki_events_begin_step(pk_world *world) {
     struct EventQueue *events = world->events;
-    uint32_t dropped = pki_max_u32(events->polled, events->expiring);
-    events->queued.count -= dropped;
-    if (dropped) memmove(events->queued.at, events->queued.at + dropped, events->queued.count * sizeof(pk_event));
-    events->polled = events->expiring = 0;
+    uint32_t waiting = events->queued.count - events->polled, most = PK_KEPT_EVENTS + 4 * world->agents.count;
+    if (waiting > most) {
+        events->polled += waiting - most;
+        events->lost = (pk_event){.kind = PK_EVENT_LOST, .time = events->queued.at[events->polled - 1].time,
+                                  .value = events->lost.value + (waiting - most), .name = "", .text = ""};
+        waiting = most;
+    }
+    /* Closing the gap only when it is as large as the rest keeps the cost of an event constant. */
+    if (events->polled && events->polled >= waiting) {
+        memmove(events->queued.at, events->queued.at + events->polled, waiting * sizeof(pk_event));
+        events->queued.count = waiting;
+        events->polled = 0;
+    }
     /* Room made ahead, so that a busy step in a steady world does not allocate. Pushing checks again. */
     (void)ARRAY_RESERVE(&world->allocator, events->queued, world->agents.count / 4 + 256);
 }
 
-void pki_events_end_step(pk_world *world) {
-    world->events->expiring = world->events->queued.count;
-}
 
 static void fill_user_value(const pk_world *world, pk_agent_id agent, uint64_t *user) {
     uint32_t slot = pki_agent_slot(world, agent);
@@ -127,10 +133,14 @@ void pki_emit(Lane *lane, const pk_event *event) {
 uint32_t pk_world_poll_events(pk_world *world, pk_event *out, uint32_t capacity, uint32_t stride) {
     if (pki_check_serial(world) != PK_OK || !out) return 0;
     struct EventQueue *events = world->events;
-    uint32_t count = pki_min_u32(capacity, events->queued.count - events->polled);
-    for (uint32_t i = 0; i < count; i++)
-        pki_record_out(out, stride, i, &events->queued.at[events->polled++], sizeof *out);
-    if (events->polled == events->queued.count) events->queued.count = events->polled = events->expiring = 0;
+    uint32_t count = 0;
+    if (capacity && events->lost.value) {
+        if (events->enabled >> PK_EVENT_LOST & 1) pki_record_out(out, stride, count++, &events->lost, sizeof *out);
+        events->lost.value = 0;
+    }
+    while (count < capacity && events->polled < events->queued.count)
+        pki_record_out(out, stride, count++, &events->queued.at[events->polled++], sizeof *out);
+    if (events->polled == events->queued.count) events->queued.count = events->polled = 0;
     return count;
 }
 

@@ -26,3 +26,13 @@ uint32_t pki_type_find(const Definitions *defs, pk_name name) {
     if (!name) return 0;
     return name < defs->named_count ? defs->type_by_name[name] : PKI_NONE;
 }
+
+pk_status pki_check_assets(pk_world *world, const pk_assets *assets) {
+    if (pk_assets_status(assets) == PK_OK) return PK_OK;
+    pk_problem first = {.text = "out of memory"};
+    pk_assets_get_problem(assets, 0, &first, sizeof first);
+    uint32_t count = pk_assets_problem_count(assets);
+    if (count <= 1) return pki_fail(world, pk_assets_status(assets), "%s", first.text);
+    return pki_fail(world, pk_assets_status(assets), "%.440s (and %u more, listed in the assets)", first.text,
+                    count - 1);
+}

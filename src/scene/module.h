@@ -24,6 +24,9 @@ pk_item pki_compile_section(const Compiler *compiler, const char *section);
 /* Gives a position that was written as [x, z] its height. */
 Vec3 pki_compile_position(const Compiler *compiler, Vec3 read);
 
+/* The status of the assets; their first problem, if any, becomes the world's message. */
+pk_status pki_check_assets(pk_world *world, const pk_assets *assets);
+
 typedef struct Module {
     const char *name; /* its group in a save */
     /* Top-level keys that it compiles, each PK_KEY_NAMED, PK_KEY_LIST or PK_KEY_MAP with its `nested` schema. */

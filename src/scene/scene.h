@@ -127,6 +127,7 @@ struct pk_world {
     pk_error error;
     uint64_t wanted_events; /* a bit for each kind that is enabled or traced */
     Observer *observer;
+    uint64_t identity; /* what its snapshots are known by; zero until the first */
     uint32_t replacements; /* of the whole state, by loads, reloads and snapshots */
     struct EventQueue *events;
     struct Lanes *lanes;

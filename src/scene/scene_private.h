@@ -10,7 +10,6 @@ void pki_lanes_destroy(pk_world *world);
 bool pki_events_create(pk_world *world);
 void pki_events_destroy(pk_world *world);
 void pki_events_begin_step(pk_world *world);
-void pki_events_end_step(pk_world *world);
 /* Null removes it. */
 void pki_set_observer(pk_world *world, Observer *observer);
 

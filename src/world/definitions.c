@@ -4,30 +4,10 @@
 #include "decide/decide.h"
 #include "world/manifest.h"
 
-static const pk_key world_section_keys[] = {
-    {"types", PK_KEY_NAMED, .description = "Kinds of agent.", .nested = &pki_type_schema},
-    {"relations", PK_KEY_LIST, .description = "Teams that are not hostile to one another.",
-     .nested = &pki_relation_schema},
-    {"manifest", PK_KEY_MAP, .description = "What a game registers, so that the tools can stand in for it.",
-     .nested = &pki_manifest_schema},
-};
-static const pk_schema world_sections = PK_SCHEMA("file", world_section_keys);
-
 /* The text loader, the level's reader and the sandbox read these. */
 static const char *const others_sections[] = {"picket",   "include",   "description", "level",  "game",
                                               "seed",     "step_rate", "duration",    "agents", "squads",
                                               "timeline", "expect",    "stand_ins"};
-
-const pk_schema *pk_schema_get(pk_schema_part part, uint32_t index) {
-    if (part == PK_SCHEMA_NODE) return pki_node_schema_at(index);
-    if (part > PK_SCHEMA_TYPE) return NULL;
-    if (!index) return part == PK_SCHEMA_TYPE ? &pki_type_schema : &world_sections;
-    for (uint32_t i = 0; i < MODULE_COUNT; i++) {
-        const pk_schema *schema = part == PK_SCHEMA_TYPE ? pki_modules[i]->type_keys : pki_modules[i]->sections;
-        if (schema && !--index) return schema;
-    }
-    return NULL;
-}
 
 static void check_sections(pk_assets *assets) {
     const pk_schema *schemas[MODULE_COUNT + 2];
@@ -47,16 +27,6 @@ void pki_definitions_free(pk_world *world, Definitions *defs) {
     pk_assets_destroy(defs->source);
     pki_arena_free(&defs->arena);
     pki_free(&world->allocator, defs);
-}
-
-pk_status pki_check_assets(pk_world *world, const pk_assets *assets) {
-    if (pk_assets_status(assets) == PK_OK) return PK_OK;
-    pk_problem first = {.text = "out of memory"};
-    pk_assets_get_problem(assets, 0, &first, sizeof first);
-    uint32_t count = pk_assets_problem_count(assets);
-    if (count <= 1) return pki_fail(world, pk_assets_status(assets), "%s", first.text);
-    return pki_fail(world, pk_assets_status(assets), "%.440s (and %u more, listed in the assets)", first.text,
-                    count - 1);
 }
 
 static pk_status compile_into(pk_world *world, pk_assets *assets, Definitions *defs) {

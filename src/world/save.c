@@ -48,15 +48,15 @@ pk_status pk_world_save(const pk_world *world, void *buffer, size_t capacity, si
 static pk_status load_or_undo(pk_world *world, Definitions *defs, const void *save, size_t size, bool reloading) {
     Reader body;
     PKI_TRY(pki_envelope_open(save, size, ENVELOPE_SAVE, PK_SAVE_VERSION, &body, &world->error));
-    uint8_t *undo = pki_alloc(&world->allocator, pki_snapshot_size(world), 1);
+    uint8_t *undo = pki_alloc(&world->allocator, pki_state_copy_size(world), 1);
     if (!undo) return pki_fail_memory(world);
-    pki_snapshot_write(world, undo);
+    pki_state_copy_write(world, undo);
     Definitions *old = world->defs;
     world->defs = defs;
     pk_status status = pki_archive_load(world, archive_world, reloading, body);
     if (status != PK_OK) {
         world->defs = old;
-        pki_snapshot_read(world, undo);
+        pki_state_copy_read(world, undo);
     }
     pki_free(&world->allocator, undo);
     world->same_run = reloading || status != PK_OK;

@@ -39,7 +39,6 @@ pk_status pk_world_step(pk_world *world, double dt) {
     run_phase(world, pki_move_plan, &stats->path_seconds);
     run_phase(world, pki_move_step, &stats->move_seconds);
     pki_serial_end(world, before);
-    pki_events_end_step(world);
 
     world->clock.now += world->dt;
     world->clock.step++;
@@ -62,7 +61,7 @@ pk_status pk_world_get_stats(const pk_world *world, pk_stats *out, uint32_t size
     PKI_TRY(pki_check_pointer(world, out, "out"));
     pk_stats stats = world->stats;
     stats.agents = world->census.alive;
-    stats.state_bytes = pki_snapshot_size(world);
+    stats.state_bytes = pki_state_copy_size(world);
     pki_record_out(out, size, 0, &stats, sizeof stats);
     return PK_OK;
 }

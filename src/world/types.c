@@ -7,19 +7,6 @@ enum {
     MOST_TYPE_BASES = 32
 };
 
-typedef struct TypeKeys {
-    const char *base;
-    float speed, radius, crouch_height;
-} TypeKeys;
-
-static const pk_key shared_type_keys[] = {
-    PK_KEY(TypeKeys, base, NAME, NULL, "A type to take the other keys from.", .words = "types"),
-    PK_KEY(TypeKeys, speed, FLOAT, "3", "Metres a second.", .max = 10000),
-    PK_KEY(TypeKeys, radius, FLOAT, "0.4", "Of its body, in metres.", .max = 1000),
-    PK_KEY(TypeKeys, crouch_height, FLOAT, "0.8", "How high its eyes and signals are when it crouches.", .max = 1000),
-};
-const pk_schema pki_type_schema = PK_SCHEMA("type", shared_type_keys);
-
 /* A type has one brain, so either key hides both of its base's. */
 static bool hides_base_key(const pk_assets *assets, pk_item own, const char *key) {
     if (pki_same_keyword(key, "tree") || pki_same_keyword(key, "utility"))
@@ -109,14 +96,17 @@ void pki_types_compile(Compiler *compiler) {
     for (uint32_t i = 0; i < count; i++) defs->type_by_name[defs->types[i].name] = i;
 }
 
-static const pk_agent_type_def default_type_def = {.speed = NAN, .radius = NAN};
+static pk_agent_type_def default_type_def(void) {
+    return (pk_agent_type_def){.speed = NAN, .radius = NAN};
+}
 
 void pk_agent_type_def_init(pk_agent_type_def *def, uint32_t size) {
-    pki_def_init(def, size, &default_type_def, sizeof default_type_def);
+    const pk_agent_type_def defaults = default_type_def();
+    pki_def_init(def, size, &defaults, sizeof defaults);
 }
 
 pk_item pk_assets_add_type(pk_assets *assets, const char *name, const pk_agent_type_def *def) {
-    pk_agent_type_def ours = default_type_def;
+    pk_agent_type_def ours = default_type_def();
     pk_error error;
     if (pki_def_read(&ours, sizeof ours, def, "pk_agent_type_def", &error) != PK_OK)
         return pki_assets_fail(assets, &error);

@@ -13,11 +13,14 @@ extern const Module *const pki_modules[MODULE_COUNT];
 extern const Module pki_records_module;
 
 /* The keys of a type that no module reads. */
+typedef struct TypeKeys {
+    const char *base;
+    float speed, radius, crouch_height;
+} TypeKeys;
+
 extern const pk_schema pki_type_schema;
 void pki_types_compile(Compiler *compiler);
 
-/* The status of the assets; their first problem, if any, becomes the world's message. */
-pk_status pki_check_assets(pk_world *world, const pk_assets *assets);
 pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definitions **out);
 void pki_definitions_free(pk_world *world, Definitions *defs);
 /* Compiles the world's own copy of its assets again. */
@@ -28,10 +31,10 @@ pk_status pki_state_reload(pk_world *world, Definitions *next);
 /* Appends a whole save, or marks the writer as failed. */
 void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer);
 
-size_t pki_snapshot_size(const pk_world *world);
+size_t pki_state_copy_size(const pk_world *world);
 /* Copying back what was copied from this world cannot fail, since its arrays never shrink. */
-void pki_snapshot_write(const pk_world *world, uint8_t *out);
-void pki_snapshot_read(pk_world *world, const uint8_t *in);
+void pki_state_copy_write(const pk_world *world, uint8_t *out);
+void pki_state_copy_read(pk_world *world, const uint8_t *in);
 /* Tells every module that the state was replaced. */
 void pki_state_restored(pk_world *world);
 

@@ -113,9 +113,45 @@ static void a_snapshot_fits_only_its_own_world(void **state) {
     pk_world_destroy(other);
 }
 
+/* Gives the first block, which is the world, the same address each time. */
+static void *reuse_first_block(void *taken, void *block, size_t size) {
+    static max_align_t first[1024];
+    if (block == first || (!block && size && size <= sizeof first && !*(bool *)taken)) {
+        *(bool *)taken = size > 0;
+        return size ? first : NULL;
+    }
+    if (size) return realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+static void a_later_world_at_the_same_address_refuses_a_snapshot(void **state) {
+    (void)state;
+    static uint8_t snapshot[1 << 16], own[1 << 16];
+    bool taken = false;
+    size_t size, own_size;
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    def.allocator = (pk_allocator){reuse_first_block, &taken};
+    pk_world *world = test_world(&def, "");
+    uintptr_t address = (uintptr_t)world;
+    test_spawn(world, NULL, "red", 1, 1, 0);
+    assert_ok(pk_world_snapshot(world, snapshot, sizeof snapshot, &size));
+    pk_world_destroy(world);
+
+    world = test_world(&def, "");
+    assert_int_equal((uintptr_t)world, address);
+    test_spawn(world, NULL, "blue", 1, 1, 0);
+    assert_int_equal(pk_world_restore(world, snapshot, size), PK_ERROR_FORMAT);
+    assert_ok(pk_world_snapshot(world, own, sizeof own, &own_size));
+    assert_int_equal(pk_world_restore(world, snapshot, size), PK_ERROR_FORMAT);
+    assert_ok(pk_world_restore(world, own, own_size));
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_save_outlives_layouts_and_name_numbers), cmocka_unit_test(a_lost_type_is_reported),
-        cmocka_unit_test(damage_is_refused_and_changes_nothing), cmocka_unit_test(a_snapshot_fits_only_its_own_world)};
+        cmocka_unit_test(damage_is_refused_and_changes_nothing), cmocka_unit_test(a_snapshot_fits_only_its_own_world), cmocka_unit_test(a_later_world_at_the_same_address_refuses_a_snapshot)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

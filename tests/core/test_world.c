@@ -138,6 +138,53 @@ static void time_does_not_drift(void **state) {
     pk_world_destroy(world);
 }
 
+static void post_numbered(pk_world *world, uint32_t *next, uint32_t count) {
+    while (count--) assert_ok(pk_world_post_event(world, &(pk_event){.detail = (*next)++}, sizeof(pk_event)));
+}
+
+static void events_wait_until_they_are_polled(void **state) {
+    (void)state;
+    pk_world *world = test_world(NULL, "");
+    pk_event event;
+    uint32_t posted = 0, expected = 0;
+    for (int step = 0; step < 3; step++) {
+        post_numbered(world, &posted, 2);
+        assert_ok(pk_world_step(world, TEST_DT));
+    }
+    while (pk_world_poll_events(world, &event, 1, sizeof event)) assert_int_equal(event.detail, expected++);
+    assert_int_equal(expected, 6);
+
+    /* Past the bound, the oldest go and are counted. */
+    for (int step = 0; step < 100; step++) {
+        post_numbered(world, &posted, 1000);
+        assert_ok(pk_world_step(world, TEST_DT));
+    }
+    assert_int_equal(pk_world_poll_events(world, &event, 1, sizeof event), 1);
+    assert_int_equal(event.kind, PK_EVENT_LOST);
+    assert_near(event.value, 100000 - PK_KEPT_EVENTS, 0);
+    expected += (uint32_t)event.value;
+    while (pk_world_poll_events(world, &event, 1, sizeof event)) assert_int_equal(event.detail, expected++);
+    assert_int_equal(expected, posted);
+    pk_world_destroy(world);
+}
+
+
+static void a_game_that_never_polls_stays_flat_in_memory(void **state) {
+    (void)state;
+    TestMemory memory = {0};
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    def.allocator = test_allocator(&memory);
+    pk_world *world = test_world(&def, "");
+    for (uint32_t step = 0, posted = 0; step < 500; step++) {
+        if (step == 50) memory.calls = 0;
+        post_numbered(world, &posted, 1000);
+        assert_ok(pk_world_step(world, TEST_DT));
+    }
+    assert_int_equal(memory.calls, 0);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(stale_ids_are_errors),
                                        cmocka_unit_test(bad_numbers_are_refused),
@@ -145,6 +192,6 @@ int main(void) {
                                        cmocka_unit_test(bulk_poses_skip_the_bad_ones),
                                        cmocka_unit_test(teams_are_hostile_unless_declared),
                                        cmocka_unit_test(events_are_polled_and_traced),
-                                       cmocka_unit_test(time_does_not_drift)};
+                                       cmocka_unit_test(time_does_not_drift), cmocka_unit_test(events_wait_until_they_are_polled), cmocka_unit_test(a_game_that_never_polls_stays_flat_in_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
