@@ -34,6 +34,10 @@ typedef struct pk_world_def {
     pk_clock_fn clock;
     void *clock_user;
     void *user;
+    /* The most agents in one job; 0 leaves it to each phase. Smaller jobs spread a small world over more threads.
+     * It can change the order of events, so peers in lockstep must agree on it. */
+    uint32_t max_job_size;
+    uint32_t reserved;
 } pk_world_def;
 
 PK_API void pk_world_def_init(pk_world_def *def, uint32_t size);

@@ -143,6 +143,7 @@ static bool provide_lanes(pk_world *world, uint32_t count) {
 
 void pki_run_parallel(pk_world *world, uint32_t count, uint32_t grain, RangeFn run, void *data) {
     if (!count) return;
+    if (world->def.max_job_size) grain = pki_min_u32(grain, world->def.max_job_size);
     uint32_t jobs = (count - 1) / grain + 1;
     /* On one thread the jobs run in order, so one lane gives the same order of effects as many. */
     bool hosted = world->def.job_runner && jobs > 1;

@@ -47,6 +47,7 @@ static void run_seed(unsigned long seed, pk_assets *assets, const pk_level *leve
     pk_world_def def;
     pk_world_def_init(&def, sizeof def);
     def.allocator = test_allocator(&memory);
+    def.max_job_size = 2;
     if (seed % 2) test_shuffle_jobs(&def, &shuffling);
     Meddler meddler = {meddle, caller};
     pk_sandbox *twin;

@@ -61,6 +61,7 @@ static void a_battle_is_the_same_however_it_is_interrupted(void **state) {
     for (Disturbance disturbance = NOTHING; disturbance < DISTURBANCE_COUNT; disturbance++) {
         pk_world_def def;
         pk_world_def_init(&def, sizeof def);
+        def.max_job_size = 1;
         if (disturbance == SHUFFLED_JOBS) test_shuffle_jobs(&def, &seed);
         Stage *stage = stage_open(battle, &def);
         for (uint32_t step = 0; step < STEPS; step++) {

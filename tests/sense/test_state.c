@@ -239,9 +239,9 @@ static void a_steady_step_allocates_nothing(void **state) {
     pk_world_def_init(&def, sizeof def);
     def.allocator = test_allocator(&memory);
     pk_world *world = make(&def, &setup);
-    test_run_until(world, 3);
+    test_run_polling(world, 3);
     long calls = memory.calls;
-    test_run_until(world, 6);
+    test_run_polling(world, 6);
     assert_int_equal(memory.calls, calls);
     pk_world_destroy(world);
     pk_level_destroy(setup.level);

@@ -119,10 +119,11 @@ void test_shuffle_jobs(pk_world_def *def, uint64_t *seed) {
 
 typedef enum Disturbance {
     UNDISTURBED,
-    SHUFFLED_JOBS,
     SAVED_AND_LOADED,
     ROLLED_BACK,
     RELOADED,
+    SMALL_JOBS, /* one for each agent, in order: what the shuffled run is compared with */
+    SHUFFLED_JOBS,
     DISTURBANCE_COUNT
 } Disturbance;
 
@@ -141,9 +142,17 @@ static uint64_t drain_events(pk_world *world) {
     return hash;
 }
 
-static pk_world *make_scene(const TestScene *scene, uint64_t *shuffle_seed) {
+void test_run_polling(pk_world *world, double time) {
+    while (pk_world_get_time(world) < time - 1e-9) {
+        assert_world_ok(world, pk_world_step(world, TEST_DT));
+        drain_events(world);
+    }
+}
+
+static pk_world *make_scene(const TestScene *scene, uint32_t max_job_size, uint64_t *shuffle_seed) {
     pk_world_def def;
     pk_world_def_init(&def, sizeof def);
+    def.max_job_size = max_job_size;
     if (shuffle_seed) test_shuffle_jobs(&def, shuffle_seed);
     pk_world *world = scene->make(&def, scene->user);
     for (pk_event_kind kind = 0; kind < 64; kind++)
@@ -165,7 +174,7 @@ static pk_world *disturb(const TestScene *scene, pk_world *world, Disturbance di
     if (disturbance == SAVED_AND_LOADED) {
         bytes = test_save(world, &size);
         pk_world_destroy(world);
-        world = make_scene(scene, NULL);
+        world = make_scene(scene, 0, NULL);
         assert_world_ok(world, pk_world_load(world, bytes, size));
     } else if (disturbance == ROLLED_BACK) {
         bytes = copy_out(world, pk_world_snapshot, &size);
@@ -181,11 +190,11 @@ static pk_world *disturb(const TestScene *scene, pk_world *world, Disturbance di
 }
 
 void test_repeats(const TestScene *scene) {
-    static const char *const names[] = {"", "shuffled jobs", "saves and loads", "rollbacks", "live reloads"};
+    static const char *const names[] = {"", "saves and loads", "rollbacks", "live reloads", "", "shuffled jobs"};
     StepDigest *plain = malloc(scene->steps * sizeof *plain);
     uint64_t seed = 7;
     for (Disturbance disturbance = UNDISTURBED; disturbance < DISTURBANCE_COUNT; disturbance++) {
-        pk_world *world = make_scene(scene, disturbance == SHUFFLED_JOBS ? &seed : NULL);
+        pk_world *world = make_scene(scene, disturbance >= SMALL_JOBS, disturbance == SHUFFLED_JOBS ? &seed : NULL);
         for (uint32_t step = 0, next = 0, last = 0; step < scene->steps; step++) {
             if (step == next) {
                 world = disturb(scene, world, disturbance);
@@ -193,7 +202,7 @@ void test_repeats(const TestScene *scene) {
                 next += 1 + test_random_below(&seed, 2 + scene->steps / 24);
             }
             StepDigest digest = take_step(scene, world);
-            if (disturbance == UNDISTURBED) plain[step] = digest;
+            if (disturbance == UNDISTURBED || disturbance == SMALL_JOBS) plain[step] = digest;
             if (digest.state != plain[step].state || digest.events != plain[step].events)
                 fail_msg("with %s (the last before step %u), the %s of step %u", names[disturbance], last,
                          digest.state != plain[step].state ? "hash differs at the end" : "events differ", step);

@@ -25,11 +25,14 @@ void test_place(pk_world *world, pk_agent_id agent, float x, float z);
 pk_pose test_pose(const pk_world *world, pk_agent_id agent);
 /* Steps at TEST_DT until the world's time reaches `time`. */
 void test_run_until(pk_world *world, double time);
+/* The same, and throws each step's events away, so that their queue does not grow. */
+void test_run_polling(pk_world *world, double time);
 
 /* The caller frees it. */
 void *test_save(const pk_world *world, size_t *size);
 
-/* A job runner that runs the jobs one by one in a random order, on random workers. `seed` must outlive the world. */
+/* A job runner that runs the jobs one by one in a random order, on random workers. A world of a few agents has only one
+ * job a phase, unless `def->max_job_size` is set. `seed` must outlive the world. */
 void test_shuffle_jobs(pk_world_def *def, uint64_t *seed);
 
 typedef struct TestScene {
