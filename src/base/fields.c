@@ -144,7 +144,7 @@ static int64_t field_whole(pk_type type, double number) {
 }
 
 void pki_field_set(const pk_field *field, void *record, const pk_value *value) {
-    static const pk_value absent = {PK_TYPE_NONE, {NAN, NAN, NAN}, NAN, 0};
+    const pk_value absent = {PK_TYPE_NONE, {NAN, NAN, NAN}, NAN, 0};
     uint8_t *at = (uint8_t *)record + field->offset;
     if (value->type == PK_TYPE_NONE) value = &absent;
     switch (field->type) {

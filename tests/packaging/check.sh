@@ -69,6 +69,13 @@ from_single_file() {
     sees_the_player ./guard
 }
 
+# MSVC has none of GNU C, and its NAN is not a constant.
+from_strict_c17() {
+    printf '#include <math.h>\n#undef NAN\nfloat not_a_constant(void);\n#define NAN not_a_constant()\n' >msvc.h
+    cc -std=c17 -pedantic-errors -Wvla -Werror -fsyntax-only -include msvc.h "$build/single/picket.c"
+    if grep -nw 'max_align_t\|aligned_alloc\|_Atomic\|ssize_t\|M_PI' "$build/single/picket.c"; then return 1; fi
+}
+
 from_each_header() {
     local header flags=(-Wall -Wextra -Wpedantic -Werror -fsyntax-only)
     for header in "$root"/{.,text,bake,sandbox,threads}/include; do flags+=(-I"$header"); done

@@ -1,5 +1,5 @@
 if(NOT PICKET_SANITIZE)
-  set(ways tarball git single_file each_header)
+  set(ways tarball git single_file strict_c17 each_header)
   if(EXISTS /etc/debian_version)
     list(APPEND ways deb)
   endif()
