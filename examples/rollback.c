@@ -41,7 +41,7 @@ static void define_guard(void) {
                                  pk_node_leaf(assets, "wait", "random(0.2, 1)"));
     pk_assets_define(
         assets, "trees", "watch",
-        PK_SELECTOR(assets, pk_node_when(assets, "awareness == high", chase), pk_node_when(assets, NULL, wander)));
+        PK_SELECTOR(assets, pk_node_when(assets, "threat.level == high", chase), pk_node_when(assets, NULL, wander)));
 
     pk_agent_type_def guard;
     pk_agent_type_def_init(&guard, sizeof guard);

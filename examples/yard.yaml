@@ -15,10 +15,10 @@ trees:
   sentry:
     selector:
       - name: chase
-        when: awareness >= high
+        when: threat.level >= high
         do: [{log: Halt!}, {move_to: threat.position}, wait_forever]
       - name: investigate
-        when: awareness >= low
+        when: threat.level >= low
         do: [{log: Who is there?}, {move_to: threat.position}, wait_forever]
       - name: patrol
         do: {patrol: [[1.5, 1.5], [5.5, 1.5]], pause: 1}
