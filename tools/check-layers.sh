@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: check-layers.sh [ROOT]
-# Checks which folder includes which, as docs/architecture.md describes.
+# Checks which folder includes which, and how many files each has, as docs/architecture.md describes.
 set -eu
 cd "${1:-$(dirname "$0")/..}"
 
@@ -8,7 +8,8 @@ cd "${1:-$(dirname "$0")/..}"
 find . -path './build*' -prune -o -name node_modules -prune -o \
     \( -name '*.c' -o -name '*.h' -o -name '*.cpp' -o -name '*.inc' \) -print | sort | xargs awk '
 BEGIN {
-    count = split("base scene level data sense,decide,squad,move actions world inspect", layers, " ")
+    count = split("base scene geometry navmesh path sound level query data sense,decide move squad tactics nodes " \
+                  "world inspect", layers, " ")
     for (rank = 1; rank <= count; rank++) {
         peers = split(layers[rank], folders, ",")
         for (i = 1; i <= peers; i++) rank_of[folders[i]] = rank
@@ -25,6 +26,8 @@ FNR == 1 {
     split(FILENAME, path, "/")
     in_core = path[2] == "src"
     if (in_core && !(path[3] in rank_of)) refuse("src/" path[3] " has no place in the order of folders")
+    if (in_core && ++files[path[3]] == 31) refuse("src/" path[3] " has more than 30 files")
+    asks_through_query = in_core && rank_of[path[3]] > rank_of["query"] && rank_of[path[3]] < rank_of["world"]
 }
 match($0, /^# *include *["<][^">]*/) {
     header = substr($0, 1, RLENGTH)
@@ -37,6 +40,8 @@ match($0, /^# *include *["<][^">]*/) {
         refuse("the core may not include <" header ">")
     else if (in_core && private && folder != path[3] && rank_of[folder] >= rank_of[path[3]])
         refuse(path[3] " may not include " folder)
+    else if (asks_through_query && private && rank_of[folder] > rank_of["scene"] && rank_of[folder] < rank_of["query"])
+        refuse(path[3] " must ask through query/, and not include " folder)
     else if (!in_core && private && path[2] != "tests")
         refuse("only the core and the tests may include " header)
 }

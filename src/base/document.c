@@ -1,12 +1,7 @@
-/* Building a document and looking into it. */
+/* Building a document. */
 #include "base/document_private.h"
 
 #include "base/hash.h"
-
-enum {
-    ROOT_ITEM = 1,
-    LARGEST_UNINDEXED_MAP = 8
-};
 
 pk_assets *pk_assets_create(const pk_allocator *allocator) {
     pk_allocator chosen = pki_allocator_or_default(allocator);
@@ -27,10 +22,6 @@ void pk_assets_destroy(pk_assets *assets) {
     pki_names_free(&assets->texts);
     pki_arena_free(&assets->arena);
     pki_free(&allocator, assets);
-}
-
-pk_item pk_assets_root(const pk_assets *assets) {
-    return assets ? ROOT_ITEM : 0;
 }
 
 static pk_item builder_misuse(pk_assets *assets, const char *message) {
@@ -104,32 +95,10 @@ pk_item pk_item_list(pk_assets *assets, const pk_item *items, uint32_t count) {
     return list;
 }
 
-static bool map_is_indexed(const Item *map) {
-    return map->kind == PK_ITEM_MAP && map->capacity > LARGEST_UNINDEXED_MAP;
-}
-
-static pk_name map_key_text(const pk_assets *assets, const Item *map, uint32_t entry) {
-    return pki_item(assets, map->children[2 * entry])->text;
-}
-
-/* The bucket that holds the key's entry plus one, or the empty one where it belongs. */
-static uint32_t *map_bucket(const pk_assets *assets, const Item *map, pk_name key) {
-    uint32_t size = 2 * map->capacity, *index = map->children + size;
-    for (uint32_t i = (uint32_t)pki_mix(key) & (size - 1);; i = (i + 1) & (size - 1))
-        if (!index[i] || map_key_text(assets, map, index[i] - 1) == key) return &index[i];
-}
-
 static void map_reindex(const pk_assets *assets, Item *map) {
-    if (!map_is_indexed(map)) return;
+    if (!pki_map_is_indexed(map)) return;
     memset(map->children + 2 * map->capacity, 0, 2 * map->capacity * sizeof *map->children);
-    for (uint32_t i = 0; i < map->count; i++) *map_bucket(assets, map, map_key_text(assets, map, i)) = i + 1;
-}
-
-static uint32_t map_entry(const pk_assets *assets, const Item *map, pk_name key) {
-    if (map_is_indexed(map)) return *map_bucket(assets, map, key) - 1;
-    for (uint32_t i = 0; i < map->count; i++)
-        if (map_key_text(assets, map, i) == key) return i;
-    return PKI_NONE;
+    for (uint32_t i = 0; i < map->count; i++) *pki_map_bucket(assets, map, pki_map_key_text(assets, map, i)) = i + 1;
 }
 
 static bool container_make_room(pk_assets *assets, Item *container) {
@@ -137,7 +106,7 @@ static bool container_make_room(pk_assets *assets, Item *container) {
     Item grown = *container;
     size_t width = container->kind == PK_ITEM_MAP ? 2 : 1;
     grown.capacity = container->capacity ? 2 * container->capacity : 4;
-    grown.children = ARENA_NEW(&assets->arena, pk_item, grown.capacity * (map_is_indexed(&grown) ? 4 : width));
+    grown.children = ARENA_NEW(&assets->arena, pk_item, grown.capacity * (pki_map_is_indexed(&grown) ? 4 : width));
     if (!grown.children) return pki_assets_fail_memory(assets);
     if (grown.count) memcpy(grown.children, container->children, grown.count * width * sizeof *grown.children);
     *container = grown;
@@ -167,7 +136,7 @@ pk_item pk_item_put_item(pk_assets *assets, pk_item map, pk_item key, pk_item va
         (value && !pki_item(assets, value)))
         return builder_misuse(assets, "pk_item_put needs a map, a text as the key, and an item");
     pk_name text = pki_item(assets, key)->text;
-    uint32_t entry = map_entry(assets, container, text);
+    uint32_t entry = pki_map_entry(assets, container, text);
     if (!value) {
         if (entry == PKI_NONE) return map;
         pk_item *removed = container->children + 2 * entry;
@@ -178,7 +147,7 @@ pk_item pk_item_put_item(pk_assets *assets, pk_item map, pk_item key, pk_item va
     if (entry == PKI_NONE) {
         if (!container_make_room(assets, container)) return 0;
         entry = container->count++;
-        if (map_is_indexed(container)) *map_bucket(assets, container, text) = entry + 1;
+        if (pki_map_is_indexed(container)) *pki_map_bucket(assets, container, text) = entry + 1;
     }
     container->children[2 * entry] = adopt_item(assets, key, map);
     container->children[2 * entry + 1] = adopt_item(assets, value, map);
@@ -254,58 +223,4 @@ pk_status pk_assets_merge(pk_assets *assets, pk_item file) {
         pk_item_put_item(assets, ROOT_ITEM, earlier_key ? earlier_key : key, value);
     }
     return assets->failure;
-}
-
-pk_item_kind pk_item_get_kind(const pk_assets *assets, pk_item item) {
-    const Item *found = pki_item(assets, item);
-    return found ? found->kind : PK_ITEM_NONE;
-}
-
-const char *pk_item_get_text(const pk_assets *assets, pk_item item) {
-    const Item *found = pki_item(assets, item);
-    return found && found->kind == PK_ITEM_TEXT ? pki_names_text(&assets->texts, found->text) : NULL;
-}
-
-const char *pk_item_get_place(const pk_assets *assets, pk_item item, uint32_t *line, uint32_t *column) {
-    const Item *found = pki_item(assets, item);
-    if (line) *line = found ? found->line : 0;
-    if (column) *column = found ? found->column : 0;
-    return found && found->file ? pki_names_text(&assets->texts, found->file) : NULL;
-}
-
-uint32_t pk_item_count(const pk_assets *assets, pk_item container) {
-    const Item *found = pki_item(assets, container);
-    return found ? found->count : 0;
-}
-
-pk_item pk_item_at(const pk_assets *assets, pk_item container, uint32_t index) {
-    const Item *found = pki_item(assets, container);
-    if (!found || index >= found->count) return 0;
-    return found->children[found->kind == PK_ITEM_MAP ? 2 * index + 1 : index];
-}
-
-pk_item pk_item_key_at(const pk_assets *assets, pk_item map, uint32_t index) {
-    const Item *found = pki_item(assets, map);
-    return found && found->kind == PK_ITEM_MAP && index < found->count ? found->children[2 * index] : 0;
-}
-
-pk_item pk_item_find(const pk_assets *assets, pk_item map, const char *name) {
-    const Item *found = pki_item(assets, map);
-    if (!found || found->kind != PK_ITEM_MAP || !name) return 0;
-    return pk_item_at(assets, map, map_entry(assets, found, pki_names_find(&assets->texts, name)));
-}
-
-static uint32_t keyword_entry(const pk_assets *assets, pk_item map, const char *keyword) {
-    const Item *found = pki_item(assets, map);
-    for (uint32_t i = 0; keyword && found && found->kind == PK_ITEM_MAP && i < found->count; i++)
-        if (pki_same_keyword(pki_names_text(&assets->texts, map_key_text(assets, found, i)), keyword)) return i;
-    return PKI_NONE;
-}
-
-pk_item pk_item_get(const pk_assets *assets, pk_item map, const char *keyword) {
-    return pk_item_at(assets, map, keyword_entry(assets, map, keyword));
-}
-
-pk_item pki_item_keyword(const pk_assets *assets, pk_item map, const char *keyword) {
-    return pk_item_key_at(assets, map, keyword_entry(assets, map, keyword));
 }

@@ -33,6 +33,17 @@ PKI_INLINE Item *pki_item(const pk_assets *assets, pk_item item) {
     return assets && item - 1 < assets->items.count ? &assets->items.at[item - 1] : NULL;
 }
 
+enum {
+    ROOT_ITEM = 1,
+    LARGEST_UNINDEXED_MAP = 8
+};
+
+/* A map with many entries has a hash table of them. */
+bool pki_map_is_indexed(const Item *map);
+pk_name pki_map_key_text(const pk_assets *assets, const Item *map, uint32_t entry);
+uint32_t *pki_map_bucket(const pk_assets *assets, const Item *map, pk_name key);
+uint32_t pki_map_entry(const pk_assets *assets, const Item *map, pk_name key);
+
 pk_item pki_item_new(pk_assets *assets, pk_item_kind kind);
 pk_item pki_assets_fail_memory(pk_assets *assets);
 

@@ -70,7 +70,7 @@ static pk_status make_stand_in(pk_recording *recording, uint32_t setup, pk_error
 static pk_status open_block_span(pk_recording *recording, BlockSpan span, Reader *out) {
     *out = (Reader){0};
     if (!span.size) return PK_OK;
-    PKI_TRY(pki_recording_unsqueeze(recording, span.block));
+    PKI_TRY(pki_recording_decompress(recording, span.block));
     const uint8_t *at = recording->plain.bytes.at + span.offset;
     *out = (Reader){at, at + span.size, false};
     return PK_OK;

@@ -1,9 +1,9 @@
 /* The flight recorder: it follows a world, and turns its steps and events into blocks of notes. */
 #include "inspect/abridge.h"
+#include "inspect/compress.h"
 #include "inspect/delta.h"
 #include "inspect/event_note.h"
 #include "inspect/pose_track.h"
-#include "inspect/squeeze.h"
 #include "inspect/tape.h"
 #include "picket/manifest.h"
 #include "picket/pack.h"
@@ -39,7 +39,7 @@ struct pk_recorder {
     Writer block, save, base, part, scratch;
     uint32_t last_event_start, last_event_end; /* in `block` */
     Abridger abridger;
-    Squeezer squeezer;
+    Compressor compressor;
 };
 
 static const pk_recorder_def default_recorder_def = {
@@ -56,7 +56,7 @@ static void recorder_lacks_memory(pk_recorder *recorder) {
 static void close_block(pk_recorder *recorder) {
     if (recorder->block.failed) recorder_lacks_memory(recorder);
     if (recorder->block.bytes.count && recorder->tape.status == PK_OK) {
-        pki_squeeze(&recorder->squeezer, pki_reader_of(&recorder->block), &recorder->part);
+        pki_compress(&recorder->compressor, pki_reader_of(&recorder->block), &recorder->part);
         if (recorder->part.failed) recorder_lacks_memory(recorder);
         pki_tape_add_block(&recorder->tape, pki_reader_of(&recorder->part), recorder->now);
     }
@@ -336,7 +336,7 @@ pk_status pk_recorder_create(pk_world *world, const pk_recorder_def *def, pk_rec
     Writer empty = {.allocator = &recorder->allocator};
     recorder->block = recorder->save = recorder->base = recorder->part = recorder->scratch = empty;
     recorder->tape = (Tape){ours.sink, ours.user, pki_time(ours.ring_seconds), ours.ring_bytes, empty};
-    pki_squeezer_init(&recorder->squeezer, &recorder->allocator);
+    pki_compressor_init(&recorder->compressor, &recorder->allocator);
     start_recorder(recorder);
     status = recorder_status(recorder, error);
     if (status != PK_OK) {
@@ -381,7 +381,7 @@ void pk_recorder_destroy(pk_recorder *recorder) {
     ARRAY_FREE(&allocator, recorder->track);
     pki_names_free(&recorder->texts);
     pki_save_memory_free(&recorder->save_memory);
-    pki_squeezer_free(&recorder->squeezer);
+    pki_compressor_free(&recorder->compressor);
     pki_tape_free(&recorder->tape);
     pki_free(&allocator, recorder);
 }

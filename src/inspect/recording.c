@@ -32,7 +32,7 @@ pk_status pk_recording_create(const pk_recording_def *def, pk_recording **out, p
     recording->plain_block = PKI_NONE;
     recording->playback =
         (Playback){.setup = PKI_NONE, .decoded = PKI_NONE, .loaded = PKI_NONE, .save = empty, .spare = empty};
-    pki_squeezer_init(&recording->squeezer, &recording->allocator);
+    pki_compressor_init(&recording->compressor, &recording->allocator);
     *out = recording;
     return PK_OK;
 }
@@ -49,7 +49,7 @@ void pk_recording_destroy(pk_recording *recording) {
                        &recording->events.raw,        &recording->texts.raw,
                        &recording->agents.raw,        &recording->ids.raw};
     for (uint32_t i = 0; i < PK_COUNT(arrays); i++) pki_array_free(&allocator, arrays[i]);
-    pki_squeezer_free(&recording->squeezer);
+    pki_compressor_free(&recording->compressor);
     pki_names_free(&recording->names);
     pki_arena_free(&recording->arena);
     pki_free(&allocator, recording);
@@ -92,13 +92,6 @@ static pk_status take_opening(pk_recording *recording, Reader *bytes) {
     return PK_OK;
 }
 
-pk_status pki_recording_unsqueeze(pk_recording *recording, uint32_t block) {
-    if (recording->plain_block == block) return PK_OK;
-    bool done = pki_unsqueeze(&recording->squeezer, recording->blocks.at[block], &recording->plain);
-    recording->plain_block = done ? block : PKI_NONE;
-    return done ? PK_OK : recording->plain.failed ? PK_ERROR_MEMORY : PK_ERROR_FORMAT;
-}
-
 static pk_status keep_chunk(pk_recording *recording, uint32_t kind, const uint8_t *body, size_t size) {
     recording->complete = kind == CHUNK_END;
     if (kind != CHUNK_LEVEL && kind != CHUNK_SETUP && kind != CHUNK_BLOCK) return PK_OK;
@@ -113,7 +106,7 @@ static pk_status keep_chunk(pk_recording *recording, uint32_t kind, const uint8_
     if (kind == CHUNK_SETUP)
         return ARRAY_PUSH(&recording->allocator, recording->setups, kept) ? PK_OK : PK_ERROR_MEMORY;
     if (!ARRAY_PUSH(&recording->allocator, recording->blocks, kept)) return PK_ERROR_MEMORY;
-    PKI_TRY(pki_recording_unsqueeze(recording, recording->blocks.count - 1));
+    PKI_TRY(pki_recording_decompress(recording, recording->blocks.count - 1));
     return pki_recording_index_block(recording);
 }
 

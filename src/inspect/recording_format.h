@@ -12,7 +12,7 @@
 typedef enum ChunkKind {
     CHUNK_LEVEL = 1, /* a pack with no assets */
     CHUNK_SETUP,     /* a byte with a bit for each kind of query that the host answers, then a pack with no level */
-    CHUNK_BLOCK,     /* notes, squeezed */
+    CHUNK_BLOCK,     /* notes, compressed */
     CHUNK_END
 } ChunkKind;
 

@@ -149,3 +149,10 @@ pk_status pki_recording_index_block(pk_recording *recording) {
     while (notes.at < notes.end) PKI_TRY(index_note(recording, &notes));
     return PK_OK;
 }
+
+pk_status pki_recording_decompress(pk_recording *recording, uint32_t block) {
+    if (recording->plain_block == block) return PK_OK;
+    bool done = pki_decompress(&recording->compressor, recording->blocks.at[block], &recording->plain);
+    recording->plain_block = done ? block : PKI_NONE;
+    return done ? PK_OK : recording->plain.failed ? PK_ERROR_MEMORY : PK_ERROR_FORMAT;
+}

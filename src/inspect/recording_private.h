@@ -1,12 +1,12 @@
-/* A recording as its reader holds it: the blocks, still squeezed, and an index of what is in them. */
+/* A recording as its reader holds it: the blocks, still compressed, and an index of what is in them. */
 #ifndef PKI_INSPECT_RECORDING_PRIVATE_H
 #define PKI_INSPECT_RECORDING_PRIVATE_H
 
+#include "inspect/compress.h"
 #include "inspect/pose_track.h"
-#include "inspect/squeeze.h"
 #include "picket/recording.h"
 
-/* Bytes in a block, once that is unsqueezed. */
+/* Bytes in a block, once that is decompressd. */
 typedef struct BlockSpan {
     uint32_t block, offset, size;
 } BlockSpan;
@@ -87,7 +87,7 @@ struct pk_recording {
 
     Writer plain;
     uint32_t plain_block; /* that `plain` holds */
-    Squeezer squeezer;
+    Compressor compressor;
     Playback playback;
 };
 
@@ -96,7 +96,7 @@ pk_status pki_recording_index_block(pk_recording *recording);
 /* Null if nothing goes by it. */
 RecordedId *pki_recording_find_id(const pk_recording *recording, uint64_t bits);
 /* Into `plain`. */
-pk_status pki_recording_unsqueeze(pk_recording *recording, uint32_t block);
+pk_status pki_recording_decompress(pk_recording *recording, uint32_t block);
 /* The latest at or before that time, or the first. There must be one. */
 uint32_t pki_recording_moment_at(const pk_recording *recording, double seconds);
 pk_event pki_recording_event(const pk_recording *recording, uint32_t index);

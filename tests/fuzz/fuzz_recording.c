@@ -1,13 +1,13 @@
 /* Recordings, with the checksums of their chunks mended. If the first byte is odd, the input's blocks are plain and are
- * squeezed here, so that changes reach the notes; if it is even, they go to the decompressor as they are. */
+ * compressed here, so that changes reach the notes; if it is even, they go to the decompressor as they are. */
 #include "fuzz.h"
 
 #include "common/explain.h"
-#include "inspect/squeeze.h"
+#include "inspect/compress.h"
 
 typedef enum Blocks {
     BLOCKS_KEPT,
-    BLOCKS_SQUEEZED,
+    BLOCKS_COMPRESSD,
     BLOCKS_EXPANDED
 } Blocks;
 
@@ -27,8 +27,8 @@ static void rewrite_chunks(Bytes recording, Blocks blocks, Buffer *out) {
     if (recording.size < opening) return;
     mend_envelope((uint8_t *)out->text + start, opening);
     pk_allocator allocator = pki_allocator_or_default(NULL);
-    static Squeezer squeezer;
-    pki_squeezer_init(&squeezer, &allocator);
+    static Compressor compressor;
+    pki_compressor_init(&compressor, &allocator);
     Writer body = {.allocator = &allocator};
     Reader rest = {recording.at + opening, recording.at + recording.size, false};
     for (const uint8_t *header; (header = pki_read_bytes(&rest, CHUNK_HEADER_SIZE));) {
@@ -37,16 +37,16 @@ static void rewrite_chunks(Bytes recording, Blocks blocks, Buffer *out) {
         body.bytes.count = 0;
         if (header[0] != CHUNK_BLOCK || blocks == BLOCKS_KEPT)
             pki_write_bytes(&body, bytes, size);
-        else if (blocks == BLOCKS_SQUEEZED)
-            pki_squeeze(&squeezer, (Reader){bytes, rest.at, false}, &body);
+        else if (blocks == BLOCKS_COMPRESSD)
+            pki_compress(&compressor, (Reader){bytes, rest.at, false}, &body);
         else
-            REQUIRE(pki_unsqueeze(&squeezer, (Reader){bytes, rest.at, false}, &body));
+            REQUIRE(pki_decompress(&compressor, (Reader){bytes, rest.at, false}, &body));
         if (header[0] == CHUNK_LEVEL) mend_envelope(body.bytes.at, size);
         if (header[0] == CHUNK_SETUP && size) mend_envelope(body.bytes.at + 1, size - 1);
         add_chunk(out, header[0], pki_reader_of(&body));
     }
     ARRAY_FREE(&allocator, body.bytes);
-    pki_squeezer_free(&squeezer);
+    pki_compressor_free(&compressor);
 }
 
 static bool collect(void *buffer, const void *bytes, size_t size) {
@@ -118,7 +118,7 @@ static bool run(Bytes input) {
     uint8_t choice = take_byte(&input);
     Buffer bytes = {0};
     buffer_add(&bytes, "");
-    rewrite_chunks(input, choice & 1 ? BLOCKS_SQUEEZED : BLOCKS_KEPT, &bytes);
+    rewrite_chunks(input, choice & 1 ? BLOCKS_COMPRESSD : BLOCKS_KEPT, &bytes);
     pk_recording_def def;
     pk_recording_def_init(&def, sizeof def);
     def.allocator = fuzz_allocator;

@@ -1,8 +1,8 @@
 /* Recordings that grow, are cut, are damaged or are forged, and the codecs under them. */
 #include "tapes.h"
 
+#include "inspect/compress.h"
 #include "inspect/delta.h"
-#include "inspect/squeeze.h"
 
 static void it_can_be_read_while_it_grows(void **state) {
     (void)state;
@@ -113,10 +113,10 @@ static void append_chunk(Bytes *bytes, uint8_t kind, Reader body) {
 
 /* A copy with right checksums, a chunk of a later release, and with a seed some wrong notes. */
 static Bytes forge(const Bytes *bytes, uint64_t *seed) {
-    static Squeezer squeezer;
+    static Compressor compressor;
     pk_allocator allocator = pki_allocator_or_default(NULL);
-    Writer plain = {.allocator = &allocator}, squeezed = plain;
-    pki_squeezer_init(&squeezer, &allocator);
+    Writer plain = {.allocator = &allocator}, compressed = plain;
+    pki_compressor_init(&compressor, &allocator);
     Bytes forged = {0};
     size_t at = ENVELOPE_SIZE + 16;
     assert_true(keep_bytes(&forged, bytes->at, at));
@@ -125,16 +125,16 @@ static Bytes forge(const Bytes *bytes, uint64_t *seed) {
         size = (size_t)pki_load_le(bytes->at + at + 1, 4);
         Reader body = {bytes->at + at + CHUNK_HEADER_SIZE, bytes->at + at + CHUNK_HEADER_SIZE + size, false};
         if (seed && bytes->at[at] == CHUNK_BLOCK && !test_random_below(seed, 3)) {
-            assert_true(pki_unsqueeze(&squeezer, body, &plain));
+            assert_true(pki_decompress(&compressor, body, &plain));
             plain.bytes.at[test_random_below(seed, plain.bytes.count)] = (uint8_t)test_random_below(seed, 256);
-            pki_squeeze(&squeezer, pki_reader_of(&plain), &squeezed);
-            body = pki_reader_of(&squeezed);
+            pki_compress(&compressor, pki_reader_of(&plain), &compressed);
+            body = pki_reader_of(&compressed);
         }
         append_chunk(&forged, bytes->at[at], body);
     }
-    pki_squeezer_free(&squeezer);
+    pki_compressor_free(&compressor);
     ARRAY_FREE(&allocator, plain.bytes);
-    ARRAY_FREE(&allocator, squeezed.bytes);
+    ARRAY_FREE(&allocator, compressed.bytes);
     return forged;
 }
 
@@ -216,32 +216,33 @@ static void fill_with_some_pattern(uint8_t *bytes, uint32_t size, uint64_t *seed
     }
 }
 
-static void squeezing_round_trips_and_survives_damage(void **state) {
+static void compressing_round_trips_and_survives_damage(void **state) {
     (void)state;
-    static Squeezer squeezer;
+    static Compressor compressor;
     static uint8_t plain[1 << 16];
     pk_allocator allocator = pki_allocator_or_default(NULL);
-    Writer squeezed = {.allocator = &allocator}, back = squeezed;
-    pki_squeezer_init(&squeezer, &allocator);
+    Writer compressed = {.allocator = &allocator}, back = compressed;
+    pki_compressor_init(&compressor, &allocator);
     uint64_t seed = 2, before = 0, after = 0;
     for (uint32_t round = 0; round < 600; round++) {
         uint32_t size = test_random_below(&seed, 1u << round % 17);
         fill_with_some_pattern(plain, size, &seed);
-        pki_squeeze(&squeezer, (Reader){plain, plain + size, false}, &squeezed);
-        assert_true(pki_unsqueeze(&squeezer, pki_reader_of(&squeezed), &back));
+        pki_compress(&compressor, (Reader){plain, plain + size, false}, &compressed);
+        assert_true(pki_decompress(&compressor, pki_reader_of(&compressed), &back));
         assert_int_equal(back.bytes.count, size);
         assert_memory_equal(back.bytes.at, plain, size);
         before += size;
-        after += squeezed.bytes.count;
+        after += compressed.bytes.count;
         for (int damage = 0; damage < 4; damage++) {
-            squeezed.bytes.at[test_random_below(&seed, squeezed.bytes.count)] = (uint8_t)test_random_below(&seed, 256);
-            pki_unsqueeze(&squeezer, pki_reader_of(&squeezed), &back);
+            compressed.bytes.at[test_random_below(&seed, compressed.bytes.count)] =
+                (uint8_t)test_random_below(&seed, 256);
+            pki_decompress(&compressor, pki_reader_of(&compressed), &back);
             assert_false(back.failed);
         }
     }
     assert_true(after < before * 2 / 3);
-    pki_squeezer_free(&squeezer);
-    ARRAY_FREE(&allocator, squeezed.bytes);
+    pki_compressor_free(&compressor);
+    ARRAY_FREE(&allocator, compressed.bytes);
     ARRAY_FREE(&allocator, back.bytes);
 }
 
@@ -283,7 +284,7 @@ int main(void) {
         cmocka_unit_test(chunks_of_later_releases_are_skipped),
         cmocka_unit_test(wrong_notes_under_right_checksums_do_no_harm),
         cmocka_unit_test(each_failed_allocation_of_the_reader_is_reported),
-        cmocka_unit_test(squeezing_round_trips_and_survives_damage),
+        cmocka_unit_test(compressing_round_trips_and_survives_damage),
         cmocka_unit_test(any_save_is_rebuilt_from_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

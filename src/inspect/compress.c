@@ -1,4 +1,4 @@
-#include "inspect/squeeze.h"
+#include "inspect/compress.h"
 
 enum {
     STREAM_LITERALS,
@@ -14,12 +14,12 @@ enum {
     CODE_TABLE_BYTES = 128
 };
 
-void pki_squeezer_init(Squeezer *squeezer, const pk_allocator *allocator) {
-    for (uint32_t i = 0; i < SQUEEZE_STREAMS; i++) squeezer->streams[i] = (Writer){.allocator = allocator};
+void pki_compressor_init(Compressor *compressor, const pk_allocator *allocator) {
+    for (uint32_t i = 0; i < COMPRESS_STREAMS; i++) compressor->streams[i] = (Writer){.allocator = allocator};
 }
 
-void pki_squeezer_free(Squeezer *squeezer) {
-    for (Writer *stream = squeezer->streams; stream < squeezer->streams + SQUEEZE_STREAMS; stream++)
+void pki_compressor_free(Compressor *compressor) {
+    for (Writer *stream = compressor->streams; stream < compressor->streams + COMPRESS_STREAMS; stream++)
         ARRAY_FREE(stream->allocator, stream->bytes);
 }
 
@@ -174,15 +174,15 @@ static void write_repeat_run(Writer *streams, const uint8_t *literals, size_t co
     pki_write_varint(&streams[STREAM_FAR], distance >> 8);
 }
 
-void pki_squeeze(Squeezer *squeezer, Reader plain, Writer *out) {
+void pki_compress(Compressor *compressor, Reader plain, Writer *out) {
     const uint8_t *bytes = plain.at;
     size_t size = pki_reader_left(&plain), literals = 0;
-    for (uint32_t i = 0; i < SQUEEZE_STREAMS; i++) squeezer->streams[i].bytes.count = 0;
-    memset(squeezer->seen, 0, sizeof squeezer->seen);
+    for (uint32_t i = 0; i < COMPRESS_STREAMS; i++) compressor->streams[i].bytes.count = 0;
+    memset(compressor->seen, 0, sizeof compressor->seen);
     for (size_t at = 1; at + 8 <= size;) {
         /* Five bytes are hashed, since a repeat of four barely pays for itself. */
         uint64_t word = pki_load_le(bytes + at, 8) << 24;
-        uint32_t *seen = &squeezer->seen[word * 0x9e3779b97f4a7c15u >> (64 - SQUEEZE_HASH_BITS)];
+        uint32_t *seen = &compressor->seen[word * 0x9e3779b97f4a7c15u >> (64 - COMPRESS_HASH_BITS)];
         size_t earlier = *seen, length = 5;
         *seen = (uint32_t)at;
         if (pki_load_le(bytes + earlier, 8) << 24 != word) {
@@ -194,13 +194,13 @@ void pki_squeeze(Squeezer *squeezer, Reader plain, Writer *out) {
             at--;
             earlier--;
         }
-        write_repeat_run(squeezer->streams, bytes + literals, at - literals, length, at - earlier);
+        write_repeat_run(compressor->streams, bytes + literals, at - literals, length, at - earlier);
         literals = at += length;
     }
-    write_repeat_run(squeezer->streams, size ? bytes + literals : NULL, size - literals, 0, 0);
+    write_repeat_run(compressor->streams, size ? bytes + literals : NULL, size - literals, 0, 0);
     out->bytes.count = 0;
     pki_write_varint(out, size);
-    for (uint32_t i = 0; i < SQUEEZE_STREAMS; i++) write_coded_stream(&squeezer->streams[i], out);
+    for (uint32_t i = 0; i < COMPRESS_STREAMS; i++) write_coded_stream(&compressor->streams[i], out);
 }
 
 /* Zero if the streams have run out. */
@@ -232,15 +232,15 @@ static bool expand_repeats(Reader *streams, uint8_t *out, uint64_t size) {
     return false;
 }
 
-bool pki_unsqueeze(Squeezer *squeezer, Reader squeezed, Writer *out) {
-    uint64_t size = pki_read_varint(&squeezed);
-    Reader streams[SQUEEZE_STREAMS];
+bool pki_decompress(Compressor *compressor, Reader compressed, Writer *out) {
+    uint64_t size = pki_read_varint(&compressed);
+    Reader streams[COMPRESS_STREAMS];
     out->bytes.count = 0;
     out->failed = false;
-    for (uint32_t i = 0; i < SQUEEZE_STREAMS; i++) {
-        squeezer->streams[i].failed = false;
-        if (read_coded_stream(&squeezed, &squeezer->streams[i], &streams[i])) continue;
-        out->failed = squeezer->streams[i].failed;
+    for (uint32_t i = 0; i < COMPRESS_STREAMS; i++) {
+        compressor->streams[i].failed = false;
+        if (read_coded_stream(&compressed, &compressor->streams[i], &streams[i])) continue;
+        out->failed = compressor->streams[i].failed;
         return false;
     }
     uint64_t most =
