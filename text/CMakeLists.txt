@@ -9,7 +9,7 @@ add_custom_command(OUTPUT stock_table.c
   COMMENT "Embedding the stock files")
 
 add_library(picket_text STATIC
-  encoding.c files.c load.c parse.c stock.c syntax_error.c write.c ${CMAKE_CURRENT_BINARY_DIR}/stock_table.c)
+  characters.c files.c load.c parse.c stock.c syntax_error.c write.c ${CMAKE_CURRENT_BINARY_DIR}/stock_table.c)
 add_library(picket::text ALIAS picket_text)
 picket_configure(picket_text)
 set_target_properties(picket_text PROPERTIES OUTPUT_NAME picket-text)
@@ -17,3 +17,6 @@ target_compile_definitions(picket_text PRIVATE _XOPEN_SOURCE=700 _DARWIN_C_SOURC
 target_include_directories(picket_text PRIVATE .
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(picket_text PUBLIC picket PRIVATE PkgConfig::YAML)
+if(APPLE)
+  target_link_libraries(picket_text PRIVATE iconv)
+endif()

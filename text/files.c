@@ -9,7 +9,7 @@
 #include <windows.h>
 #endif
 
-#include "encoding.h"
+#include "characters.h"
 
 /* What changes when a file does. All zero for one that is missing. */
 typedef struct Stamp {
@@ -29,21 +29,22 @@ struct pk_files {
 };
 
 #ifdef _WIN32
-/* Paths are UTF-8, but Windows reads narrow ones in a legacy code page. One that is not UTF-8 is left to that. */
+/* Paths are UTF-8, but Windows reads narrow ones in a legacy code page. */
 typedef struct _stat64 FileStatus;
 
 static bool widen(const char *path, wchar_t wide[PK_MAX_PATH]) {
+    errno = EILSEQ;
     return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, PK_MAX_PATH) > 0;
 }
 
 static int status_of(const char *path, FileStatus *status) {
     wchar_t wide[PK_MAX_PATH];
-    return widen(path, wide) ? _wstat64(wide, status) : _stat64(path, status);
+    return widen(path, wide) ? _wstat64(wide, status) : -1;
 }
 
 static FILE *open_to_read(const char *path) {
     wchar_t wide[PK_MAX_PATH];
-    return widen(path, wide) ? _wfopen(wide, L"rb") : fopen(path, "rb");
+    return widen(path, wide) ? _wfopen(wide, L"rb") : NULL;
 }
 #else
 typedef struct stat FileStatus;
@@ -174,9 +175,12 @@ pk_status pk_files_read_text(pk_files *files, const char *path, size_t limit, ch
     pk_status status = pk_files_read(files, path, limit, data, size, error);
     if (status != PK_OK) return status;
     char *bytes = *data;
-    *data = pki_text_clean(bytes, *size, size);
+    status = pki_text_decode(bytes, *size, data, size);
     free(bytes);
-    return *data ? PK_OK : cannot_read(error, PK_ERROR_MEMORY, path, "out of memory");
+    *size = status == PK_OK ? pki_text_trim_lines(*data, *size) : 0;
+    if (status == PK_OK) return PK_OK;
+    return cannot_read(error, status, path,
+                       status == PK_ERROR_FORMAT ? "it is not valid UTF-16: save it as UTF-8" : "out of memory");
 }
 
 void pk_files_release(char *data) {

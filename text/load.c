@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "encoding.h"
+#include "characters.h"
 #include "parse.h"
 #include "stock.h"
 

@@ -2,10 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <yaml.h>
 
-#include "encoding.h"
+#include "characters.h"
+#include "syntax_error.h"
 
-/* An item, with the extent it would have if its aliases were written out. No item means that parsing has stopped. */
+/* An item, with the size and depth that it would have if its aliases were expanded. No item means that parsing failed.
+ */
 typedef struct Value {
     pk_item item;
     uint32_t items, depth;
@@ -13,7 +16,7 @@ typedef struct Value {
 
 typedef struct Parser {
     pk_assets *assets;
-    const char *name, *text;
+    const char *name, *bytes;
     size_t size;
     yaml_parser_t yaml;
     yaml_event_t event;      /* the next one to be used */
@@ -29,10 +32,6 @@ static pk_item placed(pk_assets *assets, pk_item item, const char *name, yaml_ma
     return pk_item_set_place(assets, item, name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1);
 }
 
-pk_item pki_text_place(pk_assets *assets, const char *name, yaml_mark_t mark) {
-    return placed(assets, pk_item_null(assets), name, mark);
-}
-
 static pk_item placed_here(Parser *parser, pk_item item) {
     return placed(parser->assets, item, parser->name, parser->event.start_mark);
 }
@@ -44,7 +43,7 @@ static pk_item here(Parser *parser) {
 static bool advance(Parser *parser) {
     yaml_event_delete(&parser->event);
     if (yaml_parser_parse(&parser->yaml, &parser->event)) return true;
-    pki_text_report_syntax(parser->assets, parser->name, parser->text, parser->size, &parser->yaml);
+    pki_text_report_syntax(parser->assets, parser->name, parser->bytes, parser->size, &parser->yaml);
     return false;
 }
 
@@ -94,6 +93,9 @@ static Value parse_scalar(Parser *parser) {
     if (strlen(text) != event->data.scalar.length) {
         pk_assets_report(parser->assets, here(parser), "a text cannot hold a NUL character");
     }
+    /* libyaml keeps trailing spaces in a block, where nobody can see them. */
+    if (event->data.scalar.style == YAML_LITERAL_SCALAR_STYLE)
+        pki_text_trim_lines((char *)event->data.scalar.value, event->data.scalar.length);
     bool null = tag ? strcmp(tag, YAML_NULL_TAG) == 0
                     : event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && pki_is_null_word(text);
     pk_item item = null ? pk_item_null(parser->assets) : pk_item_text(parser->assets, text);
@@ -234,26 +236,20 @@ static pk_item parse_stream(Parser *parser) {
 }
 
 pk_item pki_text_parse(pk_assets *assets, const char *name, const char *bytes, size_t size) {
-    Parser parser = {.assets = assets, .name = name};
+    Parser parser = {.assets = assets, .name = name, .bytes = bytes, .size = size};
     if (size > PK_MAX_TEXT_SIZE) {
         pk_assets_report(assets, here(&parser), "the text has %zu bytes, and the limit is %d", size, PK_MAX_TEXT_SIZE);
         return 0;
     }
-    char *text = pki_text_clean(bytes, size, &size);
-    if (!text || !yaml_parser_initialize(&parser.yaml)) {
+    if (!yaml_parser_initialize(&parser.yaml)) {
         pk_assets_report(assets, here(&parser), "out of memory");
-        free(text);
         return 0;
     }
-    parser.text = text;
-    parser.size = pki_text_respell(text, size);
-    yaml_parser_set_encoding(&parser.yaml, YAML_UTF8_ENCODING);
-    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)text, parser.size);
+    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)bytes, size);
     pk_item item = parse_stream(&parser);
     yaml_event_delete(&parser.event);
     yaml_parser_delete(&parser.yaml);
     pk_assets_destroy(parser.anchor_index);
     free(parser.anchors);
-    free(text);
     return item;
 }

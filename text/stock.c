@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "encoding.h"
+#include "characters.h"
 
 const char *pki_stock_name(const char *path) {
     const char *name = pki_skip_keyword(path, "stock:");

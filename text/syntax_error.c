@@ -1,7 +1,9 @@
-/* libyaml's errors, said so that a designer can mend the file. */
-#include "parse.h"
+#include "syntax_error.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "characters.h"
 
 typedef struct Advice {
     const char *problem; /* part of libyaml's message */
@@ -22,9 +24,15 @@ static const Advice advice[] = {
     {"expected '-' indicator", "expected '-': the entries of a list line up, and each starts with one", false},
     {"expected node content", "expected a value: check the commas and brackets", false},
     {"unknown escape character", "unknown escape: between double quotes, write a backslash as \\\\", false},
+    {"invalid Unicode character escape", "half a character is escaped: write the character itself, or \\UXXXXXXXX",
+     false},
     {"cannot start any token", "a value cannot start with this character unless it is quoted", false},
     {"expected alphabetic or numeric", "a value that starts with '*' or '&' must be quoted", true},
 };
+
+static pk_item place_at(pk_assets *assets, const char *name, yaml_mark_t mark) {
+    return pk_item_set_place(assets, pk_item_null(assets), name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1);
+}
 
 static bool starts_character(char byte) {
     return (byte & 0xC0) != 0x80;
@@ -44,15 +52,15 @@ static const char *line_at(const char *text, size_t line) {
     return text;
 }
 
-static void report_encoding(pk_assets *assets, const char *name, const char *text, size_t offset, const char *problem) {
-    pk_item at = pki_text_place(assets, name, mark_at(text, offset));
-    if (!strstr(problem, "control characters")) {
+/* `text` is what came before the bad character. */
+static void report_encoding(pk_assets *assets, const char *name, const char *text, const yaml_parser_t *yaml) {
+    pk_item at = place_at(assets, name, mark_at(text, strlen(text)));
+    if (!strstr(yaml->problem, "control characters")) {
         pk_assets_report(assets, at, "this is not valid UTF-8: save the file as UTF-8");
-    } else if (text[offset]) {
-        pk_assets_report(assets, at, "a control character (byte 0x%02X) cannot stand in a text file",
-                         (unsigned char)text[offset]);
+    } else if (yaml->problem_value) {
+        pk_assets_report(assets, at, "a control character (0x%02X) cannot stand in a text file", yaml->problem_value);
     } else {
-        pk_assets_report(assets, at, "a NUL byte cannot stand in a text file: is this a binary file?");
+        pk_assets_report(assets, at, "a NUL byte cannot stand in a text file: if this is text, save it as UTF-8");
     }
 }
 
@@ -65,21 +73,16 @@ static bool report_hard_space(pk_assets *assets, const char *name, const char *t
         const char *before = at;
         while (before > text && before[-1] == ' ') before--;
         if (before > text && !strchr(":-\n", before[-1])) continue;
-        pk_assets_report(assets, pki_text_place(assets, name, mark_at(text, (size_t)(at - text))),
+        pk_assets_report(assets, place_at(assets, name, mark_at(text, (size_t)(at - text))),
                          "a no-break space stands here: type a plain one");
         return true;
     }
     return false;
 }
 
-void pki_text_report_syntax(pk_assets *assets, const char *name, const char *text, size_t size,
-                            const yaml_parser_t *yaml) {
+static void report_grammar(pk_assets *assets, const char *name, const char *text, const yaml_parser_t *yaml) {
     const char *problem = yaml->problem ? yaml->problem : "out of memory";
-    if (yaml->error == YAML_READER_ERROR) {
-        report_encoding(assets, name, text, yaml->problem_offset < size ? yaml->problem_offset : size, problem);
-        return;
-    }
-    pk_item at = pki_text_place(assets, name, yaml->problem_mark);
+    pk_item at = place_at(assets, name, yaml->problem_mark);
     const char *line = line_at(text, yaml->problem_mark.line);
     if (strstr(problem, "tab character") || (strstr(problem, "any token") && line[strspn(line, " -")] == '\t')) {
         pk_assets_report(assets, at, "a tab cannot indent YAML: use spaces");
@@ -93,9 +96,8 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
     for (uint32_t i = 0; i < PK_COUNT(advice); i++) {
         if (!strstr(problem, advice[i].problem)) continue;
         if (advice[i].at_opening) {
-            pk_assets_report(assets, pki_text_place(assets, name, yaml->context_mark),
-                             "%s (noticed at line %zu, column %zu)", advice[i].cause, yaml->problem_mark.line + 1,
-                             yaml->problem_mark.column + 1);
+            pk_assets_report(assets, place_at(assets, name, yaml->context_mark), "%s (noticed at line %zu, column %zu)",
+                             advice[i].cause, yaml->problem_mark.line + 1, yaml->problem_mark.column + 1);
         } else {
             pk_assets_report(assets, at, "%s", advice[i].cause);
         }
@@ -103,4 +105,14 @@ void pki_text_report_syntax(pk_assets *assets, const char *name, const char *tex
     }
     pk_assets_report(assets, at, "invalid YAML: %s%s%s", problem, yaml->context ? " " : "",
                      yaml->context ? yaml->context : "");
+}
+
+void pki_text_report_syntax(pk_assets *assets, const char *name, const char *bytes, size_t size,
+                            const yaml_parser_t *yaml) {
+    bool undecodable = yaml->error == YAML_READER_ERROR;
+    if (undecodable && yaml->problem_offset < size) size = yaml->problem_offset;
+    char *text;
+    pki_text_decode(bytes, size, &text, &size);
+    (undecodable ? report_encoding : report_grammar)(assets, name, text ? text : "", yaml);
+    free(text);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "encoding.h"
+#include "characters.h"
 
 enum {
     LINE_WIDTH = 120,

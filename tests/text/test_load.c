@@ -60,8 +60,8 @@ static void every_way_of_saving_reads_the_same(void **state) {
     const char *forms[] = {
         clean, "\xEF\xBB\xBFpicket: 1\r\nlevel:\r\n  grid: |\r\n    #.#\r\n    ###\r\nname: 😀é\r\n",
         "picket: 1\rlevel:\r  grid: |\r    #.#\r    ###\rname: 😀é",
-        "---\npicket: '1' \t\n\t\n\t# a note\nlevel:  \n  grid: |\n        \n    #.#  \n    ###\t\nname: 😀é\n---\n",
-        "\t{\n\t\"picket\":1,\"level\":{\"grid\":\"#.#\\n###\\n\"},\n\t\"name\":\"\\ud83d\\ude00\\u00e9\"}"};
+        "---\npicket: '1' \t\n  \n  # a note\nlevel:  \n  grid: |\n    \n    #.#  \n    ###\t\nname: 😀é\n---\n",
+        "{\n\t\"picket\":1,\"level\":{\"grid\":\"#.#\\n###\\n\"},\n\t\"name\":\"😀\\u00e9\"}"};
     for (uint32_t i = 0; i < PK_COUNT(forms); i++) {
         assert_ok(parse(forms[i]));
         const char *grid = pk_item_get_text(assets, pk_item_get(assets, top("level"), "grid"));
@@ -72,7 +72,7 @@ static void every_way_of_saving_reads_the_same(void **state) {
     assert_string_equal(written(), clean);
 }
 
-static void utf16_reads_in_either_order_with_or_without_its_mark(void **state) {
+static void utf16_reads_in_either_order_but_needs_its_mark(void **state) {
     (void)state;
     const uint16_t units[] = {0xFEFF, 'p',  'i', 'c', 'k', 'e',    't',    ':',   ' ',
                               '1',    '\n', 'n', ':', ' ', 0x5B88, 0xD83D, 0xDE00};
@@ -80,8 +80,20 @@ static void utf16_reads_in_either_order_with_or_without_its_mark(void **state) {
         char bytes[sizeof units];
         for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = (char)(units[i / 2] >> (i % 2 == form % 2 ? 8 : 0));
         reset();
-        assert_ok(pk_text_parse(assets, "a.yaml", bytes + (form & 2), sizeof bytes - (form & 2)));
+        if (form & 2) {
+            assert_int_equal(pk_text_parse(assets, "a.yaml", bytes + 2, sizeof bytes - 2), PK_ERROR_ASSETS);
+            assert_contains(problem(0), "save it as UTF-8");
+            continue;
+        }
+        assert_ok(pk_text_parse(assets, "a.yaml", bytes, sizeof bytes));
         assert_string_equal(pk_item_get_text(assets, top("n")), "守😀");
+        char *text;
+        size_t size;
+        assert_ok(pk_files_read_text(NULL, test_write_file("wide", bytes, sizeof bytes), 99, &text, &size, NULL));
+        assert_string_equal(text, "picket: 1\nn: 守😀");
+        pk_files_release(text);
+        const char *cut = test_write_file("cut", bytes, sizeof bytes - 2);
+        assert_int_equal(pk_files_read_text(NULL, cut, 99, &text, &size, NULL), PK_ERROR_FORMAT);
     }
 }
 
@@ -282,7 +294,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalars_are_text_or_null_and_have_places),
         cmocka_unit_test(every_way_of_saving_reads_the_same),
-        cmocka_unit_test(utf16_reads_in_either_order_with_or_without_its_mark),
+        cmocka_unit_test(utf16_reads_in_either_order_but_needs_its_mark),
         cmocka_unit_test(mistakes_name_their_place_and_cause),
         cmocka_unit_test(own_keys_win_over_merged_ones_and_earlier_maps_over_later),
         cmocka_unit_test(bombs_are_refused),

@@ -67,7 +67,8 @@ PK_API bool pk_files_changed(const pk_files *files);
  * `data` to pk_files_release. */
 PK_API pk_status pk_files_read(pk_files *files, const char *path, size_t limit, char **data, size_t *size,
                                pk_error *error);
-/* The same, as UTF-8 with no byte-order mark, line ends of "\n" and no spaces before them, however it was saved. */
+/* The same, with no byte-order mark, "\n" for line ends and no spaces before them. UTF-16 with a byte-order mark is
+ * converted to UTF-8. */
 PK_API pk_status pk_files_read_text(pk_files *files, const char *path, size_t limit, char **data, size_t *size,
                                     pk_error *error);
 PK_API void pk_files_release(char *data);
