@@ -24,7 +24,12 @@ pk_status pks_checker_read(pk_world *world, pk_assets *assets, const CheckerSetu
     Memory memory = {setup->allocator};
     pk_checker *checker = *out = pks_allocate(&memory, 1, sizeof *checker);
     if (!checker) return PK_ERROR_MEMORY;
-    *checker = (pk_checker){.memory = memory, .world = world, .assets = pk_assets_create(&setup->allocator)};
+    *checker = (pk_checker){.memory = memory,
+                            .world = world,
+                            .assets = pk_assets_create(&setup->allocator),
+                            .first_time = NAN,
+                            .find_agent = setup->find_agent,
+                            .user = setup->user};
     pk_item list = pk_item_get(assets, pk_assets_root(assets), "expect");
     if (list && !pk_item_read_key(assets, list, &(pk_key){.name = "expect", .kind = PK_KEY_LIST}, &list)) list = 0;
     checker->expectations = pks_allocate(&checker->memory, pk_item_count(assets, list), sizeof(Expectation));
@@ -96,8 +101,6 @@ pk_status pk_checker_create(pk_world *world, pk_assets *assets, pk_find_agent_fn
         return status == PK_OK ? PK_ERROR_MEMORY : status;
     }
     for (uint32_t i = 0; i < checker->count; i++) checker->own_tallies[i].failed_at = -1;
-    checker->find_agent = find_agent;
-    checker->user = user;
     *out = checker;
     return PK_OK;
 }
@@ -191,6 +194,7 @@ static void note_miss(Expectation *expectation, const NamedEvent *named, double 
 void pk_checker_feed(pk_checker *checker, const pk_event *event, const char *agent, const char *target) {
     Tally *tally = event && event->name && event->text ? tallies_of(checker) : NULL;
     NamedEvent named = {event, agent, target};
+    if (tally) checker->event_time = event->time;
     if (tally && event->kind == PK_EVENT_GAME && !strcmp(event->name, "death")) checker->saw_death = true;
     for (uint32_t i = 0; tally && i < checker->count; i++) {
         Expectation *expectation = &checker->expectations[i];
@@ -264,6 +268,7 @@ bool pk_checker_is_due(const pk_checker *checker, double time) {
 void pk_checker_observe(pk_checker *checker, double time) {
     if (!checker || !(time >= 0)) return;
     checker->time = time;
+    if (isnan(checker->first_time)) checker->first_time = time;
     Tally *tally = tallies_of(checker);
     for (uint32_t i = 0; tally && i < checker->count; i++) {
         if (!is_due(&checker->expectations[i], &tally[i], time)) continue;
@@ -335,7 +340,33 @@ static bool judge_winner(pk_checker *checker, const char *team) {
     return won;
 }
 
+/* Says so and returns true if the run covered none of the claim's window. A step's events have the time at which it
+ * began, so a run that ends at the start of a window has none of its events. */
+static bool misses_window(pk_checker *checker, const Expectation *expectation, const Tally *tally) {
+    double until = expectation->claim == CLAIM_AT_TIME ? expectation->from : expectation->until;
+    bool fed = !checker->sandbox && checker->event_time + TIME_SLACK >= expectation->from;
+    bool stepless = checker->sandbox && pk_sandbox_get_duration(checker->sandbox) == 0;
+    if (expectation->claim == CLAIM_EVENTS && tally->count) return false;
+    if (!checker->sandbox && until + TIME_SLACK < checker->first_time) {
+        REPORT(checker, "nothing was checked: the run began at %g s, after the window", checker->first_time);
+        return true;
+    }
+    if (expectation->claim != CLAIM_EVENTS || expectation->at_least || fed || (expectation->from == 0 && !stepless) ||
+        checker->time > expectation->from + TIME_SLACK)
+        return false;
+    REPORT(checker, "nothing was checked: the run ended at %g s, before the window", checker->time);
+    return true;
+}
+
+/* Whether a claim that is met so far could be broken by what happens later. */
+static bool is_open(const pk_checker *checker, const Expectation *expectation) {
+    if (expectation->claim == CLAIM_AT_TIME) return false;
+    if (expectation->claim == CLAIM_EVENTS && expectation->at_most == NONE) return false;
+    return checker->time + TIME_SLACK < expectation->until;
+}
+
 static bool judge(pk_checker *checker, Expectation *expectation, const Tally *tally) {
+    if (misses_window(checker, expectation, tally)) return false;
     if (expectation->claim == CLAIM_EVENTS) return judge_events(checker, expectation, tally->count);
     if (expectation->claim == CLAIM_WINNER) return judge_winner(checker, expectation->winner);
     double failed_at = tally->failed_at;
@@ -361,6 +392,7 @@ pk_status pk_checker_get_verdict(pk_checker *checker, uint32_t index, pk_verdict
     pk_verdict verdict = {.met = judge(checker, expectation, &tally[index]),
                           .claim = expectation->label ? expectation->label : expectation->text,
                           .outcome = checker->outcome};
+    verdict.open = verdict.met && is_open(checker, expectation);
     verdict.file = pk_item_get_place(checker->assets, expectation->item, &verdict.line, &verdict.column);
     pks_record_out(out, size, 0, &verdict, sizeof verdict);
     return PK_OK;

@@ -75,7 +75,9 @@ struct pk_checker {
     Tally *own_tallies; /* of a checker without a sandbox */
     uint32_t count;
     bool saw_death;
-    double time; /* last observed */
+    double time;       /* last observed */
+    double first_time; /* first observed; NaN until then */
+    double event_time; /* of the latest event that was fed */
     char outcome[1200];
 };
 
@@ -85,6 +87,8 @@ typedef struct CheckerSetup {
     const Names *agents;         /* to check names against, or null */
     const Names *sides;          /* who could win, or null */
     bool compiled;               /* false: the world could not compile the assets, so expressions are left unchecked */
+    bool in_sandbox;             /* every event comes from these assets, so their names are all known */
+    double duration;             /* of the scenario, in a sandbox */
     pk_find_agent_fn find_agent; /* to check names with where there is no sandbox, or null */
     void *user;
 } CheckerSetup;
@@ -96,6 +100,8 @@ pk_status pks_checker_read(pk_world *world, pk_assets *assets, const CheckerSetu
 pk_status pks_checker_attach(pk_checker *checker);
 
 void pks_expectation_read(pk_checker *checker, pk_assets *assets, const CheckerSetup *setup, Expectation *out);
+/* event_names.c: reports the filters of a claim that name something which no event could carry. */
+void pks_check_event_names(pk_checker *checker, pk_assets *assets, const Expectation *expectation, bool in_sandbox);
 /* Null if there is no text, or the checker's world cannot compile it. */
 pk_expression *pks_compile_quietly(pk_checker *checker, const char *text, pk_type type);
 

@@ -279,6 +279,11 @@ void pks_expectation_read(pk_checker *checker, pk_assets *assets, const CheckerS
     for (uint32_t i = 0; i < FILTER_COUNT; i++) out->filters[i] = read_filter(&reader, (Filter)i);
     read_window(&reader);
     read_counts(&reader);
+    /* Any other claim fails if its events never come, so a slip in it cannot go unnoticed. */
+    if (out->kind && !out->at_least && setup->compiled) pks_check_event_names(checker, assets, out, setup->in_sandbox);
+    if (setup->in_sandbox && out->from > 0 && out->from + (out->kind ? TIME_SLACK : -TIME_SLACK) > setup->duration)
+        pk_assets_warn(assets, out->item, "this expectation starts at %g s, but the scenario's duration is %g s",
+                       out->from, setup->duration);
     out->label = keep_whole(&reader, written->label);
     describe(out, out->kind ? out->kind : pk_item_get_text(assets, subject));
 

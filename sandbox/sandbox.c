@@ -44,7 +44,9 @@ static pk_status compile_script(pk_sandbox *sandbox, pk_assets *assets, Script *
     CheckerSetup setup = {.allocator = sandbox->memory.allocator,
                           .agents = has_agents ? &script->agent_names : NULL,
                           .sides = has_agents ? &script->side_names : NULL,
-                          .compiled = compiled == PK_OK};
+                          .compiled = compiled == PK_OK,
+                          .in_sandbox = has_agents,
+                          .duration = script->settings.duration};
     pk_status checked = pks_checker_read(world, script->assets, &setup, checker);
     pks_script_pass_problems(script, assets);
     return checked == PK_ERROR_MEMORY || sandbox->memory.failed ? PK_ERROR_MEMORY : pk_assets_status(assets);

@@ -4,6 +4,7 @@
 #include "common/scenario.h"
 #include "replay.h"
 
+#include <math.h>
 #include <string.h>
 
 static const Option options[] = {
@@ -26,12 +27,15 @@ static void add_indented(Buffer *out, const char *text) {
     buffer_free(&line);
 }
 
-static int report(const Arguments *arguments, const char *path, pk_checker *checker) {
+/* `cut_at` is where a recording was cut short, or NaN. */
+static int report(const Arguments *arguments, const char *path, pk_checker *checker, double cut_at) {
     Buffer out = {0};
     uint32_t met = 0, count = pk_checker_count(checker);
     for (uint32_t i = 0; i < count; i++) {
         pk_verdict verdict;
         if (pk_checker_get_verdict(checker, i, &verdict, sizeof verdict) != PK_OK) continue;
+        bool unproven = verdict.open && !isnan(cut_at);
+        if (unproven) verdict.met = false;
         met += verdict.met;
         if (verdict.met && !option_given(arguments, "verbose")) continue;
         buffer_add_safe(&out, verdict.file ? verdict.file : path);
@@ -39,7 +43,10 @@ static int report(const Arguments *arguments, const char *path, pk_checker *chec
         buffer_add(&out, verdict.met ? ": met: " : ": expected: ");
         buffer_add_safe(&out, verdict.claim);
         buffer_add(&out, "\n");
-        add_indented(&out, verdict.outcome);
+        if (unproven)
+            buffer_format(&out, "    it cannot be confirmed: the recording was cut short at %g s\n", cut_at);
+        else
+            add_indented(&out, verdict.outcome);
     }
     buffer_add_safe(&out, path);
     if (count)
@@ -68,7 +75,7 @@ static int test_scenario(const Arguments *arguments, const char *path) {
     }
     progress_end();
     if (status != PK_OK) complain("%s", error.message);
-    int result = status == PK_OK ? report(arguments, path, pk_sandbox_get_checker(sandbox)) : EXIT_BAD_INPUT;
+    int result = status == PK_OK ? report(arguments, path, pk_sandbox_get_checker(sandbox), NAN) : EXIT_BAD_INPUT;
     pk_sandbox_destroy(sandbox);
     scenario_close(&scenario);
     return result;
@@ -83,7 +90,10 @@ static int test_recording(const Arguments *arguments, const char *path, pk_recor
     if (status == PK_OK && !pk_checker_count(replay.checker))
         status = pk_error_set(&error, PK_ERROR_NOT_FOUND, "%s has no `expect` section to hold the recording to", path);
     if (status != PK_OK) print_failure(scenario.assets, &error);
-    int result = status == PK_OK ? report(arguments, path, replay.checker) : EXIT_BAD_INPUT;
+    pk_recording_info info;
+    pk_recording_get_info(recording, &info, sizeof info);
+    int result =
+        status == PK_OK ? report(arguments, path, replay.checker, info.complete ? NAN : info.end) : EXIT_BAD_INPUT;
     replay_free(&replay);
     scenario_close(&scenario);
     return result;

@@ -54,6 +54,15 @@ static void a_recording_is_held_to_the_same_claims(void **state) {
     test_write_file("cut.rec", bytes, size * 2 / 3);
     free(bytes);
     assert_contains(picket(1, "test", "good.yaml", "--recording", "cut.rec")->err, "not complete");
+
+    write_scenario("open.yaml", "expect: [{never: hit}]");
+    write_scenario("closed.yaml", "expect: [{never: hit, before: 0.5}, {event: action}]");
+    write_scenario("late.yaml", "expect: [{never: hit, after: 4}]");
+    write_scenario("misspelt.yaml", "expect: [{never: action, action: moveto}]");
+    assert_contains(picket(1, "test", "open.yaml", "--recording", "cut.rec")->out, "the recording was cut short");
+    picket(0, "test", "closed.yaml", "--recording", "cut.rec");
+    assert_contains(picket(1, "test", "late.yaml", "--recording", "story.rec")->out, "nothing was checked");
+    assert_contains(picket(2, "test", "misspelt.yaml", "--recording", "story.rec")->err, "did you mean 'move_to'?");
 }
 
 static void a_recording_has_a_winner_once_its_enemies_are_dead(void **state) {

@@ -25,6 +25,9 @@ static void each_kind_of_claim_is_judged_and_a_failure_says_what_happened(void *
         {"event: hit, at_most: 2", false, "1.00  anna takes 10 damage"},
         {"never: hit, agent: bo", true, "did not happen"},
         {"never: hit, between: [1.5, 2.5]", false, "2.00  anna takes 10 damage from bo"},
+        {"never: death, between: [5, 9]", false, "nothing was checked: the run ended at 4 s"},
+        {"event: hit, at_most: 1, after: 4", false, "nothing was checked"},
+        {"never: death, between: [3.5, 9]", true, "did not happen"},
         {"holds: self.health == 100, agent: bo", true, "it held"},
         {"holds: self.health > 0, agent: anna", false, "anna was not in the world"},
         {"holds: target.health == 20, target: anna, t: 1.5", true, "it held"},
@@ -70,6 +73,49 @@ static void a_claim_that_could_never_be_tested_is_refused(void **state) {
     }
 }
 
+static void a_never_must_name_something_that_could_happen(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"action, action: shooot", "unknown action 'shooot'; did you mean 'shoot'?"},
+        {"action, action: salutes", "did you mean 'salute'?"},
+        {"choice, action: rest_", "did you mean 'rest'?"},
+        {"door, name: gaet", "unknown door 'gaet'; did you mean 'gate'?"},
+        {"connection, name: gate", "unknown connection 'gate'"},
+        {"duty, duty: gaurd", "unknown duty 'gaurd'; did you mean 'guard'?"},
+        {"log, text: Halt", "did you mean 'Halt!'?"},
+        {"action, action: SHOOT"},
+        {"action, action: salute"},
+        {"action, action: wait"},
+        {"action, action: move_to"},
+        {"choice, action: rest"},
+        {"door, name: gate"},
+        {"connection, name: ladder"},
+        {"duty, duty: guard"},
+        {"log, text: Halt!"},
+        {"game, name: anything"},
+    };
+    for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
+        char yaml[1024];
+        snprintf(yaml, sizeof yaml,
+                 "expect: [{never: %s}]\n"
+                 "level: {grid: \"....\\n....\", doors: [{name: gate, from: [2, 0], to: [2, 2]}],\n"
+                 "        connections: [{name: ladder, from: [1, 1], to: [3, 1]}]}\n"
+                 "types: {t: {utility: {actions: [{name: rest, do: [{perform: salute}, {log: Halt!}]}]}}}\n"
+                 "duties: {guard: {helpers: t, need: 1}}\n"
+                 "agents: [{name: a, type: t, at: [1, 1]}]",
+                 cases[i][0]);
+        if (cases[i][1])
+            assert_contains(stage_problems(yaml), cases[i][1]);
+        else
+            assert_string_equal(stage_warnings(yaml), "");
+    }
+    assert_contains(stage_warnings(STORY "expect: [{never: death, after: 10}]"), "duration is 10 s");
+    stage_close(stage_open(
+        "boards: {b: {keys: {job: {type: name, initial: dig}}}}\nagents: [{name: a, tree: {perform: b.job}}]\n"
+        "expect: [{never: action, action: dig}]",
+        NULL));
+}
+
 static pk_agent_id find_the_one(void *agent, const char *name) {
     return strcmp(name, "one") == 0 ? *(pk_agent_id *)agent : (pk_agent_id){0};
 }
@@ -105,6 +151,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_claim_is_judged_and_a_failure_says_what_happened),
         cmocka_unit_test(a_claim_that_could_never_be_tested_is_refused),
+        cmocka_unit_test(a_never_must_name_something_that_could_happen),
         cmocka_unit_test(a_checker_of_its_own_keeps_what_it_saw_from_world_to_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -119,6 +119,8 @@ typedef struct pk_verdict {
     const char *file;    /* null for what was built in code */
     const char *claim;   /* what was expected */
     const char *outcome; /* what happened, in one or more lines */
+    uint32_t open;       /* 1 if it is met so far, but a longer run could still break it */
+    uint32_t reserved2;
 } pk_verdict;
 
 /* Valid until the sandbox is reloaded. */
@@ -138,7 +140,8 @@ PK_API bool pk_checker_is_due(const pk_checker *checker, double time);
 /* Tests the expressions that are due. Call it whenever the world has come to a new `time`. */
 PK_API void pk_checker_observe(pk_checker *checker, double time);
 PK_API uint32_t pk_checker_count(const pk_checker *checker);
-/* Judges as if the run ended now. The texts are valid until the next call. */
+/* Judges as if the run ended now. A claim whose window lies outside the run is not met. The texts are valid until the
+ * next call. */
 PK_API pk_status pk_checker_get_verdict(pk_checker *checker, uint32_t index, pk_verdict *out, uint32_t size);
 
 #ifdef __cplusplus
