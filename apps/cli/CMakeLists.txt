@@ -1,5 +1,4 @@
 pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 # Each command_NAME.c defines `const Command command_NAME`.
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} command_*.c)
@@ -15,6 +14,6 @@ file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}\n")
 add_executable(picket_cli ${sources})
 picket_configure(picket_cli)
 target_include_directories(picket_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(picket_cli PRIVATE picket_common PkgConfig::CAIRO PkgConfig::JANSSON)
+target_link_libraries(picket_cli PRIVATE picket_common PkgConfig::CAIRO)
 target_link_libraries(picket_cli PRIVATE $<TARGET_NAME_IF_EXISTS:picket_studio>)
 set_target_properties(picket_cli PROPERTIES OUTPUT_NAME picket)

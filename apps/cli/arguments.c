@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 
+#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +41,7 @@ bool check_outputs(const Arguments *arguments, const char *const *names, uint32_
             return false;
         }
         for (uint32_t k = 0; path && strncmp(path, "/dev/", 5) != 0 && k < i; k++) {
-            if (!option_given(arguments, names[k]) || strcmp(path, option_text(arguments, names[k])) != 0) continue;
+            if (!option_given(arguments, names[k]) || !file_is_same(path, option_text(arguments, names[k]))) continue;
             complain("--%s and --%s both name %s", names[k], names[i], path);
             return false;
         }
@@ -73,25 +74,9 @@ static void complain_unknown_option(const Command *command, const char *word) {
     free(spelt);
 }
 
-/* `word` is "--name", "--name=value" or "-l". */
-static const Option *find_option(const Command *command, const char *word) {
-    for (uint32_t i = 0; i < command->option_count; i++) {
-        const Option *option = &command->options[i];
-        size_t size = strlen(option->name);
-        if (word[1] == option->letter && !word[2]) return option;
-        if (word[1] == '-' && strcspn(word + 2, "=") == size && strncmp(word + 2, option->name, size) == 0)
-            return option;
-    }
-    complain_unknown_option(command, word);
-    return NULL;
-}
-
 static bool check_value(GivenOption *given) {
     const Option *option = given->option;
-    if (option->kind == OPTION_FLAG) {
-        if (given->text) complain("--%s takes no value", option->name);
-        return !given->text;
-    }
+    if (option->kind == OPTION_FLAG) return true;
     if (!given->text || !*given->text) {
         complain("--%s needs a value: --%s %s", option->name, option->name, option->value);
         return false;
@@ -106,20 +91,35 @@ static bool check_value(GivenOption *given) {
     return false;
 }
 
-/* Returns how many words it used: zero on failure. `next` may be null. */
-static int take_option(const Command *command, const char *word, const char *next, Arguments *out) {
-    GivenOption given = {find_option(command, word)};
-    if (!given.option) return 0;
-    if (given.option->kind != OPTION_TEXTS && option_given(out, given.option->name)) {
+/* What getopt_long returns for an operand, and for the first of a command's long options. */
+enum {
+    OPERAND = 1,
+    FIRST_LONG = 256
+};
+
+static const Option *option_of(const Command *command, int code) {
+    for (uint32_t i = 0; code && i < command->option_count; i++)
+        if (code == FIRST_LONG + (int)i || code == command->options[i].letter) return &command->options[i];
+    return NULL;
+}
+
+/* Takes what getopt_long returned. `word` is the last word that it used. */
+static bool take_option(const Command *command, int code, const char *word, Arguments *out) {
+    GivenOption given = {option_of(command, code == '?' || code == ':' ? optopt : code)};
+    if (!given.option) {
+        complain_unknown_option(command, optopt ? (char[]){'-', (char)optopt, 0} : word);
+    } else if (code == '?') {
+        complain("--%s takes no value", given.option->name);
+    } else if (given.option->kind != OPTION_TEXTS && option_given(out, given.option->name)) {
         complain("--%s is given twice", given.option->name);
-        return 0;
+    } else {
+        /* In `--save --quiet` the value was forgotten: nobody means a file called --quiet. */
+        if (code != ':' && !(optarg == word && strncmp(word, "--", 2) == 0)) given.text = optarg;
+        out->options = resize_or_exit(out->options, out->option_count + 1, sizeof *out->options);
+        out->options[out->option_count] = given;
+        return check_value(&out->options[out->option_count++]);
     }
-    const char *equals = strchr(word, '=');
-    bool takes_next = !equals && given.option->kind != OPTION_FLAG && next && strncmp(next, "--", 2) != 0;
-    given.text = equals ? equals + 1 : takes_next ? next : NULL;
-    if (!check_value(&given)) return 0;
-    out->options[out->option_count++] = given;
-    return 1 + takes_next;
+    return false;
 }
 
 static bool check_complete(const Command *command, const Arguments *arguments) {
@@ -141,23 +141,30 @@ static bool check_complete(const Command *command, const Arguments *arguments) {
 }
 
 bool arguments_parse(const Command *command, int count, char **words, Arguments *out) {
-    *out = (Arguments){.files = allocate_or_exit((size_t)count + 1, sizeof *out->files),
-                       .options = allocate_or_exit((size_t)count, sizeof *out->options)};
-    bool only_files = false;
-    for (int i = 0, used; i < count; i += used) {
-        const char *word = words[i];
-        used = 1;
-        if (only_files || word[0] != '-' || !word[1])
-            out->files[out->file_count++] = word;
-        else if (strcmp(word, "--") == 0)
-            only_files = true;
-        else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+    *out = (Arguments){.files = allocate_or_exit((size_t)count, sizeof *out->files)};
+    struct option *longs = allocate_or_exit(command->option_count + 2, sizeof *longs);
+    Buffer letters = {0};
+    buffer_add(&letters, "-:h");
+    longs[command->option_count] = (struct option){"help", no_argument, NULL, 'h'};
+    for (uint32_t i = 0; i < command->option_count; i++) {
+        const Option *option = &command->options[i];
+        bool is_flag = option->kind == OPTION_FLAG;
+        longs[i] = (struct option){option->name, is_flag ? no_argument : required_argument, NULL, FIRST_LONG + (int)i};
+        if (option->letter) buffer_format(&letters, "%c%s", option->letter, is_flag ? "" : ":");
+    }
+    bool valid = true;
+    for (int code; valid && (code = getopt_long(count, words, letters.text, longs, NULL)) != -1;) {
+        if (code == OPERAND)
+            out->files[out->file_count++] = optarg;
+        else if (code == 'h')
             out->wants_help = true;
         else
-            used = take_option(command, word, i + 1 < count ? words[i + 1] : NULL, out);
-        if (!used) return false;
+            valid = take_option(command, code, words[optind - 1], out);
     }
-    return out->wants_help || check_complete(command, out);
+    while (valid && optind < count) out->files[out->file_count++] = words[optind++];
+    buffer_free(&letters);
+    free(longs);
+    return valid && (out->wants_help || check_complete(command, out));
 }
 
 void arguments_free(Arguments *arguments) {

@@ -70,7 +70,8 @@ double option_number(const Arguments *arguments, const char *name, double otherw
  */
 bool check_outputs(const Arguments *arguments, const char *const *names, uint32_t count);
 
-/* Says what is wrong and returns false. Free the arguments either way. */
+/* `words` starts with the command's name. On a mistake it says what is wrong and returns false. Free the arguments
+ * either way. */
 bool arguments_parse(const Command *command, int count, char **words, Arguments *out);
 void arguments_free(Arguments *arguments);
 /* Complains of "unknown <what> 'text'", with the nearest of `names`. */

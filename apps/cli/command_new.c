@@ -59,7 +59,7 @@ static bool write_project(const char *scenario, const char *scenario_path, const
     buffer_add(&text, scenario);
     pk_status status = format_describe(NULL, &format, &error);
     if (status == PK_OK) {
-        format_write_schema(&format, &schema);
+        buffer_add_json(&schema, format_schema(&format));
         buffer_add(&schema, "\n");
         status = file_replace(schema_path, schema.text, schema.size, &error);
     }

@@ -1,6 +1,6 @@
 #include "command.h"
 
-#include "common/json.h"
+#include "common/json_values.h"
 #include "common/scenario.h"
 #include "path_queries.h"
 
@@ -28,16 +28,12 @@ static const char *path_status(const pk_path *path) {
 }
 
 static void add_path_json(Buffer *line, const FoundPath *found) {
-    buffer_add(line, "{");
-    json_put_text(line, "status", path_status(&found->path));
-    json_put_float(line, "length", found->path.length);
-    json_key(line, "points");
-    buffer_add(line, "[");
-    for (uint32_t i = 0; i < found->path.point_count; i++) {
-        if (i) buffer_add(line, ",");
-        json_position(line, found->points[i].position);
-    }
-    buffer_add(line, "]}\n");
+    json_t *points = json_array();
+    for (uint32_t i = 0; i < found->path.point_count; i++)
+        json_array_append_new(points, position_to_json(found->points[i].position));
+    buffer_add_json(line, json_pack("{ss so so}", "status", path_status(&found->path), "length",
+                                    float_to_json(found->path.length), "points", points));
+    buffer_add(line, "\n");
 }
 
 static void add_path_text(Buffer *line, const PathQuery *query, const FoundPath *found, const char *why_none) {

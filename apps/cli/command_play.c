@@ -1,7 +1,7 @@
 #include "command.h"
 
 #include "json_lines.h"
-#include "play/list.h"
+#include "common/list.h"
 #include "play/play.h"
 
 #include <sys/stat.h>
@@ -37,9 +37,9 @@ static void print_step(void *user, const pk_sandbox *sandbox) {
 
 static void print_notice(void *user, double time, const char *text) {
     Printer *printer = user;
-    json_line_open(&printer->lines, time, "notice");
-    json_put_text(&printer->lines, "text", text);
-    json_line_close(&printer->lines);
+    json_t *line = json_line_open(time, "notice");
+    json_object_set_new(line, "text", text_to_json(text));
+    json_line_close(&printer->lines, line);
     flush(printer);
 }
 

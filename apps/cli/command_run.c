@@ -24,6 +24,7 @@ static const Option options[] = {
     {"threads", OPTION_WHOLE, "N", "Threads that share each step; the result is the same", 1, PK_MAX_WORKERS},
     {"sample", OPTION_NUMBER, "DT", "Gives every agent's state each DT seconds", 0.0001, PK_MAX_SECONDS},
     {"picture", OPTION_TEXT, "OUT", "Draws the run from above, as .png or .svg"},
+    {"storey", OPTION_WHOLE, "N", "Draws only that storey, counted from 1 at the lowest", 1, 1e6},
     {"save", OPTION_TEXT, "OUT", "Saves the world at the end"},
     {"load", OPTION_TEXT, "SAVE", "Goes on from a save"},
     {"record", OPTION_TEXT, "OUT", "Writes a recording, for `picket why` and the studio"},
@@ -88,14 +89,12 @@ static void tell_end(Run *run) {
     double time = pk_world_get_time(run->world);
     uint64_t steps = pk_world_get_step_count(run->world), hash = pk_world_hash(run->world);
     if (run->json) {
-        json_line_open(&run->out, time, "end");
-        buffer_format(&run->out, ", \"steps\": %" PRIu64 ", \"hash\": \"%016" PRIx64 "\"", steps, hash);
-        json_put_text(&run->out, "winner", pk_sandbox_get_winner(run->sandbox));
-        if (run->wants_stats) {
-            json_key(&run->out, "stats");
-            run_stats_write_json(&run->stats, &run->out);
-        }
-        json_line_close(&run->out);
+        json_t *line = json_line_open(time, "end");
+        json_object_set_new(line, "steps", json_integer((json_int_t)steps));
+        json_object_set_new(line, "hash", json_sprintf("%016" PRIx64, hash));
+        json_object_set_new(line, "winner", text_to_json(pk_sandbox_get_winner(run->sandbox)));
+        if (run->wants_stats) json_object_set_new(line, "stats", run_stats_to_json(&run->stats));
+        json_line_close(&run->out, line);
     } else {
         if (!run->quiet) {
             list_bodies(run);
@@ -135,6 +134,9 @@ static pk_status prepare(Run *run, pk_error *error) {
     pk_world_enable_event(run->world, PK_EVENT_ACTION, !run->quiet);
     pk_world_enable_event(run->world, PK_EVENT_DOOR, !run->quiet);
     if (picture) status = picture_create(run->world, picture, run->arguments->files[0], &run->picture, error);
+    uint32_t storey = (uint32_t)option_number(run->arguments, "storey", 0);
+    if (storey && !picture) status = pk_error_set(error, PK_ERROR_ARGUMENT, "--storey goes with --picture");
+    if (storey && status == PK_OK) status = picture_set_storey(run->picture, storey, error);
     if (run->picture) picture_observe(run->picture, NULL, 0);
     const char *record = option_text(run->arguments, "record");
     return status == PK_OK && record ? recording_start(&run->recording, run->world, record, error) : status;

@@ -3,24 +3,9 @@
 #include "common/scenario.h"
 #include "common/schema.h"
 
-#include <jansson.h>
-
 static const Option options[] = {
     {"markdown", OPTION_FLAG, NULL, "Prints tables of every key, node, action and input instead"},
 };
-
-static bool print_indented(const Buffer *compact) {
-    json_error_t error;
-    json_t *schema = json_loads(compact->text, JSON_REJECT_DUPLICATES, &error);
-    if (!schema) {
-        complain("cannot make the schema: %s", error.text);
-        return false;
-    }
-    json_dumpf(schema, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
-    putchar('\n');
-    json_decref(schema);
-    return true;
-}
 
 static int print_schema(const Arguments *arguments) {
     Scenario game = {0};
@@ -37,8 +22,11 @@ static int print_schema(const Arguments *arguments) {
         buffer_flush(&text, stdout);
         printed = true;
     } else {
-        format_write_schema(&format, &text);
-        printed = print_indented(&text);
+        json_t *schema = format_schema(&format);
+        json_dumpf(schema, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+        putchar('\n');
+        json_decref(schema);
+        printed = true;
     }
     buffer_free(&text);
     format_free(&format);

@@ -53,8 +53,12 @@ static bool answer(const Arguments *arguments, pk_recording *recording) {
         complain("%s: %s", arguments->files[0], error.message);
         return false;
     }
-    buffer_add(&explanation.json, "\n");
-    buffer_flush(option_given(arguments, "json") ? &explanation.json : &explanation.text, stdout);
+    if (option_given(arguments, "json")) {
+        buffer_clear(&explanation.text);
+        buffer_add_json(&explanation.text, json_incref(explanation.json));
+        buffer_add(&explanation.text, "\n");
+    }
+    buffer_flush(&explanation.text, stdout);
     explanation_free(&explanation);
     return true;
 }

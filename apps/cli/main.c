@@ -77,7 +77,7 @@ static int dispatch(int count, char **words) {
     }
     const Command *command = find_command(words[help]);
     if (!command) return EXIT_BAD_INPUT;
-    if (!help) return run_command(command, count - 1, words + 1);
+    if (!help) return run_command(command, count, words);
     print_help(command);
     return EXIT_OK;
 }

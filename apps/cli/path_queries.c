@@ -1,6 +1,6 @@
 #include "path_queries.h"
 
-#include "common/buffer.h"
+#include "common/files.h"
 #include "common/terminal.h"
 #include "picket/text.h"
 
@@ -51,27 +51,6 @@ static void report(QueryReader *reader, const char *at, const char *cause, Cell 
     buffer_free(&line);
 }
 
-/* Word processors put these in place of spaces, quotes and minus signs. */
-static void plain_punctuation(char *text) {
-    static const struct {
-        const char *fancy;
-        char plain;
-    } swaps[] = {{"\u00a0", ' '}, {"\u202f", ' '}, {"\u3000", ' '}, {"\u2212", '-'},
-                 {"\u2013", '-'}, {"\u201c", '"'}, {"\u201d", '"'}};
-    char *out = text;
-    for (; *text; text++) {
-        *out++ = *text;
-        for (size_t i = 0; *text & 0x80 && i < PK_COUNT(swaps); i++) {
-            size_t size = strlen(swaps[i].fancy);
-            if (strncmp(text, swaps[i].fancy, size) != 0) continue;
-            out[-1] = swaps[i].plain;
-            text += size - 1;
-            break;
-        }
-    }
-    *out = 0;
-}
-
 static void add_cell(Row *row, const char *text, size_t size) {
     const char *padding = " \t\"'[]()";
     for (; size && strchr(padding, *text); size--) text++;
@@ -109,8 +88,7 @@ static bool read_number(Cell cell, float *out) {
 
 /* Which coordinate a heading such as "start_x", "Goal Z" or "x2" stands for, or UNUSED. */
 static int heading_coordinate(Cell cell) {
-    static const char *const ends[2][6] = {{"start", "from", "source", "s", "1"},
-                                           {"goal", "to", "end", "g", "2", "target"}};
+    static const char *const ends[2][3] = {{"start", "from", "1"}, {"goal", "to", "2"}};
     char name[32];
     size_t size = 0;
     for (int i = 0; i < cell.size && cell.text[i] != '(' && size + 1 < sizeof name; i++)
@@ -121,7 +99,7 @@ static int heading_coordinate(Cell cell) {
     int axis = name[axis_first ? 0 : size - 1] - 'x';
     if (!axis_first) name[size - 1] = 0;
     for (int end = 0; end < 2 && axis >= 0 && axis < 3; end++)
-        for (size_t i = 0; i < PK_COUNT(ends[end]) && ends[end][i]; i++)
+        for (size_t i = 0; i < PK_COUNT(ends[end]); i++)
             if (!strcmp(name + axis_first, ends[end][i])) return end * 3 + axis;
     return UNUSED;
 }
@@ -178,14 +156,15 @@ static void add_query(QueryReader *reader, const Row *row) {
 
 /* Lines before the first query that start with a word are titles and headings. */
 static bool is_title(const QueryReader *reader, const Row *row) {
-    if (reader->queries->count || strchr("0123456789+-.", row->cells[0].text[0])) return false;
-    return count_numbers(row) < 3;
+    Cell first = row->cells[0];
+    bool is_word = isalpha((unsigned char)*first.text) || strcspn(first.text, "0123456789") >= (size_t)first.size;
+    return !reader->queries->count && is_word && count_numbers(row) < 3;
 }
 
-/* A spreadsheet's errors start as comments do, and must not vanish with their rows. */
+/* A spreadsheet's error values also start with '#'. They are kept, so that their rows are refused and not skipped. */
 static void cut_comment(char *line) {
     static const char *const errors[] = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
-    char *mark = strncmp(line, "```", 3) == 0 ? line : strchr(line, '#');
+    char *mark = strchr(line, '#');
     if (!mark) return;
     for (size_t i = 0; i < PK_COUNT(errors); i++)
         if (strncmp(mark, errors[i], strlen(errors[i])) == 0) return;
@@ -194,17 +173,33 @@ static void cut_comment(char *line) {
 
 static bool has_single_words(const Row *row) {
     for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
-        if (memchr(cell->text, ' ', (size_t)cell->size) || cell->text[cell->size - 1] == ',') return false;
+        if (strcspn(cell->text, " \t;") < (size_t)cell->size || cell->text[cell->size - 1] == ',') return false;
     return true;
 }
 
+/* Returns a comma that could as well be a decimal comma, or null. That is a bare comma in a row whose other values have
+ * a wider separator, unless the only wider one is between the start and the goal, as in "1,2 3,4". */
+static const char *find_ambiguous_comma(const Row *row) {
+    const char *bare = NULL;
+    bool mixed = false;
+    for (int i = 1; i < row->count; i++) {
+        const char *between = row->cells[i - 1].text + row->cells[i - 1].size;
+        size_t size = (size_t)(row->cells[i].text - between);
+        if (size == 1 && *between == ',' && !bare) bare = between;
+        mixed |= strcspn(between, " \t;") < size && 2 * i != row->count;
+    }
+    return mixed ? bare : NULL;
+}
+
 static void read_line(QueryReader *reader, char *line) {
-    /* From the strictest, since a heading may hold spaces and a number a comma. */
-    static const char *const separators[] = {"\t;|", ",", " \t;|", " \t;|,"};
+    /* Tried in turn until the row fits. The strictest come first, since a heading may hold spaces and a number a comma.
+     */
+    static const char *const separators[] = {"\t;", ",", " \t;", " \t;,"};
     cut_comment(line);
     Row row;
-    for (size_t i = 0; i < PK_COUNT(separators); i++) {
-        split_row(line, separators[i], &row);
+    size_t used = 0;
+    for (; used < PK_COUNT(separators); used++) {
+        split_row(line, separators[used], &row);
         if (!row.count) return;
         if (!count_numbers(&row) && read_heading(reader, &row)) return;
         if (fits_row(reader, &row) && (reader->heading_count || has_single_words(&row))) break;
@@ -213,6 +208,11 @@ static void read_line(QueryReader *reader, char *line) {
         if (!reader->first_skipped) reader->first_skipped = reader->line;
     } else if (row.gap && !reader->heading_count) {
         report(reader, row.gap, "a value is missing", (Cell){NULL, 0});
+    } else if (fits_row(reader, &row) && find_ambiguous_comma(&row) && (!reader->heading_count || used > 1)) {
+        report(reader, find_ambiguous_comma(&row),
+               "this row is ambiguous: its commas could be decimal commas or separators. Write decimals with a point, "
+               "and separate all the values in one way",
+               (Cell){NULL, 0});
     } else if (fits_row(reader, &row)) {
         add_query(reader, &row);
     } else {
@@ -225,46 +225,21 @@ static void read_line(QueryReader *reader, char *line) {
     }
 }
 
-static bool supply_standard_input(void *user, const char *path, const void **data, size_t *size) {
-    if (strcmp(path, "-") != 0 && strncmp(path, "/dev/", 5) != 0) return false;
-    FILE *file = path[1] ? fopen(path, "rb") : stdin;
-    if (!file) return false;
-    Buffer *bytes = user;
-    char block[4096];
-    for (size_t count; bytes->size <= MAX_QUERY_BYTES && !feof(file) && !ferror(file);)
-        if ((count = fread(block, 1, sizeof block, file))) buffer_add_bytes(bytes, block, count);
-    if (file != stdin) fclose(file);
-    *data = bytes->text ? bytes->text : "";
-    *size = bytes->size;
-    return true;
-}
-
-/* Null after complaining. */
-static char *read_query_text(const char *path) {
-    Buffer piped = {0};
-    pk_files *files = pk_files_create(supply_standard_input, &piped);
-    char *text = NULL;
-    size_t size;
-    pk_error error;
-    pk_status status = pk_files_read_text(files, path, MAX_QUERY_BYTES, &text, &size, &error);
-    pk_files_destroy(files);
-    buffer_free(&piped);
-    if (status != PK_OK) {
-        complain("%s", error.message);
-        return NULL;
-    }
-    if (strlen(text) == size) return text;
-    complain("%s is not a text file", path);
-    pk_files_release(text);
-    return NULL;
-}
-
 bool path_queries_read(const char *path, PathQueries *out) {
     *out = (PathQueries){0};
-    char *text = read_query_text(path);
-    if (!text) return false;
-    plain_punctuation(text);
+    char *text;
+    size_t size;
+    pk_error error;
+    if (file_read_text(path, MAX_QUERY_BYTES, &text, &size, &error) != PK_OK) {
+        complain("%s", error.message);
+        return false;
+    }
     QueryReader reader = {.path = path, .queries = out};
+    if (strlen(text) != size) {
+        complain("%s has a NUL byte: if it is text, save it as UTF-8", path);
+        pk_files_release(text);
+        return false;
+    }
     for (char *line = text, *next; *line && reader.mistakes <= MAX_MISTAKES; line = next) {
         next = line + strcspn(line, "\n");
         if (*next) *next++ = 0;

@@ -24,10 +24,21 @@ pk_status picture_create(pk_world *world, const char *path, const char *title, P
         return pk_error_set(error, PK_ERROR_ARGUMENT, "%s: a picture's name must end in .png or .svg", path);
     Picture *picture = *out = allocate_or_exit(1, sizeof *picture);
     picture->world = world;
+    picture->storey = (Storey){.bottom = -INFINITY, .top = INFINITY};
     picture->path = copy_or_exit(path);
     const char *slash = title ? strrchr(title, '/') : NULL;
     picture->title = copy_safely(slash ? slash + 1 : title);
     return pk_world_enable_event(world, PK_EVENT_SOUND, true);
+}
+
+pk_status picture_set_storey(Picture *picture, uint32_t number, pk_error *error) {
+    Storeys storeys = storeys_find(picture->world);
+    if (number > storeys.count)
+        return pk_error_set(error, PK_ERROR_ARGUMENT, "there is no storey %u: the level has %u, the highest at %.1f m", number,
+                            storeys.count, storeys.floors[storeys.count - 1]);
+    picture->storey = storey_at_index(&storeys, number - 1);
+    picture->storey_count = storeys.count;
+    return PK_OK;
 }
 
 void picture_destroy(Picture *picture) {
@@ -45,8 +56,9 @@ void picture_destroy(Picture *picture) {
     free(picture);
 }
 
-/* Appends the world's items of these layers. `agent` may be null. */
-static pk_status picture_draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, Drawing *drawing) {
+/* Appends the items of these layers that are on the picture's storey, and the floors under it. `agent` may be null. */
+static pk_status picture_draw(const Picture *picture, pk_draw_layers layers, pk_agent_id agent, Drawing *drawing) {
+    pk_world *world = picture->world;
     pk_draw_def def;
     pk_draw_def_init(&def, sizeof def);
     def.layers = layers;
@@ -57,7 +69,9 @@ static pk_status picture_draw(pk_world *world, pk_draw_layers layers, pk_agent_i
     if (status != PK_OK || !count) return status;
     drawing->items = resize_or_exit(drawing->items, (size_t)drawing->count + count, sizeof(pk_draw_item));
     status = pk_world_draw(world, &def, drawing->items + drawing->count, count, sizeof(pk_draw_item), NULL);
-    if (status == PK_OK) drawing->count += count;
+    for (uint32_t i = drawing->count, end = i + count; status == PK_OK && i < end; i++)
+        if (storey_holds_item(&picture->storey, world, &drawing->items[i]) || storey_is_over(&picture->storey, &drawing->items[i]))
+            drawing->items[drawing->count++] = drawing->items[i];
     return status;
 }
 
@@ -72,6 +86,11 @@ static uint32_t trail_place(const Picture *picture, pk_agent_id agent) {
             high = middle;
     }
     return low;
+}
+
+static Trail *find_trail(const Picture *picture, pk_agent_id agent) {
+    uint32_t place = trail_place(picture, agent);
+    return place < picture->trail_count && picture->trails[place].agent.bits == agent.bits ? &picture->trails[place] : NULL;
 }
 
 static Trail *trail_of(Picture *picture, const pk_agent_info *agent) {
@@ -109,10 +128,11 @@ static void trail_add(Trail *trail, pk_vec3 at, bool jumped) {
 static void trail_follow(Trail *trail, const pk_agent_info *agent, double elapsed) {
     pk_vec3 at = agent->position;
     float speed = fmaxf(agent->speed, hypotf(agent->velocity.x, agent->velocity.z));
-    bool jumped = hypotf(at.x - trail->position.x, at.z - trail->position.z) > 0.5 + 2 * speed * elapsed;
+    bool jumped = trail->away || hypotf(at.x - trail->position.x, at.z - trail->position.z) > 0.5 + 2 * speed * elapsed;
     if (jumped) trail_add(trail, trail->position, false);
     const TrailPoint *last = trail->count ? &trail->points[trail->count - 1] : NULL;
     if (!last || jumped || hypotf(at.x - last->x, at.z - last->z) >= trail->spacing) trail_add(trail, at, jumped);
+    trail->away = false;
     trail->position = at;
     trail->facing = agent->facing;
     trail->radius = agent->radius;
@@ -127,8 +147,12 @@ static void observe_agents(Picture *picture) {
         pk_world_get_agents(picture->world, picture->agents, count, sizeof(pk_agent_info), &count);
     }
     double now = pk_world_get_time(picture->world);
-    for (uint32_t i = 0; i < count; i++)
-        trail_follow(trail_of(picture, &picture->agents[i]), &picture->agents[i], now - picture->observed_at);
+    for (const pk_agent_info *agent = picture->agents; agent < picture->agents + count; agent++) {
+        if (storey_holds(&picture->storey, agent->position))
+            trail_follow(trail_of(picture, agent), agent, now - picture->observed_at);
+        else if (find_trail(picture, agent->id))
+            find_trail(picture, agent->id)->away = true;
+    }
     picture->observed_at = now;
 }
 
@@ -149,7 +173,7 @@ static void observe_way(Picture *picture, pk_agent_id listener) {
     Drawing *ways = &picture->ways;
     uint32_t kept = ways->count;
     if (kept >= PICTURE_MAX_WAY_LINES || !pk_agent_exists(picture->world, listener)) return;
-    picture_draw(picture->world, PK_DRAW_SOUNDS, listener, ways);
+    picture_draw(picture, PK_DRAW_SOUNDS, listener, ways);
     for (uint32_t i = kept; i < ways->count; i++)
         if (ways->items[i].index == 1) ways->items[kept++] = ways->items[i];
     ways->count = kept;
@@ -159,15 +183,15 @@ void picture_observe(Picture *picture, const pk_event *events, uint32_t event_co
     observe_agents(picture);
     for (uint32_t i = 0; i < event_count; i++) {
         const pk_event *event = &events[i];
+        if (!storey_holds(&picture->storey, event->position)) continue;
         if (event->kind == PK_EVENT_SOUND) {
             add_spot(picture->sounds, &picture->sound_count, (Spot){event->position, .range = (float)event->value});
         } else if (event->kind == PK_EVENT_AWARENESS && event->to > event->from) {
             add_spot(picture->beliefs, &picture->belief_count, (Spot){event->position, .awareness = event->to});
             if (event->detail == PK_SENSE_HEARING) observe_way(picture, event->agent);
         } else if (event->kind == PK_EVENT_GAME && !strcmp(event->name, "death")) {
-            uint32_t place = trail_place(picture, event->agent);
-            if (place < picture->trail_count && picture->trails[place].agent.bits == event->agent.bits)
-                picture->trails[place].dead = true;
+            Trail *trail = find_trail(picture, event->agent);
+            if (trail) trail->dead = true;
         }
     }
 }
@@ -179,7 +203,7 @@ pk_status picture_write(Picture *picture, pk_error *error) {
     pk_draw_layers left_out = PK_DRAW_AGENTS | (level.columns && !level.triangle_count ? PK_DRAW_NAVMESH : 0);
     Drawing drawing = {0};
     pk_status status =
-        picture_draw(picture->world, (PK_DRAW_STATIC | PK_DRAW_DYNAMIC) & ~left_out, (pk_agent_id){0}, &drawing);
+        picture_draw(picture, (PK_DRAW_STATIC | PK_DRAW_DYNAMIC) & ~left_out, (pk_agent_id){0}, &drawing);
     if (status == PK_OK) {
         Sheet sheet = picture_lay_out(picture, &drawing);
         ImageFile image;

@@ -9,6 +9,8 @@ typedef struct Picture Picture;
 /* Refuses a path that ends in neither .png nor .svg. A title that is a path loses its folders. It turns on the events
  * that it needs (PK_EVENT_SOUND). */
 pk_status picture_create(pk_world *world, const char *path, const char *title, Picture **out, pk_error *error);
+/* Limits it to one storey, counted from 1 at the lowest. Call it before observing. */
+pk_status picture_set_storey(Picture *picture, uint32_t number, pk_error *error);
 void picture_destroy(Picture *picture);
 
 /* Call it before the first step, and after each step with that step's events. Of the game's own events it draws those

@@ -215,6 +215,9 @@ void picture_paint_frame(const Picture *picture, const Drawing *drawing, const C
 
     char time[64];
     snprintf(time, sizeof time, "after %.4g s; x across, z down, in metres", pk_world_get_time(picture->world));
+    if (picture->storey_count)
+        snprintf(time, sizeof time, "after %.4g s; storey %u of %u, at %.1f m", pk_world_get_time(picture->world),
+                 picture->storey.index + 1, picture->storey_count, picture->storey.floor);
     cairo_set_font_size(cairo, 12);
     canvas_text(canvas, (Point){sheet->width - SHEET_MARGIN, 34}, 1, 300, COLOR_FAINT, time);
 

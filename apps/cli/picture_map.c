@@ -10,6 +10,7 @@
 #define COLOR_DARK_FLOOR 0x98a0b5ffu
 #define COLOR_LOW_FLOOR 0xc3bba6ffu
 #define COLOR_VOID 0x5a6272ffu
+#define COLOR_FLOOR_BELOW 0x767e8effu
 #define FLOOR_SHADES 24
 /* With more agents than this, their names would hide the map. */
 #define MAX_NAMED_AGENTS 60
@@ -60,21 +61,30 @@ static float item_height(const pk_draw_item *item) {
     return (item->points[0].y + item->points[1].y + item->points[2].y) / 3;
 }
 
-/* From the lowest to the highest, which is the lightest, and widened to reach the walls that it keeps clear of. */
+/* Floors are painted from the lowest up, each lighter than the last, and widened by the agents' radius to meet the walls.
+ * Those under the picture's storey are a flat grey. */
 static void paint_navmesh(const Painter *painter) {
     const Canvas *canvas = &painter->canvas;
     const pk_draw_item *items = painter->drawing->items;
+    const Storey *storey = &painter->picture->storey;
     uint32_t count = 0;
     float low = INFINITY, high = -INFINITY;
     for (; count < painter->drawing->count && items[count].layer == PK_DRAW_NAVMESH; count++) {
         if (items[count].kind != PK_DRAW_TRIANGLE) break;
+        if (storey_is_over(storey, &items[count])) {
+            add_item(canvas, &items[count]);
+            continue;
+        }
         low = fminf(low, item_height(&items[count]));
         high = fmaxf(high, item_height(&items[count]));
     }
     double margin = painter->level.triangle_count ? painter->level.agent_radius * canvas->sheet->scale : 0;
+    canvas_color(canvas, COLOR_FLOOR_BELOW);
+    cairo_fill_preserve(canvas->cairo);
+    canvas_stroke(canvas, COLOR_FLOOR_BELOW, 2 * margin + 0.8, 0);
     for (int shade = 0; shade <= FLOOR_SHADES; shade++) {
         for (uint32_t i = 0; i < count; i++)
-            if (FLOOR_SHADES - (int)((high - item_height(&items[i])) / fmaxf(high - low, 6) * FLOOR_SHADES) == shade)
+            if (!storey_is_over(storey, &items[i]) && FLOOR_SHADES - (int)((high - item_height(&items[i])) / fmaxf(high - low, 6) * FLOOR_SHADES) == shade)
                 add_item(canvas, &items[i]);
         uint32_t color = lit(painter, color_mix(COLOR_LOW_FLOOR, COLOR_LIT_FLOOR, (double)shade / FLOOR_SHADES));
         canvas_color(canvas, color);
@@ -207,6 +217,7 @@ static void paint_body(Painter *painter, const Trail *trail) {
     Point at = canvas_point(canvas, trail->position);
     double radius = body_radius(canvas, trail), angle = (trail->facing - 90) * M_PI / 180;
     uint32_t color = palette_color(&painter->palette, trail);
+    if (trail->away) return;
     canvas_reserve(canvas, at, radius);
     if (trail->dead || trail->is_virtual || !pk_agent_exists(painter->picture->world, trail->agent)) {
         canvas_mark(canvas, trail->dead ? MARK_CROSS : MARK_RING, at, 0.7 * radius + 1, color);
@@ -227,7 +238,7 @@ static void paint_labels(Painter *painter) {
     cairo_set_font_size(canvas->cairo, picture->trail_count > 12 ? 10 : 12);
     for (uint32_t i = 0; i < picture->trail_count && picture->trail_count <= MAX_NAMED_AGENTS; i++) {
         const Trail *trail = &picture->trails[i];
-        canvas_label(canvas, canvas_point(canvas, trail->position), body_radius(canvas, trail), COLOR_INK, trail->name);
+        if (!trail->away) canvas_label(canvas, canvas_point(canvas, trail->position), body_radius(canvas, trail), COLOR_INK, trail->name);
     }
     cairo_set_font_size(canvas->cairo, 10);
     for (uint32_t i = 0; i < painter->drawing->count; i++) {

@@ -4,6 +4,8 @@
 
 #include "picture.h"
 
+#include "common/storeys.h"
+
 #include <cairo.h>
 
 typedef struct TrailPoint {
@@ -17,6 +19,7 @@ typedef struct Trail {
     pk_vec3 position; /* the last known, as are the next two */
     float facing, radius;
     bool is_virtual, dead;
+    bool away; /* it is on another storey; `position` is where it left this one */
     TrailPoint *points;
     uint32_t count, capacity;
     float spacing; /* between points; it doubles whenever they are thinned */
@@ -41,6 +44,8 @@ enum {
 struct Picture {
     pk_world *world;
     char *path, *title;
+    Storey storey;         /* the whole height of the level, unless one was chosen */
+    uint32_t storey_count; /* zero unless one was chosen */
     Trail *trails; /* sorted by id */
     uint32_t trail_count;
     pk_agent_info *agents;

@@ -1,7 +1,5 @@
 #include "run_stats.h"
 
-#include "common/json.h"
-
 #include <string.h>
 
 typedef struct Measure {
@@ -72,12 +70,12 @@ void run_stats_write_table(const RunStats *stats, Buffer *out) {
     buffer_format(out, "%-22s %12llu\n\n", "bytes of state", (unsigned long long)stats->state_bytes);
 }
 
-void run_stats_write_json(const RunStats *stats, Buffer *out) {
-    buffer_add(out, "{");
-    for (uint32_t i = 0; i < STATS_MEASURES; i++) {
-        json_key(out, measures[i].key);
-        buffer_format(out, "{\"mean\": %.6g, \"most\": %.10g}", mean_of(stats, i), stats->most[i]);
-    }
-    json_put_number(out, "state_bytes", (double)stats->state_bytes);
-    buffer_add(out, "}");
+json_t *run_stats_to_json(const RunStats *stats) {
+    json_t *all = json_object();
+    for (uint32_t i = 0; i < STATS_MEASURES; i++)
+        json_object_set_new(all, measures[i].key,
+                            json_pack("{so so}", "mean", float_to_json((float)mean_of(stats, i)), "most",
+                                      number_to_json(stats->most[i])));
+    json_object_set_new(all, "state_bytes", json_integer((json_int_t)stats->state_bytes));
+    return all;
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_RUN_STATS_H
 #define CLI_RUN_STATS_H
 
-#include "common/buffer.h"
+#include "common/json_values.h"
 #include "picket/world.h"
 
 #define STATS_MEASURES 16
@@ -16,7 +16,6 @@ typedef struct RunStats {
 /* After each step. */
 void run_stats_add(RunStats *stats, const pk_world *world);
 void run_stats_write_table(const RunStats *stats, Buffer *out);
-/* As one JSON object. */
-void run_stats_write_json(const RunStats *stats, Buffer *out);
+json_t *run_stats_to_json(const RunStats *stats);
 
 #endif

@@ -2,46 +2,34 @@
 #include "sweep.h"
 
 #include "common/files.h"
-#include "common/json.h"
+#include "common/json_values.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SHARD_VERSION 1
 
-static void write_axes(const Sweep *sweep, Buffer *out) {
-    for (uint32_t i = 0; i < sweep->axis_count; i++) {
-        buffer_add(out, i ? ", {\"path\": " : "{\"path\": ");
-        json_text(out, sweep->axes[i].path);
-        for (uint32_t k = 0; k < sweep->axes[i].count; k++) {
-            buffer_add(out, k ? ", " : ", \"values\": [");
-            json_number(out, sweep->axes[i].values[k]);
-        }
-        buffer_add(out, "]}");
-    }
-}
-
 void sweep_write_shard(const Sweep *sweep, Buffer *out) {
-    buffer_format(out, "{\"picket_sweep\": %d, \"shard\": %u, \"shards\": %u, \"fingerprint\": \"%s\", \"title\": ",
-                  SHARD_VERSION, sweep->shard + 1, sweep->shard_count, sweep->fingerprint);
-    json_text(out, sweep->title);
-    buffer_format(out, ",\n \"first_seed\": %" PRIu64 ", \"seeds\": %u, \"expectations\": %u, \"axes\": [",
-                  sweep->first_seed, sweep->seed_count, sweep->expectation_count);
-    write_axes(sweep, out);
-    buffer_add(out, "],\n \"runs\": [");
+    json_t *axes = json_array(), *runs = json_array();
+    for (const Axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        json_t *values = json_array();
+        for (uint32_t i = 0; i < axis->count; i++) json_array_append_new(values, number_to_json(axis->values[i]));
+        json_array_append_new(axes, json_pack("{so so}", "path", text_to_json(axis->path), "values", values));
+    }
     for (uint32_t run = sweep->shard; run < sweep_run_count(sweep); run += sweep->shard_count) {
         const Outcome *outcome = &sweep->outcomes[run];
-        buffer_format(out,
-                      "%s\n  {\"hash\": \"%016" PRIx64 "\", \"met\": %u, \"winner\": ", run == sweep->shard ? "" : ",",
-                      outcome->hash, outcome->met);
-        json_text(out, outcome->winner);
-        json_put_number(out, "detected_at", outcome->detected_at);
-        buffer_add(out, "}");
+        json_array_append_new(runs, json_pack("{so si so so}", "hash", json_sprintf("%016" PRIx64, outcome->hash),
+                                              "met", (int)outcome->met, "winner", text_to_json(outcome->winner),
+                                              "detected_at", number_to_json(outcome->detected_at)));
     }
-    buffer_add(out, "]}\n");
+    buffer_add_json(out, json_pack("{si si si ss so sI si si so so}", "picket_sweep", SHARD_VERSION, "shard",
+                                   (int)sweep->shard + 1, "shards", (int)sweep->shard_count, "fingerprint",
+                                   sweep->fingerprint, "title", text_to_json(sweep->title), "first_seed",
+                                   (json_int_t)sweep->first_seed, "seeds", (int)sweep->seed_count, "expectations",
+                                   (int)sweep->expectation_count, "axes", axes, "runs", runs));
+    buffer_add(out, "\n");
 }
 
 /* Every number is parsed as a real. */
@@ -129,19 +117,17 @@ static pk_status merge_shard(Sweep *sweep, const json_t *root, const char *path,
 }
 
 static pk_status merge_file(Sweep *sweep, const char *path, const char **sources, pk_error *error) {
-    Buffer bytes = {0};
-    pk_status status = file_read(path, &bytes, error);
-    if (status == PK_OK) {
-        size_t mark = strncmp(bytes.text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        json_error_t cause;
-        json_t *root =
-            json_loadb(bytes.text + mark, bytes.size - mark, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &cause);
-        status = root ? merge_shard(sweep, root, path, sources, error)
-                      : pk_error_set(error, PK_ERROR_FORMAT, "%s:%d:%d: this is not a whole shard: %s", path,
-                                     cause.line, cause.column, cause.text);
-        json_decref(root);
-    }
-    buffer_free(&bytes);
+    char *text;
+    size_t size;
+    pk_status status = file_read_text(path, MAX_FILE_BYTES, &text, &size, error);
+    if (status != PK_OK) return status;
+    json_error_t cause;
+    json_t *root = json_loadb(text, size, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &cause);
+    status = root ? merge_shard(sweep, root, path, sources, error)
+                  : pk_error_set(error, PK_ERROR_FORMAT, "%s:%d:%d: this is not a whole shard: %s", path, cause.line,
+                                 cause.column, cause.text);
+    json_decref(root);
+    pk_files_release(text);
     return status;
 }
 

@@ -1,8 +1,11 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(picket_common STATIC ${sources})
 picket_configure(picket_common)
 target_include_directories(picket_common PUBLIC ..)
 target_compile_definitions(picket_common PUBLIC _XOPEN_SOURCE=700)
+target_link_libraries(picket_common PUBLIC PkgConfig::JANSSON)
 foreach(library picket_sandbox picket_bake picket_text picket_threads picket)
   target_link_libraries(picket_common PUBLIC $<TARGET_NAME_IF_EXISTS:${library}>)
 endforeach()

@@ -9,7 +9,7 @@
 enum {
     HISTORY_LINES = 8,
     HISTORY_SECONDS = 10,
-    SOUND_FRAMES = 64 /* that are tried, after a sound, for the look that heard it */
+    SOUND_FRAMES = 64 /* how many frames after a sound are searched for the sensor update that heard it */
 };
 
 #define DECISIONS                                                                                                      \
@@ -21,7 +21,8 @@ enum {
 
 void explanation_free(Explanation *explanation) {
     buffer_free(&explanation->text);
-    buffer_free(&explanation->json);
+    json_decref(explanation->json);
+    explanation->json = NULL;
 }
 
 static pk_agent_id nearest_hostile(const pk_world *world, const pk_agent_info *self) {
@@ -44,8 +45,8 @@ static pk_agent_id nearest_hostile(const pk_world *world, const pk_agent_info *s
 
 static void tell_opening(Account *account, const pk_agent_info *self, double state_time) {
     buffer_clear(&account->out->text);
-    buffer_clear(&account->out->json);
-    buffer_add(&account->out->json, "{");
+    json_decref(account->out->json);
+    account->out->json = json_object();
     put_number(account, "t", account->time);
     put_text(account, "event", "why");
     put_agent(account, "agent", account->agent);
@@ -100,7 +101,7 @@ static bool tell_last_sound(Account *account, pk_recording *recording) {
     return tell_past_sound(account, (pk_signal_id){sound.subject}, account->time - sound.time);
 }
 
-static bool is_same_news(const pk_event *a, const pk_event *b) {
+static bool is_same_event(const pk_event *a, const pk_event *b) {
     return a->kind == b->kind && a->to == b->to && a->target.bits == b->target.bits && !strcmp(a->name, b->name) &&
            !strcmp(a->text, b->text);
 }
@@ -128,7 +129,7 @@ static void tell_past_event(Account *account, const pk_event *event) {
     entry_end(account);
 }
 
-/* The latest of each kind of news, so that a stream of shots does not hide why the shooting began. */
+/* Only the latest of each kind of event, so that a stream of shots does not hide why the shooting began. */
 static void tell_history(Account *account) {
     FETCH_LIST(pk_event, events, count, pk_recording_get_events, account->recording, account->time - HISTORY_SECONDS,
                account->time, HISTORY_KINDS, account->agent);
@@ -136,7 +137,7 @@ static void tell_history(Account *account) {
     uint32_t kept_count = 0;
     for (uint32_t i = count; i-- && kept_count < HISTORY_LINES;) {
         uint32_t same = 0;
-        while (same < kept_count && !is_same_news(kept[same], &events[i])) same++;
+        while (same < kept_count && !is_same_event(kept[same], &events[i])) same++;
         if (same == kept_count && !is_instant_success(events, count, i)) kept[kept_count++] = &events[i];
     }
     part_begin(account, "history", "Leading up to it");
@@ -163,9 +164,8 @@ static void tell_everything(Account *account, pk_recording *recording, double st
     tell_beliefs(account);
 
     /* The senses come next, but telling them may move the recording's world, so the rest is written first. */
-    Explanation *out = account->out, rest = {0};
+    Explanation *out = account->out, rest = {.json = json_object()};
     account->out = &rest;
-    buffer_add(&rest.json, " ");
     tell_brain(account);
     tell_scores(account);
     tell_duties(account);
@@ -174,7 +174,7 @@ static void tell_everything(Account *account, pk_recording *recording, double st
     account->out = out;
     tell_sensing_part(account, recording);
     buffer_add(&out->text, rest.text.text);
-    buffer_format(&out->json, "%s}", rest.json.text + 1);
+    json_object_update(out->json, rest.json);
     explanation_free(&rest);
 }
 
@@ -200,7 +200,8 @@ static bool decides_between(const pk_recording *recording, pk_agent_id agent, do
     return count != 0;
 }
 
-/* Between frames, the later one is the truer if the agent decided something since the earlier and nothing after. */
+/* For a time between two frames, use the later frame if the agent decided something before that time and nothing
+ * after it: the earlier frame would miss that decision. */
 static pk_status seek_next_frame(Account *account, pk_recording *recording, pk_world **world, pk_moment *after,
                                  pk_error *error) {
     pk_moment next = moment_at(recording, after->next_frame_time);
@@ -250,7 +251,7 @@ static bool is_removed_at(const pk_recording *recording, pk_agent_id agent, doub
 
 pk_status explain_recorded(pk_recording *recording, double time, pk_agent_id agent, pk_agent_id about, Explanation *out,
                            pk_error *error) {
-    /* Times are told to a hundredth, so one that was read off a report must not fall just short of its step. */
+    /* Reports round times to 0.01 s, so a time just before a step means that step. */
     pk_moment step = moment_at(recording, time);
     if (step.next - time <= 0.00501 && step.next - time < time - step.time) step = moment_at(recording, step.next);
     Account account = {

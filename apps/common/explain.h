@@ -2,13 +2,13 @@
 #ifndef APPS_COMMON_EXPLAIN_H
 #define APPS_COMMON_EXPLAIN_H
 
-#include "common/buffer.h"
+#include "common/json_values.h"
 #include "picket/recording.h"
 
 /* Starts zeroed. Each call below replaces both. */
 typedef struct Explanation {
-    Buffer text; /* lines under headings, safe for a terminal */
-    Buffer json; /* one object, whose parts each hold their sentence as "text" */
+    Buffer text;  /* lines under headings, safe for a terminal */
+    json_t *json; /* one object, whose parts each hold their sentence as "text" */
 } Explanation;
 
 void explanation_free(Explanation *explanation);

@@ -9,18 +9,18 @@ enum {
 };
 
 void part_begin(Account *account, const char *key, const char *heading) {
-    json_key(&account->out->json, key);
-    buffer_add(&account->out->json, "[");
+    account->part = json_array();
+    json_object_set_new(account->out->json, key, account->part);
     account->heading = heading;
 }
 
 void part_end(Account *account) {
-    buffer_add(&account->out->json, "]");
+    account->part = account->entry = NULL;
 }
 
 void entry_begin(Account *account) {
-    Buffer *json = &account->out->json;
-    buffer_add(json, json->text[json->size - 1] == '[' ? "{" : ", {");
+    account->entry = json_object();
+    json_array_append_new(account->part, account->entry);
     buffer_clear(&account->sentence);
 }
 
@@ -32,7 +32,6 @@ void entry_end(Account *account) {
     buffer_add_safe(text, account->sentence.text);
     buffer_add(text, "\n");
     put_text(account, "text", account->sentence.text);
-    buffer_add(&account->out->json, "}");
 }
 
 void entry_end_briefly(Account *account) {
@@ -40,7 +39,7 @@ void entry_end_briefly(Account *account) {
     if (!account->heading) {
         size_t start = text->size - 1;
         while (text->text[start - 1] != '\n') start--;
-        /* The two spaces that entry_end adds then part it from the entry before. */
+        /* Drop the newline. The indent that entry_end adds then separates the two entries. */
         if (text->size - start + account->sentence.size < LINE_WIDTH) text->size--;
     }
     entry_end(account);
@@ -98,28 +97,28 @@ const char *agent_label(Account *account, pk_agent_id agent) {
     return account->label.text;
 }
 
+void put_json(Account *account, const char *key, json_t *value) {
+    json_object_set_new(account->entry ? account->entry : account->out->json, key, value);
+}
+
 void put_text(Account *account, const char *key, const char *text) {
-    json_put_text(&account->out->json, key, text);
+    put_json(account, key, text_to_json(text));
 }
 
 void put_number(Account *account, const char *key, double number) {
-    json_put_number(&account->out->json, key, number);
+    put_json(account, key, number_to_json(number));
 }
 
 void put_float(Account *account, const char *key, float number) {
-    json_put_float(&account->out->json, key, number);
+    put_json(account, key, float_to_json(number));
 }
 
 void put_flag(Account *account, const char *key, bool flag) {
-    json_put_flag(&account->out->json, key, flag);
+    put_json(account, key, json_boolean(flag));
 }
 
 void put_position(Account *account, const char *key, pk_vec3 position) {
-    json_key(&account->out->json, key);
-    if (isnan(position.x))
-        buffer_add(&account->out->json, "null");
-    else
-        json_position(&account->out->json, position);
+    put_json(account, key, position_to_json(position));
 }
 
 void put_agent(Account *account, const char *key, pk_agent_id agent) {

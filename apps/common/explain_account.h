@@ -1,9 +1,8 @@
-/* What the parts of an explanation share: the question, and the means to write a sentence and its JSON together. */
+/* Writing an explanation: each entry is a sentence and a JSON object, built together. */
 #ifndef APPS_COMMON_EXPLAIN_ACCOUNT_H
 #define APPS_COMMON_EXPLAIN_ACCOUNT_H
 
 #include "common/explain.h"
-#include "common/json.h"
 #include "picket/picket.h"
 
 typedef struct Account {
@@ -13,7 +12,8 @@ typedef struct Account {
     double now;                    /* the world's time that ages are counted from */
     pk_agent_id agent, about;
     Explanation *out;
-    const char *heading; /* still to be printed, if the part has anything to say */
+    json_t *part, *entry; /* the open list and the open object, which `out` owns */
+    const char *heading;  /* still to be printed, if the part has anything to say */
     Buffer sentence, label;
 } Account;
 
@@ -40,6 +40,8 @@ void say_age(Account *account, double world_time);
 /* Valid until the next call. Null for the null id. */
 const char *agent_label(Account *account, pk_agent_id agent);
 
+/* These set a member of the open entry, or between parts, of the explanation itself. put_json takes the reference. */
+void put_json(Account *account, const char *key, json_t *value);
 void put_text(Account *account, const char *key, const char *text);
 void put_number(Account *account, const char *key, double number);
 void put_float(Account *account, const char *key, float number);

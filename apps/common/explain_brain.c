@@ -232,18 +232,12 @@ void tell_brain(Account *account) {
 }
 
 static void put_considerations(Account *account, const pk_consideration_info *all, uint32_t count) {
-    Buffer *json = &account->out->json;
-    json_key(json, "considerations");
-    buffer_add(json, "[");
-    for (uint32_t i = 0; i < count; i++) {
-        buffer_add(json, i ? ", {" : "{");
-        put_text(account, "name", all[i].name);
-        put_text(account, "expression", all[i].expression);
-        put_float(account, "input", all[i].input);
-        put_float(account, "value", all[i].value);
-        buffer_add(json, "}");
-    }
-    buffer_add(json, "]");
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < count; i++)
+        json_array_append_new(list, json_pack("{so so so so}", "name", text_to_json(all[i].name), "expression",
+                                              text_to_json(all[i].expression), "input", float_to_json(all[i].input),
+                                              "value", float_to_json(all[i].value)));
+    put_json(account, "considerations", list);
 }
 
 static void say_score(Account *account, const pk_score *score, const pk_consideration_info *weakest,

@@ -6,8 +6,10 @@
 
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 
-/* Appends the file to `out`. */
+/* Appends the file to `out`. "-" is standard input. */
 pk_status file_read(const char *path, Buffer *out, pk_error *error);
+/* As pk_files_read_text, but it reads pipes too, and "-" is standard input. Pass `text` to pk_files_release. */
+pk_status file_read_text(const char *path, size_t limit, char **text, size_t *size, pk_error *error);
 /* Reads the first bytes of a regular file, and returns how many. A pipe gives none, since its reader would lose them.
  */
 size_t file_peek(const char *path, void *out, size_t capacity);
@@ -15,6 +17,8 @@ size_t file_peek(const char *path, void *out, size_t capacity);
 pk_status file_replace(const char *path, const void *bytes, size_t size, pk_error *error);
 /* Says before long work whether file_replace is bound to fail, or would overwrite `input`, which may be null. */
 pk_status file_check_output(const char *path, const char *input, pk_error *error);
+/* Whether two paths lead to one file, which need not exist yet. */
+bool file_is_same(const char *a, const char *b);
 /* In any letter case; `extension` includes the dot. */
 bool file_has_extension(const char *path, const char *extension);
 

@@ -2,7 +2,7 @@
 #ifndef APPS_COMMON_SCHEMA_H
 #define APPS_COMMON_SCHEMA_H
 
-#include "common/buffer.h"
+#include "common/json_values.h"
 #include "picket/assets.h"
 
 /* The keys of one kind of map. For a node, the first is its kind. */
@@ -44,8 +44,8 @@ const char *format_text(const Format *format, pk_item entry, const char *key, co
 /* One of the manifest's lists, such as "inputs". */
 pk_item format_list(const Format *format, const char *name);
 
-/* A JSON Schema, draft 7, on one line. */
-void format_write_schema(const Format *format, Buffer *out);
+/* A JSON Schema, draft 7. The caller owns the reference. */
+json_t *format_schema(const Format *format);
 /* Markdown tables of every key, input and action. */
 void format_write_tables(const Format *format, Buffer *out);
 

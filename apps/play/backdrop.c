@@ -5,6 +5,8 @@
 #define LIGHT_GRAIN 4
 /* How much of a wall's cell shows its south face, in metres. */
 #define WALL_FACE 0.32
+#define COLOR_WALL_TOP 0x37425dffu
+#define COLOR_FLOOR_BELOW 0x1a202effu
 
 typedef struct Painter {
     const Backdrop *backdrop;
@@ -13,7 +15,7 @@ typedef struct Painter {
     Box area; /* of the tile, in metres */
 } Painter;
 
-static void spoil_tiles(Backdrop *backdrop, pk_vec3 centre, double reach) {
+static void invalidate_tiles(Backdrop *backdrop, pk_vec3 centre, double reach) {
     double side = TILE_PIXELS / backdrop->scale;
     reach += side / 2 + 1;
     for (int row = 0; row < TILES_DOWN; row++)
@@ -27,21 +29,33 @@ void backdrop_free(Backdrop *backdrop) {
     for (int row = 0; row < TILES_DOWN; row++)
         for (int column = 0; column < TILES_ACROSS; column++) cairo_surface_destroy(backdrop->tiles[row][column].image);
     free(backdrop->fixed.at);
+    free(backdrop->below.at);
     free(backdrop->light.at);
-    free(backdrop->lamp_marks);
+    free(backdrop->lamp_checksums);
     *backdrop = (Backdrop){0};
 }
 
-void backdrop_reset(Backdrop *backdrop, const Game *game) {
+void backdrop_reset(Backdrop *backdrop, const Game *game, Storey storey) {
     backdrop_free(backdrop);
+    backdrop->storey = storey;
     pk_level_get_info(game->scenario.level, &backdrop->level, sizeof backdrop->level);
     pk_draw_def def;
     pk_draw_def_init(&def, sizeof def);
     def.layers = PK_DRAW_WALLS | PK_DRAW_NAVMESH;
     LIST_FETCH(backdrop->fixed, pk_world_draw, game->world, &def);
+    uint32_t kept = 0;
+    for (const pk_draw_item *item = backdrop->fixed.at; item < backdrop->fixed.at + backdrop->fixed.count; item++) {
+        if (storey_holds_item(&storey, game->world, item)) {
+            backdrop->fixed.at[kept++] = *item;
+        } else if (storey_is_over(&storey, item)) {
+            LIST_RESERVE(backdrop->below, backdrop->below.count + 1);
+            backdrop->below.at[backdrop->below.count++] = *item;
+        }
+    }
+    backdrop->fixed.count = kept;
 }
 
-/* Spoils the tiles round each lamp whose pool of light is not as it was painted. */
+/* Invalidates the tiles round each lamp whose pool of light is not as it was painted. */
 static void follow_lamps(Backdrop *backdrop, const Game *game) {
     uint64_t switches = 1;
     for (uint32_t i = 0; i < game->doors.count; i++) switches = switches * 3 + pk_door_is_open(game->world, i);
@@ -53,17 +67,17 @@ static void follow_lamps(Backdrop *backdrop, const Game *game) {
     def.layers = PK_DRAW_LIGHTS;
     LIST_FETCH(backdrop->light, pk_world_draw, game->world, &def);
 
-    double *marks = allocate_or_exit(game->lamps.count + 1, sizeof *marks);
+    double *checksums = allocate_or_exit(game->lamps.count + 1, sizeof *checksums);
     for (const pk_draw_item *item = backdrop->light.at; item < backdrop->light.at + backdrop->light.count; item++)
-        marks[item->index] += 1 + plan_distance(item->points[0], item->points[1]);
-    for (uint32_t i = 0; backdrop->lamp_marks && i < game->lamps.count; i++)
-        if (marks[i] != backdrop->lamp_marks[i]) spoil_tiles(backdrop, game->lamps.at[i].at, game->lamps.at[i].radius);
-    free(backdrop->lamp_marks);
-    backdrop->lamp_marks = marks;
+        checksums[item->index] += 1 + plan_distance(item->points[0], item->points[1]);
+    for (uint32_t i = 0; backdrop->lamp_checksums && i < game->lamps.count; i++)
+        if (checksums[i] != backdrop->lamp_checksums[i]) invalidate_tiles(backdrop, game->lamps.at[i].at, game->lamps.at[i].radius);
+    free(backdrop->lamp_checksums);
+    backdrop->lamp_checksums = checksums;
 }
 
 static Box bounds_of(const pk_draw_item *item) {
-    const pk_vec3 *p = item->points;
+    const pk_vec3 p[] = {item->points[0], item->points[1], item->points[item->kind == PK_DRAW_LINE ? 1 : 2]};
     double left = fminf(p[0].x, fminf(p[1].x, p[2].x)), top = fminf(p[0].z, fminf(p[1].z, p[2].z));
     return (Box){left, top, fmaxf(p[0].x, fmaxf(p[1].x, p[2].x)) - left, fmaxf(p[0].z, fmaxf(p[1].z, p[2].z)) - top};
 }
@@ -94,9 +108,6 @@ static void paint_ground(const Painter *painter) {
     if (level->columns) {
         cairo_rectangle(cr, level->low.x, level->low.z, level->high.x - level->low.x, level->high.z - level->low.z);
         cairo_clip(cr);
-    } else if (level->has_navmesh) {
-        trace(painter, PK_DRAW_NAVMESH, PK_DRAW_TRIANGLE, false, 0, 0);
-        cairo_clip(cr);
     }
     /* Whatever lies under a floor that covers the whole tile need not be painted. */
     Box boxes[MAX_FLOORS], area = painter->area;
@@ -104,7 +115,8 @@ static void paint_ground(const Painter *painter) {
     bool covered = false;
     for (uint32_t i = 0; i < rules->floor_count; i++) {
         const Floor *floor = &rules->floors[i];
-        boxes[i] = bounds_of(&(pk_draw_item){.points = {floor->from, floor->to, floor->to}});
+        if (!storey_holds(&painter->backdrop->storey, floor->from)) continue;
+        boxes[i] = bounds_of(&(pk_draw_item){.kind = PK_DRAW_LINE, .points = {floor->from, floor->to, floor->to}});
         if (!box_holds(boxes[i], area.x, area.y) || !box_holds(boxes[i], area.x + area.width, area.y + area.height))
             continue;
         first = i;
@@ -112,7 +124,7 @@ static void paint_ground(const Painter *painter) {
     }
     if (!covered) floor_paint(cr, LOOK_STONE, (Box){area.x - 1, area.y - 1, area.width + 2, area.height + 2});
     for (uint32_t i = first; i < rules->floor_count; i++)
-        if (is_near(boxes[i], area)) floor_paint(cr, rules->floors[i].look, boxes[i]);
+        if (storey_holds(&painter->backdrop->storey, rules->floors[i].from) && is_near(boxes[i], area)) floor_paint(cr, rules->floors[i].look, boxes[i]);
     cairo_restore(cr);
 }
 
@@ -152,7 +164,7 @@ static void add_lamplight(const Painter *painter, cairo_t *cr) {
     while (item < end) {
         const pk_light_def *lamp = &painter->game->lamps.at[item->index];
         double x = lamp->at.x, z = lamp->at.z, above = lamp->at.y - item->points[0].y, radius = lamp->radius;
-        if (item->kind != PK_DRAW_TRIANGLE ||
+        if (item->kind != PK_DRAW_TRIANGLE || !storey_holds(&painter->backdrop->storey, item->points[0]) ||
             !is_near((Box){x - radius, z - radius, 2 * radius, 2 * radius}, painter->area)) {
             item++;
             continue;
@@ -205,13 +217,45 @@ static void paint_light(const Painter *painter) {
     cairo_surface_destroy(map);
 }
 
+/* Strokes the border of the navmesh out to the walls, which it keeps an agent's radius from. */
+static void widen_floor(const Painter *painter) {
+    const pk_level_info *level = &painter->backdrop->level;
+    trace(painter, PK_DRAW_NAVMESH, PK_DRAW_LINE, false, 0, 0);
+    paint_stroke(painter->cr, (level->triangle_count ? 2 * level->agent_radius : 0) + 0.04, 0xffffffff);
+}
+
+/* For a level that is made of shapes or a mesh: covers all that is not floor, and then outlines the walls. */
+static void paint_shapes(const Painter *painter) {
+    const Backdrop *backdrop = painter->backdrop;
+    const pk_level_info *level = &backdrop->level;
+    cairo_t *cr = painter->cr;
+    if (level->has_navmesh) {
+        cairo_push_group(cr);
+        paint_color(cr, COLOR_VOID);
+        cairo_paint(cr);
+        cairo_rectangle(cr, level->low.x, level->low.z, level->high.x - level->low.x, level->high.z - level->low.z);
+        paint_fill(cr, backdrop->storey.index || !level->triangle_count ? COLOR_VOID : COLOR_WALL_TOP);
+        for (const pk_draw_item *item = backdrop->below.at; item < backdrop->below.at + backdrop->below.count; item++)
+            if (is_near(bounds_of(item), painter->area)) path_item(cr, item);
+        paint_fill(cr, COLOR_FLOOR_BELOW);
+        cairo_set_operator(cr, CAIRO_OPERATOR_CLEAR);
+        trace(painter, PK_DRAW_NAVMESH, PK_DRAW_TRIANGLE, false, 0, 0);
+        cairo_fill(cr);
+        widen_floor(painter);
+        cairo_pop_group_to_source(cr);
+        cairo_paint(cr);
+    }
+    cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
+    trace(painter, PK_DRAW_WALLS, PK_DRAW_LINE, false, 0, 0);
+    paint_stroke(cr, 0.14, 0x62729aff);
+}
+
 static void paint_walls(const Painter *painter) {
     cairo_t *cr = painter->cr;
     double face = fmin(WALL_FACE, painter->backdrop->level.cell * WALL_FACE);
     cairo_set_line_cap(cr, CAIRO_LINE_CAP_SQUARE);
     if (!painter->backdrop->level.columns) {
-        trace(painter, PK_DRAW_WALLS, PK_DRAW_LINE, false, 0, 0);
-        paint_stroke(cr, 0.14, 0x66759aff);
+        paint_shapes(painter);
         return;
     }
     cairo_save(cr);
@@ -228,7 +272,7 @@ static void paint_walls(const Painter *painter) {
         trace(painter, PK_DRAW_WALLS, PK_DRAW_TRIANGLE, false, i & 1 ? 0.06 : -0.06, i & 2 ? 0.06 : -0.06 - face);
         cairo_clip(cr);
     }
-    paint_color(cr, 0x37425dff);
+    paint_color(cr, COLOR_WALL_TOP);
     cairo_paint(cr);
     cairo_restore(cr);
 }
@@ -238,7 +282,7 @@ static int wrap(int value, int count) {
 }
 
 /* Returns whether it had to be painted. */
-static bool freshen(Backdrop *backdrop, const Game *game, int column, int row) {
+static bool repaint_tile(Backdrop *backdrop, const Game *game, int column, int row) {
     Tile *tile = &backdrop->tiles[wrap(row, TILES_DOWN)][wrap(column, TILES_ACROSS)];
     if (tile->fresh && tile->column == column && tile->row == row) return false;
     if (!tile->image) tile->image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, TILE_PIXELS, TILE_PIXELS);
@@ -260,7 +304,7 @@ void backdrop_paint(Backdrop *backdrop, const Game *game, const Camera *camera, 
     if (backdrop->scale != camera->scale || backdrop->ambient != ambient) {
         backdrop->scale = camera->scale;
         backdrop->ambient = ambient;
-        spoil_tiles(backdrop, (pk_vec3){0}, INFINITY);
+        invalidate_tiles(backdrop, (pk_vec3){0}, INFINITY);
     }
     follow_lamps(backdrop, game);
 
@@ -273,10 +317,10 @@ void backdrop_paint(Backdrop *backdrop, const Game *game, const Camera *camera, 
     for (int row = top - 1; row <= bottom + 1; row++) {
         for (int column = left - 1; column <= right + 1; column++) {
             if (row < top || row > bottom || column < left || column > right) {
-                spare_time = spare_time && !freshen(backdrop, game, column, row);
+                spare_time = spare_time && !repaint_tile(backdrop, game, column, row);
                 continue;
             }
-            freshen(backdrop, game, column, row);
+            repaint_tile(backdrop, game, column, row);
             double x = camera->x + column * TILE_PIXELS, y = camera->y + row * TILE_PIXELS;
             cairo_set_source_surface(cr, backdrop->tiles[wrap(row, TILES_DOWN)][wrap(column, TILES_ACROSS)].image, x,
                                      y);

@@ -131,7 +131,7 @@ static void paint_bullets(View *view, cairo_t *cr) {
 static void paint_healing(const View *view, cairo_t *cr) {
     for (const Figure *healer = view->figures.at; healer < view->figures.at + view->figures.count; healer++) {
         const Figure *ward = healer->body.healing.bits ? figure_find(view, healer->body.healing) : NULL;
-        if (!ward) continue;
+        if (!ward || !view_shows(view, ward->shown, plan_distance(healer->shown, ward->shown))) continue;
         pk_vec3 way = plan_resize(plan_way(healer->shown, ward->shown), 0.3f);
         pk_vec3 from = plan_add(healer->shown, way), to = plan_add(ward->shown, plan_resize(way, -0.3f));
         paint_line(cr, from.x, from.z, to.x, to.z, 0.3, color_fade(COLOR_GREEN, 0.35));

@@ -57,7 +57,7 @@ void figures_note_step(View *view) {
 void figures_advance(View *view, double share, double elapsed) {
     for (Figure *figure = view->figures.at; figure < view->figures.at + view->figures.count; figure++) {
         pk_vec3 shown = plan_mix(figure->before, figure->body.position, (float)share);
-        figure->stride += plan_distance(figure->shown, shown);
+        figure->walked += plan_distance(figure->shown, shown);
         figure->shown = shown;
         figure->facing += remainder(figure->body.facing - figure->facing, 360) * (1 - exp(-25 * elapsed));
     }
@@ -108,7 +108,7 @@ static void paint_turret(const View *view, const Figure *figure, uint32_t color,
 }
 
 static void paint_person(const View *view, const Figure *figure, uint32_t color, cairo_t *cr) {
-    double swing = figure->walking ? sin(figure->stride * 4.5) : 0;
+    double swing = figure->walking ? sin(figure->walked * 4.5) : 0;
     uint32_t dark = color_blend(color, COLOR_INK, 0.45), pale = color_blend(color, 0xffffffff, 0.6);
     if (figure->walking) {
         path_oval(cr, -0.38, -0.62 * swing, 0.26, 0.42);

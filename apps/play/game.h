@@ -5,9 +5,9 @@
 #define APPS_PLAY_GAME_H
 
 #include "common/scenario.h"
-#include "list.h"
+#include "common/list.h"
 #include "picket/recording.h"
-#include "plan.h"
+#include "common/plan.h"
 #include "rules.h"
 
 #define RECORDED_SECONDS 60

@@ -2,12 +2,19 @@
 #include "common/terminal.h"
 #include "session.h"
 
+#include <string.h>
+
 #define MESSAGE_SECONDS 5.0
 /* The most that the map takes, in points. */
 #define MAP_WIDTH 180.0
 #define MAP_HEIGHT 120.0
 
 double hud_paint_key(cairo_t *cr, double x, double y, const char *key, const char *action, bool lit) {
+    KeyLabel label;
+    if (!key[strspn(key, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")]) {
+        label = window_key_label(key);
+        key = label.text;
+    }
     Style cap = {11, lit ? COLOR_PANEL : COLOR_TEXT, true, 0.5};
     double width = fmax(text_width(cr, cap, key) + 12, 19);
     path_box(cr, (Box){x, y - 9, width, 18}, 4);
@@ -21,6 +28,8 @@ static void paint_controls(const Session *session, cairo_t *cr, double y) {
     uint32_t can = game->rules.abilities;
     pk_squad_info squad;
     bool leads = game_get_squad(game, &squad), has_fittings = game->doors.count + game->lamps.count > 0;
+    char storey[48];
+    snprintf(storey, sizeof storey, "storey %u of %u", session->view.storey.index + 1, session->view.storeys.count);
     const struct {
         const char *key, *action;
         bool offered, lit;
@@ -44,6 +53,7 @@ static void paint_controls(const Session *session, cairo_t *cr, double y) {
         {"F8", "record the last minute", true},
         {"R", "restart", true},
         {"Esc", "menu", true},
+        {"PgUp PgDn", storey, session->view.storeys.count > 1, session->view.storey_offset != 0},
     };
     double x = 16;
     for (uint32_t i = 0; i < PK_COUNT(keys); i++) {
@@ -140,10 +150,11 @@ static void paint_map(Session *session, cairo_t *cr, double right, double bottom
     if (!view->camera.scrolls || !level->has_navmesh) return;
     double across = level->high.x - level->low.x, down = level->high.z - level->low.z, point = session->window.point;
     double scale = fmin(MAP_WIDTH / across, MAP_HEIGHT / down) * point;
-    if (!session->map || session->map_point != point) {
+    if (!session->map || session->map_point != point || session->map_storey != view->storey.index) {
         cairo_surface_destroy(session->map);
         session->map = make_map(&view->backdrop, scale);
         session->map_point = point;
+        session->map_storey = view->storey.index;
     }
     cairo_save(cr);
     cairo_identity_matrix(cr);
@@ -151,6 +162,7 @@ static void paint_map(Session *session, cairo_t *cr, double right, double bottom
     cairo_set_source_surface(cr, session->map, 0, 0);
     cairo_paint(cr);
     for (const Figure *figure = view->figures.at; figure < view->figures.at + view->figures.count; figure++) {
+        if (!storey_holds(&view->storey, figure->shown)) continue;
         double side = round((figure->is_turret || figure->color == COLOR_PLAYER ? 5 : 3) * point);
         cairo_rectangle(cr, round((figure->shown.x - level->low.x) * scale - side / 2),
                         round((figure->shown.z - level->low.z) * scale - side / 2), side, side);

@@ -1,4 +1,4 @@
-/* Keys and the mouse. Walking goes by where keys are, and everything else by what is written on them. */
+/* Keys and the mouse. Keys are bound by position (scancode), so no two clash on any layout. */
 #include "session.h"
 
 #include <SDL.h>
@@ -8,44 +8,43 @@ static void switch_mode(Session *session, bool *mode, const char *name) {
     session_notice(session, COLOR_DIM, "%s %s", name, *mode ? "on" : "off");
 }
 
-static void press_in_game(Session *session, SDL_Keycode key) {
+static void press_in_game(Session *session, SDL_Scancode key) {
     Controls *controls = &session->controls;
     switch (key) {
-    case SDLK_c: controls->crouch = !controls->crouch; break;
-    case SDLK_e: controls->use = true; break;
-    case SDLK_SPACE: controls->throw_stone = true; break;
-    case SDLK_f: controls->next_formation = true; break;
-    case SDLK_TAB: switch_mode(session, &session->view.overlay, "Overlay"); break;
-    case SDLK_p: switch_mode(session, &session->paused, "Pause"); break;
-    case SDLK_t: switch_mode(session, &session->slow, "Slow motion"); break;
-    case SDLK_n:
+    case SDL_SCANCODE_C: controls->crouch = !controls->crouch; break;
+    case SDL_SCANCODE_E: controls->use = true; break;
+    case SDL_SCANCODE_SPACE: controls->throw_stone = true; break;
+    case SDL_SCANCODE_F: controls->next_formation = true; break;
+    case SDL_SCANCODE_TAB: switch_mode(session, &session->view.overlay, "Overlay"); break;
+    case SDL_SCANCODE_P: switch_mode(session, &session->paused, "Pause"); break;
+    case SDL_SCANCODE_T: switch_mode(session, &session->slow, "Slow motion"); break;
+    case SDL_SCANCODE_N:
         session->paused = true;
         session->single_steps++;
         break;
-    case SDLK_F5: session_save(session); break;
-    case SDLK_F9: session_load(session); break;
-    case SDLK_F8: session_record(session); break;
-    case SDLK_r: session_restart(session); break;
-    case SDLK_ESCAPE: session_leave(session); break;
+    case SDL_SCANCODE_PAGEUP: session->view.storey_offset++; break;
+    case SDL_SCANCODE_PAGEDOWN: session->view.storey_offset--; break;
+    case SDL_SCANCODE_F5: session_save(session); break;
+    case SDL_SCANCODE_F9: session_load(session); break;
+    case SDL_SCANCODE_F8: session_record(session); break;
+    case SDL_SCANCODE_R: session_restart(session); break;
+    case SDL_SCANCODE_ESCAPE: session_leave(session); break;
     default: break;
     }
 }
 
-static void press_in_menu(Session *session, SDL_Keycode key) {
+static void press_in_menu(Session *session, SDL_Scancode key) {
     int *chosen = &session->menu.chosen;
-    if (key == SDLK_LEFT || key == SDLK_UP) *chosen = (*chosen + MENU_GAMES - 1) % MENU_GAMES;
-    if (key == SDLK_RIGHT || key == SDLK_DOWN) *chosen = (*chosen + 1) % MENU_GAMES;
-    if (key == SDLK_RETURN || key == SDLK_KP_ENTER || key == SDLK_SPACE) menu_choose(session, *chosen);
-    if (key >= SDLK_1 && key < SDLK_1 + MENU_GAMES) menu_choose(session, key - SDLK_1);
-    if (key == SDLK_ESCAPE) session->quit = true;
+    if (key == SDL_SCANCODE_LEFT || key == SDL_SCANCODE_UP) *chosen = (*chosen + MENU_GAMES - 1) % MENU_GAMES;
+    if (key == SDL_SCANCODE_RIGHT || key == SDL_SCANCODE_DOWN) *chosen = (*chosen + 1) % MENU_GAMES;
+    if (key == SDL_SCANCODE_RETURN || key == SDL_SCANCODE_KP_ENTER || key == SDL_SCANCODE_SPACE) menu_choose(session, *chosen);
+    if (key >= SDL_SCANCODE_1 && key < SDL_SCANCODE_1 + MENU_GAMES) menu_choose(session, (int)key - SDL_SCANCODE_1);
+    if (key == SDL_SCANCODE_ESCAPE) session->quit = true;
 }
 
 static void press(Session *session, const SDL_KeyboardEvent *event) {
-    SDL_Keycode key = event->keysym.sym;
-    /* A keyboard with no Latin letters gets those of the same places on a US one. */
-    if (key > 127 && event->keysym.scancode >= SDL_SCANCODE_A && event->keysym.scancode <= SDL_SCANCODE_Z)
-        key = SDLK_a + (event->keysym.scancode - SDL_SCANCODE_A);
-    if ((event->repeat && key != SDLK_n) || event->keysym.mod & (KMOD_ALT | KMOD_GUI)) return;
+    SDL_Scancode key = event->keysym.scancode;
+    if ((event->repeat && key != SDL_SCANCODE_N) || event->keysym.mod & (KMOD_ALT | KMOD_GUI)) return;
     (session->game.sandbox ? press_in_game : press_in_menu)(session, key);
 }
 

@@ -9,7 +9,7 @@ void overlay_select(View *view, pk_vec3 place) {
     view->selected = (pk_agent_id){0};
     for (const Figure *figure = view->figures.at; figure < view->figures.at + view->figures.count; figure++) {
         float gap = plan_distance(figure->shown, place) - figure->body.radius;
-        if (gap >= nearest) continue;
+        if (gap >= nearest || !view_shows(view, figure->shown, 1)) continue;
         nearest = gap;
         view->selected = figure->body.agent;
     }

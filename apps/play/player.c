@@ -20,7 +20,7 @@ static float clear_distance(const Game *game, pk_vec3 from, pk_vec3 to) {
 
 bool player_can_touch(const Game *game, pk_vec3 place) {
     pk_agent_info player;
-    return game_get_player(game, &player) && fabsf(place.y - player.position.y) < 2 * REACH &&
+    return game_get_player(game, &player) && fabsf(place.y - player.position.y) < REACH &&
            clear_distance(game, player.position, place) > plan_distance(player.position, place) - 0.1f;
 }
 
@@ -41,7 +41,10 @@ Usable player_find_usable(const Game *game) {
                             ? (Usable){USABLE_DOOR, i, nearest_on_door(&game->doors.at[i], player.position)}
                             : (Usable){USABLE_LAMP, lamp, game->lamps.at[lamp].at};
         float distance = plan_distance(player.position, usable.position);
-        if (distance >= nearest || !player_can_touch(game, usable.position)) continue;
+        pk_vec3 foot = usable.position;
+        if (distance >= nearest) continue;
+        pk_level_get_floor(game->scenario.level, &usable.position, &foot);
+        if (!player_can_touch(game, foot)) continue;
         nearest = distance;
         best = usable;
     }

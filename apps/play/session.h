@@ -21,7 +21,7 @@ typedef struct Card {
 
 typedef struct Menu {
     Card cards[MENU_GAMES];
-    double point; /* at which the pictures were painted */
+    double point; /* the window's `point` when the pictures were painted */
     int chosen;
 } Menu;
 
@@ -39,7 +39,7 @@ typedef struct Session {
     View view;
     Controls controls;
     double pointer_x, pointer_y; /* in pixels */
-    double owed;                 /* seconds of the world's time that have yet to be stepped */
+    double accumulator;                 /* seconds of the world's time that have yet to be stepped */
     bool paused, slow, quit;
     bool firing;  /* the button is down */
     bool pointed; /* the pointer has moved over the window, so its place is known */
@@ -47,10 +47,20 @@ typedef struct Session {
     Message messages[MAX_MESSAGES]; /* the latest first */
     double frame_seconds;           /* the work of a frame, smoothed */
     cairo_surface_t *map;           /* of a level that scrolls; made when it is first shown */
-    double map_point;
+    double map_point;               /* the window's `point` when the map was made */
+    uint32_t map_storey;
 } Session;
 
-/* play.c: what keys and clicks ask for */
+/* session.c */
+/* Shows a message in the window. */
+void session_show_message(Session *session, uint32_t color, const char *text);
+/* Passes a text to the `on_notice` callback. */
+void session_report(const Session *session, const char *text);
+/* Call it after the world or its assets were replaced. */
+void session_reset_view(Session *session);
+/* Call it after a game was opened. */
+void session_enter_game(Session *session);
+/* Shows a message and reports it. */
 void session_notice(Session *session, uint32_t color, const char *format, ...) PK_PRINTF(3, 4);
 void session_start(Session *session, const char *path);
 void session_leave(Session *session);
@@ -68,7 +78,8 @@ void input_steer(Session *session);
 /* hud.c, in points */
 void hud_paint(Session *session, cairo_t *cr, double width, double height);
 void hud_paint_messages(const Session *session, cairo_t *cr, double width, double bottom);
-/* A key and what it does. Returns where the next one starts. */
+/* A key and what it does. Capital letters stand for the keys at those places of a US keyboard. Returns where the next
+ * one starts. */
 double hud_paint_key(cairo_t *cr, double x, double y, const char *key, const char *action, bool lit);
 
 /* menu.c, in points */

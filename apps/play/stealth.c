@@ -38,10 +38,10 @@ void stealth_paint_cones(View *view, cairo_t *cr) {
 }
 
 /* Two leaves that slide into the walls. */
-static void paint_door(cairo_t *cr, const pk_door_def *door, float slid) {
+static void paint_door(cairo_t *cr, const pk_door_def *door, float openness) {
     for (int leaf = 0; leaf < 2; leaf++) {
         pk_vec3 post = leaf ? door->to : door->from;
-        pk_vec3 edge = plan_mix(post, leaf ? door->from : door->to, 0.495f - 0.42f * slid);
+        pk_vec3 edge = plan_mix(post, leaf ? door->from : door->to, 0.495f - 0.42f * openness);
         paint_line(cr, post.x, post.z, edge.x, edge.z, 0.36, 0x1b130cff);
         paint_line(cr, post.x, post.z, edge.x, edge.z, 0.24, 0xb9793cff);
         paint_line(cr, post.x, post.z, edge.x, edge.z, 0.05, 0xe2ab68ff);
@@ -51,7 +51,8 @@ static void paint_door(cairo_t *cr, const pk_door_def *door, float slid) {
 static void paint_lamp(const View *view, cairo_t *cr, uint32_t index) {
     pk_vec3 at = view->game->lamps.at[index].at;
     bool on = pk_light_is_on(view->game->world, index);
-    if (!view_shows(view, at, 1)) return;
+    if (!storey_holds_fixture(&view->storey, view->game->world, at)) return;
+    if (!view_shows(view, (pk_vec3){at.x, view->storey.floor, at.z}, 1)) return;
     if (on) paint_glow(cr, at.x, at.z, 0.95 + 0.05 * sin(view->time * 7 + index), 0xffe2a0e0);
     paint_disc(cr, at.x, at.z, 0.22, on ? 0x8a5a20ff : 0x66708aff);
     paint_disc(cr, at.x, at.z, 0.15, on ? 0xfffbe2ff : 0x1a2030ff);
@@ -95,7 +96,8 @@ static void paint_goals(const View *view, cairo_t *cr) {
 void stealth_paint_props(const View *view, cairo_t *cr) {
     const Game *game = view->game;
     cairo_set_line_cap(cr, CAIRO_LINE_CAP_BUTT);
-    for (uint32_t i = 0; i < game->doors.count; i++) paint_door(cr, &game->doors.at[i], view->door_slid[i]);
+    for (uint32_t i = 0; i < game->doors.count; i++)
+        if (storey_holds(&view->storey, game->doors.at[i].from)) paint_door(cr, &game->doors.at[i], view->door_openness[i]);
     cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
     for (uint32_t i = 0; i < game->lamps.count; i++) paint_lamp(view, cr, i);
     paint_goals(view, cr);
@@ -112,7 +114,7 @@ void stealth_paint_ghost(View *view, cairo_t *cr) {
             if (link->target.bits == player->body.agent.bits && link->awareness && link->sensed_at > latest.sensed_at)
                 latest = *link;
     }
-    if (!latest.awareness) return;
+    if (!latest.awareness || !view_shows(view, latest.position, 1)) return;
     double x = latest.position.x, z = latest.position.z;
     double strength = clamp(2 * (plan_distance(latest.position, player->shown) - GHOST_GAP), 0, 1);
     paint_glow(cr, x, z, 1.1, color_fade(awareness_colors[latest.awareness], 0.6 * strength));

@@ -5,6 +5,7 @@
 #ifndef APPS_PLAY_VIEW_H
 #define APPS_PLAY_VIEW_H
 
+#include "common/storeys.h"
 #include "game.h"
 #include "paint.h"
 
@@ -35,10 +36,12 @@ typedef struct Backdrop {
     Tile tiles[TILES_DOWN][TILES_ACROSS];
     double scale, ambient;
     pk_level_info level;
-    LIST(pk_draw_item) fixed; /* walls and navmesh */
+    Storey storey;
+    LIST(pk_draw_item) fixed; /* the walls and navmesh of that storey */
+    LIST(pk_draw_item) below; /* the navmesh of the storeys under it */
     LIST(pk_draw_item) light;
-    double *lamp_marks; /* each changes with its lamp's pool of light */
-    uint64_t switches;  /* changes with any door or lamp */
+    double *lamp_checksums; /* of each lamp's pool of light, to notice when it changes */
+    uint64_t switches;  /* a hash of which doors are open and which lamps are on */
 } Backdrop;
 
 /* A body, with what is needed to show it between steps. */
@@ -46,7 +49,7 @@ typedef struct Figure {
     pk_body body;
     pk_vec3 before, shown;
     double facing; /* as shown, in degrees */
-    double stride; /* metres walked */
+    double walked; /* metres, which drive the animation of the legs */
     double hit_at, blocked_at, shot_at, spoke_at;
     const char *speech;
     uint32_t color;
@@ -70,6 +73,9 @@ typedef struct Effect {
 typedef struct View {
     const Game *game;
     Camera camera;
+    Storeys storeys;
+    Storey storey;     /* the one that is drawn */
+    int storey_offset; /* how many storeys above the player's that is */
     Backdrop backdrop;
     LIST(Figure) figures;
     Effect effects[MAX_EFFECTS];
@@ -77,7 +83,7 @@ typedef struct View {
     double time; /* of the world, as shown */
     pk_vec3 aim;
     bool aiming;      /* the pointer is over the world */
-    float *door_slid; /* from 0, closed, to 1 */
+    float *door_openness; /* from 0, closed, to 1 */
     uint32_t enemy_count;
 
     bool overlay;
@@ -97,20 +103,23 @@ void view_free(View *view);
 void view_note_step(View *view);
 /* `share` is how far from the step before to the last one the picture should be. */
 void view_advance(View *view, double share);
+/* On a context whose unit is a pixel. */
+void view_paint(View *view, cairo_t *cr);
+
+/* camera.c */
 /* Shows the whole level in `frame` if it fits, and follows the player if not. */
 void view_frame(View *view, Box frame, double point);
 void view_look_at(View *view, Box frame, pk_vec3 centre, double scale);
-/* On a context whose unit is a pixel. */
-void view_paint(View *view, cairo_t *cr);
 pk_vec3 view_place_at(const View *view, double pixel_x, double pixel_y);
 /* In points. */
 void view_point_of(const View *view, pk_vec3 place, double *x, double *y);
+/* Whether a place is within `margin` metres of the frame, and on the storey that is drawn or in the player's sight. */
 bool view_shows(const View *view, pk_vec3 place, double margin);
-/* Fills `items` with layers of Picket's draw list. */
+/* Fills `items` with layers of Picket's draw list, less what is on other storeys. */
 void view_list_items(View *view, pk_draw_layers layers);
 
 /* backdrop.c */
-void backdrop_reset(Backdrop *backdrop, const Game *game);
+void backdrop_reset(Backdrop *backdrop, const Game *game, Storey storey);
 void backdrop_free(Backdrop *backdrop);
 void backdrop_paint(Backdrop *backdrop, const Game *game, const Camera *camera, cairo_t *cr);
 

@@ -92,3 +92,12 @@ void window_show(Window *window, cairo_t *cr) {
     if (early > 0.002) SDL_Delay((Uint32)(1000 * early));
     window->shown_at = wall_seconds(NULL);
 }
+
+KeyLabel window_key_label(const char *letters) {
+    KeyLabel label = {""};
+    for (; *letters; letters++) {
+        SDL_Keycode key = SDL_GetKeyFromScancode((SDL_Scancode)(SDL_SCANCODE_A + *letters - 'A'));
+        SDL_strlcat(label.text, SDL_GetKeyName(key), sizeof label.text);
+    }
+    return label;
+}

@@ -20,6 +20,12 @@ typedef struct Window {
 bool window_open(Window *window, pk_error *error);
 void window_close(Window *window);
 void window_set_title(Window *window, const char *title);
+/* What is printed on the user's keys at the places of these capital letters of a US keyboard. */
+typedef struct KeyLabel {
+    char text[32];
+} KeyLabel;
+
+KeyLabel window_key_label(const char *letters);
 /* Fits the canvas to the window's present size. */
 void window_fit(Window *window);
 /* A context on the canvas. Showing destroys it, and waits until the next frame is due. */

@@ -50,7 +50,7 @@ void answer_agent(Request *request) {
     pk_error error;
     pk_world *world = NULL;
     pk_status status = explain_recorded(run->recording, moment.time, agent, about, &explanation, &error);
-    json_t *why = status == PK_OK ? json_loadb(explanation.json.text, explanation.json.size, 0, NULL) : NULL;
+    json_t *why = status == PK_OK ? json_incref(explanation.json) : NULL;
     if (status == PK_OK) {
         /* The frame that the explanation tells of, so that the graph agrees with its sentences. */
         double state_time = json_number_value(json_object_get(why, "state_t"));

@@ -32,11 +32,8 @@ void answer_vocabulary(Request *request) {
         status = format_describe(NULL, &format, &error);
     }
     if (status == PK_OK) {
-        Buffer schema = {0};
-        format_write_schema(&format, &schema);
-        request->answer = json_pack("{so so}", "schema", json_loadb(schema.text, schema.size, 0, NULL), "manifest",
+        request->answer = json_pack("{so so}", "schema", format_schema(&format), "manifest",
                                     document_of(format.assets, format.manifest));
-        buffer_free(&schema);
     } else {
         request_refuse(request, HTTP_FAILED, "%s", error.message);
     }

@@ -5,6 +5,8 @@
 
 /* A mesh's walls are outlined this far above the floor beside them. */
 #define DRAW_WAIST 0.7f
+/* The floors beside a wall are looked for at steps of this height. */
+#define DRAW_FLOOR_SEARCH 1.5f
 /* A lamp's shadows are shown as they fall on a standing body. */
 #define DRAW_LIT_HEIGHT 1.2f
 
@@ -105,22 +107,34 @@ static void draw_cells(Pen *pen, const Cells *cells, uint32_t kind, uint32_t top
     draw_cell_edges(pen, cells, kind, false);
 }
 
-/* Where a steep triangle passes the waist of someone who stands beside it. */
-static void draw_wall_section(Pen *pen, const pk_level *level, const Vec3 corners[3]) {
-    Vec3 normal = v3_cross(v3_sub(corners[1], corners[0]), v3_sub(corners[2], corners[0]));
-    if (!(2 * normal.y * normal.y < v3_dot(normal, normal))) return;
-    Vec3 foot = v3_scale(v3_add(v3_add(corners[0], corners[1]), corners[2]), 1.0f / 3);
-    foot.y = pki_min(pki_min(corners[0].y, corners[1].y), corners[2].y);
-    if (level->navmesh) foot = pki_nav_nearest(&(Nav){.mesh = level->navmesh}, foot).at;
+/* The line where a triangle passes the waist of someone who stands on a floor at that height. */
+static void draw_section_at(Pen *pen, const Vec3 corners[3], float floor) {
     Vec3 ends[2];
     int count = 0;
     for (int i = 0; i < 3; i++) {
         Vec3 from = corners[i], to = corners[(i + 1) % 3];
-        float before = from.y - foot.y - DRAW_WAIST, after = to.y - foot.y - DRAW_WAIST;
+        float before = from.y - floor - DRAW_WAIST, after = to.y - floor - DRAW_WAIST;
         if ((before < 0) != (after < 0) && count < 2)
-            ends[count++] = v2_at_height(v3_plan(v3_lerp(from, to, before / (before - after))), foot.y);
+            ends[count++] = v2_at_height(v3_plan(v3_lerp(from, to, before / (before - after))), floor);
     }
     if (count == 2) pki_pen_line(pen, ends[0], ends[1]);
+}
+
+/* Outlines a steep triangle on each floor that it stands beside: an outer wall may rise through several storeys. */
+static void draw_wall_section(Pen *pen, const pk_level *level, const Vec3 corners[3]) {
+    Vec3 normal = v3_cross(v3_sub(corners[1], corners[0]), v3_sub(corners[2], corners[0]));
+    if (!(2 * normal.y * normal.y < v3_dot(normal, normal))) return;
+    Vec3 middle = v3_scale(v3_add(v3_add(corners[0], corners[1]), corners[2]), 1.0f / 3);
+    float low = pki_min(pki_min(corners[0].y, corners[1].y), corners[2].y);
+    float high = pki_max(pki_max(corners[0].y, corners[1].y), corners[2].y);
+    float rise = pki_max(DRAW_FLOOR_SEARCH, (high - low) / 256), drawn = -INFINITY;
+    for (uint32_t i = 0; i < 256 && (!i || low + (float)i * rise < high); i++) {
+        middle.y = low + (float)i * rise;
+        float floor = level->navmesh ? pki_nav_nearest(&(Nav){.mesh = level->navmesh}, middle).at.y : low;
+        if (floor < drawn + DRAW_WAIST) continue;
+        draw_section_at(pen, corners, floor);
+        drawn = floor;
+    }
 }
 
 void pki_draw_walls(Pen *pen) {

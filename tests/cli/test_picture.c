@@ -46,6 +46,24 @@ static void a_trail_is_painted_in_its_teams_colour(void **state) {
     assert_true(count_pixels("walk.png", red_over_floor) > 9 * 56);
 }
 
+/* Two floors, and one wall that rises through both. */
+static void a_storey_shows_its_own_agents_and_the_walls_that_reach_it(void **state) {
+    (void)state;
+    static const char house[] = "v 0 0 0\nv 0 0 8\nv 12 0 8\nv 12 0 0\nf 1 2 3 4\n"
+                                "v 0 3 0\nv 0 3 8\nv 12 3 8\nv 12 3 0\nf 5 6 7 8\n"
+                                "v 6 0 0\nv 6 0 6\nv 6 6 6\nv 6 6 0\nf 9 10 11 12\n";
+    test_write_file("house.obj", house, strlen(house));
+    write_scenario("house.yaml", "duration: 0\nlevel: {file: house.obj}\n"
+                                 "agents: [{name: a, team: red, at: [3, 0, 4]}, {name: b, team: green, at: [3, 3, 4]}]");
+    const uint32_t red = 0xd92d3a, green = 0x16934b, wall = 0x2b303b;
+    picket(0, "run", "house.yaml", "--picture", "1.png", "--storey", "1");
+    picket(0, "run", "house.yaml", "--picture", "2.png", "--storey", "2");
+    assert_true(count_pixels("1.png", red) > 2000 && count_pixels("1.png", green) == 0);
+    assert_true(count_pixels("2.png", green) > 2000 && count_pixels("2.png", red) == 0);
+    assert_near(count_pixels("2.png", wall), count_pixels("1.png", wall), 200);
+    assert_contains(picket(2, "run", "house.yaml", "--picture", "3.png", "--storey", "3")->err, "the level has 2");
+}
+
 static void names_stay_text(void **state) {
     (void)state;
     write_scenario("<b>.yaml", "agents: [{name: \"<script>\\e守\", team: '&', at: [0, 0]}]\n");
@@ -82,6 +100,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cone_has_its_colour_and_stops_at_a_closed_door),
         cmocka_unit_test(a_trail_is_painted_in_its_teams_colour),
+        cmocka_unit_test(a_storey_shows_its_own_agents_and_the_walls_that_reach_it),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(odd_scenes_give_a_picture_of_a_sensible_size),
     };

@@ -86,6 +86,10 @@ static void bad_usage_is_refused_by_cause(void **state) {
         {"--threads", "0", "--threads must be a whole number"},
         {"--sample", "0", "--sample must be"},
         {"--seed", NULL, "--seed needs a value"},
+        {"--save", "--quiet", "--save needs a value"},
+        {"--json=1", NULL, "--json takes no value"},
+        {"-qz", NULL, "unknown option '-z'"},
+        {"-q", "--quiet", "given twice"},
         {"--picture", "a.gif", ".png"},
         {"--save", "duel.yaml", "which is the input"},
         {"--save", "no/such/a", "No such file"},
@@ -109,7 +113,7 @@ static void no_output_lands_on_another_file_of_the_run(void **state) {
     write_scenario("outer.yaml", "include: [duel.yaml]");
     picket(0, "run", "duel.yaml", "--seconds", "1", "--save", "one.save");
     assert_contains(picket(2, "run", "duel.yaml", "--load", "one.save", "--record", "./one.save")->err, "input");
-    assert_contains(picket(2, "run", "duel.yaml", "--save", "x", "--record", "x")->err, "both name");
+    assert_contains(picket(2, "run", "duel.yaml", "--save", "x", "--record", "./x")->err, "both name");
     assert_contains(picket(2, "run", "outer.yaml", "--save", "duel.yaml")->err, "input");
     assert_contains(picket(2, "pack", "outer.yaml", "-o", "duel.yaml")->err, "input");
     picket(0, "run", "outer.yaml", "--load", "one.save", "--save", "one.save");

@@ -6,9 +6,8 @@
 
 static void make_seeds(SeedFn add) {
     add(bytes_of_text("1.5 1.5 9 2\n# across\n\n1 0 1 4 0.5 -4e0 # up\n"));
-    add(bytes_of_text("\xEF\xBB\xBFRoutes\r\nname;start x;start z;goal x;goal z\r\n\"a;b\";1,5;2;\xE2\x88\x92"
-                      "3;4\r\n"));
-    add(bytes_of_text("| x1 | y1 | z1 | x2 | y2 | z2 |\n| 1 | 0 | 2 | 3 | 0 | 4 |\n"));
+    add(bytes_of_text("\xEF\xBB\xBFRoutes\r\nname;start x;start z;goal x;goal z\r\n\"a;b\";1,5;2;-3;4\r\n"));
+    add(bytes_of_text("x1,y1,z1,x2,y2,z2\n1,0,2,3,0,4\n"));
     add(bytes_of_text("(1, 2) (3, 4)\n[1,2],[3,4]\n1\t2\t3\t4\t\n"));
 }
 

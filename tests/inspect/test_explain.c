@@ -40,16 +40,18 @@ static pk_recording *record_scenario(const char *yaml, double seconds, double in
     return recording;
 }
 
-/* Also checks that the JSON is valid. */
+static const char *told_json(void) {
+    static Buffer text;
+    buffer_clear(&text);
+    buffer_add_json(&text, json_incref(told.json));
+    return text.text;
+}
+
 static const char *why(pk_recording *recording, const char *agent, double time, const char *about) {
     pk_error error;
     pk_agent_id other = about ? recorded_agent_find(recording, about, time) : (pk_agent_id){0};
     if (explain_recorded(recording, time, recorded_agent_find(recording, agent, time), other, &told, &error) != PK_OK)
         fail_msg("%s", error.message);
-    json_error_t problem;
-    json_t *json = json_loads(told.json.text, JSON_REJECT_DUPLICATES, &problem);
-    if (!json) fail_msg("%s in %s", problem.text, told.json.text);
-    json_decref(json);
     return told.text.text;
 }
 
@@ -83,7 +85,7 @@ static void each_obstacle_has_its_sentence(void **state) {
     for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
         pk_recording *recording = record_scenario(cases[i].yaml, 1.5, -1);
         assert_contains(why(recording, "guard", 1, "thief"), cases[i].sentence);
-        assert_contains(told.json.text, cases[i].reason);
+        assert_contains(told_json(), cases[i].reason);
         pk_recording_destroy(recording);
     }
 }

@@ -104,6 +104,12 @@ int desktop_close(void **state) {
     return 0;
 }
 
+void desktop_set_layout(const char *variant) {
+    static Child tool;
+    start(&tool, (const char *[]){"setxkbmap", "-layout", "us", "-variant", variant, NULL}, true);
+    assert_int_equal(finish(&tool), 0);
+}
+
 static const char *run_xdotool(const char *words) {
     static Child tool;
     char copy[256];

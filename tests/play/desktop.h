@@ -20,6 +20,8 @@ int desktop_quit(void **state);
 /* Runs `picket` with no display, and returns its exit status. `words` ends with null. The caller frees `output`. */
 int run_blind(const char *const *words, char **output);
 
+/* Switches the server to a variant of the US layout, such as "dvorak"; "basic" is the usual one. */
+void desktop_set_layout(const char *variant);
 /* The words of an xdotool command. WINDOW stands for the game's window. */
 void xdotool(const char *words);
 

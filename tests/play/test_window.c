@@ -140,6 +140,34 @@ static void an_agent_can_be_picked_at_any_window_size(void **state) {
     press("mousemove 544 233 click 1", "Selected mark");
 }
 
+/* On Colemak the keys at the places of S, D and R are printed R, S and P. xdotool takes a number as a key's place. */
+static void keys_go_by_their_place_on_any_layout(void **state) {
+    (void)state;
+    xdotool("key Shift_L");
+    desktop_set_layout("colemak");
+    desktop_play(write_yard(YARD("hello")));
+    walk("39", 0, 1);
+    press("key 33", "Pause on");
+    press("key 27", "Restarted");
+    desktop_set_layout("basic");
+}
+
+/* The player is on the ground, and an enemy stands on the floor above him, at the middle of the window. */
+static void one_storey_is_drawn_at_a_time(void **state) {
+    (void)state;
+    static const char floors[] = "v 0 0 0\nv 0 0 8\nv 12 0 8\nv 12 0 0\nf 1 2 3 4\n"
+                                 "v 0 3 0\nv 0 3 8\nv 12 3 8\nv 12 3 0\nf 5 6 7 8\n";
+    test_write_file("floors.obj", floors, strlen(floors));
+    desktop_play(write_yard("picket: 1\nlevel: {file: floors.obj}\n"
+                            "agents: [{name: player, at: [2, 0, 4]}, {name: lodger, at: [6, 3, 4]}]\n"));
+    const uint32_t enemy = 0xe5503f;
+    await_color(380, 310, 80, 90, COLOR_PLAYER >> 8, 50);
+    await_color(600, 310, 80, 90, enemy, 0);
+    xdotool("key Prior");
+    await_color(600, 310, 80, 90, enemy, 50);
+    await_color(380, 310, 80, 90, COLOR_PLAYER >> 8, 0);
+}
+
 static void with_no_display_only_play_is_refused(void **state) {
     (void)state;
     char *output;
@@ -160,6 +188,8 @@ int main(void) {
         cmocka_unit_test_teardown(a_quick_load_goes_back_to_the_quick_save, desktop_quit),
         cmocka_unit_test_teardown(edits_are_taken_up_and_mistakes_are_shown, desktop_quit),
         cmocka_unit_test_teardown(an_agent_can_be_picked_at_any_window_size, desktop_quit),
+        cmocka_unit_test_teardown(one_storey_is_drawn_at_a_time, desktop_quit),
+        cmocka_unit_test_teardown(keys_go_by_their_place_on_any_layout, desktop_quit),
         cmocka_unit_test(with_no_display_only_play_is_refused),
     };
     return cmocka_run_group_tests(tests, desktop_open, desktop_close);

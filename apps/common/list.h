@@ -1,6 +1,6 @@
 /* Arrays that grow to hold whatever one of Picket's listing calls gives. */
-#ifndef APPS_PLAY_LIST_H
-#define APPS_PLAY_LIST_H
+#ifndef APPS_COMMON_LIST_H
+#define APPS_COMMON_LIST_H
 
 #include "common/buffer.h"
 

@@ -1,6 +1,6 @@
-/* Vectors as the games use them: seen from above. */
-#ifndef APPS_PLAY_PLAN_H
-#define APPS_PLAY_PLAN_H
+/* Vectors seen from above: height is ignored. */
+#ifndef APPS_COMMON_PLAN_H
+#define APPS_COMMON_PLAN_H
 
 #include "picket/base.h"
 
@@ -18,7 +18,7 @@ static inline float plan_distance(pk_vec3 a, pk_vec3 b) {
     return plan_length(plan_way(a, b));
 }
 
-/* `way` made `length` long. No way stays no way. */
+/* `way` scaled to `length`. A zero vector stays zero. */
 static inline pk_vec3 plan_resize(pk_vec3 way, float length) {
     float scale = plan_length(way) > 1e-6f ? length / plan_length(way) : 0;
     return (pk_vec3){way.x * scale, 0, way.z * scale};
