@@ -128,8 +128,8 @@ PK_API pk_status pk_level_get_lights(const pk_level *level, pk_light_def *out, u
                                      uint32_t *count);
 PK_API pk_status pk_level_get_connections(const pk_level *level, pk_connection_def *out, uint32_t capacity,
                                           uint32_t stride, uint32_t *count);
-/* Moves a point up or down onto the floor: the nearest, or the lowest if the point's height is NaN. Where there is no
- * floor it takes the height of the nearest walkable point, or 0. */
+/* Moves a point onto the floor beneath it. With none beneath, or a height of NaN, that is the lowest floor. Where there
+ * is no floor it takes the height of the nearest walkable point, or 0. */
 PK_API pk_status pk_level_get_floor(const pk_level *level, const pk_vec3 *point, pk_vec3 *out);
 /* Refuses a place that is inside a wall or off the level, as pk_agent_create does for a body that Picket moves. A place
  * close to a wall, or off the navmesh but in the open, is fine. */

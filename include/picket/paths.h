@@ -21,7 +21,8 @@ extern "C" {
 
 typedef struct pk_path {
     /* PK_ANSWER_FOUND, or PK_ANSWER_PARTIAL if the goal cannot be reached: the path then ends as near to it as a walk
-     * can get. A goal off the navmesh counts as reached from within 1.5 agent radii and 0.1 m. */
+     * can get. A goal off the navmesh counts as reached from within 1.5 agent radii and 0.1 m, and
+     * one in the air from at most 2 m below. */
     pk_answer_result result;
     float length;         /* with each connection at its cost */
     uint32_t point_count; /* both ends included */
@@ -40,7 +41,7 @@ PK_API pk_status pk_path_find(pk_world *world, const pk_vec3 *from, const pk_vec
 /* The length of that path; infinity if it is partial. */
 PK_API pk_status pk_path_length(pk_world *world, const pk_vec3 *from, const pk_vec3 *to, float *length);
 
-/* The walkable point nearest to `point`: above or below it if there is one, on the floor nearest in height. If `from`
+/* The walkable point nearest to `point`: on the floor beneath it if there is one, else on the lowest above. If `from`
  * is not null, the nearest that is a short walk from there: on the same floor and the same side of a wall. */
 PK_API pk_status pk_navmesh_nearest(pk_world *world, const pk_vec3 *point, const pk_vec3 *from, pk_vec3 *out);
 

@@ -72,7 +72,7 @@ PKI_INLINE Triangle pki_level_triangle(const pk_level *level, uint32_t index) {
 
 /* Where a ray first meets a wall, its end included, as a fraction of its way; above 1 if it does not. */
 double pki_level_cast(const pk_level *level, const Ray *ray);
-/* The point on the floor: the nearest floor, or the lowest if `point.y` is NaN. The level may be null. */
+/* The point on the floor: the one beneath it, or the lowest if `point.y` is NaN. The level may be null. */
 Vec3 pki_level_floor(const pk_level *level, Vec3 point);
 /* Why no body can stand there ("inside a wall"), or null if one can. The level may be null. */
 const char *pki_level_refuses(const pk_level *level, Vec3 position);

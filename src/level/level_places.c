@@ -29,13 +29,13 @@ static float place_first_surface(const pk_level *level, Vec3 from, float limit) 
 Vec3 pki_level_floor(const pk_level *level, Vec3 point) {
     if (!level || level->cells_block_sight || !(level->navmesh || level->triangle_count))
         return (Vec3){point.x, 0, point.z};
-    if (isnan(point.y)) point.y = level->low.y - 1;
     Nav nav = {.mesh = level->navmesh};
     NavPoint found;
-    if (nav.mesh && pki_nav_locate(&nav, point, &found)) return (Vec3){point.x, found.at.y, point.z};
-    float below = place_first_surface(level, v3_raise(point, 0.01f), pki_min(level->low.y, point.y) - 1);
-    float above = place_first_surface(level, point, pki_max(level->high.y, point.y) + 1);
-    float height = isnan(below) || above - point.y < point.y - below ? above : below;
+    if (nav.mesh && pki_nav_locate(&nav, point, &found))
+        return (Vec3){point.x, pki_nav_nearest(&nav, point).at.y, point.z};
+    Vec3 from = {point.x, isnan(point.y) ? level->low.y - 1 : point.y, point.z};
+    float height = place_first_surface(level, v3_raise(from, NAV_FLOOR_SLACK), pki_min(level->low.y, from.y) - 1);
+    if (isnan(height)) height = place_first_surface(level, from, pki_max(level->high.y, from.y) + 1);
     if (isnan(height)) height = nav.mesh ? pki_nav_nearest(&nav, point).at.y : 0;
     return (Vec3){point.x, height, point.z};
 }

@@ -51,22 +51,27 @@ static void planner_deliver(const Walker *walker, const NavPath *path) {
     pki_route_finish(walker);
 }
 
-
 /* A path to the walkable point nearest the goal is whole only if that point will do. */
 static void planner_judge_end(const Walker *walker, Vec3 goal, NavPath *path) {
     if (path->result != PK_ANSWER_FOUND) return;
     Vec3 end = path->points[path->count - 1];
-    if (!pki_ground_stands_for(&walker->ground, end, goal) && v3_plan_distance(end, goal) > walker->mover->within)
-        path->result = PK_ANSWER_PARTIAL;
+    float within = walker->mover->within;
+    bool is_within = v3_plan_distance(end, goal) <= within &&
+                     pki_ground_stands_for(&walker->ground, end, (Vec3){end.x, goal.y - within, end.z});
+    if (!is_within && !pki_ground_stands_for(&walker->ground, end, goal)) path->result = PK_ANSWER_PARTIAL;
 }
 
 static uint32_t planner_search(const Walker *walker, bool *too_long) {
     const pk_world *world = walker->lane->world;
     Mover *mover = walker->mover;
     uint32_t budget = world->movers->planner.budget;
-    const PathQuery query = {.from = mover->foothold, .goal = mover->goal,
+    const PathQuery query = {.from = mover->foothold,
+                             .goal = mover->goal,
                              .most_work = budget ? pki_max_u32(budget, WORK_AT_ONE_GO) : UINT32_MAX,
-                             .late = {.asker = ASKER_MOVE, .purpose = MOVE_ASKS_PATH, .detail = walker->route->serial, .agent = pki_agent_id(world, walker->slot)}};
+                             .late = {.asker = ASKER_MOVE,
+                                      .purpose = MOVE_ASKS_PATH,
+                                      .detail = walker->route->serial,
+                                      .agent = pki_agent_id(world, walker->slot)}};
     NavPath path;
     PathProgress progress = pki_ground_find_path(&walker->ground, &query, &path);
     *too_long = progress == PATH_PAUSED;
@@ -130,7 +135,8 @@ static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
         return 0;
     }
     planner->long_work = credit < UINT32_MAX - before ? before + (uint32_t)credit : UINT32_MAX;
-    const PathQuery query = {pki_ground_nearest(&walker.ground, planner->long_from), planner->long_goal, planner->long_work, .resumes = true};
+    const PathQuery query = {pki_ground_nearest(&walker.ground, planner->long_from), planner->long_goal,
+                             planner->long_work, .resumes = true};
     NavPath path;
     PathProgress progress = pki_ground_find_path(&walker.ground, &query, &path);
     if (progress != PATH_PAUSED) {
@@ -144,7 +150,6 @@ static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
     walker.lane->work.path_work += work;
     return work;
 }
-
 
 /* Returns the work that it took. */
 static uint32_t planner_serve(const Walker *walker, bool *too_long) {
@@ -229,7 +234,8 @@ static void planner_take_answer(const Walker *walker, const Query *query, const 
     const NavPath path = {.result = answer->result,
                           .length = answer->value,
                           .count = answer->point_count,
-                          .points = answer->points, .connections = answer->connections,
+                          .points = answer->points,
+                          .connections = answer->connections,
                           .end_polygon = PKI_NONE};
     planner_deliver_late(walker, query->to, &path);
 }

@@ -15,15 +15,21 @@ typedef struct Nav {
     NavScratch *scratch;   /* made for this mesh */
 } Nav;
 
-/* The surface above or below `point`, nearest in height; the lowest if `point.y` is NaN. False if there is none. */
+/* A floor this far above a point still counts as beneath it, since a navmesh only roughly follows the ground. */
+#define NAV_FLOOR_SLACK 0.35f
+/* How high above its floor an agent reaches. */
+#define NAV_REACH 2.0f
+
+/* The highest floor straight beneath `point`, else the lowest above it; the lowest of all if `point.y` is NaN. False if
+ * there is none. */
 bool pki_nav_locate(const Nav *nav, Vec3 point, NavPoint *out);
-/* As pki_nav_locate, else the nearest point of the mesh. A border that is a step aside wins over a floor that is a
- * storey away. */
+/* The walkable point to which `point` belongs: as pki_nav_locate, else the nearest. A floor within reach a step to the
+ * side wins over one that is out of reach, since the mesh keeps clear of walls and ledges. */
 NavPoint pki_nav_nearest(const Nav *nav, Vec3 point);
-/* Whether to reach `walkable` is to reach a goal that may be off the mesh. A corner keeps a body further off than a
- * wall does. */
+/* Whether an agent at `walkable` has reached a goal that may be off the mesh, or above it. The margin is 1.5 radii
+ * because the mesh keeps that far from a wall's corner. */
 PKI_INLINE bool pki_nav_stands_for(Vec3 walkable, Vec3 goal, float agent_radius) {
-    return v3_plan_distance(walkable, goal) <= 1.5f * agent_radius + 0.1f;
+    return v3_plan_distance(walkable, goal) <= 1.5f * agent_radius + 0.1f && !(goal.y - walkable.y > NAV_REACH);
 }
 /* True if the polygon exists and holds the point in plan. For checking what comes from a save. */
 bool pki_nav_holds(const Nav *nav, NavPoint point);

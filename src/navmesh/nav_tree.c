@@ -6,8 +6,8 @@ enum {
     NAV_UNEVEN_DEPTH = 32 /* below this, boxes are halved by count, which bounds the depth */
 };
 
-/* Ground that is further than this, in height, is on another storey. */
-#define NAV_STOREY 1.5f
+/* In square metres: what a floor that is out of reach counts as, so that one within some 1.5 m to the side wins. */
+#define NAV_OUT_OF_REACH_COST 2.5
 
 static void widen_nav_box(NavBox *box, Vec2 low, Vec2 high) {
     box->low = (Vec2){pki_min(box->low.x, low.x), pki_min(box->low.z, low.z)};
@@ -120,8 +120,15 @@ static bool holds_beyond(const NavTriangle *triangle, Vec2 point) {
     return true;
 }
 
-static float height_gap(float ground, float wanted) {
-    return isnan(wanted) ? ground : fabsf(ground - wanted);
+/* Orders floors for a point at height `wanted`, the least first: those beneath it, the highest first, and then those
+ * above it, the lowest first. With a height of NaN, all are above. */
+static double floor_order(float ground, float wanted) {
+    double drop = (double)wanted - ground;
+    return drop >= -NAV_FLOOR_SLACK ? fabs(drop) : 4.0 * PK_MAX_COORDINATE + ground;
+}
+
+static bool is_within_reach(float ground, float wanted) {
+    return wanted - ground >= -NAV_FLOOR_SLACK && wanted - ground <= NAV_REACH;
 }
 
 static NavPoint on_open_plane(Vec3 point) {
@@ -142,7 +149,7 @@ bool pki_nav_locate(const Nav *nav, Vec3 point, NavPoint *out) {
         const NavTriangle *triangle = &mesh->triangles.at[index];
         if (!triangle_holds(triangle, at)) continue;
         NavPoint found = nav_point_in(mesh, index, at);
-        double gap = height_gap(found.at.y, point.y) + (holds_beyond(triangle, at) ? 0 : 0.01);
+        double gap = floor_order(found.at.y, point.y) + (holds_beyond(triangle, at) ? 0 : 0.01);
         if (gap >= best) continue;
         best = gap;
         *out = found;
@@ -203,15 +210,16 @@ static double nav_box_gap_squared(const NavBox *box, Vec3 point) {
     return x * x + z * z;
 }
 
-/* Height counts in full up to a metre and then only breaks ties, since points in plan come with any height. */
+/* Height matters little among floors within reach, and only breaks ties among the others. */
 static void try_ground(GroundSearch *search, uint32_t index) {
     if (search->allowed && !search->allowed[search->mesh->extras.at[index].region]) return;
     const NavTriangle *triangle = &search->mesh->triangles.at[index];
     Vec2 at = pki_nav_closest(triangle, v3_plan(search->point));
     NavWay aside = way_between(v3_plan(search->point), at);
-    double rise = height_gap(triangle_height(triangle, at), search->point.y);
-    if (isnan(search->point.y)) rise = rise > -1000 ? rise + 1001 : 1;
-    double cost = way_dot(aside, aside) + (rise < 1 ? rise * rise : 1 + (rise - 1) * 1e-3);
+    float ground = triangle_height(triangle, at);
+    double order = floor_order(ground, search->point.y), drop = order < 1 ? order : 1;
+    double cost = way_dot(aside, aside) + order * 1e-8 +
+                  (is_within_reach(ground, search->point.y) ? drop * drop / 4 : NAV_OUT_OF_REACH_COST);
     if (!(cost < search->cost)) return;
     search->cost = cost;
     search->triangle = index;
@@ -238,9 +246,9 @@ NavPoint pki_nav_nearest_among(const NavMesh *mesh, Vec3 point, const uint8_t *a
 NavPoint pki_nav_nearest(const Nav *nav, Vec3 point) {
     NavPoint under;
     bool located = pki_nav_locate(nav, point, &under);
-    if (located && !(fabsf(under.at.y - point.y) > NAV_STOREY)) return under;
+    if (located && (isnan(point.y) || is_within_reach(under.at.y, point.y))) return under;
     NavPoint aside = pki_nav_nearest_among(nav->mesh, point, NULL, 0);
-    return located && fabsf(aside.at.y - point.y) >= 1 ? under : aside;
+    return located && !is_within_reach(aside.at.y, point.y) ? under : aside;
 }
 
 bool pki_nav_holds(const Nav *nav, NavPoint point) {

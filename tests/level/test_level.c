@@ -301,7 +301,7 @@ static void open_heights_settle_on_the_floor(void **state) {
     pk_level_destroy(level);
 }
 
-static void without_a_navmesh_the_floor_is_the_nearest_triangle(void **state) {
+static void without_a_navmesh_the_floor_is_the_triangle_beneath(void **state) {
     (void)state;
     const pk_vec3 storeys[] = {{0, 1, 0}, {8, 1, 0}, {0, 1, 8}, {0, 5, 0}, {8, 5, 0}, {0, 5, 8}};
     pk_level_def def;
@@ -314,7 +314,8 @@ static void without_a_navmesh_the_floor_is_the_nearest_triangle(void **state) {
     const struct {
         pk_vec3 point;
         float floor;
-    } cases[] = {{{1, 2, 1}, 1}, {{1, 4, 1}, 5}, {{1, 9, 1}, 5}, {{1, NAN, 1}, 1}, {{20, 3, 1}, 0}};
+    } cases[] = {{{1, 2, 1}, 1}, {{1, 4, 1}, 1},   {{1, 4.8f, 1}, 5}, {{1, -3, 1}, 1},
+                 {{1, 9, 1}, 5}, {{1, NAN, 1}, 1}, {{20, 3, 1}, 0}};
     for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
         pk_vec3 floor;
         assert_ok(pk_level_get_floor(level, &cases[i].point, &floor));
@@ -336,7 +337,7 @@ int main(void) {
         cmocka_unit_test(bad_geometry_is_refused),
         cmocka_unit_test(each_failed_allocation_is_an_error),
         cmocka_unit_test(open_heights_settle_on_the_floor),
-        cmocka_unit_test(without_a_navmesh_the_floor_is_the_nearest_triangle),
+        cmocka_unit_test(without_a_navmesh_the_floor_is_the_triangle_beneath),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

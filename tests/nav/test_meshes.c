@@ -18,7 +18,8 @@ static void floors_above_one_another_stay_apart(void **state) {
     (void)state;
     const NavDoor upstairs = {{5, 3, 2}, {5, 3, 4}, 0};
     Nav nav = nav_of_faces(&storey_faces, &(NavFeatures){.doors = &upstairs, .door_count = 1});
-    assert_near(pki_nav_nearest(&nav, (Vec3){2, 2.4f, 3}).at.y, 3, 0);
+    assert_near(pki_nav_nearest(&nav, (Vec3){2, 2.4f, 3}).at.y, 0, 0);
+    assert_near(pki_nav_nearest(&nav, (Vec3){2, 2.8f, 3}).at.y, 3, 0);
     assert_near(pki_nav_nearest(&nav, (Vec3){2, NAN, 3}).at.y, 0, 0);
     assert_near(pki_nav_nearest(&nav, (Vec3){13, 0, 1}).at.y, 1.5, 1e-6);
     const Vec3 below = {2, 0, 3}, above = {2, 3, 3};
