@@ -78,19 +78,24 @@ static void answer_rays(void *user, pk_world *world, const pk_query *queries, ui
     }
 }
 
-/* Paths and nearest points are answered between steps, and could as well take several. */
+/* Paths, nearest points and walls are answered between steps, and could as well take several. */
 static void answer_tickets(Engine *engine, pk_world *world) {
     pk_query query;
     while (pk_world_poll_queries(world, &query, 1, sizeof query)) {
         pk_vec3 corners[MOST_CORNERS];
+        int32_t jumps[MOST_CORNERS];
         pk_answer answer = {.ticket = query.ticket, .result = PK_ANSWER_FOUND, .points = corners};
         if (query.kind == PK_QUERY_NEAREST) {
             answer.point = navigation_slide(engine->navigation, query.from, query.to);
         } else if (query.kind == PK_QUERY_PATH) {
             bool whole = false;
             answer.point_count =
-                navigation_find_path(engine->navigation, query.from, query.to, corners, MOST_CORNERS, &whole);
+                navigation_find_path(engine->navigation, query.from, query.to, corners, jumps, MOST_CORNERS, &whole);
             answer.result = whole ? PK_ANSWER_FOUND : answer.point_count ? PK_ANSWER_PARTIAL : PK_ANSWER_NONE;
+            answer.connections = jumps;
+        } else if (query.kind == PK_QUERY_WALLS) {
+            answer.point_count =
+                navigation_list_walls(engine->navigation, query.from, 100 * query.range, corners, MOST_CORNERS);
         }
         check(world, pk_world_answer(world, &answer, 1, sizeof answer));
     }
@@ -125,6 +130,7 @@ static pk_world *create_world(Engine *engine, const pk_level *level, pk_assets *
     check(world, pk_world_set_answerer(world, PK_QUERY_RAY, PK_ANSWERER_CALLBACK, answer_rays, engine));
     check(world, pk_world_set_answerer(world, PK_QUERY_PATH, PK_ANSWERER_TICKET, NULL, NULL));
     check(world, pk_world_set_answerer(world, PK_QUERY_NEAREST, PK_ANSWERER_TICKET, NULL, NULL));
+    check(world, pk_world_set_answerer(world, PK_QUERY_WALLS, PK_ANSWERER_TICKET, NULL, NULL));
     return world;
 }
 
@@ -194,7 +200,7 @@ int main(void) {
     pk_assets *assets = pk_assets_create(NULL);
     check(NULL, pk_text_parse(assets, "yard.yaml", assets_text, sizeof assets_text - 1));
     check(NULL, pk_level_read(assets, NULL, NULL, &level, NULL));
-    Engine engine = {physics_create(walls, PK_COUNT(walls)), navigation_create(walls, PK_COUNT(walls))};
+    Engine engine = {physics_create(walls, PK_COUNT(walls)), navigation_create(walls, PK_COUNT(walls), NULL, 0)};
     if (!engine.physics || !engine.navigation) check(NULL, PK_ERROR_MEMORY);
 
     Story hosted = play(&engine, NULL, assets), built_in = play(NULL, level, assets);

@@ -7,7 +7,6 @@ if(NOT ODE_FOUND OR NOT DETOUR_LIBRARY OR NOT TARGET picket_text)
   message(FATAL_ERROR "The host_world example needs ODE (libode-dev), Detour (librecast-dev) and libpicket-text")
 endif()
 
-enable_language(CXX)
 target_sources(example_host_world PRIVATE host_world/physics.c host_world/navigation.cpp)
 target_include_directories(example_host_world SYSTEM PRIVATE ${DETOUR_INCLUDE_DIR})
 target_link_libraries(example_host_world PRIVATE picket_text PkgConfig::ODE ${DETOUR_LIBRARY})

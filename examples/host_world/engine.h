@@ -28,11 +28,19 @@ bool physics_blocks(Physics *physics, pk_vec3 from, pk_vec3 to, uint64_t skipped
 /* The floor between the walls, by Detour. */
 typedef struct Navigation Navigation;
 
-Navigation *navigation_create(const Box *walls, size_t wall_count);
+/* An off-mesh link, which can be taken both ways. */
+typedef struct Jump {
+    pk_vec3 from, to;
+} Jump;
+
+Navigation *navigation_create(const Box *walls, size_t wall_count, const Jump *jumps, size_t jump_count);
 void navigation_destroy(Navigation *navigation);
-/* Writes the path's corners, both ends included, and returns how many: none if either end is off the floor. */
-uint32_t navigation_find_path(Navigation *navigation, pk_vec3 from, pk_vec3 to, pk_vec3 *corners, uint32_t capacity,
-                              bool *whole);
+/* Writes the path's corners, both ends included, and returns how many: none if either end is off the floor. For each,
+ * `jumps` gets the index of the jump that starts there, or -1. */
+uint32_t navigation_find_path(Navigation *navigation, pk_vec3 from, pk_vec3 to, pk_vec3 *corners, int32_t *jumps,
+                              uint32_t capacity, bool *whole);
+/* Writes the two ends of each border within `range`, with the floor on its right, and returns how many ends. */
+uint32_t navigation_list_walls(Navigation *navigation, pk_vec3 middle, float range, pk_vec3 *ends, uint32_t capacity);
 /* Where a body ends up that walks towards `to`, sliding along the walls. */
 pk_vec3 navigation_slide(Navigation *navigation, pk_vec3 from, pk_vec3 to);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -45,7 +46,7 @@ bool is_free(const std::vector<Box> &walls, float x, float y) {
 }
 
 /* Those lines cut the floor into rectangles, and each free one is a polygon. */
-bool build_mesh(const std::vector<Box> &walls, dtNavMesh &mesh) {
+bool build_mesh(const std::vector<Box> &walls, const std::vector<Jump> &jumps, dtNavMesh &mesh) {
     std::vector<float> xs = cut_lines(walls, &pk_vec3::x), ys = cut_lines(walls, &pk_vec3::y);
     size_t row = xs.size();
     std::vector<Index> vertices, polygons, polygon_at(row * ys.size(), NONE);
@@ -61,9 +62,22 @@ bool build_mesh(const std::vector<Box> &walls, dtNavMesh &mesh) {
         for (size_t neighbour : {i - 1, i + row, i + 1, i - row})
             polygons.push_back(neighbour < polygon_at.size() ? polygon_at[neighbour] : NONE);
     }
-    std::vector<Index> flags(count, 1);
-    std::vector<unsigned char> areas(count, 0);
+    std::vector<Index> flags(count + jumps.size(), 1);
+    std::vector<unsigned char> areas(flags.size(), 0), ways(jumps.size(), DT_OFFMESH_CON_BIDIR);
+    std::vector<Point> jump_ends;
+    for (const Jump &jump : jumps) jump_ends.insert(jump_ends.end(), {to_detour(jump.from), to_detour(jump.to)});
+    std::vector<float> radii(jumps.size(), BODY_RADIUS);
+    std::vector<unsigned> numbers(jumps.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
     dtNavMeshCreateParams params{};
+    params.offMeshConCount = (int)jumps.size();
+    params.offMeshConVerts = jumps.empty() ? nullptr : jump_ends[0].data();
+    params.offMeshConRad = radii.data();
+    params.offMeshConFlags = flags.data();
+    params.offMeshConAreas = areas.data();
+    params.offMeshConDir = ways.data();
+    params.offMeshConUserID = numbers.data();
+    params.walkableClimb = BODY_RADIUS;
     params.verts = vertices.data();
     params.vertCount = (int)polygon_at.size();
     params.polys = polygons.data();
@@ -88,9 +102,9 @@ dtPolyRef locate(Navigation *navigation, pk_vec3 point, Point &nearest) {
 
 } // namespace
 
-Navigation *navigation_create(const Box *walls, size_t wall_count) {
+Navigation *navigation_create(const Box *walls, size_t wall_count, const Jump *jumps, size_t jump_count) {
     auto navigation = std::make_unique<Navigation>();
-    bool ready = build_mesh({walls, walls + wall_count}, navigation->mesh) &&
+    bool ready = build_mesh({walls, walls + wall_count}, {jumps, jumps + jump_count}, navigation->mesh) &&
                  dtStatusSucceed(navigation->query.init(&navigation->mesh, 2048));
     return ready ? navigation.release() : nullptr;
 }
@@ -99,8 +113,8 @@ void navigation_destroy(Navigation *navigation) {
     delete navigation;
 }
 
-uint32_t navigation_find_path(Navigation *navigation, pk_vec3 from, pk_vec3 to, pk_vec3 *corners, uint32_t capacity,
-                              bool *whole) {
+uint32_t navigation_find_path(Navigation *navigation, pk_vec3 from, pk_vec3 to, pk_vec3 *corners, int32_t *jumps,
+                              uint32_t capacity, bool *whole) {
     Point start, end;
     dtPolyRef first = locate(navigation, from, start), last = locate(navigation, to, end), polygons[MOST_POLYGONS];
     int polygon_count = 0, count = 0;
@@ -109,11 +123,39 @@ uint32_t navigation_find_path(Navigation *navigation, pk_vec3 from, pk_vec3 to, 
                                MOST_POLYGONS);
     if (!polygon_count) return 0;
     std::vector<Point> points(capacity);
-    dtStatus status = navigation->query.findStraightPath(start.data(), end.data(), polygons, polygon_count,
-                                                         points[0].data(), nullptr, nullptr, &count, (int)capacity);
+    std::vector<dtPolyRef> entered(capacity);
+    dtStatus status =
+        navigation->query.findStraightPath(start.data(), end.data(), polygons, polygon_count, points[0].data(), nullptr,
+                                           entered.data(), &count, (int)capacity);
     *whole = polygons[polygon_count - 1] == last && !dtStatusDetail(status, DT_BUFFER_TOO_SMALL);
-    for (int i = 0; i < count; i++) corners[i] = from_detour(points[i].data());
+    for (int i = 0; i < count; i++) {
+        const dtOffMeshConnection *jump = navigation->mesh.getOffMeshConnectionByRef(entered[i]);
+        corners[i] = from_detour(points[i].data());
+        jumps[i] = jump ? (int32_t)jump->userId : -1;
+    }
     return (uint32_t)count;
+}
+
+uint32_t navigation_list_walls(Navigation *navigation, pk_vec3 middle, float range, pk_vec3 *ends, uint32_t capacity) {
+    Point start;
+    dtPolyRef first = locate(navigation, middle, start), near[MOST_POLYGONS];
+    int near_count = 0;
+    uint32_t count = 0;
+    if (first)
+        navigation->query.findPolysAroundCircle(first, start.data(), range, &navigation->filter, near, nullptr, nullptr,
+                                                &near_count, MOST_POLYGONS);
+    for (int i = 0; i < near_count; i++) {
+        std::array<Point, 2> walls[DT_VERTS_PER_POLYGON];
+        int wall_count = 0;
+        if (navigation->mesh.getOffMeshConnectionByRef(near[i])) continue;
+        navigation->query.getPolyWallSegments(near[i], &navigation->filter, walls[0][0].data(), nullptr, &wall_count,
+                                              DT_VERTS_PER_POLYGON);
+        for (int wall = 0; wall < wall_count && count + 2 <= capacity; wall++) {
+            ends[count++] = from_detour(walls[wall][1].data());
+            ends[count++] = from_detour(walls[wall][0].data());
+        }
+    }
+    return count;
 }
 
 pk_vec3 navigation_slide(Navigation *navigation, pk_vec3 from, pk_vec3 to) {
