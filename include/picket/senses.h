@@ -138,6 +138,11 @@ PK_API pk_status pk_agent_get_sensors(const pk_world *world, pk_agent_id agent, 
  * first. The heights of one signal are never split between steps. */
 PK_API pk_status pk_world_set_ray_budget(pk_world *world, uint32_t rays);
 
+#define PK_DEFAULT_SOUND_BUDGET 100000u
+/* The work that one step spends on finding sounds' ways round walls, from 1, counted in portals tested. The oldest
+ * sounds go first, and the rest wait for later steps. One sound's search is never split between steps. */
+PK_API pk_status pk_world_set_sound_budget(pk_world *world, uint32_t work);
+
 /* Signals. An agent has those of its type; these calls add more, with or without an agent. */
 
 typedef struct pk_signal_def {

@@ -1,11 +1,10 @@
 /* The layers that show agents and squads, read through the same calls that a host has. */
 #include "inspect/draw.h"
 
-#include "level/level_state.h"
-#include "path/sound_ways.h"
 #include "picket/move.h"
 #include "picket/senses.h"
 #include "picket/squads.h"
+#include "query/sound.h"
 #include "scene/lanes.h"
 
 #define DRAW_MAX_WAY_POINTS 64
@@ -82,30 +81,38 @@ static void draw_lasting_sounds(Pen *pen) {
     ARRAY_FREE(&pen->world->allocator, signals);
 }
 
-/* The corners between a sound and its listener. A link does not keep the sound's range, so ever wider ones are
- * tried. */
-static uint32_t draw_find_way(Pen *pen, Vec3 source, Vec3 listener, Vec3 points[DRAW_MAX_WAY_POINTS]) {
-    Nav nav = pki_level_nav(pki_main_lane(pen->world));
-    if (!nav.mesh) return 0;
-    NavPoint from = pki_nav_nearest(&nav, source), to = pki_nav_nearest(&nav, listener);
-    float range = v3_distance(source, listener) + 8;
-    for (int attempt = 0; attempt < 4; attempt++, range *= 2) {
-        SoundWay way;
-        pki_sound_spread(&nav, from, range);
-        pen->lost_memory |= pki_nav_scratch_failed(nav.scratch);
-        if (!pki_sound_way(&nav, to, &way)) continue;
-        return pki_min_u32(pki_sound_way_points(&nav, to, points, DRAW_MAX_WAY_POINTS), DRAW_MAX_WAY_POINTS);
+/* Lists the corners between a sound and its listener's ear, and returns how many there are. */
+static uint32_t draw_find_way(Pen *pen, const pk_link *link, Vec3 corners[DRAW_MAX_WAY_POINTS]) {
+    const pk_world *world = pen->world;
+    if (pki_query_sound_model(world) != SOUND_SPREADS) return 0;
+    ARRAY(pk_sensor_info) sensors = {0};
+    DRAW_FETCH(pen, sensors, pk_agent_get_sensors, world, link->agent);
+    Vec3 source = pki_from_host(world, link->position), ear = source;
+    for (uint32_t i = 0; i < sensors.count; i++)
+        if (!strcmp(sensors.at[i].name, link->sensor)) ear = pki_from_host(world, sensors.at[i].eye);
+    ARRAY_FREE(&world->allocator, sensors);
+
+    Lane lane = {.world = pki_main_lane(world)->world, .lost_memory = !pki_query_sound_prepare(world)};
+    uint32_t count = 0;
+    if (!lane.lost_memory) {
+        source.y += pki_query_sound_lift(world, source, link->target.bits != 0);
+        Spread spread = pki_query_sound_spread(&lane, source, PKI_NONE, 1);
+        HeardWay way;
+        /* A link does not keep its sound's range. */
+        if (pki_query_sound_way(&spread, ear, 8 * v3_distance(source, ear) + 64, &way))
+            count = pki_query_sound_corners(&spread, corners, DRAW_MAX_WAY_POINTS);
     }
-    return 0;
+    pen->lost_memory |= lane.lost_memory;
+    return count;
 }
 
 static void draw_sound_way(Pen *pen, const Agent *agent, const pk_link *link) {
-    Vec3 last = pki_from_host(pen->world, link->position), points[DRAW_MAX_WAY_POINTS];
+    Vec3 last = pki_from_host(pen->world, link->position), corners[DRAW_MAX_WAY_POINTS];
     Vec3 arrived_from = pki_from_host(pen->world, link->arrived_from);
     if (!v3_equal(last, arrived_from)) {
-        uint32_t count = draw_find_way(pen, last, agent->position, points);
-        if (!count) points[1] = arrived_from, count = 3;
-        for (uint32_t i = 1; i + 1 < count; last = points[i++]) pki_pen_line(pen, last, points[i]);
+        uint32_t count = draw_find_way(pen, link, corners);
+        if (!count) corners[count++] = arrived_from;
+        for (uint32_t i = 0; i < count; last = corners[i++]) pki_pen_line(pen, last, corners[i]);
     }
     pki_pen_line(pen, last, agent->position);
 }

@@ -254,6 +254,7 @@ void pk_level_destroy(pk_level *level) {
     if (level->navmesh) pki_nav_destroy(level->navmesh);
     pki_bvh_free(&level->walls, &allocator);
     pki_bvh_free(&level->door_sheets, &allocator);
+    pki_air_free(&level->air, &allocator);
     pki_grid_free(&level->light_grid, &allocator);
     pki_names_free(&level->door_names.names);
     pki_names_free(&level->light_names.names);

@@ -6,6 +6,7 @@
 #include "geometry/cells.h"
 #include "navmesh/nav_mesh.h"
 #include "scene/grid.h"
+#include "sound/air.h"
 
 /* The names of one kind of thing. The unnamed are known to saves as "#1", "#2" ... */
 typedef struct LevelNames {
@@ -35,6 +36,7 @@ struct pk_level {
     bool cells_block_sight;
     Bvh walls;       /* the triangles, or else the navmesh's borders */
     Bvh door_sheets; /* two triangles a door */
+    Air air;         /* where sound travels, with the doors marked in it */
     Grid light_grid;
     float light_reach; /* the largest radius */
 };
@@ -53,6 +55,9 @@ typedef struct LevelOrder {
 pk_status pki_level_make(const pk_level_def *def, LevelOrder *order, pk_level **out, pk_error *error);
 /* Its second half: derives everything else from what the first checked and copied. */
 pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *order, pk_error *error);
+
+/* Part of that, once the navmesh and the doors are in place. A grid needs no `solids`. False if out of memory. */
+bool pki_level_build_air(pk_level *level, const Triangle *solids, uint32_t count);
 
 /* `axes` are null for vertices that are internal already. */
 pk_status pki_level_copy_vertices(const Axes *axes, const pk_vec3 *from, uint32_t count, Vec3 *to, pk_error *error);

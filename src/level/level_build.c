@@ -206,6 +206,22 @@ static pk_status level_index_lights(pk_level *level, pk_error *error) {
     return built ? PK_OK : pki_out_of_memory(error);
 }
 
+/* A level that is only a navmesh has its polygons for floors and its borders for walls. */
+static bool level_list_sound_solids(const pk_level *level, TriangleArray *triangles) {
+    if (level->triangle_count || level->cells.columns || !level->navmesh) return level_list_triangles(level, triangles);
+    if (!ARRAY_RESIZE(&level->arena.allocator, *triangles, pki_nav_polygon_count(level->navmesh))) return false;
+    for (uint32_t i = 0; i < triangles->count; i++)
+        pki_nav_polygon_corners(level->navmesh, i, triangles->at[i].corners);
+    return level_list_borders(level, triangles);
+}
+
+static pk_status level_add_air(pk_level *level, pk_error *error) {
+    TriangleArray solids = {0};
+    bool built = level_list_sound_solids(level, &solids) && pki_level_build_air(level, solids.at, solids.count);
+    ARRAY_FREE(&level->arena.allocator, solids);
+    return built ? PK_OK : pki_out_of_memory(error);
+}
+
 pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *order, pk_error *error) {
     level->cells_block_sight = level->cells.columns && !level->triangle_count;
     level_enclose_geometry(level);
@@ -222,6 +238,7 @@ pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *
         PKI_TRY(level_build_tree(level, &level->walls, level_list_borders, error));
 
     PKI_TRY(level_build_tree(level, &level->door_sheets, level_list_doors, error));
+    PKI_TRY(level_add_air(level, error));
     PKI_TRY(level_index_lights(level, error));
     level_enclose_features(level);
     return PK_OK;

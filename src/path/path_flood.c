@@ -12,7 +12,7 @@ static float cone_entry_cost(const Nav *nav, const SearchCone *cone) {
 
 uint32_t pki_nav_flood(const Nav *nav, NavPoint from, float range, const NavReached **out) {
     NavScratch *scratch = nav->scratch;
-    pki_search_spread(nav, from, range, false);
+    pki_search_spread(nav, from, range);
     scratch->reached.count = 0;
     for (uint32_t t = 0; t < scratch->seen_triangles.count; t++) {
         NavReached reached = {scratch->seen_triangles.at[t], INFINITY};
@@ -42,7 +42,7 @@ NavPoint pki_nav_nearest_from(const Nav *nav, NavPoint from, Vec3 to) {
     if (pki_nav_walk_ray(nav, from, aim, &hit)) return hit.end;
     NavPoint best = hit.end;
     float gap = v3_plan_distance(best.at, to);
-    pki_search_spread(nav, from, short_walk(v3_plan_distance(from.at, to)), false);
+    pki_search_spread(nav, from, short_walk(v3_plan_distance(from.at, to)));
     for (uint32_t i = 0; i < nav->scratch->seen_triangles.count; i++) {
         uint32_t triangle = nav->scratch->seen_triangles.at[i];
         Vec2 closest = pki_nav_closest(&nav->mesh->triangles.at[triangle], aim);

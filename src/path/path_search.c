@@ -66,11 +66,9 @@ static void see_corner(ConeSearch *search, uint32_t parent, NavEdge edge, uint32
     const SearchRoot *from = &search->scratch->roots.at[parent];
     NavWay way = way_between(v3_plan(from->at), v3_plan(corner->at));
     double distance = way_length(way), cost = from->cost + distance;
-    /* Sound that starts at a door's very end still has to leak past it. */
-    if (distance == 0 && !(search->is_sound && corner->at_door)) return;
+    if (distance == 0) return;
     if (cost > search->limit || !improves_place(search->scratch, place, cost)) return;
-    bool bends =
-        corner->at_door ? search->is_sound || casts_shadow(&search->nav, edge, way) : corner_touches(corner, way);
+    bool bends = corner->at_door ? casts_shadow(&search->nav, edge, way) : corner_touches(corner, way);
     double still_to_go = bends ? straight_to_goal(search, corner->at) : INFINITY;
     if (bends && search->guided && corner->node != PKI_NONE) {
         double bound = pki_landmarks_bound(&search->mesh->landmarks.at[corner->node], &search->goal_marks);
@@ -126,46 +124,13 @@ PKI_INLINE void see_triangle(ConeSearch *search, const SearchCone *cone) {
     if (edge_triangle(search->mesh, cone->edge)->has_links) see_links(search, cone);
 }
 
-/* Where slivers lie along a door, one straight line crosses several of its edges in a row. */
-static bool has_just_passed(const Nav *nav, uint32_t root, uint32_t door) {
-    const SearchRoot *roots = nav->scratch->roots.at;
-    const NavChain *here = nav->mesh->doors_here.at;
-    for (int back = 0; back < 4 && roots[root].kind == ROOT_DOORWAY; back++, root = roots[root].parent)
-        for (uint32_t i = edge_first_door(nav->mesh, roots[root].edge); i != PKI_NONE; i = here[i].next)
-            if (here[i].item == door) return true;
-    return false;
-}
-
-double pki_search_muffle(const Nav *nav, uint32_t parent, NavEdge edge, uint32_t *door) {
-    const NavChain *here = nav->mesh->doors_here.at;
-    double muffle = 0;
-    *door = PKI_NONE;
-    for (uint32_t i = edge_first_door(nav->mesh, edge); nav->door_open && i != PKI_NONE; i = here[i].next) {
-        if (nav->door_open[here[i].item] || has_just_passed(nav, parent, here[i].item)) continue;
-        *door = here[i].item;
-        muffle += nav->mesh->doors.at[*door].muffle;
-    }
-    return muffle;
-}
-
-/* Sound that has passed a door has a root of its own, which carries the muffle. */
-static uint32_t pass_doorway(ConeSearch *search, uint32_t parent, NavEdge edge) {
-    const SearchRoot *from = &search->scratch->roots.at[parent];
-    uint32_t door;
-    double cost = from->cost + pki_search_muffle(&search->nav, parent, edge, &door);
-    return add_search_root(search, (SearchRoot){cost, from->at, 0, parent, PKI_NONE, edge, ROOT_DOORWAY});
-}
-
 /* Takes a cone out of its triangle by `edge`. False if it ends there. */
 PKI_INLINE bool pass_edge(ConeSearch *search, SearchCone *cone, NavEdge edge) {
     const NavTriangle *triangle = edge_triangle(search->mesh, edge);
     cone->edge = triangle->across[edge & 3];
     if (cone->edge == PKI_NONE) return false;
-    if (PKI_UNLIKELY(triangle->door_edges >> (edge & 3) & 1)) {
-        if (search->is_sound) cone->root = pass_doorway(search, cone->root, edge);
-        if (search->is_sound ? cone->root == PKI_NONE : pki_nav_closed_door(&search->nav, edge) != PKI_NONE)
-            return false;
-    }
+    if (PKI_UNLIKELY(triangle->door_edges >> (edge & 3) & 1) && pki_nav_closed_door(&search->nav, edge) != PKI_NONE)
+        return false;
     if (search->has_goal) return !(triangle->pocket_edges >> (edge & 3) & 1) || search->scratch->marks[cone->edge >> 2];
     if (search->is_survey) return true;
     const SearchRoot *root = &search->scratch->roots.at[cone->root];
@@ -308,40 +273,11 @@ static void look_into_shadow(ConeSearch *search, uint32_t index, bool clockwise)
     }
 }
 
-/* Sound may cross a door at the very vertex, into the next wedge. */
-static void leak_past_post(ConeSearch *search, uint32_t root, NavEdge door_edge, bool clockwise) {
-    NavEdge twin = edge_twin(search->mesh, door_edge);
-    if (twin == PKI_NONE) return;
-    NavEdge edge = clockwise ? twin : edge_next(twin);
-    uint32_t place = edge_triangle(search->mesh, edge)->corner[edge & 3],
-             doorway = pass_doorway(search, root, door_edge);
-    if (doorway == PKI_NONE) return;
-    SearchRoot beyond = search->scratch->roots.at[doorway];
-    if (improves_place(search->scratch, place, beyond.cost))
-        offer_root(search, (SearchRoot){beyond.cost, beyond.at, 0, doorway, place, edge, ROOT_CORNER}, 0);
-}
-
-/* Muffle makes the shadows at a door's vertex hard to tell, so sound looks over its whole wedge. */
-static void look_from_post(ConeSearch *search, uint32_t root, const NavCorner *corner) {
-    const NavMesh *mesh = search->mesh;
-    leak_past_post(search, root, corner->edge, false);
-    for (NavEdge edge = corner->edge;;) {
-        look_over_triangle(search, root, edge >> 2);
-        NavEdge last = edge_previous(edge);
-        edge = edge_twin(mesh, last);
-        if (edge != PKI_NONE && !edge_in_door(mesh, last)) continue;
-        leak_past_post(search, root, last, true);
-        return;
-    }
-}
-
 static void look_from_root(ConeSearch *search, uint32_t index) {
     const NavMesh *mesh = search->mesh;
     uint32_t place = search->scratch->roots.at[index].place;
     if (place >= mesh->corners.count) {
         look_all_round(search, index, mesh->links.at[place - mesh->corners.count].to);
-    } else if (search->is_sound && mesh->corners.at[place].at_door) {
-        look_from_post(search, index, &mesh->corners.at[place]);
     } else {
         look_into_shadow(search, index, true);
         look_into_shadow(search, index, false);
@@ -407,8 +343,8 @@ bool pki_search_advance_path(const Nav *nav, uint32_t most_work) {
     return run_cone_search(search, most_work);
 }
 
-void pki_search_spread(const Nav *nav, NavPoint from, float range, bool is_sound) {
-    ConeSearch search = {*nav, nav->mesh, nav->scratch, .is_sound = is_sound, .limit = range};
+void pki_search_spread(const Nav *nav, NavPoint from, float range) {
+    ConeSearch search = {*nav, nav->mesh, nav->scratch, .limit = range};
     pki_search_reset(nav->scratch);
     nav->scratch->range = range;
     start_cone_search(&search, from);

@@ -14,8 +14,7 @@
 typedef enum RootKind {
     ROOT_START,
     ROOT_CORNER,
-    ROOT_LINK,   /* at the link's far end */
-    ROOT_DOORWAY /* sound that goes straight on through a door: `at` is its parent's */
+    ROOT_LINK /* at the link's far end */
 } RootKind;
 
 typedef struct SearchRoot {
@@ -24,7 +23,7 @@ typedef struct SearchRoot {
     float least;     /* no way through it to the goal is shorter */
     uint32_t parent; /* PKI_NONE for the start */
     uint32_t place;  /* in `best_root`: a corner, or the count of corners plus a link; else PKI_NONE */
-    NavEdge edge;    /* a corner's, in the triangle by which it was reached; or the doorway */
+    NavEdge edge;    /* a corner's, in the triangle by which it was reached */
     RootKind kind;
 } SearchRoot;
 
@@ -61,7 +60,7 @@ typedef struct ConeSearch {
     Nav nav;
     const NavMesh *mesh;
     NavScratch *scratch;
-    bool has_goal, is_sound, is_survey;
+    bool has_goal, is_survey;
     bool measured, guided; /* by the landmarks */
     Vec2 goal;
     NavLandmarks goal_marks; /* once it is guided */
@@ -132,10 +131,8 @@ void pki_search_begin_path(const Nav *nav);
 bool pki_search_advance_path(const Nav *nav, uint32_t most_work);
 /* Makes a root at every corner and link that can be reached, taking links either way. It stops past `most_work`. */
 void pki_search_survey(const Nav *nav, NavPoint from, uint32_t most_work);
-/* Sound passes closed doors, at their muffle. */
-void pki_search_spread(const Nav *nav, NavPoint from, float range, bool is_sound);
-/* What an edge adds to a sound that comes from a root, and a door that is to blame or PKI_NONE. */
-double pki_search_muffle(const Nav *nav, uint32_t parent, NavEdge edge, uint32_t *door);
+/* Explores every walk of up to `range`, taking no connection. */
+void pki_search_spread(const Nav *nav, NavPoint from, float range);
 /* The last root on the last spread's shortest way to a point, or PKI_NONE if that is out of range. */
 uint32_t pki_search_way_to(const Nav *nav, NavPoint point, float *length);
 

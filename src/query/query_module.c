@@ -12,6 +12,7 @@ static bool query_module_create(pk_world *world) {
 static void query_module_destroy(pk_world *world) {
     struct Queries *queries = world->queries;
     if (!queries) return;
+    pki_query_sound_destroy(world);
     ARRAY_FREE(&world->allocator, queries->batch);
     ARRAY_FREE(&world->allocator, queries->closing);
     ARRAY_FREE(&world->allocator, queries->closing_points.points);
@@ -30,5 +31,11 @@ static pk_status query_module_spawn(pk_world *world, uint32_t slot) {
                     *name ? "'" : "", (double)at.x, (double)at.y, (double)at.z, why);
 }
 
-const Module pki_query_module = {.name = "queries", .asker = ASKER_GROUND, .create = query_module_create, .destroy = query_module_destroy,
- .spawn = query_module_spawn, .remove = pki_host_ground_remove, .archive = pki_host_ground_archive, .answer = pki_host_ground_answer};
+const Module pki_query_module = {.name = "queries",
+                                 .asker = ASKER_GROUND,
+                                 .create = query_module_create,
+                                 .destroy = query_module_destroy,
+                                 .spawn = query_module_spawn,
+                                 .remove = pki_host_ground_remove,
+                                 .archive = pki_host_ground_archive,
+                                 .answer = pki_host_ground_answer};

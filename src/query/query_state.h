@@ -42,6 +42,7 @@ struct Queries {
     ARRAY(pk_query) batch;
     ARRAY(Ticket) closing;
     AnswerPoints closing_points;
+    struct SoundCache *sound; /* sound.c's searches; null until the first */
 };
 
 PKI_INLINE bool pki_level_answers(const pk_world *world, pk_query_kind kind) {
@@ -50,6 +51,8 @@ PKI_INLINE bool pki_level_answers(const pk_world *world, pk_query_kind kind) {
 
 /* The built-in level's answer. It may run on any lane. */
 void pki_level_answer(Lane *lane, const Query *query, Answer *answer);
+
+void pki_query_sound_destroy(pk_world *world);
 
 /* The hooks of ground_host.c. */
 void pki_host_ground_answer(pk_world *world, const Query *query, const Answer *answer);

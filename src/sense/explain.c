@@ -132,15 +132,17 @@ static pk_reason explain_sight(const Inquiry *inquiry) {
 }
 
 /* The reason is PK_REASON_SENSED if the sound gets there. */
-static pk_reason explain_way_round(const Inquiry *inquiry, const Stimulus *stimulus) {
-    const pk_world *world = inquiry->world;
+static pk_reason explain_way_round(const Inquiry *inquiry, Stimulus *stimulus) {
     pk_explanation *out = inquiry->out;
-    Lane *lane = pki_main_lane(world);
+    if (!pki_query_sound_prepare(inquiry->world)) return PK_REASON_NOT_LOOKED_YET;
+    /* A lane of its own keeps this search out of the step's statistics. */
+    Lane lane = {.world = pki_main_lane(inquiry->world)->world};
+    Spread spread = pki_query_sound_spread(&lane, pki_hearing_ray(stimulus).to, PKI_NONE, 1);
     HeardWay way;
-    if (!pki_query_sound_spread(lane, stimulus->position, PK_MAX_COORDINATE)) return PK_REASON_NOT_LOOKED_YET;
-    if (!pki_query_sound_way(lane, stimulus->via, &way)) return PK_REASON_NO_WAY;
-    out->distance = pki_max(out->distance + way.muffle, way.length);
-    out->point = way.arrived_from;
+    if (!pki_detour_measure(&spread, stimulus, INFINITY, &way))
+        return lane.lost_memory ? PK_REASON_NOT_LOOKED_YET : PK_REASON_NO_WAY;
+    out->distance = stimulus->distance;
+    out->point = stimulus->via;
     if (way.door != PKI_NONE) out->door = (int32_t)way.door;
     if (pki_loudness(out->distance, stimulus->range)) return PK_REASON_SENSED;
     out->amount = out->distance - stimulus->range;
@@ -154,7 +156,7 @@ static pk_reason explain_way(const Inquiry *inquiry, Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
     const Stimulus *last = pki_pending_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
-    pk_ray ray = pki_hearing_ray(world, inquiry->slot, inquiry->sensor, stimulus->position);
+    pk_ray ray = pki_hearing_ray(stimulus);
     uint8_t clear = 0;
     out->from_last_look = !pki_query_rays(world, &ray, 1, &clear);
     if (out->from_last_look && !last) return PK_REASON_NOT_LOOKED_YET;

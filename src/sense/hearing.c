@@ -5,8 +5,7 @@
 
 enum {
     /* Where more sounds than this are near, a listener tests a sample of them, and the loudest. */
-    MOST_SOUNDS_TESTED = 256,
-    SPREADS_PER_JOB = 4
+    MOST_SOUNDS_TESTED = 256
 };
 
 pk_awareness pki_loudness(float distance, float range) {
@@ -22,24 +21,27 @@ static float hearing_acuity(const pk_world *world, const Sensor *sensor) {
     return sensor->enabled ? pki_sensor_def(world, sensor)->acuity * sensor->range_scale : 0;
 }
 
-pk_ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source) {
-    Vec3 ear = pki_sensor_eye(world, slot, sensor);
-    return (pk_ray){ear, v3_raise(source, ear.y - world->agents.at[slot].position.y)};
+pk_ray pki_hearing_ray(const Stimulus *stimulus) {
+    return (pk_ray){v3_raise(stimulus->via, stimulus->ear_height), v3_raise(stimulus->position, stimulus->lift)};
 }
 
 Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Sound *sound) {
     Vec3 listener = world->agents.at[slot].position;
-    return (Stimulus){.agent = pki_agent_id(world, slot),
-                      .signal = sound->signal,
-                      .user = sound->user,
-                      .time = sound->time,
-                      .position = sound->position,
-                      .via = listener,
-                      .sensor = sensor->name,
-                      .tag = sound->tag,
-                      .range = sound->range * hearing_acuity(world, sensor),
-                      .distance = v3_distance(listener, sound->position),
-                      .sense = PK_SENSE_HEARING};
+    Stimulus stimulus = {.agent = pki_agent_id(world, slot),
+                         .signal = sound->signal,
+                         .user = sound->user,
+                         .time = sound->time,
+                         .position = sound->position,
+                         .via = listener,
+                         .sensor = sensor->name,
+                         .tag = sound->tag,
+                         .range = sound->range * hearing_acuity(world, sensor),
+                         .distance = v3_distance(listener, sound->position),
+                         .ear_height = pki_sensor_eye(world, slot, sensor).y - listener.y,
+                         .sense = PK_SENSE_HEARING};
+    if (sound->attenuated && pki_loudness(stimulus.distance, stimulus.range))
+        stimulus.lift = pki_query_sound_lift(world, sound->position, pki_signal_has_body(world, sound->signal));
+    return stimulus;
 }
 
 Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source) {
@@ -85,35 +87,17 @@ void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus) {
     if (!in_job) pki_perceiver_refresh(world, slot);
 }
 
-static void queue_detour(pk_world *world, const void *payload) {
-    if (!ARRAY_PUSH(&world->allocator, world->senses->detours, *(const Stimulus *)payload)) world->lost_memory = true;
-}
-
-bool pki_hearing_detour(Lane *lane, const Stimulus *stimulus) {
-    SoundModel model = pki_query_sound_model(lane->world);
-    if (model == SOUND_SPREADS) {
-        pki_defer(lane, queue_detour, stimulus, sizeof *stimulus);
-        return true;
-    }
-    if (model == SOUND_FOLLOWS_PATH) return false;
-    Stimulus halved = *stimulus;
-    halved.range /= 2;
-    halved.via = halved.position;
-    pki_hearing_conclude(lane, &halved);
-    return true;
-}
-
 static void hear(Lane *lane, uint32_t slot, const Sensor *sensor, const Sound *sound, bool one_off) {
     const pk_world *world = lane->world;
     Stimulus stimulus = pki_sound_begin(world, slot, sensor, sound);
     stimulus.one_off = one_off;
     if (sound->attenuated && pki_loudness(stimulus.distance, stimulus.range)) {
         lane->work.rays++;
-        pk_ray ray = pki_hearing_ray(world, slot, sensor, sound->position);
+        pk_ray ray = pki_hearing_ray(&stimulus);
         uint8_t clear;
         bool known = pki_query_rays(world, &ray, 1, &clear);
         if (!known || !clear) {
-            if (!known || !pki_hearing_detour(lane, &stimulus)) pki_pending_add(lane, &stimulus);
+            if (!known || !pki_detour_begin(lane, &stimulus)) pki_pending_add(lane, &stimulus);
             return;
         }
     }
@@ -205,55 +189,6 @@ void pki_hearing_listen(Lane *lane, uint32_t slot, Sensor *sensor) {
     }
 }
 
-/* Sounds that go round. All the listeners of one sound read one search. */
-
-static bool detour_before(const void *a, const void *b) {
-    const Stimulus *first = a, *second = b;
-    if (first->signal != second->signal) return first->signal < second->signal;
-    return first->time < second->time;
-}
-
-static void spread_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
-    (void)data;
-    const Senses *senses = lane->world->senses;
-    for (uint32_t group = begin; group < end; group++) {
-        Stimulus *first = senses->detours.at + senses->detour_starts.at[group];
-        Stimulus *last = senses->detours.at + senses->detour_starts.at[group + 1];
-        float range = 0;
-        for (const Stimulus *stimulus = first; stimulus < last; stimulus++) range = pki_max(range, stimulus->range);
-        lane->lost_memory |= !pki_query_sound_spread(lane, first->position, range * 1.00001f);
-        lane->work.sound_searches++;
-        for (Stimulus *stimulus = first; stimulus < last; stimulus++) {
-            HeardWay way;
-            if (pki_query_sound_way(lane, stimulus->via, &way)) {
-                stimulus->distance = pki_max(stimulus->distance + way.muffle, way.length);
-                stimulus->via = way.arrived_from;
-            } else {
-                stimulus->range = 0;
-            }
-        }
-    }
-}
-
-static bool find_ways_round(pk_world *world) {
-    Senses *senses = world->senses;
-    uint32_t count = senses->detours.count, groups = 0;
-    if (!ARRAY_RESERVE(&world->allocator, senses->spare_detours, count) ||
-        !ARRAY_RESERVE(&world->allocator, senses->detour_starts, count + 1))
-        return false;
-    const Stimulus *detours = senses->detours.at;
-    pki_sort(senses->detours.at, senses->spare_detours.at, count, sizeof *detours, detour_before);
-    for (uint32_t i = 0; i < count; i++)
-        if (!i || detours[i].signal != detours[i - 1].signal || !v3_equal(detours[i].position, detours[i - 1].position))
-            senses->detour_starts.at[groups++] = i;
-    senses->detour_starts.at[groups] = count;
-    uint32_t searches = world->stats.sound_searches;
-    pki_run_parallel(world, groups, SPREADS_PER_JOB, spread_job, NULL);
-    if (world->stats.sound_searches == searches) return false;
-    for (uint32_t i = 0; i < count; i++) pki_hearing_conclude(pki_main_lane(world), &senses->detours.at[i]);
-    return true;
-}
-
 /* Hands each one-off sound to its listener, if that has just had its look. */
 static void empty_inbox(pk_world *world) {
     Senses *senses = world->senses;
@@ -276,10 +211,8 @@ static void empty_inbox(pk_world *world) {
 }
 
 void pki_hearing_deliver(pk_world *world) {
-    Senses *senses = world->senses;
     pki_commit(world);
-    if (senses->detours.count && !find_ways_round(world)) world->lost_memory = true;
-    senses->detours.count = 0;
+    if (!pki_detours_deliver(world)) world->lost_memory = true;
     empty_inbox(world);
     pki_commit(world);
 }

@@ -33,13 +33,15 @@ static void pending_see(QueryRun *run, PendingStimulus *pending, Source source, 
     source.position = stimulus->position;
     stimulus->clear = 0;
     for (uint32_t i = 0; i < stimulus->rays; i++) {
-        bool got = pending_got(stimulus, pki_cache_ray(run, PK_RAY_SIGHT, pending->eye, pki_sight_target(&source, i), &answer), &answer);
+        bool got = pending_got(
+            stimulus, pki_cache_ray(run, PK_RAY_SIGHT, pending->eye, pki_sight_target(&source, i), &answer), &answer);
         stimulus->clear += got && answer.result == PK_ANSWER_CLEAR;
         complete &= got;
     }
     if (stimulus->light < 0) {
         Vec3 top = v3_raise(stimulus->position, pki_sight_light_height(&source));
-        if (!pending_got(stimulus, pki_cache_ask(run, PK_QUERY_LIGHT, stimulus->position, top, &answer), &answer)) return;
+        if (!pending_got(stimulus, pki_cache_ask(run, PK_QUERY_LIGHT, stimulus->position, top, &answer), &answer))
+            return;
         stimulus->light = answer.value;
     }
     if (!complete) return;
@@ -51,13 +53,13 @@ static void pending_hear(QueryRun *run, PendingStimulus *pending) {
     Lane *lane = pki_main_lane(run->world);
     Stimulus *stimulus = &pending->stimulus;
     Vec3 listener = stimulus->via, source = stimulus->position;
+    const pk_ray ray = pki_hearing_ray(stimulus);
     Answer answer;
-    if (!pending_got(stimulus, pki_cache_ray(run, PK_RAY_SOUND, pending->eye, v3_raise(source, pending->eye.y - listener.y), &answer), &answer))
-        return;
+    if (!pending_got(stimulus, pki_cache_ray(run, PK_RAY_SOUND, ray.from, ray.to, &answer), &answer)) return;
     stimulus->rays = 1;
     stimulus->clear = answer.result == PK_ANSWER_CLEAR;
     if (!stimulus->clear) {
-        if (pki_hearing_detour(lane, stimulus)) return;
+        if (pki_detour_begin(lane, stimulus)) return;
         if (!pending_got(stimulus, pki_cache_ask(run, PK_QUERY_PATH, source, listener, &answer), &answer)) return;
         bool found = answer.result == PK_ANSWER_FOUND;
         stimulus->distance = found ? pki_max(stimulus->distance, answer.value) : NO_WAY_DISTANCE;
@@ -74,7 +76,12 @@ static bool pending_run(pk_world *world, PendingStimulus *pending) {
     Sensor *sensor = pki_stimulus_sensor(world, stimulus, &slot);
     Source source;
     if (sensor && pki_signal_resolve(world, stimulus->signal, &source)) {
-        QueryRun run = {world, &pending->answers, {.asker = ASKER_SENSES, .subject = stimulus->serial, .agent = stimulus->agent, .target = pki_agent_id(world, source.agent)}};
+        QueryRun run = {world,
+                        &pending->answers,
+                        {.asker = ASKER_SENSES,
+                         .subject = stimulus->serial,
+                         .agent = stimulus->agent,
+                         .target = pki_agent_id(world, source.agent)}};
         if (!pending->answers.count) pending->eye = pki_sensor_eye(world, slot, sensor);
         if (stimulus->sense == PK_SENSE_VISION)
             pending_see(&run, pending, source, slot, sensor);
@@ -148,7 +155,8 @@ const Stimulus *pki_pending_latest(const pk_world *world, uint32_t slot, const S
     for (uint32_t i = senses->pending.count; i--;) {
         const Stimulus *stimulus = &senses->pending.at[i].stimulus;
         if (stimulus->signal == signal && stimulus->agent.bits == pki_agent_id(world, slot).bits &&
-            stimulus->sensor == sensor->name && !stimulus->waiting && !stimulus->unknown && pending_is_wanted(world, stimulus))
+            stimulus->sensor == sensor->name && !stimulus->waiting && !stimulus->unknown &&
+            pending_is_wanted(world, stimulus))
             return stimulus;
     }
     return NULL;

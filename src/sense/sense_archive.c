@@ -65,7 +65,10 @@ SENSE_TABLE(saved_stimulus, Stimulus,
     PK_FIELD(Stimulus, elapsed, FLOAT), PK_FIELD(Stimulus, motion, FLOAT), PK_FIELD(Stimulus, light, FLOAT),
     PK_FIELD(Stimulus, range, FLOAT), PK_FIELD(Stimulus, distance, FLOAT), PK_FIELD(Stimulus, cones, UINT32),
     PK_FIELD(Stimulus, sense, UINT8), PK_FIELD(Stimulus, rays, UINT8), PK_FIELD(Stimulus, clear, UINT8),
-    PK_FIELD(Stimulus, waiting, UINT8), PK_FIELD(Stimulus, unknown, BOOL), PK_FIELD(Stimulus, one_off, BOOL));
+    PK_FIELD(Stimulus, waiting, UINT8), PK_FIELD(Stimulus, unknown, BOOL), PK_FIELD(Stimulus, one_off, BOOL),
+    PK_FIELD(Stimulus, lift, FLOAT), PK_FIELD(Stimulus, ear_height, FLOAT));
+SENSE_TABLE(saved_kept_sound, KeptSound,
+    PK_FIELD(KeptSound, signal, UINT64), PK_FIELD(KeptSound, used_at, INT64), PK_FIELD(KeptSound, position, POSITION));
 SENSE_TABLE(saved_report, Report,
     PK_FIELD(Report, sender, AGENT), PK_FIELD(Report, signal, UINT64), PK_FIELD(Report, user, UINT64),
     PK_FIELD(Report, due, INT64), PK_FIELD(Report, sensed_at, INT64), PK_FIELD(Report, fall_time, INT64),
@@ -297,8 +300,10 @@ static void check_loaded_signals(pk_world *world, Archive *archive) {
 static bool stimulus_is_valid(const pk_world *world, const Stimulus *stimulus) {
     bool sight = stimulus->sense == PK_SENSE_VISION && stimulus->rays - 1u < PK_MAX_HEIGHTS && stimulus->light <= 1 &&
                  stimulus->light >= NO_LIGHT && sense_within(stimulus->motion, 1) && stimulus->elapsed >= 0;
-    return (sight || stimulus->sense == PK_SENSE_HEARING) && stimulus->clear <= stimulus->rays &&
-           sense_time_is_past(world, stimulus->time);
+    bool sound = stimulus->sense == PK_SENSE_HEARING && sense_within(stimulus->lift, 1) &&
+                 fabsf(stimulus->ear_height) <= 2 * PK_MAX_COORDINATE && v3_in_bounds(stimulus->position) &&
+                 v3_in_bounds(stimulus->via);
+    return (sight || sound) && stimulus->clear <= stimulus->rays && sense_time_is_past(world, stimulus->time);
 }
 
 static void check_loaded_queues(const pk_world *world, Archive *archive) {
@@ -321,6 +326,14 @@ static void check_loaded_queues(const pk_world *world, Archive *archive) {
     for (uint32_t i = 0; i < senses->inbox.count; i++)
         pki_archive_check(archive, stimulus_is_valid(world, &senses->inbox.at[i]) && senses->inbox.at[i].one_off,
                           "a sound on its way");
+    for (uint32_t i = 0; i < senses->detours.count; i++)
+        pki_archive_check(archive,
+                          stimulus_is_valid(world, &senses->detours.at[i]) &&
+                              senses->detours.at[i].sense == PK_SENSE_HEARING,
+                          "a sound on its way round");
+    for (uint32_t i = 0; i < senses->kept_sounds.count; i++)
+        pki_archive_check(archive, i < KEPT_SPREADS && sense_time_is_past(world, senses->kept_sounds.at[i].used_at),
+                          "a lasting sound");
     for (uint32_t i = 0; i < senses->reports.count; i++) {
         const Report *report = &senses->reports.at[i];
         pki_archive_check(archive,
@@ -354,10 +367,13 @@ void pki_senses_archive(pk_world *world, Archive *archive) {
     pki_archive_array(archive, "sounds", &saved_sound, &senses->sounds.raw);
     archive_pending(world, archive);
     pki_archive_array(archive, "inbox", &saved_stimulus, &senses->inbox.raw);
+    pki_archive_array(archive, "detours", &saved_stimulus, &senses->detours.raw);
+    pki_archive_array(archive, "kept_sounds", &saved_kept_sound, &senses->kept_sounds.raw);
     pki_archive_array(archive, "reports", &saved_report, &senses->reports.raw);
     if (loading) {
         check_loaded_signals(world, archive);
         check_loaded_queues(world, archive);
     }
     pki_archive_agents(archive, archive_perceiver);
+    if (loading && !pki_archive_failed(archive)) pki_detours_hold_listeners(world, true);
 }

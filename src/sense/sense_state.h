@@ -5,6 +5,7 @@
 #include "data/registry.h"
 #include "picket/level.h"
 #include "query/cache.h"
+#include "query/sound.h"
 #include "sense/senses.h"
 #include "sense/signal_index.h"
 
@@ -126,6 +127,7 @@ typedef struct Sensor {
     uint16_t link_count, capacity;
     uint8_t own_cone_count;
     bool enabled, has_extras;
+    bool awaits_detour; /* the sound budget has put off a sound to it, so it takes no new look */
     bool draw_flipped;  /* from its definition's, so that a reload can change that */
     uint32_t allowance; /* within a step: its share of the ray budget */
 } Sensor;
@@ -185,8 +187,9 @@ typedef struct Stimulus {
     pk_name sensor, tag;
     float elapsed; /* since the sensor's look before */
     float motion, light;
-    float range, distance; /* of a sound, for this listener */
-    uint32_t cones;        /* a bit for each that holds the signal */
+    float range, distance;  /* of a sound, for this listener */
+    float lift, ear_height; /* of a sound: it travels from this far above `position` to this far above `via` */
+    uint32_t cones;         /* a bit for each that holds the signal */
     uint8_t sense;
     uint8_t rays, clear;
     uint8_t waiting; /* nonzero until its late answers are all in */
@@ -199,6 +202,14 @@ typedef struct PendingStimulus {
     Vec3 eye; /* where the sensor was when it first asked */
     QueryCache answers;
 } PendingStimulus;
+
+/* A lasting sound whose search is kept. The search is a cache, but which sounds have one is state, since it decides
+ * what the sound budget is charged. */
+typedef struct KeptSound {
+    uint64_t signal;
+    Time used_at;
+    Vec3 position;
+} KeptSound;
 
 typedef struct Report {
     pk_agent_id sender;
@@ -260,7 +271,9 @@ typedef struct Senses {
     ARRAY(MadeSignal) made;
     ARRAY(Sound) sounds;
     ARRAY(PendingStimulus) pending; /* by serial: those that wait, and those of each sensor's last look */
-    ARRAY(Stimulus) inbox;  /* one-off sounds that wait for their listener's next look */
+    ARRAY(Stimulus) inbox;          /* one-off sounds that wait for their listener's next look */
+    ARRAY(Stimulus) detours;        /* sounds that must find a way round */
+    ARRAY(KeptSound) kept_sounds;
     ARRAY(Report) reports;
     ARRAY(LinkNews) crowded_out; /* empty except during a load; it is state so that undoing the load empties it */
     struct SenseCounts {
@@ -271,13 +284,11 @@ typedef struct Senses {
         uint32_t tuned; /* some agent may have a light of the host's, or a signal that is off */
     } counts;
 
-    uint32_t ray_budget;
+    uint32_t ray_budget, sound_budget;
 
     /* Caches, and lists that are empty between steps. */
     SignalIndex seen, lasting, one_offs, due_reports;
-    ARRAY(Stimulus) detours; /* sounds that must find a way round */
     ARRAY(Stimulus) spare_detours;
-    ARRAY(uint32_t) detour_starts;
     ARRAY(LookTurn) turns;
     Watchers watchers;
     SenseScratch *scratch; /* by worker */
@@ -371,6 +382,8 @@ PKI_INLINE void pki_prefetch_signal(const pk_world *world, uint64_t signal) {
 }
 
 pk_status pki_check_signal(const pk_world *world, pk_signal_id signal, Source *out);
+/* Whether it is an agent's, or tied to one. */
+bool pki_signal_has_body(const pk_world *world, uint64_t signal);
 float pki_source_range(const Source *source);
 
 /* Whether a link of this sense can be to such a signal. */
@@ -509,17 +522,27 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
 /* hearing.c */
 
 pk_awareness pki_loudness(float distance, float range);
-pk_ray pki_hearing_ray(const pk_world *world, uint32_t slot, const Sensor *sensor, Vec3 source);
+/* From the ear to where the sound starts. */
+pk_ray pki_hearing_ray(const Stimulus *stimulus);
 Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
 /* With the distance of a straight line. */
 Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Sound *sound);
 void pki_hearing_listen(Lane *lane, uint32_t slot, Sensor *sensor);
 void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor);
-/* The sound's straight way is blocked. False if only the host's paths can tell the way round. */
-bool pki_hearing_detour(Lane *lane, const Stimulus *stimulus);
 /* The sound came `stimulus->distance`, from `stimulus->via`. */
 void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus);
 void pki_hearing_deliver(pk_world *world);
+
+/* detours.c */
+
+/* The sound's straight way is blocked. False if only the host's paths can tell the way round. */
+bool pki_detour_begin(Lane *lane, const Stimulus *stimulus);
+/* Sets the stimulus's `distance` and `via` to those of its way round. False if there is none within about `range`. */
+bool pki_detour_measure(const Spread *spread, Stimulus *stimulus, float range, HeardWay *way);
+/* Sets `awaits_detour` for the listener of every sound in the queue. */
+void pki_detours_hold_listeners(pk_world *world, bool held);
+/* Concludes as many as the budget allows. False if out of memory. */
+bool pki_detours_deliver(pk_world *world);
 
 /* pending.c */
 

@@ -175,10 +175,12 @@ static bool senses_create(pk_world *world) {
     Senses *senses = world->senses = pki_alloc(&world->allocator, 1, sizeof *senses);
     if (!senses) return false;
     senses->ray_budget = PK_NO_RAY_BUDGET;
+    senses->sound_budget = PK_DEFAULT_SOUND_BUDGET;
     senses->scratch = pki_alloc(&world->allocator, world->def.worker_count, sizeof *senses->scratch);
     return senses->scratch && STATE_COLUMN(world, senses->perceivers) && STATE_COLUMN(world, senses->wake) &&
            STATE_HEAP(world, senses->heap) && STATE_ARRAY(world, senses->made) && STATE_ARRAY(world, senses->sounds) &&
            STATE_ARRAY(world, senses->pending) && STATE_ARRAY(world, senses->inbox) &&
+           STATE_ARRAY(world, senses->detours) && STATE_ARRAY(world, senses->kept_sounds) &&
            STATE_ARRAY(world, senses->reports) && STATE_ARRAY(world, senses->crowded_out) &&
            STATE_FIXED(world, senses->counts);
 }
@@ -199,9 +201,7 @@ static void senses_destroy(pk_world *world) {
     pki_index_free(&senses->lasting, allocator);
     pki_index_free(&senses->one_offs, allocator);
     pki_index_free(&senses->due_reports, allocator);
-    ARRAY_FREE(allocator, senses->detours);
     ARRAY_FREE(allocator, senses->spare_detours);
-    ARRAY_FREE(allocator, senses->detour_starts);
     ARRAY_FREE(allocator, senses->turns);
     ARRAY_FREE(allocator, senses->watchers.buckets);
     ARRAY_FREE(allocator, senses->watchers.entries);

@@ -131,13 +131,14 @@ static uint32_t sensor_credit(const pk_world *world, uint32_t slot, const Sensor
 bool pki_sensor_due(const pk_world *world, uint32_t slot, const Sensor *sensor) {
     const Time patience = TIME_SECOND; /* with the host's answers, so that a lost ticket does not blind it */
     Time now = world->clock.now;
-    if (now < sensor->next_look || (sensor->waiting && now < sensor->looked_at + patience)) return false;
+    if (now < sensor->next_look || sensor->awaits_detour || (sensor->waiting && now < sensor->looked_at + patience))
+        return false;
     return sensor_credit(world, slot, sensor) >= LOOK_CREDIT;
 }
 
 void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, bool looked) {
     Time now = world->clock.now, interval = pki_sensor_def(world, sensor)->interval;
-    if (now < sensor->next_look || (!looked && sensor->waiting)) return;
+    if (now < sensor->next_look || (!looked && (sensor->waiting || sensor->awaits_detour))) return;
     sensor->credit = (uint16_t)sensor_credit(world, slot, sensor);
     sensor->next_look = interval ? sensor->next_look + sensor_turns(world, sensor) * interval : now + 1;
     if (!looked) return;

@@ -34,6 +34,11 @@ bool pki_loose_signal_resolve(const pk_world *world, uint64_t signal, Source *ou
     return made != NULL;
 }
 
+bool pki_signal_has_body(const pk_world *world, uint64_t signal) {
+    const MadeSignal *made = made_signal(world, signal);
+    return pki_signal_owner(signal) < FIRST_MADE_OWNER || (made && made->agent.bits);
+}
+
 float pki_source_range(const Source *source) {
     return pki_min(source->def->range + source->def->range_per_speed * v3_length(source->velocity), PK_MAX_COORDINATE);
 }

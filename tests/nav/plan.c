@@ -203,14 +203,14 @@ static bool segments_touch(Spot a, Spot b, Spot c, Spot d) {
     return turn(c, d, a) * turn(c, d, b) <= 0;
 }
 
-static double straight_cost(const Plan *plan, Traveller traveller, Spot a, Spot b) {
+static double straight_cost(const Plan *plan, Spot a, Spot b) {
     for (uint32_t i = 0; i < plan->block_count; i++)
         for (int k = 0; k < 4; k++)
             if (segments_touch(a, b, plan->blocks[i][k], plan->blocks[i][(k + 1) % 4])) return INFINITY;
     double cost = hypot(a.x - b.x, a.z - b.z);
     for (uint32_t i = 0; i < plan->door_count; i++)
         if (!plan->door_open[i] && segments_touch(a, b, spot_of(plan->doors[i].from), spot_of(plan->doors[i].to)))
-            cost += traveller == SOUND ? plan->doors[i].muffle : INFINITY;
+            return INFINITY;
     return cost;
 }
 
@@ -263,7 +263,7 @@ void plan_measure(const Plan *plan, Traveller traveller, NavPoint from, const Na
         uint32_t next = PKI_NONE;
         for (uint32_t i = 0; i < total; i++) {
             if (done[i]) continue;
-            costs[i] = fmin(costs[i], costs[here] + straight_cost(plan, traveller, spots[here], spots[i]));
+            costs[i] = fmin(costs[i], costs[here] + straight_cost(plan, spots[here], spots[i]));
             if (costs[i] < (next == PKI_NONE ? INFINITY : costs[next])) next = i;
         }
         here = next;

@@ -43,8 +43,7 @@ NavPoint plan_random_point(const Plan *plan, uint64_t *seed);
 
 typedef enum Traveller {
     WALKER,
-    WALKER_WITHOUT_CONNECTIONS,
-    SOUND
+    WALKER_WITHOUT_CONNECTIONS
 } Traveller;
 
 /* Dijkstra's algorithm on points just off every corner. One length for each goal; infinity where there is no way. */

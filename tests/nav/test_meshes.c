@@ -1,8 +1,6 @@
 /* Making navmeshes from awkward faces, packing them, and running out of memory. */
 #include "plan.h"
 
-#include "path/sound_ways.h"
-
 /* A ground floor, a ramp that rises away from it, a landing, and an upper floor that comes back over the ground. */
 static const Vec3 storeys[] = {{0, 0, 0},  {10, 0, 0}, {10, 0, 2}, {10, 0, 4}, {0, 0, 4}, {16, 3, 0},
                                {16, 3, 2}, {18, 3, 0}, {18, 3, 4}, {16, 3, 4}, {0, 3, 2}, {0, 3, 4}};
@@ -136,7 +134,8 @@ static void a_heap_of_triangles_is_safe(void **state) {
             pki_nav_find_path(&nav, from, to, &path);
             assert_int_not_equal(path.result, PK_ANSWER_NONE);
             assert_true(pki_nav_holds(&nav, pki_nav_slide(&nav, from, v3_plan(to.at))));
-            pki_sound_spread(&nav, to, 30);
+            const NavReached *reached;
+            pki_nav_flood(&nav, to, 30, &reached);
         }
         nav_free(&nav);
     }

@@ -1,7 +1,5 @@
-/* The rules of paths and sound, on levels small enough to work out by hand. */
+/* The rules of paths, on levels small enough to work out by hand. */
 #include "plan.h"
-
-#include "path/sound_ways.h"
 
 static const char two_rooms[] = "....#....\n"
                                 "....#....\n"
@@ -79,28 +77,6 @@ static void connections_have_a_direction_and_a_least_cost(void **state) {
     assert_near(path.length, 5, 1e-5);
     assert_int_equal(path.connections[1], 0);
     assert_near(nav_path(&nav, 7, 0.5f, 2, 0.5f).length, 6, 1e-5);
-    nav_free(&nav);
-}
-
-static void sound_goes_through_doors_at_their_muffle(void **state) {
-    (void)state;
-    Nav nav = nav_of_rows(two_rooms, 0, &(NavFeatures){.doors = &doorway, .door_count = 1});
-    bool open = false;
-    nav.door_open = &open;
-    SoundWay way;
-    pki_sound_spread(&nav, nav_at(&nav, 1, 2.5f), 12);
-    assert_true(pki_sound_way(&nav, nav_at(&nav, 7, 2.5f), &way));
-    assert_near(way.length, 11, 1e-5);
-    assert_near(way.muffle, 5, 0);
-    assert_int_equal(way.last_door, 0);
-    assert_near(v3_distance(way.arrived_from, (Vec3){4.5f, 0, 2.5f}), 0, 1e-5);
-    assert_false(pki_sound_way(&nav, nav_at(&nav, 8.5f, 2.5f), &way));
-    open = true;
-    pki_sound_spread(&nav, nav_at(&nav, 1, 2.5f), 12);
-    assert_true(pki_sound_way(&nav, nav_at(&nav, 5, 0), &way));
-    assert_int_equal(way.door_count, 0);
-    assert_near(way.length, hypot(4, 0.5) + 2, 1e-5);
-    assert_near(v3_distance(way.arrived_from, (Vec3){5, 0, 2}), 0, 1e-5);
     nav_free(&nav);
 }
 
@@ -197,7 +173,6 @@ int main(void) {
         cmocka_unit_test(a_closed_door_blocks_with_its_ends),
         cmocka_unit_test(a_path_doubles_back_round_a_door),
         cmocka_unit_test(connections_have_a_direction_and_a_least_cost),
-        cmocka_unit_test(sound_goes_through_doors_at_their_muffle),
         cmocka_unit_test(the_nearest_point_from_somewhere_stays_on_that_side),
         cmocka_unit_test(an_unreachable_goal_is_cheap),
         cmocka_unit_test(a_search_in_slices_equals_one_that_starts_afresh),

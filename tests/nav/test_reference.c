@@ -1,8 +1,7 @@
-/* Paths, floods and sound against the plain reference, on random plans. */
+/* Paths and floods against the plain reference, on random plans. */
 #include "plan.h"
 
 #include "navmesh/nav_triangles.h"
-#include "path/sound_ways.h"
 
 enum {
     GOALS = 16
@@ -108,26 +107,6 @@ static void check_flood(Trial *trial) {
     for (uint32_t i = 0; i < count; i++) assert_true(reached[i].distance <= range);
 }
 
-static void check_sound(Trial *trial) {
-    const Nav *nav = &trial->plan.nav;
-    plan_measure(&trial->plan, SOUND, trial->from, trial->goals, GOALS, trial->expected);
-    float range = test_random_between(&trial->seed, 3, 25);
-    pki_sound_spread(nav, trial->from, range);
-    for (uint32_t i = 0; i < GOALS; i++) {
-        if (fabs(trial->expected[i] - range) < TOLERANCE) continue;
-        SoundWay way;
-        bool heard = pki_sound_way(nav, trial->goals[i], &way);
-        expect_length(trial, i, heard ? way.length : INFINITY, within(trial->expected[i], range));
-        if (!heard) continue;
-        Vec3 points[64];
-        uint32_t count = pki_sound_way_points(nav, trial->goals[i], points, PK_COUNT(points));
-        double length = way.muffle;
-        for (uint32_t k = 1; k < count; k++) length += v3_plan_distance(points[k - 1], points[k]);
-        expect_length(trial, i, length, way.length);
-        assert_true(way.door_count > 0 || way.muffle == 0);
-    }
-}
-
 /* However a body is pushed, it stays on the mesh and gets nowhere that a walk of that length could not. */
 static void check_slides(Trial *trial) {
     const Nav *nav = &trial->plan.nav;
@@ -162,11 +141,6 @@ static void floods_give_exact_walks(void **state) {
     run_trials(PLAN_DOORS, 1, check_flood);
 }
 
-static void sound_takes_the_shortest_way(void **state) {
-    (void)state;
-    run_trials(PLAN_DOORS, 1, check_sound);
-}
-
 static void slides_pass_no_wall_or_door(void **state) {
     (void)state;
     run_trials(PLAN_DOORS, 0, check_slides);
@@ -178,7 +152,6 @@ int main(void) {
         cmocka_unit_test(paths_are_shortest_among_doors),
         cmocka_unit_test(paths_are_shortest_with_connections),
         cmocka_unit_test(floods_give_exact_walks),
-        cmocka_unit_test(sound_takes_the_shortest_way),
         cmocka_unit_test(slides_pass_no_wall_or_door),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
