@@ -3,6 +3,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* In metres. */
+#define STOREY_HEIGHT 1.75f
+#define CHEST_HEIGHT 1.2f
 
 static void say_link_subject(Account *account, const pk_link *link) {
     if (link->target.bits)
@@ -75,6 +80,34 @@ static void say_door(Account *account, const Finding *finding) {
         SAY(account, "a closed door");
 }
 
+/* Whether the level has a horizontal surface at the point. A wall's face would stop only one of the two rays. */
+static bool is_on_a_floor(const pk_world *world, pk_vec3 point) {
+    for (int side = -1; side <= 1; side += 2) {
+        pk_vec3 above = {point.x + 0.03f * (float)side, point.y + 0.1f, point.z + 0.02f * (float)side};
+        pk_vec3 below = {above.x, point.y - 0.1f, above.z};
+        bool clear = true;
+        pk_world_test_ray(world, &above, &below, &clear);
+        if (clear) return false;
+    }
+    return true;
+}
+
+/* A map from above shows two agents on different storeys side by side, so say that they are not. */
+static void say_height(Account *account) {
+    pk_agent_info self, other;
+    if (pk_agent_get_info(account->world, account->agent, &self, sizeof self) != PK_OK ||
+        pk_agent_get_info(account->world, account->about, &other, sizeof other) != PK_OK)
+        return;
+    float rise = other.position.y - self.position.y;
+    if (fabsf(rise) < STOREY_HEIGHT) return;
+    SAY(account, " It is %.1f m %s", fabsf(rise), rise > 0 ? "higher" : "lower");
+    self.position.y += CHEST_HEIGHT;
+    other.position.y += CHEST_HEIGHT;
+    pk_ray_hit hit = {0};
+    pk_world_cast_ray(account->world, &self.position, &other.position, &hit, sizeof hit);
+    SAY(account, "%s.", hit.blocked && is_on_a_floor(account->world, hit.point) ? ", and a floor is in the way" : "");
+}
+
 static void say_blocked(Account *account, const Finding *finding) {
     if (finding->sensor->sense == PK_SENSE_HEARING) {
         SAY(account, "something is in the way, which halves the sound's range and leaves it %.1f m short",
@@ -84,7 +117,10 @@ static void say_blocked(Account *account, const Finding *finding) {
     if (finding->door)
         say_door(account, finding);
     else
-        SAY(account, "%s", isnan(finding->why.point.x) ? "something" : "a wall");
+        SAY(account, "%s",
+            isnan(finding->why.point.x)                         ? "something"
+            : is_on_a_floor(account->world, finding->why.point) ? "a floor"
+                                                                : "a wall");
     SAY(account, " blocks the view");
     if (isnan(finding->why.point.x)) return;
     SAY(account, " at ");
@@ -195,6 +231,43 @@ static void say_finding(Account *account, const Finding *finding, double age) {
     if (why->awareness > why->level && age < 0)
         SAY(account, ". Its awareness is still %s, and cooling down", pk_awareness_text(why->awareness));
     SAY(account, ".");
+    if (!sensed) say_height(account);
+}
+
+/* The level to which the sensor raised its link to the signal in the step that is asked about, or none. */
+static pk_awareness raised_in_step(const Account *account, const char *sensor, pk_signal_id signal) {
+    if (!account->recording) return PK_AWARENESS_NONE;
+    FETCH_LIST(pk_event, events, count, pk_recording_get_events, account->recording, account->time, account->time,
+               PK_EVENT_BIT(PK_EVENT_AWARENESS), account->agent);
+    pk_awareness level = PK_AWARENESS_NONE;
+    for (const pk_event *event = events; event < events + count; event++)
+        if (event->subject == signal.bits && event->to > event->from && !strcmp(event->name, sensor))
+            level = (pk_awareness)event->to;
+    free(events);
+    return level;
+}
+
+/* Sensors look before anyone moves or turns, and the finding is of the world after the step. Where the two differ, the
+ * event says what was sensed. */
+static void tell_passing_sighting(Account *account, Finding *finding, pk_awareness level) {
+    begin_sensing_entry(account, finding->sensor, pk_reason_text(PK_REASON_SENSED));
+    SAY(account, " %s %s (%s) as this step begins, which gives %s.",
+        finding->sensor->sense == PK_SENSE_HEARING ? "hears" : "sees", agent_label(account, account->about),
+        finding->sensor->name, pk_awareness_text(level));
+    pk_reason reason = finding->why.reason;
+    /* These three are about the link, which a sparse recording may have from an earlier frame. */
+    bool is_of_link =
+        reason == PK_REASON_NOT_LOOKED_YET || reason == PK_REASON_RECOGNISING || reason == PK_REASON_NO_FREE_LINK;
+    if (reason != PK_REASON_SENSED && !is_of_link) {
+        SAY(account, " By its end, ");
+        say_obstacle(account, finding);
+        SAY(account, ".");
+    }
+    finding->why.reason = PK_REASON_SENSED;
+    finding->why.level = finding->why.awareness = level;
+    put_finding(account, finding);
+    put_number(account, "sound_age", NAN);
+    entry_end(account);
 }
 
 static void look_up_cone(const Account *account, Finding *finding) {
@@ -222,6 +295,11 @@ static bool tell_signal(Account *account, const pk_sensor_info *sensor, pk_signa
     if ((uint32_t)finding.why.door < count)
         finding.door = doors[finding.why.door].name ? doors[finding.why.door].name : "";
     free(doors);
+    pk_awareness raised = age < 0 ? raised_in_step(account, sensor->name, signal) : PK_AWARENESS_NONE;
+    if (raised > finding.why.level) {
+        tell_passing_sighting(account, &finding, raised);
+        return true;
+    }
     begin_sensing_entry(account, sensor, pk_reason_text(finding.why.reason));
     put_finding(account, &finding);
     put_number(account, "sound_age", age < 0 ? NAN : age);

@@ -157,20 +157,35 @@ static json_t *bodies_of(const Run *run, const pk_world *world, const pk_moment 
         if (agent->squad.bits) pk_squad_get_info(world, agent->squad, &squad, sizeof squad);
         pk_brain_info brain = {0};
         pk_agent_get_brain(world, agent->id, &brain, sizeof brain);
-        char number[32];
-        snprintf(number, sizeof number, "squad %u", (uint32_t)agent->squad.bits);
+        char label[MAX_SQUAD_LABEL] = "";
+        if (agent->squad.bits) squad_label(&squad, label, sizeof label);
         const AgentTracks *tracks = &run->tracks.agents[place];
         APPEND(bodies, "{si so so so so so si so so so sb sb sb}", "agent", place, "x",
                reply_rounded(agent->position.x, 3), "y", reply_rounded(agent->position.y, 2), "z",
                reply_rounded(agent->position.z, 3), "facing", reply_rounded(agent->facing, 1), "radius",
                reply_rounded(agent->radius, 2), "awareness", track_value_at(&tracks->awareness, moment->time), "action",
                reply_text(run->tracks.words[track_value_at(&tracks->action, moment->time)]), "team",
-               reply_text(agent->team), "squad", reply_text(agent->squad.bits && !*squad.name ? number : squad.name),
-               "leads", squad.leader.bits == agent->id.bits, "thinks", brain.mode != PK_BRAIN_NONE, "virtual",
-               agent->is_virtual);
+               reply_text(agent->team), "squad", reply_text(label), "leads", squad.leader.bits == agent->id.bits,
+               "thinks", brain.mode != PK_BRAIN_NONE, "virtual", agent->is_virtual);
     }
     free(agents);
     return bodies;
+}
+
+/* Those who have been there and are no more: the squad that each was in, and where it died, if it did. */
+static json_t *gone_of(const Run *run, const pk_moment *moment) {
+    json_t *gone = json_array();
+    for (uint32_t place = 0; place < run->cast.count; place++) {
+        const AgentTracks *agent = &run->tracks.agents[place];
+        if (run->cast.agents[place].until >= moment->next) continue;
+        uint32_t squad = agent->squad ? run->tracks.squads[agent->squad - 1].name : 0;
+        pk_vec3 at = agent->died_at;
+        APPEND(gone, "{si so so?}", "agent", place, "squad", reply_text(run->tracks.words[squad]), "diedAt",
+               agent->has_died
+                   ? json_pack("[ooo]", reply_rounded(at.x, 2), reply_rounded(at.y, 2), reply_rounded(at.z, 2))
+                   : NULL);
+    }
+    return gone;
 }
 
 /* Seen from afar, the rims of a crowd's cones and the diamonds of its beliefs are a blur, and half the cost of a frame.
@@ -198,7 +213,8 @@ void answer_frame(Request *request) {
     Drawing drawing = draw(world, (uint32_t)layers & PK_DRAW_DYNAMIC & ~PK_DRAW_AGENTS, (float)tolerance);
     if (drawing.count > CROWDED_ITEMS && tolerance >= FAR_TOLERANCE) drop_fine_detail(&drawing);
     request->answer =
-        json_pack("{sf sf sf si so so}", "time", moment.time, "previous", moment.previous, "next", moment.next,
-                  "revision", moment.revision, "bodies", bodies, "figures", figures_of(request, &drawing, moment.next));
+        json_pack("{sf sf sf si so so so}", "time", moment.time, "previous", moment.previous, "next", moment.next,
+                  "revision", moment.revision, "bodies", bodies, "gone", gone_of(request->source->run, &moment),
+                  "figures", figures_of(request, &drawing, moment.next));
     free(drawing.items);
 }

@@ -19,6 +19,15 @@ static json_t *problems_of(const Source *source) {
     return list;
 }
 
+static json_t *warnings_of(const Source *source) {
+    json_t *list = json_array();
+    const pk_assets *assets = source->refused || !source->run ? source->refused : source->run->scenario.assets;
+    pk_problem warning;
+    for (uint32_t i = 0; assets && i < pk_assets_warning_count(assets); i++)
+        if (pk_assets_get_warning(assets, i, &warning, sizeof warning) == PK_OK) add_problem(list, &warning);
+    return list;
+}
+
 static json_t *run_of(const Source *source) {
     const Run *run = source->run;
     if (!run) return json_null();
@@ -37,9 +46,9 @@ json_t *status_of(const Source *source) {
     for (uint32_t i = 0; i < pk_files_count(source->files); i++)
         json_array_append_new(files, reply_text(pk_files_path_at(source->files, i)));
     const char *kind = source->is_recording ? "recording" : source->files ? "scenario" : "pack";
-    return json_pack("{so ss si si so so so ss? so}", "path", reply_text(source->path), "kind", kind, "attempt",
+    return json_pack("{so ss si si so so so so ss? so}", "path", reply_text(source->path), "kind", kind, "attempt",
                      source->attempt_number, "draftRevision", source->draft_revision, "files", files, "problems",
-                     problems_of(source), "run", run_of(source), "earlierWork",
+                     problems_of(source), "warnings", warnings_of(source), "run", run_of(source), "earlierWork",
                      source->unsaved.offer ? strrchr(source->unsaved.offered.text, '/') + 1 : NULL, "copyFailure",
                      reply_text(source->unsaved.failure.message));
 }

@@ -7,6 +7,7 @@
 
 enum {
     MAX_ROWS = 200,
+    MAX_SENTENCES = 8,
     MAX_COLUMNS = 16384
 };
 
@@ -30,6 +31,16 @@ static json_t *track_within(const Track *track, const Window *window) {
     return changes;
 }
 
+static void add_squad_row(json_t *rows, const Run *run, const SquadTracks *squad, const Window *window) {
+    const char *name = run->tracks.words[squad->name];
+    if (json_object_get(rows, name)) return;
+    pk_recording_info info;
+    pk_recording_get_info(run->recording, &info, sizeof info);
+    json_object_set_new(rows, name,
+                        json_pack("{sf sf s[] so so}", "from", info.start, "until", info.end, "awareness", "action",
+                                  track_within(&squad->order, window), "marks", track_within(&squad->duties, window)));
+}
+
 void answer_tracks(Request *request) {
     Window window;
     double columns;
@@ -44,8 +55,8 @@ void answer_tracks(Request *request) {
     }
     window.pixel = (window.to - window.from) / columns;
     const Run *run = request->source->run;
-    json_t *rows = json_array(), *words = json_array();
-    request->answer = json_pack("{so so}", "rows", rows, "words", words);
+    json_t *rows = json_array(), *squads = json_object(), *words = json_array();
+    request->answer = json_pack("{so so so}", "rows", rows, "squads", squads, "words", words);
     for (char *at = list, *end; *at; at = end + (*end == ',')) {
         unsigned long place = strtoul(at, &end, 10);
         if (end == at || place >= run->cast.count) {
@@ -56,6 +67,7 @@ void answer_tracks(Request *request) {
         APPEND(rows, "{si sf sf so so so}", "agent", (int)place, "from", run->cast.agents[place].from, "until",
                run->cast.agents[place].until, "awareness", track_within(&agent->awareness, &window), "action",
                track_within(&agent->action, &window), "marks", track_within(&agent->marks, &window));
+        if (agent->squad) add_squad_row(squads, run, &run->tracks.squads[agent->squad - 1], &window);
     }
     for (uint32_t i = 0; i < run->tracks.word_count; i++)
         json_array_append_new(words, reply_text(run->tracks.words[i]));
@@ -96,6 +108,17 @@ static bool find_event(const Run *run, const pk_moment *moment, bool forward, pk
     return any;
 }
 
+static json_t *tell_event(const Run *run, const pk_event *event) {
+    Buffer agent = {0}, target = {0};
+    if (event->agent.bits) recorded_agent_label(run->recording, event->agent, event->time, &agent);
+    if (event->target.bits) recorded_agent_label(run->recording, event->target, event->time, &target);
+    char sentence[1024];
+    pk_story_tell(event, agent.text, target.text, sentence, sizeof sentence);
+    buffer_free(&agent);
+    buffer_free(&target);
+    return json_pack("{sf so}", "time", event->time, "text", reply_text(sentence));
+}
+
 void answer_event(Request *request) {
     const Run *run = request->source->run;
     double time, way;
@@ -111,12 +134,30 @@ void answer_event(Request *request) {
         const Track *track = &run->tracks.agents[cast_find(&run->cast, event.agent, event.time)].action;
         event.name = run->tracks.words[track_value_at(track, event.time)];
     }
-    Buffer agent = {0}, target = {0};
-    if (event.agent.bits) recorded_agent_label(run->recording, event.agent, event.time, &agent);
-    if (event.target.bits) recorded_agent_label(run->recording, event.target, event.time, &target);
-    char sentence[1024];
-    pk_story_tell(&event, agent.text, target.text, sentence, sizeof sentence);
-    request->answer = json_pack("{sf so}", "time", event.time, "text", reply_text(sentence));
-    buffer_free(&agent);
-    buffer_free(&target);
+    request->answer = tell_event(run, &event);
+}
+
+static bool is_duty_in_squad(const Run *run, const pk_event *event, uint32_t squad) {
+    int32_t place = cast_find(&run->cast, event->agent, event->time);
+    return event->kind == PK_EVENT_DUTY && place >= 0 && run->tracks.agents[place].squad == squad;
+}
+
+void answer_marks(Request *request) {
+    const Run *run = request->source->run;
+    double from, to;
+    uint32_t place;
+    if (!request_agent(request, "agent", &place) || !request_number(request, "from", 0, PK_MAX_SECONDS, &from) ||
+        !request_number(request, "to", from, PK_MAX_SECONDS, &to))
+        return;
+    bool of_squad = request_has(request, "squad");
+    FETCH_LIST(pk_event, events, count, pk_recording_get_events, run->recording, from, to, MARK_KINDS,
+               of_squad ? (pk_agent_id){0} : run->cast.agents[place].id);
+    request->answer = json_array();
+    for (const pk_event *event = events; event < events + count; event++) {
+        if (of_squad ? !is_duty_in_squad(run, event, run->tracks.agents[place].squad) : !event_is_mark(event)) continue;
+        /* The latest are kept, since a death is the last of many hits. */
+        if (json_array_size(request->answer) == MAX_SENTENCES) json_array_remove(request->answer, 0);
+        json_array_append_new(request->answer, tell_event(run, event));
+    }
+    free(events);
 }

@@ -21,6 +21,9 @@ void answer_drop_earlier_work(Request *request);
 void answer_vocabulary(Request *request);
 /* Takes {curve: TEXT, inputs: [...]}, and gives the curve's outputs, or null if it is wrong. */
 void answer_curve_samples(Request *request);
+/* Takes {input: TEXT, agents: [...]}, and gives the least and the greatest value that the expression has for those
+ * agents over the run, or null if it never has one. */
+void answer_input_range(Request *request);
 /* The [right, forward] of `count` slots of `formation`, or null if the last good run has none of that name. */
 void answer_formation_slots(Request *request);
 

@@ -3,9 +3,13 @@
 
 #include "common/schema.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define MOST_SAMPLES 1024
+/* An input's range is taken at this many moments, for at most this many agents and as many targets. */
+#define RANGE_MOMENTS 16
+#define RANGE_AGENTS 16
 
 static json_t *document_of(const pk_assets *assets, pk_item item) {
     pk_item_kind kind = pk_item_get_kind(assets, item);
@@ -56,6 +60,43 @@ void answer_curve_samples(Request *request) {
     if (!sound) return;
     request->answer = json_array();
     for (size_t i = 0; i < count; i++) json_array_append_new(request->answer, reply_rounded(samples[i], 6));
+}
+
+static void widen_range(double range[2], pk_expression *input, const pk_world *world, const Cast *cast,
+                        const json_t *agents) {
+    for (size_t i = 0; i < json_array_size(agents) && i < RANGE_AGENTS; i++) {
+        json_int_t place = json_integer_value(json_array_get(agents, i));
+        if (place < 0 || place >= cast->count || !pk_agent_exists(world, cast->agents[place].id)) continue;
+        for (uint32_t other = 0; other < cast->count && other < RANGE_AGENTS; other++) {
+            pk_value value = {0};
+            if (!pk_agent_exists(world, cast->agents[other].id)) continue;
+            pk_expression_evaluate(input, cast->agents[place].id, cast->agents[other].id, &value);
+            if (value.type != PK_TYPE_NUMBER || !isfinite(value.number)) continue;
+            range[0] = fmin(range[0], value.number);
+            range[1] = fmax(range[1], value.number);
+        }
+    }
+}
+
+void answer_input_range(Request *request) {
+    const Run *run = request->source->run;
+    const char *text = json_string_value(json_object_get(request->body, "input"));
+    pk_assets *assets = text ? pk_assets_create(NULL) : NULL;
+    pk_recording_info info;
+    pk_recording_get_info(run->recording, &info, sizeof info);
+    double range[2] = {INFINITY, -INFINITY};
+    for (int i = 0; assets && i <= RANGE_MOMENTS; i++) {
+        pk_world *world;
+        pk_expression *input;
+        double time = info.start + (info.end - info.start) * i / RANGE_MOMENTS;
+        if (pk_recording_seek(run->recording, time, &world, NULL) != PK_OK ||
+            pk_expression_create(world, assets, pk_item_text(assets, text), PK_TYPE_NONE, &input) != PK_OK)
+            break;
+        widen_range(range, input, world, &run->cast, json_object_get(request->body, "agents"));
+        pk_expression_destroy(input);
+    }
+    pk_assets_destroy(assets);
+    if (range[0] <= range[1]) request->answer = json_pack("[ff]", range[0], range[1]);
 }
 
 void answer_formation_slots(Request *request) {

@@ -15,6 +15,7 @@ static const Route routes[] = {
     {"GET", "frame", answer_frame, .needs_run = true},
     {"GET", "tracks", answer_tracks, .needs_run = true},
     {"GET", "event", answer_event, .needs_run = true},
+    {"GET", "marks", answer_marks, .needs_run = true},
     {"GET", "agent", answer_agent, .needs_run = true},
     {"GET", "tree", answer_tree, .needs_run = true},
     {"GET", "scores", answer_scores, .needs_run = true},
@@ -25,6 +26,7 @@ static const Route routes[] = {
     {"POST", "drop-earlier-work", answer_drop_earlier_work},
     {"GET", "vocabulary", answer_vocabulary},
     {"POST", "curve-samples", answer_curve_samples},
+    {"POST", "input-range", answer_input_range, .needs_run = true},
     {"GET", "formation-slots", answer_formation_slots, .needs_run = true},
 };
 

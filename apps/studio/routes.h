@@ -63,6 +63,8 @@ void answer_level(Request *request);
 void answer_frame(Request *request);
 void answer_tracks(Request *request);
 void answer_event(Request *request);
+/* The events behind the marks from `from` to `to` in the row of `agent`, or with `squad` in that of its squad. */
+void answer_marks(Request *request);
 void answer_agent(Request *request);
 void answer_tree(Request *request);
 void answer_scores(Request *request);

@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define TRACK_KINDS                                                                                                    \
-    (MARK_KINDS | PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_ACTION) | PK_EVENT_BIT(PK_EVENT_REMOVAL))
+    (MARK_KINDS | PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_ACTION) | PK_EVENT_BIT(PK_EVENT_REMOVAL) |  \
+     PK_EVENT_BIT(PK_EVENT_INTENT) | PK_EVENT_BIT(PK_EVENT_SLOT))
 /* Events are fetched this many seconds at a time, to bound the memory. */
 #define BATCH_SECONDS 30
 
@@ -144,9 +145,57 @@ static void seed_leaves(const Tracks *tracks, AgentTracks *agent, const pk_world
     free(states);
 }
 
+void squad_label(const pk_squad_info *squad, char *out, size_t capacity) {
+    if (squad->name && *squad->name)
+        snprintf(out, capacity, "%s", squad->name);
+    else
+        snprintf(out, capacity, "squad %u", (uint32_t)squad->id.bits);
+}
+
+/* The squad's index plus 1. One that is new gets its tracks. */
+static uint32_t number_squad(Tracks *tracks, const pk_world *world, pk_squad_id id) {
+    for (uint32_t i = 0; i < tracks->squad_count; i++)
+        if (tracks->squads[i].id == id.bits) return i + 1;
+    pk_squad_info squad = {.id = id};
+    if (pk_squad_exists(world, id)) pk_squad_get_info(world, id, &squad, sizeof squad);
+    char label[MAX_SQUAD_LABEL];
+    squad_label(&squad, label, sizeof label);
+    tracks->squads = resize_or_exit(tracks->squads, tracks->squad_count + 1, sizeof *tracks->squads);
+    tracks->squads[tracks->squad_count] = (SquadTracks){.id = id.bits, .name = word_for(tracks, label)};
+    return ++tracks->squad_count;
+}
+
+/* Of those who are there. The dead keep the squad that they had. */
+static void note_members(Tracks *tracks, const pk_world *world, const Cast *cast, double time) {
+    FETCH_LIST(pk_agent_info, agents, count, pk_world_get_agents, world);
+    for (const pk_agent_info *agent = agents; agent < agents + count; agent++) {
+        int32_t place = cast_find(cast, agent->id, time);
+        if (place < 0) continue;
+        tracks->agents[place].squad = agent->squad.bits ? number_squad(tracks, world, agent->squad) : 0;
+        tracks->agents[place].is_virtual = agent->is_virtual;
+    }
+    free(agents);
+}
+
+/* A squad that has arrived holds, whatever its order was. */
+static void set_order(Tracks *tracks, uint32_t squad, double time, const char *order, bool moving) {
+    uint32_t word = word_for(tracks, moving ? order : "hold");
+    track_set(&tracks->squads[squad - 1].order, time, word);
+}
+
+static void seed_squads(Tracks *tracks, const pk_world *world, double time) {
+    FETCH_LIST(pk_squad_info, squads, count, pk_world_get_squads, world);
+    for (const pk_squad_info *squad = squads; squad < squads + count; squad++)
+        set_order(tracks, number_squad(tracks, world, squad->id), time, pk_squad_order_text(squad->order),
+                  squad->moving);
+    free(squads);
+}
+
 /* Where no events lead up to the state: at the start, and after a load or a reload. */
 static void seed(Tracks *tracks, const pk_world *world, const Cast *cast, double time) {
     list_trees(tracks, world);
+    seed_squads(tracks, world, time);
+    note_members(tracks, world, cast, time);
     for (uint32_t place = 0; place < cast->count; place++) {
         AgentTracks *agent = &tracks->agents[place];
         pk_agent_id id = cast->agents[place].id;
@@ -192,6 +241,15 @@ static uint32_t word_for_leaf(Tracks *tracks, AgentTracks *agent, const pk_world
     return words->action;
 }
 
+static void take_mark(Tracks *tracks, AgentTracks *agent, const pk_event *event) {
+    bool dies = event->kind == PK_EVENT_GAME && !strcmp(event->name, "death");
+    track_add(&agent->marks, event->time, dies ? MARK_DEATH : event->kind);
+    if (dies) agent->died_at = event->position;
+    agent->has_died |= dies;
+    if (event->kind == PK_EVENT_DUTY && agent->squad)
+        track_add(&tracks->squads[agent->squad - 1].duties, event->time, PK_EVENT_DUTY);
+}
+
 static void take_event(Tracks *tracks, const pk_world *world, const Cast *cast, const pk_event *event) {
     int32_t place = cast_find(cast, event->agent, event->time);
     if (place < 0) return;
@@ -207,8 +265,13 @@ static void take_event(Tracks *tracks, const pk_world *world, const Cast *cast, 
                  (Open){event->detail, LEAF, event->to == PK_RUNNING ? word_for_leaf(tracks, agent, world, event) : 0});
         break;
     case PK_EVENT_REMOVAL: agent->open_count = 0; break;
+    case PK_EVENT_SLOT: agent->squad = number_squad(tracks, world, (pk_squad_id){event->subject}); return;
+    case PK_EVENT_INTENT:
+        agent->squad = number_squad(tracks, world, (pk_squad_id){event->subject});
+        set_order(tracks, agent->squad, event->time, event->name, event->to);
+        return;
     default:
-        if (event_is_mark(event)) track_add(&agent->marks, event->time, event->kind);
+        if (event_is_mark(event)) take_mark(tracks, agent, event);
         return;
     }
     settle(agent, event->time);
@@ -260,6 +323,7 @@ void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast) {
         for (uint32_t place = 0; place < cast->count; place++)
             if (cast_find(cast, cast->agents[place].id, end.time) == (int32_t)place)
                 tracks->agents[place].tree = tree_of(world, cast->agents[place].id);
+        note_members(tracks, world, cast, end.time);
         if (is_break(&start, &end)) seed(tracks, world, cast, end.time);
         tracks->reached = end;
     }
@@ -274,6 +338,11 @@ void tracks_free(Tracks *tracks) {
         free(agent->open);
     }
     for (uint32_t i = 0; i < tracks->word_count; i++) free(tracks->words[i]);
+    for (uint32_t i = 0; i < tracks->squad_count; i++) {
+        free(tracks->squads[i].order.changes);
+        free(tracks->squads[i].duties.changes);
+    }
+    free(tracks->squads);
     free((void *)tracks->words);
     free(tracks->agents);
     free_trees(tracks);

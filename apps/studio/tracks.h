@@ -2,6 +2,7 @@
 #ifndef APPS_STUDIO_TRACKS_H
 #define APPS_STUDIO_TRACKS_H
 
+#include "picket/squads.h"
 #include "studio/cast.h"
 
 typedef struct Change {
@@ -18,16 +19,31 @@ typedef struct Track {
 typedef struct AgentTracks {
     Track awareness; /* of its strongest hostile link */
     Track action;    /* indices of words: the first running leaf, by the nearest named branch or action above it */
-    Track marks;     /* other events worth a look; the value is the kind */
+    Track marks;     /* other events worth a look; the value is the kind, or MARK_DEATH */
     struct Open *open;
     uint32_t open_count, open_capacity;
-    int32_t tree; /* as last seen, or -1 */
+    int32_t tree;   /* as last seen, or -1 */
+    uint32_t squad; /* the last that it was in: an index of `squads` plus 1, or 0 */
+    bool is_virtual, has_died;
+    pk_vec3 died_at;
 } AgentTracks;
+
+/* Above every kind of event, so that it wins a pixel of the timeline. */
+#define MARK_DEATH 64
+
+typedef struct SquadTracks {
+    uint64_t id;
+    uint32_t name; /* a word */
+    Track order;   /* words */
+    Track duties;  /* a mark for each duty that a member is given or released from */
+} SquadTracks;
 
 /* Starts zeroed. */
 typedef struct Tracks {
     AgentTracks *agents; /* by place in the cast */
     uint32_t agent_count;
+    SquadTracks *squads;
+    uint32_t squad_count;
     char **words; /* word 0 is empty */
     uint32_t word_count;
     struct TreeWords *trees;
@@ -38,6 +54,10 @@ typedef struct Tracks {
 /* Takes in what the recording has grown by. It may seek. */
 void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast);
 void tracks_free(Tracks *tracks);
+
+/* What the page calls a squad: its name, or else its number. */
+#define MAX_SQUAD_LABEL 256
+void squad_label(const pk_squad_info *squad, char *out, size_t capacity);
 
 /* How many of its changes have happened by the end of the step at `time`. */
 uint32_t track_count_until(const Track *track, double time);

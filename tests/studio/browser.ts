@@ -63,3 +63,17 @@ export async function goTo(page: Page, seconds: number) {
 
 export const agentRow = (page: Page, name: string) =>
   page.getByRole('navigation', { name: 'Agents' }).getByRole('button', { name, exact: true });
+
+/** How many pixels of the map's upper canvas are painted: in any colour, or in the one given as 0xRRGGBB. */
+export const paintedPixels = (page: Page, color?: number) =>
+  pixelsOf(page.getByRole('img', { name: 'Map' }).locator('canvas').last(), color);
+
+export const pixelsOf = (canvas: Locator, color?: number) =>
+  canvas.evaluate((element: HTMLCanvasElement, wanted) => {
+    const bytes = element.getContext('2d')?.getImageData(0, 0, element.width, element.height).data;
+    const pixels = new DataView(bytes?.buffer ?? new ArrayBuffer(0));
+    let count = 0;
+    for (let at = 0; at < pixels.byteLength; at += 4)
+      if (wanted === undefined ? pixels.getUint32(at) : pixels.getUint32(at) >>> 8 === wanted) count++;
+    return count;
+  }, color);

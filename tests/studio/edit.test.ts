@@ -95,6 +95,7 @@ describeInBrowser('edit mode', () => {
 
     await field(page, 'Add action').selectOption({ label: 'crouch' });
     await field(page, 'Add consideration').selectOption({ label: 'self.health' });
+    await field(page, 'To input').waitFor();
     await field(page, 'Add method').selectOption({ label: 'wait' });
     await expectText(field(page, 'Action 3'), /running 0.50/);
     await button(field(page, 'Action 3'), 'Move action up').click();
@@ -134,7 +135,7 @@ describeInBrowser('edit mode', () => {
     await button(field(page, 'Cone 1'), 'Remove cone').click();
     await field(page, 'Add signal').selectOption({ label: 'hearing' });
     await field(page, 'Attenuated').click();
-    await page.mouse.dblclick(...(await centreOf(page.locator('.edit-leg'))));
+    await page.mouse.dblclick(...(await centreOf(page.locator('.edit-leg').first())));
     await dragBy(field(page, 'guard: patrol, waypoint 3'), 40, 0);
     await dragBy(field(page, 'Start of guard'), 0, 40);
 
@@ -163,5 +164,38 @@ describeInBrowser('edit mode', () => {
 
     write('yard.yaml', `${text}# a second time\n`);
     await expectText(code, /a second time/);
+  });
+
+  test('a new slot, the last leg of a patrol, a curve for health, and Enter in the text', async (context) => {
+    const text = `picket: 1
+duration: 1
+utility: {moods: {actions: [{name: rest, do: wait_forever}]}}
+types: {grunt: {health: 80, utility: moods}}
+formations: {pair: {shape: slots, slots: [[2, 0]]}}
+squads: [{name: blue, formation: pair, members: {grunt: 2}}]
+routes: {round: [[-6, -6], [6, -6], [6, -2]]}
+`;
+    const file = write('small.yaml', text);
+    const { page } = await startEditing(context, file, 0, 'blue.1');
+    await openTab(page, 'Squads');
+    await dragBy(field(page, 'Slot 2'), -150, 0);
+    await button(page, '+ Add slot').click();
+    await field(page, 'Slot 3').waitFor();
+    await dragBy(field(page, 'Slot 3'), 60, 0);
+    await page.mouse.dblclick(...(await centreOf(page.locator('.edit-leg').nth(2))));
+    await openTab(page, 'Utility');
+    await field(page, 'Add consideration').selectOption({ label: 'self.health' });
+    await expectValue(field(page, 'To input'), '80');
+
+    await openTab(page, 'Text');
+    await field(page, 'YAML text').press('Control+End');
+    await page.keyboard.type('description: by hand');
+    await page.keyboard.press('Enter');
+    await page.keyboard.type('se');
+    await page.getByRole('option', { name: 'seed' }).waitFor();
+    await page.keyboard.press('Enter');
+    await save(page);
+    assert.match(read(file), /slots: \[\[2, 0\], \[-[\d.]+, -[\d.]+\], \[[1-9][\d.]*, -[\d.]+\]\]/);
+    assert.match(read(file), /\[6, -2\], \[0, -4\]\]\}\ndescription: by hand\nse\n$/);
   });
 });

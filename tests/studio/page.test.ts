@@ -3,7 +3,16 @@ import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import type { Page } from 'playwright-core';
-import { agentRow, describeInBrowser, expectText, expectTime, goTo, openStudio, timeBox } from './browser';
+import {
+  agentRow,
+  describeInBrowser,
+  expectText,
+  expectTime,
+  goTo,
+  openStudio,
+  paintedPixels,
+  timeBox,
+} from './browser';
 import { guardScenario, healerScenario, towerScenario } from './scenarios';
 import { eventually, record, write } from './studio';
 
@@ -12,15 +21,6 @@ const selected = (page: Page) => page.getByRole('complementary').getByRole('head
 const map = (page: Page) => page.getByRole('img', { name: 'Map' });
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
 const shownTime = async (page: Page) => Number(await timeBox(page).inputValue());
-
-const paintedPixels = (page: Page) =>
-  map(page)
-    .locator('canvas')
-    .last()
-    .evaluate((canvas: HTMLCanvasElement) => {
-      const pixels = canvas.getContext('2d')?.getImageData(0, 0, canvas.width, canvas.height).data;
-      return new Uint32Array(pixels?.buffer ?? new ArrayBuffer(0)).filter(Boolean).length;
-    });
 
 const guardRecording = record(guardScenario(), 'guard.rec');
 

@@ -31,6 +31,7 @@ export interface Studio {
   address: string;
   /** Fails unless the program ends cleanly, so that a sanitizer's report fails the test. */
   stop(): Promise<void>;
+  signal(name: NodeJS.Signals): void;
 }
 
 /** It is stopped when the test ends. */
@@ -40,6 +41,7 @@ export async function startStudio(test: Pick<TestContext, 'after'>, file: string
   child.stderr.on('data', (text) => (complaints += text));
   const closed = once(child, 'close');
   async function stop() {
+    child.kill('SIGCONT');
     child.kill('SIGINT');
     const [status] = await closed;
     if (status !== 0) throw new Error(`picket studio ended with status ${status}:\n${complaints}`);
@@ -48,11 +50,11 @@ export async function startStudio(test: Pick<TestContext, 'after'>, file: string
   const [first] = await Promise.race([once(child.stdout, 'data'), closed]);
   const address = /http:\S+/.exec(String(first))?.[0];
   if (!address) throw new Error(`picket studio printed no address:\n${complaints}`);
-  return { address, stop };
+  return { address, stop, signal: (name) => child.kill(name) };
 }
 
 /** How long a test waits for what it expects. Only a failure, or a very busy machine, takes this long. */
-export const PATIENCE_SECONDS = 60;
+export const PATIENCE_SECONDS = Number(process.env.PICKET_TEST_PATIENCE ?? 60);
 
 /** Tries until the assertions in `check` hold. */
 export async function eventually<T>(check: () => Promise<T>, seconds = PATIENCE_SECONDS): Promise<T> {

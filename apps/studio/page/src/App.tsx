@@ -1,11 +1,12 @@
-import { useEffect, useRef } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { AgentList } from './agents/AgentList';
-import type { Status } from './api';
+import type { Problem, Status } from './api';
 import { editMode } from './edit';
 import { baseName } from './format';
 import { Inspector } from './inspector/Inspector';
 import { MapView } from './map/MapView';
 import { canEdit, shortcuts } from './shortcuts';
+import { Splitter } from './Splitter';
 import { setState, useStudio } from './store';
 import { Timeline } from './timeline/Timeline';
 import { Contained } from './widgets';
@@ -51,6 +52,39 @@ function TitleBar() {
   );
 }
 
+function ProblemList({ problems }: { problems: Problem[] }) {
+  return problems.map(({ file, line, column, message, text }, index) => (
+    <div key={index} title={text}>
+      {file && line ? (
+        <>
+          <code>
+            {baseName(file)}:{line}:{column}
+          </code>{' '}
+          {message}
+        </>
+      ) : (
+        text
+      )}
+    </div>
+  ));
+}
+
+/** Once dismissed, they stay away until there is a new one. */
+function Warnings() {
+  const warnings = useStudio((state) => state.status?.warnings) ?? [];
+  const [dismissed, dismiss] = useState<string[]>([]);
+  if (warnings.every(({ message }) => dismissed.includes(message))) return null;
+  return (
+    <div className="banner warning" role="alert">
+      <div className="row">
+        <strong className="spacer">{warnings.length === 1 ? 'A warning' : `${warnings.length} warnings`}</strong>
+        <button onClick={() => dismiss(warnings.map(({ message }) => message))}>Dismiss</button>
+      </div>
+      <ProblemList problems={warnings} />
+    </div>
+  );
+}
+
 function Messages() {
   const status = useStudio((state) => state.status);
   const trouble = useStudio((state) => state.lost ?? state.failure);
@@ -66,20 +100,7 @@ function Messages() {
             {baseName(status.path)} has {problems.length === 1 ? 'a problem' : `${problems.length} problems`}.
             {status.run ? kept : ' It will open once the file is mended.'}
           </strong>
-          {problems.map(({ file, line, column, message, text }, index) => (
-            <div key={index} title={text}>
-              {file && line ? (
-                <>
-                  <code>
-                    {baseName(file)}:{line}:{column}
-                  </code>{' '}
-                  {message}
-                </>
-              ) : (
-                text
-              )}
-            </div>
-          ))}
+          <ProblemList problems={problems} />
         </>
       )}
     </div>
@@ -119,13 +140,16 @@ export function App() {
   const editing = useStudio((state) => state.mode === 'edit');
   const editable = useStudio(({ status }) => status?.kind === 'scenario');
   const help = useStudio((state) => state.help);
+  const stalled = useStudio((state) => state.stalled);
+  const sizes = Object.entries(useStudio((state) => state.panelSizes));
   return (
-    <div className="studio">
+    <div className="studio" style={Object.fromEntries(sizes.map(([name, pixels]) => [`--${name}`, `${pixels}px`]))}>
       <TitleBar />
       <nav className="agents" aria-label="Agents">
         <Contained>
           <AgentList />
         </Contained>
+        <Splitter name="left" label="Width of the list" edge="right" />
       </nav>
       <main className="centre">
         <Contained>
@@ -133,17 +157,26 @@ export function App() {
         </Contained>
         {/* Over the map, so that nothing moves when a message comes or goes. */}
         <div className="banners">
+          {stalled && (
+            <p className="banner warning" role="alert">
+              <code>picket studio</code> is not answering. It is busy, or suspended: <code>fg</code> in its terminal
+              resumes it.
+            </p>
+          )}
           <Messages />
+          <Warnings />
           {editable && <editMode.Banners />}
         </div>
       </main>
       <aside className="side" aria-label={editing ? 'Editor' : 'Selected agent'}>
         <Contained key={String(editing)}>{editing && editMode ? <editMode.Panel /> : <Inspector />}</Contained>
+        <Splitter name="right" label="Width of the side panel" edge="left" />
       </aside>
       <section className="timeline" aria-label="Timeline">
         <Contained>
           <Timeline />
         </Contained>
+        <Splitter name="bottom" label="Height of the timeline" edge="top" />
       </section>
       {help && <Help />}
     </div>

@@ -63,6 +63,8 @@ export interface Status {
   copyFailure: string;
   files: string[];
   problems: Problem[];
+  /** Of what loads, but is probably a slip. */
+  warnings: Problem[];
   /** The last good one. */
   run: Run | null;
 }
@@ -92,6 +94,14 @@ export interface Body {
   action: string;
 }
 
+/** An agent that has been there, and is no more. */
+export interface Gone {
+  agent: number;
+  squad: string;
+  /** Null if it was only removed. */
+  diedAt: [x: number, y: number, z: number] | null;
+}
+
 /** A polygon or a polyline of the debug drawing, in centimetres. `agent` is -1 if it is nobody's. */
 export type Figure = [
   layer: number,
@@ -117,5 +127,6 @@ export interface Frame {
   next: number;
   revision: number;
   bodies: Body[];
+  gone: Gone[];
   figures: Figure[];
 }

@@ -2,6 +2,7 @@
 import { create } from 'zustand';
 import type { Agent, Frame, Level, Status } from './api';
 import { defaultLayers } from './layers';
+import { keepThroughReload } from './tab-storage';
 
 export type Tab = 'tree' | 'scores' | 'links' | 'boards' | 'why';
 
@@ -17,6 +18,8 @@ export interface State {
   status: Status | null;
   /** Why the server cannot be reached. */
   lost: string | null;
+  /** Whether a request has gone unanswered for some seconds. */
+  stalled: boolean;
   /** Why the present moment cannot be shown. */
   failure: string | null;
 
@@ -45,6 +48,10 @@ export interface State {
   tab: Tab;
   mode: 'inspect' | 'edit';
   help: boolean;
+  /** In pixels, for the panels that the user has resized. */
+  panelSizes: Record<string, number>;
+  /** The seconds that the timeline shows; null for all. */
+  zoomed: { from: number; length: number } | null;
 
   layers: number;
   /** Null fits the whole level. */
@@ -61,6 +68,7 @@ export interface State {
 export const useStudio = create<State>(() => ({
   status: null,
   lost: null,
+  stalled: false,
   failure: null,
   run: 0,
   cast: [],
@@ -78,6 +86,8 @@ export const useStudio = create<State>(() => ({
   tab: 'tree',
   mode: 'inspect',
   help: false,
+  panelSizes: {},
+  zoomed: null,
   layers: defaultLayers,
   camera: null,
   fits: 0,
@@ -87,6 +97,15 @@ export const useStudio = create<State>(() => ({
 }));
 
 export const { getState, setState } = useStudio;
+
+// The cast is kept so that the selection can follow its name.
+const KEPT = new Set<string>([
+  ...(['cast', 'time', 'speed', 'live', 'ownEvents', 'selected', 'about', 'search', 'tab', 'mode'] as const),
+  ...(['panelSizes', 'zoomed', 'layers', 'camera', 'follow', 'floor'] as const),
+] satisfies (keyof State)[]);
+keepThroughReload('view', useStudio, (state) =>
+  Object.fromEntries(Object.entries(state).filter(([key]) => KEPT.has(key))),
+);
 
 export function select(agent: number | null) {
   setState(({ about }) => ({ selected: agent, about: about === agent ? null : about }));

@@ -4,19 +4,21 @@ import { CONNECTIONS, NAVMESH, WALLS } from './layers';
 import { type State, getState, setState, toggleLayer, useStudio } from './store';
 
 const POLL_MS = 250;
+const STALL_MS = 4000;
 
 /** Takes a status from the server, such as the answer to an edit. One that has been overtaken is ignored. */
 export function acceptStatus(status: Status) {
-  const { status: old, live } = getState();
+  const { status: old, live, cast } = getState();
   if (old && (status.attempt < old.attempt || JSON.stringify(status) === JSON.stringify(old))) return;
   const { run } = status;
-  const follows = run?.state === 'open' && !old?.run ? true : live;
+  const follows = run?.state === 'open' && !old?.run && !cast.length ? true : live;
   let { time } = getState();
   if (run) time = follows ? run.end : Math.min(Math.max(time, run.start), run.duration);
   setState({ status, time, live: follows && run?.state === 'open' });
 }
 
 async function poll() {
+  const watchdog = setTimeout(() => setState({ stalled: true }), STALL_MS);
   try {
     acceptStatus(await get<Status>('status', { t: getState().time }));
     if (getState().lost) setState({ lost: null });
@@ -25,7 +27,9 @@ async function poll() {
       'The connection to picket studio is lost. If it was stopped, start it again and open its new address.';
     setState({ lost: error instanceof Refusal ? error.message : stopped, playing: 0 });
   }
-  const { status, lost } = getState();
+  clearTimeout(watchdog);
+  const { status, lost, stalled } = getState();
+  if (stalled) setState({ stalled: false });
   setTimeout(() => void poll(), lost ? 4 * POLL_MS : status?.run?.state === 'running' ? 0 : POLL_MS);
 }
 
@@ -60,9 +64,10 @@ async function loadFrame({
     isNew ? get<Level>('level', { run, t: time }) : shownLevel,
   ]);
   const { selected, about } = getState();
-  const first = shownRun === 0 ? (frame.bodies.find((body) => body.thinks) ?? frame.bodies[0])?.agent : undefined;
+  const isFirst = shownRun === 0 && !shownCast.length;
+  const first = isFirst ? (frame.bodies.find((body) => body.thinks) ?? frame.bodies[0])?.agent : undefined;
   // A mesh has only outlines for walls, and shows little without its ground.
-  const isMesh = shownRun === 0 && level?.figures.every(([layer, filled]) => layer !== WALLS || !filled);
+  const isMesh = isFirst && level?.figures.every(([layer, filled]) => layer !== WALLS || !filled);
   if (isMesh && level?.figures.length) toggleLayer(NAVMESH | CONNECTIONS);
   setState({
     run,

@@ -28,6 +28,7 @@ export function AgentList() {
   const lines = useMemo(() => withHeadings(members), [members]);
   const teamColor = useMemo(() => teamPalette(cast), [cast]);
   const bodies = bodiesByAgent(frame?.bodies);
+  const dead = new Set(frame?.gone.filter(({ diedAt }) => diedAt).map(({ agent }) => agent));
 
   function onSearchKey({ key, currentTarget }: KeyboardEvent<HTMLInputElement>) {
     if (key === 'Enter' && members[0]) select(members[0].agent);
@@ -52,12 +53,12 @@ export function AgentList() {
       );
     const body = bodies.get(agent);
     const name = cast[agent]?.name;
-    const absence = (cast[agent]?.from ?? 0) > (frame?.time ?? 0) ? 'not here yet' : 'gone';
+    const absence = (cast[agent]?.from ?? 0) > (frame?.time ?? 0) ? 'not here yet' : dead.has(agent) ? 'dead' : 'gone';
     const action = body ? body.action || (body.leads ? 'leader' : '') : absence;
     return (
       <button
         key={key}
-        className={`agent row${squad && ' in-squad'}${body ? '' : ' absent'}`}
+        className={`agent row${squad && ' in-squad'}${body ? '' : ' absent'}${dead.has(agent) ? ' dead' : ''}`}
         aria-label={name}
         aria-current={agent === selected}
         title={[name, action].filter(Boolean).join(': ')}

@@ -1,14 +1,15 @@
 // The order in which agents are listed, which the list, the timeline and the arrow keys share.
-import type { Agent, Body } from '../api';
+import type { Body } from '../api';
 import { type State, getState, select } from '../store';
 
 export interface Member {
   agent: number;
   team: string;
   squad: string;
+  /** A squad's leader that has no body. */
+  virtual: boolean;
 }
 
-const squads = new WeakMap<Agent, string>();
 let last: Member[] = [];
 
 export function bodiesByAgent(bodies: Body[] = []): Map<number, Body> {
@@ -17,19 +18,20 @@ export function bodiesByAgent(bodies: Body[] = []): Map<number, Body> {
 
 function list({ cast, frame, search }: State): Member[] {
   const bodies = bodiesByAgent(frame?.bodies);
+  // The dead stay under their squad, so that rows hold still.
+  const lastSquads = new Map(frame?.gone.map(({ agent, squad }) => [agent, squad]));
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const teams = new Map<string, Map<string, Member[]>>();
   cast.forEach((entry, agent) => {
     const body = bodies.get(agent);
-    // The dead stay under the squad that they were last seen in, so that rows hold still.
-    if (body) squads.set(entry, body.squad);
-    const member = { agent, team: body?.team ?? entry.team, squad: squads.get(entry) ?? '' };
+    const squad = body?.squad ?? lastSquads.get(agent) ?? '';
+    const member = { agent, team: body?.team ?? entry.team, squad, virtual: body?.virtual ?? false };
     const text = words.length ? [entry.name, entry.type, member.team, member.squad].join('\n').toLowerCase() : '';
     if (!words.every((word) => text.includes(word))) return;
     const team = teams.get(member.team) ?? new Map<string, Member[]>([['', []]]);
-    const squad = team.get(member.squad) ?? [];
-    squad.push(member);
-    teams.set(member.team, team.set(member.squad, squad));
+    const mates = team.get(squad) ?? [];
+    mates.push(member);
+    teams.set(member.team, team.set(squad, mates));
   });
   return [...teams.values()].flatMap((team) => [...team.values()].flat());
 }
@@ -42,7 +44,8 @@ export function roster(state: State): Member[] {
   if (now.every((input, index) => input === inputs[index])) return last;
   inputs = now;
   const members = list(state);
-  const same = (a: Member, b?: Member) => a.agent === b?.agent && a.team === b.team && a.squad === b.squad;
+  const same = (a: Member, b?: Member) =>
+    a.agent === b?.agent && a.team === b.team && a.squad === b.squad && a.virtual === b.virtual;
   if (members.length !== last.length || !members.every((member, index) => same(member, last[index]))) last = members;
   return last;
 }

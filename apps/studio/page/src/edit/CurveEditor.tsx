@@ -5,6 +5,7 @@ import type { Consideration } from '../inspector/answers';
 import { useLatest } from './answers';
 import { clamp, drag, snap } from './drag';
 import { Fault, Fields, IconButton, Input, type Row, useVocabulary } from './fields';
+import { type Span, spanOfInput } from './input-range';
 import type { Item } from './project';
 import { asOneStep } from './session';
 import { keysOf } from './vocabulary';
@@ -31,7 +32,6 @@ const END_ROWS: Row[] = [
   ['high', 'High score', [0, 1, 0.01]],
 ];
 
-type Span = [number, number];
 type Point = [number, number];
 
 const keyList = (curve: Item) => (curve.isList ? curve : curve.get('keys'));
@@ -289,24 +289,25 @@ export function CurveEditor({ curve, now }: { curve: Item; now?: Consideration }
   const shape = shapeOf(curve);
   const keys = keyList(curve).items();
   const key = keys[chosen];
-  const start = (next: string) => {
-    const [from, to] = spanOf(curve);
+  const start = (next: string, [from, to] = spanOf(curve)) => {
     const ends: Record<string, Value> = from === 0 && to === 1 ? {} : { from, to };
     const corners = [from, to].map((input, score) => [input, score]);
     curve.set(next === 'keys' ? { keys: corners } : { shape: next, ...ends });
   };
-  const reshape = (next: string) =>
+  const reshape = async (next: string) => {
+    const input = curve.parent.get('input').text;
+    const span = curve.exists ? spanOf(curve) : await spanOfInput(input, curve);
     asOneStep(() => {
-      const owner = `${curve.id} ${curve.parent.get('input').text}`;
-      curve.setAside(`${owner} ${shape}`);
-      if (next !== 'none' && !curve.bringBack(`${owner} ${next}`)) start(next);
+      curve.setAside(`${curve.id} ${input} ${shape}`);
+      if (next !== 'none' && !curve.bringBack(`${curve.id} ${input} ${next}`)) start(next, span);
     });
+  };
   const isBare = typeof curve.value === 'string';
   return (
     <>
       <div className="edit-field">
         <label>Curve</label>
-        <select aria-label="Curve" value={shape} onChange={({ target }) => reshape(target.value)}>
+        <select aria-label="Curve" value={shape} onChange={({ target }) => void reshape(target.value)}>
           {[...new Set(['none', 'keys', ...shapes, shape])].map((name) => (
             <option key={name} value={name}>
               {name === 'none' ? 'none: the input is the score' : name}

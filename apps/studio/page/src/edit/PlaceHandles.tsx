@@ -22,8 +22,9 @@ function useNearness({ scale }: Projection): (at: Point) => boolean {
 function Route({ route: { list, points }, projection }: { route: Places['routes'][number]; projection: Projection }) {
   return (
     <g className="edit-route">
-      {points.slice(1).map(({ at }, index) => {
-        const from = points[index] as Place;
+      {/* A route is walked round and round, so its last leg leads back to its start. */}
+      {points.slice(0, points.length > 2 ? undefined : -1).map((from, index) => {
+        const { at } = points[(index + 1) % points.length] as Place;
         return (
           <g key={index}>
             <polyline className="edit-guide" points={pointsOf(projection, [from.at, at])} />

@@ -7,7 +7,7 @@ import { snap } from './drag';
 import { isOn, useVocabulary } from './fields';
 import { useSquad } from './focus';
 import type { Project } from './project';
-import { type Offset, shapeOf, useSlots } from './slots';
+import { type Offset, shapeOf, useSlots, writeSlot } from './slots';
 import { keysOf } from './vocabulary';
 
 const LEAST_SPACING = 0.1;
@@ -45,8 +45,7 @@ export function SlotHandles({ project, projection }: { project: Project; project
     const [from, to] = [fromCentre(slot), fromCentre(offsetOf(point))];
     const shape = shapeOf(formation);
     if (shape === 'slots') {
-      const written = formation.get('slots').items()[index];
-      written?.set(to.map((metres) => snap(metres, 0.1)));
+      writeSlot(formation, slots, index, offsetOf(point));
     } else if (shape === 'circle') {
       adjust('radius', (old) => old + Math.hypot(...to) - Math.hypot(...from));
     } else if (shape !== 'rule') {

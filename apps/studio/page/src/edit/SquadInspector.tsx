@@ -3,7 +3,7 @@ import { Fault, Field, Fields, IconButton, Menu, Origin, Picker, type Row, useVo
 import { pick, useSelected, useSquad } from './focus';
 import { type Item, type Project, unusedName } from './project';
 import { asOneStep } from './session';
-import { type Offset, shapeOf, useSlots } from './slots';
+import { type Offset, shapeOf, useSlots, writeSlot } from './slots';
 import { keysOf } from './vocabulary';
 
 const ROW_SPACING: Row = ['row_spacing', 'Row spacing', [0.5, 8, 0.1], 'm'];
@@ -62,6 +62,10 @@ function Formation({ formation, squad }: { formation: Item; squad?: Item }) {
       if (next === 'slots' && !isBack)
         formation.get('slots').set(slots.map(([x, y]) => [snap(x - right, 0.1), snap(y - forward, 0.1)]));
     });
+  const addSlot = () => {
+    const index = formation.get('slots').items().length;
+    writeSlot(formation, slots, index, slots[index] ?? [0, Math.min(0, ...slots.map(([, forward]) => forward)) - 2]);
+  };
   return (
     <section aria-label="Formation's settings">
       <Origin item={formation} />
@@ -77,6 +81,7 @@ function Formation({ formation, squad }: { formation: Item; squad?: Item }) {
         map="formation"
         rows={[...(SHAPE_ROWS[shape] ?? SPACING_ROWS), ['offset', 'Offset'], ['turn_with_leader', 'Turn with leader']]}
       />
+      {shape === 'slots' && <button onClick={addSlot}>+ Add slot</button>}
     </section>
   );
 }

@@ -125,10 +125,10 @@ function follow(view: EditorView, text: string) {
   });
 }
 
-function diagnosticOf(text: string, { line, column, message }: Problem): Diagnostic {
+function diagnosticOf(text: string, { line, column, message }: Problem, severity: Diagnostic['severity']): Diagnostic {
   const from = parse(text).offsetOf(line, column);
   const length = /^[^\s,:\]}]+/.exec(text.slice(from, from + 200))?.[0].length ?? 0;
-  return { from, to: from + length, severity: 'error', message };
+  return { from, to: from + length, severity, message };
 }
 
 export function TextEditor({ project }: { project: Project }) {
@@ -137,6 +137,7 @@ export function TextEditor({ project }: { project: Project }) {
   const picked = useFocus((state) => state.file);
   const reveal = useFocus((state) => state.reveal);
   const problems = useStudio((state) => state.status?.problems);
+  const warnings = useStudio((state) => state.status?.warnings);
   const { path, stock, unreadable, parsed } = project.files.find((file) => file.path === picked) ?? project.opened.file;
 
   useEffect(() => {
@@ -149,14 +150,12 @@ export function TextEditor({ project }: { project: Project }) {
     if (view.current) follow(view.current, textOf(path));
   }, [project, path]);
   useEffect(() => {
-    const here = problems?.filter(({ file }) => file === path) ?? [];
+    const marks = (all: Problem[] | undefined, severity: Diagnostic['severity']) =>
+      all?.filter(({ file }) => file === path).map((problem) => diagnosticOf(textOf(path), problem, severity)) ?? [];
     view.current?.dispatch(
-      setDiagnostics(
-        view.current.state,
-        here.map((problem) => diagnosticOf(textOf(path), problem)),
-      ),
+      setDiagnostics(view.current.state, [...marks(problems, 'error'), ...marks(warnings, 'warning')]),
     );
-  }, [problems, path]);
+  }, [problems, warnings, path]);
   useEffect(() => {
     if (!reveal || !view.current) return;
     const anchor = Math.min(reveal.offset, view.current.state.doc.length);

@@ -4,6 +4,7 @@ import { CurveEditor } from './CurveEditor';
 import { Methods } from './Methods';
 import { Card, Fault, Fields, Input, ListButtons, Menu, Origin, Picker, type Row, useVocabulary } from './fields';
 import { pick, useUtility } from './focus';
+import { spanOfInput } from './input-range';
 import { type Item, type Project, unusedName } from './project';
 import { useScores } from './scores';
 import { asOneStep } from './session';
@@ -24,11 +25,16 @@ const ACTION_ROWS: Row[] = [
 function Considerations({ action, score }: { action: Item; score?: Score }) {
   const list = action.get('considerations');
   const choices = inputChoices(useVocabulary(), action.project, action.get('for_each').exists);
+  // Without a curve the input is the score, which suits only one from 0 to 1.
+  const add = async (input: string) => {
+    const [from, to] = await spanOfInput(input, action);
+    list.append(from === 0 && to === 1 ? { input } : { input, curve: { shape: 'linear', from, to } });
+  };
   return (
     <>
       <div className="edit-heading">
         <h3>Considerations</h3>
-        <Menu label="Add consideration" choices={choices} onPick={(input) => list.append({ input })} />
+        <Menu label="Add consideration" choices={choices} onPick={(input) => void add(input)} />
       </div>
       {!list.items().length && <p className="edit-note">With none, its score is its weight.</p>}
       {list.items().map((consideration, index) => (

@@ -1,6 +1,7 @@
 // What the inspectors and the map's handles are about. It follows the selected agent until the user picks otherwise.
 import { create } from 'zustand';
 import { useStudio } from '../store';
+import { keepThroughReload } from '../tab-storage';
 import type { Item, Project } from './project';
 
 export type EditTab = 'sensors' | 'utility' | 'squads' | 'text';
@@ -24,11 +25,13 @@ interface Focus {
 
 export const useFocus = create<Focus>(() => ({ tab: 'sensors', picks: {}, cone: 0, file: null, reveal: null }));
 
+keepThroughReload('focus', useFocus, (focus) => focus);
+
 export const pick = (picks: Picks) => useFocus.setState((state) => ({ picks: { ...state.picks, ...picks } }));
 export const showText = (file: string, offset = 0) => useFocus.setState({ tab: 'text', file, reveal: { offset } });
 
 useStudio.subscribe(({ selected, cast }, old) => {
-  if (cast[selected ?? -1]?.name !== old.cast[old.selected ?? -1]?.name) useFocus.setState({ picks: {} });
+  if (old.run && cast[selected ?? -1]?.name !== old.cast[old.selected ?? -1]?.name) useFocus.setState({ picks: {} });
 });
 
 export const useSelected = () => useStudio(({ cast, selected }) => cast[selected ?? -1]);

@@ -92,7 +92,8 @@ export function MapView() {
     const context = prepareCanvas(canvas.current, view);
     if (!context || !frame) return;
     paintBatches(context, view, batch(frame.figures, band, selected), layers);
-    if (layers & AGENTS) paintCrowd(context, view, { bodies, cast, selected, about, teamColor });
+    const deaths = frame.gone.flatMap(({ diedAt: at }) => (at && at[1] >= band[0] && at[1] < band[1] ? [at] : []));
+    if (layers & AGENTS) paintCrowd(context, view, { bodies, deaths, cast, selected, about, teamColor });
   }, [view, frame, band, bodies, cast, selected, about, layers, teamColor]);
 
   function offsetOf(event: { clientX: number; clientY: number }): [number, number] {

@@ -42,13 +42,15 @@ export function fitMap() {
   setState(({ fits }) => ({ camera: null, follow: false, fits: fits + 1 }));
 }
 
+/** Metres by which something may lie below a floor, and still belong to it. */
+export const FLOOR_MARGIN = 0.75;
+
 /** The heights that belong to a floor. */
 export type Band = [low: number, high: number];
 
 export function bandOf(floors: number[], floor: number | null): Band {
-  const below = 0.75;
   if (floor === null || floor >= floors.length) return [-Infinity, Infinity];
-  return [floor ? (floors[floor] ?? 0) - below : -Infinity, (floors[floor + 1] ?? Infinity) - below];
+  return [floor ? (floors[floor] ?? 0) - FLOOR_MARGIN : -Infinity, (floors[floor + 1] ?? Infinity) - FLOOR_MARGIN];
 }
 
 export const floorAt = (floors: number[], y: number) => floors.findIndex((_, floor) => y < bandOf(floors, floor)[1]);

@@ -4,8 +4,8 @@ import { roundStep } from '../format';
 import type { Size } from '../hooks';
 import { CONES, DOORS, LIGHTS, LINKS, NAVMESH, WALLS } from '../layers';
 import type { Camera } from '../store';
-import { awarenessColor, canvasFont } from '../theme';
-import { type Band, type Box, CENTIMETRE, FIRST_POINT } from './camera';
+import { awarenessColor, canvasFont, deathColor } from '../theme';
+import { type Band, type Box, CENTIMETRE, FIRST_POINT, FLOOR_MARGIN } from './camera';
 
 type Context = CanvasRenderingContext2D;
 
@@ -62,7 +62,9 @@ export function batch(figures: Figure[], [low, high]: Band, selected: number | n
   let last: Figure | undefined;
   let path = new Path2D();
   for (const figure of figures) {
-    if (figure[6] * CENTIMETRE < low || figure[5] * CENTIMETRE >= high) continue;
+    // A lamp may hang just under the next floor, where anything else would count as standing on that.
+    const hangs = figure[0] === LIGHTS && !figure[1] ? FLOOR_MARGIN : 0;
+    if (figure[6] * CENTIMETRE - hangs < low || figure[5] * CENTIMETRE - hangs >= high) continue;
     // Cones and light stay apart, to add up where they overlap.
     const addsUp = figure[1] === 1 && (figure[0] & (CONES | LIGHTS)) !== 0;
     if (!last || addsUp || !looksAlike(last, figure, selected)) {
@@ -119,6 +121,7 @@ export const radiusOf = (body: Body, { scale }: Camera) => Math.max(body.radius 
 
 export interface Crowd {
   bodies: Body[];
+  deaths: [x: number, y: number, z: number][];
   cast: Agent[];
   selected: number | null;
   about: number | null;
@@ -197,6 +200,9 @@ export function paintCrowd(context: Context, view: View, crowd: Crowd) {
   });
   const ringRound = (body: Body, gap: number, color: string, width: number) =>
     ring(context, ...toScreen(view, body.x, body.z), radiusOf(body, view.camera) + gap, color, width);
+  Object.assign(context, { strokeStyle: deathColor, lineWidth: 2 });
+  for (const [x, , z] of crowd.deaths)
+    context.stroke(new Path2D(`M${toScreen(view, x, z).join()}m-5-5l10 10m0-10l-10 10`));
   // Awareness goes under all the bodies, which it would hide in a crowd, and the selection over them.
   for (const body of inView) if (body.awareness) ringRound(body, 2, awarenessColor(body.awareness), 2);
   for (const body of inView) paintBody(context, view, body, crowd);

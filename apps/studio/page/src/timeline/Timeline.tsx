@@ -3,13 +3,14 @@ import { type Member, roster } from '../agents/roster';
 import { clamp } from '../format';
 import { prepareCanvas, useAnswer, useSize, useWheel } from '../hooks';
 import { Rows } from '../Rows';
-import { getState, pick, useStudio } from '../store';
+import { type State, getState, pick, setState, useStudio } from '../store';
 import { awarenessNames } from '../theme';
 import { jumpTo } from '../transport';
 import {
   ROW_HEIGHT,
   RULER_HEIGHT,
   type Span,
+  type TrackRow,
   type Tracks,
   paintRow,
   paintRuler,
@@ -20,6 +21,8 @@ import {
 import { Transport } from './Transport';
 
 const SHORTEST_SPAN = 0.5;
+
+const setZoomed = (zoomed: State['zoomed']) => setState({ zoomed });
 
 function scrubbing(span: Span) {
   const scrub = (event: PointerEvent) =>
@@ -34,50 +37,108 @@ function scrubbing(span: Span) {
   };
 }
 
-function TrackRows({ members, span }: { members: Member[]; span: Span }) {
+/** A squad's row goes by its virtual leader, who has nothing else to show, or else by its first member. */
+type Line = Member & { isSquad: boolean };
+
+function linesOf(members: Member[]): Line[] {
+  return members.flatMap((member, index) => {
+    const opensSquad = member.squad !== '' && member.squad !== members[index - 1]?.squad;
+    const leader = opensSquad ? members.find(({ squad, virtual }) => virtual && squad === member.squad) : undefined;
+    const heading = opensSquad ? [{ ...(leader ?? member), isSquad: true }] : [];
+    return member.virtual && member.squad ? heading : [...heading, { ...member, isSquad: false }];
+  });
+}
+
+interface Hover {
+  line: Line;
+  row: TrackRow;
+  time: number;
+  x: number;
+  y: number;
+}
+
+const MARK_PIXELS = 6;
+
+/** Says what the marks under the pointer were, and names stretches that are too short to hold their names. */
+function Tip({ hover: { line, row, time, x, y }, span, words }: { hover: Hover; span: Span; words: string[] }) {
+  const pixel = timeOf(span, 1) - span.from;
+  const near = row.marks.map(([at]) => at).filter((at) => Math.abs(at - time) <= MARK_PIXELS * pixel);
+  // A mark stands for all the events of its pixel.
+  const range = { from: Math.max(Math.min(...near) - pixel, 0), to: Math.max(...near) + pixel };
+  const query = near.length ? { agent: line.agent, ...range, ...(line.isSquad && { squad: 1 }) } : null;
+  const events = useAnswer<{ time: number; text: string }[]>('marks', query);
+  const action = words[valueAt(row.action, time)] || (line.isSquad ? 'no order' : 'no action');
+  const across = x < innerWidth / 2 ? { left: x + 12 } : { right: innerWidth - x + 12 };
+  return (
+    <div className="track-tip" role="tooltip" style={{ ...across, bottom: innerHeight - y + 8 }}>
+      <div className="dim">
+        {time.toFixed(2)} s: {action}
+        {!line.isSquad && `, awareness ${awarenessNames[valueAt(row.awareness, time)]}`}
+      </div>
+      {query &&
+        events?.map((event, index) => (
+          <div key={index}>
+            {event.time.toFixed(2)} s: {event.text}
+          </div>
+        ))}
+    </div>
+  );
+}
+
+function TrackRows({ lines, span }: { lines: Line[]; span: Span }) {
   const cast = useStudio((state) => state.cast);
   const selected = useStudio((state) => state.selected);
   const end = useStudio((state) => state.status?.run?.end);
   const canvas = useRef<HTMLCanvasElement>(null);
-  const agents = members.map(({ agent }) => agent).join();
+  const [hover, setHover] = useState<Hover>();
+  const agents = lines.map(({ agent }) => agent).join();
   const query = agents && span.width ? { agents, from: span.from, to: span.to, columns: span.width } : null;
   const tracks = useAnswer<Tracks>('tracks', query, JSON.stringify([query, end]));
-  const rowAt = (index: number) => tracks?.rows.find((row) => row.agent === members[index]?.agent);
-  const size = { width: span.width, height: members.length * ROW_HEIGHT };
+  const rowOf = ({ isSquad, squad, agent }: Line) =>
+    isSquad ? tracks?.squads[squad] : tracks?.rows.find((row) => row.agent === agent);
+  const size = { width: span.width, height: lines.length * ROW_HEIGHT };
 
   useLayoutEffect(() => {
     const context = prepareCanvas(canvas.current, size);
-    members.forEach((_, index) => {
-      const row = rowAt(index);
+    lines.forEach((line, index) => {
+      const row = rowOf(line);
       if (context && tracks && row) paintRow(context, span, index * ROW_HEIGHT, row, tracks.words);
     });
   });
 
-  /** For stretches too short to hold their names. */
-  function describe({ nativeEvent: { offsetX, offsetY }, currentTarget }: MouseEvent<HTMLElement>) {
-    const [row, time] = [rowAt(Math.floor(offsetY / ROW_HEIGHT)), timeOf(span, offsetX)];
-    const action = row && (tracks?.words[valueAt(row.action, time)] || 'no action');
-    currentTarget.title = row
-      ? `${time.toFixed(2)} s: ${action}, awareness ${awarenessNames[valueAt(row.awareness, time)]}`
-      : '';
+  function onMouseMove({ nativeEvent: { offsetX, offsetY }, clientX: x, clientY: y, buttons }: MouseEvent) {
+    const line = lines[Math.floor(offsetY / ROW_HEIGHT)];
+    const row = line && rowOf(line);
+    setHover(row && !buttons ? { line, row, time: timeOf(span, offsetX), x, y } : undefined);
   }
 
   return (
     <div className="track-rows">
       <div className="track-names">
-        {members.map(({ agent }) => (
+        {lines.map(({ agent, squad, isSquad, virtual }) => (
           <button
-            key={agent}
-            className="ellipsis"
+            key={`${agent} ${isSquad}`}
+            className={`ellipsis ${isSquad ? 'squad' : squad && 'in-squad'}`}
             tabIndex={-1}
-            aria-current={agent === selected}
+            aria-current={agent === selected && isSquad === virtual}
             onClick={(event) => pick(agent, event.shiftKey)}
           >
-            {cast[agent]?.name}
+            {isSquad ? `Squad ${squad}` : cast[agent]?.name}
           </button>
         ))}
       </div>
-      <canvas ref={canvas} style={size} role="img" aria-label="Tracks" onMouseMove={describe} {...scrubbing(span)} />
+      <canvas
+        ref={canvas}
+        style={size}
+        role="img"
+        aria-label="Tracks"
+        onMouseMove={onMouseMove}
+        onMouseLeave={() => setHover(undefined)}
+        {...scrubbing(span)}
+      />
+      {hover && tracks && (
+        <Tip key={`${hover.line.agent} ${hover.line.isSquad}`} {...{ hover, span }} words={tracks.words} />
+      )}
     </div>
   );
 }
@@ -99,7 +160,8 @@ export function Timeline() {
   const body = useRef<HTMLDivElement>(null);
   const ruler = useRef<HTMLCanvasElement>(null);
   const { width } = useSize(ruler);
-  const [zoomed, setZoomed] = useState<{ from: number; length: number } | null>(null);
+  const zoomed = useStudio((state) => state.zoomed);
+  const lines = useMemo(() => linesOf(members), [members]);
 
   const start = run?.start ?? 0;
   const whole = Math.max((run?.duration ?? 10) - start, SHORTEST_SPAN);
@@ -117,7 +179,7 @@ export function Timeline() {
     () =>
       useStudio.subscribe(({ time }, before) => {
         if (time === before.time || (time >= from && time <= from + length)) return;
-        setZoomed((now) => now && { from: time - length * (time < from ? 0.9 : 0.1), length });
+        if (before.zoomed) setZoomed({ from: time - length * (time < from ? 0.9 : 0.1), length });
       }),
     [from, length],
   );
@@ -155,16 +217,19 @@ export function Timeline() {
               <i className="key-mark" />
               event
             </span>
+            <span>
+              <b className="key-death">×</b> death
+            </span>
           </span>
           <canvas ref={ruler} role="img" aria-label="Time ruler" {...scrubbing(span)} />
         </div>
         <Rows
           className="track-list"
-          count={members.length}
+          count={lines.length}
           rowHeight={ROW_HEIGHT}
-          current={members.findIndex(({ agent }) => agent === selected)}
+          current={lines.findLastIndex(({ agent }) => agent === selected)}
         >
-          {(first, end) => <TrackRows members={members.slice(first, end)} span={span} />}
+          {(first, end) => <TrackRows lines={lines.slice(first, end)} span={span} />}
         </Rows>
         {run && <Playhead span={span} />}
       </div>

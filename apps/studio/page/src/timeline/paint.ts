@@ -1,12 +1,11 @@
 // Paints the ruler, and each agent's tracks.
 import { ticks } from '../format';
-import { awarenessColor, canvasFont } from '../theme';
+import { awarenessColor, canvasFont, deathColor } from '../theme';
 
 type Context = CanvasRenderingContext2D;
 export type Change = [time: number, value: number];
 
 export interface TrackRow {
-  agent: number;
   from: number;
   until: number;
   awareness: Change[];
@@ -16,7 +15,9 @@ export interface TrackRow {
 }
 
 export interface Tracks {
-  rows: TrackRow[];
+  rows: (TrackRow & { agent: number })[];
+  /** By name, for the squads of those agents. Their actions are orders, and their marks duties. */
+  squads: Record<string, TrackRow>;
   words: string[];
 }
 
@@ -29,6 +30,8 @@ export interface Span {
 
 export const ROW_HEIGHT = 26;
 export const RULER_HEIGHT = 20;
+/** MARK_DEATH in tracks.h. */
+const DEATH = 64;
 
 export const pixelOf = ({ from, to, width }: Span, time: number) => ((time - from) / (to - from)) * width;
 export const timeOf = ({ from, to, width }: Span, pixel: number) => from + (pixel / width) * (to - from);
@@ -88,8 +91,10 @@ export function paintRow(context: Context, span: Span, top: number, row: TrackRo
     if (width > 16 && context.measureText(name).width + 8 < width) context.fillText(name, left + 4, top + 16);
   });
   context.fillStyle = '#c9d2e0';
-  for (const [time] of row.marks) {
+  Object.assign(context, { strokeStyle: deathColor, lineWidth: 2.5 });
+  for (const [time, kind] of row.marks) {
     const left = pixelOf(span, time);
-    context.fill(new Path2D(`M${left} ${top + 21}l3 4h-6z`));
+    if (kind === DEATH) context.stroke(new Path2D(`M${left - 6} ${top + 7}l12 12m0-12l-12 12`));
+    else context.fill(new Path2D(`M${left} ${top + 21}l3 4h-6z`));
   }
 }
