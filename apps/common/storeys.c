@@ -68,7 +68,7 @@ static void add_storey(Storeys *storeys, float height) {
     storeys->floors[place] = height;
 }
 
-Storeys storeys_find(pk_world *world) {
+static Storeys find_storeys(pk_world *world, float ample_area) {
     pk_draw_def def;
     pk_draw_def_init(&def, sizeof def);
     def.layers = PK_DRAW_NAVMESH;
@@ -86,10 +86,19 @@ Storeys storeys_find(pk_world *world) {
     count = merge_decks(decks, count);
     qsort(decks, count, sizeof *decks, largest_first);
     for (uint32_t i = 0; i < count && storeys.count < MAX_STOREYS; i++)
-        if (decks[i].area >= fmaxf(LEAST_AREA, fminf(AMPLE_AREA, decks[0].area / 5))) add_storey(&storeys, decks[i].height);
+        if (decks[i].area >= fmaxf(LEAST_AREA, fminf(ample_area, decks[0].area / 5)))
+            add_storey(&storeys, decks[i].height);
     free(decks);
     free(items.at);
     return storeys;
+}
+
+Storeys storeys_find(pk_world *world) {
+    return find_storeys(world, AMPLE_AREA);
+}
+
+Storeys storeys_find_with_landings(pk_world *world) {
+    return find_storeys(world, LEAST_AREA);
 }
 
 Storey storey_at_index(const Storeys *storeys, uint32_t index) {

@@ -20,6 +20,8 @@ typedef struct Storey {
 
 /* A storey above the first is a wide, level floor with another floor under it. Hills and platforms make none. */
 Storeys storeys_find(pk_world *world);
+/* Small floors count too, for a view that lets the user look through them. */
+Storeys storeys_find_with_landings(pk_world *world);
 Storey storey_at_index(const Storeys *storeys, uint32_t index);
 Storey storey_at_height(const Storeys *storeys, float height);
 

@@ -1,5 +1,6 @@
 /* What the map shows: the level once, and a frame for each moment. */
 #include "common/explain_account.h"
+#include "common/storeys.h"
 #include "studio/routes.h"
 
 #include <math.h>
@@ -9,14 +10,6 @@
 #define CROWDED_ITEMS 4000
 /* The page asks for this at about 12 pixels a metre. */
 #define FAR_TOLERANCE 0.0625
-#define FLOOR_BINS 4096
-#define FLOOR_BIN_METRES 0.25
-/* Storeys are at least this far apart. Level ground of this many square metres is one, however large the others are. */
-#define STOREY_METRES 1.75
-#define LEAST_STOREY_AREA 0.5
-/* Sloping ground is more often a ramp, so it needs this share of the largest storey's area. */
-#define LEAST_SLOPE_SHARE 0.5
-#define LEVEL_COSINE 0.98
 
 typedef struct Drawing {
     pk_draw_item *items;
@@ -90,60 +83,15 @@ static json_t *figures_of(const Request *request, const Drawing *drawing, double
     return figures;
 }
 
-/* Square metres of navmesh at each height. */
-typedef struct Ground {
-    double level[FLOOR_BINS], sloping[FLOOR_BINS];
-    double low, bin;
-} Ground;
-
-static int widest_bin(const double *areas) {
-    int best = 0;
-    for (int i = 1; i < FLOOR_BINS; i++)
-        if (areas[i] > areas[best]) best = i;
-    return best;
-}
-
-/* Takes the widest first, so that a table or a step never stands for the floor under it. */
-static void take_floors(json_t *floors, Ground *ground, const double *areas, double least) {
-    for (int best; areas[best = widest_bin(areas)] >= least;) {
-        json_array_append_new(floors, reply_rounded(ground->low + best * ground->bin, 3));
-        for (int i = 0; i < FLOOR_BINS; i++)
-            if (abs(i - best) * ground->bin < STOREY_METRES) ground->level[i] = ground->sloping[i] = 0;
-    }
-}
-
-/* The heights of the storeys. */
-static json_t *floors_of(const Drawing *drawing, const pk_level_info *info) {
-    Ground *ground = allocate_or_exit(1, sizeof *ground);
-    ground->low = info->low.y;
-    ground->bin = fmax(FLOOR_BIN_METRES, ((double)info->high.y - info->low.y) / (FLOOR_BINS - 1));
-    for (const pk_draw_item *item = drawing->items; item < drawing->items + drawing->count; item++) {
-        if (item->layer != PK_DRAW_NAVMESH || item->kind != PK_DRAW_TRIANGLE) continue;
-        pk_vec3 a = item->points[0], b = item->points[1], c = item->points[2];
-        pk_vec3 u = {b.x - a.x, b.y - a.y, b.z - a.z}, v = {c.x - a.x, c.y - a.y, c.z - a.z};
-        float up = fabsf(u.x * v.z - v.x * u.z), sideways = hypotf(u.y * v.z - v.y * u.z, u.x * v.y - v.x * u.y);
-        double *areas = up >= LEVEL_COSINE * hypotf(up, sideways) ? ground->level : ground->sloping;
-        double bin = round(((a.y + b.y + c.y) / 3 - ground->low) / ground->bin);
-        if (bin >= 0 && bin < FLOOR_BINS) areas[(int)bin] += up / 2;
-    }
-    json_t *floors = json_array();
-    double largest = fmax(ground->level[widest_bin(ground->level)], ground->sloping[widest_bin(ground->sloping)]);
-    take_floors(floors, ground, ground->level, LEAST_STOREY_AREA);
-    take_floors(floors, ground, ground->sloping, fmax(largest * LEAST_SLOPE_SHARE, LEAST_STOREY_AREA));
-    free(ground);
-    return floors;
-}
-
 void answer_level(Request *request) {
     pk_moment moment;
     pk_world *world = request_world(request, &moment);
     if (!world) return;
-    const pk_level *level = pk_world_get_level(world);
-    pk_level_info info = {0};
-    if (level) pk_level_get_info(level, &info, sizeof info);
+    Storeys storeys = storeys_find_with_landings(world);
+    json_t *floors = json_array();
+    for (uint32_t i = 0; i < storeys.count; i++) json_array_append_new(floors, reply_rounded(storeys.floors[i], 3));
     Drawing drawing = draw(world, PK_DRAW_STATIC, 0.02f);
-    request->answer = json_pack("{so so}", "floors", floors_of(&drawing, &info), "figures",
-                                figures_of(request, &drawing, moment.time));
+    request->answer = json_pack("{so so}", "floors", floors, "figures", figures_of(request, &drawing, moment.time));
     free(drawing.items);
 }
 
