@@ -31,7 +31,7 @@ static const pk_key import_keys[] = {
            "The resolution of the bake. Absent: a quarter of `agent_radius`, and more on a large level.", .min = 0.01,
            .max = 1000),
     PK_KEY(ImportKeys, walls, ANY, NULL,
-           "The layer or tile property that marks a Tiled map's walls, or a list of them. Absent: the usual names."),
+           "The layer, class or property that marks a Tiled map's walls, or a list of them. Absent: the usual names."),
 };
 
 static const pk_schema import_schema = PK_SCHEMA("level", import_keys);
@@ -49,8 +49,8 @@ typedef struct Import {
     pk_bake_def def;
     ImportKeys keys;
     Format format;
-    float cell, agent_radius;
-    char *grid;
+    float cell, wall_height, agent_radius;
+    FloorPlan plan;
     pk_mesh geometry, navmesh;
     pk_error error;
 } Import;
@@ -73,7 +73,13 @@ static pk_item value_of(const Import *import, const char *key) {
     return pk_item_get_kind(import->assets, item) == PK_ITEM_NULL ? 0 : item;
 }
 
-/* Reads our keys, and the two of the core's that an import depends on. */
+/* Where to keep a key of the core's that an import depends on. Null for the others. */
+static float *core_value(Import *import, const char *key) {
+    if (strcmp(key, "cell") == 0) return &import->cell;
+    if (strcmp(key, "wall_height") == 0) return &import->wall_height;
+    return strcmp(key, "agent_radius") == 0 ? &import->agent_radius : NULL;
+}
+
 static bool read_keys(Import *import) {
     const pk_schema *core = pk_level_get_schema();
     const char *others[64];
@@ -82,9 +88,9 @@ static bool read_keys(Import *import) {
     for (; count < core->key_count && count < PK_COUNT(others); count++) {
         const pk_key *key = (const pk_key *)((const char *)core->keys + (size_t)count * core->key_stride);
         others[count] = key->name;
-        bool cell = strcmp(key->name, "cell") == 0, radius = strcmp(key->name, "agent_radius") == 0;
-        pk_item value = cell || radius ? value_of(import, key->name) : 0;
-        if (value) valid &= pk_item_read_key(import->assets, value, key, cell ? &import->cell : &import->agent_radius);
+        float *wanted = core_value(import, key->name);
+        pk_item value = wanted ? value_of(import, key->name) : 0;
+        if (value) valid &= pk_item_read_key(import->assets, value, key, wanted);
     }
     import->keys = (ImportKeys){.scale = NAN, .up = PK_COUNT(up_axes) - 1, .voxel = NAN};
     return pk_item_read(import->assets, import->section, &import_schema, &import->keys, others, count) && valid;
@@ -138,6 +144,19 @@ static pk_status load_mesh(Import *import, const char *key, pk_mesh *out) {
     return status;
 }
 
+/* A map whose walls do not follow a square grid becomes triangles and a navmesh. */
+static pk_status mesh_plan(Import *import, const char *path) {
+    pk_error cause;
+    PlanMeasures measures = {import->cell, import->wall_height, import->agent_radius};
+    pk_status status = pki_plan_make_meshes(&import->plan, measures, &import->geometry,
+                                            import->keys.navmesh ? NULL : &import->navmesh, &cause);
+    pki_plan_free(&import->plan);
+    if (status != PK_OK) return pk_error_set(&import->error, status, "%s: %s", path, cause.message);
+    pki_mesh_to_axes(&import->geometry, &import->def.axes);
+    pki_mesh_to_axes(&import->navmesh, &import->def.axes);
+    return PK_OK;
+}
+
 static pk_status load_grid(Import *import) {
     char path[PK_MAX_PATH], *text = NULL;
     size_t size, limit = import->format == FORMAT_TILED ? PK_MAX_TILED_SIZE : PK_MAX_MAP_SIZE;
@@ -146,10 +165,10 @@ static pk_status load_grid(Import *import) {
     if (status != PK_OK) return status;
     TiledOptions options = {import->def.files, import->assets, import->keys.walls, value_of(import, "file"),
                             import->cell};
-    status = import->format == FORMAT_TILED ? pki_tiled_read(path, text, size, &options, &import->grid, &import->error)
-                                            : pki_moving_ai_read(path, text, size, &import->grid, &import->error);
+    status = import->format == FORMAT_TILED ? pki_tiled_read(path, text, size, &options, &import->plan, &import->error)
+                                            : pki_moving_ai_read(path, text, size, &import->plan, &import->error);
     pk_files_release(text);
-    return status;
+    return status == PK_OK && !pki_plan_is_grid(&import->plan) ? mesh_plan(import, path) : status;
 }
 
 static pk_status bake_navmesh(Import *import) {
@@ -184,7 +203,7 @@ static pk_status import_files(Import *import) {
 static pk_status make_level(Import *import, pk_level_def *base, pk_level **out) {
     base->axes = import->def.axes;
     base->allocator = import->def.allocator;
-    base->grid = import->grid;
+    base->grid = import->plan.grid;
     base->vertices = import->geometry.vertices;
     base->vertex_count = import->geometry.vertex_count;
     base->triangles = import->geometry.triangles;
@@ -218,6 +237,7 @@ pk_status pk_bake_level(pk_assets *assets, const pk_bake_def *def, pk_level **ou
     Import import = {.assets = assets,
                      .section = pk_item_get(assets, pk_assets_root(assets), "level"),
                      .cell = base.cell,
+                     .wall_height = base.wall_height,
                      .agent_radius = base.agent_radius};
     pk_bake_def_init(&import.def, sizeof import.def);
     if (!pki_bake_def_take(&import.def, sizeof import.def, def) || !pki_axes_are_valid(&import.def.axes)) {
@@ -231,7 +251,7 @@ pk_status pk_bake_level(pk_assets *assets, const pk_bake_def *def, pk_level **ou
         pk_level_destroy(*out);
         *out = NULL;
     }
-    free(import.grid);
+    pki_plan_free(&import.plan);
     pk_mesh_release(&import.geometry);
     pk_mesh_release(&import.navmesh);
     return imported != PK_OK ? imported : status;

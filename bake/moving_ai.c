@@ -13,16 +13,6 @@ typedef struct Lines {
     pk_error *error;
 } Lines;
 
-char *pki_grid_text_create(uint32_t columns, uint32_t rows) {
-    size_t size = ((size_t)columns + 1) * rows;
-    char *grid = malloc(size + 1);
-    if (!grid) return NULL;
-    memset(grid, '.', size);
-    for (size_t i = columns; i < size; i += columns + 1) grid[i] = '\n';
-    grid[size] = 0;
-    return grid;
-}
-
 static bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r';
 }
@@ -106,17 +96,10 @@ static pk_status read_rows(Lines *lines, uint32_t columns, uint32_t rows, char *
                         lines->name, lines->number, rows);
 }
 
-pk_status pki_moving_ai_read(const char *name, const char *text, size_t size, char **grid, pk_error *error) {
+pk_status pki_moving_ai_read(const char *name, const char *text, size_t size, FloorPlan *plan, pk_error *error) {
     Lines lines = {.name = name, .next = text, .end = text + size, .error = error};
     uint32_t columns = 0, rows = 0;
-    *grid = NULL;
-    pk_status status = read_header(&lines, &columns, &rows);
-    if (status != PK_OK) return status;
-    *grid = pki_grid_text_create(columns, rows);
-    status = *grid ? read_rows(&lines, columns, rows, *grid) : pki_bake_no_memory(error);
-    if (status != PK_OK) {
-        free(*grid);
-        *grid = NULL;
-    }
-    return status;
+    BAKE_TRY(read_header(&lines, &columns, &rows));
+    if (!pki_plan_create(plan, 0, 0, columns, rows, 1)) return pki_bake_no_memory(error);
+    return read_rows(&lines, columns, rows, plan->grid);
 }

@@ -264,7 +264,7 @@ static pk_status bake_tile(Baker *baker, const Tile *tile) {
                             baker->low.z + (tile->z + 0.5) * TILE_SIDE * baker->voxel);
     }
     double tolerance = fmax(height_tolerance, baker->voxel) / layers.height;
-    bool done = pki_surface_drape(&baker->part, built, &outline, fmax(tolerance, 2)) &&
+    bool done = pki_surface_add_detail(&baker->part, built, &outline, fmax(tolerance, 2)) &&
                 pki_surface_snap(&baker->part, &input, input.step + 2) && append_tile(baker, tile, layers);
     pki_recast_destroy(built);
     return done ? PK_OK : pki_bake_no_memory(baker->error);

@@ -11,10 +11,6 @@ static const char too_few[] = "has fewer tiles than its width and height call fo
 static const char too_many[] = "has more tiles than its width and height call for";
 static const char not_an_id[] = "has something that is not a tile id";
 
-uint32_t pki_tiled_id(uint32_t id_with_flags) {
-    return id_with_flags & 0x0FFFFFFF;
-}
-
 pk_status pki_tiled_spend(TiledMap *map, const json_t *at, double tiles) {
     map->tiles_read += tiles;
     if (map->tiles_read <= PK_MAX_TILED_TILES) return PK_OK;
@@ -98,6 +94,5 @@ pk_status pki_tiled_decode(const TiledMap *map, const json_t *layer, const json_
     }
     if (fault)
         return pki_tiled_fail(map, chunk, PK_ERROR_FORMAT, "layer '%.60s' %s", pki_tiled_text(layer, "name"), fault);
-    for (size_t i = 0; i < count; i++) ids[i] = pki_tiled_id(ids[i]);
     return PK_OK;
 }

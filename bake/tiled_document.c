@@ -93,8 +93,15 @@ static json_t *convert_element(Converter *converter, json_t *parent, const char 
         take_text(converter, ",", 1);
     } else if (strcmp(name, "polygon") == 0 || strcmp(name, "polyline") == 0) {
         set(converter, parent, name, json_string(attribute(attributes, "points", "")));
-    } else if (strcmp(name, "ellipse") == 0) {
+    } else if (strcmp(name, "ellipse") == 0 || strcmp(name, "capsule") == 0 || strcmp(name, "point") == 0 ||
+               strcmp(name, "text") == 0) {
         set(converter, parent, name, json_true());
+    } else if (strcmp(name, "image") == 0) {
+        set(converter, parent, "imagewidth", json_string(attribute(attributes, "width", "0")));
+        set(converter, parent, "imageheight", json_string(attribute(attributes, "height", "0")));
+    } else if (strcmp(name, "tileoffset") == 0) {
+        set(converter, parent, name,
+            json_pack("{ssss}", "x", attribute(attributes, "x", "0"), "y", attribute(attributes, "y", "0")));
     } else {
         for (uint32_t i = 0; i < PK_COUNT(rules); i++) {
             if (strcmp(name, rules[i].element) == 0) return add_child(converter, parent, &rules[i], attributes);
@@ -187,21 +194,6 @@ pk_status pki_tiled_parse(const char *name, const char *text, size_t size, json_
     if (*out) return PK_OK;
     return pk_error_set(error, PK_ERROR_FORMAT, "%s:%d:%d: invalid JSON: %s", name, fault.line, fault.column,
                         fault.text);
-}
-
-pk_status pki_tiled_load(const TiledMap *map, const char *source, json_t **out) {
-    char path[PK_MAX_PATH], *text;
-    size_t size;
-    *out = NULL;
-    if (pk_files_resolve(map->name, source, path) != PK_OK) {
-        return pki_tiled_fail(map, NULL, PK_ERROR_LIMIT, "the path '%.80s...' is too long", source);
-    }
-    pk_error cause;
-    pk_status status = pk_files_read_text(map->options->files, path, PK_MAX_TILED_SIZE, &text, &size, &cause);
-    if (status != PK_OK) return pki_tiled_fail(map, NULL, status, "%s", cause.message);
-    status = pki_tiled_parse(path, text, size, out, map->error);
-    pk_files_release(text);
-    return status;
 }
 
 double pki_tiled_number(const json_t *object, const char *key, double absent) {

@@ -1,284 +1,243 @@
-/* Which cells of a Tiled map are walls. Tiled has no one convention: some maps give walls a layer, some mark the tiles
- * with a property, and some draw collision shapes on the tiles. */
-#include "tiled.h"
+/* Draws the walls of a Tiled map onto its floor plan. */
+#include "tiled_marks.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
-    MAX_TILESETS = 4096,
-    MAX_WALL_NAMES = 64,
-    LISTING_SIZE = 150
+    TILE_CACHE_SIZE = 256
 };
 
-/* A layer made for collisions says all. One named for walls may be mere decoration, so properties count beside it. */
-static const char *const collision_layers[] = {"collision", "collisions", "collider", "colliders", "collides",
-                                               "blocked",   "blocking",   "solid",    "solids",    "collidable"};
-static const char *const wall_layers[] = {"wall", "walls", "obstacle", "obstacles"};
-static const char *const wall_properties[] = {"collides", "collide",  "collision", "collidable", "solid",
-                                              "blocked",  "blocking", "wall",      "obstacle",   "impassable"};
-static const char *const floor_properties[] = {"walkable", "passable"};
-
-typedef struct Tile {
-    uint32_t id;
-    const json_t *json;
-} Tile;
+/* What has been worked out about one global id, so that each cell need not search the tilesets. */
+typedef struct CachedTile {
+    uint32_t global_id; /* zero if unused */
+    TiledTile tile;
+    TiledFrame frame;
+    bool is_wall;    /* by its own marks, on any layer */
+    bool fills_cell; /* it blocks exactly its cell */
+} CachedTile;
 
 typedef struct Walls {
     TiledMap *map;
-    json_t *tilesets; /* keeps those from other files alive */
-    LIST(Tile) tiles; /* those that a tileset says anything about */
-    LIST(uint32_t) ids;
+    WallNames names;
+    bool any_mark; /* something in the map is marked as a wall, even if it is empty or unused */
+    bool any_wall_tile;
+    uint64_t drawn; /* cells and shapes so far */
+    TiledOutline outline;
+    CachedTile cache[TILE_CACHE_SIZE];
 } Walls;
 
-/* Keywords in any letter case, with or without the spaces and underscores, and with or without the word "layer". */
-static bool same_name(const char *text, const char *name) {
-    for (;; text++, name++) {
-        text += strspn(text, " _-");
-        name += strspn(name, " _-");
-        if (!*name) return !*text || strcasecmp(text, "layer") == 0;
-        if (strncasecmp(text, name, 1) != 0) return false;
-    }
+/* Collision shapes make a wall of a tile that says nothing else. */
+static bool is_wall_tile(Walls *walls, json_t *entry) {
+    WallMark mark = pki_wall_mark(&walls->names, entry);
+    return mark == MARKED_WALL || (mark == UNMARKED && walls->names.usual && pki_tiled_collision_shapes(entry));
 }
 
-static bool is_true(const json_t *value) {
-    const char *text = json_string_value(value);
-    if (!text) return json_is_true(value) || json_number_value(value) != 0;
-    return strcasecmp(text, "false") != 0 && strcasecmp(text, "no") != 0 && strcmp(text, "0") != 0;
-}
-
-/* Null if there is none. Before Tiled 1.2, JSON had a map of properties, not a list. */
-static const json_t *find_property(const json_t *holder, const char *name) {
-    json_t *properties = json_object_get(holder, "properties"), *value;
-    const char *key;
-    json_object_foreach(properties, key, value) {
-        if (same_name(key, name)) return value;
-    }
-    for (size_t i = 0; i < json_array_size(properties); i++) {
-        const json_t *property = json_array_get(properties, i);
-        if (same_name(pki_tiled_text(property, "name"), name)) return json_object_get(property, "value");
-    }
-    return NULL;
-}
-
-static bool has_property(const json_t *holder, const char *name, bool wanted) {
-    const json_t *value = find_property(holder, name);
-    return value && is_true(value) == wanted;
-}
-
-static pk_status add_tile(Walls *walls, const json_t *tile, double id) {
-    if (!(id >= 1 && id <= UINT32_MAX)) {
-        return pki_tiled_fail(walls->map, NULL, PK_ERROR_FORMAT, "a tileset has a firstgid or a tile id out of range");
-    }
-    return LIST_PUSH(walls->tiles, (Tile){(uint32_t)id, tile}) ? PK_OK : pki_bake_no_memory(walls->map->error);
-}
-
-static pk_status add_tileset(Walls *walls, json_t *tileset, double first_id) {
-    const json_t *tiles = json_object_get(tileset, "tiles");
-    pk_status status = PK_OK;
-    for (size_t i = 0; status == PK_OK && i < json_array_size(tiles); i++) {
-        const json_t *tile = json_array_get(tiles, i);
-        status = add_tile(walls, tile, first_id + pki_tiled_number(tile, "id", 0));
-    }
-    const char *id;
-    json_t *properties;
-    json_object_foreach(json_object_get(tileset, "tileproperties"), id, properties) {
-        json_t *tile = json_pack("{sO}", "properties", properties);
-        if (json_array_append_new(walls->tilesets, tile) != 0) return pki_bake_no_memory(walls->map->error);
-        if (status == PK_OK) status = add_tile(walls, tile, first_id + (double)strtoul(id, NULL, 10));
-    }
-    return status;
-}
-
-/* Only when tiles matter, so that a map with a layer of walls loads without its tilesets. */
-static pk_status load_tilesets(Walls *walls) {
-    if (walls->tilesets) return PK_OK;
+static pk_status draw_outline(Walls *walls, const json_t *at) {
     TiledMap *map = walls->map;
-    const json_t *tilesets = json_object_get(map->json, "tilesets");
-    if (json_array_size(tilesets) > MAX_TILESETS) {
-        return pki_tiled_fail(map, NULL, PK_ERROR_LIMIT, "more tilesets than the limit of %d", MAX_TILESETS);
+    const TiledOutline *outline = &walls->outline;
+    const PlanPoint *corners = outline->corners.at;
+    if (outline->corners.count < 2) return PK_OK;
+    walls->drawn++;
+    uint32_t cells = outline->open ? 0 : pki_plan_fill_cells(map->plan, corners, outline->corners.count);
+    if (cells) return pki_tiled_spend(map, at, cells);
+    if (map->plan->corners.count + outline->corners.count > PK_MAX_TILED_CORNERS) {
+        return pki_tiled_fail(map, at, PK_ERROR_LIMIT, "the walls have more corners than the limit of %d",
+                              PK_MAX_TILED_CORNERS);
     }
-    walls->tilesets = json_array();
-    for (size_t i = 0; i < json_array_size(tilesets); i++) {
-        json_t *entry = json_array_get(tilesets, i), *tileset = entry;
-        const char *source = pki_tiled_text(entry, "source");
-        pk_status status = *source ? pki_tiled_load(map, source, &tileset) : PK_OK;
-        if (status != PK_OK) return status;
-        if (*source && json_array_append_new(walls->tilesets, tileset) != 0) return pki_bake_no_memory(map->error);
-        status = add_tileset(walls, tileset, pki_tiled_number(entry, "firstgid", 1));
-        if (status != PK_OK) return status;
+    return pki_plan_add_shape(map->plan, corners, outline->corners.count, outline->open)
+               ? PK_OK
+               : pki_bake_no_memory(map->error);
+}
+
+static pk_status draw_shape(Walls *walls, const TiledFrame *frame, const json_t *object) {
+    if (json_object_get(object, "text")) return PK_OK;
+    BAKE_TRY(pki_tiled_outline_object(walls->map, frame, object, &walls->outline));
+    return draw_outline(walls, object);
+}
+
+/* A tile blocks its collision shapes, or its whole image if it has none. */
+static pk_status draw_tile(Walls *walls, const TiledFrame *frame, TiledTile tile, const json_t *at) {
+    const json_t *shapes = pki_tiled_collision_shapes(tile.entry);
+    if (!shapes) {
+        BAKE_TRY(pki_tiled_outline_image(walls->map, frame, tile, at, &walls->outline));
+        return draw_outline(walls, at);
     }
-    return walls->tilesets ? PK_OK : pki_bake_no_memory(map->error);
-}
-
-static bool choose_layers(TiledMap *map, const char *name) {
-    bool found = false;
-    for (uint32_t i = 0; i < map->layers.count; i++) {
-        TiledLayer *layer = &map->layers.at[i];
-        if (!same_name(pki_tiled_text(layer->json, "name"), name) && !has_property(layer->json, name, true)) continue;
-        layer->is_wall = found = true;
+    BAKE_TRY(pki_tiled_spend(walls->map, at, (double)json_array_size(shapes)));
+    for (size_t i = 0; i < json_array_size(shapes); i++) {
+        json_t *shape = json_array_get(shapes, i);
+        if (pki_wall_mark(&walls->names, shape) != MARKED_FLOOR) BAKE_TRY(draw_shape(walls, frame, shape));
     }
-    return found;
+    return PK_OK;
 }
 
-/* By a property or by their class. Room for every tile has been reserved. */
-static bool choose_tiles(Walls *walls, const char *name, bool wanted) {
-    uint32_t before = walls->ids.count;
-    for (uint32_t i = 0; i < walls->tiles.count; i++) {
-        Tile *tile = &walls->tiles.at[i];
-        bool of_class =
-            same_name(pki_tiled_text(tile->json, "type"), name) || same_name(pki_tiled_text(tile->json, "class"), name);
-        if (has_property(tile->json, name, wanted) || (wanted && of_class))
-            walls->ids.at[walls->ids.count++] = tile->id;
+/* Whether a tile's image covers its cell and no more. */
+static bool covers_cell(const TiledMap *map, const TiledFrame *frame, PlanPoint image) {
+    const double cell[2] = {map->tile_width, map->tile_height};
+    for (int axis = 0; axis < 2; axis++) {
+        const double *row = frame->rows[axis];
+        double near = row[2], far = row[0] * image.x + row[1] * image.y + row[2];
+        if (!(fabs(fmin(near, far)) < 1e-6 && fabs(fmax(near, far) - cell[axis]) < 1e-6)) return false;
     }
-    return walls->ids.count > before;
+    return true;
 }
 
-static pk_status prepare_tiles(Walls *walls, uint32_t choices) {
-    pk_status status = load_tilesets(walls);
-    if (status != PK_OK || LIST_RESERVE(walls->ids, (size_t)choices * walls->tiles.count)) return status;
-    return pki_bake_no_memory(walls->map->error);
+static const CachedTile *look_up(Walls *walls, uint32_t global_id) {
+    CachedTile *cached = &walls->cache[(global_id ^ global_id >> 24) % TILE_CACHE_SIZE];
+    if (cached->global_id == global_id) return cached;
+    TiledTile tile = pki_tiled_find_tile(walls->map, global_id);
+    *cached = (CachedTile){global_id, tile, pki_tiled_cell_frame(walls->map, tile), is_wall_tile(walls, tile.entry)};
+    cached->fills_cell = !pki_tiled_collision_shapes(tile.entry) &&
+                         covers_cell(walls->map, &cached->frame, pki_tiled_image_size(walls->map, tile));
+    return cached;
 }
 
-/* Adds ", 'name'" unless it is there, and ends with "..." when full. */
-static void list_name(char listing[LISTING_SIZE], const char *name) {
-    char quoted[48];
-    size_t length = strlen(listing), added = (size_t)snprintf(quoted, sizeof quoted, "'%.40s'", name);
-    if (!*name || strstr(listing, quoted) || (length && listing[length - 1] == '.')) return;
-    snprintf(listing + length, LISTING_SIZE - length, "%s%s", length ? ", " : "",
-             length + added + 8 < LISTING_SIZE ? quoted : "...");
-}
-
-static pk_status refuse(const Walls *walls, const char *name) {
+/* `x` and `y` are in cells from the map's origin, and include the layer's offset. */
+static pk_status draw_cell(Walls *walls, const TiledLayer *layer, uint32_t global_id, double x, double y) {
     const TiledMap *map = walls->map;
-    char layers[LISTING_SIZE] = "", properties[LISTING_SIZE] = "", cause[128];
-    for (uint32_t i = 0; i < map->layers.count; i++) list_name(layers, pki_tiled_text(map->layers.at[i].json, "name"));
-    for (uint32_t i = 0; i < walls->tiles.count; i++) {
-        json_t *all = json_object_get(walls->tiles.at[i].json, "properties"), *value;
-        const char *key;
-        json_object_foreach(all, key, value) list_name(properties, key);
-        for (size_t k = 0; k < json_array_size(all); k++) {
-            list_name(properties, pki_tiled_text(json_array_get(all, k), "name"));
-        }
+    const CachedTile *cached = look_up(walls, global_id);
+    if (!layer->is_wall && !cached->is_wall) return PK_OK;
+    double column = x - map->plan->first_column, row = y - map->plan->first_row;
+    bool on_grid = column >= 0 && column < map->plan->columns && row >= 0 && row < map->plan->rows &&
+                   column == (uint32_t)column && row == (uint32_t)row;
+    if (cached->fills_cell && on_grid) {
+        *pki_plan_cell(map->plan, (uint32_t)column, (uint32_t)row) = '#';
+        walls->drawn++;
+        return PK_OK;
     }
-    snprintf(cause, sizeof cause, "no layer is named '%.40s', and no tile has that property set", name ? name : "");
-    return pki_tiled_fail(map, NULL, PK_ERROR_NOT_FOUND, "%s. Layers: %s. Tile properties: %s",
-                          name ? cause : "no walls found: set `walls` to a layer or a tile property, or to [] for none",
-                          *layers ? layers : "none", *properties ? properties : "none");
-}
-
-static pk_status choose_named(Walls *walls, const char *name) {
-    if (*name && choose_layers(walls->map, name)) return PK_OK;
-    pk_status status = prepare_tiles(walls, 1);
-    return status != PK_OK || (*name && choose_tiles(walls, name, true)) ? status : refuse(walls, name);
-}
-
-static pk_status choose_usual(Walls *walls) {
-    bool found = false;
-    for (uint32_t i = 0; i < PK_COUNT(collision_layers); i++) found |= choose_layers(walls->map, collision_layers[i]);
-    if (found) return PK_OK;
-    pk_status status = prepare_tiles(walls, PK_COUNT(wall_properties) + PK_COUNT(floor_properties));
-    if (status != PK_OK) return status;
-    for (uint32_t i = 0; i < PK_COUNT(wall_layers); i++) found |= choose_layers(walls->map, wall_layers[i]);
-    for (uint32_t i = 0; i < PK_COUNT(wall_properties); i++) found |= choose_tiles(walls, wall_properties[i], true);
-    for (uint32_t i = 0; i < PK_COUNT(floor_properties); i++) found |= choose_tiles(walls, floor_properties[i], false);
-    for (uint32_t i = 0; !found && i < walls->tiles.count; i++) {
-        const json_t *tile = walls->tiles.at[i].json, *shapes = json_object_get(tile, "objectgroup");
-        if (!shapes) shapes = json_array_get(json_object_get(tile, "layers"), 0);
-        if (json_array_size(json_object_get(shapes, "objects")))
-            walls->ids.at[walls->ids.count++] = walls->tiles.at[i].id;
-    }
-    return found || walls->ids.count ? PK_OK : refuse(walls, NULL);
-}
-
-static pk_status choose(Walls *walls) {
-    const TiledOptions *options = walls->map->options;
-    pk_item_kind kind = pk_item_get_kind(options->assets, options->walls);
-    if (kind == PK_ITEM_TEXT) return choose_named(walls, pk_item_get_text(options->assets, options->walls));
-    if (kind == PK_ITEM_NONE || kind == PK_ITEM_NULL) return choose_usual(walls);
-    uint32_t count = pk_item_count(options->assets, options->walls);
-    pk_status status = PK_OK;
-    for (uint32_t i = 0; status == PK_OK && i < count; i++) {
-        const char *name = pk_item_get_text(options->assets, pk_item_at(options->assets, options->walls, i));
-        if (kind == PK_ITEM_MAP || !name || count > MAX_WALL_NAMES) {
-            return pk_error_set(walls->map->error, PK_ERROR_ARGUMENT, "`walls` is a name, or a list of at most %d",
-                                MAX_WALL_NAMES);
-        }
-        status = choose_named(walls, name);
-    }
-    return status;
-}
-
-static int compare_ids(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
-static bool is_wall_tile(const Walls *walls, uint32_t id) {
-    return id && walls->ids.count && bsearch(&id, walls->ids.at, walls->ids.count, sizeof id, compare_ids);
+    TiledFrame frame = cached->frame;
+    frame.rows[0][2] += x * map->tile_width;
+    frame.rows[1][2] += y * map->tile_height;
+    return draw_tile(walls, &frame, cached->tile, layer->json);
 }
 
 /* `chunk` is the layer itself in a finite map. */
-static pk_status draw_chunk(const Walls *walls, const TiledLayer *layer, const json_t *chunk) {
+static pk_status draw_chunk(Walls *walls, const TiledLayer *layer, const json_t *chunk) {
     TiledMap *map = walls->map;
-    double width = pki_tiled_number(chunk, "width", map->columns),
-           height = pki_tiled_number(chunk, "height", map->rows);
-    double left = pki_tiled_number(chunk, "x", 0) + round(layer->x / map->tile_width) - map->left;
-    double top = pki_tiled_number(chunk, "y", 0) + round(layer->y / map->tile_height) - map->top;
+    double width = pki_tiled_number(chunk, "width", map->plan->columns);
+    double height = pki_tiled_number(chunk, "height", map->plan->rows);
+    double left = pki_tiled_number(chunk, "x", 0) + layer->x / map->tile_width;
+    double top = pki_tiled_number(chunk, "y", 0) + layer->y / map->tile_height;
     if (!(width >= 1 && width <= PK_MAX_GRID_SIDE && height >= 1 && height <= PK_MAX_GRID_SIDE) || isnan(left + top)) {
         return pki_tiled_fail(map, chunk, PK_ERROR_FORMAT, "layer '%.60s' needs a width and a height from 1 to %d",
                               pki_tiled_text(layer->json, "name"), PK_MAX_GRID_SIDE);
     }
     uint32_t columns = (uint32_t)width, count = columns * (uint32_t)height;
-    pk_status status = pki_tiled_spend(map, chunk, count);
-    if (status != PK_OK) return status;
+    BAKE_TRY(pki_tiled_spend(map, chunk, count));
     uint32_t *ids = calloc(count, sizeof *ids);
-    status = ids ? pki_tiled_decode(map, layer->json, chunk, ids, count) : pki_bake_no_memory(map->error);
+    pk_status status = ids ? pki_tiled_decode(map, layer->json, chunk, ids, count) : pki_bake_no_memory(map->error);
     for (uint32_t i = 0; status == PK_OK && i < count; i++) {
-        if (!ids[i] || (!layer->is_wall && !is_wall_tile(walls, ids[i]))) continue;
+        if (!(ids[i] & TILED_ID_MASK)) continue;
         uint32_t row = i / columns;
-        double x = left + i % columns, y = top + row;
-        if (x < 0 || x >= map->columns || y < 0 || y >= map->rows) continue;
-        map->grid[(size_t)y * (map->columns + 1) + (size_t)x] = '#';
+        status = draw_cell(walls, layer, ids[i], left + i % columns, top + row);
     }
     free(ids);
     return status;
 }
 
-static pk_status draw_layer(const Walls *walls, const TiledLayer *layer) {
-    const json_t *chunks = json_object_get(layer->json, "chunks"), *objects = json_object_get(layer->json, "objects");
-    const json_t *data = json_object_get(layer->json, "data");
+static pk_status draw_cells(Walls *walls, const TiledLayer *layer) {
+    const json_t *chunks = json_object_get(layer->json, "chunks"), *data = json_object_get(layer->json, "data");
     const char *text = json_string_value(data);
     /* An infinite map writes an empty layer as data with no chunks in it. */
-    bool infinite = is_true(json_object_get(walls->map->json, "infinite"));
-    bool blank = infinite && text && !text[strspn(text, " \t\r\n")];
-    pk_status status = data && !chunks && !blank ? draw_chunk(walls, layer, layer->json) : PK_OK;
-    for (size_t i = 0; status == PK_OK && i < json_array_size(chunks); i++) {
-        status = draw_chunk(walls, layer, json_array_get(chunks, i));
+    bool blank = walls->map->infinite && text && !text[strspn(text, " \t\r\n")];
+    if (data && !chunks && !blank) return draw_chunk(walls, layer, layer->json);
+    for (size_t i = 0; i < json_array_size(chunks); i++) BAKE_TRY(draw_chunk(walls, layer, json_array_get(chunks, i)));
+    return PK_OK;
+}
+
+/* An object's own marks overrule its layer and its tile. */
+static pk_status draw_object(Walls *walls, const TiledLayer *layer, json_t *object) {
+    TiledTile tile;
+    bool is_tile = pki_tiled_object_tile(walls->map, object, &tile);
+    WallMark mark = pki_wall_mark(&walls->names, object);
+    walls->any_mark |= mark == MARKED_WALL;
+    if (mark == UNMARKED &&
+        (layer->is_wall || (is_tile && !walls->names.overruled && is_wall_tile(walls, tile.entry)))) {
+        mark = MARKED_WALL;
     }
-    for (size_t i = 0; status == PK_OK && i < json_array_size(objects); i++) {
-        const json_t *object = json_array_get(objects, i);
-        double id = pki_tiled_number(object, "gid", 0);
-        if (layer->is_wall || (id > 0 && id <= UINT32_MAX && is_wall_tile(walls, pki_tiled_id((uint32_t)id)))) {
-            status = pki_tiled_draw_object(walls->map, layer, object);
-        }
+    if (mark != MARKED_WALL) return PK_OK;
+    TiledFrame frame =
+        is_tile ? pki_tiled_tile_object_frame(walls->map, layer, object, tile) : pki_tiled_layer_frame(layer);
+    return is_tile ? draw_tile(walls, &frame, tile, object) : draw_shape(walls, &frame, object);
+}
+
+static pk_status draw_layer(Walls *walls, const TiledLayer *layer) {
+    if (layer->is_wall || (!walls->names.overruled && walls->any_wall_tile)) BAKE_TRY(draw_cells(walls, layer));
+    const json_t *objects = json_object_get(layer->json, "objects");
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        BAKE_TRY(draw_object(walls, layer, json_array_get(objects, i)));
+    return PK_OK;
+}
+
+/* A layer that says nothing is what its group is. */
+static void mark_layer(Walls *walls, TiledLayer *layer, WallMark mark) {
+    layer->is_wall =
+        mark == UNMARKED ? layer->parent >= 0 && walls->map->layers.at[layer->parent].is_wall : mark == MARKED_WALL;
+    walls->any_mark |= layer->is_wall;
+}
+
+/* Whether a layer is a collision layer, or in a group that is. */
+static bool is_in_collision_layer(const TiledMap *map, const TiledLayer *layer) {
+    while (!pki_is_collision_layer(layer->json) && layer->parent >= 0) layer = &map->layers.at[layer->parent];
+    return pki_is_collision_layer(layer->json);
+}
+
+/* A layer named for collisions is drawn first. If it has anything on it, it overrules what may be mere art: the marks
+ * of tiles, and layers that are only named for walls. */
+static pk_status draw_layers(Walls *walls) {
+    TiledMap *map = walls->map;
+    for (TiledLayer *layer = map->layers.at; layer < map->layers.at + map->layers.count; layer++) {
+        mark_layer(walls, layer, pki_wall_mark_layer(&walls->names, layer->json));
+        layer->is_drawn = walls->names.usual && layer->is_wall && is_in_collision_layer(map, layer);
+        if (layer->is_drawn) BAKE_TRY(draw_layer(walls, layer));
     }
-    return status;
+    walls->names.overruled = walls->drawn > 0;
+    for (TiledLayer *layer = map->layers.at; layer < map->layers.at + map->layers.count; layer++) {
+        if (layer->is_drawn) continue;
+        mark_layer(walls, layer, pki_wall_mark_layer(&walls->names, layer->json));
+        BAKE_TRY(draw_layer(walls, layer));
+    }
+    return PK_OK;
+}
+
+static void mark_tiles(Walls *walls) {
+    for (uint32_t i = 0; i < walls->map->tilesets.count; i++) {
+        const Tileset *tileset = &walls->map->tilesets.at[i];
+        for (uint32_t k = 0; k < tileset->entries.count; k++)
+            walls->any_wall_tile |= is_wall_tile(walls, tileset->entries.at[k].json);
+    }
+    walls->any_mark |= walls->any_wall_tile;
+}
+
+/* A tileset that could not be read is an error if it may have marked walls, and a warning if only sizes are lost. */
+static pk_status check_result(const Walls *walls) {
+    const TiledMap *map = walls->map;
+    const WallNames *names = &walls->names;
+    const char *unmatched = NULL;
+    for (uint32_t i = names->given_count; i-- > 0;) unmatched = names->found >> i & 1 ? unmatched : names->given[i];
+    bool needs_tilesets =
+        names->usual ? !walls->names.overruled : (names->found & ~names->found_on_layers) || unmatched;
+    if (map->unread_tileset.status != PK_OK && needs_tilesets) {
+        *map->error = map->unread_tileset;
+        return map->error->status;
+    }
+    if (unmatched || (names->usual && !walls->any_mark)) return pki_wall_names_refuse(map, unmatched);
+    if (map->unread_tileset.status != PK_OK && walls->drawn) {
+        pk_assets_warn(map->options->assets, map->options->place, "%s; each of its tiles is taken to fill one cell",
+                       map->unread_tileset.message);
+    }
+    return PK_OK;
 }
 
 pk_status pki_tiled_draw_walls(TiledMap *map) {
-    Walls walls = {.map = map};
-    pk_status status = choose(&walls);
-    if (walls.ids.count) qsort(walls.ids.at, walls.ids.count, sizeof *walls.ids.at, compare_ids);
-    for (uint32_t i = 0; status == PK_OK && i < map->layers.count; i++) {
-        TiledLayer *layer = &map->layers.at[i];
-        layer->is_wall |= layer->parent >= 0 && map->layers.at[layer->parent].is_wall;
-        if (layer->is_wall || walls.ids.count) status = draw_layer(&walls, layer);
-    }
-    json_decref(walls.tilesets);
-    free(walls.tiles.at);
-    free(walls.ids.at);
+    Walls *walls = calloc(1, sizeof *walls);
+    if (!walls) return pki_bake_no_memory(map->error);
+    walls->map = map;
+    pk_status status = pki_wall_names_read(map, &walls->names);
+    if (status == PK_OK) mark_tiles(walls);
+    if (status == PK_OK) status = draw_layers(walls);
+    if (status == PK_OK) status = check_result(walls);
+    free(walls->outline.corners.at);
+    free(walls);
     return status;
 }

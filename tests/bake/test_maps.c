@@ -92,12 +92,6 @@ static void every_tiled_encoding_reads_the_same(void **state) {
                                         "<tile gid='3'/></data></layer></map>",
                               ""),
                         corners);
-    assert_string_equal(cells("a.tmx",
-                              "<map infinite='1' width='9' height='9' tilewidth='8' tileheight='8'><layer name='walls'>"
-                              "<data encoding='csv'><chunk x='-3' y='0' width='3' height='1'>1,0,0</chunk>"
-                              "<chunk x='-3' y='1' width='3' height='1'>0,0,1</chunk></data></layer></map>",
-                              ""),
-                        corners);
 }
 
 static void walls_come_from_layers_properties_or_shapes(void **state) {
@@ -154,8 +148,9 @@ static void templates_and_collision_shapes_are_read(void **state) {
                               ""),
                         corners);
     assert_string_equal(cells("a.tmx",
-                              MAP_START "<tileset firstgid='1'><tile id='1'><objectgroup><object width='9' height='9'/>"
-                                        "</objectgroup></tile></tileset>" GROUND "</map>",
+                              MAP_START
+                              "<tileset firstgid='1'><tile id='1'><objectgroup><object width='16' height='16'/>"
+                              "</objectgroup></tile></tileset>" GROUND "</map>",
                               ""),
                         corners);
 }

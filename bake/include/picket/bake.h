@@ -21,6 +21,10 @@ extern "C" {
 #define PK_MAX_TILED_SIZE 33554432
 /* Tiles that are read from the layers of a Tiled map, all together. This bounds what is decompressed. */
 #define PK_MAX_TILED_TILES 134217728
+/* Corners of the walls of a Tiled map that has shapes besides whole cells. */
+#define PK_MAX_TILED_CORNERS 1000000
+/* Floors above one another in a mesh that is baked, the roof included, where stairs or ramps join them all. */
+#define PK_MAX_STOREYS 63
 /* Columns of voxels in one bake: the area of the floors over the square of `voxel`. */
 #define PK_MAX_VOXEL_COLUMNS 1073741824
 
