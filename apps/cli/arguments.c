@@ -50,14 +50,9 @@ bool check_outputs(const Arguments *arguments, const char *const *names, uint32_
 }
 
 void complain_unknown(const char *what, const char *text, const char *const *names, uint32_t count) {
-    pk_assets *scratch = pk_assets_create(NULL);
-    pk_problem problem;
-    pk_assets_report_unknown(scratch, 0, what, text, names, count);
-    if (pk_assets_get_problem(scratch, 0, &problem, sizeof problem) == PK_OK)
-        complain("%s", problem.message);
-    else
-        complain("unknown %s '%s'", what, text);
-    pk_assets_destroy(scratch);
+    pk_error error;
+    fail_unknown(&error, what, text, names, count);
+    complain("%s", error.message);
 }
 
 static void complain_unknown_option(const Command *command, const char *word) {

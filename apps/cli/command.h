@@ -8,7 +8,7 @@
 
 enum {
     EXIT_OK,
-    EXIT_UNMET,    /* an expectation failed */
+    EXIT_UNMET,    /* an expectation failed, or an audit found something */
     EXIT_BAD_INPUT /* or bad usage, or a file that could not be written */
 };
 

@@ -87,10 +87,7 @@ static bool execute(const Arguments *arguments, Sweep *sweep, const SweepSetting
     if (!scenario_launch(arguments->files[0], NULL, &scenario, &sandbox)) return false;
     sweep->expectation_count = pk_checker_count(pk_sandbox_get_checker(sandbox));
     pk_sandbox_destroy(sandbox);
-    double seed = 1;
-    pk_item written = pk_item_get(scenario.assets, pk_assets_root(scenario.assets), "seed");
-    if (written) pk_number_parse(pk_item_get_text(scenario.assets, written), &seed);
-    sweep->first_seed = (uint64_t)option_number(arguments, "seed", seed);
+    sweep->first_seed = (uint64_t)option_number(arguments, "seed", scenario_seed(&scenario));
     pk_error error;
     pk_status status = PK_OK;
     for (uint32_t i = 0; status == PK_OK && i < PK_COUNT(outputs); i++)

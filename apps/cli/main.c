@@ -17,10 +17,11 @@ static void print_overview(FILE *stream) {
     fputs("Picket: senses, decisions and squads for game NPCs.\n\nUsage: picket COMMAND [OPTION]...\n\n", stream);
     for (uint32_t i = 0; i < PK_COUNT(commands); i++)
         fprintf(stream, "  %-9s %-10s %s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
-    fputs("\nFILE is a scenario in YAML, a pack, or stock:NAME.\n"
-          "`picket help COMMAND` lists a command's options, and `picket --version` gives the version.\n"
-          "Exits with 0 on success, 1 if an expectation was not met, 2 if input or arguments were wrong.\n",
-          stream);
+    fputs(
+        "\nFILE is a scenario in YAML, a pack, or stock:NAME.\n"
+        "`picket help COMMAND` lists a command's options, and `picket --version` gives the version.\n"
+        "Exits with 0 on success, 1 for an unmet expectation or an audit's finding, 2 for wrong input or arguments.\n",
+        stream);
 }
 
 static void print_help(const Command *command) {

@@ -41,6 +41,9 @@ typedef struct SweepSettings {
     double seconds; /* NaN for the scenario's duration */
     pk_awareness detection;
     uint32_t threads;
+    /* If set, this steps each run's sandbox until the time `end`, on any thread, and no outcomes are gathered. */
+    pk_status (*play)(void *user, uint32_t run, pk_sandbox *sandbox, double end, pk_error *error);
+    void *user;
 } SweepSettings;
 
 /* sweep_plan.c */

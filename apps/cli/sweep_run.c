@@ -55,6 +55,8 @@ static bool is_detection(const Runner *runner, const pk_world *world, const pk_e
 static pk_status play(Runner *runner, pk_sandbox *sandbox, Outcome *outcome, pk_error *error) {
     pk_world *world = pk_sandbox_get_world(sandbox);
     double end = isnan(runner->settings->seconds) ? pk_sandbox_get_duration(sandbox) : runner->settings->seconds;
+    uint32_t run = (uint32_t)(outcome - runner->sweep->outcomes);
+    if (runner->settings->play) return runner->settings->play(runner->settings->user, run, sandbox, end, error);
     outcome->detected_at = NAN;
     while (!pk_sandbox_has_reached(sandbox, end) && !runner->failed) {
         pk_status status = pk_sandbox_step(sandbox, error);
@@ -192,6 +194,6 @@ bool sweep_run(Sweep *sweep, const Scenario *scenario, const SweepSettings *sett
     pk_threads_destroy(threads);
     if (runner.failed) tell_failure(sweep, &runner.failure);
     pk_assets_destroy(runner.failure.assets);
-    take_fingerprint(sweep, scenario, settings);
+    if (!settings->play) take_fingerprint(sweep, scenario, settings);
     return !runner.failed;
 }

@@ -10,6 +10,10 @@ static inline pk_vec3 plan_way(pk_vec3 from, pk_vec3 to) {
     return (pk_vec3){to.x - from.x, 0, to.z - from.z};
 }
 
+static inline float plan_dot(pk_vec3 a, pk_vec3 b) {
+    return a.x * b.x + a.z * b.z;
+}
+
 static inline float plan_length(pk_vec3 way) {
     return sqrtf(way.x * way.x + way.z * way.z);
 }
@@ -30,6 +34,11 @@ static inline pk_vec3 plan_add(pk_vec3 point, pk_vec3 way) {
 
 static inline pk_vec3 plan_mix(pk_vec3 a, pk_vec3 b, float share) {
     return (pk_vec3){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share};
+}
+
+static inline pk_vec3 plan_nearest_on_segment(pk_vec3 from, pk_vec3 to, pk_vec3 point) {
+    pk_vec3 along = plan_way(from, to);
+    return plan_mix(from, to, fminf(fmaxf(plan_dot(plan_way(from, point), along) / plan_dot(along, along), 0), 1));
 }
 
 #endif

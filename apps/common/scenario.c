@@ -168,6 +168,13 @@ bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scen
     return false;
 }
 
+double scenario_seed(const Scenario *scenario) {
+    double seed = 1;
+    pk_item written = pk_item_get(scenario->assets, pk_assets_root(scenario->assets), "seed");
+    if (written) pk_number_parse(pk_item_get_text(scenario->assets, written), &seed);
+    return seed;
+}
+
 pk_status scenario_check_output(const Scenario *scenario, const char *path, pk_error *error) {
     pk_status status = PK_OK;
     for (uint32_t i = 0; path && scenario->files && status == PK_OK && i < pk_files_count(scenario->files); i++)

@@ -35,6 +35,8 @@ pk_status scenario_start(const Scenario *scenario, const pk_sandbox_def *def, pk
 /* Opens and starts, and prints any warnings. On failure it prints why and closes. */
 bool scenario_launch(const char *path, const pk_sandbox_def *def, Scenario *scenario, pk_sandbox **out);
 
+/* Its `seed`, or the default. */
+double scenario_seed(const Scenario *scenario);
 /* Refuses to write over a file that the scenario includes or imports. `path` may be null. */
 pk_status scenario_check_output(const Scenario *scenario, const char *path, pk_error *error);
 

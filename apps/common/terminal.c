@@ -35,6 +35,16 @@ void complain(const char *format, ...) {
     print_line("picket: ", message);
 }
 
+pk_status fail_unknown(pk_error *error, const char *what, const char *text, const char *const *names, uint32_t count) {
+    pk_assets *scratch = pk_assets_create(NULL);
+    pk_problem problem = {.message = "out of memory"};
+    pk_assets_report_unknown(scratch, 0, what, text, names, count);
+    pk_assets_get_problem(scratch, 0, &problem, sizeof problem);
+    pk_error_set(error, PK_ERROR_NOT_FOUND, "%s", problem.message);
+    pk_assets_destroy(scratch);
+    return PK_ERROR_NOT_FOUND;
+}
+
 static void print_problems(const pk_assets *assets) {
     pk_problem problem;
     uint32_t count = pk_assets_problem_count(assets);

@@ -6,6 +6,8 @@
 
 /* Prints "picket: " and the message, made safe for a terminal. */
 void complain(const char *format, ...) PK_PRINTF(1, 2);
+/* Sets the error to "unknown <what> 'text'", with the nearest of `names`, and returns its status. */
+pk_status fail_unknown(pk_error *error, const char *what, const char *text, const char *const *names, uint32_t count);
 /* Prints each warning as "file:line:column: warning: cause". */
 void print_warnings(const pk_assets *assets);
 /* Prints each problem as "file:line:column: cause", or if there are none, the error's message. */

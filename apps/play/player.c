@@ -25,9 +25,7 @@ bool player_can_touch(const Game *game, pk_vec3 place) {
 }
 
 static pk_vec3 nearest_on_door(const pk_door_def *door, pk_vec3 point) {
-    pk_vec3 along = plan_way(door->from, door->to), out = plan_way(door->from, point);
-    float share = (out.x * along.x + out.z * along.z) / (along.x * along.x + along.z * along.z);
-    return plan_mix(door->from, door->to, fminf(fmaxf(share, 0), 1));
+    return plan_nearest_on_segment(door->from, door->to, point);
 }
 
 Usable player_find_usable(const Game *game) {

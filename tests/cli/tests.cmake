@@ -1,6 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 target_link_libraries(cli_support PUBLIC PkgConfig::JANSSON)
 add_dependencies(cli_support picket_cli)
+target_link_libraries(cli_audit PRIVATE picket_common)
 target_link_libraries(cli_files PRIVATE picket_common)
 pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo)
 target_link_libraries(cli_picture PRIVATE PkgConfig::CAIRO)
