@@ -34,8 +34,8 @@ pk_status picture_create(pk_world *world, const char *path, const char *title, P
 pk_status picture_set_storey(Picture *picture, uint32_t number, pk_error *error) {
     Storeys storeys = storeys_find(picture->world);
     if (number > storeys.count)
-        return pk_error_set(error, PK_ERROR_ARGUMENT, "there is no storey %u: the level has %u, the highest at %.1f m", number,
-                            storeys.count, storeys.floors[storeys.count - 1]);
+        return pk_error_set(error, PK_ERROR_ARGUMENT, "there is no storey %u: the level has %u, the highest at %.1f m",
+                            number, storeys.count, storeys.floors[storeys.count - 1]);
     picture->storey = storey_at_index(&storeys, number - 1);
     picture->storey_count = storeys.count;
     return PK_OK;
@@ -69,9 +69,10 @@ static pk_status picture_draw(const Picture *picture, pk_draw_layers layers, pk_
     if (status != PK_OK || !count) return status;
     drawing->items = resize_or_exit(drawing->items, (size_t)drawing->count + count, sizeof(pk_draw_item));
     status = pk_world_draw(world, &def, drawing->items + drawing->count, count, sizeof(pk_draw_item), NULL);
-    for (uint32_t i = drawing->count, end = i + count; status == PK_OK && i < end; i++)
-        if (storey_holds_item(&picture->storey, world, &drawing->items[i]) || storey_is_over(&picture->storey, &drawing->items[i]))
-            drawing->items[drawing->count++] = drawing->items[i];
+    if (status != PK_OK) return status;
+    DrawList list = {drawing->items, drawing->count + count, drawing->count + count};
+    storey_filter(&picture->storey, world, &list, drawing->count);
+    *drawing = (Drawing){list.at, list.count};
     return status;
 }
 
@@ -90,7 +91,8 @@ static uint32_t trail_place(const Picture *picture, pk_agent_id agent) {
 
 static Trail *find_trail(const Picture *picture, pk_agent_id agent) {
     uint32_t place = trail_place(picture, agent);
-    return place < picture->trail_count && picture->trails[place].agent.bits == agent.bits ? &picture->trails[place] : NULL;
+    return place < picture->trail_count && picture->trails[place].agent.bits == agent.bits ? &picture->trails[place]
+                                                                                           : NULL;
 }
 
 static Trail *trail_of(Picture *picture, const pk_agent_info *agent) {
@@ -129,7 +131,7 @@ static void trail_follow(Trail *trail, const pk_agent_info *agent, double elapse
     pk_vec3 at = agent->position;
     float speed = fmaxf(agent->speed, hypotf(agent->velocity.x, agent->velocity.z));
     bool jumped = trail->away || hypotf(at.x - trail->position.x, at.z - trail->position.z) > 0.5 + 2 * speed * elapsed;
-    if (jumped) trail_add(trail, trail->position, false);
+    if (jumped && trail->count) trail_add(trail, trail->position, false);
     const TrailPoint *last = trail->count ? &trail->points[trail->count - 1] : NULL;
     if (!last || jumped || hypotf(at.x - last->x, at.z - last->z) >= trail->spacing) trail_add(trail, at, jumped);
     trail->away = false;
@@ -148,10 +150,12 @@ static void observe_agents(Picture *picture) {
     }
     double now = pk_world_get_time(picture->world);
     for (const pk_agent_info *agent = picture->agents; agent < picture->agents + count; agent++) {
+        /* Those on other storeys get a trail too, so that a team has one colour in the pictures of every storey. */
+        Trail *trail = trail_of(picture, agent);
         if (storey_holds(&picture->storey, agent->position))
-            trail_follow(trail_of(picture, agent), agent, now - picture->observed_at);
-        else if (find_trail(picture, agent->id))
-            find_trail(picture, agent->id)->away = true;
+            trail_follow(trail, agent, now - picture->observed_at);
+        else
+            trail->away = true;
     }
     picture->observed_at = now;
 }

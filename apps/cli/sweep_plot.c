@@ -182,7 +182,7 @@ pk_status sweep_check_plot(const Sweep *sweep, const char *path, pk_error *error
 }
 
 pk_status sweep_plot(const Sweep *sweep, const Summary *summary, const char *path, pk_error *error) {
-    /* In a free-for-all the winners' panels, which come first, give way. */
+    /* If there are too many panels, leave out the first ones, which are each team's wins. */
     uint32_t count = summary->count < MAX_PANELS ? summary->count : MAX_PANELS, across = count > 4   ? 3
                                                                                          : count > 1 ? 2
                                                                                                      : 1;

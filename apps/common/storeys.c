@@ -1,6 +1,6 @@
 #include "common/storeys.h"
 
-#include "common/list.h"
+#include "common/plan.h"
 #include "picket/level.h"
 
 #include <math.h>
@@ -72,7 +72,7 @@ static Storeys find_storeys(pk_world *world, float ample_area) {
     pk_draw_def def;
     pk_draw_def_init(&def, sizeof def);
     def.layers = PK_DRAW_NAVMESH;
-    LIST(pk_draw_item) items = {0};
+    DrawList items = {0};
     LIST_FETCH(items, pk_world_draw, world, &def);
     Storeys storeys = {.floors = {items.count ? INFINITY : 0}, .count = 1};
     Deck *decks = allocate_or_exit(items.count, sizeof *decks);
@@ -121,16 +121,65 @@ bool storey_holds_fixture(const Storey *storey, const pk_world *world, pk_vec3 p
     return storey_holds(storey, point);
 }
 
-bool storey_holds_item(const Storey *storey, const pk_world *world, const pk_draw_item *item) {
-    if (item->layer == PK_DRAW_LIGHTS && item->kind != PK_DRAW_TRIANGLE)
-        return storey_holds_fixture(storey, world, item->points[0]);
-    float low, high;
-    height_range(item, &low, &high);
-    return high >= storey->bottom && low < storey->top;
+static void append_item(DrawList *list, const pk_draw_item *item) {
+    LIST_RESERVE(*list, list->count + 1);
+    list->at[list->count++] = *item;
+}
+
+/* Keeps the part of a convex polygon that is above `height`, or with a `side` of -1, below it. Returns its corner
+ * count. */
+static uint32_t clip_polygon(const pk_vec3 *corners, uint32_t count, float height, float side, pk_vec3 *out) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        pk_vec3 from = corners[i], to = corners[(i + 1) % count];
+        bool inside = side * from.y >= side * height;
+        if (inside) out[kept++] = from;
+        if (inside == (side * to.y >= side * height)) continue;
+        out[kept] = plan_mix(from, to, (height - from.y) / (to.y - from.y));
+        out[kept++].y = height;
+    }
+    return kept;
+}
+
+/* Appends the part of a line or a triangle that lies between two heights. */
+static void append_between(DrawList *list, const pk_draw_item *item, float bottom, float top) {
+    pk_vec3 above[6], corners[12];
+    bool is_line = item->kind == PK_DRAW_LINE;
+    uint32_t count =
+        clip_polygon(above, clip_polygon(item->points, is_line ? 2 : 3, bottom, 1, above), top, -1, corners);
+    pk_draw_item piece = *item;
+    for (uint32_t i = 1; i + !is_line < count; i++) {
+        piece.points[0] = corners[0];
+        piece.points[1] = corners[i];
+        piece.points[2] = corners[i + !is_line];
+        append_item(list, &piece);
+    }
+}
+
+void storey_filter(const Storey *storey, const pk_world *world, DrawList *list, uint32_t first) {
+    if (isinf(storey->bottom) && isinf(storey->top)) return;
+    DrawList kept = {0};
+    for (uint32_t i = first; i < list->count; i++) {
+        const pk_draw_item *item = &list->at[i];
+        float low, high;
+        height_range(item, &low, &high);
+        if (item->layer == PK_DRAW_NAVMESH) {
+            if (item->kind == PK_DRAW_TRIANGLE) append_between(&kept, item, -INFINITY, storey->bottom);
+            append_between(&kept, item, storey->bottom, storey->top);
+        } else if (item->layer == PK_DRAW_LIGHTS && item->kind != PK_DRAW_TRIANGLE
+                       ? storey_holds_fixture(storey, world, item->points[0])
+                       : high >= storey->bottom && low < storey->top) {
+            append_item(&kept, item);
+        }
+    }
+    list->count = first;
+    for (uint32_t i = 0; i < kept.count; i++) append_item(list, &kept.at[i]);
+    free(kept.at);
 }
 
 bool storey_is_over(const Storey *storey, const pk_draw_item *item) {
     float low, high;
     height_range(item, &low, &high);
-    return item->layer == PK_DRAW_NAVMESH && item->kind == PK_DRAW_TRIANGLE && high < storey->bottom;
+    return item->layer == PK_DRAW_NAVMESH && item->kind == PK_DRAW_TRIANGLE && low < storey->bottom &&
+           high <= storey->bottom;
 }

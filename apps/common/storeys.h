@@ -2,6 +2,7 @@
 #ifndef APPS_COMMON_STOREYS_H
 #define APPS_COMMON_STOREYS_H
 
+#include "common/list.h"
 #include "picket/draw.h"
 
 #define MAX_STOREYS 256
@@ -28,8 +29,12 @@ Storey storey_at_height(const Storeys *storeys, float height);
 bool storey_holds(const Storey *storey, pk_vec3 point);
 /* By the floor beneath the point, for what may hang just under a ceiling. */
 bool storey_holds_fixture(const Storey *storey, const pk_world *world, pk_vec3 point);
-/* Whether any part of the item is on the storey. */
-bool storey_holds_item(const Storey *storey, const pk_world *world, const pk_draw_item *item);
+
+typedef LIST(pk_draw_item) DrawList;
+
+/* Keeps the items that are on the storey, from index `first` on. The navmesh is cut off at the storey's top and split
+ * at its bottom, and the triangles below are kept too, to show what lies under a balcony or a roof's edge. */
+void storey_filter(const Storey *storey, const pk_world *world, DrawList *list, uint32_t first);
 /* Whether the item is a triangle of the navmesh that lies wholly below the storey. */
 bool storey_is_over(const Storey *storey, const pk_draw_item *item);
 

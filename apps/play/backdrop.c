@@ -43,11 +43,12 @@ void backdrop_reset(Backdrop *backdrop, const Game *game, Storey storey) {
     pk_draw_def_init(&def, sizeof def);
     def.layers = PK_DRAW_WALLS | PK_DRAW_NAVMESH;
     LIST_FETCH(backdrop->fixed, pk_world_draw, game->world, &def);
+    storey_filter(&storey, game->world, &backdrop->fixed, 0);
     uint32_t kept = 0;
     for (const pk_draw_item *item = backdrop->fixed.at; item < backdrop->fixed.at + backdrop->fixed.count; item++) {
-        if (storey_holds_item(&storey, game->world, item)) {
+        if (!storey_is_over(&storey, item)) {
             backdrop->fixed.at[kept++] = *item;
-        } else if (storey_is_over(&storey, item)) {
+        } else {
             LIST_RESERVE(backdrop->below, backdrop->below.count + 1);
             backdrop->below.at[backdrop->below.count++] = *item;
         }
@@ -71,7 +72,8 @@ static void follow_lamps(Backdrop *backdrop, const Game *game) {
     for (const pk_draw_item *item = backdrop->light.at; item < backdrop->light.at + backdrop->light.count; item++)
         checksums[item->index] += 1 + plan_distance(item->points[0], item->points[1]);
     for (uint32_t i = 0; backdrop->lamp_checksums && i < game->lamps.count; i++)
-        if (checksums[i] != backdrop->lamp_checksums[i]) invalidate_tiles(backdrop, game->lamps.at[i].at, game->lamps.at[i].radius);
+        if (checksums[i] != backdrop->lamp_checksums[i])
+            invalidate_tiles(backdrop, game->lamps.at[i].at, game->lamps.at[i].radius);
     free(backdrop->lamp_checksums);
     backdrop->lamp_checksums = checksums;
 }
@@ -124,7 +126,8 @@ static void paint_ground(const Painter *painter) {
     }
     if (!covered) floor_paint(cr, LOOK_STONE, (Box){area.x - 1, area.y - 1, area.width + 2, area.height + 2});
     for (uint32_t i = first; i < rules->floor_count; i++)
-        if (storey_holds(&painter->backdrop->storey, rules->floors[i].from) && is_near(boxes[i], area)) floor_paint(cr, rules->floors[i].look, boxes[i]);
+        if (storey_holds(&painter->backdrop->storey, rules->floors[i].from) && is_near(boxes[i], area))
+            floor_paint(cr, rules->floors[i].look, boxes[i]);
     cairo_restore(cr);
 }
 
@@ -217,19 +220,14 @@ static void paint_light(const Painter *painter) {
     cairo_surface_destroy(map);
 }
 
-/* Strokes the border of the navmesh out to the walls, which it keeps an agent's radius from. */
-static void widen_floor(const Painter *painter) {
-    const pk_level_info *level = &painter->backdrop->level;
-    trace(painter, PK_DRAW_NAVMESH, PK_DRAW_LINE, false, 0, 0);
-    paint_stroke(painter->cr, (level->triangle_count ? 2 * level->agent_radius : 0) + 0.04, 0xffffffff);
-}
-
 /* For a level that is made of shapes or a mesh: covers all that is not floor, and then outlines the walls. */
 static void paint_shapes(const Painter *painter) {
     const Backdrop *backdrop = painter->backdrop;
     const pk_level_info *level = &backdrop->level;
     cairo_t *cr = painter->cr;
     if (level->has_navmesh) {
+        /* The navmesh keeps an agent's radius from the walls, so its border is stroked out to meet them. */
+        double margin = (level->triangle_count ? 2 * level->agent_radius : 0) + 0.04;
         cairo_push_group(cr);
         paint_color(cr, COLOR_VOID);
         cairo_paint(cr);
@@ -237,11 +235,15 @@ static void paint_shapes(const Painter *painter) {
         paint_fill(cr, backdrop->storey.index || !level->triangle_count ? COLOR_VOID : COLOR_WALL_TOP);
         for (const pk_draw_item *item = backdrop->below.at; item < backdrop->below.at + backdrop->below.count; item++)
             if (is_near(bounds_of(item), painter->area)) path_item(cr, item);
-        paint_fill(cr, COLOR_FLOOR_BELOW);
+        cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
+        paint_color(cr, COLOR_FLOOR_BELOW);
+        cairo_fill_preserve(cr);
+        paint_stroke(cr, margin, COLOR_FLOOR_BELOW);
         cairo_set_operator(cr, CAIRO_OPERATOR_CLEAR);
         trace(painter, PK_DRAW_NAVMESH, PK_DRAW_TRIANGLE, false, 0, 0);
         cairo_fill(cr);
-        widen_floor(painter);
+        trace(painter, PK_DRAW_NAVMESH, PK_DRAW_LINE, false, 0, 0);
+        paint_stroke(cr, margin, 0xffffffff);
         cairo_pop_group_to_source(cr);
         cairo_paint(cr);
     }

@@ -66,7 +66,8 @@ bool view_shows(const View *view, pk_vec3 place, double margin) {
     double more = margin * camera->scale;
     Box frame = camera->frame;
     return box_holds((Box){frame.x - more, frame.y - more, frame.width + 2 * more, frame.height + 2 * more},
-                     camera->x + place.x * camera->scale, camera->y + place.z * camera->scale) && (storey_holds(&view->storey, place) || is_in_sight(view, place));
+                     camera->x + place.x * camera->scale, camera->y + place.z * camera->scale) &&
+           (storey_holds(&view->storey, place) || is_in_sight(view, place));
 }
 
 void view_list_items(View *view, pk_draw_layers layers) {
@@ -74,8 +75,5 @@ void view_list_items(View *view, pk_draw_layers layers) {
     pk_draw_def_init(&def, sizeof def);
     def.layers = layers;
     LIST_FETCH(view->items, pk_world_draw, view->game->world, &def);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < view->items.count; i++)
-        if (storey_holds_item(&view->storey, view->game->world, &view->items.at[i])) view->items.at[kept++] = view->items.at[i];
-    view->items.count = kept;
+    storey_filter(&view->storey, view->game->world, &view->items, 0);
 }

@@ -43,7 +43,7 @@ bool game_open(Game *game, const char *path) {
     return false;
 }
 
-/* A pack with no assets is the level alone. */
+/* Packing a level with empty assets gives bytes that depend on the level alone. */
 static Buffer pack_level(const pk_level *level) {
     Buffer pack = {0};
     pk_assets *nothing = pk_assets_create(NULL);

@@ -166,7 +166,7 @@ static double set_text(cairo_t *cr, double x, double y, Style style, const char 
     double width = 0;
     if (cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(cr), 0, 0, safe.text, -1, &glyphs, &count, NULL, NULL,
                                          NULL) == CAIRO_STATUS_SUCCESS) {
-        /* The ellipsis checksums where the text ends, and is shown only in place of what was cut. */
+        /* The ellipsis marks where the text ends, and is shown only in place of what was cut. */
         unsigned long ellipsis = glyphs[--count].index;
         width = glyphs[count].x;
         if (style.limit > 0 && width > style.limit) {

@@ -37,11 +37,11 @@ typedef struct Backdrop {
     double scale, ambient;
     pk_level_info level;
     Storey storey;
-    LIST(pk_draw_item) fixed; /* the walls and navmesh of that storey */
-    LIST(pk_draw_item) below; /* the navmesh of the storeys under it */
-    LIST(pk_draw_item) light;
+    DrawList fixed; /* the walls and navmesh of that storey */
+    DrawList below; /* the navmesh of the storeys under it */
+    DrawList light;
     double *lamp_checksums; /* of each lamp's pool of light, to notice when it changes */
-    uint64_t switches;  /* a hash of which doors are open and which lamps are on */
+    uint64_t switches;      /* a hash of which doors are open and which lamps are on */
 } Backdrop;
 
 /* A body, with what is needed to show it between steps. */
@@ -82,7 +82,7 @@ typedef struct View {
     uint32_t effects_made;
     double time; /* of the world, as shown */
     pk_vec3 aim;
-    bool aiming;      /* the pointer is over the world */
+    bool aiming;          /* the pointer is over the world */
     float *door_openness; /* from 0, closed, to 1 */
     uint32_t enemy_count;
 
@@ -90,7 +90,7 @@ typedef struct View {
     pk_agent_id selected;
 
     /* Room for listing calls. */
-    LIST(pk_draw_item) items;
+    DrawList items;
     LIST(pk_link) links;
     LIST(pk_bullet) bullets;
     LIST(pk_signal_info) signals;

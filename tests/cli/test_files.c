@@ -82,11 +82,11 @@ static void no_output_replaces_a_tileset(void **state) {
     (void)state;
     static const char map[] = "<map orientation='orthogonal' width='2' height='1' tilewidth='16' tileheight='16'>"
                               "<tileset firstgid='1' source='t.tsx'/>"
-                              "<layer name='walls' width='2' height='1'><data encoding='csv'>1,0</data></layer></map>";
+                              "<layer name='rock' width='2' height='1'><data encoding='csv'>1,0</data></layer></map>";
     static const char tileset[] = "<tileset name='t' tilewidth='16' tileheight='16' tilecount='1'/>";
     test_write_file("m.tmx", map, strlen(map));
     test_write_file("t.tsx", tileset, strlen(tileset));
-    write_scenario("tiled.yaml", "level: {file: m.tmx}");
+    write_scenario("tiled.yaml", "level: {file: m.tmx, walls: rock}");
     assert_contains(picket(2, "run", "tiled.yaml", "--save", "t.tsx")->err, "which is the input");
     assert_contains(picket(2, "pack", "tiled.yaml", "-o", "t.tsx")->err, "which is the input");
     assert_contains(picket(2, "sweep", "tiled.yaml", "--csv", "t.tsx")->err, "which is the input");

@@ -53,13 +53,15 @@ static void a_storey_shows_its_own_agents_and_the_walls_that_reach_it(void **sta
                                 "v 0 3 0\nv 0 3 8\nv 12 3 8\nv 12 3 0\nf 5 6 7 8\n"
                                 "v 6 0 0\nv 6 0 6\nv 6 6 6\nv 6 6 0\nf 9 10 11 12\n";
     test_write_file("house.obj", house, strlen(house));
-    write_scenario("house.yaml", "duration: 0\nlevel: {file: house.obj}\n"
-                                 "agents: [{name: a, team: red, at: [3, 0, 4]}, {name: b, team: green, at: [3, 3, 4]}]");
+    write_scenario("house.yaml",
+                   "duration: 0\nlevel: {file: house.obj}\n"
+                   "agents: [{name: a, team: red, at: [3, 0, 4]}, {name: b, team: green, at: [3, 3, 4]}]");
     const uint32_t red = 0xd92d3a, green = 0x16934b, wall = 0x2b303b;
     picket(0, "run", "house.yaml", "--picture", "1.png", "--storey", "1");
     picket(0, "run", "house.yaml", "--picture", "2.png", "--storey", "2");
-    assert_true(count_pixels("1.png", red) > 2000 && count_pixels("1.png", green) == 0);
-    assert_true(count_pixels("2.png", green) > 2000 && count_pixels("2.png", red) == 0);
+    /* The legend has a small disc for every team. */
+    assert_true(count_pixels("1.png", red) > 2000 && count_pixels("1.png", green) < 500);
+    assert_true(count_pixels("2.png", green) > 2000 && count_pixels("2.png", red) < 500);
     assert_near(count_pixels("2.png", wall), count_pixels("1.png", wall), 200);
     assert_contains(picket(2, "run", "house.yaml", "--picture", "3.png", "--storey", "3")->err, "the level has 2");
 }

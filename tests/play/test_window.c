@@ -168,6 +168,20 @@ static void one_storey_is_drawn_at_a_time(void **state) {
     await_color(380, 310, 80, 90, COLOR_PLAYER >> 8, 0);
 }
 
+/* A triangle in the middle of a map of 12 by 8 m. The window shows a metre as 56 pixels. */
+static void a_wall_that_is_a_shape_is_filled_and_the_floor_meets_it(void **state) {
+    (void)state;
+    static const char map[] = "<map orientation='orthogonal' width='12' height='8' tilewidth='16' tileheight='16'>"
+                              "<objectgroup name='collision'><object id='1' x='64' y='32'>"
+                              "<polygon points='0,0 64,0 32,64'/></object></objectgroup></map>";
+    test_write_file("shape.tmx", map, strlen(map));
+    desktop_play(write_yard("picket: 1\nlevel: {file: shape.tmx}\nagents: [{name: player, at: [1, 1]}]\n"));
+    const uint32_t wall = 0x37425d;
+    await_color(620, 290, 40, 40, wall, 40 * 40);
+    await_color(560, 222, 160, 12, wall, 0);
+    await_color(560, 222, 160, 12, COLOR_VOID >> 8, 0);
+}
+
 static void with_no_display_only_play_is_refused(void **state) {
     (void)state;
     char *output;
@@ -189,6 +203,7 @@ int main(void) {
         cmocka_unit_test_teardown(edits_are_taken_up_and_mistakes_are_shown, desktop_quit),
         cmocka_unit_test_teardown(an_agent_can_be_picked_at_any_window_size, desktop_quit),
         cmocka_unit_test_teardown(one_storey_is_drawn_at_a_time, desktop_quit),
+        cmocka_unit_test_teardown(a_wall_that_is_a_shape_is_filled_and_the_floor_meets_it, desktop_quit),
         cmocka_unit_test_teardown(keys_go_by_their_place_on_any_layout, desktop_quit),
         cmocka_unit_test(with_no_display_only_play_is_refused),
     };
