@@ -112,7 +112,12 @@ static void say_predicate(const Sentence *sentence) {
         SAY(sentence, "makes a sound of range %g", event->value);
         if (*event->text) SAY(sentence, " (%s)", event->text);
         break;
-    case PK_EVENT_CLAIM: say_place(sentence, event->to ? "claims cover at" : "leaves cover at"); break;
+    case PK_EVENT_CLAIM:
+        if (event->detail)
+            say_place(sentence, event->to ? "claims the place at" : "leaves the place at");
+        else
+            say_place(sentence, event->to ? "claims cover at" : "leaves cover at");
+        break;
     case PK_EVENT_SPAWN: say_place(sentence, "appears at"); break;
     case PK_EVENT_REMOVAL: SAY(sentence, "is gone"); break;
     default: SAY(sentence, "has the event %s %s", pk_story_kind(event), event->name);

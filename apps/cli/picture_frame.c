@@ -74,6 +74,12 @@ static void legend_add_belief(Legend *legend, pk_awareness awareness) {
     legend_add(legend, MARK_DIAMOND, awareness_color(awareness), texts[awareness]);
 }
 
+static void legend_add_duty(Legend *legend, const pk_draw_item *item) {
+    static const char *const texts[] = {"duty", "claimed place", "scored point", "rejected point", "not yet searched"};
+    static const Mark marks[] = {MARK_LINE, MARK_LINE, MARK_RING, MARK_CROSS, MARK_RING};
+    if (item->index < PK_COUNT(texts)) legend_add(legend, marks[item->index], item->color, texts[item->index]);
+}
+
 static void legend_add_item(Legend *legend, const pk_world *world, const pk_draw_item *item) {
     uint32_t color = item->color;
     bool filled = item->kind == PK_DRAW_TRIANGLE;
@@ -99,7 +105,7 @@ static void legend_add_item(Legend *legend, const pk_world *world, const pk_draw
         break;
     case PK_DRAW_PATHS: legend_add(legend, MARK_DASHES, color, "path ahead"); break;
     case PK_DRAW_SLOTS: legend_add(legend, MARK_RING, color, "slot"); break;
-    case PK_DRAW_DUTIES: legend_add(legend, MARK_LINE, color, item->index ? "claimed cover" : "duty"); break;
+    case PK_DRAW_DUTIES: legend_add_duty(legend, item); break;
     default: break;
     }
 }

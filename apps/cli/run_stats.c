@@ -28,6 +28,7 @@ static const Measure measures[STATS_MEASURES] = {
     WORK(ticks, "trees run"),
     WORK(path_searches, "path searches"),
     WORK(path_work, "path work"),
+    WORK(tactics_work, "place and search work"),
     WORK(movers, "agents steered"),
     WORK(jobs, "jobs"),
 };

@@ -5,7 +5,7 @@
 #include "common/json_values.h"
 #include "picket/world.h"
 
-#define STATS_MEASURES 16
+#define STATS_MEASURES 17
 
 /* Starts zeroed. */
 typedef struct RunStats {

@@ -169,6 +169,7 @@ static void tell_everything(Account *account, pk_recording *recording, double st
     tell_brain(account);
     tell_scores(account);
     tell_duties(account);
+    tell_places(account);
     tell_values(account);
     if (recording) tell_history(account);
     account->out = out;

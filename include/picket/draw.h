@@ -21,9 +21,12 @@ enum {
     PK_DRAW_SOUNDS = 1 << 6,      /* rings at the range of lasting sounds (0), and the way of what was heard (1) */
     PK_DRAW_PATHS = 1 << 7,       /* from each agent along the corners ahead of it */
     PK_DRAW_SLOTS = 1 << 8,       /* a ring for each, with a line to its member. The slot. */
-    PK_DRAW_DUTIES = 1 << 9,      /* an arrow from helper to ward (0), and a square on claimed cover (1) */
-    PK_DRAW_LINKS = 1 << 10,      /* a line to each believed position, and a diamond there. The awareness. */
-    PK_DRAW_AGENTS = 1 << 11,     /* each body's outline, facing and name */
+    /* An arrow from helper to ward (0), and a square on each claimed place (1). For the latest place query: a ring on
+     * each point that was scored, sized by its score (2), and a cross on each that was rejected, with a label for each
+     * cause (3). A small ring on each point of a search that nobody has seen (4). */
+    PK_DRAW_DUTIES = 1 << 9,
+    PK_DRAW_LINKS = 1 << 10,  /* a line to each believed position, and a diamond there. The awareness. */
+    PK_DRAW_AGENTS = 1 << 11, /* each body's outline, facing and name */
 
     /* What never changes, and is costly on a large level: list it once and keep it. */
     PK_DRAW_STATIC = PK_DRAW_NAVMESH | PK_DRAW_WALLS | PK_DRAW_CONNECTIONS,

@@ -83,7 +83,7 @@ enum {
     PK_EVENT_PATH,
     /* A member got another slot: `subject` (the squad), `to` (the slot). */
     PK_EVENT_SLOT,
-    /* A cover point was claimed (`to` is 1) or freed (0): `position`. */
+    /* A place was claimed (`to` is 1) or freed (0): `position`, `name` (the query), `detail` (0 if it is cover). */
     PK_EVENT_CLAIM,
     /* `name` opened or closed: `to` (1 for open), `detail` (its index). */
     PK_EVENT_DOOR,

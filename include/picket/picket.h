@@ -12,6 +12,7 @@
 #include "nodes.h"
 #include "pack.h"
 #include "paths.h"
+#include "places.h"
 #include "queries.h"
 #include "recording.h"
 #include "registry.h"

@@ -18,7 +18,7 @@ extern "C" {
 /* Duties in the assets, and those in which one helper has a ward at one time. */
 #define PK_MAX_DUTIES 60
 #define PK_MAX_WARDS 4
-/* Points that one cover query generates. */
+/* The same as PK_MAX_PLACE_POINTS. */
 #define PK_MAX_COVER_POINTS 4096
 
 /* Metres from the anchor, along the squad's heading. This struct never grows. */
@@ -186,14 +186,14 @@ PK_API pk_status pk_squad_get_duties(const pk_world *world, pk_squad_id squad, p
 typedef struct pk_claim_info {
     pk_agent_id agent;
     pk_vec3 position;
-    pk_vec3 threat; /* what it is cover from */
+    pk_vec3 threat; /* the main one */
     float score;
     uint32_t low;      /* it hides only someone who crouches */
     const char *query; /* lasts as long as the world */
     const void *reserved_pointer;
 } pk_claim_info;
 
-/* The cover points that are claimed, in the order of their agents' ids. */
+/* The places that are claimed, as cover or by any other query, in the order of their agents' ids. */
 PK_API pk_status pk_world_get_claims(const pk_world *world, pk_claim_info *out, uint32_t capacity, uint32_t stride,
                                      uint32_t *count);
 

@@ -76,6 +76,8 @@ typedef struct pk_stats {
     uint32_t path_work;      /* in the units of the path budget */
     uint32_t movers;         /* agents that were steered */
     uint32_t jobs;
+    uint32_t tactics_work; /* on place queries, searches and routes out of sight, in the units of their budget */
+    uint32_t layout_work;  /* on the slots of squads, in the same units */
 } pk_stats;
 
 PK_API pk_status pk_world_get_stats(const pk_world *world, pk_stats *out, uint32_t size);

@@ -42,6 +42,7 @@ void pki_draw_sounds(Pen *pen);
 void pki_draw_paths(Pen *pen);
 void pki_draw_slots(Pen *pen);
 void pki_draw_duties(Pen *pen);
+void pki_draw_places(Pen *pen);
 void pki_draw_links(Pen *pen);
 void pki_draw_agents(Pen *pen);
 

@@ -10,7 +10,9 @@
     ROW(pki_sense_action_nodes) \
     ROW(pki_move_nodes) \
     ROW(pki_squad_nodes) \
-    ROW(pki_cover_nodes) \
+    ROW(pki_squad_input_nodes) \
+    ROW(pki_place_nodes) \
+    ROW(pki_search_nodes) \
     ROW(pki_squad_mate_nodes)
 /* clang-format on */
 

@@ -81,6 +81,8 @@ static void collect_lane_work(pk_world *world, Lane *lane) {
     total->path_searches += work->path_searches;
     total->path_work += work->path_work;
     total->movers += work->movers;
+    total->tactics_work += work->tactics_work;
+    total->layout_work += work->layout_work;
     lane->work = (pk_stats){0};
     world->lost_memory |= lane->lost_memory;
     lane->lost_memory = false;

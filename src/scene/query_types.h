@@ -15,7 +15,7 @@ typedef enum Asker {
     ASKER_SENSES = 1,
     ASKER_SQUADS,
     ASKER_MOVE,
-    ASKER_SEARCH,
+    ASKER_FORMAT_1_SEARCH, /* its answers are dropped */
     ASKER_TACTICS,
     ASKER_GROUND
 } Asker;
@@ -28,9 +28,9 @@ typedef struct Query {
     uint64_t subject;
     pk_agent_id agent, target;
     Vec3 from, to;
-    Time asked;          /* filled in by pki_ask */
+    Time asked;           /* filled in by pki_ask */
     uint32_t ray_purpose; /* a pk_ray_purpose */
-    float range;         /* of a PK_QUERY_WALLS */
+    float range;          /* of a PK_QUERY_WALLS */
 } Query;
 
 /* In internal space. */

@@ -67,6 +67,7 @@ typedef struct Definitions {
     struct DataDefs *data;
     struct SenseDefs *senses;
     struct SquadDefs *squads;
+    struct PlaceDefs *places;
     struct MoveDefs *move;
     struct DecideDefs *decide;
 } Definitions;
@@ -127,7 +128,7 @@ struct pk_world {
     pk_error error;
     uint64_t wanted_events; /* a bit for each kind that is enabled or traced */
     Observer *observer;
-    uint64_t identity; /* what its snapshots are known by; zero until the first */
+    uint64_t identity;     /* what its snapshots are known by; zero until the first */
     uint32_t replacements; /* of the whole state, by loads, reloads and snapshots */
     struct EventQueue *events;
     struct Lanes *lanes;
@@ -148,7 +149,7 @@ struct pk_world {
     struct Decide *decide;
     struct Squads *squads;
     struct Movers *movers;
-    struct Search *search;
+    struct Tactics *tactics;
     struct HostRecords *host_records;
 };
 

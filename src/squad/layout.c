@@ -265,7 +265,7 @@ const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count,
 
     const Agent *leader = &world->agents.at[pki_id_slot(squad->leader.bits)];
     Layout *layout = &squad->layout;
-    Query query = {.asker = ASKER_SQUADS, .purpose = ASKS_FOR_LAYOUT, .subject = pki_squad_id(world, squad).bits, .agent = squad->leader};
+    Query query = {.asker = ASKER_SQUADS, .subject = pki_squad_id(world, squad).bits, .agent = squad->leader};
     bool last = layout->rounds >= (layout->moving ? MAX_ROUNDS_MOVING : MAX_ROUNDS_AT_REST);
     Placer placer = {.run = {world, &squad->answers, query, last},
                      .squad = squad,

@@ -1,7 +1,6 @@
 /* Squads in a save. */
 #include "data/boards.h"
 #include "squad/duties.h"
-#include "tactics/cover.h"
 
 static const pk_field squad_life_fields[] = {PK_FIELD(Squad, generation, UINT32), PK_FIELD(Squad, alive, UINT32)};
 static const pk_table squad_life_table = PK_TABLE(Squad, squad_life_fields);
@@ -163,7 +162,7 @@ void pki_squads_archive(pk_world *world, Archive *archive) {
         pki_archive_leave(archive);
         listed += squads->all.at[i].count;
     }
-    pki_claims_archive(world, archive);
+    squads->archive_claims(world, archive);
     if (!pki_archive_loading(archive)) return;
     squads->census.first_free = 0;
     for (uint32_t i = 0; i < world->agents.count; i++) enlisted += world->agents.at[i].squad.bits != 0;

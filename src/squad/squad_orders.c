@@ -6,17 +6,6 @@ const char *pk_squad_order_text(pk_squad_order order) {
     return order < PK_COUNT(texts) ? texts[order] : "unknown";
 }
 
-bool pki_squad_set_patrol(pk_world *world, Squad *squad, const Vec3 *points, uint32_t count) {
-    Heap *heap = &world->squads->heap;
-    HeapRef block = count ? pki_heap_alloc(&world->allocator, heap, count * sizeof *points) : 0;
-    if (count && !block) return false;
-    if (count && points) memcpy(pki_heap_at(heap, block), points, count * sizeof *points);
-    if (squad->patrol) pki_heap_release(heap, squad->patrol, squad->patrol_count * sizeof *points);
-    squad->patrol = block;
-    squad->patrol_count = count;
-    return true;
-}
-
 /* A patrol's points follow it. */
 typedef struct OrderRequest {
     pk_squad_id squad;

@@ -1,27 +1,62 @@
-/* The squads' part of a step: duties and slots before the brains decide, and the walking after. */
+/* The module, and the squads' part of a step: duties and slots before the brains decide, and the walking after. */
 #include "squad/squad_step.h"
 
 #include "squad/duties.h"
 #include "squad/layout.h"
 #include "squad/squad_movement.h"
-#include "tactics/cover.h"
 
-static void tactics_role_changed(pk_world *world, uint32_t agent) {
-    const Member *member = pki_member_of(world, agent);
-    pki_move_stop(pki_main_lane(world), agent, MOVE_OWNER_SQUAD);
-    pki_move_set_leads(world, agent, member && member->slot == PKI_NONE);
-    pki_move_set_gives_way(world, agent, member && member->slot != PKI_NONE);
+static bool create_squads(pk_world *world) {
+    Squads *squads = world->squads = pki_alloc(&world->allocator, 1, sizeof *squads);
+    return squads && STATE_ARRAY(world, squads->all) && STATE_COLUMN(world, squads->places) &&
+           STATE_HEAP(world, squads->heap) && STATE_FIXED(world, squads->census);
 }
 
-static bool tactics_create(pk_world *world) {
-    world->squads->role_changed = tactics_role_changed;
-    return true;
+static void destroy_squads(pk_world *world) {
+    Squads *squads = world->squads;
+    if (!squads) return;
+    ARRAY_FREE(&world->allocator, squads->offsets);
+    ARRAY_FREE(&world->allocator, squads->placements);
+    ARRAY_FREE(&world->allocator, squads->words);
+    pki_free(&world->allocator, squads);
 }
 
-const Module pki_tactics_module = {.name = "tactics", .create = tactics_create};
+static void compile_squads(Compiler *compiler) {
+    compiler->defs->squads = ARENA_NEW(compiler->arena, SquadDefs, 1);
+    if (!compiler->defs->squads) return;
+    pki_formations_compile(compiler);
+    pki_duties_compile(compiler);
+}
+
+/* Format 1 also asked for cover under this asker, with no subject. */
+static void squads_take_answer(pk_world *world, const Query *query, const Answer *answer) {
+    Squad *squad = pki_squad_find(world, (pk_squad_id){query->subject});
+    if (squad) pki_cache_take(world, &squad->answers, query, answer);
+}
+
+static const pk_key squad_section_keys[] = {
+    {.name = "formations",
+     .kind = PK_KEY_NAMED,
+     .description = "Where the members of a squad stand.",
+     .nested = &pki_formation_schema},
+    {.name = "duties",
+     .kind = PK_KEY_NAMED,
+     .description = "Who helps whom within a squad.",
+     .nested = &pki_duty_schema},
+};
+static const pk_schema squad_sections = PK_SCHEMA("squads", squad_section_keys);
+
+const Module pki_squads_module = {.name = "squads",
+                                  .sections = &squad_sections,
+                                  .asker = ASKER_SQUADS,
+                                  .create = create_squads,
+                                  .destroy = destroy_squads,
+                                  .compile = compile_squads,
+                                  .remove = pki_squad_drop,
+                                  .archive = pki_squads_archive,
+                                  .answer = squads_take_answer};
 
 /* The questions of all squads go to the host together, a round at a time. */
-static void tactics_lay_out(pk_world *world) {
+static void lay_out_squads(pk_world *world) {
     const Squads *squads = world->squads;
     for (bool asked = true; asked;) {
         asked = false;
@@ -35,18 +70,17 @@ static void tactics_lay_out(pk_world *world) {
     }
 }
 
-void pki_tactics_step(pk_world *world) {
+void pki_squads_plan(pk_world *world) {
     for (uint32_t i = 0; i < world->squads->all.count; i++) {
         Squad *squad = &world->squads->all.at[i];
         if (!squad->count) continue;
         pki_duties_assign(world, squad);
         pki_course_update(world, squad);
     }
-    tactics_lay_out(world);
+    lay_out_squads(world);
 }
 
-void pki_tactics_after_decide(pk_world *world) {
-    pki_cover_search(world);
+void pki_squads_move(pk_world *world) {
     for (uint32_t i = 0; i < world->squads->all.count; i++)
         if (world->squads->all.at[i].count) pki_march(world, &world->squads->all.at[i]);
 }

@@ -1,15 +1,9 @@
-/* The module, and who belongs to which squad. */
+/* Who belongs to which squad. */
 #include "squad/squads.h"
 
 #include "data/boards.h"
+#include "move/move.h"
 #include "squad/duties.h"
-#include "tactics/cover.h"
-
-void *pki_squads_scratch(pk_world *world, size_t size) {
-    if (ARRAY_RESERVE(&world->allocator, world->squads->words, size / 8 + 1)) return world->squads->words.at;
-    world->lost_memory = true;
-    return NULL;
-}
 
 Squad *pki_squad_new(pk_world *world) {
     Squads *squads = world->squads;
@@ -21,6 +15,17 @@ Squad *pki_squad_new(pk_world *world) {
     squads->all.at[slot] = (Squad){.generation = generation, .alive = 1};
     squads->census.first_free = slot + 1;
     return &squads->all.at[slot];
+}
+
+bool pki_squad_set_patrol(pk_world *world, Squad *squad, const Vec3 *points, uint32_t count) {
+    Heap *heap = &world->squads->heap;
+    HeapRef block = count ? pki_heap_alloc(&world->allocator, heap, count * sizeof *points) : 0;
+    if (count && !block) return false;
+    if (count && points) memcpy(pki_heap_at(heap, block), points, count * sizeof *points);
+    if (squad->patrol) pki_heap_release(heap, squad->patrol, squad->patrol_count * sizeof *points);
+    squad->patrol = block;
+    squad->patrol_count = count;
+    return true;
 }
 
 void pki_squad_release(pk_world *world, Squad *squad) {
@@ -59,12 +64,20 @@ static void ranks_changed(Squad *squad) {
     pki_cache_clear(&squad->answers);
 }
 
+/* An agent has joined, left, or started or ceased to lead. */
+static void squad_role_changed(pk_world *world, uint32_t agent) {
+    const Member *member = pki_member_of(world, agent);
+    pki_move_stop(pki_main_lane(world), agent, MOVE_OWNER_SQUAD);
+    pki_move_set_leads(world, agent, member && member->slot == PKI_NONE);
+    pki_move_set_gives_way(world, agent, member && member->slot != PKI_NONE);
+}
+
 static void start_afresh(pk_world *world, Member *member, uint32_t slot) {
     member->slot = slot;
     member->following = member->stalled = member->stuck = false;
     member->mark = pki_member_body(world, member)->position;
     member->marked_at = member->retry_at = world->clock.now;
-    world->squads->role_changed(world, pki_member_agent(member));
+    squad_role_changed(world, pki_member_agent(member));
 }
 
 static void take_the_lead(pk_world *world, Squad *squad, Member *member) {
@@ -130,7 +143,7 @@ void pki_squad_drop(pk_world *world, uint32_t agent) {
     }
     world->agents.at[agent].squad = (pk_squad_id){0};
     world->squads->places.at[agent] = 0;
-    world->squads->role_changed(world, agent);
+    squad_role_changed(world, agent);
     if (--squad->count) {
         close_ranks(world, squad, vacated);
     } else {
@@ -152,65 +165,3 @@ bool pki_member_in_slot(const pk_world *world, const Squad *squad, const Member 
            pki_floor_distance(pki_member_body(world, member)->position,
                               pki_squad_slots(world, squad)[member->slot].position) <= IN_SLOT_DISTANCE;
 }
-
-static bool create_squads(pk_world *world) {
-    Squads *squads = world->squads = pki_alloc(&world->allocator, 1, sizeof *squads);
-    return squads && STATE_ARRAY(world, squads->all) && STATE_COLUMN(world, squads->places) &&
-           STATE_HEAP(world, squads->heap) && STATE_ARRAY(world, squads->claims) &&
-           STATE_FIXED(world, squads->census) && pki_declare_squad_inputs(world);
-}
-
-static void destroy_squads(pk_world *world) {
-    Squads *squads = world->squads;
-    if (!squads) return;
-    ARRAY_FREE(&world->allocator, squads->offsets);
-    ARRAY_FREE(&world->allocator, squads->placements);
-    ARRAY_FREE(&world->allocator, squads->words);
-    pki_free(&world->allocator, squads);
-}
-
-static void compile_squads(Compiler *compiler) {
-    compiler->defs->squads = ARENA_NEW(compiler->arena, SquadDefs, 1);
-    if (!compiler->defs->squads) return;
-    pki_formations_compile(compiler);
-    pki_duties_compile(compiler);
-    pki_cover_compile(compiler);
-}
-
-static void remove_from_squads(pk_world *world, uint32_t agent) {
-    pki_claim_release(world, pki_agent_id(world, agent));
-    pki_squad_drop(world, agent);
-}
-
-static void squads_take_answer(pk_world *world, const Query *query, const Answer *answer) {
-    if (query->purpose == ASKS_FOR_LAYOUT) {
-        Squad *squad = pki_squad_find(world, (pk_squad_id){query->subject});
-        if (squad) pki_cache_take(world, &squad->answers, query, answer);
-    } else {
-        Claim *claim = pki_claim_find(world, query->agent);
-        if (claim) pki_cache_take(world, &claim->answers, query, answer);
-    }
-}
-
-static const pk_key squad_section_keys[] = {
-    {.name = "formations",
-     .kind = PK_KEY_NAMED,
-     .description = "Where the members of a squad stand.",
-     .nested = &pki_formation_schema},
-    {.name = "duties",
-     .kind = PK_KEY_NAMED,
-     .description = "Who helps whom within a squad.",
-     .nested = &pki_duty_schema},
-    {.name = "cover", .kind = PK_KEY_NAMED, .description = "Queries for `take_cover`.", .nested = &pki_cover_schema},
-};
-static const pk_schema squad_sections = PK_SCHEMA("squads", squad_section_keys);
-
-const Module pki_squads_module = {.name = "squads",
-                                  .sections = &squad_sections,
-                                  .asker = ASKER_SQUADS,
-                                  .create = create_squads,
-                                  .destroy = destroy_squads,
-                                  .compile = compile_squads,
-                                  .remove = remove_from_squads,
-                                  .archive = pki_squads_archive,
-                                  .answer = squads_take_answer};

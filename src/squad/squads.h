@@ -3,10 +3,8 @@
 #ifndef PKI_SQUAD_SQUADS_H
 #define PKI_SQUAD_SQUADS_H
 
-#include "squad/formation.h"
 #include "query/cache.h"
-
-extern const Module pki_squads_module;
+#include "squad/formation.h"
 
 enum {
     SQUAD_WAY_POINTS = 4,
@@ -104,12 +102,6 @@ enum {
     STALE_SHAPE = 4
 };
 
-/* A Query's `purpose`: whose cache its answer is for. Saves hold these numbers. */
-enum {
-    ASKS_FOR_LAYOUT,
-    ASKS_FOR_COVER
-};
-
 typedef struct Squad {
     uint32_t generation;
     uint32_t alive;
@@ -145,12 +137,11 @@ typedef struct Squads {
     ARRAY(Squad) all;       /* by slot, the dead included */
     ARRAY(uint32_t) places; /* for each agent in a squad, its index among the Members */
     Heap heap;
-    ARRAY(struct Claim) claims;
     struct SquadCensus {
         uint32_t first_free;
     } census;
-    /* Told whenever an agent joins, leaves, or starts or ceases to lead. */
-    void (*role_changed)(pk_world *world, uint32_t agent);
+    /* Set by tactics/. Saves keep the claims on places in the squads' group, where format 1 put them. */
+    void (*archive_claims)(pk_world *world, Archive *archive);
     /* Scratch. */
     ARRAY(pk_offset) offsets;
     ARRAY(Placement) placements;
@@ -160,8 +151,7 @@ typedef struct Squads {
 typedef struct SquadDefs {
     const Formation *formations;
     const struct Duty *duties;
-    const struct CoverQuery *covers;
-    uint32_t formation_count, duty_count, cover_count;
+    uint32_t formation_count, duty_count;
 } SquadDefs;
 
 PKI_INLINE Member *pki_squad_members(const pk_world *world, const Squad *squad) {
@@ -222,7 +212,12 @@ PKI_INLINE float pki_floor_distance(Vec3 a, Vec3 b) {
 }
 
 /* Memory that lasts until the next call; null, and the world told, if there is none. */
-void *pki_squads_scratch(pk_world *world, size_t size);
+PKI_INLINE void *pki_squads_scratch(pk_world *world, size_t size) {
+    if (ARRAY_RESERVE(&world->allocator, world->squads->words, size / 8 + 1)) return world->squads->words.at;
+    world->lost_memory = true;
+    return NULL;
+}
+
 pk_status pki_check_squad(const pk_world *world, pk_squad_id id, Squad **out);
 
 /* Changes of membership, at safe points only. Those that can fail do so for lack of memory, changing nothing. */
@@ -252,7 +247,6 @@ const Vec3 *pki_squad_fire_point(const pk_world *world, uint32_t agent);
 /* False for a leader. */
 bool pki_member_in_slot(const pk_world *world, const Squad *squad, const Member *member);
 
-bool pki_declare_squad_inputs(pk_world *world);
 void pki_squads_archive(pk_world *world, Archive *archive);
 
 #endif

@@ -1,63 +1,123 @@
-/* Cover queries as the assets define them. */
 #include "tactics/cover.h"
 
-typedef struct CoverSource {
-    CoverQuery query;
-    pk_item where, considerations;
-} CoverSource;
+#include "move/move.h"
+#include "tactics/sneak.h"
 
-#define COVER_LENGTH(member, default_text, ...)                                                                        \
-    {                                                                                                                  \
-        .name = #member, .kind = PK_KEY_FLOAT, .offset = offsetof(CoverSource, query.member),                          \
-        .initial = (default_text), .max = 1000, .flags = PK_KEY_ABOVE_MIN, .description = __VA_ARGS__                  \
-    }
+#define DEFAULT_PEEK_SECONDS 1.0f
+/* The least that an agent stands once the game has stood it up. */
+#define LEAST_PEEK_SECONDS 0.25f
+/* For this long after it ducks, it turns to the threat. After that other nodes may turn it. */
+#define TURN_TO_THREAT_SECONDS 0.75
+/* It comes to a place that has a line of fire facing the threat, from this far off. */
+#define LAST_STEPS_DISTANCE 1.5f
 
-static const pk_key cover_keys[] = {
-    COVER_LENGTH(range, "8", "How far from the agent points are tried. The walk to one may be twice as long."),
-    COVER_LENGTH(spacing, "1", "Metres between the points."),
-    COVER_LENGTH(review, "2", "How far the threat must move before the agent looks again."),
-    COVER_LENGTH(threat_height, "1.6", "The height from which the threat is taken to look."),
-    COVER_LENGTH(fire_height, "1.2", "The height at which shots fly."),
-    PK_KEY(CoverSource, where, EXPRESSION, NULL, "What must hold of a `point`. Absent: `hidden`."),
-    PK_KEY(CoverSource, considerations, LIST, NULL,
-           "What makes one point better than another. Absent: a line of fire, a short walk and room from mates.",
-           .nested = &pki_consideration_schema),
-};
-const pk_schema pki_cover_schema = PK_SCHEMA("cover query", cover_keys);
+static const pk_field place_progress_fields[] = {PK_FIELD(PlaceProgress, waited, NUMBER),
+                                                 PK_FIELD(PlaceProgress, failed_at, NUMBER),
+                                                 PK_FIELD(PlaceProgress, walking_to, POSITION),
+                                                 PK_FIELD(PlaceProgress, arrived, BOOL),
+                                                 PK_FIELD(PlaceProgress, walk_failed, BOOL),
+                                                 PK_FIELD(PlaceProgress, settled, BOOL),
+                                                 PK_FIELD(PlaceProgress, down, BOOL)};
+const pk_table pki_place_progress_table = PK_TABLE(PlaceProgress, place_progress_fields);
 
-static void compile_cover_query(Compiler *compiler, pk_item item, const Scope *scope, CoverQuery *query) {
-    CoverSource source = {0};
-    bool sound = pk_item_read(compiler->assets, item, &pki_cover_schema, &source, NULL, 0);
-    *query = source.query;
-    float across = sound ? floorf(2 * query->range / query->spacing) + 1 : 0;
-    if (across * across > PK_MAX_COVER_POINTS)
-        pk_assets_report(compiler->assets, item,
-                         "this query would try over %d points: lower its 'range' or raise its 'spacing'",
-                         PK_MAX_COVER_POINTS);
-    query->where = source.where ? pki_expr_compile(compiler, source.where, PK_TYPE_BOOL, scope) : scope->bindings->expr;
-    query->considerations =
-        pki_considerations_compile(compiler, source.considerations, scope, &query->consideration_count);
+pk_result pki_take_place_start(const Context *context, const PlaceOrder *order) {
+    if (order->is_cover && !v3_in_bounds(order->from)) return PK_FAILURE;
+    pki_place_request(context->lane,
+                      &(PlaceRequest){context->public.agent, order->query, !order->is_cover, true, order->from});
+    return PK_RUNNING;
 }
 
-void pki_cover_compile(Compiler *compiler) {
-    pk_assets *assets = compiler->assets;
-    pk_item section = pki_compile_section(compiler, "cover");
-    uint32_t count = pk_item_count(assets, section);
-    CoverQuery *queries = ARENA_NEW(compiler->arena, CoverQuery, count + 1);
-    Binding facts[COVER_FACT_COUNT];
-    if (!queries || !pki_cover_bind_facts(compiler->arena, facts)) return;
-    Scope scope = {.bindings = facts, .binding_count = COVER_FACT_COUNT, .point = true};
-    compile_cover_query(compiler, 0, &scope, &queries[count]);
-    for (uint32_t i = 0; i < count; i++) {
-        compile_cover_query(compiler, pk_item_at(assets, section, i), &scope, &queries[i]);
-        queries[i].name = pki_compile_name(compiler, pk_item_get_text(assets, pk_item_key_at(assets, section, i)));
-    }
-    compiler->defs->squads->covers = queries;
-    compiler->defs->squads->cover_count = count + 1;
+static void leave_stance(const Context *context, PlaceProgress *progress) {
+    if (progress->settled) context->public.world->agents.at[context->slot].crouched = false;
+    progress->settled = progress->down = false;
+    progress->waited = 0;
 }
 
-const CoverQuery *pki_cover_find(const Definitions *defs, pk_name name) {
-    for (uint32_t i = 0; i < defs->squads->cover_count; i++)
-        if (defs->squads->covers[i].name == name) return &defs->squads->covers[i];
-    return NULL;
+/* Stepping round a corner exposes an agent that a tall wall would hide for good, so it must have been asked for: by a
+ * `peek`, or by a query that wants a line of fire. */
+static bool peeks_round_corner(const PlaceOrder *order, const PlaceQuery *query, const PlaceTask *place) {
+    return place->steps_out && (isnan(order->peek) ? query->asks_can_fire : order->peek > 0);
+}
+
+static void face_threat(const Context *context, Vec3 threat) {
+    const pk_world *world = context->public.world;
+    float facing = pki_facing(v3_plan(v3_sub(threat, world->agents.at[context->slot].position)));
+    if (!pki_move_holds_facing(world, context->slot)) pki_move_face(context->lane, context->slot, facing, false);
+}
+
+/* Hides and peeks in turn. A game that stands the agent up to fire starts a peek early. */
+static void keep_stance(const Context *context, const PlaceOrder *order, const PlaceTask *place,
+                        PlaceProgress *progress) {
+    const pk_world *world = context->public.world;
+    Agent *body = &world->agents.at[context->slot];
+    pk_move_status status = pki_move_status(world, context->slot);
+    bool stepping = (status == PK_MOVE_WALKING || status == PK_MOVE_PLANNING) && !pki_move_stuck(world, context->slot);
+    /* A peek lasts from when it has stepped out. */
+    if (progress->down || !stepping) progress->waited += context->public.dt;
+    float peek = isnan(order->peek) ? DEFAULT_PEEK_SECONDS : order->peek;
+    double waited = progress->waited + 1e-6;
+    bool rises = (place->low && !body->crouched) || (peek > 0 && waited >= order->hide);
+    if (!progress->settled || (progress->down ? rises : waited >= pki_max(peek, LEAST_PEEK_SECONDS))) {
+        progress->settled = true;
+        progress->down = !progress->down;
+        progress->waited = 0;
+    }
+    body->crouched = progress->down && place->low;
+    if (stepping || (progress->down && progress->waited < TURN_TO_THREAT_SECONDS)) face_threat(context, order->from);
+}
+
+/* A walk may fail because an obstacle has taken the point. So the claim is checked at once, and the node fails only if
+ * that brings no other point. */
+static pk_result after_failed_walk(const Context *context, PlaceTask *place, PlaceProgress *progress) {
+    Time now = context->public.world->clock.now;
+    if (!progress->walk_failed) progress->failed_at = pki_seconds(now);
+    progress->walk_failed = true;
+    if (!place->searching && pki_seconds(place->checked_at) >= progress->failed_at) return PK_FAILURE;
+    if (place->task.due > now) place->task.due = now;
+    return PK_RUNNING;
+}
+
+pk_result pki_take_place_update(const Context *context, const PlaceOrder *order, PlaceProgress *progress) {
+    const pk_world *world = context->public.world;
+    PlaceTask *place = pki_task_of(world, TASK_CLAIM, context->slot);
+    const PlaceQuery *query = pki_place_query_find(world->defs, order->query, order->is_cover);
+    if (!query || (order->is_cover && !v3_in_bounds(order->from))) return PK_FAILURE;
+    if (!place || place->released) return pki_take_place_start(context, order);
+    /* Another node, or the game, may have started a query in place of this one. */
+    if (place->query != order->query || place->in_places == order->is_cover) return PK_FAILURE;
+    pki_place_set_from(place, order->from);
+    if (!place->held) return place->searching ? PK_RUNNING : PK_FAILURE;
+
+    if (!v3_equal(progress->walking_to, place->position)) progress->arrived = progress->walk_failed = false;
+    progress->walking_to = place->position;
+    bool reached = pki_place_reached(world, place), corner = peeks_round_corner(order, query, place);
+    if (reached && order->sneaks && !progress->arrived) pki_sneak_stop(context->lane, context->public.agent);
+    progress->arrived |= reached;
+    bool takes_last_steps = pki_move_status(world, context->slot) == PK_MOVE_WALKING &&
+                            v3_distance(world->agents.at[context->slot].position, place->position) <= LAST_STEPS_DISTANCE;
+    if (!order->is_cover && place->can_fire && takes_last_steps) face_threat(context, place->threats.at[0]);
+    if (reached && !order->stays) return PK_SUCCESS;
+    if (order->is_cover && reached && (place->low || corner))
+        keep_stance(context, order, place, progress);
+    else
+        leave_stance(context, progress);
+
+    MoveOrder move = {.goal = corner && progress->settled && !progress->down ? place->peek : place->position,
+                      .speed = order->speed,
+                      .owner = MOVE_OWNER_NODE};
+    bool failed;
+    if (order->sneaks && !progress->arrived) {
+        failed = pki_sneak_walk(context, &move, order->from) == PK_FAILURE;
+    } else {
+        pki_move_to(context->lane, context->slot, &move);
+        failed = pki_move_status(world, context->slot) == PK_MOVE_FAILED && !progress->settled;
+    }
+    return failed ? after_failed_walk(context, place, progress) : PK_RUNNING;
+}
+
+void pki_take_place_stop(const Context *context, PlaceProgress *progress) {
+    leave_stance(context, progress);
+    pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
+    pki_sneak_stop(context->lane, context->public.agent);
+    pki_place_withdraw(context->lane, TASK_CLAIM, context->public.agent);
 }

@@ -5,6 +5,7 @@
 #include "move/move.h"
 #include "sense/senses.h"
 #include "squad/squad_step.h"
+#include "tactics/tactics.h"
 
 static double host_clock(const pk_world *world) {
     return world->def.clock ? world->def.clock(world->def.clock_user) : 0;
@@ -33,9 +34,10 @@ pk_status pk_world_step(pk_world *world, double dt) {
     pki_events_begin_step(world);
     pki_queries_begin_step(world);
     run_phase(world, pki_senses_step, &stats->sense_seconds);
-    run_phase(world, pki_tactics_step, &stats->squad_seconds);
+    run_phase(world, pki_squads_plan, &stats->squad_seconds);
     run_phase(world, pki_decide_step, &stats->decide_seconds);
-    run_phase(world, pki_tactics_after_decide, &stats->squad_seconds);
+    run_phase(world, pki_tactics_step, &stats->squad_seconds);
+    run_phase(world, pki_squads_move, &stats->squad_seconds);
     run_phase(world, pki_move_plan, &stats->path_seconds);
     run_phase(world, pki_move_step, &stats->move_seconds);
     pki_serial_end(world, before);

@@ -121,6 +121,136 @@ static void the_hosts_answers_find_the_same_point(void **state) {
     pk_world_destroy(world);
 }
 
+static bool sees(pk_vec3 threat, pk_vec3 at, float height) {
+    bool clear;
+    assert_ok(
+        pk_world_test_ray(field.world, &(pk_vec3){threat.x, 1.6f, threat.z}, &(pk_vec3){at.x, height, at.z}, &clear));
+    return clear;
+}
+
+static void cover_is_beside_the_wall_and_not_in_its_long_shadow(void **state) {
+    (void)state;
+    field_open("level:\n"
+               "  grid: |\n"
+               "    ##########################\n"
+               "    #........................#\n"
+               "    #.........=..............#\n"
+               "    #.........=..............#\n"
+               "    #.........=..............#\n"
+               "    #........................#\n"
+               "    ##########################\n"
+               "agents:\n"
+               "  - {name: s, at: [2.5, 3.5], tree: [{take_cover: , from: [23.5, 3.5]}]}\n");
+    field_run(6);
+    assert_stands_at("s", 9.5f, 3.5f);
+}
+
+static void a_pillar_hides_from_any_side(void **state) {
+    (void)state;
+    for (int degrees = 0; degrees < 360; degrees += 13) {
+        float angle = (float)degrees / 57.3f;
+        pk_vec3 threat = {4.5f + 30 * sinf(angle), 0, 4.5f + 30 * cosf(angle)};
+        field_open("level:\n  grid: |\n    .........\n    .........\n    .........\n    .........\n    ....#....\n"
+                   "    .........\n    .........\n    .........\n    .........\n"
+                   "agents: [{name: a, at: [1, 2], tree: {take_cover: , from: [%g, 0, %g]}}]",
+                   threat.x, threat.z);
+        field_step();
+        assert_int_equal(read_claims(field.world), 1);
+        assert_false(sees(threat, claims[0].position, 1.6f));
+        if (field_distance(claims[0].position, (pk_vec3){4.5f, 0, 4.5f}) > 1.7f)
+            fail_msg("far off at %d degrees", degrees);
+    }
+}
+
+#define WATCHFUL "sensors: {eyes: {cones: [{fov: 360, range: 40, awareness: high}], cooldown: 99}}\n"
+
+static void it_hides_from_every_threat_or_else_from_the_main_one(void **state) {
+    (void)state;
+    for (int nook = 0; nook < 2; nook++) {
+        field_open(
+            "level:\n  grid: |\n    ...............\n    ...............\n    ...............\n    ..#............\n"
+            "    ...............\n    ...............\n    ...............\n    %s............\n    "
+            "%s............\n" WATCHFUL
+            "agents: [{name: a, team: a, at: [4.5, 4.5], sensors: [eyes], tree: [{wait: 0.3}, take_cover]},\n"
+            "  {name: east, team: b, at: [14.5, 3.5]}, {name: north, team: b, at: [0.5, 0.5]}]",
+            nook ? ".##" : "...", nook ? "..#" : "...");
+        field_run(5);
+        pk_place_info place;
+        assert_ok(pk_agent_get_place(field.world, field_agent("a"), PK_PLACE_CLAIM, &place, sizeof place));
+        assert_int_equal(place.threat_count, 2);
+        assert_int_equal(place.main_threat_only, !nook);
+        assert_int_equal(sees(field_at("east"), field_at("a"), 1) + sees(field_at("north"), field_at("a"), 1), !nook);
+    }
+}
+
+static void it_steps_out_from_a_tall_wall_only_if_asked_to(void **state) {
+    (void)state;
+    const struct {
+        const char *node;
+        bool peeks;
+    } cases[] = {{"{take_cover: c}", true},
+                 {"{take_cover: , peek: 1}", true},
+                 {"{take_cover: c, peek: 0}", false},
+                 {"take_cover", false}};
+    for (size_t i = 0; i < PK_COUNT(cases); i++) {
+        field_open("level:\n"
+                   "  grid: |\n"
+                   "    #####################\n"
+                   "    #...................#\n"
+                   "    #...................#\n"
+                   "    #.........#.........#\n"
+                   "    #.........#.........#\n"
+                   "    #.........#.........#\n"
+                   "    #...................#\n"
+                   "    #...................#\n"
+                   "    #####################\n"
+                   "sensors: {eyes: {cones: [{fov: 360, range: 30, awareness: high}], cooldown: 30}}\n"
+                   "cover: {c: {where: hidden and can_fire}}\n"
+                   "agents:\n"
+                   "  - {name: s, team: a, at: [10.5, 1.5], sensors: [eyes], tree: [{wait: 0.5}, %s]}\n"
+                   "  - {name: p, team: b, at: [18.5, 4.5]}\n",
+                   cases[i].node);
+        field_run(2);
+        uint32_t exposed = 0, peeks = 0;
+        bool was_seen = sees(field_at("p"), field_at("s"), 1.6f);
+        for (int step = 0; step < 600; step++) {
+            field_step();
+            bool seen = sees(field_at("p"), field_at("s"), 1.6f);
+            exposed += seen;
+            peeks += seen && !was_seen;
+            was_seen = seen;
+        }
+        assert_in_range(peeks, cases[i].peeks ? 3 : 0, cases[i].peeks ? 4 : 0);
+        assert_in_range(exposed, 50 * peeks, 100 * peeks);
+        assert_int_equal(field_count(PK_EVENT_CLAIM, NULL, NULL), 1);
+    }
+}
+
+static void it_moves_when_the_door_that_hides_it_opens(void **state) {
+    (void)state;
+    field_open("level:\n"
+               "  grid: |\n"
+               "    ###############\n"
+               "    #......#......#\n"
+               "    #.............#\n"
+               "    #.............#\n"
+               "    #.............#\n"
+               "    #......#......#\n"
+               "    ###############\n"
+               "  doors: [{name: d, from: [7.5, 2], to: [7.5, 5]}]\n"
+               "sensors: {eyes: {cones: [{fov: 360, range: 30, awareness: high}]}}\n"
+               "agents:\n"
+               "  - {name: s, team: a, at: [6, 3.5], tree: {take_cover: , from: [13, 3.5]}}\n"
+               "  - {name: p, team: b, at: [13, 3.5], sensors: [eyes]}\n"
+               "timeline: [{t: 2, door: d, open: true}]\n");
+    field_run(1.9);
+    pk_vec3 first = field_at("s");
+    field_run(2.1);
+    assert_true(sees(field_at("p"), first, 1));
+    field_run(4);
+    assert_false(sees(field_at("p"), field_at("s"), 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(behind_a_low_wall_an_agent_crouches_and_stands_in_turn),
@@ -129,6 +259,11 @@ int main(void) {
         cmocka_unit_test(it_moves_when_the_threat_does_and_fails_with_nowhere_to_hide),
         cmocka_unit_test(it_hides_from_the_believed_threat_and_stands_to_fire),
         cmocka_unit_test(the_hosts_answers_find_the_same_point),
+        cmocka_unit_test(cover_is_beside_the_wall_and_not_in_its_long_shadow),
+        cmocka_unit_test(a_pillar_hides_from_any_side),
+        cmocka_unit_test(it_hides_from_every_threat_or_else_from_the_main_one),
+        cmocka_unit_test(it_steps_out_from_a_tall_wall_only_if_asked_to),
+        cmocka_unit_test(it_moves_when_the_door_that_hides_it_opens),
     };
     return cmocka_run_group_tests(tests, NULL, field_close);
 }
