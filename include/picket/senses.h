@@ -84,7 +84,7 @@ typedef struct pk_link {
     const char *tag;
 } pk_link;
 
-/* By sensor, then by signal. A link that is still being recognised has no awareness, and no position yet. */
+/* By sensor, then by signal. A link that is still being recognised has no awareness yet. */
 PK_API pk_status pk_agent_get_links(const pk_world *world, pk_agent_id agent, pk_link *out, uint32_t capacity,
                                     uint32_t stride, uint32_t *count);
 /* Its strongest hostile link. With none, the record has a null signal and no awareness. */

@@ -1,7 +1,7 @@
 /* The actions that make sounds, call for help, and turn or tune an agent's sensors. */
 #include "nodes/nodes.h"
 
-#include "sense/sense_state.h"
+#include "sense/senses.h"
 
 typedef struct MakeSoundArgs {
     float range;
@@ -22,13 +22,8 @@ static pk_result make_sound_update(pk_context *public) {
     const Context *context = pki_context(public);
     const MakeSoundArgs *args = public->args;
     Vec3 at = pki_from_host(public->world, args->at);
-    bool thrown = v3_in_bounds(at);
-    Sound sound = {.user = thrown ? 0 : public->agent_user,
-                   .position = thrown ? at : public->world->agents.at[context->slot].position,
-                   .range = pki_clamp(args->range, 0, PK_MAX_COORDINATE),
-                   .tag = args->tag,
-                   .attenuated = args->attenuated};
-    pki_make_sound(context->lane, thrown ? PKI_NONE : context->slot, &sound);
+    const SoundRequest sound = {at, pki_clamp(args->range, 0, PK_MAX_COORDINATE), args->tag, args->attenuated};
+    pki_make_sound(context->lane, v3_in_bounds(at) ? PKI_NONE : context->slot, &sound);
     return PK_SUCCESS;
 }
 
@@ -47,34 +42,20 @@ static pk_result call_for_help_update(pk_context *public) {
     return PK_SUCCESS;
 }
 
-typedef struct SetSensorArgs {
-    pk_name sensor, cones;
-    float yaw, pitch, range_scale, delay_scale, enabled;
-} SetSensorArgs;
-
 static const pk_field set_sensor_fields[] = {
-    {"sensor", PK_TYPE_NAME, offsetof(SetSensorArgs, sensor), NULL, "One of the agent's sensors.", "sensors", 1},
-    {"cones", PK_TYPE_NAME, offsetof(SetSensorArgs, cones), NULL,
+    {"sensor", PK_TYPE_NAME, offsetof(SensorTuning, sensor), NULL, "One of the agent's sensors.", "sensors", 1},
+    {"cones", PK_TYPE_NAME, offsetof(SensorTuning, cones), NULL,
      "A vision sensor whose cones it takes; its own name gives its own back.", "sensors", 1, PK_FIELD_OPTIONAL},
-    PK_FIELD_WITH(SetSensorArgs, yaw, FLOAT, NULL, PK_FIELD_OPTIONAL, "Degrees clockwise from the body's facing."),
-    PK_FIELD_WITH(SetSensorArgs, pitch, FLOAT, NULL, PK_FIELD_OPTIONAL, "Degrees upwards, -90 to 90."),
-    PK_FIELD_WITH(SetSensorArgs, range_scale, FLOAT, NULL, PK_FIELD_OPTIONAL, "Multiplies its ranges, or its acuity."),
-    PK_FIELD_WITH(SetSensorArgs, delay_scale, FLOAT, NULL, PK_FIELD_OPTIONAL, "Multiplies its cones' delays."),
-    PK_FIELD_WITH(SetSensorArgs, enabled, FLOAT, NULL, PK_FIELD_OPTIONAL, "False turns it off, and true on."),
+    PK_FIELD_WITH(SensorTuning, yaw, FLOAT, NULL, PK_FIELD_OPTIONAL, "Degrees clockwise from the body's facing."),
+    PK_FIELD_WITH(SensorTuning, pitch, FLOAT, NULL, PK_FIELD_OPTIONAL, "Degrees upwards, -90 to 90."),
+    PK_FIELD_WITH(SensorTuning, range_scale, FLOAT, NULL, PK_FIELD_OPTIONAL, "Multiplies its ranges, or its acuity."),
+    PK_FIELD_WITH(SensorTuning, delay_scale, FLOAT, NULL, PK_FIELD_OPTIONAL, "Multiplies its cones' delays."),
+    PK_FIELD_WITH(SensorTuning, enabled, FLOAT, NULL, PK_FIELD_OPTIONAL, "False turns it off, and true on."),
 };
-static const pk_table set_sensor_table = PK_TABLE(SetSensorArgs, set_sensor_fields);
+static const pk_table set_sensor_table = PK_TABLE(SensorTuning, set_sensor_fields);
 
 static pk_result set_sensor_update(pk_context *context) {
-    const SetSensorArgs *args = context->args;
-    Sensor *sensor = args->sensor ? pki_sensor_find(context->world, pki_context(context)->slot, args->sensor) : NULL;
-    if (!sensor || (args->cones && !pki_can_borrow_cones(context->world, sensor, args->cones))) return PK_FAILURE;
-    if (args->cones) sensor->cones_of = args->cones == sensor->name ? 0 : args->cones;
-    if (isfinite(args->yaw)) sensor->yaw = pki_turn(0, args->yaw);
-    if (!isnan(args->pitch)) sensor->pitch = pki_clamp(args->pitch, -90, 90);
-    if (!isnan(args->range_scale)) sensor->range_scale = pki_clamp(args->range_scale, 0, MOST_SENSOR_SCALE);
-    if (!isnan(args->delay_scale)) sensor->delay_scale = pki_clamp(args->delay_scale, 0, MOST_SENSOR_SCALE);
-    if (!isnan(args->enabled)) sensor->enabled = args->enabled != 0;
-    return PK_SUCCESS;
+    return pki_sensor_tune(context->world, pki_context(context)->slot, context->args) ? PK_SUCCESS : PK_FAILURE;
 }
 
 typedef struct LookAtArgs {
@@ -91,34 +72,19 @@ static const pk_field look_at_fields[] = {
 };
 static const pk_table look_at_table = PK_TABLE(LookAtArgs, look_at_fields);
 
-/* False if it has no such sensor. */
-static bool look_at_turn(const pk_context *context, float yaw, float pitch) {
-    const LookAtArgs *args = context->args;
-    bool turned = false;
-    EACH_SENSOR(context->world, pki_context(context)->slot, sensor) {
-        if (pki_sensor_def(context->world, sensor)->sense != PK_SENSE_VISION) continue;
-        if (args->sensor && args->sensor != sensor->name) continue;
-        sensor->yaw = yaw;
-        sensor->pitch = pitch;
-        turned = true;
-    }
-    return turned;
-}
-
 static pk_result look_at_update(pk_context *context) {
     const LookAtArgs *args = context->args;
-    const Agent *agent = &context->world->agents.at[pki_context(context)->slot];
-    Vec3 target = pki_from_host(context->world, args->position), way = v3_sub(target, agent->position);
-    if (!v3_in_bounds(target)) return PK_FAILURE;
-    float plan = v2_length(v3_plan(way)), most = pki_clamp(args->within, 0, 180);
-    float yaw = plan > 0 ? pki_turn(agent->facing, pki_facing(v3_plan(way))) : 0;
-    return look_at_turn(context, pki_clamp(yaw, -most, most), pki_clamp(pki_atan2(way.y, plan), -90, 90)) ? PK_RUNNING
-                                                                                                          : PK_FAILURE;
+    const Vec3 target = pki_from_host(context->world, args->position);
+    return v3_in_bounds(target) && pki_eyes_look_at(context->world, pki_context(context)->slot, args->sensor, &target,
+                                                    pki_clamp(args->within, 0, 180))
+               ? PK_RUNNING
+               : PK_FAILURE;
 }
 
 static void look_at_stop(pk_context *context, pk_result reason) {
     (void)reason;
-    look_at_turn(context, 0, 0);
+    const LookAtArgs *args = context->args;
+    pki_eyes_look_at(context->world, pki_context(context)->slot, args->sensor, NULL, 0);
 }
 
 static const pk_action_def sense_action_defs[] = {

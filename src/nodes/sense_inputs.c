@@ -1,7 +1,7 @@
 /* Links in expressions. A link value is a signal's id, and stands for the agent's strongest link to that signal. */
 #include "nodes/nodes.h"
 
-#include "sense/sense_state.h"
+#include "sense/senses.h"
 
 static void give_link(const Link *link, pk_value *result) {
     if (link)
@@ -19,46 +19,17 @@ static void give_link(const Link *link, pk_value *result) {
         give_link(slot == PKI_NONE ? NULL : (expression), result);                                                     \
     }
 
-static const Link *strongest_by_sense(const pk_world *world, uint32_t slot, pk_sense sense) {
-    const Link *best = NULL;
-    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
-        if (walk.link->sense == sense && (!best || pki_link_stronger(walk.link, best)) &&
-            pki_link_hostile(world, slot, walk.link))
-            best = walk.link;
-    return best;
-}
-
-static const Link *strongest_with_tag(const pk_world *world, uint32_t slot, uint64_t tag) {
-    const Link *best = NULL;
-    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
-        if ((!best || pki_link_stronger(walk.link, best)) && pki_link_tag(world, walk.sensor, walk.link) == tag)
-            best = walk.link;
-    return best;
-}
-
-static const Link *latest_threat(const pk_world *world, uint32_t slot, double least) {
-    const Link *best = NULL;
-    if (pki_awareness(world, slot) < least) return NULL;
-    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) {
-        const Link *link = walk.link;
-        bool later = !best || link->sensed_at > best->sensed_at ||
-                     (link->sensed_at == best->sensed_at && pki_link_stronger(link, best));
-        if (link->level >= least && later && pki_link_hostile(world, slot, link)) best = link;
-    }
-    return best;
-}
-
 static const Link *link_to_id(const pk_world *world, uint32_t slot, uint64_t agent) {
     uint32_t other = pki_agent_slot(world, (pk_agent_id){agent});
     return other == PKI_NONE ? NULL : pki_link_to_agent(world, slot, other);
 }
 
 LINK_INPUT(nearest_threat, pki_nearest_threat_in_sight(world, slot))
-LINK_INPUT(latest_threat, latest_threat(world, slot, args[0].number))
-LINK_INPUT(seen, strongest_by_sense(world, slot, PK_SENSE_VISION))
-LINK_INPUT(heard, strongest_by_sense(world, slot, PK_SENSE_HEARING))
-LINK_INPUT(told, strongest_by_sense(world, slot, PK_SENSE_REPORT))
-LINK_INPUT(tagged, strongest_with_tag(world, slot, args[0].id))
+LINK_INPUT(latest_threat, pki_latest_threat(world, slot, args[0].number))
+LINK_INPUT(seen, pki_threat_by_sense(world, slot, PK_SENSE_VISION))
+LINK_INPUT(heard, pki_threat_by_sense(world, slot, PK_SENSE_HEARING))
+LINK_INPUT(told, pki_threat_by_sense(world, slot, PK_SENSE_REPORT))
+LINK_INPUT(tagged, pki_link_with_tag(world, slot, (pk_name)args[0].id))
 LINK_INPUT(link_to, link_to_id(world, slot, args[0].id))
 
 /* Defines a member of a link, from `world`, `slot` and `link`. It is absent once the link is gone. */
@@ -73,67 +44,41 @@ LINK_INPUT(link_to, link_to_id(world, slot, args[0].id))
             result->type = PK_TYPE_NONE;                                                                               \
     }
 
-/* Whether any of its sensors has that link's signal, or any other of the same agent, in sight. */
-static bool has_in_sight(const pk_world *world, uint32_t slot, uint64_t signal, uint32_t agent) {
-    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
-        if (walk.link->in_view &&
-            (walk.link->signal == signal || (agent != PKI_NONE && pki_link_agent(world, walk.link) == agent)))
-            return true;
-    return false;
-}
-
-LINK_MEMBER(arrived_from, position, pki_link_arrived_from(pki_link_sensor(world, slot, link), link))
+LINK_MEMBER(arrived_from, position, pki_link_arrived_from(world, slot, link))
 LINK_MEMBER(level, number, link->level)
 LINK_MEMBER(age, number, pki_seconds(world->clock.now - link->sensed_at))
 LINK_MEMBER(sensed_at, number, pki_seconds(link->sensed_at))
-LINK_MEMBER(progress, number, pki_link_progress(world, pki_link_sensor(world, slot, link), link))
-LINK_MEMBER(in_sight, number, link->in_view || has_in_sight(world, slot, link->signal, pki_link_agent(world, link)))
+LINK_MEMBER(progress, number, pki_link_progress(world, slot, link))
+LINK_MEMBER(in_sight, number, link->in_view || pki_has_in_sight(world, slot, link->signal, pki_link_agent(world, link)))
 LINK_MEMBER(hostile, number, pki_link_hostile(world, slot, link))
-LINK_MEMBER(sense, id, world->defs->senses->sense_names[link->sense])
-LINK_MEMBER(tag, id, pki_link_tag(world, pki_link_sensor(world, slot, link), link))
+LINK_MEMBER(sense, id, pki_link_sense_name(world, slot, link))
+LINK_MEMBER(tag, id, pki_link_tag(world, slot, link))
 
 #undef LINK_INPUT
 #undef LINK_MEMBER
 
 static bool evaluate_threat(const Expr *expr, Context *context, pk_value *out) {
     (void)expr;
-    const pk_world *world = context->public.world;
-    if (context->slot == PKI_NONE) return false;
-    const Perceiver *perceiver = &world->senses->perceivers.at[context->slot];
-    out->id = perceiver->strongest_signal;
-    if (!out->id || perceiver->hostile_as_of == world->census.allegiances) return out->id != 0;
-    const Link *threat = pki_threat(world, context->slot);
-    if (threat) out->id = threat->signal;
-    return threat != NULL;
+    out->id = context->slot == PKI_NONE ? 0 : pki_threat_signal(context->public.world, context->slot);
+    return out->id != 0;
 }
 
 static bool evaluate_link_position(const Expr *expr, Context *context, pk_value *out) {
-    const pk_world *world = context->public.world;
     pk_value signal;
-    if (!pki_expr_operand(expr, 0, context, &signal) || context->slot == PKI_NONE) return false;
-    const Perceiver *perceiver = &world->senses->perceivers.at[context->slot];
-    if (signal.id && signal.id == perceiver->strongest_signal) {
-        out->position = perceiver->strongest_position;
-    } else {
-        const Link *link = pki_link_to_signal(world, context->slot, signal.id);
-        if (!link) return false;
-        out->position = link->position;
-    }
-    return v3_in_bounds(out->position);
+    return pki_expr_operand(expr, 0, context, &signal) && context->slot != PKI_NONE &&
+           pki_signal_believed_position(context->public.world, context->slot, signal.id, &out->position) &&
+           v3_in_bounds(out->position);
 }
 
 /* It needs no link, so that a signal kept on a board still names its agent. */
 static void link_member_agent(pk_context *context, const pk_value *args, pk_value *result) {
-    Source source;
-    if (pki_signal_resolve(context->world, args[0].id, &source) && source.agent != PKI_NONE)
-        result->id = pki_agent_id(context->world, source.agent).bits;
-    else
-        result->type = PK_TYPE_NONE;
+    result->id = pki_agent_id(context->world, pki_agent_of_signal(context->world, args[0].id)).bits;
+    if (!result->id) result->type = PK_TYPE_NONE;
 }
 
 static bool evaluate_awareness(const Expr *expr, Context *context, pk_value *out) {
     uint32_t slot = pki_expr_owner(expr, context);
-    if (slot != PKI_NONE) out->number = context->public.world->senses->perceivers.at[slot].awareness;
+    if (slot != PKI_NONE) out->number = pki_awareness(context->public.world, slot);
     return slot != PKI_NONE;
 }
 
@@ -150,49 +95,22 @@ static bool evaluate_agent_position(const Expr *expr, Context *context, pk_value
 
 static void agent_member_in_sight(pk_context *context, const pk_value *args, pk_value *result) {
     uint32_t slot = pki_context(context)->slot, other = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
-    result->number = slot != PKI_NONE && other != PKI_NONE && has_in_sight(context->world, slot, 0, other);
+    result->number = slot != PKI_NONE && other != PKI_NONE && pki_has_in_sight(context->world, slot, 0, other);
 }
 
-/* Whether no other link can be to the same thing as this one: the usual case, and cheap to tell,
- * since the signals of one owner lie side by side. */
-static bool link_is_alone(const pk_world *world, const Sensor *only_linked, const Link *link) {
-    if (!only_linked || world->senses->made.count) return false;
-    const Link *links = pki_sensor_links(only_linked);
-    uint32_t owner = pki_signal_owner(link->signal);
-    return (link == links || pki_signal_owner(link[-1].signal) != owner) &&
-           (link + 1 == links + only_linked->link_count || pki_signal_owner(link[1].signal) != owner);
-}
-
-/* Offers the strongest link to each enemy, however many ways it is sensed, and counts them. `scan` may be null. */
-static uint32_t each_threat(const pk_world *world, uint32_t slot, TargetScan *scan) {
-    const Sensor *only_linked = NULL;
-    uint32_t linked = 0, count = 0;
-    EACH_SENSOR(world, slot, sensor) {
-        if (sensor->link_count) only_linked = linked++ ? NULL : sensor;
-    }
-    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) {
-        const Link *link = walk.link;
-        uint32_t agent = pki_link_agent(world, link);
-        if (!pki_link_hostile(world, slot, link)) continue;
-        if (!link_is_alone(world, only_linked, link) &&
-            link != (agent == PKI_NONE ? pki_link_to_signal(world, slot, link->signal)
-                                       : pki_link_to_agent(world, slot, agent)))
-            continue;
-        if (scan) pki_target_offer(scan, link->signal, pki_agent_id(world, agent));
-        count++;
-    }
-    return count;
+static void offer_link(void *scan, uint64_t signal, pk_agent_id agent) {
+    pki_target_offer(scan, signal, agent);
 }
 
 static void list_threats(Context *context, float range, TargetScan *scan) {
     (void)range;
-    each_threat(context->public.world, context->slot, scan);
+    pki_each_threat(context->public.world, context->slot, offer_link, scan);
 }
 
 static void sense_input_threat_count(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
     uint32_t slot = pki_context(context)->slot;
-    if (slot != PKI_NONE) result->number = each_threat(context->world, slot, NULL);
+    if (slot != PKI_NONE) result->number = pki_each_threat(context->world, slot, NULL, NULL);
 }
 
 /* clang-format off */

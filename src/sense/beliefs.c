@@ -1,27 +1,36 @@
 /* Reading links: what an agent believes. */
 #include "sense/sense_state.h"
 
+uint32_t pki_agent_of_signal(const pk_world *world, uint64_t signal) {
+    Source source;
+    return pki_signal_resolve(world, signal, &source) ? source.agent : PKI_NONE;
+}
+
 uint32_t pki_link_agent(const pk_world *world, const Link *link) {
     uint32_t owner = pki_signal_owner(link->signal);
-    if (owner < FIRST_MADE_OWNER) return owner;
+    if (owner < FIRST_MADE_OWNER) return pki_signal_is_orphan(world, link->signal) ? PKI_NONE : owner;
     if (owner == NO_OWNER) return PKI_NONE;
     return pki_agent_slot(world, world->senses->made.at[owner - FIRST_MADE_OWNER].agent);
 }
 
-static bool is_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal) {
+bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal, pk_name team) {
     uint32_t agent = pki_signal_owner(signal);
     if (agent == NO_OWNER) return true;
     if (agent >= FIRST_MADE_OWNER) {
         const MadeSignal *made = &world->senses->made.at[agent - FIRST_MADE_OWNER];
         agent = pki_agent_slot(world, made->agent);
-        if (agent == PKI_NONE)
-            return pki_team_relation(world, world->agents.at[slot].team, made->team) == PK_RELATION_HOSTILE;
+        team = made->team;
+    } else if (pki_signal_is_orphan(world, signal)) {
+        agent = PKI_NONE;
     }
-    return pki_agent_relation(world, slot, agent) == PK_RELATION_HOSTILE;
+    if (agent != PKI_NONE) team = world->agents.at[agent].team;
+    return agent != slot && pki_team_relation(world, world->agents.at[slot].team, team) == PK_RELATION_HOSTILE;
 }
 
 bool pki_link_hostile(const pk_world *world, uint32_t slot, const Link *link) {
-    return is_signal_hostile(world, slot, link->signal);
+    bool is_orphan = pki_signal_is_orphan(world, link->signal);
+    return pki_signal_hostile(world, slot, link->signal,
+                              is_orphan ? pki_link_extra(pki_link_sensor(world, slot, link), link)->team : 0);
 }
 
 LinkWalk pki_links(const pk_world *world, uint32_t slot) {
@@ -60,6 +69,43 @@ const Link *pki_threat(const pk_world *world, uint32_t slot) {
     return best;
 }
 
+uint64_t pki_threat_signal(const pk_world *world, uint32_t slot) {
+    const Perceiver *perceiver = &world->senses->perceivers.at[slot];
+    if (!perceiver->strongest_signal || perceiver->hostile_as_of == world->census.allegiances)
+        return perceiver->strongest_signal;
+    const Link *threat = pki_threat(world, slot);
+    return threat ? threat->signal : 0;
+}
+
+const Link *pki_threat_by_sense(const pk_world *world, uint32_t slot, pk_sense sense) {
+    const Link *best = NULL;
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
+        if (pki_sensor_sense(world, walk.sensor) == sense && (!best || pki_link_stronger(walk.link, best)) &&
+            pki_link_hostile(world, slot, walk.link))
+            best = walk.link;
+    return best;
+}
+
+const Link *pki_latest_threat(const pk_world *world, uint32_t slot, double least_level) {
+    const Link *best = NULL;
+    if (pki_awareness(world, slot) < least_level) return NULL;
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) {
+        const Link *link = walk.link;
+        bool later = !best || link->sensed_at > best->sensed_at ||
+                     (link->sensed_at == best->sensed_at && pki_link_stronger(link, best));
+        if (link->level >= least_level && later && pki_link_hostile(world, slot, link)) best = link;
+    }
+    return best;
+}
+
+const Link *pki_link_with_tag(const pk_world *world, uint32_t slot, pk_name tag) {
+    const Link *best = NULL;
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
+        if ((!best || pki_link_stronger(walk.link, best)) && pki_sensor_link_tag(world, walk.sensor, walk.link) == tag)
+            best = walk.link;
+    return best;
+}
+
 const Link *pki_link_to_signal(const pk_world *world, uint32_t slot, uint64_t signal) {
     const Link *best = strongest_of_all(world, slot);
     if (!best || best->signal == signal) return best;
@@ -94,6 +140,55 @@ const Link *pki_nearest_threat_in_sight(const pk_world *world, uint32_t slot) {
     return best;
 }
 
+/* A quick test that no other link is to the same thing, which is the usual case. The links to one owner's signals are
+ * neighbours in their sensor. `only_linked` is null unless just one of the agent's sensors has links. */
+static bool link_is_alone(const pk_world *world, const Sensor *only_linked, const Link *link) {
+    if (!only_linked || world->senses->made.count) return false;
+    const Link *links = pki_sensor_links(only_linked);
+    uint32_t owner = pki_signal_owner(link->signal);
+    return (link == links || pki_signal_owner(link[-1].signal) != owner) &&
+           (link + 1 == links + only_linked->link_count || pki_signal_owner(link[1].signal) != owner);
+}
+
+uint32_t pki_each_threat(const pk_world *world, uint32_t slot, LinkVisitor visit, void *user) {
+    const Sensor *only_linked = NULL;
+    uint32_t linked = 0, count = 0;
+    EACH_SENSOR(world, slot, sensor) {
+        if (sensor->link_count) only_linked = linked++ ? NULL : sensor;
+    }
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) {
+        const Link *link = walk.link;
+        uint32_t agent = pki_link_agent(world, link);
+        if (!pki_link_hostile(world, slot, link)) continue;
+        if (!link_is_alone(world, only_linked, link) &&
+            link != (agent == PKI_NONE ? pki_link_to_signal(world, slot, link->signal)
+                                       : pki_link_to_agent(world, slot, agent)))
+            continue;
+        if (visit) visit(user, link->signal, pki_agent_id(world, agent));
+        count++;
+    }
+    return count;
+}
+
+bool pki_has_in_sight(const pk_world *world, uint32_t slot, uint64_t signal, uint32_t other) {
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
+        if (walk.link->in_view &&
+            (walk.link->signal == signal || (other != PKI_NONE && pki_link_agent(world, walk.link) == other)))
+            return true;
+    return false;
+}
+
+bool pki_signal_believed_position(const pk_world *world, uint32_t slot, uint64_t signal, Vec3 *out) {
+    const Perceiver *perceiver = &world->senses->perceivers.at[slot];
+    if (signal && signal == perceiver->strongest_signal) {
+        *out = perceiver->strongest_position;
+        return true;
+    }
+    const Link *link = pki_link_to_signal(world, slot, signal);
+    if (link) *out = link->position;
+    return link != NULL;
+}
+
 bool pki_believed_position(const pk_world *world, uint32_t slot, uint32_t other, Vec3 *out) {
     uint64_t squad = world->agents.at[other].squad.bits;
     if (slot == PKI_NONE || (squad && squad == world->agents.at[slot].squad.bits) ||
@@ -114,22 +209,39 @@ const Sensor *pki_link_sensor(const pk_world *world, uint32_t slot, const Link *
     return NULL;
 }
 
-float pki_link_progress(const pk_world *world, const Sensor *sensor, const Link *link) {
-    if (link->sense != PK_SENSE_VISION) return link->level ? 1.0f : 0.0f;
+float pki_sensor_link_progress(const pk_world *world, const Sensor *sensor, const Link *link) {
+    if (pki_sensor_sense(world, sensor) != PK_SENSE_VISION) return link->level ? 1.0f : 0.0f;
     float longest = pki_sensor_cones(world, sensor).delay * sensor->delay_scale;
     if (longest > 0) return pki_min(link->progress / longest, 1);
     return link->in_view ? 1.0f : 0.0f;
 }
 
-pk_name pki_link_tag(const pk_world *world, const Sensor *sensor, const Link *link) {
+pk_name pki_sensor_link_tag(const pk_world *world, const Sensor *sensor, const Link *link) {
     uint32_t owner = pki_signal_owner(link->signal);
-    if (link->sense != PK_SENSE_VISION) return pki_link_extra(sensor, link)->tag;
+    if (pki_sensor_sense(world, sensor) != PK_SENSE_VISION) return pki_link_extra(sensor, link)->tag;
     if (owner >= FIRST_MADE_OWNER) return world->senses->made.at[owner - FIRST_MADE_OWNER].def.tag;
     return pki_sense_type(world, owner)->signals[pki_signal_index(link->signal)].tag;
 }
 
-Vec3 pki_link_arrived_from(const Sensor *sensor, const Link *link) {
-    return link->sense == PK_SENSE_VISION ? link->position : pki_link_extra(sensor, link)->arrived_from;
+static Vec3 sensor_link_arrived_from(const pk_world *world, const Sensor *sensor, const Link *link) {
+    return pki_sensor_sense(world, sensor) == PK_SENSE_VISION ? link->position
+                                                              : pki_link_extra(sensor, link)->arrived_from;
+}
+
+pk_name pki_link_sense_name(const pk_world *world, uint32_t slot, const Link *link) {
+    return world->defs->senses->sense_names[pki_sensor_sense(world, pki_link_sensor(world, slot, link))];
+}
+
+pk_name pki_link_tag(const pk_world *world, uint32_t slot, const Link *link) {
+    return pki_sensor_link_tag(world, pki_link_sensor(world, slot, link), link);
+}
+
+float pki_link_progress(const pk_world *world, uint32_t slot, const Link *link) {
+    return pki_sensor_link_progress(world, pki_link_sensor(world, slot, link), link);
+}
+
+Vec3 pki_link_arrived_from(const pk_world *world, uint32_t slot, const Link *link) {
+    return sensor_link_arrived_from(world, pki_link_sensor(world, slot, link), link);
 }
 
 pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link) {
@@ -141,16 +253,16 @@ pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *se
                    .target_user = target == PKI_NONE ? 0 : world->agents.at[target].user,
                    .sensed_at = pki_seconds(link->sensed_at),
                    .position = pki_to_host(world, link->position),
-                   .arrived_from = pki_to_host(world, pki_link_arrived_from(sensor, link)),
-                   .sense = link->sense,
+                   .arrived_from = pki_to_host(world, sensor_link_arrived_from(world, sensor, link)),
+                   .sense = pki_sensor_sense(world, sensor),
                    .awareness = link->level,
                    .previous = link->level,
-                   .progress = pki_link_progress(world, sensor, link),
+                   .progress = pki_sensor_link_progress(world, sensor, link),
                    .in_sight = link->in_view != 0,
                    .hostile = pki_link_hostile(world, slot, link),
                    .sensor = pki_text(world, sensor->name),
-                   .tag = pki_text(world, pki_link_tag(world, sensor, link))};
-    if (link->sense != PK_SENSE_VISION)
+                   .tag = pki_text(world, pki_sensor_link_tag(world, sensor, link))};
+    if (pki_sensor_sense(world, sensor) != PK_SENSE_VISION)
         out.signal_user = pki_link_extra(sensor, link)->user;
     else
         out.signal_user =

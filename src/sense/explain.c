@@ -10,6 +10,7 @@ typedef struct Inquiry {
     const Link *link; /* may be null */
     uint64_t signal;
     Source source;
+    Vec3 position;       /* of the signal, or of its one-off sound */
     pk_explanation *out; /* its point is in internal space */
 } Inquiry;
 
@@ -25,7 +26,8 @@ static pk_reason explain_outside(const Inquiry *inquiry, const View *view) {
         float aside = pki_max(fabsf(pki_turn(cone->offset, out->bearing)) - cone->fov / 2, 0);
         float above = pki_max(fabsf(out->elevation) - cone->vertical_fov / 2, 0);
         bool aimed = aside + above <= 0;
-        /* A cone that points at it but falls short says more than one that is long enough and points elsewhere. */
+        /* Blame a cone that points at the signal but is too short before one that is long enough but points elsewhere.
+         */
         float miss = beyond < 0 ? aside + above : aimed ? -1 / (1 + beyond) : 1000 + beyond;
         if (miss >= least) continue;
         least = miss;
@@ -78,8 +80,19 @@ static pk_reason explain_faint(const Inquiry *inquiry, const pk_cone_def *cone) 
     return moving <= out->exposure ? PK_REASON_TOO_STILL : PK_REASON_TOO_HIDDEN;
 }
 
+/* Whether the signal has a link, or would get one if it gave `level`. */
+static bool explain_has_room(const Inquiry *inquiry, pk_awareness level) {
+    const Stimulus stimulus = {.signal = inquiry->signal,
+                               .position = inquiry->position,
+                               .team = inquiry->source.team,
+                               .one_off = !inquiry->source.def};
+    return inquiry->link ||
+           pki_priority_displaces(pki_stimulus_priority(inquiry->world, inquiry->slot, &stimulus, level),
+                                  pki_link_bar(inquiry->world, inquiry->slot, inquiry->sensor), true);
+}
+
 static pk_reason explain_unlinked(const Inquiry *inquiry, pk_awareness level) {
-    return !inquiry->link && pki_link_bar(inquiry->sensor) > level ? PK_REASON_NO_FREE_LINK : PK_REASON_NOT_LOOKED_YET;
+    return explain_has_room(inquiry, level) ? PK_REASON_NOT_LOOKED_YET : PK_REASON_NO_FREE_LINK;
 }
 
 static pk_reason explain_in_sight(const Inquiry *inquiry, const ConeSet *set, uint32_t seeing) {
@@ -109,11 +122,12 @@ static pk_reason explain_sight(const Inquiry *inquiry) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
     View view = pki_view(world, inquiry->slot, inquiry->sensor);
-    Candidate candidate = pki_view_test(&view, inquiry->source.position);
+    const Candidate candidate = {.cones = pki_view_test_source(&view, &inquiry->source)};
     if (!candidate.cones) return explain_outside(inquiry, &view);
     out->cone = (int32_t)pki_lowest_bit(candidate.cones);
     Stimulus stimulus = pki_sight_begin(world, inquiry->slot, inquiry->sensor, &inquiry->source, candidate);
-    if (!explain_rays(inquiry, &stimulus)) return explain_unlinked(inquiry, candidate.level);
+    if (!explain_rays(inquiry, &stimulus))
+        return explain_unlinked(inquiry, pki_cones_level(&view.set, candidate.cones));
     out->exposure = (float)stimulus.clear / (float)stimulus.rays;
     if (!stimulus.clear) return PK_REASON_BLOCKED;
     out->light = stimulus.light;
@@ -190,13 +204,27 @@ static pk_reason explain_sound(const Inquiry *inquiry, const Sound *sound) {
     if (reason != PK_REASON_SENSED) return reason;
     pk_awareness level = pki_loudness(out->distance, stimulus.range);
     const Link *link = inquiry->link;
-    /* A one-off has done its work by the first look after it, although its link may have cooled down since. */
-    bool heard = inquiry->source.def ? link && link->sensed
-                                     : sound->spread && inquiry->sensor->looked_at >= sound->time &&
-                                           (link || pki_link_bar(inquiry->sensor) <= level);
+    /* A one-off sound counts as heard from the first look after it, even if its link has since cooled down. */
+    bool heard = inquiry->source.def
+                     ? link && link->sensed
+                     : sound->spread && inquiry->sensor->looked_at >= sound->time && explain_has_room(inquiry, level);
     if (!heard) return explain_unlinked(inquiry, level);
     out->level = level;
     return PK_REASON_SENSED;
+}
+
+/* Degrees from the sensor's pitch, as seen from the eye. Of a signal's heights, that nearest to the pitch counts. */
+static float explain_elevation(const Inquiry *inquiry) {
+    const Source *source = &inquiry->source;
+    const Vec3 eye = pki_sensor_eye(inquiry->world, inquiry->slot, inquiry->sensor);
+    const bool is_seen = source->def && source->def->sense == PK_SENSE_VISION;
+    float nearest = INFINITY;
+    for (uint32_t i = 0; i < (is_seen ? source->def->height_count : 1); i++) {
+        Vec3 way = v3_sub(is_seen ? pki_sight_target(source, i) : inquiry->position, eye);
+        float elevation = pki_atan2(way.y, v2_length(v3_plan(way))) - inquiry->sensor->pitch;
+        if (fabsf(elevation) < fabsf(nearest)) nearest = elevation;
+    }
+    return nearest;
 }
 
 static pk_reason explain_any(const Inquiry *inquiry, const Sound *one_off) {
@@ -205,10 +233,10 @@ static pk_reason explain_any(const Inquiry *inquiry, const Sound *one_off) {
     const Source *source = &inquiry->source;
     const Agent *agent = &world->agents.at[inquiry->slot];
     pk_explanation *out = inquiry->out;
-    Vec3 way = v3_sub(one_off ? one_off->position : source->position, agent->position);
+    Vec3 way = v3_sub(inquiry->position, agent->position);
     out->distance = v3_length(way);
     out->bearing = pki_turn(agent->facing + inquiry->sensor->yaw, pki_facing(v3_plan(way)));
-    out->elevation = pki_atan2(way.y, v2_length(v3_plan(way))) - inquiry->sensor->pitch;
+    out->elevation = explain_elevation(inquiry);
     if (!inquiry->sensor->enabled || !source->enabled) return PK_REASON_DISABLED;
     if (!pki_source_fits(source, def->sense) || (!source->def && !one_off)) return PK_REASON_OTHER_SENSE;
     if (!pki_detects(world, inquiry->slot, def->detects, source)) return PK_REASON_IGNORED;
@@ -230,11 +258,13 @@ pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char
     const Sound *one_off = inquiry.source.def ? NULL : pki_latest_sound(world, signal.bits);
     if (!inquiry.source.def && !one_off && pki_signal_index(signal.bits) != SIGNAL_HEARSAY)
         return pki_fail(world, PK_ERROR_STALE_ID, "the sound is too old to explain");
+    if (one_off && inquiry.source.agent == PKI_NONE) inquiry.source.team = one_off->team;
+    inquiry.position = one_off ? one_off->position : inquiry.source.position;
     inquiry.sensor = found;
     inquiry.link = pki_link_find(found, signal.bits);
     if (inquiry.link) {
         ours.awareness = inquiry.link->level;
-        ours.progress = pki_link_progress(world, found, inquiry.link);
+        ours.progress = pki_sensor_link_progress(world, found, inquiry.link);
     }
     ours.reason = explain_any(&inquiry, one_off);
     ours.point = isnan(ours.point.x) ? (pk_vec3){NAN, 0, 0} : pki_to_host(world, ours.point);

@@ -3,13 +3,11 @@
 #include "query/sound.h"
 #include "sense/sense_state.h"
 
-enum {
-    /* Where more sounds than this are near, a listener tests a sample of them, and the loudest. */
-    MOST_SOUNDS_TESTED = 256
-};
+/* Sounds are ranked by how far off they are for their range, as if every range were this many metres. */
+#define RANKING_RANGE 16.0f
 
 pk_awareness pki_loudness(float distance, float range) {
-    /* A distance that is on a boundary on paper is within it. */
+    /* A little slack, so that rounding never puts a distance that is exactly on a boundary beyond it. */
     float reach = range * 1.000001f;
     if (!(range > 0) || distance > reach) return PK_AWARENESS_NONE;
     return 3 * distance <= reach       ? PK_AWARENESS_HIGH
@@ -35,6 +33,7 @@ Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sen
                          .via = listener,
                          .sensor = sensor->name,
                          .tag = sound->tag,
+                         .team = sound->team,
                          .range = sound->range * hearing_acuity(world, sensor),
                          .distance = v3_distance(listener, sound->position),
                          .ear_height = pki_sensor_eye(world, slot, sensor).y - listener.y,
@@ -51,13 +50,14 @@ Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *so
                    source->position,
                    pki_source_range(source),
                    source->def->tag,
+                   source->team,
                    source->def->attenuated != 0};
 }
 
 static void hearing_apply(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus) {
     pk_awareness level = pki_loudness(stimulus->distance, stimulus->range);
     Link *link = pki_link_find(sensor, stimulus->signal);
-    if (!link && level) link = pki_link_admit(lane, slot, sensor, stimulus, level, true);
+    if (!link && level) link = pki_link_admit(lane, slot, sensor, stimulus, level);
     if (!link) return;
     if (!stimulus->one_off) link->sensed = level;
     if (level)
@@ -110,28 +110,32 @@ static bool hears_such(const pk_world *world, uint32_t slot, const Sensor *senso
            pki_detects(world, slot, pki_sensor_def(world, sensor)->detects, source);
 }
 
-/* The emitters that a straight line would make heard at `least` or more, loudest first. Each one's `signal` is its
- * emitter's index. */
-static uint32_t gather_audible(Lane *lane, uint32_t slot, const Sensor *sensor, const SignalIndex *index,
-                               pk_awareness least, bool loudest_only) {
+/* The priority of a sound if it came in a straight line; zero if the sensor would not hear it even so. */
+static Priority sound_priority(const pk_world *world, uint32_t slot, const Sensor *sensor, const Emitter *emitter,
+                               uint64_t signal) {
+    const float distance = v3_distance(world->agents.at[slot].position, emitter->position);
+    const float range = emitter->range * hearing_acuity(world, sensor);
+    const pk_awareness level = pki_loudness(distance, range);
+    Source source;
+    if (!level || !pki_signal_resolve(world, signal, &source)) return 0;
+    if (source.agent == PKI_NONE) source.team = emitter->team;
+    if (!source.enabled || !pki_detects(world, slot, pki_sensor_def(world, sensor)->detects, &source)) return 0;
+    const float scaled = distance / range * RANKING_RANGE;
+    return pki_priority(pki_signal_hostile(world, slot, signal, emitter->team), level, false, scaled * scaled);
+}
+
+/* Lists the nearby emitters in the lane's scratch, and returns how many there are. */
+static uint32_t search_for_sounds(Lane *lane, uint32_t slot, const Sensor *sensor, const SignalIndex *index) {
     const pk_world *world = lane->world;
-    SenseScratch *scratch = &world->senses->scratch[lane->worker];
-    Vec3 listener = world->agents.at[slot].position;
-    float acuity = hearing_acuity(world, sensor);
-    IndexSearch search = {v3_plan(listener), index->reach * acuity, loudest_only ? 0 : MOST_SOUNDS_TESTED,
-                          slot + sensor->looks, loudest_only};
-    uint32_t *near = scratch->near.at, near_count = pki_index_search(index, &search, near), count = 0;
-    uint8_t levels[MOST_SOUNDS_TESTED + LOUDEST_KEPT + 1];
-    for (uint32_t i = 0; i < near_count; i++) {
-        const Emitter *emitter = &index->emitters.at[near[i]];
-        bool drowned = loudest_only && emitter->range <= index->reach;
-        levels[i] =
-            drowned ? 0 : (uint8_t)pki_loudness(v3_distance(listener, emitter->position), emitter->range * acuity);
-    }
-    lane->work.candidates += near_count;
-    for (pk_awareness level = PK_AWARENESS_HIGH; level >= least; level--)
-        for (uint32_t i = 0; i < near_count; i++)
-            if (levels[i] == level) scratch->candidates.at[count++] = (Candidate){near[i], 0, level};
+    const Agent *agent = &world->agents.at[slot];
+    const IndexSearch search = {v3_plan(agent->position),
+                                index->reach * hearing_acuity(world, sensor),
+                                MOST_SOUNDS_TESTED,
+                                slot + sensor->looks,
+                                agent->team,
+                                pki_sensor_def(world, sensor)->detects};
+    uint32_t count = pki_index_search(world, index, &search, world->senses->scratch[lane->worker].near.at);
+    lane->work.candidates += count;
     return count;
 }
 
@@ -140,22 +144,38 @@ static uint32_t most_new_sounds(const Sensor *sensor) {
     return pki_max_u32(2u * sensor->capacity, 16);
 }
 
+/* Bounds the one-off sounds that wait for a sensor's next look. Hostile sounds and the rest each have an allowance.
+ * Past it, only the world's loudest sounds get through, for a while, and any that matters more than all so far. */
+static bool has_time_for(const Sensor *sensor, Priority priority, bool is_loudest) {
+    const uint32_t most = most_new_sounds(sensor);
+    const uint32_t heard = priority & PRIORITY_HOSTILE ? sensor->heard_hostile : sensor->heard;
+    return heard < (is_loudest ? 4 * most : most) || priority > sensor->best_heard;
+}
+
 void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor) {
     const pk_world *world = lane->world;
     const Senses *senses = world->senses;
-    uint32_t most = most_new_sounds(sensor), taken = 0;
-    /* Past `most` since its last look, only what stands out is taken; and that too has an end. */
-    if (!senses->one_offs.emitters.count || !sensor->enabled || sensor->heard >= 7 * most) return;
-    uint32_t count = gather_audible(lane, slot, sensor, &senses->one_offs, PK_AWARENESS_LOW, sensor->heard >= most);
-    const Candidate *audible = senses->scratch[lane->worker].candidates.at;
-    for (uint32_t i = 0; i < count && taken < most; i++) {
-        const Sound *sound = &senses->sounds.at[senses->one_offs.emitters.at[audible[i].signal].key];
-        Source source;
-        if (!hears_such(world, slot, sensor, sound->signal, &source)) continue;
-        hear(lane, slot, sensor, sound, true);
-        taken++;
+    const SignalIndex *index = &senses->one_offs;
+    if (!index->emitters.count || !sensor->enabled) return;
+    const SenseScratch *scratch = &senses->scratch[lane->worker];
+    Candidate *audible = scratch->candidates.at; /* each one's `signal` is the index of its emitter */
+    uint32_t count = 0;
+    for (uint32_t i = 0, near = search_for_sounds(lane, slot, sensor, index); i < near; i++) {
+        const Emitter *emitter = &index->emitters.at[scratch->near.at[i]];
+        Priority priority = sound_priority(world, slot, sensor, emitter, senses->sounds.at[emitter->key].signal);
+        if (priority && has_time_for(sensor, priority, emitter->range > index->reach))
+            audible[count++] = (Candidate){scratch->near.at[i], .priority = priority};
     }
-    sensor->heard = (uint16_t)pki_min_u32(sensor->heard + taken, UINT16_MAX);
+    count = pki_candidates_choose(audible, count, most_new_sounds(sensor), 0, scratch->spare.at);
+    for (uint32_t i = 0; i < count; i++) {
+        const Emitter *emitter = &index->emitters.at[audible[i].signal];
+        const Priority priority = audible[i].priority;
+        if (!has_time_for(sensor, priority, emitter->range > index->reach)) continue;
+        hear(lane, slot, sensor, &senses->sounds.at[emitter->key], true);
+        uint16_t *heard = priority & PRIORITY_HOSTILE ? &sensor->heard_hostile : &sensor->heard;
+        if (*heard < UINT16_MAX) ++*heard;
+        if (priority > sensor->best_heard) sensor->best_heard = priority;
+    }
 }
 
 static void listen_to_linked(Lane *lane, uint32_t slot, Sensor *sensor) {
@@ -171,21 +191,34 @@ static void listen_to_linked(Lane *lane, uint32_t slot, Sensor *sensor) {
     }
 }
 
+/* Whether a lasting sound of this priority could get a link. Links go by true distance, and not by share of range. */
+static bool could_win_link(Priority priority, Vec3 way, Priority bar) {
+    return pki_priority_displaces(
+        pki_priority(priority & PRIORITY_HOSTILE, pki_priority_level(priority), true, v3_dot(way, way)), bar, true);
+}
+
 void pki_hearing_listen(Lane *lane, uint32_t slot, Sensor *sensor) {
     const pk_world *world = lane->world;
     const SignalIndex *lasting = &world->senses->lasting;
     listen_to_linked(lane, slot, sensor);
-    pk_awareness bar = pki_max_u32(pki_link_bar(sensor), PK_AWARENESS_LOW);
-    if (!lasting->emitters.count || !sensor->enabled || bar > PK_AWARENESS_HIGH) return;
-    uint32_t count = gather_audible(lane, slot, sensor, lasting, bar, false), left = most_new_sounds(sensor);
-    const Candidate *audible = world->senses->scratch[lane->worker].candidates.at;
-    for (uint32_t i = 0; i < count && left; i++) {
-        uint64_t signal = lasting->emitters.at[audible[i].signal].key;
+    if (!lasting->emitters.count || !sensor->enabled) return;
+    const SenseScratch *scratch = &world->senses->scratch[lane->worker];
+    const Priority bar = pki_link_bar(world, slot, sensor);
+    Candidate *audible = scratch->candidates.at;
+    uint32_t count = 0;
+    for (uint32_t i = 0, near = search_for_sounds(lane, slot, sensor, lasting); i < near; i++) {
+        const Emitter *emitter = &lasting->emitters.at[scratch->near.at[i]];
+        Priority priority = sound_priority(world, slot, sensor, emitter, emitter->key);
+        if (priority && could_win_link(priority, v3_sub(emitter->position, world->agents.at[slot].position), bar) &&
+            !pki_link_find(sensor, emitter->key))
+            audible[count++] = (Candidate){emitter->key, .priority = priority};
+    }
+    count = pki_candidates_choose(audible, count, most_new_sounds(sensor), sensor->looks, scratch->spare.at);
+    for (uint32_t i = 0; i < count; i++) {
         Source source;
-        if (pki_link_find(sensor, signal) || !hears_such(world, slot, sensor, signal, &source)) continue;
-        Sound sound = pki_lasting_sound(world, signal, &source);
+        if (!pki_signal_resolve(world, audible[i].signal, &source) || !source.def) continue;
+        Sound sound = pki_lasting_sound(world, audible[i].signal, &source);
         hear(lane, slot, sensor, &sound, false);
-        left--;
     }
 }
 

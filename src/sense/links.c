@@ -63,50 +63,54 @@ void pki_link_end(Lane *lane, uint32_t slot, Sensor *sensor, Link *link) {
     pki_link_free(sensor, link);
 }
 
-/* Twice the level that the link has or is being recognised for, plus one while its signal is present. Counting the
- * promise lets a newcomer sit out its delay in a full table. */
-static uint32_t link_rank(const Link *link) {
-    return 2 * pki_max_u32(link->level, link->in_view) + ((link->in_view | link->sensed) != 0);
+PKI_INLINE float distance_squared_from(const pk_world *world, uint32_t slot, Vec3 position) {
+    Vec3 way = v3_sub(position, world->agents.at[slot].position);
+    return v3_dot(way, way);
 }
 
-bool pki_link_yields_to(const Link *link, const Link *other) {
-    uint32_t rank = link_rank(link), others_rank = link_rank(other);
-    return rank < others_rank || (rank == others_rank && pki_link_stronger(other, link));
+Link *pki_link_least(const pk_world *world, uint32_t slot, const Sensor *sensor, Priority *priority) {
+    Link *links = pki_sensor_links(sensor), *least = links;
+    *priority = PRIORITY_COUNT;
+    for (Link *link = links; link < links + sensor->link_count; link++) {
+        /* A link counts for the level that it is being recognised for, so that it keeps its place through the delay. */
+        Priority own = pki_priority(false, pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
+                                    distance_squared_from(world, slot, link->position));
+        if (own > *priority) continue;
+        if (pki_signal_hostile(world, slot, link->signal, sensor->has_extras ? pki_link_extra(sensor, link)->team : 0))
+            own |= PRIORITY_HOSTILE;
+        if (own > *priority || (own == *priority && pki_link_stronger(link, least))) continue;
+        least = link;
+        *priority = own;
+    }
+    return least;
 }
 
-Link *pki_link_weakest(const Sensor *sensor) {
-    Link *links = pki_sensor_links(sensor), *weakest = links;
-    for (Link *link = links + 1; link < links + sensor->link_count; link++)
-        if (pki_link_yields_to(link, weakest)) weakest = link;
-    return weakest;
+Priority pki_link_bar(const pk_world *world, uint32_t slot, const Sensor *sensor) {
+    Priority priority = 0;
+    if (sensor->link_count == sensor->capacity) pki_link_least(world, slot, sensor, &priority);
+    return priority;
 }
 
-pk_awareness pki_link_bar(const Sensor *sensor) {
-    if (sensor->link_count < sensor->capacity) return PK_AWARENESS_NONE;
-    const Link *links = pki_sensor_links(sensor);
-    uint32_t least = link_rank(links);
-    for (uint32_t i = 1; i < sensor->link_count; i++) least = pki_min_u32(least, link_rank(&links[i]));
-    return (least + 1) / 2;
+Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Stimulus *stimulus, pk_awareness level) {
+    return pki_priority(pki_signal_hostile(world, slot, stimulus->signal, stimulus->team), level, !stimulus->one_off,
+                        distance_squared_from(world, slot, stimulus->position));
 }
 
-static bool displaces(const Link *weakest, pk_awareness level, bool at_once, Time time) {
-    uint32_t rank = link_rank(weakest);
-    return 2 * level > rank || (2 * level == rank && at_once && time > weakest->sensed_at);
-}
-
-Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level,
-                     bool at_once) {
+Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level) {
     if (sensor->link_count == sensor->capacity) {
-        Link *weakest = pki_link_weakest(sensor);
-        if (!displaces(weakest, level, at_once, stimulus->time)) return NULL;
-        pki_link_end(lane, slot, sensor, weakest);
+        Priority bar;
+        Link *least = pki_link_least(lane->world, slot, sensor, &bar);
+        if (!pki_priority_displaces(pki_stimulus_priority(lane->world, slot, stimulus, level), bar,
+                                    stimulus->time > least->sensed_at))
+            return NULL;
+        pki_link_end(lane, slot, sensor, least);
     }
     uint32_t place = pki_link_place(sensor, stimulus->signal);
     shift_links(sensor, place + 1, place);
     Link *link = pki_sensor_links(sensor) + place;
-    *link = (Link){.signal = stimulus->signal, .sense = stimulus->sense};
+    *link = (Link){.signal = stimulus->signal, .position = stimulus->position};
     LinkExtra *extra = pki_link_extra(sensor, link);
-    if (extra) *extra = (LinkExtra){.tag = stimulus->tag};
+    if (extra) *extra = (LinkExtra){.tag = stimulus->tag, .team = stimulus->team};
     pki_watchers_add(lane, slot, link->signal);
     return link;
 }
@@ -126,7 +130,7 @@ void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const
     if (level > link->level || (level == link->level && held_at > pki_link_held_at(link, lane->world->clock.now)))
         pki_link_hold(link, held_at);
     if (level > link->level) change_awareness(lane, slot, sensor, link, level);
-    if (extra && link->sense != PK_SENSE_REPORT) pki_report_sensing(lane, slot, sensor, link, level);
+    if (extra && sensor->def != TOLD_SENSOR) pki_report_sensing(lane, slot, sensor, link, level);
 }
 
 static bool link_is_spent(const Link *link) {
@@ -175,7 +179,7 @@ void pki_perceiver_refresh(pk_world *world, uint32_t slot) {
         for (const Link *link = links; link < links + sensor->link_count; link++) {
             Time fall = next_fall(def, sensor, link, world->clock.now);
             wake = fall < wake ? fall : wake;
-            /* As pki_link_stronger, in one number: times are below 2^61. */
+            /* The order of pki_link_stronger as one number, which needs no branch. Times are below 2^61. */
             uint64_t strength = (uint64_t)link->level << 62 | (uint64_t)link->sensed_at;
             bool stronger = (strength > greatest) | ((strength == greatest) & (link->signal < signal));
             strongest = stronger ? link : strongest;

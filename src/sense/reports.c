@@ -5,8 +5,7 @@
 #define HELP_COOLDOWN 6.0
 
 enum {
-    /* Where all talk at once, a listener tests a sample of the reports of one step, and takes in some of those. */
-    MOST_REPORTS_TESTED = 256,
+    /* Where all talk at once, a listener takes in only this many of one step's reports. */
     MOST_REPORTS_TAKEN = 4 * TOLD_LINKS,
     AGENTS_PER_REPORT_JOB = 1024
 };
@@ -25,9 +24,11 @@ static void take_in(Lane *lane, uint32_t slot, Sensor *told, const Report *repor
                                .position = report->position,
                                .via = from,
                                .tag = report->tag,
+                               .team = report->team,
+                               .one_off = true,
                                .sense = PK_SENSE_REPORT};
     Link *link = pki_link_find(told, report->signal);
-    if (!link) link = pki_link_admit(lane, slot, told, &stimulus, report->level, true);
+    if (!link) link = pki_link_admit(lane, slot, told, &stimulus, report->level);
     if (!link) return;
     if (report->level >= link->level) pki_link_extra(told, link)->fall_time = report->fall_time;
     pki_link_sense(lane, slot, told, link, &stimulus, report->level, lane->world->clock.now);
@@ -52,14 +53,15 @@ static void queue_report(pk_world *world, const void *payload) {
 
 /* All that is told of one agent goes into one link, whichever of its signals was sensed. */
 static Report report_of_link(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link) {
-    uint32_t owner = pki_signal_owner(link->signal);
+    const uint32_t agent = pki_signal_agent(world, link->signal);
+    const LinkExtra *extra = pki_link_extra(sensor, link);
     return (Report){.sender = pki_agent_id(world, slot),
-                    .signal = owner < FIRST_MADE_OWNER ? pki_agent_signal(world, owner, SIGNAL_HEARSAY) : link->signal,
-                    .user = pki_link_extra(sensor, link) ? pki_link_extra(sensor, link)->user
-                                                         : pki_link_describe(world, slot, sensor, link).signal_user,
+                    .signal = agent == PKI_NONE ? link->signal : pki_agent_signal(world, agent, SIGNAL_HEARSAY),
+                    .user = extra ? extra->user : pki_link_describe(world, slot, sensor, link).signal_user,
                     .sensed_at = link->sensed_at,
                     .position = link->position,
-                    .tag = pki_link_tag(world, sensor, link),
+                    .tag = pki_sensor_link_tag(world, sensor, link),
+                    .team = extra ? extra->team : 0,
                     .level = link->level};
 }
 
@@ -90,30 +92,51 @@ void pki_call_for_help(Lane *lane, uint32_t slot, float range) {
                      .user = world->agents.at[slot].user,
                      .sensed_at = world->clock.now,
                      .position = world->agents.at[slot].position,
+                     .team = world->agents.at[slot].team,
                      .level = PK_AWARENESS_HIGH};
     if (threat) report = report_of_link(world, slot, pki_link_sensor(world, slot, threat), threat);
     report.due = world->clock.now;
     report.fall_time = pki_time((def->at_least ? def->cooldown : HELP_COOLDOWN) / 3);
     report.range = range;
     report.tag = world->defs->senses->help;
+    report.called_from = world->agents.at[slot].position;
+    report.called_team = world->agents.at[slot].team;
     pki_defer(lane, queue_report, &report, sizeof report);
+}
+
+/* Lists the reports that reach an agent, most important first. Each one's `signal` is the index of its emitter. */
+static uint32_t gather_reports(const Lane *lane, uint32_t slot) {
+    const pk_world *world = lane->world;
+    const Senses *senses = world->senses;
+    const SenseScratch *scratch = &senses->scratch[lane->worker];
+    const Agent *agent = &world->agents.at[slot];
+    const SignalIndex *index = &senses->due_reports;
+    const uint32_t turn = slot + (uint32_t)world->clock.step;
+    const IndexSearch search = {v3_plan(agent->position), index->reach, MOST_SOUNDS_TESTED, turn, agent->team,
+                                PK_DETECTS_ALLIES};
+    uint32_t count = 0;
+    for (uint32_t i = 0, near = pki_index_search(world, index, &search, scratch->near.at); i < near; i++) {
+        const Emitter *sender = &index->emitters.at[scratch->near.at[i]];
+        const Report *report = &senses->reports.at[sender->key];
+        if (sender->team != agent->team || v3_distance(sender->position, agent->position) > sender->range ||
+            report->sender.bits == pki_agent_id(world, slot).bits || pki_signal_agent(world, report->signal) == slot)
+            continue;
+        const Vec3 way = v3_sub(report->position, agent->position);
+        scratch->candidates.at[count++] = (Candidate){
+            scratch->near.at[i], .priority = pki_priority(pki_signal_hostile(world, slot, report->signal, report->team),
+                                                          report->level, false, v3_dot(way, way))};
+    }
+    return pki_candidates_choose(scratch->candidates.at, count, MOST_REPORTS_TAKEN, turn, scratch->spare.at);
 }
 
 static void hear_reports(Lane *lane, uint32_t slot) {
     pk_world *world = lane->world;
     const Senses *senses = world->senses;
-    const Agent *agent = &world->agents.at[slot];
-    const SignalIndex *index = &senses->due_reports;
-    IndexSearch search = {v3_plan(agent->position), index->reach, MOST_REPORTS_TESTED,
-                          slot + (uint32_t)world->clock.step};
-    uint32_t *near = senses->scratch[lane->worker].near.at, count = pki_index_search(index, &search, near), taken = 0;
-    Sensor *told = NULL;
-    for (uint32_t i = 0; i < count && taken < MOST_REPORTS_TAKEN; i++) {
-        const Emitter *sender = &index->emitters.at[near[i]];
-        if (sender->team != agent->team || v3_distance(sender->position, agent->position) > sender->range) continue;
+    const uint32_t count = gather_reports(lane, slot);
+    Sensor *told = count ? pki_sensor_find(world, slot, 0) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const Emitter *sender = &senses->due_reports.emitters.at[senses->scratch[lane->worker].candidates.at[i].signal];
         const Report *report = &senses->reports.at[sender->key];
-        if (pki_id_slot(report->sender.bits) == slot || pki_signal_owner(report->signal) == slot) continue;
-        if (!taken++) told = pki_sensor_find(world, slot, 0);
         if (told)
             take_in(lane, slot, told, report, sender->position);
         else
@@ -136,17 +159,25 @@ static bool index_due_reports(pk_world *world) {
     SignalIndex *index = &senses->due_reports;
     index->emitters.count = 0;
     for (uint32_t i = 0; i < senses->reports.count; i++) {
-        const Report *report = &senses->reports.at[i];
+        Report *report = &senses->reports.at[i];
         if (report->due > world->clock.now) continue;
+        Emitter sender = {i, report->called_from, report->range, report->called_team};
         uint32_t slot = pki_agent_slot(world, report->sender);
+        if (slot != PKI_NONE) {
+            sender.position = world->agents.at[slot].position;
+            sender.team = world->agents.at[slot].team;
+        } else if (report->signal ==
+                   pki_signal_id(pki_id_slot(report->sender.bits), SIGNAL_HEARSAY, (uint32_t)report->sender.bits)) {
+            /* A call about the caller outlives him as his sounds do. */
+            report->signal =
+                pki_signal_id(pki_id_slot(report->sender.bits), SIGNAL_VOICE, (uint32_t)report->sender.bits);
+        }
         Source source;
-        if (slot == PKI_NONE || !pki_signal_resolve(world, report->signal, &source)) continue;
-        const Agent *sender = &world->agents.at[slot];
-        if (!ARRAY_PUSH(&world->allocator, index->emitters,
-                        (Emitter){i, sender->position, report->range, sender->team}))
+        if (sender.team && pki_signal_resolve(world, report->signal, &source) &&
+            !ARRAY_PUSH(&world->allocator, index->emitters, sender))
             return false;
     }
-    return !index->emitters.count || pki_index_build(index, &world->allocator, 0);
+    return !index->emitters.count || pki_index_build(index, &world->allocator, (IndexUse){.most = MOST_SOUNDS_TESTED});
 }
 
 void pki_reports_deliver(pk_world *world) {
@@ -155,7 +186,7 @@ void pki_reports_deliver(pk_world *world) {
         world->lost_memory = true;
         return;
     }
-    /* A handler may call for help meanwhile, and that is for the next step. */
+    /* A handler may add a call for help while these are delivered. It waits for the next step. */
     uint32_t considered = senses->reports.count, kept = 0;
     if (senses->due_reports.emitters.count)
         pki_run_parallel(world, world->agents.count, AGENTS_PER_REPORT_JOB, report_job, NULL);

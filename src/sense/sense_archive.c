@@ -32,7 +32,8 @@ SENSE_TABLE(saved_sensor, Sensor,
     PK_FIELD(Sensor, pitch, FLOAT), PK_FIELD(Sensor, range_scale, FLOAT), PK_FIELD(Sensor, delay_scale, FLOAT),
     PK_FIELD(Sensor, cones_of, NAME), PK_FIELD(Sensor, looks, UINT32), PK_FIELD(Sensor, credit, UINT16),
     PK_FIELD(Sensor, waiting, UINT16), PK_FIELD(Sensor, heard, UINT16), PK_FIELD(Sensor, enabled, BOOL),
-    PK_FIELD(Sensor, draw_flipped, BOOL));
+    PK_FIELD(Sensor, draw_flipped, BOOL), PK_FIELD(Sensor, heard_hostile, UINT16),
+    PK_FIELD(Sensor, best_heard, UINT16));
 SENSE_TABLE(saved_cone, Cone,
     PK_FIELD(Cone, def.awareness, UINT32), PK_FIELD(Cone, def.fov, FLOAT), PK_FIELD(Cone, def.range, FLOAT),
     PK_FIELD(Cone, def.offset, FLOAT), PK_FIELD(Cone, def.delay, FLOAT), PK_FIELD(Cone, def.vertical_fov, FLOAT),
@@ -45,7 +46,7 @@ SENSE_TABLE(saved_link, SavedLink,
     PK_FIELD(SavedLink, sense, UINT8));
 SENSE_TABLE(saved_link_extra, LinkExtra,
     PK_FIELD(LinkExtra, report_after, INT64), PK_FIELD(LinkExtra, fall_time, INT64), PK_FIELD(LinkExtra, user, UINT64),
-    PK_FIELD(LinkExtra, arrived_from, POSITION));
+    PK_FIELD(LinkExtra, arrived_from, POSITION), PK_FIELD(LinkExtra, team, NAME));
 SENSE_TABLE(saved_signal, MadeSignal,
     PK_FIELD(MadeSignal, user, UINT64), PK_FIELD(MadeSignal, agent, AGENT), PK_FIELD(MadeSignal, def.sense, UINT32),
     PK_FIELD(MadeSignal, def.height_count, UINT32), PK_FIELD_ARRAY(MadeSignal, def.heights, FLOAT),
@@ -57,7 +58,7 @@ SENSE_TABLE(saved_signal, MadeSignal,
 SENSE_TABLE(saved_sound, Sound,
     PK_FIELD(Sound, signal, UINT64), PK_FIELD(Sound, user, UINT64), PK_FIELD(Sound, time, INT64),
     PK_FIELD(Sound, position, POSITION), PK_FIELD(Sound, range, FLOAT), PK_FIELD(Sound, tag, NAME),
-    PK_FIELD(Sound, attenuated, BOOL), PK_FIELD(Sound, spread, BOOL));
+    PK_FIELD(Sound, attenuated, BOOL), PK_FIELD(Sound, spread, BOOL), PK_FIELD(Sound, team, NAME));
 SENSE_TABLE(saved_stimulus, Stimulus,
     PK_FIELD(Stimulus, serial, UINT64), PK_FIELD(Stimulus, agent, AGENT), PK_FIELD(Stimulus, signal, UINT64),
     PK_FIELD(Stimulus, user, UINT64), PK_FIELD(Stimulus, time, INT64), PK_FIELD(Stimulus, position, POSITION),
@@ -66,14 +67,15 @@ SENSE_TABLE(saved_stimulus, Stimulus,
     PK_FIELD(Stimulus, range, FLOAT), PK_FIELD(Stimulus, distance, FLOAT), PK_FIELD(Stimulus, cones, UINT32),
     PK_FIELD(Stimulus, sense, UINT8), PK_FIELD(Stimulus, rays, UINT8), PK_FIELD(Stimulus, clear, UINT8),
     PK_FIELD(Stimulus, waiting, UINT8), PK_FIELD(Stimulus, unknown, BOOL), PK_FIELD(Stimulus, one_off, BOOL),
-    PK_FIELD(Stimulus, lift, FLOAT), PK_FIELD(Stimulus, ear_height, FLOAT));
+    PK_FIELD(Stimulus, lift, FLOAT), PK_FIELD(Stimulus, ear_height, FLOAT), PK_FIELD(Stimulus, team, NAME));
 SENSE_TABLE(saved_kept_sound, KeptSound,
     PK_FIELD(KeptSound, signal, UINT64), PK_FIELD(KeptSound, used_at, INT64), PK_FIELD(KeptSound, position, POSITION));
 SENSE_TABLE(saved_report, Report,
     PK_FIELD(Report, sender, AGENT), PK_FIELD(Report, signal, UINT64), PK_FIELD(Report, user, UINT64),
     PK_FIELD(Report, due, INT64), PK_FIELD(Report, sensed_at, INT64), PK_FIELD(Report, fall_time, INT64),
     PK_FIELD(Report, position, POSITION), PK_FIELD(Report, range, FLOAT), PK_FIELD(Report, tag, NAME),
-    PK_FIELD(Report, level, UINT32));
+    PK_FIELD(Report, level, UINT32), PK_FIELD(Report, team, NAME), PK_FIELD(Report, called_from, POSITION),
+    PK_FIELD(Report, called_team, NAME));
 /* clang-format on */
 
 #undef SENSE_TABLE
@@ -93,10 +95,16 @@ static void save_links(const pk_world *world, Archive *archive, const Sensor *se
         uint32_t count = pki_min_u32(sensor->link_count - first, LINKS_A_RUN);
         for (uint32_t i = 0; i < count; i++) {
             const Link *link = &links[i];
-            run[i] = (SavedLink){link->signal,         link->sensed_at,       pki_link_held_at(link, world->clock.now),
-                                 link->position,       link->progress,        pki_link_tag(world, sensor, link),
-                                 (uint8_t)link->level, (uint8_t)link->sensed, (uint8_t)link->in_view,
-                                 (uint8_t)link->sense};
+            run[i] = (SavedLink){link->signal,
+                                 link->sensed_at,
+                                 pki_link_held_at(link, world->clock.now),
+                                 link->position,
+                                 link->progress,
+                                 pki_sensor_link_tag(world, sensor, link),
+                                 (uint8_t)link->level,
+                                 (uint8_t)link->sensed,
+                                 (uint8_t)link->in_view,
+                                 (uint8_t)pki_sensor_sense(world, sensor)};
         }
         pki_archive_list(archive, "links", &saved_link, run, &count, count);
         if (sensor->has_extras)
@@ -110,7 +118,7 @@ static bool saved_link_is_valid(const pk_world *world, const SavedLink *saved, c
            extra->fall_time >= 0;
 }
 
-/* Its end is announced once the load has succeeded. */
+/* Notes the end of a link that there is no room for. It is announced once the load has succeeded. */
 static void crowd_out_link(pk_world *world, Archive *archive, uint32_t slot, const Sensor *sensor, Link *link) {
     pk_awareness previous = link->level;
     link->level = link->in_view = PK_AWARENESS_NONE;
@@ -125,21 +133,23 @@ static void put_link(const Sensor *sensor, Link *place, const Link *link, const 
     if (sensor->has_extras) *pki_link_extra(sensor, place) = *extra;
 }
 
-/* The sensor may have fewer places than when it was saved, and then the strongest links keep them. */
+/* The sensor may have fewer places than when it was saved, and then the most important links keep them. */
 static void append_loaded_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor, const Link *link,
                                const LinkExtra *extra) {
     if (sensor->link_count == sensor->capacity) {
-        Link *weakest = pki_link_weakest(sensor), kept = *weakest;
-        if (pki_link_yields_to(link, weakest)) {
-            /* A link can be described only from a place in the table. */
-            LinkExtra kept_extra = sensor->has_extras ? *pki_link_extra(sensor, weakest) : *extra;
-            put_link(sensor, weakest, link, extra);
-            crowd_out_link(world, archive, slot, sensor, weakest);
-            put_link(sensor, weakest, &kept, &kept_extra);
-            return;
-        }
-        crowd_out_link(world, archive, slot, sensor, weakest);
-        pki_link_free(sensor, weakest);
+        Priority old, fresh;
+        Link *least = pki_link_least(world, slot, sensor, &old);
+        const Link kept = *least;
+        const LinkExtra kept_extra = sensor->has_extras ? *pki_link_extra(sensor, least) : *extra;
+        /* A link can be ranked and described only while it is in the table. */
+        put_link(sensor, least, link, extra);
+        const bool loses = pki_link_least(world, slot, sensor, &fresh) == least &&
+                           (fresh < old || (fresh == old && pki_link_stronger(&kept, link)));
+        if (loses) crowd_out_link(world, archive, slot, sensor, least);
+        put_link(sensor, least, &kept, &kept_extra);
+        if (loses) return;
+        crowd_out_link(world, archive, slot, sensor, least);
+        pki_link_free(sensor, least);
     }
     put_link(sensor, pki_sensor_links(sensor) + sensor->link_count++, link, extra);
 }
@@ -154,8 +164,8 @@ static void load_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *
             pki_archive_report(archive, slot, pki_text(world, sensor->name), "a link no longer fits its signal");
         return;
     }
-    Link link = {saved->signal,         saved->sensed_at,        saved->position,           saved->progress,
-                 .level = saved->level, .sensed = saved->sensed, .in_view = saved->in_view, .sense = saved->sense};
+    Link link = {saved->signal,         saved->sensed_at,        saved->position,          saved->progress,
+                 .level = saved->level, .sensed = saved->sensed, .in_view = saved->in_view};
     pki_link_hold(&link, saved->held_at);
     extra.tag = saved->tag;
     append_loaded_link(world, archive, slot, sensor, &link, &extra);
@@ -338,7 +348,7 @@ static void check_loaded_queues(const pk_world *world, Archive *archive) {
         const Report *report = &senses->reports.at[i];
         pki_archive_check(archive,
                           report->level - 1 < PK_AWARENESS_HIGH && report->fall_time >= 0 &&
-                              sense_within(report->range, PK_MAX_COORDINATE) &&
+                              v3_in_bounds(report->called_from) && sense_within(report->range, PK_MAX_COORDINATE) &&
                               sense_time_is_past(world, report->sensed_at),
                           "a report");
     }

@@ -1,5 +1,5 @@
 /* The keys of sensors, signals and reports, their compiler and their C builders. */
-#include "sense/sense_state.h"
+#include "sense/sense_defs.h"
 
 #define AWARENESS_WORDS "none|low|medium|high"
 
@@ -94,13 +94,13 @@ static const pk_key sense_section_keys[] = {
 };
 const pk_schema pki_sense_sections = PK_SCHEMA("senses", sense_section_keys);
 
-static const SignalDef plain_signal = {.sense = PK_SENSE_VISION, .height_count = 1, .heights = {1.2f}};
+static const SignalDef plain_signal = {.sense = PK_SENSE_VISION, .height_count = 1, .heights = {PLAIN_SIGNAL_HEIGHT}};
 
-/* Past any cosine, for a field of view that holds everything. */
+/* Below any cosine, so that a field of view of 360 degrees passes every test. */
 #define ALL_ROUND (-2.0f)
 
 void pki_cone_prepare(Cone *cone) {
-    /* The edge itself is inside, whichever way it rounds. */
+    /* Widens the cone a little, so that rounding never leaves out a point on its edge. */
     const float slack = 3e-7f;
     cone->def.size = sizeof cone->def;
     cone->axis = pki_direction(cone->def.offset);
@@ -126,6 +126,7 @@ ConeSet pki_cone_set(const Cone *cones, uint32_t count) {
         set.range = pki_max(set.range, cones[i].def.range);
         set.delay = pki_max(set.delay, cones[i].def.delay);
         set.level = pki_max_u32(set.level, cones[i].def.awareness);
+        set.is_narrow |= cones[i].def.vertical_fov < 180;
     }
     return set;
 }

@@ -1,97 +1,22 @@
-/* The senses' definitions and state, and what the files of this folder share. */
+/* The senses' state, and the calls that the files of this folder share. Other folders use senses.h. */
 #ifndef PKI_SENSE_SENSE_STATE_H
 #define PKI_SENSE_SENSE_STATE_H
 
-#include "data/registry.h"
 #include "picket/level.h"
 #include "query/cache.h"
 #include "query/sound.h"
+#include "sense/priority.h"
+#include "sense/sense_defs.h"
 #include "sense/senses.h"
 #include "sense/signal_index.h"
 
-/* Definitions. */
-
-typedef struct Cone {
-    pk_cone_def def;
-    Vec2 axis; /* of its offset, as for a facing */
-    float cos_half_fov, cos_half_vertical_fov;
-} Cone;
-
-typedef struct ConeSet {
-    const Cone *cones;
-    uint32_t count;
-    float range, delay; /* the longest */
-    pk_awareness level; /* the highest */
-} ConeSet;
-
-typedef struct SensorDef {
-    pk_name name;
-    pk_sense sense;
-    pk_detects detects;
-    uint32_t max_links;
-    Time interval, fall_time; /* the second is a third of the cool-down */
-    float eye_height, threshold, acuity;
-    bool draw;
-    ConeSet cones;
-    const Declaration *handler;
-} SensorDef;
-
-typedef struct SignalDef {
-    pk_sense sense;
-    uint32_t height_count;
-    float heights[PK_MAX_HEIGHTS];
-    float range, range_per_speed;
-    pk_name tag;
-    uint32_t attenuated;
-} SignalDef;
-
-typedef struct ReportsDef {
-    float range;
-    pk_awareness at_least; /* none: it makes no reports */
-    double delay, cooldown;
-} ReportsDef;
-
-typedef struct SenseType {
-    const uint32_t *sensors;
-    const SignalDef *signals;
-    uint32_t sensor_count, signal_count;
-    ReportsDef reports;
-} SenseType;
+/* A signal's id holds, from the top: its owner plus one (24 bits), an index (8) and the owner's generation (32). The
+ * owner is an agent, a signal of pk_signal_create, or nobody. An agent owns the signals of its type, so those need no
+ * state of their own, and they sort in the order of their agents. */
 
 enum {
-    /* Sensor definition 0, which has no name, holds what an agent is told. */
-    TOLD_SENSOR = 0,
-    TOLD_LINKS = 16
-};
-
-typedef struct SenseDefs {
-    SensorDef *sensors;
-    SenseType *types;
-    uint32_t *sensor_by_name; /* indexed by pk_name, below `named_count`; zero if it is no sensor's */
-    uint32_t sensor_count, named_count;
-    uint32_t most_links;
-    float longest_sight, shortest_sight;
-    bool lasting_sounds; /* some type has one */
-    pk_name help, sense_names[PK_SENSE_REPORT + 1];
-} SenseDefs;
-
-extern const pk_schema pki_sense_sections, pki_sense_type_keys;
-void pki_senses_compile(Compiler *compiler);
-void pki_cone_prepare(Cone *cone);
-/* Null if the cone is valid, else the name of a field that is not. */
-const char *pki_cone_fault(const pk_cone_def *cone);
-ConeSet pki_cone_set(const Cone *cones, uint32_t count);
-
-PKI_INLINE uint32_t pki_sensor_def_find(const SenseDefs *defs, pk_name name) {
-    return name < defs->named_count ? defs->sensor_by_name[name] : 0;
-}
-
-/* Signal ids. From the top: an owner plus one (24 bits), an index (8) and the owner's generation (32). An agent owns
- * the signals of its type, which so need no state of their own and sort as their agents do. */
-
-enum {
-    SIGNAL_HEARSAY = 254, /* the index of an agent as others are told of it */
-    SIGNAL_VOICE = 255,   /* and of its one-off sounds */
+    SIGNAL_HEARSAY = 254, /* the index for an agent as others are told of it */
+    SIGNAL_VOICE = 255,   /* the index for its one-off sounds; this id stays valid after the agent is removed */
     FIRST_MADE_OWNER = PK_MAX_AGENTS,
     NO_OWNER = 0xfffffe /* the rest of the id is a serial number */
 };
@@ -109,9 +34,9 @@ PKI_INLINE uint32_t pki_signal_index(uint64_t signal) { return (uint32_t)(signal
 #define NOT_HOSTILE UINT64_MAX
 #define NO_LIGHT (-1.0f)
 #define NO_WAY_DISTANCE 1e30f
-#define MOST_SENSOR_SCALE 1000.0f
 
-/* A block of the heap: this, its links in signal order, and then perhaps a LinkExtra for each. */
+/* One sensor of one agent. Its block of the heap holds this struct, then its links in the order of their signals, and
+ * then a LinkExtra for each link if it `has_extras`. */
 typedef struct Sensor {
     Time next_look;
     Time looked_at; /* negative before the first look */
@@ -121,26 +46,30 @@ typedef struct Sensor {
     uint32_t def;
     HeapRef next, own_cones;
     uint32_t looks;
-    uint16_t credit;  /* towards its next look, for an agent of less importance */
-    uint16_t waiting; /* stimuli of its last look that are pending */
-    uint16_t heard;   /* one-off sounds since its last look */
+    uint32_t allowance; /* within a step: its share of the ray budget */
+    uint16_t credit;  /* an agent of low importance earns only part of a look at each turn; this is what it has saved */
+    uint16_t waiting; /* how many stimuli of its last look wait for late answers */
+    /* The one-off sounds that it has followed up since its last look: how many, and the highest priority. */
+    uint16_t heard, heard_hostile;
+    Priority best_heard;
     uint16_t link_count, capacity;
     uint8_t own_cone_count;
     bool enabled, has_extras;
     bool awaits_detour; /* the sound budget has put off a sound to it, so it takes no new look */
-    bool draw_flipped;  /* from its definition's, so that a reload can change that */
-    uint32_t allowance; /* within a step: its share of the ray budget */
+    bool draw_flipped;  /* it differs from its definition's `draw`, which a reload may change */
 } Sensor;
 
-/* What plain sight does without. */
+/* The part of a link that vision sensors leave out to save memory, unless their agent makes reports. */
 typedef struct LinkExtra {
-    Time report_after;
-    Time fall_time; /* of what was told */
+    Time report_after; /* the earliest time of its next report */
+    Time fall_time;    /* for what was told: how long its awareness takes to drop one level */
     uint64_t user;
     Vec3 arrived_from;
     pk_name tag;
+    pk_name team; /* of a sound's maker, for when that agent has been removed */
 } LinkExtra;
 
+/* An agent's part of the state. */
 typedef struct Perceiver {
     uint64_t signals_off; /* a bit for each signal of its type */
     HeapRef sensors;
@@ -155,6 +84,7 @@ typedef struct Perceiver {
     bool has_made_signals;
 } Perceiver;
 
+/* A signal of pk_signal_create. */
 typedef struct MadeSignal {
     uint64_t user;
     pk_agent_id agent;
@@ -166,14 +96,16 @@ typedef struct MadeSignal {
     bool alive, enabled;
 } MadeSignal;
 
+/* A one-off sound, or a lasting one as it is at one moment. */
 typedef struct Sound {
     uint64_t signal, user;
     Time time;
     Vec3 position;
     float range;
     pk_name tag;
+    pk_name team; /* its maker's */
     bool attenuated;
-    bool spread; /* listeners have had it, and it is kept only to be explained and drawn */
+    bool spread; /* it has been offered to the listeners, and is kept only to be explained and drawn */
 } Sound;
 
 /* One signal on its way to one sensor. */
@@ -185,6 +117,7 @@ typedef struct Stimulus {
     Vec3 position;
     Vec3 via; /* for a sound: where the listener stood, and once it is heard, where it arrived from */
     pk_name sensor, tag;
+    pk_name team;  /* of a one-off sound's maker */
     float elapsed; /* since the sensor's look before */
     float motion, light;
     float range, distance;  /* of a sound, for this listener */
@@ -211,6 +144,7 @@ typedef struct KeptSound {
     Vec3 position;
 } KeptSound;
 
+/* A report that waits for its time. */
 typedef struct Report {
     pk_agent_id sender;
     uint64_t signal, user;
@@ -218,18 +152,18 @@ typedef struct Report {
     Vec3 position;
     float range;
     pk_name tag;
+    pk_name team; /* of the agent that it is about */
     uint32_t level;
+    /* A call for help has been made already, so it arrives even if the sender is removed. These are the sender's. */
+    Vec3 called_from;
+    pk_name called_team; /* zero for any other report */
 } Report;
 
-#define NO_LINK UINT16_MAX
-
-/* A signal that has passed the cone test. */
-typedef struct Candidate {
-    uint64_t signal;
-    uint32_t cones;
-    uint16_t level; /* the highest awareness that it could give */
-    uint16_t place; /* where its link is expected among the sensor's, or NO_LINK */
-} Candidate;
+enum {
+    /* In a crowd, one look tests this many nearby signals, and one listener this many sounds or reports. */
+    MOST_SIGNALS_TESTED = 1024,
+    MOST_SOUNDS_TESTED = 256
+};
 
 typedef struct SenseScratch {
     ARRAY(uint32_t) near;
@@ -242,7 +176,8 @@ typedef struct Watcher {
     uint32_t owner, slot, next;
 } Watcher;
 
-/* Who may have links to whose signals: built by the first removal, then added to until it is full. */
+/* A hash table from the owner of a signal to the agents that may have links to it. The first removal builds it, new
+ * links are added to it, and once it is full it is dropped. */
 typedef struct Watchers {
     ARRAY(uint32_t) buckets;
     ARRAY(Watcher) entries;
@@ -251,6 +186,7 @@ typedef struct Watchers {
     bool valid;
 } Watchers;
 
+/* A vision sensor in the queue for the ray budget. */
 typedef struct LookTurn {
     Time due;
     uint32_t slot;
@@ -266,7 +202,7 @@ typedef struct LinkNews {
 
 typedef struct Senses {
     ARRAY(Perceiver) perceivers;
-    ARRAY(Time) wake; /* by slot: its next look or fall, plus one; zero is never */
+    ARRAY(Time) wake; /* by agent: the time of its next look or drop in awareness, plus one; zero is never */
     Heap heap;
     ARRAY(MadeSignal) made;
     ARRAY(Sound) sounds;
@@ -275,10 +211,10 @@ typedef struct Senses {
     ARRAY(Stimulus) detours;        /* sounds that must find a way round */
     ARRAY(KeptSound) kept_sounds;
     ARRAY(Report) reports;
-    ARRAY(LinkNews) crowded_out; /* empty except during a load; it is state so that undoing the load empties it */
+    ARRAY(LinkNews) crowded_out; /* links that a load had no room for; it is state so that a failed load drops it */
     struct SenseCounts {
         uint64_t sound_serial, probe_serial;
-        uint32_t probes_kept; /* by the last sweep */
+        uint32_t probes_kept; /* how many pending stimuli the last sweep kept */
         uint32_t sensors, listeners;
         uint32_t first_free_signal;
         uint32_t tuned; /* some agent may have a light of the host's, or a signal that is off */
@@ -303,6 +239,9 @@ PKI_INLINE Sensor *pki_first_sensor(const pk_world *world, uint32_t slot) {
 }
 PKI_INLINE const SensorDef *pki_sensor_def(const pk_world *world, const Sensor *sensor) {
     return &world->defs->senses->sensors[sensor->def];
+}
+PKI_INLINE pk_sense pki_sensor_sense(const pk_world *world, const Sensor *sensor) {
+    return pki_sensor_def(world, sensor)->sense;
 }
 PKI_INLINE const SenseType *pki_sense_type(const pk_world *world, uint32_t slot) {
     return &world->defs->senses->types[world->agents.at[slot].type];
@@ -351,20 +290,30 @@ PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t slot) {
                     .enabled = !(agent->flags & AGENT_VIRTUAL)};
 }
 
-/* For an id that no agent owns. */
+/* The living agent that owns a signal's id, or PKI_NONE. */
+PKI_INLINE uint32_t pki_signal_agent(const pk_world *world, uint64_t signal) {
+    return pki_agent_slot(world, (pk_agent_id){pki_id(pki_signal_owner(signal), (uint32_t)signal)});
+}
+
+/* Whether it is the sound of an agent that has since been removed. */
+PKI_INLINE bool pki_signal_is_orphan(const pk_world *world, uint64_t signal) {
+    return pki_signal_index(signal) == SIGNAL_VOICE && pki_signal_owner(signal) < FIRST_MADE_OWNER &&
+           pki_signal_agent(world, signal) == PKI_NONE;
+}
+
+/* The slow cases of pki_signal_resolve: an id that no living agent owns. */
 bool pki_loose_signal_resolve(const pk_world *world, uint64_t signal, Source *out);
 
 /* False if it has been removed. */
 PKI_INLINE bool pki_signal_resolve(const pk_world *world, uint64_t signal, Source *out) {
     uint32_t owner = pki_signal_owner(signal), index = pki_signal_index(signal);
-    if (owner >= FIRST_MADE_OWNER) {
-        /* By way of a copy, so that the caller's may stay in registers. */
+    if (pki_signal_agent(world, signal) == PKI_NONE) {
+        /* A copy goes to the call, so that the caller's struct can stay in registers. */
         Source loose = {0};
         bool found = pki_loose_signal_resolve(world, signal, &loose);
         if (found) *out = loose;
         return found;
     }
-    if (pki_agent_slot(world, (pk_agent_id){pki_id(owner, (uint32_t)signal)}) == PKI_NONE) return false;
     *out = pki_agent_source(world, owner);
     if (index >= SIGNAL_HEARSAY) return true;
     const SenseType *type = pki_sense_type(world, owner);
@@ -407,11 +356,9 @@ uint64_t pki_ownerless_signal(pk_world *world);
 
 /* sounds.c */
 
-/* Lists the sounds that listeners have yet to have. False if out of memory. */
+/* Indexes the sounds that have not been offered to the listeners yet. False if out of memory. */
 bool pki_sounds_index(pk_world *world);
 void pki_sounds_mark_spread(pk_world *world);
-/* Fills in the sound's id and time. `slot` may be PKI_NONE. It is queued, so a job may make one. */
-void pki_make_sound(Lane *lane, uint32_t slot, const Sound *sound);
 /* Null if there is no recent one under this id. */
 const Sound *pki_latest_sound(const pk_world *world, uint64_t signal);
 
@@ -429,13 +376,13 @@ bool pki_sensor_own_cones(pk_world *world, uint32_t slot, pk_name name, const Co
 bool pki_can_borrow_cones(const pk_world *world, const Sensor *sensor, pk_name name);
 ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor);
 Vec3 pki_sensor_eye(const pk_world *world, uint32_t slot, const Sensor *sensor);
-/* Whether it looks in this step. If not, but its turn has come, pki_sensor_pass_turn must still be called. */
+/* Whether it looks in this step. Call pki_sensor_pass_turn afterwards either way. */
 bool pki_sensor_due(const pk_world *world, uint32_t slot, const Sensor *sensor);
 void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, bool looked);
 
 /* links.c: each of these changes one agent's own state, after which that agent needs pki_perceiver_refresh. */
 
-/* Where the signal's link is, or would go. It has no branch on the data, which no predictor would guess. */
+/* Where the signal's link is, or would go. This binary search is branch-free, since its branches are unpredictable. */
 PKI_INLINE uint32_t pki_link_place(const Sensor *sensor, uint64_t signal) {
     const Link *links = pki_sensor_links(sensor);
     uint32_t low = 0, count = sensor->link_count;
@@ -444,34 +391,47 @@ PKI_INLINE uint32_t pki_link_place(const Sensor *sensor, uint64_t signal) {
     return low + (links[low].signal < signal);
 }
 
+/* When its level was last sensed or reached. The 56 bits that are kept span more than the longest cool-down. */
+PKI_INLINE Time pki_link_held_at(const Link *link, Time now) {
+    uint64_t kept = (uint64_t)link->held_high << 32 | link->held_low;
+    return now - (Time)(((uint64_t)now - kept) << 8 >> 8);
+}
+
+PKI_INLINE void pki_link_hold(Link *link, Time time) {
+    link->held_low = (uint32_t)time;
+    link->held_high = (uint32_t)(time >> 32) & 0xffffff;
+}
+
 PKI_INLINE Link *pki_link_find(const Sensor *sensor, uint64_t signal) {
     uint32_t place = pki_link_place(sensor, signal);
     Link *link = pki_sensor_links(sensor) + place;
     return place < sensor->link_count && link->signal == signal ? link : NULL;
 }
 
-/* The least level that could take a link from another signal: none while there is room, above high if none can. */
-pk_awareness pki_link_bar(const Sensor *sensor);
-/* Makes a link for a signal that may come to give `level`, dropping the weakest if need be. Null if it would be the
- * weakest itself. `at_once` says that the level needs no recognising. */
-Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level,
-                     bool at_once);
+/* The priority of the link that a new signal would have to displace; zero while the sensor has room. */
+Priority pki_link_bar(const pk_world *world, uint32_t slot, const Sensor *sensor);
+/* The priority that a link would have if the stimulus gave it `level`. */
+Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Stimulus *stimulus, pk_awareness level);
+/* Makes a link for a signal that may come to give `level`, and drops the least important one if the sensor is full.
+ * Null if the new one would be the least important itself. */
+Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level);
 /* The stimulus gave `level`, which is above none, at `held_at`. */
 void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const Stimulus *stimulus, pk_awareness level,
                     Time held_at);
 /* A look, `elapsed` after the one before, did not find the signal. The link may be freed. */
 void pki_link_miss(Sensor *sensor, Link *link, float elapsed);
 void pki_link_end(Lane *lane, uint32_t slot, Sensor *sensor, Link *link);
-/* Whether `link` would make way before `other`. */
-bool pki_link_yields_to(const Link *link, const Link *other);
-Link *pki_link_weakest(const Sensor *sensor);
-/* The link already has its new level. */
+/* The least important link of a sensor that has some. `priority` gets that link's. */
+Link *pki_link_least(const pk_world *world, uint32_t slot, const Sensor *sensor, Priority *priority);
+/* Describes a change of awareness. The link already has its new level. */
 LinkNews pki_link_news(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link,
                        pk_awareness previous);
 void pki_link_announce(Lane *lane, const LinkNews *news);
-/* Without an event. */
+/* Removes a link without an event. */
 void pki_link_free(Sensor *sensor, Link *link);
+/* Lowers the awareness of the links whose time has come. */
 void pki_links_cool(Lane *lane, uint32_t slot);
+/* Recomputes an agent's strongest link and its wake time. */
 void pki_perceiver_refresh(pk_world *world, uint32_t slot);
 
 /* beliefs.c */
@@ -479,32 +439,61 @@ void pki_perceiver_refresh(pk_world *world, uint32_t slot);
 pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link);
 /* The sensor that holds one of the agent's links. */
 const Sensor *pki_link_sensor(const pk_world *world, uint32_t slot, const Link *link);
-float pki_link_progress(const pk_world *world, const Sensor *sensor, const Link *link);
-pk_name pki_link_tag(const pk_world *world, const Sensor *sensor, const Link *link);
-Vec3 pki_link_arrived_from(const Sensor *sensor, const Link *link);
+/* Whether a signal is a threat to an agent. `team` is used only for the sound of an agent that has been removed. */
+bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal, pk_name team);
+float pki_sensor_link_progress(const pk_world *world, const Sensor *sensor, const Link *link);
+pk_name pki_sensor_link_tag(const pk_world *world, const Sensor *sensor, const Link *link);
 
 /* watchers.c */
 
 void pki_watchers_add(Lane *lane, uint32_t slot, uint64_t signal);
-/* Ends every link to the signals of one owner. */
+/* Ends the links to the signals of one owner, which is being removed. */
 void pki_watchers_end_links(pk_world *world, uint32_t owner);
 
-/* vision.c */
+/* view.c */
 
 /* A sensor's pose and cones, ready for testing many signals. */
 typedef struct View {
     ConeSet set;
-    Vec3 position;
+    Vec3 position; /* the agent's feet */
+    float eye_y;
     Vec2 forward;
     float cos_pitch, sin_pitch, range_scale;
+    bool limits_elevation; /* false if every cone reaches from straight down to straight up */
 } View;
 
+enum {
+    VIEW_BLOCK_SIZE = 8
+};
+
+/* Positions that are tested together, in loops that compilers turn into vector code. */
+typedef struct ViewBlock {
+    float x[VIEW_BLOCK_SIZE], y[VIEW_BLOCK_SIZE], z[VIEW_BLOCK_SIZE];
+    uint32_t cones[VIEW_BLOCK_SIZE]; /* a bit for each cone that holds the position */
+    int32_t levels[VIEW_BLOCK_SIZE]; /* the highest awareness that those cones give */
+} ViewBlock;
+
 View pki_view(const pk_world *world, uint32_t slot, const Sensor *sensor);
-/* The cones that hold a position. */
+/* Tests range and bearing, which are measured between feet. */
+void pki_view_test_block(const View *restrict view, ViewBlock *restrict block);
+/* Of the given cones, those whose elevation from the eye takes in at least one of a signal's heights. */
+uint32_t pki_view_test_elevation(const View *view, const Source *source, uint32_t cones);
+/* The cones that hold a signal, by all three tests. */
+uint32_t pki_view_test_source(const View *view, const Source *source);
+/* The same for a plain body that stands at a position. Only `cones` is set. */
 Candidate pki_view_test(const View *view, Vec3 position);
+/* The highest awareness that any of the given cones gives. */
+pk_awareness pki_cones_level(const ConeSet *set, uint32_t cones);
+
+/* Where a sight ray aims for one of a signal's heights. */
+PKI_INLINE Vec3 pki_sight_target(const Source *source, uint32_t height) {
+    return v3_raise(source->position, pki_min(source->def->heights[height], source->ceiling));
+}
+
+/* vision.c */
+
 Stimulus pki_sight_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Source *source,
                          Candidate candidate);
-Vec3 pki_sight_target(const Source *source, uint32_t height);
 /* The height at which a signal's light is taken. */
 float pki_sight_light_height(const Source *source);
 bool pki_cones_need_light(const ConeSet *set, uint32_t cones);
@@ -525,7 +514,7 @@ pk_awareness pki_loudness(float distance, float range);
 /* From the ear to where the sound starts. */
 pk_ray pki_hearing_ray(const Stimulus *stimulus);
 Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
-/* With the distance of a straight line. */
+/* A stimulus for a sound, whose `distance` is that of a straight line so far. */
 Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Sound *sound);
 void pki_hearing_listen(Lane *lane, uint32_t slot, Sensor *sensor);
 void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor);
@@ -548,7 +537,7 @@ bool pki_detours_deliver(pk_world *world);
 
 /* The sensor that a stimulus is for, or null if it is off, or it or the signal is gone. */
 Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *slot);
-/* Each asks the host for what the stimulus lacks, and concludes it when the answers are in. */
+/* Asks the host for what the stimulus lacks, and concludes it when the answers are in. */
 void pki_pending_add(Lane *lane, const Stimulus *stimulus);
 void pki_pending_answer(pk_world *world, const Query *query, const Answer *answer);
 void pki_pending_sweep(pk_world *world);
@@ -559,7 +548,6 @@ const Stimulus *pki_pending_latest(const pk_world *world, uint32_t slot, const S
 
 /* The agent has just sensed `level` by this link. */
 void pki_report_sensing(Lane *lane, uint32_t slot, const Sensor *sensor, const Link *link, pk_awareness level);
-void pki_call_for_help(Lane *lane, uint32_t slot, float range);
 void pki_reports_deliver(pk_world *world);
 
 /* sense_archive.c */

@@ -32,7 +32,7 @@ static bool list_turns(pk_world *world) {
     return true;
 }
 
-/* The queue stops at the first look that does not fit, so cheap looks never starve a dear one. */
+/* Sharing stops at the first look that does not fit, so that cheap looks never starve a costly one. */
 static bool share_ray_budget(pk_world *world) {
     Senses *senses = world->senses;
     if (senses->ray_budget == PK_NO_RAY_BUDGET) return true;
@@ -74,8 +74,8 @@ static void prefetch_linked_agents(const pk_world *world, const Sensor *sensor) 
         pki_prefetch_signal(world, links[i].signal);
 }
 
-/* A sensor is left alone for several steps between looks, so what it reads is seldom in the cache. Each stage here
- * needs what the one before has loaded. `slots` starts at the agent that is about to look. */
+/* Prefetches for the next three agents of `slots`, since a sensor's memory has usually left the cache between looks.
+ * Each agent is one stage further on, and each stage reads what the one before has loaded. */
 static void prefetch_looks(const pk_world *world, const uint32_t *slots, uint32_t count) {
     if (count > 3) {
         PKI_PREFETCH(pki_first_sensor(world, slots[3]));

@@ -1,4 +1,5 @@
-/* What the rest of the core reads of the senses. While trees run in parallel, links do not change. */
+/* What the rest of the core uses of the senses: reading an agent's links, and making it sense or be sensed.
+ * `slot` is an agent's index. While trees run in parallel, no link changes. */
 #ifndef PKI_SENSE_SENSES_H
 #define PKI_SENSE_SENSES_H
 
@@ -8,35 +9,20 @@
 extern const Module pki_senses_module;
 void pki_senses_step(pk_world *world);
 
-/* Links are most of an agent's memory, hence the packing. */
+/* What one sensor believes of one signal. Links are most of an agent's memory, so they are packed. */
 typedef struct Link {
     uint64_t signal;
     Time sensed_at;
-    Vec3 position;     /* believed; meaningless while `level` is none */
-    float progress;    /* seconds */
-    uint32_t held_low; /* with the next, the low bits of pki_link_held_at */
+    Vec3 position;     /* where the signal was last sensed, or is being recognised */
+    float progress;    /* of recognition, in seconds */
+    uint32_t held_low; /* this and the next are the low 56 bits of the time from which its awareness cools */
     uint32_t held_high : 24;
     uint32_t level : 2;   /* the awareness */
     uint32_t sensed : 2;  /* the level sensed at the last look */
-    uint32_t in_view : 2; /* the highest level among the cones that had it in sight then; none if it was out of sight */
-    uint32_t sense : 2;
+    uint32_t in_view : 2; /* the highest level of the cones that saw it at the last look; none if it was out of sight */
 } Link;
 
-/* When its level was last sensed or reached. The 56 bits that are kept span more than the longest cool-down. */
-PKI_INLINE Time pki_link_held_at(const Link *link, Time now) {
-    uint64_t kept = (uint64_t)link->held_high << 32 | link->held_low;
-    return now - (Time)(((uint64_t)now - kept) << 8 >> 8);
-}
-
-PKI_INLINE void pki_link_hold(Link *link, Time time) {
-    link->held_low = (uint32_t)time;
-    link->held_high = (uint32_t)(time >> 32) & 0xffffff;
-}
-
-/* The link's agent, or PKI_NONE. */
-uint32_t pki_link_agent(const pk_world *world, const Link *link);
-bool pki_link_hostile(const pk_world *world, uint32_t slot, const Link *link);
-/* By awareness; of equals, the one sensed more recently wins, and after that the lower id. */
+/* Whether `link` has more awareness. Of equals, the one sensed more recently wins, and then the lower id. */
 PKI_INLINE bool pki_link_stronger(const Link *link, const Link *other) {
     if (link->level != other->level) return link->level > other->level;
     return link->sensed_at != other->sensed_at ? link->sensed_at > other->sensed_at : link->signal < other->signal;
@@ -54,17 +40,73 @@ typedef struct LinkWalk {
 LinkWalk pki_links(const pk_world *world, uint32_t slot);
 bool pki_links_next(LinkWalk *walk);
 
-/* The highest of all its links. */
-pk_awareness pki_awareness(const pk_world *world, uint32_t slot);
-/* Each of these gives the strongest such link that has some awareness, or null. */
+/* Facts about one of an agent's links. */
+
+/* PKI_NONE if its signal is no agent's. */
+uint32_t pki_link_agent(const pk_world *world, const Link *link);
+bool pki_link_hostile(const pk_world *world, uint32_t slot, const Link *link);
+/* "vision", "hearing" and so on. */
+pk_name pki_link_sense_name(const pk_world *world, uint32_t slot, const Link *link);
+pk_name pki_link_tag(const pk_world *world, uint32_t slot, const Link *link);
+/* Of recognition, from 0 to 1. */
+float pki_link_progress(const pk_world *world, uint32_t slot, const Link *link);
+Vec3 pki_link_arrived_from(const pk_world *world, uint32_t slot, const Link *link);
+
+/* Finding a link. Each gives the strongest that fits and has some awareness, or null. */
+
 const Link *pki_threat(const pk_world *world, uint32_t slot);
+const Link *pki_threat_by_sense(const pk_world *world, uint32_t slot, pk_sense sense);
 const Link *pki_link_to_signal(const pk_world *world, uint32_t slot, uint64_t signal);
 const Link *pki_link_to_agent(const pk_world *world, uint32_t slot, uint32_t other);
-/* The nearest hostile link that is in sight and has some awareness, or null. */
+const Link *pki_link_with_tag(const pk_world *world, uint32_t slot, pk_name tag);
+/* These two go by distance and by time, not by strength. */
 const Link *pki_nearest_threat_in_sight(const pk_world *world, uint32_t slot);
+const Link *pki_latest_threat(const pk_world *world, uint32_t slot, double least_level);
+
+/* Visits the strongest link to each enemy, however many ways it is sensed, and counts them. `visit` may be null. */
+typedef void (*LinkVisitor)(void *user, uint64_t signal, pk_agent_id agent);
+uint32_t pki_each_threat(const pk_world *world, uint32_t slot, LinkVisitor visit, void *user);
+
+/* The commonest questions, which are usually answered without reading a link. */
+
+/* The highest of all its links. */
+pk_awareness pki_awareness(const pk_world *world, uint32_t slot);
+/* The signal of pki_threat, or zero. */
+uint64_t pki_threat_signal(const pk_world *world, uint32_t slot);
+/* The position of pki_link_to_signal. False if there is no such link. */
+bool pki_signal_believed_position(const pk_world *world, uint32_t slot, uint64_t signal, Vec3 *out);
 
 /* Where the agent in `slot` takes `other` to be: the truth for itself, for its squad, for friends and when `slot` is
  * PKI_NONE; else what its strongest link says. False if it has no idea. */
 bool pki_believed_position(const pk_world *world, uint32_t slot, uint32_t other, Vec3 *out);
+/* Whether any of its sensors has `signal`, or any signal of `other`, in sight. Either may be absent. */
+bool pki_has_in_sight(const pk_world *world, uint32_t slot, uint64_t signal, uint32_t other);
+/* The agent whose signal it is, or PKI_NONE. It needs no link. */
+uint32_t pki_agent_of_signal(const pk_world *world, uint64_t signal);
+
+/* Acting. A job may call each of these for its own agent. */
+
+typedef struct SoundRequest {
+    Vec3 position; /* used only for a sound that no agent makes */
+    float range;
+    pk_name tag;
+    bool attenuated;
+} SoundRequest;
+
+/* `slot` may be PKI_NONE. */
+void pki_make_sound(Lane *lane, uint32_t slot, const SoundRequest *request);
+void pki_call_for_help(Lane *lane, uint32_t slot, float range);
+
+/* Changes to one sensor. A number that is NaN, or a name that is zero, changes nothing. */
+typedef struct SensorTuning {
+    pk_name sensor, cones;
+    float yaw, pitch, range_scale, delay_scale, enabled;
+} SensorTuning;
+
+/* False if the agent has no such sensor, or that sensor cannot take those cones. */
+bool pki_sensor_tune(const pk_world *world, uint32_t slot, const SensorTuning *tuning);
+/* Turns the vision sensor of that name, or all of them for zero, towards a body that stands at `target`, but by no more
+ * than `most_yaw` degrees. With a null target they look ahead. False if the agent has no such sensor. */
+bool pki_eyes_look_at(const pk_world *world, uint32_t slot, pk_name sensor, const Vec3 *target, float most_yaw);
 
 #endif

@@ -8,7 +8,7 @@ static size_t sensor_bytes(uint32_t capacity, bool has_extras) {
     return sizeof(Sensor) + capacity * (sizeof(Link) + (has_extras ? sizeof(LinkExtra) : 0));
 }
 
-/* Multiples of the golden ratio stay evenly spread however many of them are taken. */
+/* Spreads first looks over the interval. Multiples of the golden ratio are evenly spaced however many there are. */
 static uint32_t sensor_phase(uint32_t slot, uint32_t def) {
     return (slot + (def - 1) * 3) * 0x9e3779b9u >> 16;
 }
@@ -44,7 +44,7 @@ bool pki_sensors_create(pk_world *world, uint32_t slot) {
     const SenseType *type = pki_sense_type(world, slot);
     for (uint32_t i = 0; i < type->sensor_count; i++)
         if (!sensor_append(world, slot, type->sensors[i])) return false;
-    /* Those who report are sure to be told things, so the first alarm need not allocate. */
+    /* An agent that reports will be told things too. Making room now keeps the first alarm from allocating. */
     if (type->reports.at_least && !sensor_append(world, slot, TOLD_SENSOR)) return false;
     pki_perceiver_refresh(world, slot);
     return true;
@@ -121,15 +121,16 @@ static Time sensor_turns(const pk_world *world, const Sensor *sensor) {
     return interval && late >= interval ? late / interval + 1 : 1;
 }
 
-/* An agent of less importance keeps its turns but uses only that share of them, so a rise in importance tells at once.
- */
+/* An agent of low importance still has a turn at every interval, but earns only part of a look at each. So a rise in
+ * importance takes effect at its next turn. */
 static uint32_t sensor_credit(const pk_world *world, uint32_t slot, const Sensor *sensor) {
     float earned = world->agents.at[slot].importance * (float)sensor_turns(world, sensor);
     return sensor->credit + (uint32_t)(pki_min(earned, 1) * LOOK_CREDIT);
 }
 
 bool pki_sensor_due(const pk_world *world, uint32_t slot, const Sensor *sensor) {
-    const Time patience = TIME_SECOND; /* with the host's answers, so that a lost ticket does not blind it */
+    /* It waits only this long for the host's answers, so that a lost ticket does not blind it. */
+    const Time patience = TIME_SECOND;
     Time now = world->clock.now;
     if (now < sensor->next_look || sensor->awaits_detour || (sensor->waiting && now < sensor->looked_at + patience))
         return false;
@@ -144,7 +145,19 @@ void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, 
     if (!looked) return;
     sensor->looked_at = now;
     sensor->looks++;
-    sensor->waiting = sensor->heard = 0;
+    sensor->waiting = sensor->heard = sensor->heard_hostile = sensor->best_heard = 0;
+}
+
+bool pki_sensor_tune(const pk_world *world, uint32_t slot, const SensorTuning *tuning) {
+    Sensor *sensor = tuning->sensor ? pki_sensor_find(world, slot, tuning->sensor) : NULL;
+    if (!sensor || (tuning->cones && !pki_can_borrow_cones(world, sensor, tuning->cones))) return false;
+    if (tuning->cones) sensor->cones_of = tuning->cones == sensor->name ? 0 : tuning->cones;
+    if (isfinite(tuning->yaw)) sensor->yaw = pki_turn(0, tuning->yaw);
+    if (!isnan(tuning->pitch)) sensor->pitch = pki_clamp(tuning->pitch, -90, 90);
+    if (!isnan(tuning->range_scale)) sensor->range_scale = pki_clamp(tuning->range_scale, 0, MOST_SENSOR_SCALE);
+    if (!isnan(tuning->delay_scale)) sensor->delay_scale = pki_clamp(tuning->delay_scale, 0, MOST_SENSOR_SCALE);
+    if (!isnan(tuning->enabled)) sensor->enabled = tuning->enabled != 0;
+    return true;
 }
 
 pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char *name, uint32_t *slot, Sensor **out) {

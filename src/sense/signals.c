@@ -25,7 +25,7 @@ static Source source_of_made(const pk_world *world, const MadeSignal *made) {
 }
 
 bool pki_loose_signal_resolve(const pk_world *world, uint64_t signal, Source *out) {
-    if (pki_signal_owner(signal) == NO_OWNER) {
+    if (pki_signal_owner(signal) == NO_OWNER || pki_signal_is_orphan(world, signal)) {
         *out = (Source){.light = NO_LIGHT, .agent = PKI_NONE, .enabled = true};
         return true;
     }
@@ -86,7 +86,9 @@ bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index) {
     }
     /* One sniper must not make the cells too wide for everyone else. */
     float sight = pki_max(pki_max(defs->shortest_sight, defs->longest_sight / 8), 1);
-    return pki_index_build(index, &world->allocator, vision ? sight : 0);
+    return pki_index_build(index, &world->allocator,
+                           vision ? (IndexUse){sight, defs->longest_sight, MOST_SIGNALS_TESTED}
+                                  : (IndexUse){.most = MOST_SOUNDS_TESTED});
 }
 
 static void end_made_signal(pk_world *world, uint32_t index) {
@@ -111,7 +113,7 @@ uint64_t pki_ownerless_signal(pk_world *world) {
 /* The calls that make and change signals. */
 
 void pk_signal_def_init(pk_signal_def *def, uint32_t size) {
-    const pk_signal_def defaults = {.height_count = 1, .heights = {1.2f}, .range = 10, .attenuated = 1};
+    const pk_signal_def defaults = {.height_count = 1, .heights = {PLAIN_SIGNAL_HEIGHT}, .range = 10, .attenuated = 1};
     pki_def_init(def, size, &defaults, sizeof defaults);
 }
 

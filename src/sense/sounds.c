@@ -1,19 +1,17 @@
 /* One-off sounds, from when they are made until they are too old to ask about. */
 #include "sense/sense_state.h"
 
-/* What is kept of sounds that have been spread. */
+/* A sound that has been heard is kept this long, to be explained and drawn, but no more than this many are. */
 #define SOUND_MEMORY (5 * TIME_SECOND)
 enum {
     MOST_OLD_SOUNDS = 256
 };
 
 static bool add_sound(pk_world *world, const Sound *sound) {
-    Source source;
-    if (!pki_signal_resolve(world, sound->signal, &source)) return true;
     if (!ARRAY_PUSH(&world->allocator, world->senses->sounds, *sound)) return false;
     pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_SOUND,
                                                .detail = sound->attenuated,
-                                               .agent = pki_agent_id(world, source.agent),
+                                               .agent = pki_agent_id(world, pki_signal_agent(world, sound->signal)),
                                                .subject = sound->signal,
                                                .value = sound->range,
                                                .position = sound->position,
@@ -27,11 +25,24 @@ static void add_sound_later(pk_world *world, const void *payload) {
     if (!add_sound(world, &sound)) world->lost_memory = true;
 }
 
-void pki_make_sound(Lane *lane, uint32_t slot, const Sound *sound) {
-    Sound made = *sound;
-    made.signal = slot == PKI_NONE ? 0 : pki_agent_signal(lane->world, slot, SIGNAL_VOICE);
-    made.time = lane->world->clock.now;
-    pki_defer(lane, add_sound_later, &made, sizeof made);
+static void give_sound_a_maker(const pk_world *world, uint32_t slot, Sound *sound) {
+    sound->signal = pki_agent_signal(world, slot, SIGNAL_VOICE);
+    sound->position = world->agents.at[slot].position;
+    sound->team = world->agents.at[slot].team;
+}
+
+void pki_make_sound(Lane *lane, uint32_t slot, const SoundRequest *request) {
+    const pk_world *world = lane->world;
+    Sound sound = {.time = world->clock.now,
+                   .position = request->position,
+                   .range = request->range,
+                   .tag = request->tag,
+                   .attenuated = request->attenuated};
+    if (slot != PKI_NONE) {
+        give_sound_a_maker(world, slot, &sound);
+        sound.user = world->agents.at[slot].user;
+    }
+    pki_defer(lane, add_sound_later, &sound, sizeof sound);
 }
 
 const Sound *pki_latest_sound(const pk_world *world, uint64_t signal) {
@@ -60,10 +71,10 @@ bool pki_sounds_index(pk_world *world) {
     for (uint32_t i = 0; senses->counts.listeners && i < senses->sounds.count; i++) {
         const Sound *sound = &senses->sounds.at[i];
         if (!sound->spread &&
-            !ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sound->position, sound->range}))
+            !ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sound->position, sound->range, sound->team}))
             return false;
     }
-    return pki_index_build(index, &world->allocator, 0);
+    return pki_index_build(index, &world->allocator, (IndexUse){.most = MOST_SOUNDS_TESTED});
 }
 
 void pki_sounds_mark_spread(pk_world *world) {
@@ -91,8 +102,7 @@ pk_status pk_world_make_sound(pk_world *world, const pk_sound_def *def, pk_signa
     if (ours.agent.bits) {
         uint32_t slot;
         PKI_TRY(pki_check_agent(world, ours.agent, &slot));
-        sound.position = world->agents.at[slot].position;
-        sound.signal = pki_agent_signal(world, slot, SIGNAL_VOICE);
+        give_sound_a_maker(world, slot, &sound);
     } else {
         PKI_TRY(pki_check_vector(world, &ours.position, "the sound's position", &sound.position));
         sound.signal = pki_ownerless_signal(world);

@@ -1,25 +1,21 @@
-/* Looking: cones, rays, visibility and recognition. */
-#include "base/hash.h"
+/* Looking: choosing the signals to test, their rays, visibility and recognition. */
 #include "query/sight.h"
 #include "sense/sense_state.h"
 
 enum {
-    /* What bounds one look in a crowd, unless the sensor's `max_links` asks for more. The rest wait for later looks. */
-    MOST_TESTED = 1024,
+    /* One look casts rays at this many signals that have no link, or more if its `max_links` is large. */
     MOST_NEWCOMERS = 128,
     BATCH_RAYS = 128,
-    BLOCK_SIZE = 8,
-    MOST_EMITTERS_PREFETCHED = 32,
     LINK_HINTS = 1024
 };
 
-/* Rays are cast for many looks at once, which is cheaper a ray. */
+/* The rays of many looks are cast together, which costs less for each ray. */
 typedef struct SightBatch {
     Stimulus stimuli[BATCH_RAYS];
     struct SightTask {
         Sensor *sensor;
         uint32_t slot;
-        uint32_t place; /* as its candidate's */
+        uint32_t place; /* of its link when the look began, or NO_LINK */
         float light_height;
     } tasks[BATCH_RAYS];
     pk_ray rays[BATCH_RAYS];
@@ -29,7 +25,7 @@ typedef struct SightBatch {
 } SightBatch;
 
 static uint32_t most_tested(uint32_t max_links) {
-    return pki_max_u32(MOST_TESTED, 4 * max_links);
+    return pki_max_u32(MOST_SIGNALS_TESTED, 4 * max_links);
 }
 
 static uint32_t most_newcomers(uint32_t max_links) {
@@ -42,70 +38,13 @@ bool pki_vision_reserve(pk_world *world, SenseScratch *scratch) {
     if (!scratch->batch) scratch->batch = pki_alloc(allocator, 1, sizeof *scratch->batch);
     return scratch->batch && ARRAY_RESERVE(allocator, scratch->near, near) &&
            ARRAY_RESERVE(allocator, scratch->candidates, links + near) &&
-           ARRAY_RESERVE(allocator, scratch->spare, links + most_newcomers(links));
+           ARRAY_RESERVE(allocator, scratch->spare, links + near);
 }
 
-View pki_view(const pk_world *world, uint32_t slot, const Sensor *sensor) {
-    const Agent *agent = &world->agents.at[slot];
-    Vec2 tilt = sensor->pitch == 0 ? (Vec2){0, -1} : pki_direction(sensor->pitch);
-    Vec2 forward = pki_direction(agent->facing + sensor->yaw);
-    return (View){pki_sensor_cones(world, sensor), agent->position, forward, -tilt.z, tilt.x, sensor->range_scale};
-}
-
-/* Positions that are tested together, in loops that compilers turn into vector code. */
-typedef struct SightBlock {
-    float x[BLOCK_SIZE], y[BLOCK_SIZE], z[BLOCK_SIZE];
-    uint32_t cones[BLOCK_SIZE];
-    int32_t levels[BLOCK_SIZE];
-} SightBlock;
-
-PKI_INLINE void block_put(SightBlock *block, uint32_t index, Vec3 position) {
+PKI_INLINE void block_put(ViewBlock *block, uint32_t index, Vec3 position) {
     block->x[index] = position.x;
     block->y[index] = position.y;
     block->z[index] = position.z;
-}
-
-/* Angles are compared by their cosines, times the length: no trigonometry, no division and no branch. */
-static void block_test(SightBlock *restrict block, const View *restrict view) {
-    float right[BLOCK_SIZE], back[BLOCK_SIZE], plan[BLOCK_SIZE], distance[BLOCK_SIZE], along_pitch[BLOCK_SIZE];
-    for (int n = 0; n < BLOCK_SIZE; n++) {
-        float x = block->x[n] - view->position.x, y = block->y[n] - view->position.y,
-              z = block->z[n] - view->position.z;
-        /* As it would be for a sensor that faced 0. */
-        right[n] = view->forward.x * z - view->forward.z * x;
-        back[n] = -(view->forward.x * x + view->forward.z * z);
-        plan[n] = sqrtf(x * x + z * z);
-        distance[n] = sqrtf(x * x + z * z + y * y);
-        along_pitch[n] = plan[n] * view->cos_pitch + y * view->sin_pitch;
-        block->cones[n] = 0;
-        block->levels[n] = 0;
-    }
-    for (uint32_t i = 0; i < view->set.count; i++) {
-        const Cone *cone = &view->set.cones[i];
-        const float range = cone->def.range * view->range_scale, wide = cone->cos_half_fov;
-        const float high = cone->cos_half_vertical_fov;
-        const Vec2 axis = cone->axis;
-        const uint32_t bit = 1u << i, level = cone->def.awareness;
-        for (int n = 0; n < BLOCK_SIZE; n++) {
-            uint32_t inside = 0u - ((uint32_t)(distance[n] < range) &
-                                    (uint32_t)(right[n] * axis.x + back[n] * axis.z >= wide * plan[n]) &
-                                    (uint32_t)(along_pitch[n] >= high * distance[n]));
-            int32_t given = (int32_t)(inside & level);
-            block->cones[n] |= inside & bit;
-            block->levels[n] = given > block->levels[n] ? given : block->levels[n];
-        }
-    }
-}
-
-Candidate pki_view_test(const View *view, Vec3 position) {
-    SightBlock block = {0};
-    block_put(&block, 0, position);
-    block_test(&block, view);
-    return (Candidate){0, block.cones[0], (uint16_t)block.levels[0], NO_LINK};
-}
-
-Vec3 pki_sight_target(const Source *source, uint32_t height) {
-    return v3_raise(source->position, pki_min(source->def->heights[height], source->ceiling));
 }
 
 float pki_sight_light_height(const Source *source) {
@@ -149,7 +88,7 @@ float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus) {
            (1 - cone->def.needs_motion * (1 - stimulus->motion));
 }
 
-/* These two allow for rounding, so that a value that meets its mark on paper meets it here. */
+/* These two have a little slack, so that rounding never fails a value that is exactly at its threshold. */
 
 bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold) {
     return stimulus->clear && pki_cone_visibility(cone, stimulus) + 1e-6f >= threshold;
@@ -187,10 +126,9 @@ PKI_INLINE bool conclude_sight(Lane *lane, uint32_t slot, Sensor *sensor, Link *
         if (link) pki_link_miss(sensor, link, stimulus->elapsed);
         return false;
     }
-    if (!link)
-        link =
-            pki_link_admit(lane, slot, sensor, stimulus, in_view, level_recognised(&set, sensor, seeing, 0) == in_view);
+    if (!link) link = pki_link_admit(lane, slot, sensor, stimulus, in_view);
     if (!link) return true;
+    if (!link->level) link->position = stimulus->position;
     float gained = link->in_view ? best * stimulus->elapsed : 0;
     link->progress = pki_min(link->progress + gained, set.delay * sensor->delay_scale);
     link->in_view = in_view;
@@ -203,7 +141,7 @@ bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimul
     return conclude_sight(lane, slot, sensor, pki_link_find(sensor, stimulus->signal), stimulus);
 }
 
-/* A link is where its look left it, unless an earlier conclusion of that look has made or freed another. */
+/* A link is usually still at the place that its task noted. It has moved if the same look has made or freed another. */
 PKI_INLINE Link *link_of_task(const struct SightTask *task, uint64_t signal) {
     if (task->place == NO_LINK) return NULL;
     Link *links = pki_sensor_links(task->sensor);
@@ -224,7 +162,8 @@ void pki_vision_flush(Lane *lane) {
         const struct SightTask *task = &batch->tasks[i];
         for (uint32_t ray = 0; has_rays && ray < stimulus->rays; ray++) stimulus->clear += *clear++ != 0;
         bool wants_light = stimulus->light < 0 && (stimulus->clear || !has_rays);
-        bool has_light = !wants_light || pki_query_light(world, stimulus->position, task->light_height, &stimulus->light);
+        bool has_light =
+            !wants_light || pki_query_light(world, stimulus->position, task->light_height, &stimulus->light);
         if (!has_rays || !has_light)
             pki_pending_add(lane, stimulus);
         else if (stimulus->clear || task->place != NO_LINK)
@@ -249,10 +188,10 @@ typedef struct Look {
     Candidate *candidates; /* first one for each link, in order and perhaps in no cone; then the newcomers */
     uint32_t count, linked;
     uint32_t rays, most_heights;
-    pk_awareness bar; /* the least level that can win a link */
+    Priority bar; /* what a newcomer must displace to get a link; zero if there is room */
     float elapsed;
-    bool all_lit;         /* by the level's ambient light */
-    uint16_t *link_hints; /* by link_hint_of: one more than the place of some link that has it, or zero */
+    bool all_lit;         /* the ambient light is full, so nobody need ask for light */
+    uint16_t *link_hints; /* a hash table of the sensor's links: a link's place plus one, or zero */
 } Look;
 
 PKI_INLINE uint32_t link_hint_of(uint64_t signal) {
@@ -277,104 +216,97 @@ PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
     look->most_heights = pki_max_u32(look->most_heights, heights);
 }
 
+PKI_INLINE uint32_t cones_in_elevation(const Look *look, const Source *source, uint32_t cones) {
+    if (!PKI_UNLIKELY(look->view.limits_elevation) || !look->view.set.count) return cones;
+    /* A copy goes to the call, so that the caller's struct can stay in registers. */
+    const Source copy = *source;
+    return pki_view_test_elevation(&look->view, &copy, cones);
+}
+
 static void gather_linked(Look *look) {
     const Link *links = pki_sensor_links(look->sensor);
-    SightBlock block;
-    for (uint32_t n = 0; n < BLOCK_SIZE; n++) block_put(&block, n, look->view.position);
-    for (uint32_t first = 0; first < look->sensor->link_count; first += BLOCK_SIZE) {
-        uint32_t count = pki_min_u32(look->sensor->link_count - first, BLOCK_SIZE), heights[BLOCK_SIZE] = {0};
+    ViewBlock block;
+    for (uint32_t n = 0; n < VIEW_BLOCK_SIZE; n++) block_put(&block, n, look->view.position);
+    for (uint32_t first = 0; first < look->sensor->link_count; first += VIEW_BLOCK_SIZE) {
+        uint32_t count = pki_min_u32(look->sensor->link_count - first, VIEW_BLOCK_SIZE);
+        uint32_t heights[VIEW_BLOCK_SIZE] = {0}, possible[VIEW_BLOCK_SIZE] = {0};
         for (uint32_t n = 0; n < count && look->sensor->enabled; n++) {
             Source source;
             if (!sees_such(look, links[first + n].signal, &source)) continue;
             block_put(&block, n, source.position);
             heights[n] = source.def->height_count;
+            possible[n] =
+                cones_in_elevation(look, &source, UINT32_MAX >> (PK_MAX_CONES - pki_max_u32(look->view.set.count, 1)));
         }
-        block_test(&block, &look->view);
+        pki_view_test_block(&look->view, &block);
         for (uint32_t n = 0; n < count; n++) {
             uint64_t signal = links[first + n].signal;
             look->link_hints[link_hint_of(signal)] = (uint16_t)(first + n + 1);
-            look_add(look, (Candidate){signal, heights[n] ? block.cones[n] : 0, (uint16_t)block.levels[n]}, heights[n]);
+            look_add(look, (Candidate){signal, block.cones[n] & possible[n]}, heights[n]);
         }
     }
     look->linked = look->count;
 }
 
-/* Adds those of up to a block of emitters that are in a cone of at least the bar, and have no link yet. */
+/* Adds the emitters of one block that are in a cone, have no link yet, and could get one. */
 static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
-    const Emitter *emitters = look->lane->world->senses->seen.emitters.at;
-    SightBlock block;
-    for (uint32_t n = 0; n < BLOCK_SIZE; n++) block_put(&block, n, emitters[near[pki_min_u32(n, count - 1)]].position);
-    block_test(&block, &look->view);
+    const pk_world *world = look->lane->world;
+    const Emitter *emitters = world->senses->seen.emitters.at;
+    ViewBlock block;
+    for (uint32_t n = 0; n < VIEW_BLOCK_SIZE; n++)
+        block_put(&block, n, emitters[near[pki_min_u32(n, count - 1)]].position);
+    pki_view_test_block(&look->view, &block);
+    const int32_t least = look->bar & PRIORITY_HOSTILE ? (int32_t)pki_priority_level(look->bar) : 0;
     uint32_t wanted = 0;
-    for (uint32_t n = 0; n < BLOCK_SIZE; n++) wanted |= (uint32_t)(block.levels[n] >= (int32_t)look->bar) << n;
+    for (uint32_t n = 0; n < VIEW_BLOCK_SIZE; n++)
+        wanted |= (uint32_t)((block.levels[n] >= least) & (block.cones[n] != 0)) << n;
     for (wanted &= (1u << count) - 1; wanted; wanted &= wanted - 1) {
         uint32_t n = pki_lowest_bit(wanted);
         uint64_t signal = emitters[near[n]].key;
         Source source;
-        if (!look_has_link(look, signal) && sees_such(look, signal, &source))
-            look_add(look, (Candidate){signal, block.cones[n], (uint16_t)block.levels[n], NO_LINK},
-                     source.def->height_count);
+        if (look_has_link(look, signal) || !sees_such(look, signal, &source)) continue;
+        uint32_t cones = cones_in_elevation(look, &source, block.cones[n]);
+        pk_awareness level =
+            cones == block.cones[n] ? (pk_awareness)block.levels[n] : pki_cones_level(&look->view.set, cones);
+        Vec3 way = v3_sub(source.position, look->view.position);
+        Priority priority =
+            pki_priority(pki_signal_hostile(world, look->slot, signal, 0), level, true, v3_dot(way, way));
+        if (cones && pki_priority_displaces(priority, look->bar, true))
+            look_add(look, (Candidate){signal, cones, priority, NO_LINK}, source.def->height_count);
     }
 }
 
-static bool candidate_before(const void *a, const void *b) {
-    const Candidate *first = a, *second = b;
-    return (first->level > second->level) | ((first->level == second->level) & (first->signal < second->signal));
-}
-
-/* There are usually a few, and those find their places faster by counting. */
-static void sort_newcomers(Candidate *newcomers, uint32_t count, Candidate *spare) {
-    if (count < 2) return;
-    if (count > 2 * BLOCK_SIZE) {
-        pki_sort(newcomers, spare, count, sizeof *newcomers, candidate_before);
-        return;
-    }
-    memcpy(spare, newcomers, count * sizeof *spare);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t place = 0;
-        for (uint32_t other = 0; other < count; other++) place += candidate_before(&spare[other], &spare[i]);
-        newcomers[place] = spare[i];
-    }
-}
-
-/* Lists the emitters in range, unless none could win a link. They load while the linked ones are tested. */
+/* Lists the emitters that are near enough to win a link. */
 static uint32_t search_around(Look *look, uint32_t *near) {
+    const pk_world *world = look->lane->world;
     const Sensor *sensor = look->sensor;
-    const SignalIndex *seen = &look->lane->world->senses->seen;
-    look->bar = pki_max_u32(pki_link_bar(sensor), PK_AWARENESS_LOW);
-    if (!sensor->enabled || look->bar > look->view.set.level) return 0;
-
-    IndexSearch search = {v3_plan(look->view.position), look->view.set.range * sensor->range_scale,
-                          most_tested(sensor->capacity), sensor->looks};
-    uint32_t count = pki_index_search(seen, &search, near);
-    for (uint32_t i = 0; i < pki_min_u32(count, MOST_EMITTERS_PREFETCHED); i++)
-        PKI_PREFETCH(&seen->emitters.at[near[i]].team);
-    return count;
+    float reach = sensor->enabled ? look->view.set.range * sensor->range_scale : 0;
+    look->bar = pki_link_bar(world, look->slot, sensor);
+    if (look->bar) reach = pki_min(reach, pki_priority_reach(look->bar, look->view.set.level));
+    if (!(reach > 0)) return 0;
+    const IndexSearch search = {v3_plan(look->view.position),      reach,
+                                most_tested(sensor->capacity),     sensor->looks,
+                                world->agents.at[look->slot].team, look->detects};
+    return pki_index_search(world, &world->senses->seen, &search, near);
 }
 
 static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_count) {
-    const pk_world *world = look->lane->world;
-    const Sensor *sensor = look->sensor;
-    const SignalIndex *seen = &world->senses->seen;
-    uint32_t *near = scratch->near.at, kept = 0;
-    pk_name team = world->agents.at[look->slot].team;
-    if (team && look->detects == PK_DETECTS_OTHERS) {
-        for (uint32_t i = 0; i < near_count; i++) {
-            near[kept] = near[i];
-            kept += seen->emitters.at[near[i]].team != team;
-        }
-        near_count = kept;
-    }
+    const uint32_t linked_rays = look->rays;
     look->lane->work.candidates += near_count;
-
-    /* A crowd is entered at a different place each time, since the look may be full before it is through. */
-    uint32_t most = most_newcomers(sensor->capacity), blocks = (near_count + BLOCK_SIZE - 1) / BLOCK_SIZE;
-    uint32_t next = near_count > most - BLOCK_SIZE ? (uint32_t)(pki_mix(sensor->looks) >> 32) % blocks : 0;
-    for (uint32_t tested = 0; tested < blocks && look->count + BLOCK_SIZE <= look->linked + most; tested++) {
-        gather_block(look, near + (size_t)next * BLOCK_SIZE, pki_min_u32(near_count - next * BLOCK_SIZE, BLOCK_SIZE));
-        next = next + 1 == blocks ? 0 : next + 1;
+    for (uint32_t first = 0; first < near_count; first += VIEW_BLOCK_SIZE)
+        gather_block(look, scratch->near.at + first, pki_min_u32(near_count - first, VIEW_BLOCK_SIZE));
+    Candidate *newcomers = look->candidates + look->linked;
+    const uint32_t found = look->count - look->linked;
+    const uint32_t kept = pki_candidates_choose(newcomers, found, most_newcomers(look->sensor->capacity),
+                                                look->sensor->looks, scratch->spare.at);
+    if (kept == found) return;
+    /* Count the rays again, for those that were kept. */
+    look->count = look->linked;
+    look->rays = linked_rays;
+    for (uint32_t i = 0; i < kept; i++) {
+        Source source;
+        if (sees_such(look, newcomers[i].signal, &source)) look_add(look, newcomers[i], source.def->height_count);
     }
-    sort_newcomers(look->candidates + look->linked, look->count - look->linked, scratch->spare.at);
 }
 
 /* Member by member, since compilers clear a struct of this size with a slow string instruction. */
@@ -420,7 +352,7 @@ static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate can
         batch->rays[batch->ray_count++] = (pk_ray){eye, pki_sight_target(&source, i)};
 }
 
-/* Misses the links that are in no cone, and keeps only the candidates that need rays. */
+/* Marks the links that are in no cone as out of sight, and keeps only the candidates that need rays. */
 static void drop_those_outside(Look *look, Sensor *sensor) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < look->count; i++) {
@@ -449,7 +381,7 @@ bool pki_vision_look(Lane *lane, uint32_t slot, Sensor *sensor) {
 
     uint32_t first = 0, served = look.count;
     if (look.rays > allowance) {
-        /* It needs more than a whole step's budget, so its signals take turns. */
+        /* This look needs more rays than a whole step may cast, so its signals take turns. */
         pki_sort(look.candidates, senses->scratch[lane->worker].spare.at, look.count, sizeof(Candidate), signal_before);
         served = pki_max_u32(allowance / look.most_heights, 1);
         first = (uint32_t)((uint64_t)sensor->looks * served % look.count);

@@ -69,14 +69,19 @@ static bool watchers_take(pk_world *world, uint32_t owner) {
     return true;
 }
 
+/* What an agent has heard stays heard when the maker is removed, unless the agent saw the maker go. */
 static void end_links_of_watcher(pk_world *world, uint32_t slot, uint32_t owner) {
+    const bool saw_it_go = owner < FIRST_MADE_OWNER && pki_has_in_sight(world, slot, 0, owner);
     EACH_SENSOR(world, slot, sensor) {
         Link *links = pki_sensor_links(sensor);
         for (uint32_t i = 0; i < sensor->link_count;) {
-            if (pki_signal_owner(links[i].signal) == owner)
-                pki_link_end(pki_main_lane(world), slot, sensor, &links[i]);
-            else
+            const uint64_t signal = links[i].signal;
+            if (pki_signal_owner(signal) != owner || pki_signal_is_orphan(world, signal))
                 i++;
+            else if (pki_signal_index(signal) == SIGNAL_VOICE && !saw_it_go)
+                pki_link_extra(sensor, &links[i++])->team = world->agents.at[owner].team;
+            else
+                pki_link_end(pki_main_lane(world), slot, sensor, &links[i]);
         }
     }
     pki_perceiver_refresh(world, slot);

@@ -63,7 +63,9 @@ static pk_awareness reference_level(const Soup *soup, const pk_pose *looker, con
     } cones[] = {{40, 20, 15, 30, HIGH}, {100, 14, 0, 180, MEDIUM}, {200, 4, 180, 180, LOW}};
     Point from = {looker->position.x, looker->position.y, looker->position.z};
     Point to = {other->position.x, other->position.y, other->position.z}, way = minus(to, from);
-    double bearing = atan2(way.x, -way.z) * 180 / M_PI, elevation = atan2(way.y, hypot(way.x, way.z)) * 180 / M_PI;
+    double bearing = atan2(way.x, -way.z) * 180 / M_PI;
+    /* From the eye to each of the signal's heights; the one that is nearer to level counts. */
+    double elevation = atan2(fmin(fabs(way.y + 0.5 - 1.6), fabs(way.y + 1.3 - 1.6)), hypot(way.x, way.z)) * 180 / M_PI;
     for (uint32_t i = 0; i < PK_COUNT(cones); i++) {
         if (sqrt(dot(way, way)) >= cones[i].range || fabs(elevation) > cones[i].vertical_fov / 2 ||
             fabs(remainder(bearing - looker->facing - cones[i].offset, 360)) > cones[i].fov / 2)

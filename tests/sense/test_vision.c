@@ -104,8 +104,11 @@ static void a_cone_has_range_bearing_and_elevation(void **state) {
     assert_false(in_sight_at(rig, watcher, other, 0, 0, 5));
     assert_true(in_sight_at(rig, watcher, other, 2, 0, 2));
     assert_false(in_sight_at(rig, watcher, other, 2.01f, 0, 2));
-    assert_true(in_sight_at(rig, watcher, other, 0, 1, 3));
-    assert_false(in_sight_at(rig, watcher, other, 0, 1.2f, 3));
+    /* The eye is at 1.6 and the signal 1.2 above its feet. At 3 m, 20 degrees is a rise or a drop of 1.09 m. */
+    assert_true(in_sight_at(rig, watcher, other, 0, 1.48f, 3));
+    assert_false(in_sight_at(rig, watcher, other, 0, 1.5f, 3));
+    assert_true(in_sight_at(rig, watcher, other, 0, -0.68f, 3));
+    assert_false(in_sight_at(rig, watcher, other, 0, -0.7f, 3));
 
     pk_sensor_settings settings;
     assert_ok(pk_sensor_get_settings(rig->world, watcher, "eyes", &settings, sizeof settings));
@@ -468,7 +471,7 @@ static void an_explanation_says_by_how_much(void **state) {
         float amount;
     } cases[] = {{{0, 0, -9}, PK_REASON_OUT_OF_RANGE, 2},
                  {{-3, 0, -3}, PK_REASON_OUTSIDE_CONE, 15},
-                 {{0, 3, -3}, PK_REASON_ABOVE_OR_BELOW, 15},
+                 {{0, 3.4f, -3}, PK_REASON_ABOVE_OR_BELOW, 15},
                  {{0, 0, -3}, PK_REASON_NOT_LOOKED_YET, 0}};
     for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
         rig_pose(rig, other, cases[i].at, 0);
