@@ -81,7 +81,7 @@ static void add_finding_json(Buffer *out, const Finding *finding, const char *pa
                             number_to_json(sweep_value(sweep, run / sweep->seed_count, i)));
     json_object_set_new(line, "file", text_to_json(path));
     json_object_set_new(line, "seed",
-                        sweep ? json_integer((json_int_t)(sweep->first_seed + run % sweep->seed_count)) : json_null());
+                        sweep ? json_integer((json_int_t)sweep->first_seed + run % sweep->seed_count) : json_null());
     json_object_set_new(line, "values", values);
     json_line_close(out, line);
 }

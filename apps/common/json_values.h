@@ -13,7 +13,7 @@ json_t *number_to_json(double number);
 /* The same, with no more digits than a float needs: 0.1f gives 0.1. */
 json_t *float_to_json(float number);
 /* [x, y, z], or `null` if x is NaN. */
-json_t *position_to_json(pk_vec3 position);
+json_t *position_to_json(pk_vec3 at);
 
 /* Appends the value on one line, in ASCII, with numbers that read back exactly. It releases the caller's reference. */
 void buffer_add_json(Buffer *buffer, json_t *value);
