@@ -3,6 +3,7 @@
 #include "islands.h"
 #include "surface.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,10 +11,12 @@ enum {
     MAX_TILES = PK_MAX_VOXEL_COLUMNS / (TILE_SIDE * TILE_SIDE),
     MAX_BINNED = 48000000, /* triangles, counted in each tile that they touch */
     MAX_RADIUS = 100,      /* in voxels; Recast erodes by at most 127 */
+    MAX_STEP_DEPTH = 16,   /* in voxels */
     MAX_EXTENT = 4096      /* in tiles */
 };
 
-/* A bake is made coarser, down to half the radius, to stay within the first, and down to the radius for the second. */
+/* Columns of voxels. Past the first, the default voxel grows to half the agent's radius; past the second, to all of it.
+ */
 static const double quick_columns = 4e6, patient_columns = 64e6;
 /* In metres. */
 static const double height_tolerance = 0.12, finest_layer = 0.02, smallest_island_side = 0.5;
@@ -22,6 +25,11 @@ typedef struct Tile {
     int x, z;
     LIST(uint32_t) triangles;
 } Tile;
+
+/* A range of heights, in metres. */
+typedef struct Band {
+    double low, high;
+} Band;
 
 typedef struct Baker {
     pk_navmesh_def def;
@@ -40,6 +48,7 @@ typedef struct Baker {
     Surface part;
     LIST(float) part_corners;
     LIST(uint8_t) part_facings;
+    LIST(Band) bands;
 } Baker;
 
 static void get_triangle(const Baker *baker, uint32_t index, Point corners[3]) {
@@ -135,7 +144,7 @@ static pk_status choose_voxel(Baker *baker) {
         return too_large(baker);
     }
     baker->radius = (int)radius_voxels;
-    baker->border = baker->radius + 3;
+    baker->border = baker->radius + GAP_REACH + 3;
     baker->columns = (int)(width / tile) + 1;
     baker->rows = (int)(depth / tile) + 1;
     return PK_OK;
@@ -184,51 +193,109 @@ static pk_status bin_triangles(Baker *baker, bool fill) {
     return PK_OK;
 }
 
-/* Where a tile's voxels start in height, and how high each is. */
+/* The voxels of one band of a tile: the height at which they start, and how high each is. */
 typedef struct Layers {
     double base, height;
 } Layers;
 
-static Layers choose_layers(const Baker *baker, const Tile *tile) {
-    Point low = baker->high, high = baker->low, corners[3];
-    for (uint32_t i = 0; i < tile->triangles.count; i++) {
-        if (baker->facings[tile->triangles.at[i]] == FACING_STEEP) continue;
-        get_triangle(baker, tile->triangles.at[i], corners);
-        widen(&low, &high, corners);
-    }
-    /* Doubling from a common base keeps the layers of neighbouring tiles in step. Recast holds headroom in 8 bits. */
-    double height = fmax(finest_layer, baker->def.agent_height / 250.0);
-    while ((high.y - low.y + baker->def.agent_height) / height > TILE_LAYERS - 4) height *= 2;
-    /* The half puts a floor at a round height in the middle of its layer, safe from rounding. */
-    return (Layers){(floor(low.y / height) - 1.5) * height, height};
+/* Recast holds headroom in 8 bits. */
+static double thinnest_layer(const Baker *baker) {
+    return fmax(finest_layer, baker->def.agent_height / 250.0);
 }
 
-static bool gather_tile(Baker *baker, const Tile *tile, Layers layers, RecastInput *input) {
+static bool fits_in_layers(const Baker *baker, Band band, double layer_height) {
+    return (band.high - band.low + baker->def.agent_height) / layer_height <= TILE_LAYERS - 4;
+}
+
+static Band band_of(const Point corners[3]) {
+    return (Band){fmin(corners[0].y, fmin(corners[1].y, corners[2].y)),
+                  fmax(corners[0].y, fmax(corners[1].y, corners[2].y))};
+}
+
+static int compare_bands(const void *first, const void *second) {
+    const Band *a = first, *b = second;
+    return (a->low > b->low) - (a->low < b->low);
+}
+
+/* Lists the bands of height that hold a tile's floors. No floor affects one that is more than the agent's height away,
+ * so a tile that is too tall for Recast is cut at such gaps, and each band is baked alone. */
+static bool find_bands(Baker *baker, const Tile *tile) {
+    baker->bands.count = 0;
+    if (!LIST_RESERVE(baker->bands, tile->triangles.count)) return false;
+    Band *bands = baker->bands.at;
+    uint32_t count = 0, joined = 0;
+    for (uint32_t i = 0; i < tile->triangles.count; i++) {
+        if (baker->facings[tile->triangles.at[i]] == FACING_STEEP) continue;
+        Point corners[3];
+        get_triangle(baker, tile->triangles.at[i], corners);
+        bands[count++] = band_of(corners);
+    }
+    qsort(bands, count, sizeof *bands, compare_bands);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!joined || bands[i].low > bands[joined - 1].high + baker->def.agent_height) bands[joined++] = bands[i];
+        bands[joined - 1].high = fmax(bands[joined - 1].high, bands[i].high);
+    }
+    /* Neighbouring bands share one pass where they fit in it. */
+    for (uint32_t i = 0, first = 0; i < joined; i++) {
+        Band *last = i ? &bands[baker->bands.count - 1] : NULL;
+        if (last && i - first < PK_MAX_STOREYS / 2 &&
+            fits_in_layers(baker, (Band){last->low, bands[i].high}, thinnest_layer(baker))) {
+            last->high = bands[i].high;
+        } else {
+            bands[baker->bands.count++] = bands[i];
+            first = i;
+        }
+    }
+    return true;
+}
+
+static Layers choose_layers(const Baker *baker, Band band) {
+    /* Doubling from a common base keeps the layers of neighbouring tiles in step. */
+    double height = thinnest_layer(baker);
+    while (!fits_in_layers(baker, band, height)) height *= 2;
+    /* The half puts a floor at a round height in the middle of its layer, safe from rounding. */
+    return (Layers){(floor(band.low / height) - 1.5) * height, height};
+}
+
+/* The agent's measures, in voxels. */
+static RecastInput describe_agent(const Baker *baker, Band band, Layers layers) {
     const pk_navmesh_def *def = &baker->def;
+    double slope = tan(fmin(def->agent_slope, 60) * M_PI / 180);
+    /* A step of exactly `agent_step` is climbed, however its ends were rounded to floats. */
+    double rounding = 1e-3 + 2 * FLT_EPSILON * fmax(fabs(band.low), fabs(band.high));
+    double step = fmin(def->agent_step, def->agent_height) + rounding;
+    /* In voxels a slope is a stair, and Recast compares the columns on both sides of each. */
+    double climb = fmin(step + 2 * baker->voxel * slope + layers.height, def->agent_height);
+    return (RecastInput){.radius = baker->radius,
+                         .height = (int)fmax(ceil(def->agent_height / layers.height - 1e-3) - 1, 3),
+                         .step = (int)ceil(step / layers.height),
+                         .exact_radius = (float)(def->agent_radius / baker->voxel),
+                         .exact_step = (float)(step / layers.height),
+                         .step_depth = (float)fmin(step / baker->voxel / fmax(slope, 0.1), MAX_STEP_DEPTH),
+                         .climb = (int)ceil(climb / layers.height - 1e-3),
+                         .border = baker->border,
+                         .smallest_island = (int)pow(smallest_island_side / baker->voxel, 2)};
+}
+
+/* Fills in the input's triangles: those of the tile that matter to the floors of one band. */
+static bool gather_triangles(Baker *baker, const Tile *tile, Band band, Layers layers, RecastInput *input) {
     uint32_t count = tile->triangles.count;
     if (!LIST_RESERVE(baker->part_corners, 9 * count) || !LIST_RESERVE(baker->part_facings, count)) return false;
     float *out = baker->part_corners.at;
+    input->corners = out;
+    input->facings = baker->part_facings.at;
     for (uint32_t i = 0; i < count; i++) {
         Point corners[3];
         get_triangle(baker, tile->triangles.at[i], corners);
+        Band own = band_of(corners);
+        if (own.high < band.low || own.low > band.high + baker->def.agent_height) continue;
         for (int k = 0; k < 3; k++) {
             *out++ = (float)((corners[k].x - baker->low.x) / baker->voxel - tile->x * TILE_SIDE);
             *out++ = (float)((corners[k].y - layers.base) / layers.height);
             *out++ = (float)((corners[k].z - baker->low.z) / baker->voxel - tile->z * TILE_SIDE);
         }
-        baker->part_facings.at[i] = baker->facings[tile->triangles.at[i]];
+        baker->part_facings.at[input->triangle_count++] = baker->facings[tile->triangles.at[i]];
     }
-    /* In voxels a slope is a stair, and Recast compares the columns on both sides of each. */
-    double ramp = 2 * baker->voxel * tan(fmin(def->agent_slope, 60) * M_PI / 180) + layers.height;
-    double step = fmin(fmax(def->agent_step, ramp), def->agent_height);
-    *input = (RecastInput){.corners = baker->part_corners.at,
-                           .facings = baker->part_facings.at,
-                           .triangle_count = count,
-                           .radius = baker->radius,
-                           .height = (int)fmax(ceil(def->agent_height / layers.height - 1e-3) - 1, 3),
-                           .step = (int)ceil(step / layers.height - 1e-3),
-                           .border = baker->border,
-                           .smallest_island = (int)pow(smallest_island_side / baker->voxel, 2)};
     return true;
 }
 
@@ -252,22 +319,38 @@ static bool append_tile(Baker *baker, const Tile *tile, Layers layers) {
     return true;
 }
 
-static pk_status bake_tile(Baker *baker, const Tile *tile) {
-    Layers layers = choose_layers(baker, tile);
-    RecastInput input;
-    if (!gather_tile(baker, tile, layers, &input)) return pki_bake_no_memory(baker->error);
-    RecastOutline outline;
-    RecastTile *built = pki_recast_build(&input, &outline);
-    if (!built) {
-        return pk_error_set(baker->error, PK_ERROR_LIMIT, "the floors near (%.0f, %.0f) are too intricate to bake",
-                            baker->low.x + (tile->x + 0.5) * TILE_SIDE * baker->voxel,
-                            baker->low.z + (tile->z + 0.5) * TILE_SIDE * baker->voxel);
+static pk_status refuse_tile(const Baker *baker, const Tile *tile, RecastFault fault) {
+    double x = fmin(baker->low.x + (tile->x + 0.5) * TILE_SIDE * baker->voxel, baker->high.x);
+    double z = fmin(baker->low.z + (tile->z + 0.5) * TILE_SIDE * baker->voxel, baker->high.z);
+    if (fault == RECAST_NO_MEMORY) return pki_bake_no_memory(baker->error);
+    if (fault == RECAST_TOO_INTRICATE) {
+        return pk_error_set(baker->error, PK_ERROR_LIMIT, "the floors near (%.0f, %.0f) are too intricate to bake", x,
+                            z);
     }
+    return pk_error_set(baker->error, PK_ERROR_LIMIT,
+                        "near (%.0f, %.0f), more floors lie above one another than the limit of %d storeys", x, z,
+                        PK_MAX_STOREYS);
+}
+
+static pk_status bake_band(Baker *baker, const Tile *tile, Band band) {
+    Layers layers = choose_layers(baker, band);
+    RecastInput input = describe_agent(baker, band, layers);
+    if (!gather_triangles(baker, tile, band, layers, &input)) return pki_bake_no_memory(baker->error);
+    RecastOutline outline;
+    RecastTile *built;
+    RecastFault fault = pki_recast_build(&input, &built, &outline);
+    if (fault != RECAST_OK) return refuse_tile(baker, tile, fault);
     double tolerance = fmax(height_tolerance, baker->voxel) / layers.height;
     bool done = pki_surface_add_detail(&baker->part, built, &outline, fmax(tolerance, 2)) &&
-                pki_surface_snap(&baker->part, &input, input.step + 2) && append_tile(baker, tile, layers);
+                pki_surface_snap(&baker->part, &input, input.climb + 2) && append_tile(baker, tile, layers);
     pki_recast_destroy(built);
     return done ? PK_OK : pki_bake_no_memory(baker->error);
+}
+
+static pk_status bake_tile(Baker *baker, const Tile *tile) {
+    if (!find_bands(baker, tile)) return pki_bake_no_memory(baker->error);
+    for (uint32_t i = 0; i < baker->bands.count; i++) BAKE_TRY(bake_band(baker, tile, baker->bands.at[i]));
+    return PK_OK;
 }
 
 static pk_status bake_tiles(Baker *baker) {
@@ -318,9 +401,9 @@ static pk_status write_mesh(const Baker *baker, pk_mesh *out) {
 
 static void free_baker(Baker *baker) {
     for (uint32_t i = 0; i < baker->tiles.count; i++) free(baker->tiles.at[i].triangles.at);
-    void *blocks[] = {baker->facings,         baker->tile_at,         baker->tiles.at,
-                      baker->whole.points.at, baker->whole.faces.at,  baker->part.points.at,
-                      baker->part.faces.at,   baker->part_corners.at, baker->part_facings.at};
+    void *blocks[] = {baker->facings,         baker->tile_at,        baker->tiles.at,      baker->whole.points.at,
+                      baker->whole.faces.at,  baker->part.points.at, baker->part.faces.at, baker->part_corners.at,
+                      baker->part_facings.at, baker->bands.at};
     for (uint32_t i = 0; i < PK_COUNT(blocks); i++) free(blocks[i]);
 }
 

@@ -1,49 +1,12 @@
-#include "recast.h"
+#include "voxel_floors.h"
 
-#include <Recast.h>
 #include <cstdlib>
-#include <memory>
 #include <new>
 
 namespace {
 
-template <class T> using Owned = std::unique_ptr<T, void (*)(T *)>;
-
-constexpr unsigned char downward_area = 1;
 constexpr float outline_error = 1.0f; // in voxels
 constexpr int merged_region_area = 1600;
-
-// A face that looks down, with no floor above or below it, is a floor that was wound the other way.
-void settle_downward_faces(rcHeightfield &field) {
-    for (int i = 0; i < field.width * field.height; i++) {
-        bool has_floor = false;
-        for (rcSpan *span = field.spans[i]; span; span = span->next) has_floor |= span->area == RC_WALKABLE_AREA;
-        for (rcSpan *span = field.spans[i]; span; span = span->next) {
-            if (span->area != downward_area) continue;
-            span->area = has_floor ? RC_NULL_AREA : RC_WALKABLE_AREA;
-            has_floor = true;
-        }
-    }
-}
-
-bool voxelize(rcContext &context, const RecastInput &input, rcCompactHeightfield &floors) {
-    Owned<rcHeightfield> field(rcAllocHeightfield(), rcFreeHeightField);
-    const int side = TILE_SIDE + 2 * input.border;
-    const float low[3] = {float(-input.border), 0, float(-input.border)};
-    const float high[3] = {float(TILE_SIDE + input.border), float(TILE_LAYERS), float(TILE_SIDE + input.border)};
-    if (!field || !rcCreateHeightfield(&context, *field, side, side, low, high, 1, 1)) return false;
-    const unsigned char areas[] = {RC_NULL_AREA, downward_area, RC_WALKABLE_AREA};
-    for (uint32_t i = 0; i < input.triangle_count; i++) {
-        const float *a = input.corners + 9 * size_t(i);
-        if (!rcRasterizeTriangle(&context, a, a + 3, a + 6, areas[input.facings[i]], *field, input.step)) return false;
-    }
-    settle_downward_faces(*field);
-    rcFilterLowHangingWalkableObstacles(&context, input.step, *field);
-    rcFilterLedgeSpans(&context, input.height, input.step, *field);
-    rcFilterWalkableLowHeightSpans(&context, input.height, *field);
-    return rcBuildCompactHeightfield(&context, input.height, input.step, *field, floors) &&
-           rcErodeWalkableArea(&context, input.radius, floors);
-}
 
 // Recast goes on after most errors, and leaves holes.
 struct Context : rcContext {
@@ -107,18 +70,19 @@ struct RecastTile {
     }
 };
 
-RecastTile *pki_recast_build(const RecastInput *input, RecastOutline *outline) {
-    rcContext context(false);
+RecastFault pki_recast_build(const RecastInput *input, RecastTile **out, RecastOutline *outline) {
     std::unique_ptr<RecastTile> tile(new (std::nothrow) RecastTile);
-    if (!tile || !tile->floors || !voxelize(context, *input, *tile->floors)) return nullptr;
-    if (!tile->trace(*input, false) && !tile->trace(*input, true)) return nullptr;
+    if (!tile || !tile->floors) return RECAST_NO_MEMORY;
+    if (const RecastFault fault = pki_find_voxel_floors(*input, *tile->floors)) return fault;
+    if (!tile->trace(*input, false) && !tile->trace(*input, true)) return RECAST_TOO_INTRICATE;
     const rcPolyMesh &mesh = *tile->mesh;
-    if (mesh.npolys >= 0x8000) return nullptr; // that bit marks a neighbour in another tile
+    if (mesh.npolys >= 0x8000) return RECAST_TOO_INTRICATE; // that bit marks a neighbour in another tile
     for (int i = 0; i < mesh.npolys; i++) {
         if (mesh.regs[i] == RC_MULTIPLE_REGS) mesh.regs[i] = tile->find_region(i);
     }
     *outline = {mesh.verts, mesh.polys, mesh.regs, uint32_t(mesh.nverts), uint32_t(mesh.npolys)};
-    return tile.release();
+    *out = tile.release();
+    return RECAST_OK;
 }
 
 void pki_recast_destroy(RecastTile *tile) {

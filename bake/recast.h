@@ -12,6 +12,7 @@ extern "C" {
 enum {
     TILE_SIDE = 256,    /* in voxels */
     TILE_LAYERS = 8000, /* Recast holds a height in 13 bits */
+    GAP_REACH = 3,      /* in voxels past the agent's radius: the farthest that the side of a narrow gap can be */
     NO_HEIGHT = 0xFFFF
 };
 
@@ -21,14 +22,17 @@ typedef enum Facing {
     FACING_UP
 } Facing;
 
-/* Everything is in voxels, from the tile's corner: x and z in their side, y in their height. */
+/* Everything is in voxels, from the tile's corner: x and z in voxel widths, y in voxel heights. */
 typedef struct RecastInput {
     const float *corners; /* nine numbers a triangle */
     const uint8_t *facings;
     uint32_t triangle_count;
-    int radius, height, step;
-    int border;          /* how far round the tile the geometry matters */
-    int smallest_island; /* in columns */
+    int radius, height, step;       /* the agent's, rounded to whole voxels */
+    float exact_radius, exact_step; /* not rounded */
+    float step_depth;               /* the most that a step too steep to walk can measure in plan */
+    int climb;                      /* the most that a step and a slope together rise between neighbouring voxels */
+    int border;                     /* how far round the tile the geometry matters */
+    int smallest_island;            /* in columns */
 } RecastInput;
 
 typedef struct RecastOutline {
@@ -45,8 +49,15 @@ typedef struct TileBox {
 
 typedef struct RecastTile RecastTile;
 
-/* Null if Recast fails, for want of memory or on floors too intricate for it. `outline` lasts as long as the tile. */
-RecastTile *pki_recast_build(const RecastInput *input, RecastOutline *outline);
+typedef enum RecastFault {
+    RECAST_OK,
+    RECAST_NO_MEMORY,
+    RECAST_TOO_INTRICATE,
+    RECAST_TOO_MANY_STOREYS
+} RecastFault;
+
+/* `outline` lasts as long as the tile. */
+RecastFault pki_recast_build(const RecastInput *input, RecastTile **out, RecastOutline *outline);
 void pki_recast_destroy(RecastTile *tile);
 /* Within `box`, writes the height of a region's floor, and of the floor that leads on from it, or NO_HEIGHT. False if
  * out of memory. */
