@@ -67,17 +67,16 @@ static bool ask(Source *source, char *line) {
     if (!posts || (json_is_object(body) && !has_slash(body))) {
         request.status = HTTP_OK;
         route->answer(&request);
-        json_t *answer =
-            json_loadb(request.out.text, request.out.size, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-        REQUIRE_THAT(answer, request.out.size ? request.out.text : "");
-        json_decref(answer);
+        char *answer = json_dumps(request.answer ? request.answer : json_null(), JSON_ENCODE_ANY);
+        REQUIRE(answer);
+        free(answer);
     }
     const json_t *saved = json_object_get(body, "files");
     for (size_t i = 0; !strcmp(line, "save") && !has_slash(body) && i < json_array_size(saved); i++) {
         const char *path = json_string_value(json_object_get(json_array_get(saved, i), "path"));
         if (path) unlink(path);
     }
-    buffer_free(&request.out);
+    json_decref(request.answer);
     json_decref(body);
     return request.status == HTTP_OK;
 }
