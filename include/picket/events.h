@@ -65,6 +65,9 @@ enum {
     PK_EVENT_GAME,
     /* Events were dropped because they were not polled in time: `value` (how many). It comes in their place. */
     PK_EVENT_LOST,
+    /* A state machine entered a state: `name` (the state), `text` (the transition's `on` and `when`; empty for the
+     * start), `detail` (the state's node), `from` (that of the state before, or -1). */
+    PK_EVENT_TRANSITION,
 
     /* The rest are off until pk_world_enable_event. */
 

@@ -55,8 +55,10 @@ PK_API pk_status pk_world_register_node(pk_world *world, const pk_node_def *def)
  * node, where the number is a channel's. Anywhere else there are no children, and a tick fails. */
 
 PK_API uint32_t pk_child_count(const pk_context *context);
-/* Updates the child. One that is not running is started, except that an empty channel fails. */
+/* Updates the child. One that is not running is started, except that an empty channel fails. While an aborted child
+ * winds down, ticking it or starting another does nothing, and gives PK_RUNNING. */
 PK_API pk_result pk_child_tick(pk_context *context, uint32_t child);
+/* A child with a clean-up goes on running until that has ended. A channel stops at once. */
 PK_API void pk_child_abort(pk_context *context, uint32_t child);
 PK_API bool pk_child_is_running(const pk_context *context, uint32_t child);
 /* Aborts what a foreign node's channel runs, and starts there what pk_sequence_yield would. */

@@ -40,7 +40,10 @@ enum {
      * and may call anything that does not say otherwise. */
     PK_THREAD_SAFE = 1,
     /* Of an action or a node whose first argument is a name: events call it by that name, not its own. */
-    PK_NAMED_BY_ARGUMENT = 2
+    PK_NAMED_BY_ARGUMENT = 2,
+    /* Of a command: after PK_COMMAND_CANCEL the tree waits for pk_world_finish_command, so the host can take several
+     * steps to blend out of an animation. */
+    PK_WINDS_DOWN = 4
 };
 
 /* The agent's own random stream, from 0 up to 1. */

@@ -1,5 +1,28 @@
-/* The values of boards and properties, and the module that keeps them. */
+/* The values of boards and properties. */
 #include "data/data_private.h"
+
+const Board *pki_board_find(const DataDefs *data, const char *name) {
+    for (uint32_t i = 1; name && i < data->board_count; i++)
+        if (pki_same_keyword(data->boards[i].name, name)) return &data->boards[i];
+    return NULL;
+}
+
+bool pki_value_load(const pk_world *world, const pk_field *field, const void *record, pk_value *out) {
+    if (!pki_field_get(field, record, out)) return false;
+    if (field->type == PK_TYPE_POSITION) out->position = pki_from_host(world, out->position);
+    bool present = field->type == PK_TYPE_POSITION ? v3_in_bounds(out->position)
+                   : field->type == PK_TYPE_AGENT  ? pki_agent_slot(world, (pk_agent_id){out->id}) != PKI_NONE
+                                                   : !(isnan(out->number) && pki_field_nan_is_absent(field));
+    if (present) return true;
+    *out = (pk_value){.type = PK_TYPE_NONE};
+    return false;
+}
+
+bool pki_place_may_be_absent(Place place) {
+    pk_type type = place.field->type;
+    if (type == PK_TYPE_NUMBER || type == PK_TYPE_FLOAT) return pki_field_nan_is_absent(place.field);
+    return type > PK_TYPE_NUMBER && type <= PK_TYPE_ROUTE;
+}
 
 bool pki_place_is_shared(Place place) {
     return place.board->scope != PK_SCOPE_AGENT || !*place.board->name;
@@ -61,7 +84,7 @@ uint32_t pki_boards_squad_count(const pk_world *world) {
     return world->boards->squads.count;
 }
 
-static pk_status spawn_boards(pk_world *world, uint32_t slot) {
+pk_status pki_boards_spawn(pk_world *world, uint32_t slot) {
     const uint64_t *defaults = world->defs->data->type_defaults[world->agents.at[slot].type];
     return reset_boards(world, PK_SCOPE_AGENT, slot, defaults) ? PK_OK : pki_fail_memory(world);
 }
@@ -106,7 +129,7 @@ static void archive_board_names(pk_world *world, Archive *archive) {
     }
 }
 
-static void archive_boards(pk_world *world, Archive *archive) {
+void pki_boards_archive(pk_world *world, Archive *archive) {
     static const pk_field fields[] = {PK_FIELD(struct SquadBoards, count, UINT32)};
     static const pk_table table = PK_TABLE(struct SquadBoards, fields);
     const DataDefs *data = world->defs->data;
@@ -130,44 +153,3 @@ static void archive_boards(pk_world *world, Archive *archive) {
     }
     pki_archive_agents(archive, archive_agent_boards);
 }
-
-static bool create_data(pk_world *world) {
-    struct Boards *boards = world->boards = pki_alloc(&world->allocator, 1, sizeof *boards);
-    if (!boards || !STATE_FIXED(world, boards->squads)) return false;
-    for (pk_scope scope = 0; scope < SCOPE_COUNT; scope++)
-        if (!STATE_ARRAY(world, boards->values[scope])) return false;
-    return pki_registry_create(world) && pki_declare_basic_inputs(world);
-}
-
-static void destroy_data(pk_world *world) {
-    pki_registry_destroy(world);
-    pki_free(&world->allocator, world->boards);
-}
-
-static void compile_data(Compiler *compiler) {
-    compiler->defs->data = ARENA_NEW(compiler->arena, DataDefs, 1);
-    if (!compiler->defs->data) return;
-    pki_landmarks_compile(compiler);
-    pki_boards_compile(compiler);
-}
-
-static const pk_key data_section_keys[] = {
-    {"boards", PK_KEY_NAMED, .description = "Typed records that trees read and write.", .nested = &pki_board_schema},
-    {"points", PK_KEY_NAMED, .description = "Named positions, usable wherever a position is."},
-    {"routes", PK_KEY_NAMED, .description = "Named lists of positions, for patrols."},
-};
-static const pk_schema data_sections = PK_SCHEMA("file", data_section_keys);
-
-static const pk_key data_type_key_list[] = {
-    {"set", PK_KEY_NAMED, .description = "First values for keys of the agent's boards, as `board.key: value`."},
-};
-static const pk_schema data_type_keys = PK_SCHEMA("type", data_type_key_list);
-
-const Module pki_data_module = {.name = "boards",
-                                .sections = &data_sections,
-                                .type_keys = &data_type_keys,
-                                .create = create_data,
-                                .destroy = destroy_data,
-                                .compile = compile_data,
-                                .spawn = spawn_boards,
-                                .archive = archive_boards};

@@ -35,6 +35,8 @@ bool pki_check_variable_name(pk_assets *assets, pk_item key, bool taken);
 bool pki_place_compile(Compiler *compiler, pk_item item, const Scope *scope, Place *place, const Expr **owner);
 /* True if other agents can read it, so that a tree that writes it must run serially. */
 bool pki_place_is_shared(Place place);
+/* Whether it can hold "no value". Bools and integers cannot, nor a number of the host's without PK_FIELD_OPTIONAL. */
+bool pki_place_may_be_absent(Place place);
 /* Writes a value in internal space for the agent in `slot`, and emits PK_EVENT_BOARD. False if the board is a squad's
  * and the agent has none. */
 bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *value);

@@ -27,11 +27,10 @@ static const pk_key board_keys[] = {
 };
 const pk_schema pki_board_schema = PK_SCHEMA("board", board_keys);
 
-const Board *pki_board_find(const DataDefs *data, const char *name) {
-    for (uint32_t i = 1; name && i < data->board_count; i++)
-        if (pki_same_keyword(data->boards[i].name, name)) return &data->boards[i];
-    return NULL;
-}
+static const pk_key data_type_key_list[] = {
+    {"set", PK_KEY_NAMED, .description = "First values for keys of the agent's boards, as `board.key: value`."},
+};
+const pk_schema pki_data_type_keys = PK_SCHEMA("type", data_type_key_list);
 
 static void append_board_field(pk_table *table, pk_field *fields, pk_field field) {
     uint32_t size = pki_type_size(field.type), alignment = size == 12 ? 4 : size;
@@ -95,7 +94,8 @@ bool pki_check_variable_name(pk_assets *assets, pk_item key, bool taken) {
 /* False if the key cannot be used. `first` is its first value, if it has one. */
 static bool read_board_key(Compiler *compiler, pk_item key, pk_item value, pk_field *field, pk_item *first) {
     pk_assets *assets = compiler->assets;
-    *field = (pk_field){pki_text(compiler->world, pki_compile_name(compiler, pk_item_get_text(assets, key)))};
+    *field = (pk_field){pki_text(compiler->world, pki_compile_name(compiler, pk_item_get_text(assets, key))),
+                        .flags = FIELD_MAY_BE_ABSENT};
     *first = value;
     if (pk_item_get_kind(assets, value) == PK_ITEM_NULL) {
         pk_assets_report(assets, key, "the key '%s' needs a first value, or a type such as {type: position}",
@@ -214,7 +214,7 @@ static void compile_type_defaults(Compiler *compiler, uint32_t type) {
             pki_table_find(&data->boards->table, pk_item_get_text(assets, pk_item_key_at(assets, item, i)));
         if (property) set_type_default(compiler, type, (Place){data->boards, property}, pk_item_at(assets, item, i));
     }
-    pki_item_read_part(assets, item, pki_data_module.type_keys, &set);
+    pki_item_read_part(assets, item, &pki_data_type_keys, &set);
     for (uint32_t i = 0; i < pk_item_count(assets, set); i++) {
         pk_item key = pk_item_key_at(assets, set, i);
         Place place;

@@ -8,18 +8,27 @@ enum {
     SCOPE_COUNT = PK_SCOPE_WORLD + 1
 };
 
+/* Of a key of a file's board, which can hold no number without starting that way, as PK_FIELD_OPTIONAL would make it.
+ */
+#define FIELD_MAY_BE_ABSENT 0x800u
+
+/* Elsewhere NaN is the host's own value, and stays a number so that it can be reported. */
+PKI_INLINE bool pki_field_nan_is_absent(const pk_field *field) {
+    return field->flags & (PK_FIELD_OPTIONAL | FIELD_MAY_BE_ABSENT);
+}
+
 /* A route, or a named point. */
-typedef struct Landmark {
+typedef struct PointList {
     pk_name name;
     uint32_t count;
     const Vec3 *points;
-} Landmark;
+} PointList;
 
 /* A hash table by name. Routes written inline are added while the other modules compile. */
-typedef struct Landmarks {
-    Landmark *buckets;
+typedef struct PointTable {
+    PointList *buckets;
     uint32_t count, capacity;
-} Landmarks;
+} PointTable;
 
 typedef struct DataDefs {
     Board *boards; /* the first holds the properties */
@@ -27,7 +36,7 @@ typedef struct DataDefs {
     uint32_t words[SCOPE_COUNT]; /* of all the boards of a scope */
     uint64_t *defaults[SCOPE_COUNT];
     const uint64_t **type_defaults; /* an agent's boards, as its type sets them */
-    Landmarks points, routes;
+    PointTable points, routes;
 } DataDefs;
 
 struct Boards {
@@ -44,8 +53,10 @@ bool pki_declare_basic_inputs(pk_world *world);
 /* The input that fits best: the right number of parameters, then the first one's type, then the host's. */
 const Declaration *pki_input_find(const pk_world *world, const char *name, uint32_t count, pk_type first);
 
-extern const pk_schema pki_board_schema;
+extern const pk_schema pki_board_schema, pki_data_type_keys;
 void pki_boards_compile(Compiler *compiler);
+pk_status pki_boards_spawn(pk_world *world, uint32_t slot);
+void pki_boards_archive(pk_world *world, Archive *archive);
 /* In any letter case. */
 const Board *pki_board_find(const DataDefs *data, const char *name);
 /* Null if the agent, or its squad, has no such board. */
@@ -59,8 +70,8 @@ PKI_INLINE void *pki_board_record(const pk_world *world, uint32_t slot, const Bo
     return (char *)(world->boards->values[board->scope].at + first) + board->offset;
 }
 
-void pki_landmarks_compile(Compiler *compiler);
-const Landmark *pki_landmark_find(const Landmarks *landmarks, pk_name name);
+void pki_points_compile(Compiler *compiler);
+const PointList *pki_point_list_find(const PointTable *table, pk_name name);
 /* Compiles a list of positions and returns its name: `name`, or one made from the positions. Zero on failure. */
 pk_name pki_route_compile(Compiler *compiler, pk_item list, const char *name);
 /* True for a list that holds positions, and not the coordinates of one. */

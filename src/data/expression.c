@@ -134,14 +134,3 @@ const void *pki_compile_defaults(Compiler *compiler, const pk_table *table, pk_i
     }
     return record;
 }
-
-bool pki_value_load(const pk_world *world, const pk_field *field, const void *record, pk_value *out) {
-    if (!pki_field_get(field, record, out)) return false;
-    if (field->type == PK_TYPE_POSITION) out->position = pki_from_host(world, out->position);
-    if (field->type == PK_TYPE_POSITION
-            ? v3_in_bounds(out->position)
-            : field->type != PK_TYPE_AGENT || pki_agent_slot(world, (pk_agent_id){out->id}) != PKI_NONE)
-        return true;
-    *out = (pk_value){.type = PK_TYPE_NONE};
-    return false;
-}

@@ -17,7 +17,8 @@ static double greater_number(double a, double b) {
 }
 
 NUMBER_INPUT(time, context->time)
-NUMBER_INPUT(exists, args[0].type != PK_TYPE_NONE)
+/* The empty name compares like any other, but is what a name key holds when it has none. */
+NUMBER_INPUT(exists, args[0].type == PK_TYPE_NAME ? args[0].id != 0 : args[0].type != PK_TYPE_NONE)
 NUMBER_INPUT(min, lesser_number(args[0].number, args[1].number))
 NUMBER_INPUT(max, greater_number(args[0].number, args[1].number))
 NUMBER_INPUT(clamp, lesser_number(greater_number(args[0].number, args[1].number), args[2].number))

@@ -201,7 +201,7 @@ bool pki_evaluate_place(const Expr *expr, Context *context, pk_value *out) {
     if (!record) return false;
     if (field->type == PK_TYPE_NUMBER) {
         memcpy(&out->number, record + field->offset, sizeof out->number);
-        return true;
+        return !(isnan(out->number) && pki_field_nan_is_absent(field));
     }
     if (field->type != PK_TYPE_POSITION) return pki_value_load(world, field, record, out);
     memcpy(&out->position, record + field->offset, sizeof out->position);

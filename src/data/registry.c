@@ -36,6 +36,12 @@ pk_status pki_declare(pk_world *world, const Declaration *declaration, const pk_
         return pki_fail(world, PK_ERROR_ARGUMENT,
                         "'%.100s' cannot be registered: a name is up to %d bytes of letters, digits and underscores",
                         declaration->name ? declaration->name : "", PK_MAX_NAME_SIZE);
+    if (declaration->flags & PK_WINDS_DOWN && (declaration->kind != DECLARATION_NODE || declaration->variant ||
+                                               declaration->action.start || declaration->action.update))
+        return pki_fail(world, PK_ERROR_ARGUMENT,
+                        "'%s': PK_WINDS_DOWN is for a command, an action with no `start` or `update`; put any other "
+                        "node in a `finally`",
+                        declaration->name);
     if (registry->all.count >= PK_MAX_DECLARATIONS)
         return pki_fail(world, PK_ERROR_LIMIT, "%d things are registered, which is the limit", PK_MAX_DECLARATIONS);
     for (uint32_t i = 0; i < registry->all.count; i++)

@@ -18,7 +18,9 @@ enum {
     /* A member of an agent that is thread-safe only when that agent is `self`. */
     DECLARED_SAFE_FOR_SELF = 0x800,
     /* An input that gives another value each time it is read. */
-    DECLARED_UNREPEATABLE = 0x1000
+    DECLARED_UNREPEATABLE = 0x1000,
+    /* A list of targets that looks in the grid of agents, which must then be built before the trees run. */
+    DECLARED_SCANS_ALLIES = 0x2000
 };
 
 /* Each kind has its own names. */

@@ -225,11 +225,11 @@ static const Expr *keyword_expression(Typing *typing, const char *word) {
     return NULL;
 }
 
-static const Expr *landmark_expression(Typing *typing, const char *word) {
+static const Expr *named_point_expression(Typing *typing, const char *word) {
     pk_name name = pki_names_find(&typing->compiler->world->names, word);
-    const Landmark *point = pki_landmark_find(&typing_data(typing)->points, name);
+    const PointList *point = pki_point_list_find(&typing_data(typing)->points, name);
     if (point) return pki_typing_constant(typing, (pk_value){PK_TYPE_POSITION, point->points[0]});
-    if (!pki_landmark_find(&typing_data(typing)->routes, name)) return NULL;
+    if (!pki_point_list_find(&typing_data(typing)->routes, name)) return NULL;
     return pki_typing_constant(typing, (pk_value){PK_TYPE_ROUTE, .id = name});
 }
 
@@ -258,7 +258,7 @@ static const Expr *unknown_word(Typing *typing, const char *word) {
 const Expr *pki_typing_word(Typing *typing, const char *word) {
     const Expr *expr = bound_expression(typing, word);
     if (!expr) expr = keyword_expression(typing, word);
-    if (!expr) expr = landmark_expression(typing, word);
+    if (!expr) expr = named_point_expression(typing, word);
     const Declaration *input = expr ? NULL : input_taking(typing, word, PK_TYPE_NONE);
     if (input && !pki_table_find(&typing_data(typing)->boards->table, word)) return make_call(typing, input, NULL);
     if (!expr) expr = own_member(typing, make_leaf(typing, pki_evaluate_self, PK_TYPE_AGENT), word);

@@ -83,10 +83,13 @@ pk_status pk_agent_set_value(pk_world *world, pk_agent_id agent, const char *nam
     PKI_TRY(find_named_place(world, agent, name, &place, &slot));
     pk_value ours = *value;
     pk_type type = pki_value_type(place.field->type);
-    if (ours.type > PK_TYPE_ROUTE || (is_numeric(type) ? !is_numeric(ours.type) : ours.type && ours.type != type))
+    bool fits = !ours.type         ? pki_place_may_be_absent(place)
+                : is_numeric(type) ? is_numeric(ours.type)
+                                   : ours.type == type;
+    if (ours.type > PK_TYPE_ROUTE || !fits)
         return pki_fail(world, PK_ERROR_ARGUMENT, "'%s' holds a value of type %s, which this is not", name,
                         pk_type_text(type));
-    if (is_numeric(type)) PKI_TRY(pki_check_number(world, ours.number, -INFINITY, INFINITY, name));
+    if (is_numeric(ours.type)) PKI_TRY(pki_check_number(world, ours.number, -INFINITY, INFINITY, name));
     if (ours.type == PK_TYPE_POSITION) PKI_TRY(pki_check_vector(world, &value->position, name, &ours.position));
     if (ours.type >= PK_TYPE_NAME && ours.id > world->names.entries.count)
         return pki_fail(world, PK_ERROR_ARGUMENT, "the value for '%s' is not from pk_name_intern", name);
@@ -118,7 +121,8 @@ pk_status pk_agent_get_number(const pk_world *world, pk_agent_id agent, const ch
     pk_value value;
     PKI_TRY(pki_check_pointer(world, out, "out"));
     PKI_TRY(pk_agent_get_value(world, agent, name, &value));
-    if (!is_numeric(value.type)) return pki_fail(world, PK_ERROR_ARGUMENT, "'%s' is not a number or a bool", name);
+    if (!is_numeric(value.type))
+        return pki_fail(world, PK_ERROR_ARGUMENT, "'%s' is absent, or is not a number or a bool", name);
     *out = value.number;
     return PK_OK;
 }

@@ -3,7 +3,7 @@
 #ifndef PKI_DECIDE_BRAIN_ARCHIVE_H
 #define PKI_DECIDE_BRAIN_ARCHIVE_H
 
-#include "decide/tree.h"
+#include "decide/run.h"
 
 #define NODE_GONE_TEXT "the node that was running has changed or gone, so the brain starts again"
 
@@ -28,9 +28,9 @@ void pki_brains_before_reload(pk_world *world, const Definitions *next);
 void pki_frame_save(Run *run, Archive *archive, Frame *frame);
 /* Reads the frames of `node`, which may be null to drop them. False unless they fit it. */
 bool pki_frame_load(Run *run, Archive *archive, const Node *node);
-/* The brain fits, so the orphans that it added from word `from` on go on running. */
+/* Called when a whole brain has loaded: takes the frames that it added, from word `from` on, off the orphans. */
 void pki_orphans_adopt(Run *run, uint32_t from);
-/* Stops the built-in actions that a load dropped, which hold orders and claims in other modules. */
+/* Stops the orphans: the built-in nodes that a load dropped, which may hold orders and claims in other modules. */
 void pki_orphans_stop(pk_world *world);
 
 /* kept_archive.c: cooldowns, back-offs and scores. */

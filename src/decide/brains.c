@@ -1,68 +1,32 @@
-/* An agent's brain: giving, pausing, stopping and swapping it. */
-#include "decide/tree.h"
+#include "decide/brains.h"
 
-void pki_run_init(Run *run, Lane *lane) {
-    const pk_world *world = lane->world;
-    *run = (Run){.defs = world->defs->decide,
-                 .aborter = NO_NODE,
-                 .traced = pki_wants(world, PK_EVENT_ACTION) || pki_wants(world, PK_EVENT_NODE)};
-    pki_context_init(&run->context, lane);
-    run->context.run = run;
-    run->context.public.dt = pki_seconds(world->clock.step ? world->decide->last_dt : world->dt);
-}
-
-void pki_run_open(Run *run, const pk_world *world, uint32_t slot) {
-    pki_run_init(run, pki_main_lane(world));
-    pki_context_bind(&run->context, slot);
-    const Tree *tree = pki_brain_tree(world, slot);
-    if (!tree) return;
-    run->nodes = tree->nodes;
-    run->block = pki_heap_at(&world->decide->blocks, world->decide->brains.at[slot].block);
-}
-
-const Tree *pki_brain_tree(const pk_world *world, uint32_t slot) {
-    const Brain *brain = &world->decide->brains.at[slot];
-    return brain->mode == PK_BRAIN_NONE ? NULL : &world->defs->decide->trees[brain->tree];
-}
-
-bool pki_brain_present(const pk_world *world, uint32_t slot) {
-    pk_brain_mode mode = world->decide->brains.at[slot].mode;
-    return mode == PK_BRAIN_RUNNING || mode == PK_BRAIN_PAUSED;
-}
-
-bool pki_brain_busy(const pk_world *world, uint32_t slot) {
-    return pki_brain_present(world, slot) && world->decide->brains.at[slot].tip != NO_NODE;
-}
-
-uint32_t pki_tree_find(const DecideDefs *defs, TreeSection section, pk_name name) {
-    uint32_t found = name < defs->name_limit && section < TREE_OF_TYPES ? defs->by_name[name][section] : 0;
-    return found && defs->trees[found - 1].runnable ? found - 1 : PKI_NONE;
-}
-
-Time pki_brain_interval(const pk_world *world, uint32_t slot) {
-    Time own = world->decide->minds.at[slot].own_interval;
-    return own >= 0 ? own : world->defs->decide->types[world->agents.at[slot].type].interval;
-}
+#include "decide/commands.h"
+#include "decide/interpreter.h"
 
 /* Adds the agent to the counts of each pass, or with -1 takes it off. */
 static void count_brain(pk_world *world, uint32_t slot, int change) {
     Decide *decide = world->decide;
-    BrainPass pass = decide->brains.at[slot].pass;
+    BrainPass pass = decide->cursors.at[slot].pass;
     if (pass == PASS_NONE) return;
     decide->pass_counts[pass] += (uint32_t)change;
     if (pki_brain_tree(world, slot)->scans_allies) decide->ally_scanners += (uint32_t)change;
 }
 
 void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
-    Brain *brain = &world->decide->brains.at[slot];
+    BrainCursor *brain = &world->decide->cursors.at[slot];
     count_brain(world, slot, -1);
     brain->mode = (uint8_t)mode;
     const Tree *tree = pki_brain_tree(world, slot);
     brain->pass = mode != PK_BRAIN_RUNNING ? PASS_NONE : tree->serial ? PASS_SERIAL : PASS_PARALLEL;
     brain->flags = (uint8_t)((pki_brain_interval(world, slot) ? BRAIN_HAS_INTERVAL : 0) |
                              (tree && tree->may_sleep ? BRAIN_MAY_SLEEP : 0));
-    brain->wake = brain->probes = 0;
-    world->decide->minds.at[slot].last_tick = 0;
+    if (tree && tree->inbox != PKI_NONE) {
+        EventInbox *inbox = (EventInbox *)((uint8_t *)pki_heap_at(&world->decide->blocks, brain->block) + tree->inbox);
+        if (mode == PK_BRAIN_STOPPED) inbox->count = 0;
+        if (inbox->count) brain->flags |= BRAIN_HAS_EVENTS;
+    }
+    brain->wake = brain->fast_tick = 0;
+    world->decide->controls.at[slot].last_tick = 0;
     count_brain(world, slot, 1);
 }
 
@@ -73,14 +37,14 @@ bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree) {
         block = pki_heap_alloc(&world->allocator, &decide->blocks, world->defs->decide->trees[tree].block_size);
         if (!block) return false;
     }
-    Brain *brain = &decide->brains.at[slot];
+    BrainCursor *brain = &decide->cursors.at[slot];
     const Tree *old = pki_brain_tree(world, slot);
     if (old) pki_heap_release(&decide->blocks, brain->block, old->block_size);
     count_brain(world, slot, -1);
-    *brain = (Brain){.block = block, .tree = tree, .tip = NO_NODE};
-    Mind *mind = &decide->minds.at[slot];
-    mind->aborted = mind->aborted_by = mind->aborted_for = NO_NODE;
-    mind->lag = mind->paused_at = mind->aborted_at = 0;
+    *brain = (BrainCursor){.block = block, .tree = tree, .running = NO_NODE};
+    BrainControl *control = &decide->controls.at[slot];
+    control->aborted = control->aborted_by = control->aborted_for = NO_NODE;
+    control->lag = control->paused_at = control->aborted_at = 0;
     pki_brain_set_mode(world, slot, block ? PK_BRAIN_RUNNING : PK_BRAIN_NONE);
     return true;
 }
@@ -89,8 +53,8 @@ void pki_brain_abort(pk_world *world, uint32_t slot) {
     if (!pki_brain_busy(world, slot)) return;
     Run run;
     pki_run_open(&run, world, slot);
-    pki_strand_abort(&run, &pki_run_brain(&run)->tip, NO_NODE, NO_NODE);
-    pki_run_brain(&run)->wake = pki_run_brain(&run)->probes = 0;
+    pki_tree_abort_at_once(&run);
+    pki_run_cursor(&run)->wake = pki_run_cursor(&run)->fast_tick = 0;
 }
 
 typedef enum BrainVerb {
@@ -98,6 +62,7 @@ typedef enum BrainVerb {
     BRAIN_PAUSE,
     BRAIN_RESUME,
     BRAIN_STOP,
+    BRAIN_STOP_NOW,
     BRAIN_RESTART,
     BRAIN_PACE,
     BRAIN_FORCE
@@ -107,29 +72,119 @@ typedef struct BrainChange {
     pk_agent_id agent, target;
     Time interval;
     BrainVerb verb;
-    uint32_t tree;
-    pk_name action;
+    TreeSection section;
+    pk_name tree, action;
 } BrainChange;
 
-static void change_mode(pk_world *world, uint32_t slot, BrainVerb verb) {
-    pk_brain_mode mode = world->decide->brains.at[slot].mode;
-    Mind *mind = &world->decide->minds.at[slot];
-    if (mode == PK_BRAIN_NONE || (verb == BRAIN_PAUSE && mode != PK_BRAIN_RUNNING) ||
-        (verb == BRAIN_RESUME && mode == PK_BRAIN_RUNNING))
-        return;
-    if (verb == BRAIN_STOP || verb == BRAIN_RESTART) pki_brain_abort(world, slot);
-    if (mode == PK_BRAIN_PAUSED) mind->lag += world->clock.now - mind->paused_at;
-    mind->paused_at = verb == BRAIN_PAUSE ? world->clock.now : 0;
-    pki_brain_set_mode(world, slot,
-                       verb == BRAIN_PAUSE  ? PK_BRAIN_PAUSED
-                       : verb == BRAIN_STOP ? PK_BRAIN_STOPPED
-                                            : PK_BRAIN_RUNNING);
+/* Does nothing to an agent that has no brain. */
+static void change_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
+    pk_brain_mode old = world->decide->cursors.at[slot].mode;
+    BrainControl *control = &world->decide->controls.at[slot];
+    if (old == PK_BRAIN_NONE) return;
+    if (old == PK_BRAIN_PAUSED) control->lag += world->clock.now - control->paused_at;
+    control->paused_at = mode == PK_BRAIN_PAUSED ? world->clock.now : 0;
+    pki_brain_set_mode(world, slot, mode);
 }
 
-/* It ticks on the next step, and is then told of all the time since its last tick. */
-static void change_pace(Brain *brain, Time interval) {
+/* Null if the agent has none. */
+static PendingChange *find_pending(const Decide *decide, pk_agent_id agent) {
+    uint32_t index = ARRAY_COUNT_BELOW(decide->pending, agent.bits, agent.bits);
+    return index < decide->pending.count && decide->pending.at[index].agent.bits == agent.bits
+               ? &decide->pending.at[index]
+               : NULL;
+}
+
+/* Finishes a change once nothing runs. False if out of memory. */
+static bool apply_change(pk_world *world, uint32_t slot, const PendingChange *change) {
+    uint32_t tree = pki_tree_find(world->defs->decide, change->section, change->tree);
+    if (change->swaps && change->tree && tree == PKI_NONE) {
+        pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_RESET,
+                                                   .agent = change->agent,
+                                                   .name = pki_text(world, change->tree),
+                                                   .text = "it is gone, so the agent keeps the brain that it had"});
+    } else if (change->swaps) {
+        if (!pki_brain_install(world, slot, tree)) return false;
+        world->decide->controls.at[slot].own_tree = true;
+    }
+    change_mode(world, slot, change->stops ? PK_BRAIN_STOPPED : PK_BRAIN_RUNNING);
+    return true;
+}
+
+void pki_brains_apply_pending(pk_world *world) {
+    Decide *decide = world->decide;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < decide->pending.count; i++) {
+        PendingChange change = decide->pending.at[i];
+        uint32_t slot = pki_agent_slot(world, change.agent);
+        if (slot != PKI_NONE && pki_brain_busy(world, slot))
+            decide->pending.at[kept++] = change;
+        else if (slot != PKI_NONE && !apply_change(world, slot, &change))
+            world->lost_memory = true;
+    }
+    decide->pending.count = kept;
+}
+
+static void note_slow_command(Run *run, const Node *node, Frame *frame, uint32_t depth, void *slow) {
+    (void)node, (void)depth;
+    *(bool *)slow |= pki_command_is_open(run, frame) && pki_callable_winds_down(pki_frame_callable(run, frame));
+}
+
+static void note_slow_node(Run *run, const Node *node, void *slow) {
+    *(bool *)slow |= node->kind == NODE_FINALLY || node->kind == NODE_UNINTERRUPTIBLE;
+    if (node->slow) pki_walk_node_frames(run, node, note_slow_command, slow);
+}
+
+/* Leaves the abort to the brain's next ticks, if some running node takes time to end. */
+static bool begin_slow_abort(pk_world *world, uint32_t slot) {
+    if (!pki_brain_busy(world, slot)) return false;
+    Run run;
+    pki_run_open(&run, world, slot);
+    bool slow = false;
+    pki_walk_running(&run, note_slow_node, &slow);
+    if (!slow) return false;
+    pki_tree_begin_abort(&run);
+    if (pki_brain_paused(world, slot)) change_mode(world, slot, PK_BRAIN_RUNNING);
+    pki_brain_wake(pki_run_cursor(&run));
+    return true;
+}
+
+/* A stop, a restart or a swap. It adds to any change that is still waiting. False if out of memory. */
+static bool abort_and_change(pk_world *world, uint32_t slot, const BrainChange *request) {
+    Decide *decide = world->decide;
+    uint32_t index = ARRAY_COUNT_BELOW(decide->pending, agent.bits, request->agent.bits);
+    const PendingChange *earlier = find_pending(decide, request->agent);
+    PendingChange change = earlier ? *earlier : (PendingChange){.agent = request->agent};
+    if (request->verb == BRAIN_SWAP)
+        change = (PendingChange){request->agent, request->tree, (uint8_t)request->section, true};
+    change.stops = request->verb == BRAIN_STOP || request->verb == BRAIN_STOP_NOW;
+    if (earlier)
+        memmove(&decide->pending.at[index], earlier + 1, (--decide->pending.count - index) * sizeof change);
+    else if (!ARRAY_RESERVE(&world->allocator, decide->pending, (size_t)decide->pending.count + 1))
+        return false;
+    if (request->verb == BRAIN_STOP_NOW || !begin_slow_abort(world, slot)) {
+        pki_brain_abort(world, slot);
+        return apply_change(world, slot, &change);
+    }
+    PendingChange *at = &decide->pending.at[index];
+    memmove(at + 1, at, (decide->pending.count++ - index) * sizeof change);
+    *at = change;
+    return true;
+}
+
+/* A brain that is winding down towards a stop counts as stopped already. */
+static void pause_or_resume(pk_world *world, uint32_t slot, const BrainChange *request) {
+    PendingChange *pending = find_pending(world->decide, request->agent);
+    bool running = world->decide->cursors.at[slot].mode == PK_BRAIN_RUNNING;
+    if (pending && pending->stops)
+        pending->stops = request->verb == BRAIN_PAUSE;
+    else if (running == (request->verb == BRAIN_PAUSE))
+        change_mode(world, slot, running ? PK_BRAIN_PAUSED : PK_BRAIN_RUNNING);
+}
+
+/* The agent ticks on the next step, with a `dt` that covers all the time since its last tick. */
+static void change_pace(BrainCursor *brain, Time interval) {
     brain->flags = (uint8_t)((brain->flags & ~BRAIN_HAS_INTERVAL) | (interval ? BRAIN_HAS_INTERVAL : 0));
-    brain->wake = brain->probes = 0;
+    brain->wake = brain->fast_tick = 0;
 }
 
 static void score_at_once(Run *run, const Node *node, void *data) {
@@ -138,8 +193,8 @@ static void score_at_once(Run *run, const Node *node, void *data) {
 }
 
 static void force_action(pk_world *world, uint32_t slot, const BrainChange *change) {
-    world->decide->minds.at[slot].forced_action = change->action;
-    world->decide->minds.at[slot].forced_target = change->target;
+    world->decide->controls.at[slot].forced_action = change->action;
+    world->decide->controls.at[slot].forced_target = change->target;
     if (!pki_brain_busy(world, slot)) return;
     Run run;
     pki_run_open(&run, world, slot);
@@ -153,18 +208,16 @@ static bool change_brain(pk_world *world, const BrainChange *change) {
     Decide *decide = world->decide;
     Moment before = pki_serial_begin(world);
     bool done = true;
-    if (change->verb == BRAIN_SWAP) {
-        pki_brain_abort(world, slot);
-        done = pki_brain_install(world, slot, change->tree);
-        decide->minds.at[slot].own_tree |= done;
+    if (change->verb == BRAIN_PAUSE || change->verb == BRAIN_RESUME) {
+        pause_or_resume(world, slot, change);
     } else if (change->verb == BRAIN_PACE) {
         bool same = pki_brain_interval(world, slot) == change->interval;
-        decide->minds.at[slot].own_interval = change->interval;
-        if (!same) change_pace(&decide->brains.at[slot], change->interval);
+        decide->controls.at[slot].own_interval = change->interval;
+        if (!same) change_pace(&decide->cursors.at[slot], change->interval);
     } else if (change->verb == BRAIN_FORCE) {
         force_action(world, slot, change);
     } else {
-        change_mode(world, slot, change->verb);
+        done = abort_and_change(world, slot, change);
     }
     pki_serial_end(world, before);
     return done;
@@ -185,9 +238,10 @@ static pk_status request_change(pk_world *world, BrainChange change) {
 static pk_status swap_brain(pk_world *world, pk_agent_id agent, TreeSection section, const char *name) {
     PKI_TRY(pki_check_serial(world));
     const DecideDefs *defs = world->defs->decide;
-    uint32_t tree = name ? pki_tree_find(defs, section, pki_names_find(&world->names, name)) : PKI_NONE;
-    if (!name || tree != PKI_NONE)
-        return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_SWAP, .tree = tree});
+    pk_name tree = pki_names_find(&world->names, name);
+    if (!name || pki_tree_find(defs, section, tree) != PKI_NONE)
+        return request_change(world,
+                              (BrainChange){.agent = agent, .verb = BRAIN_SWAP, .section = section, .tree = tree});
     Nearest nearest = {.wrong = name};
     for (uint32_t i = 0; i < defs->tree_count; i++) {
         const char *other = pki_text(world, defs->trees[i].name);
@@ -218,6 +272,10 @@ pk_status pk_agent_resume_brain(pk_world *world, pk_agent_id agent) {
 
 pk_status pk_agent_stop_brain(pk_world *world, pk_agent_id agent) {
     return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_STOP});
+}
+
+pk_status pk_agent_stop_brain_now(pk_world *world, pk_agent_id agent) {
+    return request_change(world, (BrainChange){.agent = agent, .verb = BRAIN_STOP_NOW});
 }
 
 pk_status pk_agent_restart_brain(pk_world *world, pk_agent_id agent) {

@@ -1,7 +1,9 @@
 /* What the callback of a dynamic sequence, a decorator, a composite or a foreign node may do with its children. */
-#include "decide/tree.h"
+#include "decide/frames.h"
+#include "decide/interpreter.h"
 
-/* A call that a parent's callback makes. While it lasts, nothing else is taken for that callback. */
+/* One call of this API by a parent's callback. `Run.caller` is null while the children run, so that their callbacks
+ * cannot act as that parent. */
 typedef struct ParentCall {
     Run *run;
     Caller *caller;
@@ -25,7 +27,8 @@ static pk_result resume_parent(const ParentCall *call, pk_result result) {
     return result;
 }
 
-/* Null if it is stored, else why not; the empty text for an absent value, which is nobody's mistake. */
+/* Stores one argument and returns null, or returns why it cannot. The reason is empty for an absent value, which
+ * fails the child without a warning. */
 static const char *pass_argument(Run *run, const Callable *child, uint32_t index, const pk_value *given, void *args) {
     const pk_field *field = &child->declaration->args.fields[index];
     pk_value value;
@@ -43,7 +46,7 @@ static const char *pass_argument(Run *run, const Callable *child, uint32_t index
     return NULL;
 }
 
-/* Null if it may run there, else why not. */
+/* Why the child cannot run under this parent; null if it can. */
 static const char *child_fault(const ParentCall *call, const Callable *child, uint32_t arg_count) {
     if (!child) return "is not registered";
     if (child->form == CALL_DECORATOR || child->form == CALL_COMPOSITE)
@@ -127,15 +130,26 @@ static Frame *channel_frame(const ParentCall *call, uint32_t channel) {
     return call->callable->form == CALL_FOREIGN ? pki_frame_child(call->caller->frame, call->callable, channel) : NULL;
 }
 
-static uint16_t *child_tip(const ParentCall *call, uint32_t child) {
-    return &pki_node_tips(call->run, call->caller->node)[child];
+static uint16_t *child_branch(const ParentCall *call, uint32_t child) {
+    return &pki_node_branches(call->run, call->caller->node)[child];
 }
 
 bool pk_child_is_running(const pk_context *context, uint32_t child) {
     ParentCall call;
     if (!open_child_call(context, child, &call)) return false;
     const Frame *frame = channel_frame(&call, child);
-    return frame ? frame->callable != 0 : *child_tip(&call, child) != NO_NODE;
+    return frame ? frame->callable != 0 : *child_branch(&call, child) != NO_NODE;
+}
+
+/* While an aborted child winds down it is not ticked here, and no other child starts. */
+static bool child_must_wait(const ParentCall *call, uint32_t child) {
+    const Node *node = call->caller->node;
+    bool starting = *child_branch(call, child) == NO_NODE;
+    for (uint32_t i = 0; i < node->child_count; i++)
+        if ((starting || i == child) &&
+            pki_branch_is_aborted_by(call->run, *child_branch(call, i), pki_node_index(call->run, node)))
+            return true;
+    return false;
 }
 
 pk_result pk_child_tick(pk_context *context, uint32_t child) {
@@ -144,10 +158,11 @@ pk_result pk_child_tick(pk_context *context, uint32_t child) {
     const Node *node = call.caller->node;
     Frame *frame = channel_frame(&call, child);
     if (frame && !frame->callable) return PK_FAILURE;
+    if (!frame && node->slow && child_must_wait(&call, child)) return PK_RUNNING;
     suspend_parent(&call);
     if (frame)
         return resume_parent(&call, pki_frame_tick(call.run, node, frame, (uint8_t *)channel_frame(&call, child + 1)));
-    return resume_parent(&call, pki_strand_tick(call.run, node->children[child], child_tip(&call, child)));
+    return resume_parent(&call, pki_branch_tick(call.run, node->children[child], child_branch(&call, child)));
 }
 
 void pk_child_abort(pk_context *context, uint32_t child) {
@@ -158,7 +173,7 @@ void pk_child_abort(pk_context *context, uint32_t child) {
     if (frame)
         pki_frame_stop(call.run, call.caller->node, frame, PK_ABORT);
     else
-        pki_strand_abort(call.run, child_tip(&call, child), pki_node_index(call.run, call.caller->node), NO_NODE);
+        pki_branch_abort(call.run, child_branch(&call, child), pki_node_index(call.run, call.caller->node), NO_NODE);
     resume_parent(&call, PK_RUNNING);
 }
 

@@ -1,17 +1,16 @@
-/* Actions that the host performs: the queue of commands, and their answers. */
-#include "decide/tree.h"
+#include "decide/commands.h"
 
-/* A ticket holds the agent's slot, part of its generation and a count of its own, so jobs need share nothing. */
+/* A ticket is made of the agent's index, part of its generation and its own counter, so jobs share no counter. */
 enum {
     TICKET_COUNT_BITS = 28,
     TICKET_SLOT_SHIFT = 44
 };
 
 static uint64_t next_ticket(Run *run) {
-    Mind *mind = pki_run_mind(run);
-    mind->tickets = mind->tickets % ((1U << TICKET_COUNT_BITS) - 1) + 1;
+    BrainControl *control = pki_run_control(run);
+    control->tickets = control->tickets % ((1U << TICKET_COUNT_BITS) - 1) + 1;
     uint64_t generation = run->context.public.agent.bits & 0xFFFF;
-    return (uint64_t)run->context.slot << TICKET_SLOT_SHIFT | generation << TICKET_COUNT_BITS | mind->tickets;
+    return (uint64_t)run->context.slot << TICKET_SLOT_SHIFT | generation << TICKET_COUNT_BITS | control->tickets;
 }
 
 typedef struct IssuedCommand {
@@ -33,7 +32,7 @@ static void queue_command(pk_world *world, const void *payload) {
     if (issued->arg_words) memcpy(decide->command_args.at + first, issued->args, issued->arg_words * 8);
 }
 
-void pki_command_issue(Run *run, Frame *frame, pk_command_kind kind, bool reissued) {
+static void issue_command(Run *run, Frame *frame, pk_command_kind kind, bool reissued) {
     const Callable *callable = pki_frame_callable(run, frame);
     if (!frame->ticket) frame->ticket = next_ticket(run);
     IssuedCommand issued;
@@ -52,7 +51,28 @@ void pki_command_issue(Run *run, Frame *frame, pk_command_kind kind, bool reissu
         pki_defer(run->context.lane, queue_command, &issued, offsetof(IssuedCommand, args) + arg_size);
 }
 
-/* Drops what was taken, so that a host that always leaves some does not make the queue grow. */
+void pki_command_issue(Run *run, Frame *frame, pk_command_kind kind) {
+    issue_command(run, frame, kind, false);
+}
+
+void pki_command_cancel(Run *run, Frame *frame) {
+    if (!(frame->flags & FRAME_CANCELLED)) pki_command_issue(run, frame, PK_COMMAND_CANCEL);
+    frame->flags |= FRAME_CANCELLED;
+}
+
+static void wind_down_frame(Run *run, const Node *node, Frame *frame, uint32_t depth, void *ended) {
+    (void)node, (void)depth;
+    if (!pki_command_is_open(run, frame) || !pki_callable_winds_down(pki_frame_callable(run, frame))) return;
+    pki_command_cancel(run, frame);
+    *(bool *)ended = false;
+}
+
+bool pki_commands_wind_down(Run *run, const Node *node) {
+    bool ended = true;
+    pki_walk_node_frames(run, node, wind_down_frame, &ended);
+    return ended;
+}
+
 void pki_commands_tidy(Decide *decide) {
     if (!decide->commands_taken) return;
     uint32_t count = decide->commands.count - decide->commands_taken, dropped = decide->command_args.count;
@@ -70,13 +90,11 @@ void pki_commands_tidy(Decide *decide) {
         memmove(decide->command_args.at, decide->command_args.at + dropped, (size_t)decide->command_args.count * 8);
 }
 
-static bool command_is_open(const Run *run, const Frame *frame) {
-    return pki_frame_callable(run, frame)->commanded && frame->flags & FRAME_STARTED && frame->answer == PK_RUNNING;
-}
-
 static void reissue_frame(Run *run, const Node *node, Frame *frame, uint32_t depth, void *data) {
     (void)node, (void)depth, (void)data;
-    if (command_is_open(run, frame)) pki_command_issue(run, frame, PK_COMMAND_START, true);
+    if (!pki_command_is_open(run, frame)) return;
+    issue_command(run, frame, PK_COMMAND_START, true);
+    if (frame->flags & FRAME_CANCELLED) issue_command(run, frame, PK_COMMAND_CANCEL, true);
 }
 
 void pki_commands_reissue(pk_world *world) {
@@ -85,7 +103,7 @@ void pki_commands_reissue(pk_world *world) {
     const DecideDefs *defs = world->defs->decide;
     bool any = false;
     for (uint32_t i = 0; i < defs->callable_count; i++) any |= defs->callables[i].commanded;
-    for (uint32_t slot = 0; any && slot < decide->brains.count; slot++) {
+    for (uint32_t slot = 0; any && slot < decide->cursors.count; slot++) {
         if (!pki_brain_busy(world, slot)) continue;
         Run run;
         pki_run_open(&run, world, slot);
@@ -113,16 +131,15 @@ typedef struct CommandAnswer {
 static void answer_frame(Run *run, const Node *node, Frame *frame, uint32_t depth, void *data) {
     (void)node, (void)depth;
     const CommandAnswer *answer = data;
-    if (!command_is_open(run, frame) || frame->ticket != answer->ticket) return;
+    if (!pki_command_is_open(run, frame) || frame->ticket != answer->ticket) return;
     frame->answer = (uint8_t)answer->result;
-    Brain *brain = pki_run_brain(run);
-    if (!(brain->flags & BRAIN_THROTTLED)) brain->wake = 0;
+    pki_brain_wake(pki_run_cursor(run));
 }
 
 static void answer_command(pk_world *world, const void *payload) {
     CommandAnswer answer = *(const CommandAnswer *)payload;
     uint32_t slot = (uint32_t)(answer.ticket >> TICKET_SLOT_SHIFT);
-    if (slot >= world->decide->brains.count || !pki_brain_busy(world, slot)) return;
+    if (slot >= world->decide->cursors.count || !pki_brain_busy(world, slot)) return;
     Run run;
     pki_run_open(&run, world, slot);
     pki_walk_frames(&run, answer_frame, &answer);

@@ -1,5 +1,9 @@
 /* The module, and its phase of the step. */
 #include "decide/brain_archive.h"
+#include "decide/brains.h"
+#include "decide/commands.h"
+#include "decide/targets.h"
+#include "decide/think.h"
 
 enum {
     BRAINS_A_JOB = 256
@@ -10,19 +14,20 @@ void pki_decide_step(pk_world *world) {
     pki_commands_tidy(decide);
     if (decide->ally_scanners) pki_targets_prepare(world);
     if (decide->pass_counts[PASS_PARALLEL])
-        pki_run_parallel(world, decide->brains.count, BRAINS_A_JOB, pki_think, &(BrainPass){PASS_PARALLEL});
+        pki_run_parallel(world, decide->cursors.count, BRAINS_A_JOB, pki_think, &(BrainPass){PASS_PARALLEL});
     if (decide->pass_counts[PASS_SERIAL])
-        pki_think(pki_main_lane(world), 0, decide->brains.count, &(BrainPass){PASS_SERIAL});
+        pki_think(pki_main_lane(world), 0, decide->cursors.count, &(BrainPass){PASS_SERIAL});
     pki_commit(world);
+    pki_brains_apply_pending(world);
     decide->last_dt = world->dt;
 }
 
 static bool decide_create(pk_world *world) {
     Decide *decide = world->decide = pki_alloc(&world->allocator, 1, sizeof *decide);
-    return decide && STATE_COLUMN(world, decide->brains) && STATE_COLUMN(world, decide->minds) &&
-           STATE_HEAP(world, decide->blocks) && STATE_FIXED(world, decide->last_dt) &&
-           STATE_FIXED(world, decide->pass_counts) && STATE_FIXED(world, decide->ally_scanners) &&
-           pki_targets_create(world);
+    return decide && STATE_COLUMN(world, decide->cursors) && STATE_COLUMN(world, decide->controls) &&
+           STATE_HEAP(world, decide->blocks) && STATE_ARRAY(world, decide->pending) &&
+           STATE_FIXED(world, decide->last_dt) && STATE_FIXED(world, decide->pass_counts) &&
+           STATE_FIXED(world, decide->ally_scanners) && pki_targets_create(world);
 }
 
 static void decide_destroy(pk_world *world) {
@@ -36,7 +41,7 @@ static void decide_destroy(pk_world *world) {
 }
 
 static pk_status decide_spawn(pk_world *world, uint32_t slot) {
-    world->decide->minds.at[slot].own_interval = -1;
+    world->decide->controls.at[slot].own_interval = -1;
     uint32_t tree = world->defs->decide->types[world->agents.at[slot].type].tree;
     return pki_brain_install(world, slot, tree) ? PK_OK : pki_fail_memory(world);
 }
@@ -48,6 +53,7 @@ static void decide_remove(pk_world *world, uint32_t slot) {
 
 static void decide_restored(pk_world *world) {
     pki_orphans_stop(world);
+    pki_brains_apply_pending(world);
     if (!world->same_run) pki_commands_reissue(world);
 }
 

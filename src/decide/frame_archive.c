@@ -1,7 +1,9 @@
 /* Frames in saves, and the built-in actions that a load has to drop. */
 #include "decide/brain_archive.h"
 
-/* Marks the slot of an orphan that is dropped even if its brain fits. */
+#include "decide/frames.h"
+
+/* Set in an orphan's first word if it is to be stopped even when the rest of its brain loads. */
 #define ORPHAN_FOR_CERTAIN (UINT64_C(1) << 32)
 
 typedef struct SavedFrame {
@@ -129,7 +131,7 @@ static bool load_frame(Run *run, Archive *archive, FramePlace place);
 
 static bool load_frame_children(Run *run, Archive *archive, FramePlace place) {
     bool fits = true;
-    /* Each frame takes some of a bounded stack. */
+    /* Each frame takes at least 48 bytes of its stack, so no true save nests deeper. */
     if (!pki_archive_check(archive, place.depth <= PK_MAX_STACK_SIZE / 48, "the depth of a dynamic sequence"))
         return false;
     while (pki_archive_enter(archive, "frame")) {
@@ -148,7 +150,7 @@ static bool load_frame(Run *run, Archive *archive, FramePlace place) {
         return false;
     const Callable *callable = pki_callable_find(run->defs, pki_text(pki_run_world(run), saved.name));
     Frame *frame = place_frame(run, &saved, callable, &place), *orphan = NULL;
-    /* It is an orphan for now, and is taken off that list if the whole brain fits. */
+    /* It is listed as an orphan until the whole brain is known to fit, since a later node may not. */
     if (callable && callable->declaration->flags & DECLARED_BUILT_IN && callable->declaration->action.stop &&
         saved.flags & FRAME_STARTED)
         orphan = add_orphan(run, archive, callable);

@@ -1,29 +1,12 @@
-/* Running what is registered: actions, dynamic sequences, foreign nodes, and the host's decorators and composites. */
-#include "decide/tree.h"
+#include "decide/frames.h"
+
+#include "decide/commands.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-uint32_t pki_callable_hash(const char *name) {
-    uint32_t hash = 0;
-    for (; *name; name++) hash = hash * 31 + ((uint8_t)*name | 0x20U);
-    return hash;
-}
-
-const Callable *pki_callable_find(const DecideDefs *defs, const char *name) {
-    uint32_t hash = pki_callable_hash(name);
-    for (const Callable *callable = defs->callables; callable < defs->callables + defs->callable_count; callable++)
-        if (callable->name_hash == hash && pki_same_keyword(callable->declaration->name, name)) return callable;
-    return NULL;
-}
-
-void pki_frame_reset_state(Frame *frame, const Callable *callable) {
-    uint32_t size = callable->declaration->state.size;
-    if (size) memcpy(pki_frame_part(frame, callable->state_at), callable->first_state, size);
-}
-
 bool pki_frame_make(const Run *run, Frame *frame, const uint8_t *limit, const Callable *callable) {
-    /* A nested sequence shares what is left of the stack, but there is always a place for its child's header. */
+    /* A nested sequence uses the rest of its parent's stack, so it needs room only for an empty child frame. */
     size_t stacks = callable->form == CALL_SEQUENCE ? sizeof(Frame) : callable->stack_size * callable->stack_count;
     if (callable->size + stacks > (size_t)(limit - (uint8_t *)frame)) return false;
     *frame = (Frame){.callable = (uint32_t)(callable - run->defs->callables) + 1};
@@ -37,7 +20,7 @@ uint8_t *pki_frame_child_limit(Frame *frame, const Callable *callable, uint32_t 
     return callable->form == CALL_SEQUENCE ? limit : (uint8_t *)pki_frame_child(frame, callable, stack + 1);
 }
 
-/* Empty unless its first argument is a name. */
+/* The text of the frame's first argument if that is a name; otherwise empty. */
 static const char *frame_argument_name(const Run *run, Frame *frame) {
     const Callable *callable = pki_frame_callable(run, frame);
     const pk_table *args = &callable->declaration->args;
@@ -71,7 +54,7 @@ typedef struct FrameWarning {
     char text[200];
 } FrameWarning;
 
-/* Its text has to be interned, which jobs cannot do. */
+/* This is deferred because it interns the text, which a job must not do. */
 static void emit_frame_warning(pk_world *world, const void *payload) {
     const FrameWarning *warning = payload;
     const char *text = pki_text(world, pki_names_intern(&world->names, warning->text));
@@ -135,21 +118,13 @@ static pk_result tick_sequence(Run *run, const Node *node, Frame *frame, uint8_t
     }
 }
 
-/* What a decorator or a composite does without its callbacks. */
-static pk_result tick_in_turn(Run *run, const Node *node, bool starting) {
-    uint16_t *tips = pki_node_tips(run, node);
-    uint32_t child = 0;
-    while (!starting && child < node->child_count && tips[child] == NO_NODE) child++;
-    pk_result result = PK_SUCCESS;
-    for (; child < node->child_count && result == PK_SUCCESS; child++)
-        result = pki_strand_tick(run, node->children[child], &tips[child]);
-    return result;
-}
-
-static pk_result update_frame(Run *run, const Node *node, Frame *frame, uint8_t *limit, bool starting) {
+static pk_result update_frame(Run *run, const Node *node, Frame *frame, uint8_t *limit) {
+    bool starting = !(frame->flags & FRAME_STARTED);
+    frame->flags |= FRAME_STARTED;
+    if (PKI_UNLIKELY(run->traced) && starting) trace_frame(run, node, frame, PK_RUNNING);
     const Callable *callable = pki_frame_callable(run, frame);
     if (callable->commanded) {
-        if (starting) pki_command_issue(run, frame, PK_COMMAND_START, false);
+        if (starting) pki_command_issue(run, frame, PK_COMMAND_START);
         return frame->answer;
     }
     const Declaration *declaration = callable->declaration;
@@ -164,16 +139,13 @@ static pk_result update_frame(Run *run, const Node *node, Frame *frame, uint8_t 
         return pki_run_time(run) >= frame->deadline ? PK_SUCCESS : PK_RUNNING;
     case CALL_WAIT_FOREVER: return PK_RUNNING;
     default:
-        if (callback) return call_as_parent(run, &(Caller){.node = node, .frame = frame, .limit = limit}, callback);
-        return declaration->action.start ? PK_RUNNING : tick_in_turn(run, node, starting);
+        return callback ? call_as_parent(run, &(Caller){.node = node, .frame = frame, .limit = limit}, callback)
+                        : PK_RUNNING;
     }
 }
 
 pk_result pki_frame_tick(Run *run, const Node *node, Frame *frame, uint8_t *limit) {
-    bool starting = !(frame->flags & FRAME_STARTED);
-    frame->flags |= FRAME_STARTED;
-    if (PKI_UNLIKELY(run->traced) && starting) trace_frame(run, node, frame, PK_RUNNING);
-    pk_result result = update_frame(run, node, frame, limit, starting);
+    pk_result result = update_frame(run, node, frame, limit);
     if (result != PK_RUNNING) pki_frame_stop(run, node, frame, result);
     return result;
 }
@@ -181,10 +153,9 @@ pk_result pki_frame_tick(Run *run, const Node *node, Frame *frame, uint8_t *limi
 void pki_frame_stop(Run *run, const Node *node, Frame *frame, pk_result reason) {
     if (frame->callable && frame->flags & FRAME_STARTED) {
         const Callable *callable = pki_frame_callable(run, frame);
-        if (node->kind == NODE_CUSTOM) pki_strands_abort(run, node);
         for (uint32_t i = 0; i < callable->stack_count; i++)
             pki_frame_stop(run, node, pki_frame_child(frame, callable, i), PK_ABORT);
-        if (callable->commanded && frame->answer == PK_RUNNING) pki_command_issue(run, frame, PK_COMMAND_CANCEL, false);
+        if (pki_command_is_open(run, frame)) pki_command_cancel(run, frame);
         pk_stop_fn stop = callable->declaration->action.stop;
         if (stop) stop(pki_frame_context(run, frame, callable), reason);
         if (PKI_UNLIKELY(run->traced)) trace_frame(run, node, frame, reason);
@@ -210,88 +181,38 @@ static bool evaluate_arguments(Run *run, const Node *node, uint32_t flags, bool 
     return true;
 }
 
-const uint64_t *pki_first_frame(Compiler *compiler, const Node *node) {
-    const Callable *callable = node->callable;
-    const pk_table *table = &callable->declaration->args;
-    if (callable->form != CALL_ACTION || callable->commanded) return NULL;
-    for (uint32_t i = 0; i < table->field_count; i++)
-        if (!node->arguments[i]->constant) return NULL;
-    Frame *frame = pki_arena_alloc(compiler->arena, callable->size, 1);
-    if (!frame) return NULL;
-    *frame = (Frame){(uint32_t)(callable - compiler->defs->decide->callables) + 1, FRAME_STARTED};
-    pki_frame_reset_state(frame, callable);
-    for (uint32_t i = 0; i < table->field_count; i++)
-        pki_value_store(compiler->world, &table->fields[i], pki_frame_part(frame, callable->args_at),
-                        &node->arguments[i]->value);
-    return (const uint64_t *)frame;
-}
-
-static pk_result tick_call(Run *run, const Node *node) {
-    run->budget = PK_MAX_INSTANT_CHILDREN;
-    return pki_frame_tick(run, node, pki_node_state(run, node), run->block + node->state_end);
-}
-
-pk_result pki_call_start(Run *run, const Node *node) {
+bool pki_call_prepare(Run *run, const Node *node) {
     Frame *frame = pki_node_state(run, node);
     pki_frame_make(run, frame, run->block + node->state_end, node->callable);
-    if (node->kind == NODE_CUSTOM) pki_strands_clear(run, node);
-    if (!node->arguments || evaluate_arguments(run, node, 0, NULL)) return tick_call(run, node);
+    if (!node->arguments || evaluate_arguments(run, node, 0, NULL)) return true;
     if (run->traced) {
         trace_frame(run, node, frame, PK_RUNNING);
         trace_frame(run, node, frame, PK_FAILURE);
     }
-    return PK_FAILURE;
+    return false;
+}
+
+bool pki_call_refresh(Run *run, const Node *node) {
+    Frame *frame = pki_node_state(run, node);
+    bool changed = false;
+    if (frame->answer != PK_RUNNING) return true;
+    if (!evaluate_arguments(run, node, PK_FIELD_LIVE, node->callable->commanded ? &changed : NULL)) return false;
+    if (changed) pki_command_issue(run, frame, PK_COMMAND_UPDATE);
+    return true;
 }
 
 pk_result pki_call_update(Run *run, const Node *node) {
-    Frame *frame = pki_node_state(run, node);
-    if (node->has_live_args && frame->answer == PK_RUNNING) {
-        bool changed = false;
-        if (!evaluate_arguments(run, node, PK_FIELD_LIVE, node->callable->commanded ? &changed : NULL)) {
-            pki_frame_stop(run, node, frame, PK_FAILURE);
-            return PK_FAILURE;
-        }
-        if (changed) pki_command_issue(run, frame, PK_COMMAND_UPDATE, false);
-    }
-    return tick_call(run, node);
-}
-
-void pki_call_stop(Run *run, const Node *node, pk_result reason) {
-    pki_frame_stop(run, node, pki_node_state(run, node), reason);
+    run->budget = PK_MAX_INSTANT_CHILDREN;
+    return update_frame(run, node, pki_node_state(run, node), run->block + node->state_end);
 }
 
 Time pki_call_sleep_until(const Run *run, const Node *node) {
     for (Frame *frame = pki_node_state(run, node); frame->callable && frame->flags & FRAME_STARTED;) {
         const Callable *callable = pki_frame_callable(run, frame);
         if (callable->commanded) return frame->answer == PK_RUNNING ? TIME_NEVER : 0;
-        if (callable->form == CALL_WAIT) return frame->deadline + pki_run_mind(run)->lag;
+        if (callable->form == CALL_WAIT) return frame->deadline + pki_run_control(run)->lag;
         if (callable->form != CALL_SEQUENCE) return callable->declaration->action.update ? 0 : TIME_NEVER;
         frame = pki_frame_child(frame, callable, 0);
     }
     return 0;
-}
-
-typedef struct FrameWalk {
-    FrameVisitFn visit;
-    void *data;
-} FrameWalk;
-
-static void walk_frame(Run *run, const Node *node, Frame *frame, uint32_t depth, const FrameWalk *walk) {
-    if (!frame->callable) return;
-    walk->visit(run, node, frame, depth, walk->data);
-    const Callable *callable = pki_frame_callable(run, frame);
-    for (uint32_t i = 0; i < callable->stack_count; i++)
-        walk_frame(run, node, pki_frame_child(frame, callable, i), depth + 1, walk);
-}
-
-static void walk_frames_of(Run *run, const Node *node, void *walk) {
-    if (node->callable) walk_frame(run, node, pki_node_state(run, node), 0, walk);
-}
-
-void pki_walk_node_frames(Run *run, const Node *node, FrameVisitFn visit, void *data) {
-    walk_frames_of(run, node, &(FrameWalk){visit, data});
-}
-
-void pki_walk_frames(Run *run, FrameVisitFn visit, void *data) {
-    pki_walk_running(run, walk_frames_of, &(FrameWalk){visit, data});
 }

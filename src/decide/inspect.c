@@ -1,5 +1,5 @@
 /* Looking inside: the shapes of trees, what runs in them, and the scores of utility sets. */
-#include "decide/tree.h"
+#include "decide/frames.h"
 
 pk_status pk_world_get_trees(const pk_world *world, pk_tree_info *out, uint32_t capacity, uint32_t stride,
                              uint32_t *count) {
@@ -9,7 +9,8 @@ pk_status pk_world_get_trees(const pk_world *world, pk_tree_info *out, uint32_t 
     Listing listing = {out, capacity, stride};
     for (const Tree *tree = defs->trees; tree < defs->trees + defs->tree_count; tree++) {
         pk_tree_info info = {.node_count = tree->node_count,
-                             .state_bytes = (uint32_t)(sizeof(Brain) + sizeof(Mind)) + pki_max_u32(tree->block_size, 8),
+                             .state_bytes = (uint32_t)(sizeof(BrainCursor) + sizeof(BrainControl)) +
+                                            pki_max_u32(tree->block_size, 8),
                              .thread_safe = !tree->serial,
                              .runnable = tree->runnable,
                              .name = pki_text(world, tree->name),
@@ -44,7 +45,7 @@ pk_status pk_tree_get_nodes(const pk_world *world, uint32_t tree, pk_node_info *
                              .kind = node->kind_name,
                              .label = node->label,
                              .predicate = node->when ? node->when->text : "",
-                             .branch = node->branch};
+                             .branch = node->branch_name};
         const char *file = pk_item_get_place(world->defs->source, node->item, &info.line, &info.column);
         info.file = file ? file : "";
         pki_listing_add(&listing, &info, sizeof info);
@@ -52,7 +53,7 @@ pk_status pk_tree_get_nodes(const pk_world *world, uint32_t tree, pk_node_info *
     return pki_listing_end(&listing, count);
 }
 
-/* Trees are in mid-change while they run, so this needs a safe point. */
+/* Refuses a call from a callback, since a tree is inconsistent in the middle of its tick. */
 static pk_status open_inspection(const pk_world *world, pk_agent_id agent, const char *call, Run *run) {
     uint32_t slot;
     PKI_TRY(pki_check_idle(world, call));
@@ -80,13 +81,13 @@ pk_status pk_agent_get_brain(const pk_world *world, pk_agent_id agent, pk_brain_
     PKI_TRY(pki_check_pointer(world, out, "out"));
     pk_brain_info info = {PK_BRAIN_NONE, -1, -1, -1, -1, -1, 0, "", ""};
     if (run.nodes) {
-        const Mind *mind = pki_run_mind(&run);
-        info.mode = pki_run_brain(&run)->mode;
-        info.tree = (int32_t)pki_run_brain(&run)->tree;
-        info.aborted_node = public_node_number(mind->aborted);
-        info.aborted_by = public_node_number(mind->aborted_by);
-        info.aborted_for = public_node_number(mind->aborted_for);
-        info.aborted_at = pki_seconds(mind->aborted_at);
+        const BrainControl *control = pki_run_control(&run);
+        info.mode = pki_run_cursor(&run)->mode;
+        info.tree = (int32_t)pki_run_cursor(&run)->tree;
+        info.aborted_node = public_node_number(control->aborted);
+        info.aborted_by = public_node_number(control->aborted_by);
+        info.aborted_for = public_node_number(control->aborted_for);
+        info.aborted_at = pki_seconds(control->aborted_at);
         info.name = pki_text(world, run.defs->trees[info.tree].name);
         pki_walk_running(&run, find_first_leaf, &info);
     }
@@ -94,20 +95,25 @@ pk_status pk_agent_get_brain(const pk_world *world, pk_agent_id agent, pk_brain_
     return PK_OK;
 }
 
-static void put_node_state(const Listing *listing, uint32_t node, pk_node_activity activity, double left) {
-    pk_node_state state = {.activity = activity, .left = left > 0 ? left : 0};
+static void put_node_state(const Listing *listing, uint32_t node, pk_node_state state) {
+    if (!(state.left > 0)) state.left = 0;
     if (listing->out && node < listing->capacity)
         pki_record_out(listing->out, listing->stride, node, &state, sizeof state);
 }
 
 static void note_running_node(Run *run, const Node *node, void *listing) {
-    const Mind *mind = pki_run_mind(run);
-    Time now = pki_run_brain(run)->mode == PK_BRAIN_PAUSED ? mind->paused_at - mind->lag : pki_run_time(run);
+    const BrainControl *control = pki_run_control(run);
+    Time now = pki_run_cursor(run)->mode == PK_BRAIN_PAUSED ? control->paused_at - control->lag : pki_run_time(run);
     const int64_t *state = pki_node_state(run, node);
     double left = 0;
     if (node->kind == NODE_WAIT || node->kind == NODE_TIMEOUT) left = pki_seconds(*state - now);
     if ((node->kind == NODE_REPEAT || node->kind == NODE_RETRY) && node->expr) left = (double)*state;
-    put_node_state(listing, pki_node_index(run, node), PK_NODE_RUNNING, left);
+    WindDown wind_down = node->slow ? *pki_node_wind_down(run, node) : (WindDown){0};
+    put_node_state(listing, pki_node_index(run, node),
+                   (pk_node_state){.activity = PK_NODE_RUNNING,
+                                   .left = left,
+                                   .aborting = wind_down.aborting,
+                                   .aborted_by = wind_down.aborting ? public_node_number(wind_down.aborted_by) : -1});
 }
 
 pk_status pk_agent_get_node_states(const pk_world *world, pk_agent_id agent, pk_node_state *out, uint32_t capacity,
@@ -120,9 +126,58 @@ pk_status pk_agent_get_node_states(const pk_world *world, pk_agent_id agent, pk_
     for (uint32_t i = 0; i < listing.count; i++) {
         const Node *node = &run.nodes[i];
         Time left = node->kind == NODE_COOLDOWN ? *pki_node_kept(&run, node) - world->clock.now : 0;
-        put_node_state(&listing, i, left > 0 ? PK_NODE_COOLING : PK_NODE_IDLE, pki_seconds(left));
+        put_node_state(&listing, i,
+                       (pk_node_state){.activity = left > 0 ? PK_NODE_COOLING : PK_NODE_IDLE,
+                                       .left = pki_seconds(left),
+                                       .aborted_by = -1});
     }
     pki_walk_running(&run, note_running_node, &listing);
+    return pki_listing_end(&listing, count);
+}
+
+pk_status pk_tree_get_transitions(const pk_world *world, uint32_t tree, pk_transition_info *out, uint32_t capacity,
+                                  uint32_t stride, uint32_t *count) {
+    const Tree *found;
+    PKI_TRY(check_tree_number(world, tree, &found));
+    Listing listing = {out, capacity, stride};
+    for (uint32_t at = 0; at < found->node_count; at++) {
+        const StateMachine *machine = found->nodes[at].kind == NODE_STATES ? found->nodes[at].machine : NULL;
+        for (uint32_t i = 0; machine && i < machine->transition_count; i++) {
+            const Transition *transition = &machine->transitions[i];
+            pk_transition_info info = {.machine = (int32_t)at,
+                                       .from =
+                                           transition->from == NO_NODE ? -1 : machine->states[transition->from].node,
+                                       .to = machine->states[transition->to].node,
+                                       .item = transition->item,
+                                       .cause = transition->cause,
+                                       .event = pki_text(world, transition->event)};
+            pki_listing_add(&listing, &info, sizeof info);
+        }
+    }
+    return pki_listing_end(&listing, count);
+}
+
+static void list_machine(Run *run, const Node *node, void *listing) {
+    if (node->kind != NODE_STATES) return;
+    const MachineRun *now = pki_node_state(run, node);
+    const StateMachine *machine = node->machine;
+    const Transition *fired = now->transition == NO_NODE ? NULL : &machine->transitions[now->transition];
+    pk_state_info info = {.machine = (int32_t)pki_node_index(run, node),
+                          .node = machine->states[now->state].node,
+                          .next = now->next == NO_NODE ? -1 : machine->states[now->next].node,
+                          .transition = fired ? fired->item : 0,
+                          .since = pki_seconds(now->since),
+                          .name = machine->states[now->state].name,
+                          .cause = fired ? fired->cause : ""};
+    pki_listing_add(listing, &info, sizeof info);
+}
+
+pk_status pk_agent_get_states(const pk_world *world, pk_agent_id agent, pk_state_info *out, uint32_t capacity,
+                              uint32_t stride, uint32_t *count) {
+    Run run;
+    PKI_TRY(open_inspection(world, agent, __func__, &run));
+    Listing listing = {out, capacity, stride};
+    if (run.nodes) pki_walk_running(&run, list_machine, &listing);
     return pki_listing_end(&listing, count);
 }
 
@@ -155,14 +210,14 @@ typedef struct ScoreSearch {
     ScoreRow *row;
 } ScoreSearch;
 
-/* The tip of a strand holds its ancestors' places too, so this follows the tips from the root down. */
+/* A node runs if its branch's owner does, and the branch's running node is the node itself or lies below it. */
 static bool node_is_running(const Run *run, const Node *node) {
     const Node *owner = node;
-    while (owner->parent != NO_NODE && !pki_node_holds_strands(&run->nodes[owner->parent]))
+    while (owner->parent != NO_NODE && !pki_node_owns_branches(&run->nodes[owner->parent]))
         owner = &run->nodes[owner->parent];
     if (owner->parent != NO_NODE && !node_is_running(run, &run->nodes[owner->parent])) return false;
-    uint32_t tip = *pki_strand_tip(run, node);
-    return tip >= pki_node_index(run, node) && tip < node->end;
+    uint32_t running = *pki_running_in_branch(run, node);
+    return running >= pki_node_index(run, node) && running < node->end;
 }
 
 static int32_t weakest_reading(const UtilityAction *action, ScoreRow *row) {
@@ -206,8 +261,8 @@ static void list_action_scores(Run *run, const Node *node, const UtilityAction *
 
 static void list_scores(Run *run, ScoreSearch *search) {
     const Tree *tree = run->nodes ? pki_brain_tree(pki_run_world(run), run->context.slot) : NULL;
-    for (uint32_t i = 0; tree && i < tree->keeper_count; i++) {
-        const Node *node = &run->nodes[tree->keepers[i]];
+    for (uint32_t i = 0; tree && i < tree->persistent_count; i++) {
+        const Node *node = &run->nodes[tree->persistent[i]];
         if (node->kind != NODE_UTILITY || !*pki_node_kept(run, node)) continue;
         for (uint32_t a = 0; a < node->child_count; a++) list_action_scores(run, node, &node->set->actions[a], search);
     }

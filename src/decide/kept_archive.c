@@ -40,7 +40,7 @@ static void archive_action_lists(Archive *archive, ActionMemory *memory, const U
     uint32_t count = memory->back_off_count;
     if (action->targets && (loading || count))
         pki_archive_list(archive, "back_offs", &back_off_table, pki_action_back_offs(memory), &count, PK_MAX_BACK_OFFS);
-    memory->back_off_count = (uint16_t)count;
+    memory->back_off_count = (uint8_t)count;
     for (uint32_t i = 0; i < memory->row_count; i++) {
         ScoreRow *row = pki_action_row(memory, action, i);
         count = action->consideration_count;
@@ -63,9 +63,9 @@ static void save_action_memory(Run *run, Archive *archive, const UtilityAction *
 
 void pki_kept_save(Run *run, Archive *archive) {
     const Tree *tree = pki_brain_tree(pki_run_world(run), run->context.slot);
-    for (uint32_t i = 0; i < tree->keeper_count; i++) {
-        const Node *node = &run->nodes[tree->keepers[i]];
-        SavedKept saved = {*pki_node_kept(run, node), tree->keepers[i]};
+    for (uint32_t i = 0; i < tree->persistent_count; i++) {
+        const Node *node = &run->nodes[tree->persistent[i]];
+        SavedKept saved = {*pki_node_kept(run, node), tree->persistent[i]};
         if (!saved.time) continue;
         pki_archive_record(archive, "kept", &saved_kept_table, &saved);
         for (uint32_t a = 0; node->kind == NODE_UTILITY && a < node->child_count; a++)
@@ -81,7 +81,7 @@ static void load_action_memory(Run *run, Archive *archive, const TreeMatch *matc
     if (!action) return;
     ActionMemory *memory = pki_action_memory(run, action);
     *memory = (ActionMemory){.backed_off_until = saved.backed_off_until,
-                             .row_count = (uint16_t)pki_min_u32(saved.row_count, pki_action_row_limit(action)),
+                             .row_count = (uint8_t)pki_min_u32(saved.row_count, pki_action_row_limit(action)),
                              .warned = saved.warned};
     archive_action_lists(archive, memory, action);
 }

@@ -1,6 +1,8 @@
 /* Finding a node again after its tree was edited, and stopping before a reload what will not be found. */
 #include "decide/brain_archive.h"
 
+#include "decide/brains.h"
+
 /* What two shapes must share besides their kind, from the most to the least. */
 enum {
     ALIKE_HEADING = 1,
@@ -12,8 +14,8 @@ static bool shapes_alike(const NodeShape *a, const NodeShape *b, uint32_t likene
            (!(likeness & ALIKE_CONTENT) || a->content == b->content);
 }
 
-/* Among the children of `parent`. Twins are told apart by their order only if nothing else could, and none came or
- * went. A leaf with another first argument is another leaf. */
+/* Finds `node` among the children of `parent`, trying the closest likeness first. Siblings that are identical in every
+ * way are matched by their order, provided that their number is unchanged. A leaf must keep its first argument. */
 static uint32_t match_among_siblings(const TreeMatch *match, uint32_t node, uint32_t parent) {
     static const uint8_t likenesses[] = {ALIKE_HEADING | ALIKE_CONTENT, ALIKE_HEADING, ALIKE_CONTENT, 0};
     const NodeShape *shape = &match->shapes[node];
@@ -77,6 +79,12 @@ static void check_node_stays(Run *run, const Node *node, void *data) {
     ReloadCheck *check = data;
     uint32_t found = pki_tree_match(&check->match, pki_node_index(run, node));
     check->fits &= found != NO_NODE && check->match.tree->nodes[found].kind == node->kind;
+    if (node->kind == NODE_STATES) {
+        const MachineRun *now = pki_node_state(run, node);
+        const uint16_t states[] = {now->state, now->next};
+        for (uint32_t i = 0; i < PK_COUNT(states) && states[i] != NO_NODE; i++)
+            check->fits &= pki_tree_match(&check->match, node->machine->states[states[i]].node) != NO_NODE;
+    }
     pki_walk_node_frames(run, node, check_frame_stays, check);
 }
 
@@ -84,7 +92,7 @@ static bool brain_survives(Run *run, const Definitions *next) {
     const pk_world *world = pki_run_world(run);
     const Tree *old = pki_brain_tree(world, run->context.slot);
     uint32_t type = pki_type_find(next, world->defs->types[world->agents.at[run->context.slot].type].name);
-    bool own = pki_run_mind(run)->own_tree;
+    bool own = pki_run_control(run)->own_tree;
     uint32_t number = pki_tree_for(next, type == PKI_NONE ? 0 : type, &own, old->section, old->name);
     const Tree *tree = number == PKI_NONE ? NULL : &next->decide->trees[number];
     if (!tree || tree->name != old->name || tree->section != old->section) return false;
@@ -94,7 +102,7 @@ static bool brain_survives(Run *run, const Definitions *next) {
 }
 
 void pki_brains_before_reload(pk_world *world, const Definitions *next) {
-    for (uint32_t slot = 0; slot < world->decide->brains.count; slot++) {
+    for (uint32_t slot = 0; slot < world->decide->cursors.count; slot++) {
         if (!pki_brain_busy(world, slot)) continue;
         Run run;
         pki_run_open(&run, world, slot);

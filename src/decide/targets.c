@@ -1,5 +1,4 @@
-/* The lists that `for_each` can name: allies, other modules' and the host's. */
-#include "decide/tree.h"
+#include "decide/targets.h"
 
 #define ALLY_CELL_SIZE 16.0f
 
@@ -24,10 +23,6 @@ static void list_allies(Context *context, float range, TargetScan *scan) {
     }
 }
 
-bool pki_targets_are_allies(const Declaration *targets) {
-    return targets->flags & DECLARED_BUILT_IN && (TargetsFn)targets->callbacks[0] == list_allies;
-}
-
 void pki_targets_prepare(pk_world *world) {
     Grid *grid = &world->decide->allies;
     grid->input.count = 0;
@@ -40,32 +35,10 @@ void pki_targets_prepare(pk_world *world) {
     if (!pki_grid_build(grid, &world->allocator, ALLY_CELL_SIZE) || !room) world->lost_memory = true;
 }
 
-pk_type pki_targets_type(const Declaration *targets) {
-    return targets->variant;
-}
-
-static PKI_NOINLINE void list_for_host(Context *context, const Declaration *targets, TargetScan *scan) {
-    pk_targets_fn list = (pk_targets_fn)targets->callbacks[0];
-    if (!list) return;
-    pk_agent_id agents[PK_MAX_TARGETS];
-    context->public.user = targets->user;
-    uint32_t count = pki_min_u32(list(&context->public, agents, PK_MAX_TARGETS), PK_MAX_TARGETS);
-    for (uint32_t i = 0; i < count; i++)
-        if (pki_agent_slot(context->public.world, agents[i]) != PKI_NONE)
-            pki_target_offer(scan, agents[i].bits, agents[i]);
-}
-
-void pki_targets_list(Context *context, const UtilityAction *action, TargetScan *scan) {
-    if (action->targets->flags & DECLARED_BUILT_IN)
-        ((TargetsFn)action->targets->callbacks[0])(context, action->range, scan);
-    else
-        list_for_host(context, action->targets, scan);
-}
-
 bool pki_declare_targets(pk_world *world, const BuiltInTargets *targets, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         Declaration declaration = {.kind = DECLARATION_TARGETS,
-                                   .flags = DECLARED_BUILT_IN | PK_THREAD_SAFE,
+                                   .flags = DECLARED_BUILT_IN | PK_THREAD_SAFE | targets[i].flags,
                                    .name = targets[i].name,
                                    .description = targets[i].description,
                                    .variant = targets[i].type,
@@ -77,7 +50,8 @@ bool pki_declare_targets(pk_world *world, const BuiltInTargets *targets, uint32_
 
 bool pki_targets_create(pk_world *world) {
     static const BuiltInTargets allies = {"allies", PK_TYPE_AGENT, list_allies,
-                                          "The others of its team, and of friendly ones, within `range`."};
+                                          "The others of its team, and of friendly ones, within `range`.",
+                                          DECLARED_SCANS_ALLIES};
     return pki_declare_targets(world, &allies, 1);
 }
 

@@ -1,14 +1,7 @@
-/* Running a utility set: scoring its actions, choosing one, and backing off from those that fail. */
-#include "decide/tree.h"
+#include "decide/utility.h"
 
 /* Scores are floats, so a rival that is ahead by exactly the margin must not win by rounding. */
 #define MARGIN_SLACK 1e-6f
-
-typedef struct ScoredOption {
-    const UtilityAction *action; /* null: none */
-    ScoreRow row;
-    ScoredTarget target;
-} ScoredOption;
 
 struct TargetScan {
     Run *run;
@@ -19,7 +12,7 @@ struct TargetScan {
     pk_agent_id forced_target;
 };
 
-/* Among the targets of one action. */
+/* Ranks the targets of one action: by score, then by id. */
 static bool option_ranks_before(const ScoredOption *a, float score, const ScoredTarget *target) {
     if (a->row.score != score) return a->row.score > score;
     if (a->target.agent.bits != target->agent.bits) return a->target.agent.bits < target->agent.bits;
@@ -33,7 +26,11 @@ PKI_INLINE bool is_backed_off(ActionMemory *memory, uint64_t target, Time now) {
     return now < memory->backed_off_until;
 }
 
-static void back_off(Run *run, const UtilityAction *action, uint64_t target, Time length) {
+void pki_utility_back_off(Run *run, const Node *node) {
+    const UtilityRun *state = pki_node_state(run, node);
+    const UtilityAction *action = &node->set->actions[state->action];
+    uint64_t target = state->target;
+    Time length = node->set->back_off;
     ActionMemory *memory = pki_action_memory(run, action);
     Time now = pki_run_world(run)->clock.now;
     if (!action->targets) {
@@ -41,7 +38,7 @@ static void back_off(Run *run, const UtilityAction *action, uint64_t target, Tim
         return;
     }
     BackOff *back_offs = pki_action_back_offs(memory);
-    uint16_t count = 0;
+    uint8_t count = 0;
     for (uint32_t i = 0; i < memory->back_off_count; i++)
         if (now < back_offs[i].until && back_offs[i].target != target) back_offs[count++] = back_offs[i];
     if (count == PK_MAX_BACK_OFFS) {
@@ -62,7 +59,7 @@ static PKI_NOINLINE void warn_not_a_number(TargetScan *scan) {
     scan->memory->warned = true;
 }
 
-/* NaN for a veto. */
+/* NaN if the input is absent or not a number, which vetoes the action. */
 PKI_INLINE float read_input(TargetScan *scan, const Expr *input) {
     double number;
     if (!pki_expr_number(input, &scan->run->context, &number)) return NAN;
@@ -79,8 +76,9 @@ PKI_INLINE float score_action(TargetScan *scan, Reading *readings) {
     float product = 1;
     for (uint32_t i = 0; i < count; i++) {
         const Consideration *consideration = &action->considerations[i];
-        float input = action->echoes[i] ? ((const Reading *)(scan->run->block + action->echoes[i]))->input
-                                        : read_input(scan, consideration->input);
+        float input = action->shared_readings[i]
+                          ? ((const Reading *)(scan->run->block + action->shared_readings[i]))->input
+                          : read_input(scan, consideration->input);
         float value = pki_consideration_value(consideration, input);
         readings[i] = (Reading){input, value};
         product *= pki_compensate(value, make_up);
@@ -134,10 +132,28 @@ void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent) {
     keep_row(scan, &scored, readings);
 }
 
+static PKI_NOINLINE void list_for_host(Context *context, const Declaration *targets, TargetScan *scan) {
+    pk_targets_fn list = (pk_targets_fn)targets->callbacks[0];
+    if (!list) return;
+    pk_agent_id agents[PK_MAX_TARGETS];
+    context->public.user = targets->user;
+    uint32_t count = pki_min_u32(list(&context->public, agents, PK_MAX_TARGETS), PK_MAX_TARGETS);
+    for (uint32_t i = 0; i < count; i++)
+        if (pki_agent_slot(context->public.world, agents[i]) != PKI_NONE)
+            pki_target_offer(scan, agents[i].bits, agents[i]);
+}
+
+static void list_targets(Context *context, const UtilityAction *action, TargetScan *scan) {
+    if (action->targets->flags & DECLARED_BUILT_IN)
+        ((TargetsFn)action->targets->callbacks[0])(context, action->range, scan);
+    else
+        list_for_host(context, action->targets, scan);
+}
+
 static void score_set(Run *run, const Node *node, TargetScan *scan) {
-    const Mind *mind = pki_run_mind(run);
-    if (mind->forced_action) scan->forced_name = pki_text(pki_run_world(run), mind->forced_action);
-    scan->forced_target = mind->forced_target;
+    const BrainControl *control = pki_run_control(run);
+    if (control->forced_action) scan->forced_name = pki_text(pki_run_world(run), control->forced_action);
+    scan->forced_target = control->forced_target;
     pk_value outer_target = run->context.target;
     for (uint32_t i = 0; i < node->child_count; i++) {
         scan->action = &node->set->actions[i];
@@ -148,7 +164,7 @@ static void score_set(Run *run, const Node *node, TargetScan *scan) {
             *row = weigh_candidate(scan, (ScoredTarget){0}, pki_row_readings(row)).row;
             continue;
         }
-        pki_targets_list(&run->context, scan->action, scan);
+        list_targets(&run->context, scan->action, scan);
         run->context.target = outer_target;
     }
     *pki_node_kept(run, node) = pki_run_world(run)->clock.now + 1;
@@ -160,24 +176,7 @@ static const ScoredOption *choose_action(const TargetScan *scan, float margin) {
     return may_stay && !(rival->row.score - running->row.score > margin + MARGIN_SLACK) ? running : rival;
 }
 
-/* Returns the target to put back. An action with no list of its own keeps that of the action around it. */
-static pk_value enter_action(Run *run, const Node *node) {
-    const UtilityRun *state = pki_node_state(run, node);
-    const Declaration *targets = node->set->actions[state->action].targets;
-    pk_value outer_target = run->context.target;
-    if (targets) run->context.target = (pk_value){.type = pki_targets_type(targets), .id = state->target};
-    return outer_target;
-}
-
-void pki_utility_abort(Run *run, const Node *node) {
-    if (*pki_node_tips(run, node) == NO_NODE) return;
-    pk_value outer_target = enter_action(run, node);
-    pki_strands_abort(run, node);
-    run->context.target = outer_target;
-}
-
-/* False if nothing is worth doing. */
-static bool decide_action(Run *run, const Node *node) {
+bool pki_utility_choose(Run *run, const Node *node, ScoredOption *chosen) {
     UtilityRun *state = pki_node_state(run, node);
     /* Member by member, since compilers clear a struct of this size with a slow string instruction. */
     TargetScan scan;
@@ -186,18 +185,18 @@ static bool decide_action(Run *run, const Node *node) {
     scan.running = (ScoredOption){0};
     scan.best = (ScoredOption){0};
     scan.forced = (ScoredOption){0};
-    if (state->tip != NO_NODE)
+    if (state->running != NO_NODE)
         scan.running = (ScoredOption){&node->set->actions[state->action], .target.id = state->target};
     score_set(run, node, &scan);
     state->due = pki_run_time(run) + node->set->interval;
-    const ScoredOption *chosen = choose_action(&scan, node->set->margin);
-    if (chosen == &scan.running) return true;
-    if (state->tip != NO_NODE) {
-        pk_value outer_target = enter_action(run, node);
-        pki_strand_abort(run, &state->tip, pki_node_index(run, node), chosen->action ? chosen->action->node : NO_NODE);
-        run->context.target = outer_target;
-    }
-    if (!chosen->action) return false;
+    const ScoredOption *best = choose_action(&scan, node->set->margin);
+    if (best == &scan.running) return false;
+    *chosen = *best;
+    return true;
+}
+
+void pki_utility_adopt(Run *run, const Node *node, const ScoredOption *chosen) {
+    UtilityRun *state = pki_node_state(run, node);
     state->action = (uint32_t)(chosen->action - node->set->actions);
     state->target = chosen->target.id;
     state->target_agent = chosen->target.agent;
@@ -208,16 +207,13 @@ static bool decide_action(Run *run, const Node *node) {
                                             .value = chosen->row.score,
                                             .name = chosen->action->name,
                                             .text = node->label});
-    return true;
 }
 
-pk_result pki_utility_tick(Run *run, const Node *node) {
-    UtilityRun *state = pki_node_state(run, node);
-    if ((state->tip == NO_NODE || pki_run_time(run) >= state->due) && !decide_action(run, node)) return PK_FAILURE;
-    const UtilityAction *action = &node->set->actions[state->action];
-    pk_value outer_target = enter_action(run, node);
-    pk_result result = pki_strand_tick(run, action->node, &state->tip);
-    run->context.target = outer_target;
-    if (result == PK_FAILURE) back_off(run, action, state->target, node->set->back_off);
-    return result;
+/* An action with no list of its own keeps the target of the action around it. */
+pk_value pki_utility_bind_target(Run *run, const Node *node) {
+    const UtilityRun *state = pki_node_state(run, node);
+    const Declaration *targets = node->set->actions[state->action].targets;
+    pk_value outer_target = run->context.target;
+    if (targets) run->context.target = (pk_value){.type = pki_targets_type(targets), .id = state->target};
+    return outer_target;
 }

@@ -8,15 +8,17 @@
 #include "data/expression.h"
 #include "decide/decide.h"
 
-/* What one file declares. Fill it with the macros below; any of the three lists may be left out. */
+/* What one file declares. Fill it with the macros below; any of the lists may be left out. */
 typedef struct NodeSet {
     const pk_action_def *actions;
+    const pk_node_def *decorators;
     const BuiltInInput *inputs;
     const BuiltInTargets *targets;
-    uint32_t action_count, input_count, targets_count;
+    uint32_t action_count, decorator_count, input_count, targets_count;
 } NodeSet;
 
 #define NODE_ACTIONS(array) .actions = (array), .action_count = PK_COUNT(array)
+#define NODE_DECORATORS(array) .decorators = (array), .decorator_count = PK_COUNT(array)
 #define NODE_INPUTS(array) .inputs = (array), .input_count = PK_COUNT(array)
 #define NODE_TARGETS(array) .targets = (array), .targets_count = PK_COUNT(array)
 

@@ -26,6 +26,7 @@ static bool declare_built_in_nodes(pk_world *world) {
     for (uint32_t i = 0; i < PK_COUNT(sets); i++) {
         const NodeSet *set = sets[i];
         if (!pki_declare_actions(world, set->actions, set->action_count) ||
+            !pki_declare_nodes(world, set->decorators, set->decorator_count) ||
             !pki_declare_inputs(world, set->inputs, set->input_count) ||
             !pki_declare_targets(world, set->targets, set->targets_count))
             return false;

@@ -42,6 +42,7 @@ const char *pk_event_kind_text(pk_event_kind kind) {
         [PK_EVENT_SLOT] = "slot",           [PK_EVENT_CLAIM] = "claim",
         [PK_EVENT_DOOR] = "door",           [PK_EVENT_SPAWN] = "spawn",
         [PK_EVENT_REMOVAL] = "removal", [PK_EVENT_LOST] = "lost",
+[PK_EVENT_TRANSITION] = "transition",
     };
     return kind < PK_COUNT(texts) ? texts[kind] : NULL;
 }

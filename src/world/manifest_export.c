@@ -61,6 +61,7 @@ static void describe_node(pk_assets *assets, pk_item map, const Declaration *nod
         describe_count(assets, map, "channels", def.channel_count, usual.channel_count);
     }
     describe_flag(assets, map, "named_by_argument", node->flags & PK_NAMED_BY_ARGUMENT);
+    describe_flag(assets, map, "winds_down", node->flags & PK_WINDS_DOWN);
     describe_table(assets, map, "args", &node->args);
     if (!(node->flags & DECLARED_BUILT_IN)) describe_table(assets, map, "state", &node->state);
 }

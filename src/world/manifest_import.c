@@ -12,7 +12,7 @@
 /* Any entry, or a field of one. Types are counted from PK_TYPE_BOOL. */
 typedef struct ManifestEntry {
     const char *name, *description, *initial, *section;
-    uint32_t built_in, type, live, optional, kind, named_by_argument, scope;
+    uint32_t built_in, type, live, optional, kind, named_by_argument, winds_down, scope;
     int32_t count, stack_size, channels;
     pk_item parameters, args, state, keys;
 } ManifestEntry;
@@ -47,6 +47,7 @@ static const pk_key manifest_action_keys[] = {
     PK_KEY(ManifestEntry, args, LIST, NULL, "Its arguments, in order.", .nested = &manifest_field_schema),
     PK_KEY(ManifestEntry, state, LIST, NULL, "What it keeps for each agent.", .nested = &manifest_field_schema),
     PK_KEY(ManifestEntry, named_by_argument, BOOL, "false", "Events call it by its first argument."),
+    PK_KEY(ManifestEntry, winds_down, BOOL, "false", "A command whose cancelling the tree waits for."),
     PK_KEY(ManifestEntry, stack_size, INT, "512", "Bytes for nested children.", .max = PK_MAX_STACK_SIZE),
     PK_KEY(ManifestEntry, channels, INT, "1", "Of a foreign node.", .max = PK_MAX_CHANNELS),
 };
@@ -147,7 +148,7 @@ static pk_status stand_in_for_input(ManifestReader *reader, const ManifestEntry 
 static pk_status stand_in_for_node(ManifestReader *reader, const ManifestEntry *entry) {
     pk_table args = read_manifest_table(reader, entry->name, entry->args);
     pk_table state = read_manifest_table(reader, entry->name, entry->state);
-    uint32_t flags = entry->named_by_argument ? PK_NAMED_BY_ARGUMENT : 0;
+    uint32_t flags = (entry->named_by_argument ? PK_NAMED_BY_ARGUMENT : 0) | (entry->winds_down ? PK_WINDS_DOWN : 0);
     if (!entry->kind)
         return pk_world_register_action(reader->world,
                                         &(pk_action_def){sizeof(pk_action_def), flags, entry->name, entry->description,

@@ -1,5 +1,5 @@
 /* Reading a utility set and its actions. */
-#include "decide/compile.h"
+#include "tree/compile.h"
 
 #include "base/hash.h"
 
@@ -58,7 +58,7 @@ static const Declaration *read_targets(TreeBuilder *builder, pk_item action, con
         pk_assets_report(builder->assets, range, "'range' applies only with for_each: allies or squad_mates");
     }
     builder->tree.serial |= targets && !(targets->flags & PK_THREAD_SAFE);
-    builder->tree.scans_allies |= targets && pki_targets_are_allies(targets);
+    builder->tree.scans_allies |= targets && targets->flags & DECLARED_SCANS_ALLIES;
     return targets;
 }
 
@@ -86,6 +86,17 @@ static void read_considerations(TreeBuilder *builder, pk_item list, UtilityActio
         pki_builder_use(builder, site.parent, action->considerations[i].input);
 }
 
+/* `methods` is short for a parallel. */
+static uint32_t read_methods(TreeBuilder *builder, pk_item list, NodeSite site) {
+    site.parent = pki_builder_add(builder, list, NODE_PARALLEL, "parallel", site);
+    if (site.parent == NO_NODE) return NO_NODE;
+    builder->nodes.at[site.parent].label = "all";
+    for (uint32_t i = 0; i < pk_item_count(builder->assets, list) && !pki_builder_is_done(builder); i++)
+        pki_builder_add_child(builder, pk_item_at(builder->assets, list, i), site);
+    pki_builder_close(builder, site.parent);
+    return site.parent;
+}
+
 static void read_utility_action(TreeBuilder *builder, pk_item item, UtilityAction *action, NodeSite site) {
     pk_assets *assets = builder->assets;
     UtilityActionKeys keys = {.name = "", .range = EVERYWHERE};
@@ -103,19 +114,17 @@ static void read_utility_action(TreeBuilder *builder, pk_item item, UtilityActio
     site.scope = &scope;
     uint32_t problems = pki_assets_report_count(assets);
     read_considerations(builder, keys.considerations, action, site);
-    action->node = keys.body      ? pki_compile_node(builder, keys.body, site)
-                   : keys.methods ? pki_compile_methods(builder, keys.methods, site)
+    action->node = keys.body      ? pki_builder_add_child(builder, keys.body, site)
+                   : keys.methods ? read_methods(builder, keys.methods, site)
                                   : NO_NODE;
     if (hidden && problems != pki_assets_report_count(assets))
         pk_assets_report(assets, item, "'%s' is about an outer target, so it cannot be used under this for_each",
                          hidden);
     if (action->node == NO_NODE) return;
-    Node *root = &builder->nodes.at[action->node];
-    root->action = action;
-    root->branch = action->name;
+    builder->nodes.at[action->node].action = action;
+    pki_builder_name_branch(builder, action->node, action->name);
     uint64_t *kind = &builder->shapes.at[action->node].kind;
-    *kind =
-        pki_shape_hash(pki_hash_word(*kind, pki_hash_text(action->name)), action->targets ? action->targets->name : "");
+    *kind = pki_shape_hash(*kind, action->targets ? action->targets->name : "");
 }
 
 void pki_compile_utility(TreeBuilder *builder, uint32_t at, pk_item definition, const char *name, NodeSite site) {

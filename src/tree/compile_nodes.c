@@ -1,7 +1,10 @@
 /* Reading one node of the assets, of any kind. */
-#include "decide/compile.h"
+#include "tree/compile.h"
 
 #include <stdio.h>
+
+#define NODE_BODY_KEY                                                                                                  \
+    { "do", PK_KEY_NODE, .description = "Its child.", .flags = PK_KEY_REQUIRED }
 
 /* A node as it is written. */
 typedef struct NodeText {
@@ -76,6 +79,24 @@ static void read_timed(TreeBuilder *builder, const NodeText *text) {
     read_body(builder, text);
 }
 
+static const pk_key cooldown_node_keys[] = {
+    {"cooldown", PK_KEY_EXPRESSION, .description = "Fails for so many seconds after its child ends."},
+    NODE_BODY_KEY,
+    {"reset_on_leave", PK_KEY_BOOL, 0, "false",
+     "Whether it is ready again once the branch, state or action around it is left."}};
+
+/* Marks the cooldown, and each node above it that chooses among branches. */
+static void read_cooldown(TreeBuilder *builder, const NodeText *text) {
+    read_timed(builder, text);
+    pk_item option = node_option(builder, text, "reset_on_leave");
+    uint32_t resets = 0;
+    if (!option || !pk_item_read_key(builder->assets, option, &cooldown_node_keys[2], &resets) || !resets) return;
+    Node *nodes = builder->nodes.at;
+    for (uint32_t at = text->at; at != NO_NODE; at = nodes[at].parent)
+        nodes[at].resets |= at == text->at || nodes[at].kind == NODE_SELECTOR || nodes[at].kind == NODE_STATES ||
+                            nodes[at].kind == NODE_UTILITY;
+}
+
 static void read_counted(TreeBuilder *builder, const NodeText *text) {
     const char *word = pk_item_get_text(builder->assets, text->value);
     const Expr *expr = NULL;
@@ -91,6 +112,16 @@ static void read_counted(TreeBuilder *builder, const NodeText *text) {
 
 static void read_child(TreeBuilder *builder, const NodeText *text) {
     if (require_value(builder, text, "a node")) pki_compile_node(builder, text->value, text->inside);
+}
+
+static void read_finally(TreeBuilder *builder, const NodeText *text) {
+    read_body(builder, text);
+    if (require_value(builder, text, "a node, the clean-up"))
+        pki_builder_name_branch(builder, pki_compile_node(builder, text->value, text->inside), "finally");
+}
+
+static void read_states(TreeBuilder *builder, const NodeText *text) {
+    pki_compile_states(builder, text->item, text->value, text->inside);
 }
 
 /* A bare `succeed` or `fail` is a leaf. */
@@ -158,7 +189,7 @@ static void read_selector(TreeBuilder *builder, const NodeText *text) {
         uint32_t child = keys.body ? pki_compile_node(builder, keys.body, text->inside) : NO_NODE;
         if (child == NO_NODE) continue;
         builder->nodes.at[child].when = when;
-        builder->nodes.at[child].branch = pki_builder_text(builder, keys.name);
+        builder->nodes.at[child].branch_name = pki_builder_text(builder, keys.name);
     }
 }
 
@@ -172,7 +203,7 @@ static void read_if(TreeBuilder *builder, const NodeText *text) {
         pk_item branch = node_option(builder, text, branches[!i]);
         children[i] =
             (uint16_t)(item_is_given(builder, branch) ? pki_compile_node(builder, branch, text->inside) : NO_NODE);
-        if (children[i] != NO_NODE) builder->nodes.at[children[i]].branch = branches[!i];
+        if (children[i] != NO_NODE) builder->nodes.at[children[i]].branch_name = branches[!i];
     }
 }
 
@@ -199,14 +230,19 @@ static void read_set(TreeBuilder *builder, const NodeText *text) {
             if (other->place.field == one->place.field && !other->owner)
                 pk_assets_report(assets, key, "the key '%.100s' is repeated", pk_item_get_text(assets, key));
         builder->tree.serial |= one->owner || pki_place_is_shared(one->place);
-        one->value = read_expression(builder, text, pk_item_at(assets, text->value, i), one->place.field->type);
+        pk_item value = pk_item_at(assets, text->value, i);
+        if (item_is_given(builder, value))
+            one->value = read_expression(builder, text, value, one->place.field->type);
+        else if (!pki_place_may_be_absent(one->place))
+            pk_assets_report(assets, key, "'%.100s' cannot be absent, so it needs a value, such as %s",
+                             pk_item_get_text(assets, key), one->place.field->type == PK_TYPE_BOOL ? "false" : "0");
         if (!i) node_of_text(builder, text)->label = pki_builder_text(builder, pk_item_get_text(assets, key));
     }
     node_of_text(builder, text)->assignments = all;
     node_of_text(builder, text)->assignment_count = count;
 }
 
-/* Nodes that run different things are never taken for one another after an edit. */
+/* Makes the name part of the node's kind, so that an edit never matches it with a node that runs something else. */
 static void name_node(TreeBuilder *builder, const NodeText *text, const char *name) {
     node_of_text(builder, text)->label = pki_builder_text(builder, name);
     builder->shapes.at[text->at].kind = pki_shape_hash(builder->shapes.at[text->at].kind, name);
@@ -239,9 +275,6 @@ static void read_utility(TreeBuilder *builder, const NodeText *text) {
     if (definition) pki_compile_utility(builder, text->at, definition, name, site);
 }
 
-#define NODE_BODY_KEY                                                                                                  \
-    { "do", PK_KEY_NODE, .description = "Its child.", .flags = PK_KEY_REQUIRED }
-
 /* The first key of each is the kind itself, and the others are its options. */
 static const pk_key sequence_node_keys[] = {
     {"sequence", PK_KEY_LIST, .description = "Runs its children in order until one fails."}};
@@ -263,8 +296,17 @@ static const pk_key retry_node_keys[] = {
     {"retry", PK_KEY_EXPRESSION, .description = "So many tries, or `forever`, until one succeeds."}, NODE_BODY_KEY};
 static const pk_key timeout_node_keys[] = {
     {"timeout", PK_KEY_EXPRESSION, .description = "Aborts its child and fails after so many seconds."}, NODE_BODY_KEY};
-static const pk_key cooldown_node_keys[] = {
-    {"cooldown", PK_KEY_EXPRESSION, .description = "Fails for so many seconds after its child ends."}, NODE_BODY_KEY};
+static const pk_key states_node_keys[] = {
+    {"states", PK_KEY_NAMED, .description = "A state machine: runs one state's tree at a time.",
+     .nested = &pki_state_schema},
+    {"start", PK_KEY_TEXT, .description = "The state that it starts in; by default the first."},
+    {"transitions", PK_KEY_LIST, .description = "Ways out of any other state, tested before that state's own.",
+     .nested = &pki_transition_schema}};
+static const pk_key finally_node_keys[] = {
+    {"finally", PK_KEY_NODE, .description = "A clean-up that runs however its child ends. An abort waits for it."},
+    NODE_BODY_KEY};
+static const pk_key uninterruptible_node_keys[] = {
+    {"uninterruptible", PK_KEY_NODE, .description = "An abort takes effect only when its child has ended."}};
 static const pk_key invert_node_keys[] = {
     {"invert", PK_KEY_NODE, .description = "Swaps its child's success and failure."}};
 static const pk_key succeed_node_keys[] = {
@@ -303,7 +345,10 @@ static const NodeSyntax node_syntaxes[] = {
     NODE_SYNTAX(repeat, NODE_REPEAT, read_counted),
     NODE_SYNTAX(retry, NODE_RETRY, read_counted),
     NODE_SYNTAX(timeout, NODE_TIMEOUT, read_timed),
-    NODE_SYNTAX(cooldown, NODE_COOLDOWN, read_timed),
+    NODE_SYNTAX(cooldown, NODE_COOLDOWN, read_cooldown),
+    NODE_SYNTAX(states, NODE_STATES, read_states),
+    NODE_SYNTAX(finally, NODE_FINALLY, read_finally),
+    NODE_SYNTAX(uninterruptible, NODE_UNINTERRUPTIBLE, read_child),
     NODE_SYNTAX(invert, NODE_INVERT, read_child),
     NODE_SYNTAX(succeed, NODE_SUCCEED, read_optional_child),
     NODE_SYNTAX(fail, NODE_FAIL, read_optional_child),
@@ -378,7 +423,7 @@ static void read_call(TreeBuilder *builder, const NodeText *text, const Callable
         read_child(builder, text);
 }
 
-/* One of the two is set for a known kind. What is registered hides what is ours. */
+/* What a word stands for: part of the language, or something registered, which wins if it is both. */
 typedef struct NodeMeaning {
     const NodeSyntax *syntax;
     const Callable *callable;
@@ -475,7 +520,7 @@ static Nearest nearest_kind(const TreeBuilder *builder, const char *word) {
 }
 
 static bool is_structural_option(const char *key) {
-    static const char *const options[] = {"do", "then", "else", "until", "when"};
+    static const char *const options[] = {"do", "then", "else", "until", "when", "start", "transitions"};
     for (uint32_t i = 0; i < PK_COUNT(options); i++)
         if (pki_same_keyword(options[i], key)) return true;
     return false;
@@ -530,22 +575,17 @@ static uint32_t add_node(TreeBuilder *builder, NodeText text, NodeMeaning meanin
     return text.at;
 }
 
-static uint32_t add_list(TreeBuilder *builder, pk_item list, NodeKind kind, NodeSite site) {
-    const NodeSyntax *syntax = node_syntaxes;
-    while (syntax->kind != kind) syntax++;
-    return add_node(builder, (NodeText){.item = list, .value = list, .kind = syntax->name}, (NodeMeaning){syntax},
-                    site);
-}
-
-uint32_t pki_compile_methods(TreeBuilder *builder, pk_item list, NodeSite site) {
-    return add_list(builder, list, NODE_PARALLEL, site);
+/* A list is short for a sequence, which is the first syntax. */
+static uint32_t add_list(TreeBuilder *builder, pk_item list, NodeSite site) {
+    NodeText text = {.item = list, .value = list, .kind = node_syntaxes->name};
+    return add_node(builder, text, (NodeMeaning){node_syntaxes}, site);
 }
 
 uint32_t pki_compile_node(TreeBuilder *builder, pk_item item, NodeSite site) {
     pk_assets *assets = builder->assets;
     if (pki_builder_is_done(builder)) return NO_NODE;
     pk_item_kind form = pk_item_get_kind(assets, item);
-    if (form == PK_ITEM_LIST) return add_list(builder, item, NODE_SEQUENCE, site);
+    if (form == PK_ITEM_LIST) return add_list(builder, item, site);
     NodeMeaning meaning = {0};
     uint32_t kind_key = form == PK_ITEM_MAP ? find_kind_key(builder, item, &meaning) : PKI_NONE;
     if (form == PK_ITEM_TEXT) find_meaning(builder, pk_item_get_text(assets, item), &meaning);

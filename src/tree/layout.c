@@ -1,8 +1,9 @@
 /* Laying out a tree: where each node's state lies in an agent's block, and what a tick of each must watch. */
-#include "decide/compile.h"
+#include "tree/compile.h"
 
 enum {
-    MOST_ECHO_SOURCES = 64
+    MOST_FAST_STEPS = 16,
+    MOST_SHARED_READINGS = 64
 };
 
 typedef struct TreeLayout {
@@ -13,13 +14,13 @@ typedef struct TreeLayout {
 } TreeLayout;
 
 /* What the nodes above one hand down to it. */
-typedef struct StrandPlace {
+typedef struct BranchPlace {
     uint64_t state;
-    uint32_t own_tip;
+    uint32_t own_branch;
     const Watch *watches;
     uint16_t watch_count;
     bool has_guards; /* some watch tests a predicate */
-} StrandPlace;
+} BranchPlace;
 
 static void list_children(const TreeLayout *layout, uint32_t at) {
     Node *nodes = layout->nodes, *node = &nodes[at];
@@ -52,37 +53,60 @@ static uint64_t place_own_state(Node *node, uint64_t at) {
         at += callable->size + (uint64_t)callable->stack_size * callable->stack_count;
         node->state_end = (uint32_t)at;
     }
-    node->tips = (uint32_t)at;
+    if (node->slow) {
+        node->wind_down = (uint32_t)at;
+        at += sizeof(WindDown);
+    }
+    node->branches = (uint32_t)at;
     if (pki_node_counts(node)) return at + sizeof(int64_t);
     if (node->kind == NODE_UTILITY) return at + sizeof(UtilityRun);
-    return at + pki_round_to_8(pki_node_strand_count(node) * (uint32_t)sizeof(uint16_t));
+    if (node->kind == NODE_STATES) return at + sizeof(MachineRun);
+    return at + pki_round_to_8(pki_node_branch_count(node) * (uint32_t)sizeof(uint16_t));
 }
 
-/* Zero if some watch needs more than a call of the host's, or there are too many. */
-static uint32_t list_probes(const TreeLayout *layout, const Node *node) {
-    Probe probes[MOST_PROBES + 1];
+/* Returns where the node's fast tick starts. Zero if a watch is more than a host's predicate, or there are too many. */
+static uint32_t compile_fast_tick(const TreeLayout *layout, const Node *node) {
+    FastStep steps[MOST_FAST_STEPS + 1];
     uint32_t count = 0;
     for (uint32_t i = 0; i < node->watch_count; i++) {
         const Watch *watch = &node->watches[i];
         if (!watch->guards) return 0;
         for (const Guard *guard = watch->guards; guard < watch->own + (watch->own->expr != NULL); guard++) {
-            if (!guard->predicate || count == MOST_PROBES) return 0;
-            probes[count++] = (Probe){guard->predicate, guard->user, .guard = guard, .selector = (uint16_t)watch->node,
-                                      .expected = guard == watch->own};
+            if (!guard->predicate || count == MOST_FAST_STEPS) return 0;
+            steps[count++] = (FastStep){guard->predicate, guard->user, .guard = guard,
+                                        .selector = (uint16_t)watch->node, .expected = guard == watch->own};
         }
     }
-    probes[count++] = (Probe){NULL, node->user, .update = node->update, .args = node->args, .state = node->user_state};
+    steps[count++] =
+        (FastStep){NULL, node->user, .update = node->update, .args = node->args, .state = node->user_state};
     TreeBuilder *builder = layout->builder;
-    uint32_t first = pki_max_u32(builder->probes.count, 1);
-    if (!ARRAY_RESIZE(&builder->compiler->world->allocator, builder->probes, (size_t)first + count)) {
+    uint32_t first = pki_max_u32(builder->fast_steps.count, 1);
+    if (!ARRAY_RESIZE(&builder->compiler->world->allocator, builder->fast_steps, (size_t)first + count)) {
         layout->arena->failed = true;
         return 0;
     }
-    memcpy(builder->probes.at + first, probes, count * sizeof *probes);
+    memcpy(builder->fast_steps.at + first, steps, count * sizeof *steps);
     return first;
 }
 
-static void choose_tick(const TreeLayout *layout, Node *node, const StrandPlace *place) {
+/* The frame of a NODE_CALL as it starts; null unless that is always the same. */
+static const uint64_t *make_first_frame(Compiler *compiler, const Node *node) {
+    const Callable *callable = node->callable;
+    const pk_table *table = &callable->declaration->args;
+    if (callable->form != CALL_ACTION || callable->commanded) return NULL;
+    for (uint32_t i = 0; i < table->field_count; i++)
+        if (!node->arguments[i]->constant) return NULL;
+    Frame *frame = pki_arena_alloc(compiler->arena, callable->size, 1);
+    if (!frame) return NULL;
+    *frame = (Frame){(uint32_t)(callable - compiler->defs->decide->callables) + 1, FRAME_STARTED};
+    pki_frame_reset_state(frame, callable);
+    for (uint32_t i = 0; i < table->field_count; i++)
+        pki_value_store(compiler->world, &table->fields[i], pki_frame_part(frame, callable->args_at),
+                        &node->arguments[i]->value);
+    return (const uint64_t *)frame;
+}
+
+static void choose_tick(const TreeLayout *layout, Node *node, const BranchPlace *place) {
     const Callable *callable = node->callable;
     bool idles = node->kind == NODE_WAIT || node->kind == NODE_WAIT_FOREVER;
     if (node->kind == NODE_CALL && !node->has_live_args) {
@@ -90,14 +114,14 @@ static void choose_tick(const TreeLayout *layout, Node *node, const StrandPlace 
         idles = !update || callable->form == CALL_SEQUENCE;
         node->update = callable->form == CALL_ACTION ? update : NULL;
         node->user = callable->declaration->user;
-        node->first_frame = pki_first_frame(layout->builder->compiler, node);
-        if (node->update && place->own_tip == PKI_NONE) node->probes = list_probes(layout, node);
+        node->first_frame = make_first_frame(layout->builder->compiler, node);
+        if (node->update && place->own_branch == PKI_NONE) node->fast_tick = compile_fast_tick(layout, node);
     }
-    node->may_sleep = idles && !place->has_guards && place->own_tip == PKI_NONE;
+    node->may_sleep = idles && !place->has_guards && place->own_branch == PKI_NONE;
     layout->tree->may_sleep |= node->may_sleep;
 }
 
-static void add_watch(const TreeLayout *layout, StrandPlace *place, Watch watch) {
+static void add_watch(const TreeLayout *layout, BranchPlace *place, Watch watch) {
     Watch *watches = ARENA_NEW(layout->arena, Watch, place->watch_count + 1u);
     if (!watches) return;
     if (place->watch_count) memcpy(watches, place->watches, place->watch_count * sizeof *watches);
@@ -113,9 +137,9 @@ static bool passes_success(const Node *node, const Node *child) {
 }
 
 /* Children that never run together share their bytes. Returns where the state of the node and all below it ends. */
-static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, StrandPlace place) {
+static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, BranchPlace place) {
     Node *nodes = layout->nodes, *node = &nodes[at];
-    node->own_tip = place.own_tip;
+    node->own_branch = place.own_branch;
     node->watches = place.watches;
     node->watch_count = place.watch_count;
     uint64_t end = place.state = place_own_state(node, place.state);
@@ -125,15 +149,15 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, StrandPlace 
         list_children(layout, at);
     if (node->kind == NODE_TIMEOUT) add_watch(layout, &place, (Watch){.node = at});
     for (uint32_t child = at + 1, i = 0; child < node->end && !layout->arena->failed; child = nodes[child].end, i++) {
-        StrandPlace inside = place;
-        nodes[child].ends_strand =
-            pki_node_holds_strands(node) || (node->ends_strand && passes_success(node, &nodes[child]));
+        BranchPlace inside = place;
+        nodes[child].ends_branch =
+            pki_node_owns_branches(node) || (node->ends_branch && passes_success(node, &nodes[child]));
         nodes[child].leads_to_call = node->kind == NODE_SEQUENCE && child + 1 < node->end &&
                                      nodes[child].kind == NODE_CALL && nodes[child + 1].kind == NODE_CALL;
-        if (node->kind == NODE_UTILITY)
-            inside = (StrandPlace){place.state, node->tips};
-        else if (pki_node_holds_strands(node))
-            inside = (StrandPlace){end, node->tips + i * (uint32_t)sizeof(uint16_t)};
+        if (pki_node_branch_count(node) == 1)
+            inside = (BranchPlace){place.state, node->branches};
+        else if (pki_node_owns_branches(node))
+            inside = (BranchPlace){end, node->branches + i * (uint32_t)sizeof(uint16_t)};
         else if (node->kind == NODE_SELECTOR && (i || nodes[child].when))
             add_watch(layout, &inside, (Watch){node->guards, &node->guards[i], at});
         uint64_t child_end = lay_out_node(layout, child, inside);
@@ -162,22 +186,22 @@ static bool inputs_agree(const Expr *a, const Expr *b) {
            v3_equal(a->value.position, b->value.position);
 }
 
-/* Actions with no targets have one row each, which later considerations can read in place of the world. */
-static void find_echoes(const TreeLayout *layout, const Node *node) {
+/* Lets a consideration reuse the input that an earlier action with no targets has read in the same scoring. */
+static void find_shared_readings(const TreeLayout *layout, const Node *node) {
     struct {
         const Expr *input;
         uint32_t reading;
-    } sources[MOST_ECHO_SOURCES];
+    } sources[MOST_SHARED_READINGS];
     uint32_t count = 0;
     for (UtilityAction *action = node->set->actions; action < node->set->actions + node->child_count; action++) {
-        uint32_t *echoes = ARENA_NEW(layout->arena, uint32_t, action->consideration_count);
-        action->echoes = echoes;
-        for (uint32_t i = 0; echoes && i < action->consideration_count; i++) {
+        uint32_t *shared_readings = ARENA_NEW(layout->arena, uint32_t, action->consideration_count);
+        action->shared_readings = shared_readings;
+        for (uint32_t i = 0; shared_readings && i < action->consideration_count; i++) {
             const Expr *input = action->considerations[i].input;
             if (action->targets && pki_expr_reads_target(input)) continue;
-            for (uint32_t s = 0; s < count && !echoes[i]; s++)
-                if (inputs_agree(sources[s].input, input)) echoes[i] = sources[s].reading;
-            if (echoes[i] || action->targets || count == MOST_ECHO_SOURCES) continue;
+            for (uint32_t s = 0; s < count && !shared_readings[i]; s++)
+                if (inputs_agree(sources[s].input, input)) shared_readings[i] = sources[s].reading;
+            if (shared_readings[i] || action->targets || count == MOST_SHARED_READINGS) continue;
             sources[count].input = input;
             sources[count++].reading =
                 action->kept + (uint32_t)(sizeof(ActionMemory) + sizeof(ScoreRow) + i * sizeof(Reading));
@@ -189,22 +213,38 @@ static bool node_keeps_state(const Node *node) {
     return node->kind == NODE_COOLDOWN || node->kind == NODE_UTILITY;
 }
 
-static uint64_t lay_out_keepers(const TreeLayout *layout, uint64_t at) {
+static uint64_t lay_out_persistent(const TreeLayout *layout, uint64_t at) {
     Tree *tree = layout->tree;
-    for (uint32_t i = 0; i < tree->node_count; i++) tree->keeper_count += node_keeps_state(&layout->nodes[i]);
-    uint16_t *keeper = ARENA_NEW(layout->arena, uint16_t, tree->keeper_count);
-    tree->keepers = keeper;
-    for (uint32_t i = 0; keeper && i < tree->node_count; i++) {
+    for (uint32_t i = 0; i < tree->node_count; i++) tree->persistent_count += node_keeps_state(&layout->nodes[i]);
+    uint16_t *entry = ARENA_NEW(layout->arena, uint16_t, tree->persistent_count);
+    tree->persistent = entry;
+    for (uint32_t i = 0; entry && i < tree->node_count; i++) {
         Node *node = &layout->nodes[i];
         if (!node_keeps_state(node)) continue;
-        *keeper++ = (uint16_t)i;
+        *entry++ = (uint16_t)i;
         node->kept = (uint32_t)at;
         at += sizeof(Time);
         for (uint32_t a = 0; node->kind == NODE_UTILITY && a < node->child_count; a++)
             at = place_action_memory(&node->set->actions[a], at);
-        if (node->kind == NODE_UTILITY) find_echoes(layout, node);
+        if (node->kind == NODE_UTILITY) find_shared_readings(layout, node);
     }
     return at;
+}
+
+static bool delays_aborts(const DecideDefs *defs, const Node *node) {
+    if (node->kind != NODE_CALL) return node->kind == NODE_FINALLY || node->kind == NODE_UNINTERRUPTIBLE;
+    /* A node with stacks may start any command. */
+    return pki_callable_winds_down(node->callable) || (node->callable->stack_count && defs->commands_wind_down);
+}
+
+/* A node that can delay an abort is slow, and so is every owner of a branch above it. */
+static void mark_slow_nodes(const TreeLayout *layout) {
+    Node *nodes = layout->nodes;
+    for (uint32_t i = 0; i < layout->tree->node_count; i++) {
+        if (!delays_aborts(layout->builder->compiler->defs->decide, &nodes[i])) continue;
+        for (uint32_t at = i; at != NO_NODE && !nodes[at].slow; at = nodes[at].parent)
+            nodes[at].slow = at == i || pki_node_owns_branches(&nodes[at]);
+    }
 }
 
 void pki_tree_lay_out(TreeBuilder *builder) {
@@ -214,10 +254,15 @@ void pki_tree_lay_out(TreeBuilder *builder) {
                          tree};
     tree->shapes = pki_arena_copy(arena, builder->shapes.at, builder->nodes.count, sizeof(NodeShape));
     if (arena->failed || !builder->nodes.count) return;
-    layout.nodes->ends_strand = true;
+    layout.nodes->ends_branch = true;
     tree->nodes = layout.nodes;
     tree->node_count = builder->nodes.count;
-    uint64_t size = lay_out_keepers(&layout, lay_out_node(&layout, 0, (StrandPlace){.own_tip = PKI_NONE}));
+    mark_slow_nodes(&layout);
+    uint64_t size = lay_out_persistent(&layout, lay_out_node(&layout, 0, (BranchPlace){.own_branch = PKI_NONE}));
+    if (builder->has_events) {
+        tree->inbox = (uint32_t)size;
+        size += pki_round_to_8(sizeof(EventInbox));
+    }
     tree->block_size = (uint32_t)size;
     if (size > PK_MAX_TREE_STATE)
         pk_assets_report(builder->assets, builder->name, "this tree needs more than %d bytes of state for each agent",

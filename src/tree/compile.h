@@ -1,8 +1,10 @@
 /* Turning the assets' nodes into a Tree. */
-#ifndef PKI_DECIDE_COMPILE_H
-#define PKI_DECIDE_COMPILE_H
+#ifndef PKI_TREE_COMPILE_H
+#define PKI_TREE_COMPILE_H
 
-#include "decide/tree.h"
+#include "data/boards.h"
+#include "tree/node_state.h"
+#include "tree/trees.h"
 
 /* A tree or a utility set that is being expanded, to find those that contain themselves. */
 typedef struct Expansion {
@@ -18,28 +20,39 @@ typedef struct NodeSite {
     const Expansion *expansion;
 } NodeSite;
 
-/* Nodes move as others are added, so they are held by number. */
+/* The array of nodes moves as it grows, so refer to nodes by number. */
 typedef struct TreeBuilder {
     Compiler *compiler;
     pk_assets *assets;
+    /* pki_compile_node. The readers of single kinds reach it through here, so that the files form no cycle. */
+    uint32_t (*read_node)(struct TreeBuilder *builder, pk_item item, NodeSite site);
     ARRAY(Node) nodes;
     ARRAY(NodeShape) shapes;
-    ARRAY(Probe) probes; /* of every tree */
+    ARRAY(FastStep) fast_steps; /* of every tree */
     Tree tree;
     pk_item name; /* where to report what is wrong with the whole tree */
     uint32_t world_nodes, earlier_reports;
     bool tree_is_full, world_is_full; /* a limit was reported, so nothing more is added */
+    bool has_events;                  /* some transition of this tree waits for an event */
 } TreeBuilder;
 
-/* compile.c */
+/* tree_builder.c */
+
+/* Reads a node of any kind, and returns its number; NO_NODE if it could not be added. */
+PKI_INLINE uint32_t pki_builder_add_child(TreeBuilder *builder, pk_item item, NodeSite site) {
+    return builder->read_node(builder, item, site);
+}
 
 /* True once this tree can take no more nodes, because the compilation has failed. */
 bool pki_builder_is_done(const TreeBuilder *builder);
 /* NO_NODE past a limit or if out of memory. */
 uint32_t pki_builder_add(TreeBuilder *builder, pk_item item, NodeKind kind, const char *kind_name, NodeSite site);
-/* After its children are added. */
+/* Call this after its children are added. */
 void pki_builder_close(TreeBuilder *builder, uint32_t at);
-/* Interned. */
+/* Names the branch that the node is the root of, so that an edit matches it only with a branch of that name. `name`
+ * must last as long as the world, and `at` may be NO_NODE. */
+void pki_builder_name_branch(TreeBuilder *builder, uint32_t at, const char *name);
+/* An interned copy, which lasts as long as the world. */
 const char *pki_builder_text(TreeBuilder *builder, const char *text);
 /* Notes that a node evaluates `expr`, which may be null, and returns it. */
 const Expr *pki_builder_use(TreeBuilder *builder, uint32_t at, const Expr *expr);
@@ -48,11 +61,19 @@ uint64_t pki_shape_hash(uint64_t hash, const char *text);
 /* False after reporting that `definition` contains itself. */
 bool pki_builder_may_expand(TreeBuilder *builder, pk_item at, pk_item definition, const char *name, NodeSite site);
 
-/* compile_nodes.c: each returns the node's number, or NO_NODE after reporting a problem. */
+/* compile_nodes.c */
 
 uint32_t pki_compile_node(TreeBuilder *builder, pk_item item, NodeSite site);
-/* A parallel of a list's nodes. */
-uint32_t pki_compile_methods(TreeBuilder *builder, pk_item list, NodeSite site);
+
+/* compile_states.c */
+
+extern const pk_schema pki_state_schema, pki_transition_schema;
+/* Fills in the NODE_STATES that is `site.parent`, from the map `node` and its `states`, and adds the states' trees. */
+void pki_compile_states(TreeBuilder *builder, pk_item node, pk_item states, NodeSite site);
+
+/* callables.c */
+
+void pki_callables_compile(Compiler *compiler);
 
 /* compile_subtrees.c */
 

@@ -1,10 +1,34 @@
 /* Registering the host's nodes, and the table of all that can run in a frame. */
-#include "decide/tree.h"
+#include "tree/compile.h"
+
+static uint32_t callable_hash(const char *name) {
+    uint32_t hash = 0;
+    for (; *name; name++) hash = hash * 31 + ((uint8_t)*name | 0x20U);
+    return hash;
+}
+
+const Callable *pki_callable_find(const DecideDefs *defs, const char *name) {
+    uint32_t hash = callable_hash(name);
+    for (const Callable *callable = defs->callables; callable < defs->callables + defs->callable_count; callable++)
+        if (callable->name_hash == hash && pki_same_keyword(callable->declaration->name, name)) return callable;
+    return NULL;
+}
 
 static const pk_node_def default_node_def = {.kind = PK_NODE_DYNAMIC_SEQUENCE, .stack_size = 512, .channel_count = 1};
 
 void pk_node_def_init(pk_node_def *def, uint32_t size) {
     pki_def_init(def, size, &default_node_def, sizeof default_node_def);
+}
+
+static pk_status declare_node(pk_world *world, const pk_node_def *def, uint32_t flags) {
+    Declaration declaration = {.kind = DECLARATION_NODE,
+                               .flags = flags,
+                               .name = def->name,
+                               .description = def->description,
+                               .user = def->user,
+                               .variant = def->kind,
+                               .action = {def->start, def->update, def->stop, def->stack_size, def->channel_count}};
+    return pki_declare(world, &declaration, def->args, def->state);
 }
 
 pk_status pk_world_register_node(pk_world *world, const pk_node_def *def) {
@@ -18,14 +42,17 @@ pk_status pk_world_register_node(pk_world *world, const pk_node_def *def) {
         return pki_fail(world, PK_ERROR_ARGUMENT,
                         "node '%.100s': a dynamic sequence's function is `update`, not `start`",
                         ours.name ? ours.name : "");
-    Declaration declaration = {.kind = DECLARATION_NODE,
-                               .flags = ours.flags & DECLARED_PUBLIC_FLAGS,
-                               .name = ours.name,
-                               .description = ours.description,
-                               .user = ours.user,
-                               .variant = ours.kind,
-                               .action = {ours.start, ours.update, ours.stop, ours.stack_size, ours.channel_count}};
-    return pki_declare(world, &declaration, ours.args, ours.state);
+    return declare_node(world, &ours, ours.flags & DECLARED_PUBLIC_FLAGS);
+}
+
+bool pki_declare_nodes(pk_world *world, const pk_node_def *defs, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        pk_node_def def = defs[i];
+        def.stack_size = default_node_def.stack_size;
+        def.channel_count = default_node_def.channel_count;
+        if (declare_node(world, &def, def.flags | DECLARED_BUILT_IN) != PK_OK) return false;
+    }
+    return true;
 }
 
 void pki_node_describe(const Declaration *declaration, pk_node_def *out) {
@@ -52,7 +79,8 @@ static const Declaration yielded_waits[] = {
      .variant = CALL_WAIT_FOREVER},
 };
 
-/* A default that these assets cannot give is no fault until a yield leaves that argument out. */
+/* A default that does not compile with these assets is left null and not reported: it matters only if a yield leaves
+ * that argument out. */
 static void compile_yield_defaults(Compiler *quiet, Callable *callable) {
     const pk_table *args = &callable->declaration->args;
     const Expr **defaults = ARENA_NEW(quiet->arena, const Expr *, args->field_count);
@@ -69,7 +97,7 @@ static void compile_yield_defaults(Compiler *quiet, Callable *callable) {
 static Callable make_callable(Compiler *compiler, const Declaration *declaration) {
     Callable callable = {.declaration = declaration,
                          .name = pki_compile_name(compiler, declaration->name),
-                         .name_hash = pki_callable_hash(declaration->name),
+                         .name_hash = callable_hash(declaration->name),
                          .form = (CallForm)declaration->variant};
     bool performs = declaration->action.start || declaration->action.update;
     bool is_leaf = callable.form <= CALL_SEQUENCE || callable.form == CALL_FOREIGN;
@@ -93,12 +121,13 @@ void pki_callables_compile(Compiler *compiler) {
     for (uint32_t i = 0; i < registry->all.count; i++) count += registry->all.at[i]->kind == DECLARATION_NODE;
     defs->callables = ARENA_NEW(compiler->arena, Callable, count);
     if (!defs->callables) return;
-    /* The host's come first, to hide ours. */
+    /* In reverse, so that a search finds the host's node before a built-in of the same name. */
     for (uint32_t i = registry->all.count; i--;)
         if (registry->all.at[i]->kind == DECLARATION_NODE)
             defs->callables[defs->callable_count++] = make_callable(compiler, registry->all.at[i]);
     for (uint32_t i = 0; i < PK_COUNT(yielded_waits); i++)
         defs->callables[defs->callable_count++] = make_callable(compiler, &yielded_waits[i]);
+    for (uint32_t i = 0; i < count; i++) defs->commands_wind_down |= pki_callable_winds_down(&defs->callables[i]);
 
     Compiler quiet = *compiler;
     quiet.assets = pk_assets_create(&compiler->world->allocator);

@@ -1,5 +1,5 @@
 /* A tree's parameters, and the arguments that stand for them where it is expanded. */
-#include "decide/compile.h"
+#include "tree/compile.h"
 
 #include "data/operators.h"
 
@@ -103,5 +103,5 @@ void pki_compile_tree_body(TreeBuilder *builder, pk_item definition, const char 
         if (binding.expr) bindings[scope.binding_count++] = binding;
     }
     Expansion expansion = {site.expansion, definition, name};
-    if (keys.body) pki_compile_node(builder, keys.body, (NodeSite){site.parent, &scope, &expansion});
+    if (keys.body) pki_builder_add_child(builder, keys.body, (NodeSite){site.parent, &scope, &expansion});
 }

@@ -7,7 +7,7 @@ static pk_item argument_item(pk_assets *assets, const char *argument) {
     return argument ? pk_item_text(assets, argument) : pk_item_null(assets);
 }
 
-/* Putting no item would remove the key, and a forgotten child would pass unseen. */
+/* A missing child is stored as null, so that compiling reports it; putting no item would just remove the key. */
 static pk_item put_node(pk_assets *assets, pk_item map, const char *key, pk_item node) {
     return pk_item_put(assets, map, key, node ? node : pk_item_null(assets));
 }
@@ -41,6 +41,34 @@ pk_item pk_node_if(pk_assets *assets, const char *predicate, pk_item then, pk_it
 
 pk_item pk_node_set(pk_assets *assets, const char *key, const char *value) {
     return pk_item_put(assets, pk_item_map(assets), "set", pk_node_leaf(assets, key, value));
+}
+
+pk_item pk_node_finally(pk_assets *assets, pk_item clean_up, pk_item child) {
+    return put_node(assets, put_node(assets, pk_item_map(assets), "finally", clean_up), "do", child);
+}
+
+pk_item pk_node_state_add(pk_assets *assets, pk_item machine, const char *name, pk_item child) {
+    if (!machine) machine = pk_item_put(assets, pk_item_map(assets), "states", pk_item_map(assets));
+    pk_item_put(assets, pk_item_get(assets, machine, "states"), name,
+                put_node(assets, pk_item_map(assets), "do", child));
+    return machine;
+}
+
+pk_item pk_node_transition_add(pk_assets *assets, pk_item machine, const char *from, const char *to, const char *on,
+                               const char *when) {
+    pk_item owner = from ? pk_item_find(assets, pk_item_get(assets, machine, "states"), from) : machine;
+    if (from && !owner) {
+        pk_error error;
+        pk_error_set(&error, PK_ERROR_NOT_FOUND, "a transition leaves the state '%.100s', which has not been added",
+                     from);
+        return pki_assets_fail(assets, &error);
+    }
+    pk_item transition = pk_node_leaf(assets, "to", to), list = pk_item_get(assets, owner, "transitions");
+    if (on) pk_node_with(assets, transition, "on", on);
+    if (when) pk_node_with(assets, transition, "when", when);
+    pk_item_put(assets, owner, "transitions",
+                pk_item_append(assets, list ? list : pk_item_list(assets, NULL, 0), transition));
+    return machine;
 }
 
 pk_item pk_utility_set(pk_assets *assets, const pk_item *actions, uint32_t count) {
