@@ -21,6 +21,7 @@ typedef enum Filter {
     FILTER_PHASE,
     FILTER_DUTY,
     FILTER_NAME,
+    FILTER_TAG,
     FILTER_COUNT
 } Filter;
 

@@ -117,6 +117,18 @@ void pks_check_event_names(pk_checker *checker, pk_assets *assets, const Expecta
     } else if (expectation->filters[FILTER_DUTY]) {
         add_entries(&known, known.assets, top_level(known.assets, "duties"));
         check_filter(&known, assets, expectation, "duty", "duty", true);
+    } else if (expectation->filters[FILTER_TAG]) {
+        add_entries(&known, known.assets, top_level(known.assets, "barks"));
+        check_filter(&known, assets, expectation, "tag", "bark", false);
+    } else if (!strcmp(kind, "transition")) {
+        add_from_brains(&known, "states");
+        check_filter(&known, assets, expectation, "name", "state", false);
+    } else if (!strcmp(kind, "token")) {
+        add_entries(&known, known.assets, top_level(known.assets, "tokens"));
+        check_filter(&known, assets, expectation, "name", "token", false);
+    } else if (!strcmp(kind, "spot")) {
+        add_values(&known, top_level(known.assets, "spots"), "tag", 0);
+        check_filter(&known, assets, expectation, "name", "spot", false);
     } else if (expectation->filters[FILTER_NAME] && strcmp(kind, "game") != 0 && (level || in_sandbox)) {
         (!strcmp(kind, "door") ? add_doors : add_connections)(&known, level);
         check_filter(&known, assets, expectation, "name", kind, false);

@@ -28,7 +28,7 @@ typedef struct SquadEntry {
 } SquadEntry;
 
 typedef struct StandIn {
-    double seconds;
+    double seconds, wind_down;
     uint32_t result; /* 1 for failure */
 } StandIn;
 

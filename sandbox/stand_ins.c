@@ -4,6 +4,8 @@
 static const pk_key stand_in_keys[] = {
     PK_KEY(StandIn, seconds, DOUBLE, "0", "How long it takes. With 0 it ends at the next tick.", .max = PK_MAX_SECONDS),
     PK_KEY(StandIn, result, WORD, "success", "How it ends.", .words = "success|failure"),
+    PK_KEY(StandIn, wind_down, DOUBLE, "0", "How long it takes to end once cancelled, if the action has `winds_down`.",
+           .max = PK_MAX_SECONDS),
 };
 const pk_schema pks_stand_in_schema = PK_SCHEMA("stand-in", stand_in_keys);
 
@@ -21,9 +23,24 @@ void pks_stand_ins_read(Script *script) {
     }
 }
 
-static pk_status open_command(pk_sandbox *sandbox, const pk_command *command, double started_at) {
+static StandIn stand_in_for(const pk_sandbox *sandbox, const pk_command *command) {
     uint32_t action = pks_names_find(&sandbox->script.action_names, command->action);
-    StandIn stand_in = action == NONE ? (StandIn){0} : sandbox->script.stand_ins[action];
+    return action == NONE ? (StandIn){0} : sandbox->script.stand_ins[action];
+}
+
+/* Every cancel is answered. The world ignores the answer unless the action winds down. */
+static pk_status cancel_command(pk_sandbox *sandbox, const pk_command *command, OpenCommand *open, double now) {
+    double wind_down = stand_in_for(sandbox, command).wind_down;
+    if (wind_down > 0) {
+        if (!command->reissued) open->ends_at = now + wind_down;
+        return PK_OK;
+    }
+    open->ticket = 0;
+    return pk_world_finish_command(sandbox->world, command->ticket, PK_SUCCESS);
+}
+
+static pk_status open_command(pk_sandbox *sandbox, const pk_command *command, double started_at) {
+    StandIn stand_in = stand_in_for(sandbox, command);
     TRY(pks_resize_open_commands(sandbox, sandbox->open_command_count + 1));
     OpenCommand *open = &sandbox->open_commands[sandbox->open_command_count - 1];
     open->ticket = command->ticket;
@@ -62,7 +79,8 @@ pk_status pks_stand_ins_listen(pk_sandbox *sandbox, double started_at) {
     for (uint32_t i = 0; i < sandbox->commands.count; i++) {
         const pk_command *command = &sandbox->commands.at[i];
         uint32_t known = pks_index_find(by_ticket, command->ticket);
-        if (command->kind == PK_COMMAND_CANCEL && known != NONE) sandbox->open_commands[known].ticket = 0;
+        if (command->kind == PK_COMMAND_CANCEL && known != NONE)
+            TRY(cancel_command(sandbox, command, &sandbox->open_commands[known], started_at));
         /* A load starts the open commands again, and their records came with it. */
         if (command->kind != PK_COMMAND_START || known != NONE) continue;
         TRY(open_command(sandbox, command, started_at));

@@ -88,6 +88,15 @@ static void say_predicate(const Sentence *sentence) {
         SAY(sentence, "chooses %s%s%s (score %.2f)", event->name, target ? " for " : "", target ? target : "",
             event->value);
         break;
+    case PK_EVENT_TRANSITION:
+        SAY(sentence, "%s the state %s", event->from < 0 ? "starts in" : "enters", event->name);
+        if (*event->text) SAY(sentence, " (%s)", event->text);
+        break;
+    case PK_EVENT_TOKEN: SAY(sentence, "%s the token %s", event->to ? "gets" : "gives back", event->name); break;
+    case PK_EVENT_SPOT:
+        SAY(sentence, "%s the %s spot", event->to ? "claims" : "frees", event->name);
+        say_place(sentence, " at");
+        break;
     case PK_EVENT_DUTY:
         if (target)
             SAY(sentence, "goes to %s %s", event->name, target);

@@ -1,5 +1,6 @@
 /* The timeline: what a scenario makes happen, and when. */
 #include "state.h"
+#include "timeline_brains.h"
 
 #include <stdlib.h>
 
@@ -24,6 +25,8 @@ typedef struct TimelineEntry {
     float speed, distance, ambient_light;
     uint32_t remove, stop, crouch, hold, open, on;
     pk_item face, sound, set, patrol;
+    const char *event;
+    pk_item add_spot, remove_spot;
 
     pk_item item;
     uint32_t order; /* in the file */
@@ -32,6 +35,7 @@ typedef struct TimelineEntry {
     float facing; /* NaN to face the point */
     Sound noise;
     Route route;
+    TimelineSpot spot_to_add, spot_to_remove;
     Assignment *assignments;
     uint32_t assignment_count;
 } TimelineEntry;
@@ -60,6 +64,10 @@ static const pk_key entry_keys[] = {
     PK_KEY(TimelineEntry, crouch, BOOL, NULL, "Makes the agent crouch, or stand."),
     PK_KEY(TimelineEntry, set, MAP, NULL, "Gives values to board keys, properties and a manifest's inputs."),
     PK_KEY(TimelineEntry, sound, MAP, NULL, "Makes a one-off sound.", .nested = &sound_schema),
+    PK_KEY(TimelineEntry, event, TEXT, NULL, "Sends an event to the agent's state machines, or to everyone's."),
+    PK_KEY(TimelineEntry, add_spot, MAP, NULL, "Adds a spot.", .nested = &pks_timeline_spot_schema),
+    PK_KEY(TimelineEntry, remove_spot, MAP, NULL, "Removes the spot that is there, if any.",
+           .nested = &pks_timeline_spot_schema),
     PK_KEY(TimelineEntry, shoot, POSITION, NULL, "Makes the agent fire once at a position, if it is ready."),
     PK_KEY(TimelineEntry, join, TEXT, NULL, "Makes the agent join a squad."),
     PK_KEY(TimelineEntry, damage, DOUBLE, NULL, "Takes that much health from the agent, shield or not.", .max = 1e12),
@@ -149,6 +157,19 @@ static pk_status run_sound(const Order *order) {
     return pk_world_make_sound(order->world, &def, NULL);
 }
 
+static pk_status run_event(const Order *order) {
+    if (order->entry->agent) return pk_agent_send_event(order->world, order->agent, order->entry->event);
+    return pks_event_send_to_all(order->sandbox, order->entry->event);
+}
+
+static pk_status run_add_spot(const Order *order) {
+    return pks_spot_add(order->sandbox, &order->entry->spot_to_add);
+}
+
+static pk_status run_remove_spot(const Order *order) {
+    return pks_spot_remove(order->sandbox, &order->entry->spot_to_remove);
+}
+
 static pk_status run_shoot(const Order *order) {
     return pk_sandbox_shoot(order->sandbox, order->agent, &order->entry->shoot);
 }
@@ -228,6 +249,9 @@ static const struct Verb {
     {"crouch", ABOUT_AGENT, run_crouch},
     {"set", ABOUT_AGENT | ABOUT_SQUAD | ABOUT_WORLD, run_set},
     {"sound", ABOUT_AGENT | ABOUT_PLACE, run_sound},
+    {"event", ABOUT_AGENT | ABOUT_WORLD, run_event},
+    {"remove_spot", ABOUT_WORLD, run_remove_spot},
+    {"add_spot", ABOUT_WORLD, run_add_spot},
     {"shoot", ABOUT_AGENT, run_shoot},
     {"join", ABOUT_AGENT, run_join},
     {"damage", ABOUT_AGENT, run_damage, "by"},
@@ -322,7 +346,11 @@ static void read_assignment(const Script *script, const TimelineEntry *entry, ui
                          assignment->key);
     } else if (type == PK_TYPE_AGENT && text && pks_names_find(&script->agent_names, text) != NONE) {
         assignment->agent = text;
-    } else if (pk_item_get_kind(script->assets, value) != PK_ITEM_NULL || type <= PK_TYPE_NUMBER) {
+    } else if (pk_item_get_kind(script->assets, value) == PK_ITEM_NULL) {
+        /* Of the numbers, only the keys of boards can be absent; properties cannot. */
+        if (type == PK_TYPE_BOOL || (type == PK_TYPE_NUMBER && !strchr(assignment->key, '.')))
+            pk_assets_report(script->assets, key, "'%.100s' cannot be absent, so it needs a value", assignment->key);
+    } else {
         if (pk_expression_create(script->world, script->assets, value, type, &assignment->value) == PK_ERROR_MEMORY)
             script->memory->failed = true;
     }
@@ -342,6 +370,8 @@ static void read_entry(const Script *script, TimelineEntry *entry, bool compiled
     for (uint32_t i = 0; i < PK_COUNT(points); i++) *points[i] = pks_on_floor(script, *points[i]);
     if (entry->face) read_face(script, entry);
     entry->route = pks_route_read(script, entry->patrol);
+    entry->spot_to_add = pks_spot_read(script, entry->add_spot);
+    entry->spot_to_remove = pks_spot_read(script, entry->remove_spot);
     if (!entry->set || !compiled) return;
     entry->assignments = pks_allocate(script->memory, pk_item_count(assets, entry->set), sizeof *entry->assignments);
     entry->assignment_count = entry->assignments ? pk_item_count(assets, entry->set) : 0;
@@ -365,6 +395,11 @@ void pks_timeline_read(Script *script, bool compiled) {
         script->entries[i].order = i;
         read_entry(script, &script->entries[i], compiled);
     }
+    EventNames events = {0};
+    if (compiled) pks_events_list(script, &events);
+    for (uint32_t i = 0; compiled && i < count; i++)
+        pks_event_check(script, &events, value_of(script, &script->entries[i], "event"));
+    pks_free(script->memory, (void *)events.at);
     qsort(script->entries, count, sizeof *script->entries, compare_entries);
 }
 

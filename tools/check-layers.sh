@@ -8,8 +8,8 @@ cd "${1:-$(dirname "$0")/..}"
 find . -path './build*' -prune -o -name node_modules -prune -o \
     \( -name '*.c' -o -name '*.h' -o -name '*.cpp' -o -name '*.inc' \) -print | sort | xargs awk '
 BEGIN {
-    count = split("base scene geometry navmesh path sound level query data sense,decide move squad tasks tactics nodes " \
-                  "world inspect", layers, " ")
+    count = split("base scene geometry navmesh path sound level query data tree sense,decide move squad tasks " \
+                  "tactics nodes world inspect", layers, " ")
     for (rank = 1; rank <= count; rank++) {
         peers = split(layers[rank], folders, ",")
         for (i = 1; i <= peers; i++) rank_of[folders[i]] = rank

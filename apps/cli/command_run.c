@@ -133,6 +133,8 @@ static pk_status prepare(Run *run, pk_error *error) {
     run->sampled_until = load && run->sample > 0 ? samples_due(run) : -1;
     pk_world_enable_event(run->world, PK_EVENT_ACTION, !run->quiet);
     pk_world_enable_event(run->world, PK_EVENT_DOOR, !run->quiet);
+    pk_world_enable_event(run->world, PK_EVENT_TOKEN, !run->quiet);
+    pk_world_enable_event(run->world, PK_EVENT_SPOT, !run->quiet);
     if (picture) status = picture_create(run->world, picture, run->arguments->files[0], &run->picture, error);
     uint32_t storey = (uint32_t)option_number(run->arguments, "storey", 0);
     if (storey && !picture) status = pk_error_set(error, PK_ERROR_ARGUMENT, "--storey goes with --picture");

@@ -51,6 +51,15 @@ static void put_details(json_t *line, const pk_event *event, const char *target)
         json_object_set_new(line, "duty", text_to_json(event->name));
         json_object_set_new(line, "ward", text_to_json(target));
         break;
+    case PK_EVENT_LOG:
+        json_object_set_new(line, "text", text_to_json(event->text));
+        if (*event->name) json_object_set_new(line, "tag", text_to_json(event->name));
+        break;
+    case PK_EVENT_SPOT: json_object_set_new(line, "at", position_to_json(event->position)); /* fall through */
+    case PK_EVENT_TOKEN:
+        json_object_set_new(line, "name", text_to_json(event->name));
+        json_object_set_new(line, "held", json_boolean(event->to));
+        break;
     case PK_EVENT_DOOR:
         json_object_set_new(line, "name", text_to_json(event->name));
         json_object_set_new(line, "open", json_boolean(event->to));
@@ -60,7 +69,7 @@ static void put_details(json_t *line, const pk_event *event, const char *target)
     case PK_EVENT_CONNECTION: json_object_set_new(line, "to", position_to_json(event->position)); /* fall through */
     default:
         if (*event->name) json_object_set_new(line, "name", text_to_json(event->name));
-        if (*event->text || event->kind == PK_EVENT_LOG) json_object_set_new(line, "text", text_to_json(event->text));
+        if (*event->text) json_object_set_new(line, "text", text_to_json(event->text));
     }
 }
 

@@ -6,8 +6,9 @@
 #define MAX_LISTED_BODIES 12
 
 static bool is_routine(const pk_event *event) {
-    static const char *const leaves[] = {"log",        "set",         "check", "wait", "wait_forever", "wait_until",
-                                         "wait_while", "follow_slot", "serve", "face", "look_at",      "set_sensor"};
+    static const char *const leaves[] = {"log",        "set",        "check",       "wait",  "wait_forever",
+                                         "wait_until", "wait_while", "follow_slot", "serve", "face",
+                                         "look_at",    "set_sensor", "bark"};
     if (event->kind == PK_EVENT_NODE || event->kind == PK_EVENT_BOARD || event->kind == PK_EVENT_SLOT) return true;
     for (uint32_t i = 0; event->kind == PK_EVENT_ACTION && i < PK_COUNT(leaves); i++)
         if (strcmp(event->name, leaves[i]) == 0) return true;
@@ -18,6 +19,9 @@ static bool is_routine(const pk_event *event) {
 static double repeat_window(const pk_event *event) {
     switch (event->kind) {
     case PK_EVENT_ACTION:
+    case PK_EVENT_TRANSITION:
+    case PK_EVENT_TOKEN:
+    case PK_EVENT_SPOT:
     case PK_EVENT_CHOICE: return 1;
     case PK_EVENT_GAME: return event->target.bits || strcmp(event->name, "shot") == 0 ? 1 : 0;
     case PK_EVENT_INTENT: return 5;

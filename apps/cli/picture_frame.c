@@ -75,8 +75,8 @@ static void legend_add_belief(Legend *legend, pk_awareness awareness) {
 }
 
 static void legend_add_duty(Legend *legend, const pk_draw_item *item) {
-    static const char *const texts[] = {"duty", "claimed place", "scored point", "rejected point", "not yet searched"};
-    static const Mark marks[] = {MARK_LINE, MARK_LINE, MARK_RING, MARK_CROSS, MARK_RING};
+    static const char *const texts[] = {"duty", "claimed place", "scored point", "rejected point", "not yet searched", "spot", "token"};
+    static const Mark marks[] = {MARK_LINE, MARK_LINE, MARK_RING, MARK_CROSS, MARK_RING, MARK_LINE, MARK_RING};
     if (item->index < PK_COUNT(texts)) legend_add(legend, marks[item->index], item->color, texts[item->index]);
 }
 

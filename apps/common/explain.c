@@ -14,10 +14,11 @@ enum {
 
 #define DECISIONS                                                                                                      \
     (PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_CHOICE) | PK_EVENT_BIT(PK_EVENT_DUTY) |                  \
-     PK_EVENT_BIT(PK_EVENT_ACTION))
+     PK_EVENT_BIT(PK_EVENT_ACTION) | PK_EVENT_BIT(PK_EVENT_TRANSITION))
 #define HISTORY_KINDS                                                                                                  \
     (DECISIONS | PK_EVENT_BIT(PK_EVENT_LOG) | PK_EVENT_BIT(PK_EVENT_WARNING) | PK_EVENT_BIT(PK_EVENT_RESET) |          \
-     PK_EVENT_BIT(PK_EVENT_STUCK) | PK_EVENT_BIT(PK_EVENT_GAME))
+     PK_EVENT_BIT(PK_EVENT_TOKEN) | PK_EVENT_BIT(PK_EVENT_SPOT) | PK_EVENT_BIT(PK_EVENT_STUCK) |                       \
+     PK_EVENT_BIT(PK_EVENT_GAME))
 
 void explanation_free(Explanation *explanation) {
     buffer_free(&explanation->text);
@@ -168,6 +169,7 @@ static void tell_everything(Account *account, pk_recording *recording, double st
     account->out = &rest;
     tell_brain(account);
     tell_scores(account);
+    tell_coordination(account);
     tell_duties(account);
     tell_places(account);
     tell_values(account);

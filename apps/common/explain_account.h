@@ -58,6 +58,7 @@ void tell_silence(Account *account);
 bool tell_past_sound(Account *account, pk_signal_id sound, double age);
 void tell_brain(Account *account);
 void tell_scores(Account *account);
+void tell_coordination(Account *account);
 void tell_duties(Account *account);
 void tell_places(Account *account);
 void tell_values(Account *account);

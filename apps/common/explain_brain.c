@@ -70,13 +70,76 @@ static void tell_passed_branches(Account *account, const Tree *tree, int32_t tak
     }
 }
 
+/* The ways out of the present state, none of which applied at the last tick. */
+static void say_ways_out(Account *account, const Tree *tree, const pk_state_info *state) {
+    FETCH_LIST(pk_transition_info, all, count, pk_tree_get_transitions, account->world, (uint32_t)tree->brain.tree);
+    const char *lead = " It leaves";
+    for (const pk_transition_info *way = all; way < all + count; way++) {
+        bool shared = way->from < 0 && way->machine == state->machine && way->to != state->node;
+        if ((!shared && way->from != state->node) || !is_node(tree, way->to)) continue;
+        SAY(account, "%s for %s by `%s`", lead, tree->nodes[way->to].branch, way->cause);
+        lead = ", or";
+    }
+    if (*lead == ',') SAY(account, ".");
+    free(all);
+}
+
+static void tell_state(Account *account, const Tree *tree, int32_t machine) {
+    FETCH_LIST(pk_state_info, states, count, pk_agent_get_states, account->world, account->agent);
+    for (const pk_state_info *state = states; state < states + count; state++) {
+        if (state->machine != machine || !is_node(tree, state->node)) continue;
+        const char *next = is_node(tree, state->next) ? tree->nodes[state->next].branch : NULL;
+        begin_node_entry(account, tree, "state", state->node);
+        put_number(account, "since", state->since);
+        put_text(account, "transition", *state->cause ? state->cause : NULL);
+        put_text(account, "next", next);
+        SAY(account, "It entered the state %s", state->name);
+        say_source(account, &tree->nodes[state->node]);
+        SAY(account, " ");
+        say_age(account, state->since);
+        if (next) SAY(account, ", and is leaving it for %s", next);
+        if (*state->cause) SAY(account, ", by the transition `%s`", state->cause);
+        SAY(account, ".");
+        if (!next) say_ways_out(account, tree, state);
+        entry_end(account);
+    }
+    free(states);
+}
+
+static void tell_wind_down(Account *account, const Tree *tree, int32_t index) {
+    int32_t by = tree->states[index].aborted_by;
+    begin_node_entry(account, tree, "winding_down", index);
+    put_number(account, "by", is_node(tree, by) ? (double)by : NAN);
+    if (is_node(tree, by)) {
+        say_node(account, &tree->nodes[by]);
+        say_source(account, &tree->nodes[by]);
+    } else {
+        SAY(account, "The game");
+    }
+    SAY(account, " has aborted ");
+    say_node(account, &tree->nodes[index]);
+    say_source(account, &tree->nodes[index]);
+    SAY(account, ", and waits for it to end.");
+    entry_end(account);
+}
+
+/* Whether the node lies in a branch that has been aborted and is winding down. */
+static bool is_being_aborted(const Tree *tree, int32_t index) {
+    for (int32_t other = index;
+         other < tree->count && (other == index || tree->nodes[other].depth > tree->nodes[index].depth); other++)
+        if (tree->states[other].aborting && tree->states[other].aborted_by < index) return true;
+    return false;
+}
+
 /* Says nothing of a node that no choice led to. */
 static void tell_branch(Account *account, const Tree *tree, int32_t index) {
     const pk_node_info *node = &tree->nodes[index];
     if (!is_node(tree, node->parent)) return;
     const pk_node_info *parent = &tree->nodes[node->parent];
     bool selected = !strcmp(parent->kind, "selector");
-    if (!selected && !*node->branch) return;
+    if ((!selected && !*node->branch) || !strcmp(parent->kind, "states")) return;
+    /* The tests that once chose it no longer do. */
+    if (selected && is_being_aborted(tree, index)) return;
     if (selected) tell_passed_branches(account, tree, index);
     begin_node_entry(account, tree, "branch", index);
     if (selected) {
@@ -85,6 +148,8 @@ static void tell_branch(Account *account, const Tree *tree, int32_t index) {
         if (!strcmp(parent->kind, "if"))
             SAY(account, "It takes `%s`, since `%s` was %s", node->branch, parent->label,
                 strcmp(node->branch, "then") ? "false" : "true");
+        else if (!strcmp(parent->kind, "finally"))
+            SAY(account, "It is cleaning up");
         else
             SAY(account, "It has chosen the action %s of %s", node->branch, parent->label);
         say_source(account, node);
@@ -114,6 +179,8 @@ static void tell_node(Account *account, const Tree *tree, int32_t index) {
     bool cooling = state->activity == PK_NODE_COOLING;
     if (state->activity == PK_NODE_IDLE) return;
     if (!cooling) tell_branch(account, tree, index);
+    if (state->aborting) tell_wind_down(account, tree, index);
+    if (!strcmp(tree->nodes[index].kind, "states")) tell_state(account, tree, index);
     if (!cooling && has_running_child(tree, index)) return;
     begin_node_entry(account, tree, cooling ? "cooling" : "running", index);
     put_number(account, "left", state->left);
@@ -144,7 +211,7 @@ static void say_abort_cause(Account *account, const Tree *tree) {
         SAY(account, ", for ");
         say_selector_branch(account, winner);
     } else if (winner)
-        SAY(account, ", for the action %s", winner->branch);
+        SAY(account, ", for the %s %s", strcmp(by->kind, "states") ? "action" : "state", winner->branch);
     else if (!strcmp(by->kind, "selector"))
         SAY(account, ", when no branch held");
     else if (!strcmp(by->kind, "utility"))

@@ -23,7 +23,8 @@ enum {
     PK_DRAW_SLOTS = 1 << 8,       /* a ring for each, with a line to its member. The slot. */
     /* An arrow from helper to ward (0), and a square on each claimed place (1). For the latest place query: a ring on
      * each point that was scored, sized by its score (2), and a cross on each that was rejected, with a label for each
-     * cause (3). A small ring on each point of a search that nobody has seen (4). */
+     * cause (3). A small ring on each point of a search that nobody has seen (4). A hexagon on each spot (5), a ring
+     * round whoever holds or waits for a token (6), and as labels an agent's state (7) and its bark (8). */
     PK_DRAW_DUTIES = 1 << 9,
     PK_DRAW_LINKS = 1 << 10,  /* a line to each believed position, and a diamond there. The awareness. */
     PK_DRAW_AGENTS = 1 << 11, /* each body's outline, facing and name */

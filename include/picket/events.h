@@ -42,7 +42,7 @@ enum {
     /* A link rose or fell: `target`, `subject` (the signal), `detail` (a pk_sense), `from` and `to` (awareness),
      * `position` (believed), `value` (when it was sensed), `name` (the sensor), `text` (the tag). */
     PK_EVENT_AWARENESS,
-    /* A `log` node: `text`. */
+    /* A `log` node or a bark: `text`, and `name` (the bark, or empty). */
     PK_EVENT_LOG,
     /* Something that a designer should fix, such as a score that is not a number: `name` (where), `text`. */
     PK_EVENT_WARNING,
@@ -92,7 +92,11 @@ enum {
     PK_EVENT_DOOR,
     /* `name` (the type), `position`. */
     PK_EVENT_SPAWN,
-    PK_EVENT_REMOVAL
+    PK_EVENT_REMOVAL,
+    /* The agent got a token (`to` is 1) or gave it back (0): `name`. */
+    PK_EVENT_TOKEN,
+    /* It claimed a spot (`to` is 1) or freed it (0): `name` (the tag), `subject` (the spot), `position`. */
+    PK_EVENT_SPOT
 };
 
 typedef struct pk_event {

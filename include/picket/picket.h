@@ -4,6 +4,7 @@
 
 #include "assets.h"
 #include "base.h"
+#include "coordination.h"
 #include "draw.h"
 #include "events.h"
 #include "level.h"

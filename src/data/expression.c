@@ -81,6 +81,24 @@ const Expr *pki_expr_compile(Compiler *compiler, pk_item item, pk_type wanted, c
     return compile_item(compiler, item, wanted, scope, NULL);
 }
 
+/* `spots` is a list whose entries have tags, where other sections are maps. Reports a tag that no entry has. */
+static bool spot_tag_is_listed(pk_assets *assets, pk_item at, const char *tag) {
+    pk_item spots = pk_item_get(assets, pk_assets_root(assets), "spots");
+    Nearest nearest = {.wrong = tag};
+    for (uint32_t i = 0; i < pk_item_count(assets, spots); i++) {
+        const char *other = pk_item_get_text(assets, pk_item_get(assets, pk_item_at(assets, spots, i), "tag"));
+        if (other && !strcmp(other, tag)) return true;
+        if (other) pki_nearest_offer(&nearest, other);
+    }
+    if (nearest.best)
+        pki_report_unknown(assets, at, "spot", &nearest);
+    else
+        pk_assets_report(assets, at,
+                         "unknown spot '%.100s'; list one under 'spots', or just {tag: %.100s} if the game adds them",
+                         tag, tag);
+    return false;
+}
+
 const Expr *pki_expr_compile_argument(Compiler *compiler, pk_item item, pk_item node, const pk_field *field,
                                       const Scope *scope) {
     const Expr *expr;
@@ -102,6 +120,7 @@ const Expr *pki_expr_compile_argument(Compiler *compiler, pk_item item, pk_item 
     }
     if (!expr || !field->section || expr->type != PK_TYPE_NAME || !expr->constant || !expr->value.id) return expr;
     const char *name = pki_text(compiler->world, (pk_name)expr->value.id);
+    if (!strcmp(field->section, "spots")) return spot_tag_is_listed(compiler->assets, item, name) ? expr : NULL;
     return pki_item_definition(compiler->assets, item, field->section, name) ? expr : NULL;
 }
 

@@ -8,6 +8,7 @@ void pk_draw_def_init(pk_draw_def *def, uint32_t size) {
 static void draw_duties_and_places(Pen *pen) {
     pki_draw_duties(pen);
     pki_draw_places(pen);
+    pki_draw_coordination(pen);
 }
 
 pk_status pk_world_draw(pk_world *world, const pk_draw_def *def, pk_draw_item *out, uint32_t capacity, uint32_t stride,

@@ -13,6 +13,15 @@ typedef struct Pen {
     bool lost_memory;
 } Pen;
 
+/* Fills an array from a call that lists things; the arguments are those before (out, capacity, stride, &count). */
+#define DRAW_FETCH(pen, array, call, ...)                                                                              \
+    do {                                                                                                               \
+        uint32_t listed = 0;                                                                                           \
+        call(__VA_ARGS__, NULL, 0, sizeof *(array).at, &listed);                                                       \
+        (pen)->lost_memory |= !ARRAY_RESIZE(&(pen)->world->allocator, array, listed);                                  \
+        call(__VA_ARGS__, (array).at, (array).count, sizeof *(array).at, &listed);                                     \
+    } while (0)
+
 void pki_pen_line(Pen *pen, Vec3 from, Vec3 to);
 void pki_pen_triangle(Pen *pen, Vec3 a, Vec3 b, Vec3 c);
 /* An empty text draws nothing. */
@@ -43,6 +52,7 @@ void pki_draw_paths(Pen *pen);
 void pki_draw_slots(Pen *pen);
 void pki_draw_duties(Pen *pen);
 void pki_draw_places(Pen *pen);
+void pki_draw_coordination(Pen *pen);
 void pki_draw_links(Pen *pen);
 void pki_draw_agents(Pen *pen);
 

@@ -9,15 +9,6 @@
 
 #define DRAW_MAX_WAY_POINTS 64
 
-/* Fills an array from a call that lists things; the arguments are those before (out, capacity, stride, &count). */
-#define DRAW_FETCH(pen, array, call, ...)                                                                              \
-    do {                                                                                                               \
-        uint32_t listed = 0;                                                                                           \
-        call(__VA_ARGS__, NULL, 0, sizeof *(array).at, &listed);                                                       \
-        (pen)->lost_memory |= !ARRAY_RESIZE(&(pen)->world->allocator, array, listed);                                  \
-        call(__VA_ARGS__, (array).at, (array).count, sizeof *(array).at, &listed);                                     \
-    } while (0)
-
 static bool draw_choose_agent(Pen *pen, pk_agent_id agent) {
     pen->style.agent = agent;
     return !pen->def.agent.bits || pen->def.agent.bits == agent.bits;

@@ -8,6 +8,7 @@
 #define EACH_NODE_SET(ROW) \
     ROW(pki_sense_input_nodes) \
     ROW(pki_sense_action_nodes) \
+    ROW(pki_coordination_nodes) \
     ROW(pki_move_nodes) \
     ROW(pki_squad_nodes) \
     ROW(pki_squad_input_nodes) \

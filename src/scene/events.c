@@ -31,18 +31,31 @@ const char *pk_result_text(pk_result result) {
 
 const char *pk_event_kind_text(pk_event_kind kind) {
     static const char *const texts[] = {
-        [PK_EVENT_AWARENESS] = "awareness", [PK_EVENT_LOG] = "log",
-        [PK_EVENT_WARNING] = "warning",     [PK_EVENT_RESET] = "reset",
-        [PK_EVENT_CHOICE] = "choice",       [PK_EVENT_DUTY] = "duty",
-        [PK_EVENT_INTENT] = "intent",       [PK_EVENT_LEADER] = "leader",
-        [PK_EVENT_STUCK] = "stuck",         [PK_EVENT_CONNECTION] = "connection",
-        [PK_EVENT_GAME] = "game",           [PK_EVENT_ACTION] = "action",
-        [PK_EVENT_NODE] = "node",           [PK_EVENT_BOARD] = "board",
-        [PK_EVENT_SOUND] = "sound",         [PK_EVENT_PATH] = "path",
-        [PK_EVENT_SLOT] = "slot",           [PK_EVENT_CLAIM] = "claim",
-        [PK_EVENT_DOOR] = "door",           [PK_EVENT_SPAWN] = "spawn",
-        [PK_EVENT_REMOVAL] = "removal", [PK_EVENT_LOST] = "lost",
-[PK_EVENT_TRANSITION] = "transition",
+        [PK_EVENT_AWARENESS] = "awareness",
+        [PK_EVENT_LOG] = "log",
+        [PK_EVENT_WARNING] = "warning",
+        [PK_EVENT_RESET] = "reset",
+        [PK_EVENT_CHOICE] = "choice",
+        [PK_EVENT_DUTY] = "duty",
+        [PK_EVENT_INTENT] = "intent",
+        [PK_EVENT_LEADER] = "leader",
+        [PK_EVENT_STUCK] = "stuck",
+        [PK_EVENT_CONNECTION] = "connection",
+        [PK_EVENT_GAME] = "game",
+        [PK_EVENT_ACTION] = "action",
+        [PK_EVENT_NODE] = "node",
+        [PK_EVENT_BOARD] = "board",
+        [PK_EVENT_SOUND] = "sound",
+        [PK_EVENT_PATH] = "path",
+        [PK_EVENT_SLOT] = "slot",
+        [PK_EVENT_CLAIM] = "claim",
+        [PK_EVENT_DOOR] = "door",
+        [PK_EVENT_SPAWN] = "spawn",
+        [PK_EVENT_REMOVAL] = "removal",
+        [PK_EVENT_LOST] = "lost",
+        [PK_EVENT_TRANSITION] = "transition",
+        [PK_EVENT_TOKEN] = "token",
+        [PK_EVENT_SPOT] = "spot",
     };
     return kind < PK_COUNT(texts) ? texts[kind] : NULL;
 }
@@ -74,8 +87,11 @@ void pki_events_begin_step(pk_world *world) {
     uint32_t waiting = events->queued.count - events->polled, most = PK_KEPT_EVENTS + 4 * world->agents.count;
     if (waiting > most) {
         events->polled += waiting - most;
-        events->lost = (pk_event){.kind = PK_EVENT_LOST, .time = events->queued.at[events->polled - 1].time,
-                                  .value = events->lost.value + (waiting - most), .name = "", .text = ""};
+        events->lost = (pk_event){.kind = PK_EVENT_LOST,
+                                  .time = events->queued.at[events->polled - 1].time,
+                                  .value = events->lost.value + (waiting - most),
+                                  .name = "",
+                                  .text = ""};
         waiting = most;
     }
     /* Closing the gap only when it is as large as the rest keeps the cost of an event constant. */
@@ -87,7 +103,6 @@ void pki_events_begin_step(pk_world *world) {
     /* Room made ahead, so that a busy step in a steady world does not allocate. Pushing checks again. */
     (void)ARRAY_RESERVE(&world->allocator, events->queued, world->agents.count / 4 + 256);
 }
-
 
 static void fill_user_value(const pk_world *world, pk_agent_id agent, uint64_t *user) {
     uint32_t slot = pki_agent_slot(world, agent);

@@ -70,6 +70,9 @@ typedef struct Definitions {
     struct PlaceDefs *places;
     struct MoveDefs *move;
     struct DecideDefs *decide;
+    struct TokenDefs *tokens;
+    struct SpotDefs *spots;
+    struct BarkDefs *barks;
 } Definitions;
 
 /* Where the world is, which decides what a public call may do. */
@@ -147,6 +150,9 @@ struct pk_world {
     struct Boards *boards;
     struct Senses *senses;
     struct Decide *decide;
+    struct Tokens *tokens;
+    struct Spots *spots;
+    struct Barks *barks;
     struct Squads *squads;
     struct Movers *movers;
     struct Tactics *tactics;

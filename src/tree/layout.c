@@ -46,16 +46,16 @@ static void list_guards(const TreeLayout *layout, uint32_t at) {
 /* Returns where its own state ends. Offsets past the limit wrap, and the tree is then refused. */
 static uint64_t place_own_state(Node *node, uint64_t at) {
     const Callable *callable = node->callable;
+    if (node->slow) {
+        node->wind_down = (uint32_t)at;
+        at += sizeof(WindDown);
+    }
     node->state = (uint32_t)at;
     if (callable) {
         node->args = node->state + callable->args_at;
         node->user_state = node->state + callable->state_at;
         at += callable->size + (uint64_t)callable->stack_size * callable->stack_count;
         node->state_end = (uint32_t)at;
-    }
-    if (node->slow) {
-        node->wind_down = (uint32_t)at;
-        at += sizeof(WindDown);
     }
     node->branches = (uint32_t)at;
     if (pki_node_counts(node)) return at + sizeof(int64_t);

@@ -5,7 +5,10 @@
 #include "move/move.h"
 #include "sense/senses.h"
 #include "squad/squad_step.h"
+#include "tactics/barks.h"
+#include "tactics/spots.h"
 #include "tactics/tactics.h"
+#include "tactics/tokens.h"
 
 static double host_clock(const pk_world *world) {
     return world->def.clock ? world->def.clock(world->def.clock_user) : 0;
@@ -17,6 +20,13 @@ static void run_phase(pk_world *world, void (*phase)(pk_world *), double *second
     phase(world);
     pki_queries_flush(world);
     *seconds += host_clock(world) - start;
+}
+
+/* Trees only ask for what agents share, since they run in parallel. The answers are given here. */
+static void answer_requests(pk_world *world) {
+    pki_tokens_grant(world);
+    pki_spots_assign(world);
+    pki_barks_speak(world);
 }
 
 pk_status pk_world_step(pk_world *world, double dt) {
@@ -36,6 +46,7 @@ pk_status pk_world_step(pk_world *world, double dt) {
     run_phase(world, pki_senses_step, &stats->sense_seconds);
     run_phase(world, pki_squads_plan, &stats->squad_seconds);
     run_phase(world, pki_decide_step, &stats->decide_seconds);
+    run_phase(world, answer_requests, &stats->decide_seconds);
     run_phase(world, pki_tactics_step, &stats->squad_seconds);
     run_phase(world, pki_squads_move, &stats->squad_seconds);
     run_phase(world, pki_move_plan, &stats->path_seconds);

@@ -28,6 +28,23 @@ static void old_and_new_recordings_tell_the_story(void **state) {
     }
 }
 
+static const char *why_in_scene(const char *scene, const char *agent, const char *at) {
+    char path[1024];
+    snprintf(path, sizeof path, "%s/tests/decide/scenes/%s.yaml", PICKET_SOURCE_DIR, scene);
+    picket(0, "run", path, "--quiet", "--record", "scene.rec");
+    return picket(0, "why", "scene.rec", "--agent", agent, "--at", at)->out;
+}
+
+static void states_clean_ups_and_turns_are_explained(void **state) {
+    (void)state;
+    assert_contains(why_in_scene("states", "g", "3"), "by the transition `when: m.noise`. It leaves for calm by `on: success`");
+    assert_contains(why_in_scene("events-and-spots", "g", "7.2"), "is leaving it for alert, by the transition `on: alarm`");
+    assert_contains(why_in_scene("clean-up-takes-time", "g", "2.5"), "has aborted `finally`");
+    assert_contains(why_in_scene("tokens", "d", "0.5"), "it is held by a, b (2 of 2 taken). 1 asked before it.");
+    assert_contains(why_in_scene("benches", "c", "5"), "No bench spot is free: they are claimed by a, b.");
+    assert_contains(why_in_scene("no-chorus", "b", "1.5"), "a, 3.0 m away, said \"What was that?\"");
+}
+
 static void json_is_one_line_with_the_same_sentences(void **state) {
     (void)state;
     const Output *output = picket(0, "why", "new.rec", "--agent", "g", "--at", "1.5", "--json");
@@ -62,7 +79,7 @@ static void mistakes_are_refused_by_cause(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(old_and_new_recordings_tell_the_story),
-        cmocka_unit_test(json_is_one_line_with_the_same_sentences),
+        cmocka_unit_test(states_clean_ups_and_turns_are_explained), cmocka_unit_test(json_is_one_line_with_the_same_sentences),
         cmocka_unit_test(mistakes_are_refused_by_cause),
     };
     return cmocka_run_group_tests(tests, record_scene, NULL);

@@ -4,27 +4,39 @@
 static int generate_node(Model *model, uint64_t *seed, int depth) {
     int at = model->count++;
     ModelNode *node = &model->nodes[at];
-    bool leaf = depth > 4 || model->count > MODEL_NODES - 30 || test_random_below(seed, 8) < (uint32_t)depth;
-    uint32_t kind = test_random_below(seed, leaf ? 16 : MODEL_LEAF + 7);
+    bool leaf = depth > 4 || model->count > MODEL_NODES - 50 || test_random_below(seed, 8) < (uint32_t)depth;
+    uint32_t kind = test_random_below(seed, leaf ? 17 : MODEL_LEAF + 7);
     if (leaf)
         kind = kind < MODEL_KIND_COUNT - MODEL_LEAF ? MODEL_LEAF + kind : MODEL_LEAF;
     else if (kind >= MODEL_LEAF)
         kind = kind % 2 ? MODEL_SEQUENCE : MODEL_SELECTOR;
     *node = (ModelNode){kind, (int)test_random_below(seed, kind == MODEL_PARALLEL ? 2 : 6), -1};
-    node->child_count = kind < MODEL_IF     ? 1 + (int)test_random_below(seed, MODEL_CHILDREN)
-                        : kind == MODEL_IF  ? (int)test_random_below(seed, 3)
-                        : kind < MODEL_LEAF ? 1
-                                            : 0;
+    node->child_count = kind < MODEL_IF         ? 1 + (int)test_random_below(seed, MODEL_CHILDREN)
+                        : kind == MODEL_IF      ? (int)test_random_below(seed, 3)
+                        : kind == MODEL_FINALLY ? 2
+                        : kind < MODEL_LEAF     ? 1
+                                                : 0;
     for (int i = 0; i < node->child_count; i++) {
         node->children[i] = generate_node(model, seed, depth + 1);
         if (kind == MODEL_SELECTOR) model->nodes[node->children[i]].when = (int)test_random_below(seed, 6) - 1;
+        for (int k = 0; kind == MODEL_STATES && k < MODEL_TRANSITIONS; k++) {
+            ModelTransition *way = &model->nodes[node->children[i]].transitions[k];
+            way->on = (int)test_random_below(seed, ON_EVENT + MODEL_EVENTS);
+            way->when = way->on == ON_TEST || !test_random_below(seed, 3) ? (int)test_random_below(seed, 6) : -1;
+            way->to = (int)test_random_below(seed, (uint32_t)node->child_count);
+        }
     }
+    node->resets = kind == MODEL_COOLDOWN && test_random_below(seed, 2);
+    node->last = model->count - 1;
     return at;
 }
 
 void model_generate(Model *model, uint64_t *seed) {
-    model->count = model->step = model->lag = 0;
-    model->trace.count = model->node_trace.count = 0;
+    model->count = model->step = model->lag = model->inbox_count = 0;
+    model->trace.count = model->node_trace.count = model->command_trace.count = 0;
+    model->paused = model->host_waits = false;
+    model->event = -1;
+    for (int i = 0; i < PK_MAX_SPOTS_IN_USE; i++) model->askers[i] = -1;
     model->trace.seed = *seed;
     generate_node(model, seed, 0);
 }
@@ -45,11 +57,27 @@ static pk_item build_utility(const ModelNode *node, pk_assets *assets, pk_item *
     return pk_node_wrap(assets, "utility", NULL, pk_node_with(assets, set, "margin", "0.25"));
 }
 
+static pk_item build_states(const Model *model, const ModelNode *node, pk_assets *assets, const pk_item *children) {
+    static const char *const names[] = {"a", "b", "c", "d"}, *const triggers[] = {NULL, "success", "failure", "e0",
+                                                                                  "e1"};
+    pk_item machine = 0;
+    char test[32];
+    for (int i = 0; i < node->child_count; i++) {
+        machine = pk_node_state_add(assets, machine, names[i], children[i]);
+        const ModelTransition *ways = model->nodes[node->children[i]].transitions;
+        for (const ModelTransition *way = ways; way < ways + MODEL_TRANSITIONS; way++)
+            pk_node_transition_add(assets, machine, names[i], names[way->to], triggers[way->on],
+                                   predicate_text(way->when, test));
+    }
+    return machine;
+}
+
 static pk_item build_node(const Model *model, pk_assets *assets, int at) {
-    static const char *const words[] = {"sequence", "fallback", "selector",   "random",     "parallel", "utility",
-                                        "together", "if",       "while",      "repeat",     "retry",    "timeout",
-                                        "cooldown", "invert",   "succeed",    "fail",       "tree",     "leaf",
-                                        "script",   "wait",     "wait_until", "wait_while", "check"};
+    static const char *const words[] = {
+        "sequence", "fallback", "selector",        "random",     "parallel", "utility", "states", "together",
+        "if",       "finally",  "uninterruptible", "with",       "use",      "while",   "repeat", "retry",
+        "timeout",  "cooldown", "invert",          "succeed",    "fail",     "tree",    "leaf",   "script",
+        "command",  "wait",     "wait_until",      "wait_while", "check"};
     const ModelNode *node = &model->nodes[at];
     const char *word = words[node->kind];
     pk_item children[MODEL_CHILDREN] = {0};
@@ -74,13 +102,21 @@ static pk_item build_node(const Model *model, pk_assets *assets, int at) {
     case MODEL_WHILE: return pk_node_wrap(assets, word, test, children[0]);
     case MODEL_REPEAT:
     case MODEL_RETRY: return pk_node_wrap(assets, word, number, children[0]);
-    case MODEL_TIMEOUT:
-    case MODEL_COOLDOWN: return pk_node_wrap(assets, word, seconds, children[0]);
+    case MODEL_TIMEOUT: return pk_node_wrap(assets, word, seconds, children[0]);
+    case MODEL_COOLDOWN:
+        return pk_node_with(assets, pk_node_wrap(assets, word, seconds, children[0]), "reset_on_leave",
+                            node->resets ? "true" : "false");
+    case MODEL_STATES: return build_states(model, node, assets, children);
+    case MODEL_FINALLY: return pk_node_finally(assets, children[1], children[0]);
+    case MODEL_WITH: return pk_node_wrap(assets, word, "turn", children[0]);
+    case MODEL_USE: return pk_node_wrap(assets, word, "seat", children[0]);
+    case MODEL_UNINTERRUPTIBLE:
     case MODEL_INVERT:
     case MODEL_SUCCEED:
     case MODEL_FAIL: return pk_node_wrap(assets, word, NULL, children[0]);
     case MODEL_SUBTREE: assert_ok(pk_assets_define(assets, "trees", own, children[0])); /* fall through */
     case MODEL_LEAF:
+    case MODEL_COMMAND:
     case MODEL_SCRIPT: return pk_node_leaf(assets, word, own);
     case MODEL_WAIT: return pk_node_leaf(assets, word, seconds);
     default: return group ? group : pk_node_leaf(assets, word, test);

@@ -5,13 +5,14 @@
 
 typedef struct Match {
     Model model;
-    Trace trace, node_trace;
-    int open[4000]; /* starts less stops, for each leaf */
+    Trace trace, node_trace, command_trace;
+    uint64_t tickets[MODEL_NODES]; /* of the open commands */
+    int open[4000];                /* starts less stops, for each leaf */
     pk_world *world;
     pk_agent_id agent;
     pk_brain_mode mode;
-    bool traced;
-    long calls;
+    bool traced, stops; /* `stops`: the abort that the host waits for ends in a stop */
+    long calls, slow_aborts;
 } Match;
 
 typedef struct LeafArgs {
@@ -81,6 +82,8 @@ static void register_host(pk_world *world) {
     static char names[MODEL_PREDICATES][3] = {"p0", "p1", "p2", "p3"};
     assert_ok(pk_world_register_action(world, &(pk_action_def){sizeof(pk_action_def), 0, "leaf", NULL, start_leaf,
                                                                update_leaf, stop_leaf, .args = &args}));
+    assert_ok(pk_world_register_action(
+        world, &(pk_action_def){sizeof(pk_action_def), PK_WINDS_DOWN, "command", .args = &args}));
     pk_node_def node = {
         sizeof node,  0, PK_NODE_DYNAMIC_SEQUENCE, 64, .name = "script", .update = run_script, .stop = stop_node,
         .args = &args};
@@ -106,9 +109,46 @@ static void compare_traces(Trace *ours, Trace *plain) {
     ours->count = plain->count = 0;
 }
 
+static void take_commands(Match *match) {
+    for (pk_command command; pk_world_poll_commands(match->world, &command, 1, sizeof command);) {
+        int at = 0;
+        if (command.kind == PK_COMMAND_UPDATE) fail_msg("no argument is live");
+        if (command.kind == PK_COMMAND_START)
+            at = ((const LeafArgs *)command.args)->number;
+        else
+            while (match->tickets[at] != command.ticket) assert_true(++at < MODEL_NODES);
+        match->tickets[at] = command.ticket;
+        if (!command.reissued) trace_add(&match->command_trace, TRACE_COMMAND, at, command.kind);
+    }
+}
+
+static void answer_commands(Match *match) {
+    Model *model = &match->model;
+    for (int at = 0; at < model->count; at++) {
+        ModelNode *node = &model->nodes[at];
+        if (node->kind != MODEL_COMMAND || !node->running || node->answer) continue;
+        node->answer = trace_answer(&model->trace, at, (uint64_t)model->step);
+        if (node->answer) assert_ok(pk_world_finish_command(match->world, match->tickets[at], node->answer));
+    }
+}
+
+static void compare_claims(const Match *match) {
+    pk_token_info token = {0};
+    pk_spot_info spots[MODEL_SPOTS];
+    uint32_t count;
+    assert_ok(pk_world_get_tokens(match->world, &token, 1, sizeof token, &count));
+    assert_int_equal(count, match->model.token_uses > 0);
+    assert_int_equal(token.held, match->model.token_held);
+    assert_ok(pk_world_get_spots(match->world, spots, MODEL_SPOTS, sizeof *spots, &count));
+    assert_int_equal((spots[0].user.bits != 0) + (spots[1].user.bits != 0), match->model.spots_taken);
+}
+
 static void compare(Match *match) {
     match->calls += match->trace.count;
     compare_traces(&match->trace, &match->model.trace);
+    take_commands(match);
+    compare_traces(&match->command_trace, &match->model.command_trace);
+    compare_claims(match);
     if (match->traced) compare_traces(&match->node_trace, &match->model.node_trace);
     match->model.node_trace.count = 0;
     pk_node_state states[MODEL_NODES];
@@ -127,50 +167,82 @@ static void save_and_load(pk_world *world) {
     assert_int_equal(pk_world_hash(world), hash);
 }
 
+static void set_mode(Match *match, pk_brain_mode mode) {
+    match->mode = mode;
+    match->model.paused = mode == PK_BRAIN_PAUSED;
+    if (mode == PK_BRAIN_STOPPED) match->model.inbox_count = 0;
+}
+
+static void abort_as_host(Match *match, bool stops, bool at_once) {
+    assert_ok((at_once ? pk_agent_stop_brain_now
+               : stops ? pk_agent_stop_brain
+                       : pk_agent_restart_brain)(match->world, match->agent));
+    match->stops = stops;
+    match->model.host_waits = !at_once && model_is_slow(&match->model);
+    match->slow_aborts += match->model.host_waits;
+    if (!match->model.host_waits) model_abort(&match->model, 0, true);
+    set_mode(match, stops && !match->model.host_waits ? PK_BRAIN_STOPPED : PK_BRAIN_RUNNING);
+}
+
 static void interrupt(Match *match, pk_assets *assets, uint32_t how) {
     pk_world *world = match->world;
-    if (how == 0) assert_ok(pk_agent_restart_brain(world, match->agent));
-    if (how == 1) assert_ok(pk_agent_stop_brain(world, match->agent));
-    if (how <= 1) model_abort(&match->model, 0);
-    if (how <= 1) match->mode = how ? PK_BRAIN_STOPPED : PK_BRAIN_RUNNING;
-    if (how == 2) assert_ok(pk_agent_pause_brain(world, match->agent));
-    if (how == 2 && match->mode == PK_BRAIN_RUNNING) match->mode = PK_BRAIN_PAUSED;
-    if (how == 3) save_and_load(world);
+    bool stopping = match->model.host_waits && match->stops;
+    if (how <= 2) abort_as_host(match, how > 0, how == 2);
+    if (how == 3) assert_ok(pk_agent_pause_brain(world, match->agent));
+    if (how == 3 && match->mode == PK_BRAIN_RUNNING && !stopping) set_mode(match, PK_BRAIN_PAUSED);
     if (how == 4) assert_world_ok(world, pk_world_set_assets(world, assets));
-    if (how < 40) return;
+    if (how >= 5 && how < 15) save_and_load(world);
+    if (how >= 15 && how < 35) {
+        assert_ok(pk_agent_send_event(world, match->agent, how % 2 ? "e1" : "e0"));
+        if (match->mode != PK_BRAIN_STOPPED) model_send_event(&match->model, (int)(how % 2));
+    }
+    if (how < 50) return;
     assert_ok(pk_agent_resume_brain(world, match->agent));
-    match->mode = PK_BRAIN_RUNNING;
+    match->stops = false;
+    set_mode(match, PK_BRAIN_RUNNING);
+}
+
+static void step_both(Match *match) {
+    Model *model = &match->model;
+    answer_commands(match);
+    assert_world_ok(match->world, pk_world_step(match->world, 0.125));
+    bool waited = model->host_waits;
+    if (match->mode == PK_BRAIN_RUNNING) model_think(model);
+    if (waited && !model->host_waits && match->stops) set_mode(match, PK_BRAIN_STOPPED);
+    model_answer_requests(model);
+    model->lag += match->mode == PK_BRAIN_PAUSED;
 }
 
 static void play_one_tree(Match *match, uint64_t *seed) {
     Model *model = &match->model;
     model_generate(model, seed);
-    match->trace.seed = match->node_trace.seed = model->trace.seed;
+    match->trace.seed = match->node_trace.seed = match->command_trace.seed = model->trace.seed;
     pk_world_def def;
     pk_world_def_init(&def, sizeof def);
     def.user = match;
     pk_world *world = match->world = test_world(&def, NULL);
     register_host(world);
-    pk_assets *assets = pk_assets_create(NULL);
+    pk_assets *assets = test_assets("tokens: {turn: {}}\nspots: [{tag: seat, at: [0, 0]}, {tag: seat, at: [0, 0]}]");
     model_build(model, assets);
     assert_world_ok(world, pk_world_set_assets(world, assets));
     match->agent = test_spawn(world, NULL, NULL, 0, 0, 0);
     assert_ok(pk_agent_set_tree(world, match->agent, "main"));
     match->mode = PK_BRAIN_RUNNING;
     model->random = world->agents.at->random;
+    memset(match->tickets, 0, sizeof match->tickets);
     /* Untraced trees take faster paths. */
     match->traced = !match->traced;
     if (match->traced) assert_ok(pk_world_set_trace(world, note_node, &match->node_trace));
     for (; model->step < 60; model->step++) {
-        interrupt(match, assets, test_random_below(seed, 80));
-        assert_world_ok(world, pk_world_step(world, 0.125));
-        if (match->mode == PK_BRAIN_RUNNING) model_tick(model, 0);
-        model->lag += match->mode == PK_BRAIN_PAUSED;
+        interrupt(match, assets, test_random_below(seed, 90));
+        compare(match);
+        step_both(match);
         compare(match);
     }
     assert_ok(pk_agent_remove(world, match->agent));
-    model_abort(model, 0);
+    model_abort(model, 0, true);
     compare(match);
+    assert_int_equal(model->token_uses + model->spots_taken, 0);
     for (uint32_t i = 0; i < PK_COUNT(match->open); i++)
         if (match->open[i]) fail_msg("leaf %u was never stopped", i);
     pk_assets_destroy(assets);
@@ -181,8 +253,8 @@ static void random_trees_match_the_plain_interpreter(void **state) {
     (void)state;
     Match *match = calloc(1, sizeof *match);
     uint64_t seed = 1;
-    for (int i = 0; i < 4000; i++) play_one_tree(match, &seed);
-    assert_true(match->calls > 500000);
+    for (int i = 0; i < 2500; i++) play_one_tree(match, &seed);
+    assert_true(match->calls > 200000 && match->slow_aborts > 500);
     free(match);
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: snippets.sh BUILD_FOLDER PAGE...
 # Checks the fenced blocks and the links of Markdown pages:
-#   yaml    is a whole file that `picket check` accepts
+#   yaml    is a whole file that `picket check` accepts; with `expect`, one that `picket test` passes
 #   c, cs   and cmake, is an excerpt of something that the tests build; a line `// ...` or `# ...` skips ahead
 #   sh      has its `build/picket` lines run, in order, but for those that wait for a person or end in `# not run`
 set -euo pipefail
@@ -61,7 +61,7 @@ for page in "$@"; do
     for block in "$folder"/*; do
         name=${block##*/}
         case $name in
-        *.yaml) "$build/picket" check "$block" >/dev/null ;;
+        *.yaml) "$build/picket" "$(grep -q '^expect:' "$block" && echo test || echo check)" "$block" >/dev/null ;;
         *.c | *.cpp | *.cs | *.csharp | *.cmake) is_excerpt "$block" "${programs[@]}" ;;
         *.sh) run_commands "$block" ;;
         *) continue ;;

@@ -28,6 +28,9 @@ boards:
   memory: {keys: {visits: 0, alarm: false, spot: {type: position}, who: {type: agent}, lead: {type: link}}}
   orders: {scope: squad, keys: {wave: 0}}
   base: {scope: world, keys: {alert: 0}}
+tokens: {floor: {scope: world}}
+spots: [{tag: stool, at: [6, 5], facing: 90}]
+barks: {chat: {lines: [Well?, Indeed.], cooldown: 0.3}}
 formations:
   ring: {shape: circle, radius: 1}
   file: {shape: rule, rule: file}
@@ -44,6 +47,13 @@ trees:
       - while: true
         do: {succeed: {random: [{tree: visit, spot: well}, {make_sound: 9, tag: cough}, {call_for_help: 9}]}}
       - {while: true, do: {succeed: [{set: {memory.lead: heard, memory.spot: heard.position}}, {wait: 0.2}]}}
+      - states:
+          talking:
+            do: {with: floor, do: {finally: [{bark: chat}, {wait: 0.2}], do: wait_forever}}
+            transitions: [{on: hush, to: sitting}]
+          sitting:
+            do: {succeed: {timeout: 0.5, do: {use: stool, do: {uninterruptible: {wait: 0.3}}}}}
+            transitions: [{on: success, to: talking}]
   hosted:
     parallel:
       - drill
@@ -78,6 +88,7 @@ timeline:
   - {t: 0.1, agent: player, move_to: [11, 3.5]}
   - {t: 0.2, at: [2, 2], sound: {range: 20, tag: stone}}
   - {t: 0.3, agent: player, damage: 40, by: red.1}
+  - {t: 0.4, event: hush}
   - {t: 0.5, squad: blue, fire_at: [15, 6], seconds: 1}
   - {t: 0.7, squad: blue, set: {orders.wave: 1}}
   - {t: 0.9, light: torch, on: false}
