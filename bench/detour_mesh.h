@@ -7,8 +7,11 @@
 #include <DetourNavMesh.h>
 #include <vector>
 
-/* One tile of the same triangles, all with the flag 1. Null if it cannot hold them. Free it with dtFreeNavMesh. */
-dtNavMesh *bench_detour_mesh(const pk_mesh *mesh);
+constexpr int BENCH_DETOUR_NODES = 65535;
+
+/* One tile of the same triangles, merged into convex polygons of up to `most_corners`, all with the flag 1. Null if it
+ * cannot hold them. Free it with dtFreeNavMesh. */
+dtNavMesh *bench_detour_mesh(const pk_mesh *mesh, size_t most_corners);
 
 struct BenchTrip {
     pk_vec3 start, goal;

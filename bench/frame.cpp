@@ -8,6 +8,7 @@
 namespace {
 
 constexpr int AGENTS = 1000, FIRST_TRIP = 1000, STEPS = 600, ROUNDS = 3;
+constexpr int MOST_POLYGONS = 255; /* what a DetourCrowd agent can hold */
 constexpr float TOO_CLOSE = 0.7f;
 
 struct Round {
@@ -59,7 +60,7 @@ dtCrowdAgentParams detour_agent() {
     dtCrowdAgentParams params{};
     params.radius = CROWD_RADIUS;
     params.height = 2;
-    params.maxAcceleration = 8;
+    params.maxAcceleration = CROWD_ACCELERATION;
     params.maxSpeed = CROWD_SPEED;
     params.collisionQueryRange = 12 * CROWD_RADIUS;
     params.pathOptimizationRange = 30 * CROWD_RADIUS;
@@ -68,20 +69,46 @@ dtCrowdAgentParams detour_agent() {
     return params;
 }
 
+/* The demo's "good" preset. */
+void set_avoidance(dtCrowd &crowd) {
+    dtObstacleAvoidanceParams params = *crowd.getObstacleAvoidanceParams(0);
+    params.velBias = 0.5f;
+    params.adaptiveDivs = 7;
+    params.adaptiveRings = 2;
+    params.adaptiveDepth = 3;
+    crowd.setObstacleAvoidanceParams(0, &params);
+}
+
+/* DetourCrowd's own queue would take most of the run to serve everyone, so each agent is handed its path. */
+bool give_path(dtCrowd &crowd, const dtNavMeshQuery &query, int index, const BenchTrip &trip) {
+    dtCrowdAgent *agent = crowd.getEditableAgent(index);
+    dtPolyRef corridor[MOST_POLYGONS];
+    int count = 0;
+    if (!agent) return false;
+    query.findNearestPoly(&trip.goal.x, crowd.getQueryExtents(), crowd.getFilter(0), &agent->targetRef,
+                          agent->targetPos);
+    query.findPath(agent->corridor.getFirstPoly(), agent->targetRef, agent->npos, agent->targetPos, crowd.getFilter(0),
+                   corridor, &count, MOST_POLYGONS);
+    if (!count) return false;
+    float end[3];
+    query.closestPointOnPoly(corridor[count - 1], agent->targetPos, end, nullptr);
+    agent->corridor.setCorridor(end, corridor, count);
+    agent->targetState = DT_CROWDAGENT_TARGET_VALID;
+    return true;
+}
+
 bool run_detour(Bench *bench, dtNavMesh *mesh, const std::vector<BenchTrip> &trips, Round &round) {
     std::unique_ptr<dtCrowd, decltype(&dtFreeCrowd)> crowd(dtAllocCrowd(), dtFreeCrowd);
     if (!bench_check(bench, crowd && crowd->init(AGENTS, CROWD_RADIUS, mesh), "DetourCrowd failed to start"))
         return false;
     dtCrowdAgentParams params = detour_agent();
-    for (const BenchTrip &trip : trips) {
-        const float start[] = {trip.start.x, 0, trip.start.z}, goal[] = {trip.goal.x, 0, trip.goal.z};
-        float end[3];
-        dtPolyRef polygon = 0;
-        crowd->getNavMeshQuery()->findNearestPoly(goal, crowd->getQueryExtents(), crowd->getFilter(0), &polygon, end);
-        if (!bench_check(bench, crowd->requestMoveTarget(crowd->addAgent(start, &params), polygon, end),
+    dtNavMeshQuery query;
+    query.init(mesh, BENCH_DETOUR_NODES);
+    set_avoidance(*crowd);
+    for (const BenchTrip &trip : trips)
+        if (!bench_check(bench, give_path(*crowd, query, crowd->addAgent(&trip.start.x, &params), trip),
                          "DetourCrowd refused a trip"))
             return false;
-    }
     for (int step = 0; step < STEPS; step++) {
         double start = bench_cpu_seconds();
         crowd->update((float)CROWD_DT, nullptr);
@@ -172,9 +199,10 @@ BENCH_WORKLOAD(frame) {
     pk_mesh triangles;
     pk_error error{};
     if (!bench_check(bench, pk_mesh_load(path, nullptr, &triangles, &error) == PK_OK, "%s", error.message)) return;
-    std::unique_ptr<dtNavMesh, decltype(&dtFreeNavMesh)> mesh(bench_detour_mesh(&triangles), dtFreeNavMesh);
+    std::unique_ptr<dtNavMesh, decltype(&dtFreeNavMesh)> mesh(bench_detour_mesh(&triangles, DT_VERTS_PER_POLYGON),
+                                                              dtFreeNavMesh);
     pk_mesh_release(&triangles);
-    OwnedLevel level = crowd_load_level(bench, "navmesh", path, 1);
+    OwnedLevel level = crowd_load_level(bench, "navmesh", path);
     if (!level || !bench_check(bench, mesh != nullptr, "Detour refused the mesh")) return;
 
     std::vector<Round> ours(ROUNDS), theirs(ROUNDS);

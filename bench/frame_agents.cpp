@@ -44,7 +44,7 @@ utility:
 trees:
   soldier: {parallel: [{move_to: mind.goal}, {utility: attend}], until: all}
 types:
-  soldier: {sensors: [eyes], tree: soldier, radius: 0.4, speed: 3.5}
+  soldier: {sensors: [eyes], tree: soldier, radius: 0.4, speed: 3.5, acceleration: 8}
 )";
 
 /* Destroys the assets. */
@@ -62,10 +62,11 @@ bool check_call(Bench *bench, const pk_world *world, pk_status status) {
 
 } // namespace
 
-OwnedLevel crowd_load_level(Bench *bench, const char *key, const char *path, double cell) {
+OwnedLevel crowd_load_level(Bench *bench, const char *key, const char *path,
+                            const std::map<const char *, double> &settings) {
     pk_assets *assets = pk_assets_create(nullptr);
     pk_item section = pk_item_put(assets, pk_item_map(assets), key, pk_item_text(assets, path));
-    if (cell != 1) pk_item_put(assets, section, "cell", pk_item_number(assets, cell));
+    for (auto [name, value] : settings) pk_item_put(assets, section, name, pk_item_number(assets, value));
     pk_item_put(assets, pk_assets_root(assets), "level", section);
     pk_level *level = nullptr;
     check_assets(bench, assets, pk_bake_level(assets, nullptr, &level));

@@ -242,7 +242,7 @@ void report_copy(Bench *bench, const Crowd &crowd, CopyOut out, CopyIn in, std::
 BENCH_WORKLOAD(scale) {
     const char *path = bench_data_path(bench, "paths/Aurora.map");
     if (!path) return;
-    OwnedLevel level = crowd_load_level(bench, "file", path, CELL);
+    OwnedLevel level = crowd_load_level(bench, "file", path, {{"cell", CELL}});
     if (!level) return;
     Map map = read_map(path);
     std::vector<int> flooded = flood_largest_region(map);

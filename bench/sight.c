@@ -154,11 +154,10 @@ static void compare(Bench *bench, Sight *sight) {
     }
     bench_check(bench, !wrong, "%u rays that graze nothing differ from Embree's", wrong);
     bench_check(bench, !memcmp(sight->batched, sight->single, RAY_COUNT), "single rays differ from batched ones");
-    bench_report(bench, "ratio", sides[0].seconds / sides[1].seconds, "");
-    bench_report(bench, "ours", sides[0].seconds * 1e9 / RAY_COUNT, "ns");
+    bench_report(bench, "ratio", sides[2].seconds / sides[1].seconds, "");
+    bench_report(bench, "ours", sides[2].seconds * 1e9 / RAY_COUNT, "ns");
     bench_report(bench, "embree", sides[1].seconds * 1e9 / RAY_COUNT, "ns");
-    bench_report(bench, "one_at_a_time", sides[2].seconds * 1e9 / RAY_COUNT, "ns");
-    bench_report(bench, "one_at_a_time_ratio", sides[2].seconds / sides[1].seconds, "");
+    bench_report(bench, "batched", sides[0].seconds * 1e9 / RAY_COUNT, "ns");
     bench_report(bench, "blocked", 100.0 * blocked / RAY_COUNT, "%");
     bench_report(bench, "grazing_differences", different - wrong, "");
     bench_report(bench, "embree_version", RTC_VERSION_MAJOR + RTC_VERSION_MINOR / 100.0, "");

@@ -1,6 +1,6 @@
 /* General compression for a recording's blocks: repeats become references, then bytes get prefix codes.
  *
- * Compressd bytes are the plain size, then four streams: literal bytes, runs, and the low and the other bytes of
+ * Compressed bytes are the plain size, then four streams: literal bytes, runs, and the low and the other bytes of
  * distances. A run is a byte with the count of literals (high half) and the length of the repeat after them (low half,
  * less 4), either going on in a varint at 15; the last has no repeat. A stream is its plain size, then sized bytes: the
  * plain ones if they are as many, else 256 code lengths of 4 bits and the canonical codes, lowest bit first. */
