@@ -174,12 +174,19 @@ static void write_repeat_run(Writer *streams, const uint8_t *literals, size_t co
     pki_write_varint(&streams[STREAM_FAR], distance >> 8);
 }
 
-void pki_compress(Compressor *compressor, Reader plain, Writer *out) {
-    const uint8_t *bytes = plain.at;
-    size_t size = pki_reader_left(&plain), literals = 0;
+void pki_compress_begin(Compressor *compressor, Reader plain) {
     for (uint32_t i = 0; i < COMPRESS_STREAMS; i++) compressor->streams[i].bytes.count = 0;
     memset(compressor->seen, 0, sizeof compressor->seen);
-    for (size_t at = 1; at + 8 <= size;) {
+    compressor->plain = plain;
+    compressor->at = 1;
+    compressor->literals = compressor->streams_coded = 0;
+}
+
+/* Looks for repeats in about `most` more bytes. */
+static void find_repeats(Compressor *compressor, size_t most) {
+    const uint8_t *bytes = compressor->plain.at;
+    size_t size = pki_reader_left(&compressor->plain), literals = compressor->literals, at = compressor->at;
+    for (size_t end = at + most; at + 8 <= size && at < end;) {
         /* Five bytes are hashed, since a repeat of four barely pays for itself. */
         uint64_t word = pki_load_le(bytes + at, 8) << 24;
         uint32_t *seen = &compressor->seen[word * 0x9e3779b97f4a7c15u >> (64 - COMPRESS_HASH_BITS)];
@@ -197,10 +204,33 @@ void pki_compress(Compressor *compressor, Reader plain, Writer *out) {
         write_repeat_run(compressor->streams, bytes + literals, at - literals, length, at - earlier);
         literals = at += length;
     }
-    write_repeat_run(compressor->streams, size ? bytes + literals : NULL, size - literals, 0, 0);
-    out->bytes.count = 0;
-    pki_write_varint(out, size);
-    for (uint32_t i = 0; i < COMPRESS_STREAMS; i++) write_coded_stream(&compressor->streams[i], out);
+    compressor->at = at;
+    compressor->literals = literals;
+}
+
+bool pki_compress_more(Compressor *compressor, size_t most, Writer *out) {
+    size_t size = pki_reader_left(&compressor->plain), work = 0;
+    if (!compressor->streams_coded) {
+        size_t before = compressor->at;
+        find_repeats(compressor, most);
+        work = compressor->at - before;
+        if (work >= most) return false;
+        const uint8_t *rest = size ? compressor->plain.at + compressor->literals : NULL;
+        write_repeat_run(compressor->streams, rest, size - compressor->literals, 0, 0);
+        out->bytes.count = 0;
+        pki_write_varint(out, size);
+    }
+    do {
+        const Writer *stream = &compressor->streams[compressor->streams_coded++];
+        write_coded_stream(stream, out);
+        work += stream->bytes.count;
+    } while (compressor->streams_coded < COMPRESS_STREAMS && work < most);
+    return compressor->streams_coded == COMPRESS_STREAMS;
+}
+
+void pki_compress(Compressor *compressor, Reader plain, Writer *out) {
+    pki_compress_begin(compressor, plain);
+    pki_compress_more(compressor, SIZE_MAX / 2, out);
 }
 
 /* Zero if the streams have run out. */

@@ -18,10 +18,18 @@ enum {
 typedef struct Compressor {
     Writer streams[COMPRESS_STREAMS];
     uint32_t seen[1 << COMPRESS_HASH_BITS];
+    /* How far the compression that is under way has got. */
+    Reader plain;
+    size_t at, literals; /* the next byte to look at, and the first that no run covers yet */
+    uint32_t streams_coded;
 } Compressor;
 
 void pki_compressor_init(Compressor *compressor, const pk_allocator *allocator);
 void pki_compressor_free(Compressor *compressor);
+/* Compression in parts, with the same result. `plain` must stay as it is until pki_compress_more, which goes through
+ * about `most` bytes at each call, returns true. */
+void pki_compress_begin(Compressor *compressor, Reader plain);
+bool pki_compress_more(Compressor *compressor, size_t most, Writer *out);
 /* Each replaces `out`. */
 void pki_compress(Compressor *compressor, Reader plain, Writer *out);
 /* False if the bytes are not valid, or if `out` has failed. */

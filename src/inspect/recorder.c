@@ -9,13 +9,23 @@
 #include "picket/pack.h"
 #include "world/world_private.h"
 
-#define RECORDER_BLOCK_TIME (TIME_SECOND / 4) /* the most that a crash loses */
+#define RECORDER_BLOCK_TIME (TIME_SECOND / 4) /* about the most that a crash loses */
 #define RECORDER_KEY_TIME (4 * TIME_SECOND)
 
 enum {
     RECORDER_BLOCK_STEPS = 120, /* so that a paused game, whose steps take no time, still writes */
-    RECORDER_KEY_FRAMES = 240   /* the most deltas that a seek goes through */
+    RECORDER_KEY_FRAMES = 240 /* the most deltas that a seek goes through */,
+    /* A frame larger than this is not written in the step that saves it, and blocks are compressed this much a step. */
+    RECORDER_STEP_BYTES = 1 << 17,
+    RECORDER_MOST_PARTS = 8 /* but a larger block takes no more than about this many steps */
 };
+
+/* What is still to be done for the block that was closed last. */
+typedef enum Closing {
+    CLOSING_DONE,
+    CLOSING_FRAME, /* its last note lacks the frame, which is in `save` */
+    CLOSING_COMPRESSION
+} Closing;
 
 struct pk_recorder {
     Observer observer;
@@ -37,6 +47,9 @@ struct pk_recorder {
     PoseTrack track;
     SaveMemory save_memory;
     Writer block, save, base, part, scratch;
+    Closing closing;
+    Writer closed, compressed;
+    Time closed_time;
     uint32_t last_event_start, last_event_end; /* in `block` */
     Abridger abridger;
     Compressor compressor;
@@ -53,15 +66,57 @@ static void recorder_lacks_memory(pk_recorder *recorder) {
     if (recorder->tape.status == PK_OK) recorder->tape.status = PK_ERROR_MEMORY;
 }
 
-static void close_block(pk_recorder *recorder) {
-    if (recorder->block.failed) recorder_lacks_memory(recorder);
-    if (recorder->block.bytes.count && recorder->tape.status == PK_OK) {
-        pki_compress(&recorder->compressor, pki_reader_of(&recorder->block), &recorder->part);
-        if (recorder->part.failed) recorder_lacks_memory(recorder);
-        pki_tape_add_block(&recorder->tape, pki_reader_of(&recorder->part), recorder->now);
+/* Appends the latest save, as a delta from the one before. */
+static void append_frame(pk_recorder *recorder, Writer *block) {
+    pki_delta_write(pki_reader_of(&recorder->base), pki_reader_of(&recorder->save), &recorder->scratch,
+                    &recorder->part);
+    pki_write_sized(block, &recorder->part);
+    Writer spare = recorder->base;
+    recorder->base = recorder->save;
+    recorder->save = spare;
+}
+
+static void begin_compression(pk_recorder *recorder) {
+    if (recorder->closed.failed) recorder_lacks_memory(recorder);
+    pki_compress_begin(&recorder->compressor, pki_reader_of(&recorder->closed));
+    recorder->closing =
+        recorder->closed.bytes.count && recorder->tape.status == PK_OK ? CLOSING_COMPRESSION : CLOSING_DONE;
+}
+
+/* One step's share of the work on the closed block. */
+static void continue_closing(pk_recorder *recorder) {
+    if (recorder->closing == CLOSING_FRAME) {
+        append_frame(recorder, &recorder->closed);
+        begin_compression(recorder);
+        return;
     }
+    size_t most = pki_max_u32(RECORDER_STEP_BYTES, recorder->closed.bytes.count / RECORDER_MOST_PARTS);
+    if (recorder->closing == CLOSING_DONE || !pki_compress_more(&recorder->compressor, most, &recorder->compressed))
+        return;
+    if (recorder->compressed.failed) recorder_lacks_memory(recorder);
+    pki_tape_add_block(&recorder->tape, pki_reader_of(&recorder->compressed), recorder->closed_time);
+    recorder->closing = CLOSING_DONE;
+}
+
+static void finish_closing(pk_recorder *recorder) {
+    while (recorder->closing != CLOSING_DONE) continue_closing(recorder);
+}
+
+/* Starts a new block, and leaves the work on the old one to continue_closing. */
+static void begin_closing(pk_recorder *recorder, Closing first) {
+    finish_closing(recorder);
+    Writer spare = recorder->closed;
+    recorder->closed = recorder->block;
+    recorder->block = spare;
     recorder->block.bytes.count = recorder->steps_in_block = recorder->last_event_end = 0;
-    recorder->block_time = recorder->now;
+    recorder->block_time = recorder->closed_time = recorder->now;
+    recorder->closing = first;
+    if (first == CLOSING_COMPRESSION) begin_compression(recorder);
+}
+
+static void close_block(pk_recorder *recorder) {
+    begin_closing(recorder, CLOSING_COMPRESSION);
+    finish_closing(recorder);
 }
 
 /* Appends a pack. With assets that compiled, only memory can fail. */
@@ -113,15 +168,15 @@ static void introduce_agent(pk_recorder *recorder, uint32_t slot) {
 static void write_frame_body(pk_recorder *recorder) {
     const pk_world *world = recorder->world;
     Writer *save = &recorder->save, *block = &recorder->block;
+    if (recorder->closing == CLOSING_FRAME) continue_closing(recorder);
     save->bytes.count = 0;
     pki_world_save_with(world, &recorder->save_memory, save);
     block->failed |= save->failed || !pki_track_start(&recorder->track, world, recorder->now);
     if (block->failed) return;
-    pki_delta_write(pki_reader_of(&recorder->base), pki_reader_of(save), &recorder->scratch, &recorder->part);
-    pki_write_sized(block, &recorder->part);
-    Writer spare = recorder->base;
-    recorder->base = *save;
-    *save = spare;
+    if (save->bytes.count > RECORDER_STEP_BYTES)
+        begin_closing(recorder, CLOSING_FRAME);
+    else
+        append_frame(recorder, block);
     recorder->frame_time = recorder->now;
     recorder->frames_since_key++;
     for (uint32_t slot = 0; slot < world->agents.count; slot++) introduce_agent(recorder, slot);
@@ -249,15 +304,17 @@ static void record_step_end(Observer *observer) {
         record_key_frame(recorder);
         return;
     }
+    continue_closing(recorder);
     recorder->part.bytes.count = 0;
     if (!framed) pki_track_write(&recorder->track, world, recorder->now, &recorder->part);
     pki_write_fixed(&recorder->block, NOTE_STEP, 1);
     pki_write_varint(&recorder->block, (uint64_t)dt);
     pki_write_sized(&recorder->block, &recorder->part);
     if (framed) write_frame(recorder);
-    if (recorder->now - recorder->block_time >= RECORDER_BLOCK_TIME ||
-        ++recorder->steps_in_block >= RECORDER_BLOCK_STEPS)
-        close_block(recorder);
+    if (recorder->now - recorder->block_time < RECORDER_BLOCK_TIME && ++recorder->steps_in_block < RECORDER_BLOCK_STEPS)
+        return;
+    begin_closing(recorder, CLOSING_COMPRESSION);
+    continue_closing(recorder);
 }
 
 static void flush_recorder(pk_recorder *recorder) {
@@ -335,6 +392,7 @@ pk_status pk_recorder_create(pk_world *world, const pk_recorder_def *def, pk_rec
     recorder->def = ours;
     Writer empty = {.allocator = &recorder->allocator};
     recorder->block = recorder->save = recorder->base = recorder->part = recorder->scratch = empty;
+    recorder->closed = recorder->compressed = empty;
     recorder->tape = (Tape){ours.sink, ours.user, pki_time(ours.ring_seconds), ours.ring_bytes, empty};
     pki_compressor_init(&recorder->compressor, &recorder->allocator);
     start_recorder(recorder);
@@ -374,7 +432,8 @@ void pk_recorder_destroy(pk_recorder *recorder) {
     if (check_recorder(recorder, __func__, NULL) != PK_OK) return;
     finish_recorder(&recorder->observer);
     pk_allocator allocator = recorder->allocator;
-    Writer *writers[] = {&recorder->block, &recorder->save, &recorder->base, &recorder->part, &recorder->scratch};
+    Writer *writers[] = {&recorder->block,   &recorder->save,   &recorder->base,      &recorder->part,
+                         &recorder->scratch, &recorder->closed, &recorder->compressed};
     for (uint32_t i = 0; i < PK_COUNT(writers); i++) ARRAY_FREE(&allocator, writers[i]->bytes);
     ARRAY_FREE(&allocator, recorder->text_numbers);
     ARRAY_FREE(&allocator, recorder->introduced);

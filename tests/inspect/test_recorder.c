@@ -417,6 +417,38 @@ static void each_failed_allocation_leaves_a_readable_ring(void **state) {
     }
 }
 
+static void a_large_world_is_written_over_several_steps(void **state) {
+    (void)state;
+    enum {
+        AGENTS = 2500,
+        LAST_STEP = 260,
+        STEPS_A_FRAME = 30
+    };
+    pk_world *world = test_world(NULL, "types: {idler: {tree: [{wait: 0.3}, {face: self.facing + 90}]}}");
+    for (int i = 0; i < AGENTS; i++) test_spawn(world, "idler", NULL, 3 * (float)i, 0, 0);
+    Bytes bytes = {0};
+    pk_recorder_def def = recorder_def(&bytes, STEPS_A_FRAME * TEST_DT);
+    pk_recorder *recorder = start_recorder(world, &def);
+    uint64_t hashes[LAST_STEP + 1];
+    for (int step = 1; step <= LAST_STEP; step++) {
+        test_run_polling(world, step * TEST_DT);
+        if (step % STEPS_A_FRAME == 0) hashes[step] = pk_world_hash(world);
+    }
+    pk_recorder_destroy(recorder);
+    pk_recording *recording = open_bytes(&bytes);
+    assert_int_equal(recording_info(recording).agent_count, AGENTS);
+    for (int step = STEPS_A_FRAME; step <= LAST_STEP; step += STEPS_A_FRAME) {
+        size_t size;
+        void *save = test_save(seek_to(recording, step * TEST_DT), &size);
+        assert_world_ok(world, pk_world_load(world, save, size));
+        assert_int_equal(pk_world_hash(world), hashes[step]);
+        free(save);
+    }
+    pk_world_destroy(world);
+    pk_recording_destroy(recording);
+    free(bytes.at);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_frame_is_the_worlds_state),
@@ -433,6 +465,7 @@ int main(void) {
         cmocka_unit_test(vectors_come_in_the_games_axes_or_in_those_of_files),
         cmocka_unit_test(a_full_disk_stops_the_recorder_and_not_the_game),
         cmocka_unit_test(each_failed_allocation_leaves_a_readable_ring),
+        cmocka_unit_test(a_large_world_is_written_over_several_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -228,6 +228,10 @@ static void compressing_round_trips_and_survives_damage(void **state) {
         uint32_t size = test_random_below(&seed, 1u << round % 17);
         fill_with_some_pattern(plain, size, &seed);
         pki_compress(&compressor, (Reader){plain, plain + size, false}, &compressed);
+        pki_compress_begin(&compressor, (Reader){plain, plain + size, false});
+        while (!pki_compress_more(&compressor, 1 + test_random_below(&seed, 3000), &back)) continue;
+        assert_int_equal(back.bytes.count, compressed.bytes.count);
+        assert_memory_equal(back.bytes.at, compressed.bytes.at, back.bytes.count);
         assert_true(pki_decompress(&compressor, pki_reader_of(&compressed), &back));
         assert_int_equal(back.bytes.count, size);
         assert_memory_equal(back.bytes.at, plain, size);
