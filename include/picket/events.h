@@ -88,7 +88,7 @@ enum {
     PK_EVENT_SLOT,
     /* A place was claimed (`to` is 1) or freed (0): `position`, `name` (the query), `detail` (0 if it is cover). */
     PK_EVENT_CLAIM,
-    /* `name` opened or closed: `to` (1 for open), `detail` (its index). */
+    /* `name` opened or closed: `to` (1 for open), `detail` (its index). `agent` moved it, or is null. */
     PK_EVENT_DOOR,
     /* `name` (the type), `position`. */
     PK_EVENT_SPAWN,
@@ -96,7 +96,23 @@ enum {
     /* The agent got a token (`to` is 1) or gave it back (0): `name`. */
     PK_EVENT_TOKEN,
     /* It claimed a spot (`to` is 1) or freed it (0): `name` (the tag), `subject` (the spot), `position`. */
-    PK_EVENT_SPOT
+    PK_EVENT_SPOT,
+    /* An obstacle or an area changed: `subject` (its id), `name`, `detail` (a pk_shape_change), `to` (1 if it is on),
+     * `position`, `value` (its facing). One that keeps moving has an event at each metre, and when it stops. */
+    PK_EVENT_OBSTACLE,
+    PK_EVENT_AREA,
+    /* The door `name` was locked (`to` is 1) or unlocked: `detail` (its index). */
+    PK_EVENT_LOCK,
+    /* The connection `name` was switched on (`to` is 1) or off: `detail` (its index). */
+    PK_EVENT_CONNECTION_SWITCH
+};
+
+typedef uint32_t pk_shape_change;
+enum {
+    PK_SHAPE_CREATED,
+    PK_SHAPE_MOVED,
+    PK_SHAPE_SWITCHED,
+    PK_SHAPE_REMOVED
 };
 
 typedef struct pk_event {

@@ -1,10 +1,11 @@
 /* The built-in level: what blocks sight, where agents walk, doors and lights.
  *
- * A level never changes, so any number of worlds and threads may share one. Which doors are open and which lights are
- * on belongs to each world. */
+ * A level never changes, so any number of worlds and threads may share one. Which doors are open, which lights are on
+ * and where the obstacles stand belongs to each world. */
 #ifndef PICKET_LEVEL_H
 #define PICKET_LEVEL_H
 
+#include "obstacles.h"
 #include "world.h"
 
 #ifdef __cplusplus
@@ -17,11 +18,13 @@ extern "C" {
 #define PK_MAX_DOORS 65536
 #define PK_MAX_LIGHTS 65536
 #define PK_MAX_CONNECTIONS 65536
+/* Different types that a level's doors and connections name, in all. */
+#define PK_MAX_KEY_TYPES 64
 
 /* In doors, lights and connections, a position whose upward coordinate is NaN lies on the floor. Their names are
  * optional, and unique within their kind. */
 
-/* A vertical sheet. Closed, it blocks sight, bullets and paths, its ends included. */
+/* A vertical sheet. Closed, it blocks sight, bullets and paths, and bodies keep their radius from it. */
 typedef struct pk_door_def {
     uint32_t size;
     uint32_t open;    /* when a world starts; default 0 */
@@ -29,6 +32,12 @@ typedef struct pk_door_def {
     float height;     /* default NaN: the level's `wall_height` */
     float muffle;     /* metres that it adds to a sound's way while closed; default 5 */
     const char *name;
+    /* The types that may open it while it is locked, and so those based on them. They need `opens_doors` too. */
+    const char *const *keys;
+    uint32_t key_count;
+    uint32_t locked;    /* when a world starts; default 0. A lock stops agents, not pk_door_set_open. */
+    float open_time;    /* seconds that an agent takes to open it; default 0.5 */
+    float closes_after; /* seconds after opening, or later if somebody is in it; default 0: it stays open */
 } pk_door_def;
 
 PK_API void pk_door_def_init(pk_door_def *def, uint32_t size);
@@ -54,6 +63,11 @@ typedef struct pk_connection_def {
     float cost; /* in metres of walking, and never less than its length; default 0 */
     uint32_t reserved;
     const char *name;
+    const char *const *types; /* that may take it, and so those based on them; with none, all may */
+    uint32_t type_count;
+    uint32_t on;       /* when a world starts; default 1 */
+    uint32_t capacity; /* how many may be on it at once; default 1; 0 for any number */
+    uint32_t reserved2;
 } pk_connection_def;
 
 PK_API void pk_connection_def_init(pk_connection_def *def, uint32_t size);
@@ -88,6 +102,12 @@ typedef struct pk_level_def {
     float wall_height;  /* of a grid's walls, a navmesh's borders and doors; default 3 */
     float agent_radius; /* how far a grid's navmesh keeps from the walls; default 0.4 */
     uint32_t reserved;
+
+    /* Those that each world starts with. */
+    const pk_obstacle_def *obstacles;
+    const pk_area_def *areas;
+    uint32_t obstacle_count, obstacle_stride;
+    uint32_t area_count, area_stride;
 } pk_level_def;
 
 PK_API void pk_level_def_init(pk_level_def *def, uint32_t size);
@@ -101,9 +121,9 @@ PK_API const pk_schema *pk_level_get_schema(void);
 /* Makes the level that the `level` section describes; with no such section, `*out` is null: an open plane. Mistakes are
  * added to the problems of `assets`, and the result is then PK_ERROR_ASSETS.
  *
- * The section is laid over `base`, which may be null, and gives all the doors, lights and connections. The core opens
- * no files, so whoever imports `file` or `navmesh` puts the geometry in `base`, and names the keys that it has read in
- * `imported`, which may be null too. */
+ * The section is laid over `base`, which may be null, and gives all the doors, lights, connections, obstacles and
+ * areas. The core opens no files, so whoever imports `file` or `navmesh` puts the geometry in `base`, and names the
+ * keys that it has read in `imported`, which may be null too. */
 PK_API pk_status pk_level_read(pk_assets *assets, const pk_level_def *base, const pk_schema *imported, pk_level **out,
                                pk_error *error);
 
@@ -135,8 +155,8 @@ PK_API pk_status pk_level_get_floor(const pk_level *level, const pk_vec3 *point,
  * close to a wall, or off the navmesh but in the open, is fine. */
 PK_API pk_status pk_level_check_position(const pk_level *level, const pk_vec3 *position, pk_error *error);
 
-/* A world's level, with its doors and lights as they are now. These calls use the built-in level whoever answers the
- * world's queries, and any callback may make those that take a const world. */
+/* A world's level, with its doors, lights and obstacles as they are now. These calls use the built-in level whoever
+ * answers the world's queries, and any callback may make those that take a const world. */
 
 /* Whether nothing lies between two points. Grazing an edge blocks; a surface at either end does not. */
 PK_API pk_status pk_world_test_ray(const pk_world *world, const pk_vec3 *from, const pk_vec3 *to, bool *clear);
@@ -154,6 +174,7 @@ typedef struct pk_ray_hit {
     int32_t door;   /* the index of the door that was hit, or -1 */
     float fraction; /* of the way; 1 if nothing was hit */
     pk_vec3 point;
+    pk_obstacle_id obstacle; /* that was hit, or null */
 } pk_ray_hit;
 
 /* The first thing on the way. A surface at `to` counts, so a bullet that flies in pieces passes through nothing. */
@@ -166,13 +187,26 @@ PK_API pk_status pk_world_get_light(const pk_world *world, const pk_vec3 *positi
 PK_API pk_status pk_world_set_ambient_light(pk_world *world, float light);
 PK_API float pk_world_get_ambient_light(const pk_world *world);
 
-/* Doors and lights are saved by name, or by their place among the unnamed. From a callback, a change happens when the
- * phase is over. */
+/* Gives a running world another level, which may be null; the old one may then be destroyed. Doors, lights,
+ * connections, obstacles and areas keep their state by name, and those that the game created stay. Walkers with no
+ * floor left move to the nearest, and paths are planned again. A PK_EVENT_RESET reports each thing moved or dropped.
+ * Earlier snapshots no longer fit. On failure the world is as it was. Not from a callback. */
+PK_API pk_status pk_world_set_level(pk_world *world, const pk_level *level);
+
+/* Doors, lights and connections are saved by name, or by their place among the unnamed. From a callback, a change
+ * happens when the phase is over. */
 
 PK_API pk_status pk_door_find(const pk_world *world, const char *name, uint32_t *index);
 /* Agents whose path it cuts plan again. */
 PK_API pk_status pk_door_set_open(pk_world *world, uint32_t index, bool open);
 PK_API bool pk_door_is_open(const pk_world *world, uint32_t index);
+PK_API pk_status pk_door_set_locked(pk_world *world, uint32_t index, bool locked);
+PK_API bool pk_door_is_locked(const pk_world *world, uint32_t index);
+
+PK_API pk_status pk_connection_find(const pk_world *world, const char *name, uint32_t *index);
+/* An agent that is on it when it is switched off gets across. */
+PK_API pk_status pk_connection_set_on(pk_world *world, uint32_t index, bool on);
+PK_API bool pk_connection_is_on(const pk_world *world, uint32_t index);
 
 PK_API pk_status pk_light_find(const pk_world *world, const char *name, uint32_t *index);
 PK_API pk_status pk_light_set_on(pk_world *world, uint32_t index, bool on);

@@ -1,4 +1,4 @@
-/* Questions about the navmesh of a world's level, with its doors as they are now.
+/* Questions about the navmesh of a world's level, with its doors, connections, obstacles and areas as they are now.
  *
  * They are answered at once by the built-in level, whoever answers the world's own queries, and change nothing in the
  * simulation. A world with no navmesh is an open plane. Each point that is given first moves to the nearest walkable
@@ -7,6 +7,7 @@
 #ifndef PICKET_PATHS_H
 #define PICKET_PATHS_H
 
+#include "obstacles.h"
 #include "queries.h"
 #include "world.h"
 
@@ -20,13 +21,17 @@ extern "C" {
 #define PK_MAX_NAVMESH_SIDES 1024
 
 typedef struct pk_path {
-    /* PK_ANSWER_FOUND, or PK_ANSWER_PARTIAL if the goal cannot be reached: the path then ends as near to it as a walk
-     * can get. A goal off the navmesh counts as reached from within 1.5 agent radii and 0.1 m, and
-     * one in the air from at most 2 m below. */
+    /* PK_ANSWER_FOUND, or PK_ANSWER_PARTIAL if the goal cannot be reached: the path then ends at the door or obstacle
+     * that stops it, or else as near as a walk can get. A goal off the navmesh counts as reached from within 1.5 agent
+     * radii and 0.1 m, and one in the air from at most 2 m below. */
     pk_answer_result result;
     float length;         /* with each connection at its cost */
     uint32_t point_count; /* both ends included */
     uint32_t work;        /* what the search cost, in the units of a step's path budget */
+    /* What a partial path ends at: an obstacle or null, and the index of a closed door or -1. */
+    pk_obstacle_id obstacle;
+    int32_t door;
+    uint32_t reserved;
 } pk_path;
 
 typedef struct pk_path_point {
@@ -34,11 +39,16 @@ typedef struct pk_path_point {
     int32_t connection; /* the index of the level's connection that leads to the next point, or -1 for a walk */
 } pk_path_point;
 
-/* The shortest path, at any angle. It writes at most `capacity` points, `stride` bytes apart; `points` may be null if
+/* The shortest path at any angle, or the cheapest among costly areas, for a walker of the level's `agent_radius` who
+ * opens no doors. It writes at most `capacity` points, `stride` bytes apart; `points` may be null if
  * `capacity` is 0. */
 PK_API pk_status pk_path_find(pk_world *world, const pk_vec3 *from, const pk_vec3 *to, pk_path *out, uint32_t size,
                               pk_path_point *points, uint32_t capacity, uint32_t stride);
-/* The length of that path; infinity if it is partial. */
+/* The same for an agent of a type, with its radius, keys, connections and area costs. */
+PK_API pk_status pk_path_find_for(pk_world *world, const char *type, const pk_vec3 *from, const pk_vec3 *to,
+                                  pk_path *out, uint32_t size, pk_path_point *points, uint32_t capacity,
+                                  uint32_t stride);
+/* The length of pk_path_find's path; infinity if it is partial. */
 PK_API pk_status pk_path_length(pk_world *world, const pk_vec3 *from, const pk_vec3 *to, float *length);
 
 /* The walkable point nearest to `point`: on the floor beneath it if there is one, else on the lowest above. If `from`
@@ -49,7 +59,7 @@ typedef struct pk_walk {
     pk_answer_result result; /* PK_ANSWER_CLEAR or PK_ANSWER_BLOCKED */
     float length;
     pk_vec3 end;    /* as far as the walk got */
-    pk_vec3 normal; /* of the border or closed door that stopped it, one metre long; zero if it was clear */
+    pk_vec3 normal; /* of the border, closed door or obstacle that stopped it, one metre long; zero if it was clear */
 } pk_walk;
 
 /* Walks along the surface in a straight line in plan. `to` stays where it is given, and its height is ignored. */

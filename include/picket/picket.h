@@ -11,6 +11,7 @@
 #include "manifest.h"
 #include "move.h"
 #include "nodes.h"
+#include "obstacles.h"
 #include "pack.h"
 #include "paths.h"
 #include "places.h"

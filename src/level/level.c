@@ -2,12 +2,13 @@
 #include "level/level.h"
 
 #include "base/api.h"
+#include "level/shape_defs.h"
 #include "scene/scene.h"
 
 #include <stdio.h>
 
 void pk_door_def_init(pk_door_def *def, uint32_t size) {
-    pki_def_init(def, size, &(pk_door_def){.height = NAN, .muffle = 5}, sizeof *def);
+    pki_def_init(def, size, &(pk_door_def){.height = NAN, .muffle = 5, .open_time = 0.5f}, sizeof *def);
 }
 
 void pk_light_def_init(pk_light_def *def, uint32_t size) {
@@ -15,11 +16,14 @@ void pk_light_def_init(pk_light_def *def, uint32_t size) {
 }
 
 void pk_connection_def_init(pk_connection_def *def, uint32_t size) {
-    pki_def_init(def, size, &(pk_connection_def){0}, sizeof *def);
+    pki_def_init(def, size, &(pk_connection_def){.on = 1, .capacity = 1}, sizeof *def);
 }
 
 void pk_level_def_init(pk_level_def *def, uint32_t size) {
-    pk_level_def defaults = {.ambient_light = 1, .cell = 1, .wall_height = 3, .agent_radius = 0.4f};
+    pk_level_def defaults = {.ambient_light = 1,
+                             .cell = 1,
+                             .wall_height = LEVEL_USUAL_WALL_HEIGHT,
+                             .agent_radius = LEVEL_USUAL_AGENT_RADIUS};
     pk_axes_init(&defaults.axes, PK_AXES_GLTF);
     pki_def_init(def, size, &defaults, sizeof defaults);
 }
@@ -29,12 +33,6 @@ typedef struct LevelCopier {
     LevelOrder *order;
     pk_error *error;
 } LevelCopier;
-
-static pk_status level_check_range(pk_error *error, const char *what, float value, float min, float max) {
-    if (value >= min && value <= max) return PK_OK;
-    return pk_error_set(error, PK_ERROR_ARGUMENT, "%s must be from %g to %.0f, but is %g", what, (double)min,
-                        (double)max, (double)value);
-}
 
 static pk_status level_check_list(pk_error *error, const char *what, const void *items, uint32_t count, uint32_t max) {
     if (count > max)
@@ -46,10 +44,10 @@ static pk_status level_check_list(pk_error *error, const char *what, const void 
 
 static pk_status level_copy_settings(pk_level *level, const pk_level_def *def, pk_error *error) {
     PKI_TRY(pki_axes_prepare(&def->axes, &level->axes, error));
-    PKI_TRY(level_check_range(error, "ambient_light", def->ambient_light, 0, 1));
-    PKI_TRY(level_check_range(error, "cell", def->cell, 0.001f, PK_MAX_COORDINATE));
-    PKI_TRY(level_check_range(error, "wall_height", def->wall_height, 0.001f, PK_MAX_COORDINATE));
-    PKI_TRY(level_check_range(error, "agent_radius", def->agent_radius, 0, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(error, "ambient_light", def->ambient_light, 0, 1));
+    PKI_TRY(pki_level_check_range(error, "cell", def->cell, 0.001f, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(error, "wall_height", def->wall_height, 0.001f, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(error, "agent_radius", def->agent_radius, 0, PK_MAX_COORDINATE));
     level->ambient_light = def->ambient_light;
     level->agent_radius = def->agent_radius;
     level->cells = (Cells){.size = def->cell, .wall_height = def->wall_height};
@@ -98,11 +96,31 @@ static pk_status level_copy_triangles(const LevelCopier *copier, const pk_level_
     return PK_OK;
 }
 
+static const Axes *level_feature_axes(const LevelCopier *copier) {
+    return copier->order->features_are_internal ? NULL : &copier->level->axes;
+}
+
 static pk_status level_take_position(const LevelCopier *copier, const char *what, Vec3 *position) {
-    if (!copier->order->features_are_internal) *position = pki_axes_in(&copier->level->axes, *position);
-    if (v3_in_bounds((Vec3){position->x, isnan(position->y) ? 0 : position->y, position->z})) return PK_OK;
-    return pk_error_set(copier->error, PK_ERROR_ARGUMENT,
-                        "'%s' is not a number, or is more than %d metres from the origin", what, PK_MAX_COORDINATE);
+    return pki_level_take_position(level_feature_axes(copier), what, position, copier->error);
+}
+
+/* Copies a door's keys or a connection's types, and numbers each new name. */
+static pk_status level_take_types(const LevelCopier *copier, const char *const **types, uint32_t count) {
+    Names *known = &copier->level->key_names;
+    PKI_TRY(level_check_list(copier->error, "types for it", *types, count, PK_MAX_KEY_TYPES));
+    const char **copy = count ? ARENA_NEW(&copier->level->arena, const char *, count) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        pk_name name = pki_names_intern(known, (*types)[i]);
+        if (!copy || name == PKI_NONE) return pki_out_of_memory(copier->error);
+        if (!name) return pk_error_set(copier->error, PK_ERROR_ARGUMENT, "one of the types that it names is empty");
+        if (name > PK_MAX_KEY_TYPES)
+            return pk_error_set(copier->error, PK_ERROR_LIMIT,
+                                "doors and connections name more than %d types in all; name a base that several share",
+                                PK_MAX_KEY_TYPES);
+        copy[i] = pki_names_text(known, name);
+    }
+    *types = copy;
+    return PK_OK;
 }
 
 static pk_status level_take_name(const LevelCopier *copier, LevelNames *names, const char **name) {
@@ -125,10 +143,13 @@ static pk_status level_take_door(const LevelCopier *copier, const void *given, v
     PKI_TRY(level_take_position(copier, "from", &door->from));
     PKI_TRY(level_take_position(copier, "to", &door->to));
     if (isnan(door->height)) door->height = copier->level->cells.wall_height;
-    PKI_TRY(level_check_range(copier->error, "height", door->height, 0.001f, PK_MAX_COORDINATE));
-    PKI_TRY(level_check_range(copier->error, "muffle", door->muffle, 0, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(copier->error, "height", door->height, 0.001f, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(copier->error, "muffle", door->muffle, 0, PK_MAX_COORDINATE));
     if (door->from.x == door->to.x && door->from.z == door->to.z)
         return pk_error_set(copier->error, PK_ERROR_ARGUMENT, "it has no width: 'from' and 'to' are the same place");
+    PKI_TRY(pki_level_check_range(copier->error, "open_time", door->open_time, 0, PK_MAX_SECONDS));
+    PKI_TRY(pki_level_check_range(copier->error, "closes_after", door->closes_after, 0, PK_MAX_SECONDS));
+    PKI_TRY(level_take_types(copier, &door->keys, door->key_count));
     door->size = sizeof *door;
     return level_take_name(copier, &copier->level->door_names, &door->name);
 }
@@ -138,8 +159,8 @@ static pk_status level_take_light(const LevelCopier *copier, const void *given, 
     pk_light_def_init(light, sizeof *light);
     PKI_TRY(pki_def_read(light, sizeof *light, given, "pk_light_def", copier->error));
     PKI_TRY(level_take_position(copier, "at", &light->at));
-    PKI_TRY(level_check_range(copier->error, "radius", light->radius, 0, PK_MAX_COORDINATE));
-    PKI_TRY(level_check_range(copier->error, "intensity", light->intensity, 0, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(copier->error, "radius", light->radius, 0, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(copier->error, "intensity", light->intensity, 0, PK_MAX_COORDINATE));
     light->size = sizeof *light;
     return level_take_name(copier, &copier->level->light_names, &light->name);
 }
@@ -150,12 +171,31 @@ static pk_status level_take_connection(const LevelCopier *copier, const void *gi
     PKI_TRY(pki_def_read(connection, sizeof *connection, given, "pk_connection_def", copier->error));
     PKI_TRY(level_take_position(copier, "from", &connection->from));
     PKI_TRY(level_take_position(copier, "to", &connection->to));
-    PKI_TRY(level_check_range(copier->error, "cost", connection->cost, 0, PK_MAX_COORDINATE));
+    PKI_TRY(pki_level_check_range(copier->error, "cost", connection->cost, 0, PK_MAX_COORDINATE));
+    PKI_TRY(level_take_types(copier, &connection->types, connection->type_count));
     connection->size = sizeof *connection;
     return level_take_name(copier, &copier->level->connection_names, &connection->name);
 }
 
-/* The doors, the lights or the connections. */
+static pk_status level_take_shape(const LevelCopier *copier, ShapeKind kind, const void *given, pk_area_def *shape) {
+    Arena *arena = &copier->level->arena;
+    Vec3 corners[PK_MAX_OUTLINE_POINTS];
+    PKI_TRY(pki_shape_def_read(kind, given, level_feature_axes(copier), shape, corners, copier->error));
+    if (shape->outline) shape->outline = pki_arena_copy(arena, corners, shape->outline_count, sizeof *corners);
+    shape->tag = pki_arena_text(arena, shape->tag ? shape->tag : "");
+    if (arena->failed) return pki_out_of_memory(copier->error);
+    return level_take_name(copier, &copier->level->shapes[kind].names, &shape->name);
+}
+
+static pk_status level_take_obstacle(const LevelCopier *copier, const void *given, void *ours) {
+    return level_take_shape(copier, SHAPE_OBSTACLE, given, ours);
+}
+
+static pk_status level_take_area(const LevelCopier *copier, const void *given, void *ours) {
+    return level_take_shape(copier, SHAPE_AREA, given, ours);
+}
+
+/* The doors, the lights, the connections, the obstacles or the areas. */
 typedef struct LevelList {
     const char *key, *noun;
     const char *given;
@@ -194,7 +234,11 @@ static pk_status level_copy_features(const LevelCopier *copier, const pk_level_d
                                 PK_MAX_LIGHTS, sizeof(pk_light_def), level_take_light},
                                {"connections", "connection", (const char *)def->connections, def->connection_count,
                                 def->connection_stride, PK_MAX_CONNECTIONS, sizeof(pk_connection_def),
-                                level_take_connection}};
+                                level_take_connection},
+                               {"obstacles", "obstacle", (const char *)def->obstacles, def->obstacle_count,
+                                def->obstacle_stride, PK_MAX_OBSTACLES, sizeof(pk_area_def), level_take_obstacle},
+                               {"areas", "area", (const char *)def->areas, def->area_count, def->area_stride,
+                                PK_MAX_AREAS, sizeof(pk_area_def), level_take_area}};
     void *copies[PK_COUNT(lists)];
     for (uint32_t i = 0; i < PK_COUNT(lists); i++) {
         copies[i] = level_copy_list(copier, &lists[i]);
@@ -203,6 +247,10 @@ static pk_status level_copy_features(const LevelCopier *copier, const pk_level_d
     level->doors = copies[0];
     level->lights = copies[1];
     level->connections = copies[2];
+    level->shapes[SHAPE_OBSTACLE].defs = copies[3];
+    level->shapes[SHAPE_AREA].defs = copies[4];
+    level->shapes[SHAPE_OBSTACLE].count = def->obstacle_count;
+    level->shapes[SHAPE_AREA].count = def->area_count;
     level->door_count = def->door_count;
     level->light_count = def->light_count;
     level->connection_count = def->connection_count;
@@ -221,14 +269,25 @@ static pk_status level_fill(const LevelCopier *copier, const pk_level_def *def) 
     return pki_level_build(copier->level, def, copier->order, copier->error);
 }
 
+/* Null past the last. */
+static Names *level_names_at(pk_level *level, uint32_t index) {
+    Names *all[] = {&level->door_names.names,
+                    &level->light_names.names,
+                    &level->connection_names.names,
+                    &level->shapes[SHAPE_OBSTACLE].names.names,
+                    &level->shapes[SHAPE_AREA].names.names,
+                    &level->key_names};
+    return index < PK_COUNT(all) ? all[index] : NULL;
+}
+
 pk_status pki_level_make(const pk_level_def *def, LevelOrder *order, pk_level **out, pk_error *error) {
     pk_allocator allocator = pki_allocator_or_default(&def->allocator);
     pk_level *level = pki_alloc(&allocator, 1, sizeof *level);
     order->blamed_key = NULL;
     order->blamed_index = PKI_NONE;
     if (!level) return pki_out_of_memory(error);
-    level->arena.allocator = level->door_names.names.arena.allocator = allocator;
-    level->light_names.names.arena.allocator = level->connection_names.names.arena.allocator = allocator;
+    level->arena.allocator = allocator;
+    for (uint32_t i = 0; level_names_at(level, i); i++) level_names_at(level, i)->arena.allocator = allocator;
     pk_error cause;
     pk_status status = level_fill(&(LevelCopier){level, order, &cause}, def);
     if (status == PK_OK) {
@@ -256,9 +315,7 @@ void pk_level_destroy(pk_level *level) {
     pki_bvh_free(&level->door_sheets, &allocator);
     pki_air_free(&level->air, &allocator);
     pki_grid_free(&level->light_grid, &allocator);
-    pki_names_free(&level->door_names.names);
-    pki_names_free(&level->light_names.names);
-    pki_names_free(&level->connection_names.names);
+    for (uint32_t i = 0; level_names_at(level, i); i++) pki_names_free(level_names_at(level, i));
     pki_arena_free(&level->arena);
     pki_free(&allocator, level);
 }

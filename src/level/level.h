@@ -4,7 +4,9 @@
 
 #include "base/names.h"
 #include "geometry/cells.h"
+#include "level/def_checks.h"
 #include "navmesh/nav_mesh.h"
+#include "picket/obstacles.h"
 #include "scene/grid.h"
 #include "sound/air.h"
 
@@ -13,6 +15,22 @@ typedef struct LevelNames {
     Names names; /* the name of item i is number i + 1 */
     uint32_t unnamed;
 } LevelNames;
+
+typedef enum ShapeKind {
+    SHAPE_OBSTACLE,
+    SHAPE_AREA,
+    SHAPE_KINDS
+} ShapeKind;
+
+#define LEVEL_USUAL_WALL_HEIGHT 3.0f
+#define LEVEL_USUAL_AGENT_RADIUS 0.4f
+
+/* The obstacles or the areas that each world starts with. Their heights may be NaN. */
+typedef struct LevelShapes {
+    pk_area_def *defs;
+    uint32_t count;
+    LevelNames names;
+} LevelShapes;
 
 struct pk_level {
     Arena arena;
@@ -32,6 +50,10 @@ struct pk_level {
     pk_connection_def *connections;
     uint32_t door_count, light_count, connection_count;
     LevelNames door_names, light_names, connection_names;
+    LevelShapes shapes[SHAPE_KINDS];
+    Names key_names;                        /* the types that doors and connections name */
+    uint64_t *door_keys, *connection_types; /* for each, a bit for each of those */
+    uint64_t fingerprint;                   /* of all that paths depend on, to tell a save from another level */
 
     bool cells_block_sight;
     Bvh walls;       /* the triangles, or else the navmesh's borders */

@@ -1,6 +1,8 @@
 /* Derives what a level answers from: its navmesh, its trees of triangles, and the heights that were left open. */
 #include "level/level.h"
 
+#include "base/hash.h"
+#include "level/shape_defs.h"
 #include "path/path_query.h"
 #include "scene/scene.h"
 
@@ -176,7 +178,24 @@ static pk_status level_unpack_navmesh(pk_level *level, Reader *reader, pk_error 
     return pk_error_set(error, PK_ERROR_FORMAT, "the navmesh does not fit the level's doors and connections");
 }
 
+static void level_enclose_shape(pk_level *level, const PrismShape *shape) {
+    Vec2 ahead = pki_direction(shape->facing), right = v2_right(ahead);
+    Vec2 half = {shape->width / 2 + shape->radius, shape->depth / 2 + shape->radius};
+    for (uint32_t i = 0; i < pki_max_u32(shape->corner_count, 4); i++) {
+        Vec2 corner = shape->corner_count ? shape->corners[i % shape->corner_count]
+                                          : (Vec2){i & 1 ? half.x : -half.x, i & 2 ? half.z : -half.z};
+        Vec2 offset = v2_sub(v2_scale(right, corner.x), v2_scale(ahead, corner.z));
+        level_enclose(level, v3_add(shape->at, v2_at_height(offset, i & 1 ? shape->height : 0)));
+    }
+}
+
 static void level_enclose_features(pk_level *level) {
+    for (ShapeKind kind = 0; kind < SHAPE_KINDS; kind++) {
+        for (uint32_t i = 0; i < level->shapes[kind].count; i++) {
+            const PrismShape shape = pki_shape_of_def(level, &level->shapes[kind].defs[i]);
+            level_enclose_shape(level, &shape);
+        }
+    }
     for (uint32_t i = 0; i < level->door_count; i++) {
         level_enclose(level, level->doors[i].from);
         level_enclose(level, v3_raise(level->doors[i].to, level->doors[i].height));
@@ -222,6 +241,62 @@ static pk_status level_add_air(pk_level *level, pk_error *error) {
     return built ? PK_OK : pki_out_of_memory(error);
 }
 
+static uint64_t level_type_mask(const pk_level *level, const char *const *types, uint32_t count) {
+    uint64_t mask = 0;
+    for (uint32_t i = 0; i < count; i++) mask |= (uint64_t)1 << (pki_names_find(&level->key_names, types[i]) - 1);
+    return mask;
+}
+
+static pk_status level_mask_types(pk_level *level, pk_error *error) {
+    level->door_keys = ARENA_NEW(&level->arena, uint64_t, level->door_count + 1);
+    level->connection_types = ARENA_NEW(&level->arena, uint64_t, level->connection_count + 1);
+    if (level->arena.failed) return pki_out_of_memory(error);
+    for (uint32_t i = 0; i < level->door_count; i++)
+        level->door_keys[i] = level_type_mask(level, level->doors[i].keys, level->doors[i].key_count);
+    for (uint32_t i = 0; i < level->connection_count; i++)
+        level->connection_types[i] =
+            level_type_mask(level, level->connections[i].types, level->connections[i].type_count);
+    return PK_OK;
+}
+
+static uint64_t hash_level_vector(uint64_t hash, Vec3 vector) {
+    /* Adding zero turns -0 into 0. */
+    const float numbers[3] = {vector.x + 0.0f, vector.y + 0.0f, vector.z + 0.0f};
+    uint32_t bits[3];
+    memcpy(bits, numbers, sizeof bits);
+    return pki_hash_word(pki_hash_word(hash, (uint64_t)bits[0] << 32 | bits[1]), bits[2]);
+}
+
+static uint64_t hash_level_shape(uint64_t hash, const pk_level *level, const pk_area_def *def) {
+    const PrismShape shape = pki_shape_of_def(level, def);
+    hash = hash_level_vector(hash_level_vector(hash, shape.at), (Vec3){shape.width, shape.depth, shape.radius});
+    for (uint32_t i = 0; i < shape.corner_count; i++) hash = hash_level_vector(hash, v2_at_height(shape.corners[i], 0));
+    return hash_level_vector(hash ^ pki_hash_text(def->name), (Vec3){shape.facing, shape.height, def->cost});
+}
+
+static uint64_t level_fingerprint(const pk_level *level) {
+    uint64_t hash = hash_level_vector(0, (Vec3){level->agent_radius, 0, 0});
+    for (uint32_t polygon = 0; polygon < pki_nav_polygon_count(level->navmesh); polygon++) {
+        Vec3 corners[3];
+        pki_nav_polygon_corners(level->navmesh, polygon, corners);
+        for (int i = 0; i < 3; i++) hash = hash_level_vector(hash, corners[i]);
+    }
+    for (uint32_t i = 0; i < level->door_count; i++) {
+        const pk_door_def *door = &level->doors[i];
+        hash = hash_level_vector(hash_level_vector(hash ^ pki_hash_text(door->name), door->from), door->to);
+        hash = pki_hash_word(hash, level->door_keys[i]);
+    }
+    for (uint32_t i = 0; i < level->connection_count; i++) {
+        const pk_connection_def *way = &level->connections[i];
+        hash = hash_level_vector(hash_level_vector(hash ^ pki_hash_text(way->name), way->from), way->to);
+        hash = pki_hash_word(hash ^ (way->one_way != 0), level->connection_types[i]);
+    }
+    for (ShapeKind kind = 0; kind < SHAPE_KINDS; kind++)
+        for (uint32_t i = 0; i < level->shapes[kind].count; i++)
+            hash = hash_level_shape(hash, level, &level->shapes[kind].defs[i]);
+    return hash;
+}
+
 pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *order, pk_error *error) {
     level->cells_block_sight = level->cells.columns && !level->triangle_count;
     level_enclose_geometry(level);
@@ -240,6 +315,8 @@ pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *
     PKI_TRY(level_build_tree(level, &level->door_sheets, level_list_doors, error));
     PKI_TRY(level_add_air(level, error));
     PKI_TRY(level_index_lights(level, error));
+    PKI_TRY(level_mask_types(level, error));
     level_enclose_features(level);
+    level->fingerprint = level_fingerprint(level);
     return PK_OK;
 }

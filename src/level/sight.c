@@ -1,5 +1,5 @@
 /* Rays and light in a world's level. */
-#include "level/level_state.h"
+#include "level/changing.h"
 
 /* Shadow rays keep this far from a lamp and from the ground, so that neither is hidden by what it rests on. */
 #define SHADOW_CLEARANCE 0.05f
@@ -13,13 +13,14 @@ void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint
     if (!count) return;
     *clear = 1;
     if (count > 1) memset(clear, 1, count);
-    if (!level) return;
-    if (level->cells_block_sight)
+    if (level && level->cells_block_sight)
         for (uint32_t i = 0; i < count; i++) clear[i] = pki_cells_cast(&level->cells, &rays[i]) >= 1;
-    else
+    else if (level)
         pki_bvh_block(&level->walls, NULL, rays, count, clear);
     const LevelState *state = world->level_state;
-    if (state->facts.closed_doors) pki_bvh_block(&level->door_sheets, state->door_open.at, rays, count, clear);
+    if (level && state->facts.closed_doors) pki_bvh_block(&level->door_sheets, state->door_open.at, rays, count, clear);
+    for (uint32_t i = 0; state->overlay.obstacles.present && i < count; i++)
+        clear[i] = clear[i] && !pki_obstacles_block(world, &rays[i]);
 }
 
 bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to) {
@@ -30,16 +31,17 @@ bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to) {
 
 pk_ray_hit pki_ray_cast(const pk_world *world, Vec3 from, Vec3 to) {
     pk_ray_hit hit = {.door = -1, .fraction = 1, .point = to};
-    if (!world->level) return hit;
     const Ray ray = {from, to};
-    double fraction = pki_level_cast(world->level, &ray);
+    double fraction = world->level ? pki_level_cast(world->level, &ray) : 2;
     hit.blocked = fraction <= 1;
     if (!hit.blocked) fraction = 1;
     const LevelState *state = world->level_state;
-    uint32_t triangle = state->facts.closed_doors
+    uint32_t triangle = world->level && state->facts.closed_doors
                             ? pki_bvh_cast(&world->level->door_sheets, state->door_open.at, &ray, &fraction)
                             : PKI_NONE;
     if (triangle != PKI_NONE) hit = (pk_ray_hit){.blocked = 1, .door = (int32_t)(triangle / 2)};
+    uint32_t obstacle = pki_obstacles_cast(world, &ray, &fraction);
+    if (obstacle != PKI_NONE) hit = (pk_ray_hit){1, -1, .obstacle = pki_obstacle_id(state, obstacle)};
     if (!hit.blocked) return hit;
     hit.fraction = (float)fraction;
     hit.point = v3_lerp(from, to, hit.fraction);

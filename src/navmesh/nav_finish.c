@@ -59,10 +59,16 @@ static void place_connections(NavMesh *mesh) {
     }
 }
 
+static void note_flatness(NavMesh *mesh) {
+    mesh->is_flat = true;
+    for (NavEdge edge = 0; edge < edge_of(mesh->triangles.count, 0); edge = edge_following(edge))
+        mesh->is_flat &= edge_vertex(mesh, edge).y == edge_vertex(mesh, 0).y;
+}
+
 pk_status pki_nav_finish(NavMesh *mesh, const NavFeatures *features, NavMesh **out, pk_error *error) {
-    static void (*const stages[])(NavMesh *) = {pki_nav_build_tree,   pki_nav_cut_doors,   place_connections,
-                                                pki_nav_find_regions, pki_nav_mark_tree,   pki_nav_make_outline,
-                                                pki_nav_find_corners, pki_nav_find_pockets};
+    static void (*const stages[])(NavMesh *) = {pki_nav_build_tree,   pki_nav_cut_doors,    place_connections,
+                                                pki_nav_find_regions, pki_nav_mark_tree,    pki_nav_make_outline,
+                                                pki_nav_find_corners, pki_nav_find_pockets, note_flatness};
     pk_status status = features ? copy_nav_features(mesh, features, error) : PK_OK;
     for (uint32_t i = 0; i < PK_COUNT(stages) && status == PK_OK; i++) {
         if (mesh->triangles.count > PK_MAX_NAVMESH_TRIANGLES)

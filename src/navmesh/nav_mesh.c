@@ -92,6 +92,6 @@ uint32_t pki_nav_closed_door(const Nav *nav, NavEdge edge) {
     if (!nav->door_open) return PKI_NONE;
     const NavChain *here = nav->mesh->doors_here.at;
     for (uint32_t i = edge_first_door(nav->mesh, edge); i != PKI_NONE; i = here[i].next)
-        if (!nav->door_open[here[i].item]) return here[i].item;
+        if (!pki_nav_passes_door(nav, here[i].item)) return here[i].item;
     return PKI_NONE;
 }

@@ -9,11 +9,44 @@
 /* One worker's memory for searches. It grows to fit the largest search so far, and never affects a result. */
 typedef struct NavScratch NavScratch;
 
+/* Who may pass a world's doors and connections. Each mask has a bit for each type that the level names. */
+typedef struct NavGates {
+    const bool *door_locked, *connection_on;
+    const uint64_t *door_keys, *connection_types; /* a connection with no types is for all */
+} NavGates;
+
+/* What one walker may pass. All zero opens no door, and takes every connection. */
+typedef struct NavFilter {
+    const NavGates *gates;
+    uint64_t keys;
+    uint32_t edition; /* differs whenever anything in the world's level does */
+    bool opens_doors; /* closed doors that it may open count as open */
+} NavFilter;
+
+PKI_INLINE bool pki_filter_opens(const NavFilter *filter, uint32_t door) {
+    return filter->opens_doors && (!filter->gates->door_locked[door] || filter->gates->door_keys[door] & filter->keys);
+}
+
+PKI_INLINE bool pki_filter_takes(const NavFilter *filter, uint32_t connection) {
+    if (!filter->gates) return true;
+    uint64_t types = filter->gates->connection_types[connection];
+    return filter->gates->connection_on[connection] && (!types || types & filter->keys);
+}
+
+PKI_INLINE bool pki_filters_match(const NavFilter *a, const NavFilter *b) {
+    return a->gates == b->gates && a->keys == b->keys && a->edition == b->edition && a->opens_doors == b->opens_doors;
+}
+
 typedef struct Nav {
     const NavMesh *mesh;
     const bool *door_open; /* by door; null: all are open */
     NavScratch *scratch;   /* made for this mesh */
+    NavFilter filter;
 } Nav;
+
+PKI_INLINE bool pki_nav_passes_door(const Nav *nav, uint32_t door) {
+    return !nav->door_open || nav->door_open[door] || pki_filter_opens(&nav->filter, door);
+}
 
 /* A floor this far above a point still counts as beneath it, since a navmesh only roughly follows the ground. */
 #define NAV_FLOOR_SLACK 0.35f
@@ -38,5 +71,8 @@ bool pki_nav_holds(const Nav *nav, NavPoint point);
 bool pki_nav_walk_ray(const Nav *nav, NavPoint from, Vec2 to, NavHit *hit);
 /* Moves towards `to`, sliding along borders and closed doors. The result is always on the mesh. Needs no scratch. */
 NavPoint pki_nav_slide(const Nav *nav, NavPoint from, Vec2 to);
+/* One step of a slide: turns `to` along what a walk has hit, and `push` away from it. False if that no longer leads the
+ * way of `wish`. */
+bool pki_nav_deflect(const NavHit *hit, Vec2 wish, float push, Vec2 *to);
 
 #endif

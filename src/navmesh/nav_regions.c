@@ -20,11 +20,11 @@ static void fill_region(NavMesh *mesh, uint32_t seed) {
     NAV_PUSH(mesh, mesh->regions, (NavRegion){first, mesh->by_region.count - first, PKI_NONE});
 }
 
-static void add_region_exit(NavMesh *mesh, uint32_t from, uint32_t to, NavEdge door_edge) {
+static void add_region_exit(NavMesh *mesh, uint32_t from, uint32_t to, NavEdge door_edge, uint32_t link) {
     uint32_t here = mesh->extras.at[from].region, there = mesh->extras.at[to].region;
     if (mesh->failed || here == there) return;
     uint32_t *first = &mesh->regions.at[here].first_exit;
-    if (NAV_PUSH(mesh, mesh->exits, (NavExit){there, *first, door_edge})) *first = mesh->exits.count - 1;
+    if (NAV_PUSH(mesh, mesh->exits, (NavExit){there, *first, door_edge, link})) *first = mesh->exits.count - 1;
 }
 
 void pki_nav_find_regions(NavMesh *mesh) {
@@ -32,8 +32,8 @@ void pki_nav_find_regions(NavMesh *mesh) {
     for (uint32_t i = 0; i < mesh->triangles.count && !mesh->failed; i++)
         if (mesh->extras.at[i].region == PKI_NONE) fill_region(mesh, i);
     for (NavEdge edge = 0; edge < edge_of(mesh->triangles.count, 0); edge = edge_following(edge))
-        if (edge_in_door(mesh, edge)) add_region_exit(mesh, edge >> 2, edge_twin(mesh, edge) >> 2, edge);
+        if (edge_in_door(mesh, edge)) add_region_exit(mesh, edge >> 2, edge_twin(mesh, edge) >> 2, edge, PKI_NONE);
     for (uint32_t i = 0; i < mesh->links.count; i++)
         if (!mesh->links.at[i].forbidden)
-            add_region_exit(mesh, mesh->links.at[i].from.polygon, mesh->links.at[i].to.polygon, PKI_NONE);
+            add_region_exit(mesh, mesh->links.at[i].from.polygon, mesh->links.at[i].to.polygon, PKI_NONE, i);
 }

@@ -82,6 +82,7 @@ typedef struct NavRegion {
 typedef struct NavExit {
     uint32_t region, next;
     NavEdge door_edge; /* PKI_NONE for a connection */
+    uint32_t link;     /* PKI_NONE for a door */
 } NavExit;
 
 /* A node of the tree of bounds. Its first child follows it. */
@@ -96,6 +97,7 @@ struct NavMesh {
     pk_allocator allocator;
     bool failed;     /* memory ran out while building */
     bool is_cut;     /* its triangles already follow the doors */
+    bool is_flat;    /* all of it is at one height */
     float tolerance; /* points closer than this in plan are the same */
     ARRAY(NavTriangle) triangles;
     ARRAY(NavExtra) extras;
@@ -126,6 +128,10 @@ PKI_INLINE uint32_t nav_link_node(const NavMesh *mesh, uint32_t link) {
 
 PKI_INLINE uint32_t nav_node_total(const NavMesh *mesh) {
     return mesh->node_count + mesh->links.count;
+}
+
+PKI_INLINE bool pki_nav_takes_link(const Nav *nav, uint32_t link) {
+    return !nav->mesh->links.at[link].forbidden && pki_filter_takes(&nav->filter, link / 2);
 }
 
 /* For an owner with `allocator` and `failed`: a failure sticks, and is checked once a stage is over. */

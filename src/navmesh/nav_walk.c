@@ -94,19 +94,23 @@ static NavPoint stand_clear(const Nav *nav, NavPoint point) {
     return point;
 }
 
+bool pki_nav_deflect(const NavHit *hit, Vec2 wish, float push, Vec2 *to) {
+    Vec2 at = v3_plan(hit->end.at), along = v2_right(hit->normal);
+    Vec2 rest = v2_scale(along, v2_dot(v2_sub(*to, at), along));
+    /* Rounding must not put the new aim behind a slanting wall. */
+    bool slants = hit->normal.x != 0 && hit->normal.z != 0;
+    float skin = slants ? (fabsf(at.x) + fabsf(at.z) + v2_length(rest)) * 2.4e-7f : 0;
+    *to = v2_add(at, v2_add(rest, v2_scale(hit->normal, skin + push)));
+    return v2_dot(rest, wish) > 0;
+}
+
 static PKI_NOINLINE NavPoint slide_across_edges(const Nav *nav, NavPoint from, Vec2 to) {
     Vec2 wish = v2_sub(to, v3_plan(from.at));
     for (int i = 0; i < NAV_SLIDES; i++) {
         NavHit hit;
         if (pki_nav_walk_ray(nav, from, to, &hit)) return stand_clear(nav, hit.end);
         from = hit.end;
-        Vec2 at = v3_plan(from.at), along = v2_right(hit.normal);
-        Vec2 rest = v2_scale(along, v2_dot(v2_sub(to, at), along));
-        if (!(v2_dot(rest, wish) > 0)) break;
-        /* Rounding must not put the new aim behind a slanting wall. */
-        bool slants = hit.normal.x != 0 && hit.normal.z != 0;
-        float skin = slants ? (fabsf(at.x) + fabsf(at.z) + v2_length(rest)) * 2.4e-7f : 0;
-        to = v2_add(at, v2_add(rest, v2_scale(hit.normal, skin)));
+        if (!pki_nav_deflect(&hit, wish, 0, &to)) break;
     }
     return from;
 }

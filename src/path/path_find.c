@@ -62,7 +62,7 @@ static bool meets_closed_door(const Nav *nav) {
     }
     scratch->work += mesh->doors.count / 16;
     for (uint32_t d = 0; d < mesh->doors.count; d++) {
-        if (nav->door_open[d]) continue;
+        if (pki_nav_passes_door(nav, d)) continue;
         Vec2 from = v3_plan(mesh->doors.at[d].from), to = v3_plan(mesh->doors.at[d].to);
         if (!spans_overlap(low, high, from, to, mesh->tolerance * 2)) continue;
         scratch->work += scratch->points.count / 8;
@@ -96,13 +96,11 @@ static bool find_path_at_once(const Nav *nav, NavPoint from, NavPoint to) {
     return scratch->failed || (labelled && !meets_closed_door(nav));
 }
 
-static bool is_same_nav_point(NavPoint a, NavPoint b) {
-    return a.polygon == b.polygon && v3_equal(a.at, b.at);
-}
-
 static bool can_resume_path(const Nav *nav, NavPoint from, NavPoint to) {
     const PathJob *job = &nav->scratch->job;
-    if (!job->paused || !is_same_nav_point(job->from, from) || !is_same_nav_point(job->to, to)) return false;
+    if (!job->paused || !pki_nav_same_point(job->from, from) || !pki_nav_same_point(job->to, to) ||
+        !pki_filters_match(&job->search.nav.filter, &nav->filter))
+        return false;
     for (uint32_t door = 0; door < nav->mesh->doors.count; door++)
         if (job->door_open[door] != (!nav->door_open || nav->door_open[door])) return false;
     return true;
@@ -129,7 +127,7 @@ static bool find_path_points(const Nav *nav, NavPoint from, NavPoint to, uint32_
     PathJob *job = &nav->scratch->job;
     bool resumes = can_resume_path(nav, from, to);
     if (!resumes) set_up_path_job(nav, from, to);
-    const Nav searched = {job->searched, nav->door_open, nav->scratch};
+    const Nav searched = {job->searched, nav->door_open, nav->scratch, nav->filter};
     if (!resumes) {
         if (find_path_at_once(&searched, job->start, job->goal)) return true;
         pki_search_begin_path(&searched);
@@ -144,15 +142,11 @@ static bool find_path_points(const Nav *nav, NavPoint from, NavPoint to, uint32_
     return false;
 }
 
-static float measure_path(const Nav *nav) {
-    const NavScratch *scratch = nav->scratch;
+float pki_nav_measure(const NavMesh *mesh, const Vec3 *points, const uint32_t *connections, uint32_t count) {
     double length = 0;
-    for (uint32_t i = 0; i + 1 < scratch->points.count; i++) {
-        uint32_t connection = scratch->connections.at[i];
-        length += connection != PKI_NONE
-                      ? nav->mesh->connections.at[connection].cost
-                      : way_length(way_between(v3_plan(scratch->points.at[i]), v3_plan(scratch->points.at[i + 1])));
-    }
+    for (uint32_t i = 0; i + 1 < count; i++)
+        length += connections[i] != PKI_NONE ? mesh->connections.at[connections[i]].cost
+                                             : way_length(way_between(v3_plan(points[i]), v3_plan(points[i + 1])));
     return (float)length;
 }
 
@@ -164,7 +158,7 @@ bool pki_nav_advance_path(const Nav *nav, NavPoint from, NavPoint to, uint32_t m
     if (!done || scratch->failed || !scratch->points.count) return done;
     drop_needless_points(scratch);
     out->result = scratch->job.whole ? PK_ANSWER_FOUND : PK_ANSWER_PARTIAL;
-    out->length = measure_path(nav);
+    out->length = pki_nav_measure(nav->mesh, scratch->points.at, scratch->connections.at, scratch->points.count);
     out->count = scratch->points.count;
     out->points = scratch->points.at;
     out->connections = scratch->connections.at;

@@ -31,24 +31,19 @@ float pki_nav_flood_distance(const Nav *nav, NavPoint to) {
     return length;
 }
 
-/* Enough to step round a pillar, but not round a wall. */
-static float short_walk(float straight) {
-    return straight * 1.3f + 0.5f;
-}
-
 NavPoint pki_nav_nearest_from(const Nav *nav, NavPoint from, Vec3 to) {
     NavHit hit;
     Vec2 aim = v3_plan(to);
     if (pki_nav_walk_ray(nav, from, aim, &hit)) return hit.end;
     NavPoint best = hit.end;
     float gap = v3_plan_distance(best.at, to);
-    pki_search_spread(nav, from, short_walk(v3_plan_distance(from.at, to)));
+    pki_search_spread(nav, from, pki_nav_short_walk(v3_plan_distance(from.at, to)));
     for (uint32_t i = 0; i < nav->scratch->seen_triangles.count; i++) {
         uint32_t triangle = nav->scratch->seen_triangles.at[i];
         Vec2 closest = pki_nav_closest(&nav->mesh->triangles.at[triangle], aim);
         if (v2_distance(closest, aim) >= gap) continue;
         NavPoint point = pki_nav_settle(nav->mesh, triangle, closest);
-        if (pki_nav_flood_distance(nav, point) > short_walk(v3_plan_distance(from.at, point.at))) continue;
+        if (pki_nav_flood_distance(nav, point) > pki_nav_short_walk(v3_plan_distance(from.at, point.at))) continue;
         best = point;
         gap = v2_distance(closest, aim);
     }

@@ -51,14 +51,16 @@ static void add_way_to_hub(const PathLabels *labels, NavScratch *scratch, uint32
     }
 }
 
-/* Turns the path's nodes into the connections between them. False if it goes against one that is one-way. */
-static bool name_connections(const NavMesh *mesh, NavScratch *scratch) {
+/* Turns the path's nodes into the connections between them. False if it needs one that the walker may not take. */
+static bool name_connections(const Nav *nav) {
+    const NavMesh *mesh = nav->mesh;
+    NavScratch *scratch = nav->scratch;
     uint32_t *steps = scratch->connections.at;
     for (uint32_t i = 1; i + 1 < scratch->connections.count; i++) {
         uint32_t link = steps[i] - mesh->node_count;
         bool taken = link < mesh->links.count && steps[i + 1] == nav_link_node(mesh, link ^ 1) &&
                      !mesh->labels->ends_in_sight.at[link / 2];
-        if (taken && mesh->links.at[link].forbidden) return false;
+        if (taken && !pki_nav_takes_link(nav, link)) return false;
         steps[i] = taken ? link / 2 : PKI_NONE;
     }
     return true;
@@ -126,5 +128,5 @@ bool pki_labels_find_path(const Nav *nav, NavPoint from, NavPoint to) {
     pki_path_add(scratch, to.at, PKI_NONE);
     add_way_to_hub(labels, scratch, choose_last_node(labels, scratch, hub), hub, false);
     pki_path_reverse(scratch, second_half);
-    return !scratch->failed && name_connections(nav->mesh, scratch);
+    return !scratch->failed && name_connections(nav);
 }

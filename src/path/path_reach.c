@@ -17,7 +17,9 @@ static bool reach_regions(const Nav *nav, uint32_t from, uint32_t wanted) {
         for (uint32_t e = mesh->regions.at[list[i]].first_exit; e != PKI_NONE; e = mesh->exits.at[e].next) {
             const NavExit *way = &mesh->exits.at[e];
             if (scratch->region_reached[way->region]) continue;
-            if (way->door_edge != PKI_NONE && pki_nav_closed_door(nav, way->door_edge) != PKI_NONE) continue;
+            if (way->link != PKI_NONE ? !pki_nav_takes_link(nav, way->link)
+                                      : pki_nav_closed_door(nav, way->door_edge) != PKI_NONE)
+                continue;
             scratch->region_reached[way->region] = true;
             list[scratch->region_count++] = way->region;
         }

@@ -35,7 +35,7 @@ NavScratch *pki_nav_scratch_create(const pk_allocator *allocator, const NavMesh 
     NavScratch *scratch = pki_alloc(&chosen, 1, sizeof *scratch);
     if (!scratch) return NULL;
     scratch->allocator = scratch->tables.allocator = chosen;
-    if (size_nav_scratch(scratch, mesh)) return scratch;
+    if (pki_view_scratch_init(&scratch->view, &chosen, mesh) && size_nav_scratch(scratch, mesh)) return scratch;
     pki_nav_scratch_destroy(scratch);
     return NULL;
 }
@@ -49,13 +49,14 @@ void pki_nav_scratch_destroy(NavScratch *scratch) {
                             scratch->points.at,       scratch->connections.at, scratch->swept.at,
                             scratch->swept_corners.at};
     for (uint32_t i = 0; i < PK_COUNT(blocks); i++) pki_free(&allocator, blocks[i]);
+    pki_view_scratch_free(&scratch->view);
     pki_arena_free(&scratch->tables);
     pki_free(&allocator, scratch);
 }
 
 bool pki_nav_scratch_failed(NavScratch *scratch) {
-    bool failed = scratch->lost_memory;
-    scratch->lost_memory = false;
+    bool failed = scratch->lost_memory || scratch->view.failed;
+    scratch->lost_memory = scratch->view.failed = false;
     return failed;
 }
 

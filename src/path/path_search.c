@@ -100,7 +100,7 @@ static void see_links(ConeSearch *search, const SearchCone *cone) {
         NavWay way = way_between(v3_plan(root->at), v3_plan(link->from.at));
         double cost = root->cost + way_length(way) + link->cost;
         search->scratch->work++;
-        if (link->forbidden && !search->is_survey) continue;
+        if (!search->is_survey && !pki_nav_takes_link(&search->nav, mesh->links_here.at[i].item)) continue;
         if (cone_holds(cone, way) && improves_place(search->scratch, place, cost))
             offer_root(search, (SearchRoot){cost, link->to.at, 0, cone->root, place, PKI_NONE, ROOT_LINK},
                        straight_to_goal(search, link->to.at));

@@ -10,6 +10,7 @@
 #include "navmesh/nav_triangles.h"
 #include "path/path_query.h"
 #include "path/path_queue.h"
+#include "path/view_scratch.h"
 
 typedef enum RootKind {
     ROOT_START,
@@ -112,6 +113,8 @@ struct NavScratch {
 
     ARRAY(Vec3) points;
     ARRAY(uint32_t) connections;
+
+    ViewScratch view;
 };
 
 PKI_INLINE bool cone_holds(const SearchCone *cone, NavWay way) {
@@ -139,6 +142,18 @@ uint32_t pki_search_way_to(const Nav *nav, NavPoint point, float *length);
 /* Adds to the scratch's path; turns it round from one point on. */
 void pki_path_add(NavScratch *scratch, Vec3 point, uint32_t connection);
 void pki_path_reverse(NavScratch *scratch, uint32_t first);
+
+/* The length of a path, with each connection at its cost. */
+float pki_nav_measure(const NavMesh *mesh, const Vec3 *points, const uint32_t *connections, uint32_t count);
+
+PKI_INLINE bool pki_nav_same_point(NavPoint a, NavPoint b) {
+    return a.polygon == b.polygon && v3_equal(a.at, b.at);
+}
+
+/* Enough to step round a pillar, but not round a wall. */
+PKI_INLINE float pki_nav_short_walk(float straight) {
+    return straight * 1.3f + 0.5f;
+}
 
 /* False if no path leads to `goal`, which then moves to the nearest point to which one does. */
 bool pki_nav_make_reachable(const Nav *nav, uint32_t from, NavPoint *goal);

@@ -6,7 +6,9 @@
 
 #include "query/query.h"
 
-/* The ground as one agent finds it. It is cheap to make, and valid until the end of the phase. */
+/* The ground as one agent finds it: with obstacles and closed doors, its own radius, and its type's keys, connections
+ * and area costs. With no agent, as one of the level's radius with no keys does. It is cheap to make, and valid until
+ * the end of the phase. */
 typedef struct Ground {
     const struct GroundBackEnd *back_end;
     Lane *lane;
@@ -25,6 +27,9 @@ typedef struct PathQuery {
     /* A search that has paused goes on where it left off only with this set. One such search may be under way, on the
      * stepping thread. The result depends on the other members alone, so a save need hold only those. */
     bool resumes;
+    /* Gone round like cylinders, on ground that `is_mapped`. A search with any starts afresh each time. */
+    const StandingBody *bodies;
+    uint32_t body_count;
     Query late; /* its `asker`, `purpose`, `detail`, `subject` and `agent` come back with a late answer */
 } PathQuery;
 
@@ -36,7 +41,7 @@ typedef enum PathProgress {
 } PathProgress;
 
 typedef struct GroundBackEnd {
-    /* The walkable point that stands for `point`. */
+    /* The walkable point that stands for `point`, clear of obstacles. */
     NavPoint (*nearest)(const Ground *ground, Vec3 point);
     /* The point nearest to `to` that is a short walk from `from`: on its floor, and on its side of walls. */
     NavPoint (*nearest_from)(const Ground *ground, NavPoint from, Vec3 to);
@@ -91,10 +96,15 @@ bool pki_ground_has_connection(const Ground *ground, uint32_t connection);
 
 /* The surface straight above or below a point. False if there is none. */
 bool pki_ground_locate(const Ground *ground, Vec3 point, NavPoint *out);
+/* Whether the agent fits there. If not, pki_ground_nearest is where to step out to. */
+bool pki_ground_is_free(const Ground *ground, NavPoint point);
+/* As pki_ground_walk_ray, but through the closed doors that the agent may open: for checking a leg of its path. */
+bool pki_ground_plan_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit);
 /* Whether any path leads from one to the other. */
 bool pki_ground_connected(const Ground *ground, NavPoint from, NavPoint to);
 /* Explores every walk of up to `range`, taking no connection. Until the lane's next search of any kind,
- * pki_ground_flood_distance then gives the walk to a point: infinity if beyond the range. */
+ * pki_ground_flood_distance then gives the walk to a point: infinity if it is beyond the range, or obstacles cover it
+ * or cut it off. The way round an obstacle is not added. */
 void pki_ground_flood(const Ground *ground, NavPoint from, float range);
 float pki_ground_flood_distance(const Ground *ground, NavPoint to);
 /* Starts loading what a walk from this point will read. */

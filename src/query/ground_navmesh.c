@@ -1,74 +1,105 @@
-/* The ground of the level's navmesh. */
-#include "level/level_state.h"
+/* The ground of the level's navmesh, or of an open plane with something on it. */
 #include "navmesh/nav_triangles.h"
 #include "query/ground_back_ends.h"
+#include "query/ground_view.h"
 
-static Nav ground_nav(const Ground *ground) {
-    return pki_level_nav(ground->lane);
+static void note_lost_memory(const Ground *ground, const NavView *view) {
+    ground->lane->lost_memory |= pki_nav_scratch_failed(view->nav.scratch);
 }
 
 static NavPoint navmesh_nearest(const Ground *ground, Vec3 point) {
-    Nav nav = ground_nav(ground);
-    return pki_nav_nearest(&nav, point);
+    const NavView view = pki_ground_view(ground);
+    NavPoint nearest = pki_view_nearest_free(&view, pki_nav_nearest(&view.nav, point));
+    note_lost_memory(ground, &view);
+    return nearest;
 }
 
 static NavPoint navmesh_nearest_from(const Ground *ground, NavPoint from, Vec3 to) {
-    Nav nav = ground_nav(ground);
-    return pki_nav_nearest_from(&nav, from, to);
+    const NavView view = pki_ground_view(ground);
+    NavPoint nearest = pki_view_nearest_from(&view, from, to);
+    note_lost_memory(ground, &view);
+    return nearest;
 }
 
 static bool navmesh_walk_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit) {
-    Nav nav = ground_nav(ground);
-    return pki_nav_walk_ray(&nav, from, to, hit);
+    const NavView view = pki_ground_view(ground);
+    return pki_view_is_bare(&view) ? pki_nav_walk_ray(&view.nav, from, to, hit)
+                                   : pki_view_walk_ray(&view, from, to, hit);
 }
 
 static NavPoint navmesh_slide(const Ground *ground, NavPoint from, Vec2 to) {
-    Nav nav = ground_nav(ground);
-    return pki_nav_slide(&nav, from, to);
+    const NavView view = pki_ground_view(ground);
+    return pki_view_is_bare(&view) ? pki_nav_slide(&view.nav, from, to) : pki_view_slide(&view, from, to);
 }
 
 static PathProgress navmesh_find_path(const Ground *ground, const PathQuery *query, NavPath *path) {
-    Nav nav = ground_nav(ground);
-    if (query->resumes) nav.scratch = ground->lane->world->level_state->resumed_scratch;
-    bool done = pki_nav_advance_path(&nav, query->from, pki_nav_nearest(&nav, query->goal), query->most_work, path);
-    return pki_nav_scratch_failed(nav.scratch) ? PATH_NO_MEMORY : done ? PATH_DONE : PATH_PAUSED;
+    NavView view = pki_ground_view(ground);
+    if (query->resumes) view.nav.scratch = ground->lane->world->level_state->bound.resumed_scratch;
+    view.bodies = query->bodies;
+    view.body_count = query->body_count;
+    bool done =
+        pki_view_advance_path(&view, query->from, pki_nav_nearest(&view.nav, query->goal), query->most_work, path);
+    return pki_nav_scratch_failed(view.nav.scratch) ? PATH_NO_MEMORY : done ? PATH_DONE : PATH_PAUSED;
 }
 
 static pk_answer_result navmesh_reach(const Ground *ground, Vec3 goal, float *length) {
-    Nav nav = ground_nav(ground);
-    NavPoint from = pki_nav_nearest(&nav, ground->lane->world->agents.at[ground->agent].position);
-    NavPoint to = pki_nav_nearest(&nav, goal);
-    if (!pki_ground_stands_for(ground, to.at, goal)) return PK_ANSWER_NONE;
-    if (length) *length = pki_nav_path_length(&nav, from, to);
-    return (length ? isfinite(*length) : pki_ground_connected(ground, from, to)) ? PK_ANSWER_FOUND : PK_ANSWER_NONE;
+    const NavView view = pki_ground_view(ground), planning = pki_view_for_planning(&view);
+    NavPoint from = pki_nav_nearest(&view.nav, ground->lane->world->agents.at[ground->agent].position);
+    if (!view.nav.mesh) goal.y = from.at.y;
+    NavPoint to = pki_view_nearest_free(&planning, pki_nav_nearest(&view.nav, goal));
+    bool reaches = pki_view_stands_for(&view, to.at, goal) && pki_view_connected(&view, from, to);
+    if (reaches && length) {
+        NavPath path;
+        pki_view_advance_path(&view, from, to, UINT32_MAX, &path);
+        reaches = path.result == PK_ANSWER_FOUND;
+        *length = path.length;
+    }
+    note_lost_memory(ground, &view);
+    return reaches ? PK_ANSWER_FOUND : PK_ANSWER_NONE;
 }
 
-const GroundBackEnd pki_navmesh_ground = {navmesh_nearest, navmesh_nearest_from, navmesh_walk_ray, navmesh_slide, navmesh_find_path, navmesh_reach};
+const GroundBackEnd pki_navmesh_ground = {navmesh_nearest, navmesh_nearest_from, navmesh_walk_ray,
+                                          navmesh_slide,   navmesh_find_path,    navmesh_reach};
 
 bool pki_ground_locate(const Ground *ground, Vec3 point, NavPoint *out) {
-    Nav nav = ground_nav(ground);
+    Nav nav = pki_level_nav(ground->lane);
     return pki_nav_locate(&nav, point, out);
 }
 
+bool pki_ground_is_free(const Ground *ground, NavPoint point) {
+    const NavView view = pki_ground_view(ground);
+    return pki_view_is_bare(&view) || pki_view_is_free(&view, point);
+}
+
+bool pki_ground_plan_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit) {
+    const NavView view = pki_ground_view(ground), planning = pki_view_for_planning(&view);
+    return pki_view_walk_ray(&planning, from, to, hit);
+}
+
 bool pki_ground_connected(const Ground *ground, NavPoint from, NavPoint to) {
-    Nav nav = ground_nav(ground);
-    return pki_nav_connected(&nav, from.polygon, to.polygon);
+    const NavView view = pki_ground_view(ground);
+    bool connected = pki_view_connected(&view, from, to);
+    note_lost_memory(ground, &view);
+    return connected;
 }
 
 void pki_ground_flood(const Ground *ground, NavPoint from, float range) {
-    Nav nav = ground_nav(ground);
-    const NavReached *reached;
-    pki_nav_flood(&nav, from, range, &reached);
-    ground->lane->lost_memory |= pki_nav_scratch_failed(nav.scratch);
+    const NavView view = pki_ground_view(ground);
+    pki_view_flood(&view, from, range);
+    note_lost_memory(ground, &view);
 }
 
 float pki_ground_flood_distance(const Ground *ground, NavPoint to) {
-    Nav nav = ground_nav(ground);
-    return pki_nav_flood_distance(&nav, to);
+    const NavView view = pki_ground_view(ground);
+    float distance = pki_view_flood_distance(&view, to);
+    note_lost_memory(ground, &view);
+    return distance;
 }
 
 void pki_ground_prefetch(const Ground *ground, NavPoint point) {
-    const NavTriangle *triangle = &ground->lane->world->level->navmesh->triangles.at[point.polygon];
+    const pk_level *level = ground->lane->world->level;
+    if (!level || !level->navmesh) return;
+    const NavTriangle *triangle = &level->navmesh->triangles.at[point.polygon];
     PKI_PREFETCH(triangle);
     PKI_PREFETCH(&triangle->door_edges);
 }

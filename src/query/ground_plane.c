@@ -1,4 +1,5 @@
-/* The ground of a world with no navmesh: every point is walkable, and every path is straight. */
+/* The ground of a world with no navmesh, doors, obstacles or areas: every point is walkable, and every path is
+ * straight. */
 #include "query/ground_back_ends.h"
 
 NavPoint pki_plane_nearest(const Ground *ground, Vec3 point) {
@@ -29,8 +30,13 @@ static pk_answer_result plane_reach(const Ground *ground, Vec3 goal, float *leng
 static PathProgress plane_find_path(const Ground *ground, const PathQuery *query, NavPath *path) {
     Answer answer;
     pki_ask(ground->lane, &(Query){.kind = PK_QUERY_PATH, .from = query->from.at, .to = query->goal}, &answer);
-    *path = (NavPath){.result = answer.result, .length = answer.value, .count = answer.point_count, .points = answer.points, .connections = answer.connections};
+    *path = (NavPath){.result = answer.result,
+                      .length = answer.value,
+                      .count = answer.point_count,
+                      .points = answer.points,
+                      .connections = answer.connections};
     return PATH_DONE;
 }
 
-const GroundBackEnd pki_plane_ground = {pki_plane_nearest, pki_plane_nearest_from, plane_walk_ray, plane_slide, plane_find_path, plane_reach};
+const GroundBackEnd pki_plane_ground = {pki_plane_nearest, pki_plane_nearest_from, plane_walk_ray,
+                                        plane_slide,       plane_find_path,        plane_reach};

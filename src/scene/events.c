@@ -56,6 +56,10 @@ const char *pk_event_kind_text(pk_event_kind kind) {
         [PK_EVENT_TRANSITION] = "transition",
         [PK_EVENT_TOKEN] = "token",
         [PK_EVENT_SPOT] = "spot",
+        [PK_EVENT_OBSTACLE] = "obstacle",
+        [PK_EVENT_AREA] = "area",
+        [PK_EVENT_LOCK] = "lock",
+        [PK_EVENT_CONNECTION_SWITCH] = "connection_switch",
     };
     return kind < PK_COUNT(texts) ? texts[kind] : NULL;
 }

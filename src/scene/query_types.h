@@ -56,6 +56,28 @@ typedef struct NavHit {
     uint32_t door; /* the closed door that stopped it, or PKI_NONE */
 } NavHit;
 
+/* Somebody for a path to go round, keeping `distance` between the two centres. */
+typedef struct StandingBody {
+    Vec3 position;
+    float distance;
+} StandingBody;
+
+/* What is left of a walker's path. */
+typedef struct PathOutline {
+    Vec3 from, goal;
+    const Vec3 *corners;
+    uint32_t count;  /* zero if it has none, as when it has failed */
+    float remaining; /* its length, with any part beyond the corners */
+    bool is_partial;
+} PathOutline;
+
+/* What a change to the level means for a path. */
+typedef enum PathEffect {
+    PATH_UNTOUCHED,
+    PATH_NEEDS_CHECK, /* it may be cut */
+    PATH_NEEDS_SEARCH /* there may be a better way */
+} PathEffect;
+
 /* The arrays last until the next path is searched for on the same lane. */
 typedef struct NavPath {
     pk_answer_result result;     /* FOUND; PARTIAL, to the reachable point nearest the goal; NONE if memory ran out */

@@ -64,6 +64,7 @@ typedef struct Definitions {
     uint32_t named_count;
     TeamRelation *relations;
     uint32_t relation_count;
+    struct LevelDefs *level;
     struct DataDefs *data;
     struct SenseDefs *senses;
     struct SquadDefs *squads;

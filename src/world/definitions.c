@@ -2,6 +2,7 @@
 #include "world/world_private.h"
 
 #include "decide/decide.h"
+#include "level/level_state.h"
 #include "world/manifest.h"
 
 /* The text loader, the level's reader and the sandbox read these. */
@@ -60,17 +61,53 @@ pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definition
     return status;
 }
 
-pk_status pk_world_set_assets(pk_world *world, pk_assets *assets) {
-    PKI_TRY(pki_check_idle(world, __func__));
-    PKI_TRY(pki_check_pointer(world, assets, "assets"));
-    Definitions *old = world->defs, *next = NULL;
-    PKI_TRY(pki_definitions_compile(world, assets, &next));
-    pk_status status = pki_state_reload(world, next);
+/* It takes `next` over, whether or not it succeeds. */
+static pk_status adopt_definitions(pk_world *world, Definitions *next, LevelBinding *level) {
+    Definitions *old = world->defs;
+    pk_status status = pki_state_reload(world, next, level);
     pki_definitions_free(world, status == PK_OK ? old : next);
     if (status != PK_OK) return status;
     world->generation++;
     world->stale_definitions = false;
     return PK_OK;
+}
+
+pk_status pk_world_set_assets(pk_world *world, pk_assets *assets) {
+    PKI_TRY(pki_check_idle(world, __func__));
+    PKI_TRY(pki_check_pointer(world, assets, "assets"));
+    Definitions *next = NULL;
+    PKI_TRY(pki_definitions_compile(world, assets, &next));
+    return adopt_definitions(world, next, NULL);
+}
+
+/* Positions written as [x, z], and types' keys, depend on the level. */
+static pk_status compile_for_level(pk_world *world, const pk_level *level, Definitions **out) {
+    const pk_level *present = world->level;
+    pk_assets *copy = pk_assets_copy(world->defs->source, &world->allocator);
+    world->level = level;
+    pk_status status = copy ? pki_definitions_compile(world, copy, out) : pki_fail_memory(world);
+    world->level = present;
+    pk_assets_destroy(copy);
+    return status;
+}
+
+static float own_ambient_light(const pk_level *level) {
+    return level ? level->ambient_light : 1;
+}
+
+pk_status pk_world_set_level(pk_world *world, const pk_level *level) {
+    PKI_TRY(pki_check_idle(world, __func__));
+    if (level == world->level) return PK_OK;
+    float *light = &world->level_state->facts.ambient_light;
+    bool light_is_the_levels = *light == own_ambient_light(world->level);
+    LevelBinding binding;
+    Definitions *next = NULL;
+    pk_status status =
+        pki_level_prepare(world, level, &binding) ? compile_for_level(world, level, &next) : pki_fail_memory(world);
+    if (status == PK_OK) status = adopt_definitions(world, next, &binding);
+    pki_level_release(world, &binding);
+    if (status == PK_OK && light_is_the_levels) *light = own_ambient_light(level);
+    return status;
 }
 
 pk_status pki_definitions_recompile(pk_world *world) {

@@ -1,10 +1,17 @@
 /* A pack's body is the assets, a byte that says whether a level follows, and then the level: its settings, grid,
- * triangles, doors, lights, connections and navmesh. A level is checked on its way in like any other. */
+ * triangles, doors, lights, connections, what can change, and navmesh. A level is checked on its way in like any other.
+ */
 #include "picket/pack.h"
 
 #include "base/document.h"
-#include "level/level.h"
+#include "level/level_pack.h"
 #include "scene/scene.h"
+
+/* The byte after the connections. Format 1 has only the first. */
+enum {
+    PACK_HAS_NAVMESH = 1,
+    PACK_HAS_CHANGEABLES = 2
+};
 
 static void pack_write_geometry(const pk_level *level, Writer *writer) {
     const Cells *cells = &level->cells;
@@ -57,7 +64,8 @@ static void pack_write_level(const pk_level *level, Writer *writer) {
     pki_write_float(writer, level->agent_radius);
     pack_write_geometry(level, writer);
     pack_write_features(level, writer);
-    pki_write_fixed(writer, level->navmesh != NULL, 1);
+    pki_write_fixed(writer, PACK_HAS_CHANGEABLES | (level->navmesh ? PACK_HAS_NAVMESH : 0), 1);
+    pki_level_write_changeables(level, writer);
     if (level->navmesh) pki_nav_write(level->navmesh, writer);
 }
 
@@ -119,7 +127,7 @@ static void pack_read_doors(Reader *reader, Arena *arena, pk_level_def *def) {
     def->door_count = pki_read_count(reader, PACK_LEAST_FEATURE);
     pk_door_def *door = ARENA_NEW(arena, pk_door_def, def->door_count + 1);
     for (def->doors = door; door && door < def->doors + def->door_count; door++) {
-        door->size = sizeof *door;
+        pk_door_def_init(door, sizeof *door);
         door->name = pki_read_text(reader);
         door->open = (uint32_t)pki_read_fixed(reader, 1);
         door->from = pki_read_vec3(reader);
@@ -146,7 +154,7 @@ static void pack_read_connections(Reader *reader, Arena *arena, pk_level_def *de
     def->connection_count = pki_read_count(reader, PACK_LEAST_FEATURE);
     pk_connection_def *way = ARENA_NEW(arena, pk_connection_def, def->connection_count + 1);
     for (def->connections = way; way && way < def->connections + def->connection_count; way++) {
-        way->size = sizeof *way;
+        pk_connection_def_init(way, sizeof *way);
         way->name = pki_read_text(reader);
         way->one_way = (uint32_t)pki_read_fixed(reader, 1);
         way->from = pki_read_vec3(reader);
@@ -167,7 +175,9 @@ static pk_status pack_read_level(Reader *reader, pk_level_def *def, pk_level **l
     pack_read_lights(reader, &scratch, def);
     pack_read_connections(reader, &scratch, def);
     LevelOrder order = {.features_are_internal = true, .geometry_is_internal = true};
-    if (pki_read_fixed(reader, 1)) order.navmesh = reader;
+    uint64_t parts = pki_read_fixed(reader, 1);
+    if (parts & PACK_HAS_CHANGEABLES && !scratch.failed) pki_level_read_changeables(reader, &scratch, def);
+    if (parts & PACK_HAS_NAVMESH) order.navmesh = reader;
     pk_status status = scratch.failed   ? pki_out_of_memory(error)
                        : reader->failed ? pk_error_set(error, PK_ERROR_FORMAT, "its level ends too soon")
                                         : pki_level_make(def, &order, level, error);

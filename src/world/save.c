@@ -1,7 +1,9 @@
 /* Hashing, saving, loading and reloading: four uses of one walk over the state. */
 #include "world/world_private.h"
 
+#include "level/level_state.h"
 #include "picket/save.h"
+#include "query/ground_changes.h"
 
 static void archive_scene(pk_world *world, Archive *archive) {
     static const pk_field fields[] = {PK_FIELD(struct Clock, now, INT64), PK_FIELD(struct Clock, step, UINT64),
@@ -44,8 +46,9 @@ pk_status pk_world_save(const pk_world *world, void *buffer, size_t capacity, si
     return status;
 }
 
-/* Loads under `defs`, or leaves both the state and the definitions as they were. */
-static pk_status load_or_undo(pk_world *world, Definitions *defs, const void *save, size_t size, bool reloading) {
+/* Loads under `defs`, and in `level` if that is not null, or leaves all as it was. */
+static pk_status load_or_undo(pk_world *world, Definitions *defs, LevelBinding *level, const void *save, size_t size,
+                              bool reloading) {
     Reader body;
     PKI_TRY(pki_envelope_open(save, size, ENVELOPE_SAVE, PK_SAVE_VERSION, &body, &world->error));
     uint8_t *undo = pki_alloc(&world->allocator, pki_state_copy_size(world), 1);
@@ -53,27 +56,30 @@ static pk_status load_or_undo(pk_world *world, Definitions *defs, const void *sa
     pki_state_copy_write(world, undo);
     Definitions *old = world->defs;
     world->defs = defs;
+    if (level) pki_level_exchange(world, level);
     pk_status status = pki_archive_load(world, archive_world, reloading, body);
     if (status != PK_OK) {
         world->defs = old;
+        if (level) pki_level_exchange(world, level);
         pki_state_copy_read(world, undo);
     }
     pki_free(&world->allocator, undo);
     world->same_run = reloading || status != PK_OK;
     pki_state_restored(world);
     world->same_run = false;
+    if (status == PK_OK) pki_ground_fit_agents(world);
     return status;
 }
 
 pk_status pk_world_load(pk_world *world, const void *save, size_t size) {
     PKI_TRY(pki_check_idle(world, __func__));
     PKI_TRY(pki_refresh_definitions(world));
-    PKI_TRY(load_or_undo(world, world->defs, save, size, false));
+    PKI_TRY(load_or_undo(world, world->defs, NULL, save, size, false));
     pki_queries_reissue(world);
     return PK_OK;
 }
 
-pk_status pki_state_reload(pk_world *world, Definitions *next) {
+pk_status pki_state_reload(pk_world *world, Definitions *next, LevelBinding *level) {
     Moment before = pki_serial_begin(world);
     for (uint32_t i = 0; i < world->module_count; i++)
         if (world->modules[i]->before_reload) world->modules[i]->before_reload(world, next);
@@ -81,8 +87,8 @@ pk_status pki_state_reload(pk_world *world, Definitions *next) {
 
     Writer writer = {.allocator = &world->allocator};
     pki_archive_save(world, archive_world, true, &writer);
-    pk_status status =
-        writer.failed ? pki_fail_memory(world) : load_or_undo(world, next, writer.bytes.at, writer.bytes.count, true);
+    pk_status status = writer.failed ? pki_fail_memory(world)
+                                     : load_or_undo(world, next, level, writer.bytes.at, writer.bytes.count, true);
     ARRAY_FREE(&world->allocator, writer.bytes);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "world/world_private.h"
 
 #include "decide/decide.h"
+#include "level/level_state.h"
 #include "move/move.h"
 #include "sense/senses.h"
 #include "squad/squad_step.h"
@@ -42,6 +43,7 @@ pk_status pk_world_step(pk_world *world, double dt) {
 
     Moment before = pki_serial_begin(world);
     pki_events_begin_step(world);
+    pki_level_step(world);
     pki_queries_begin_step(world);
     run_phase(world, pki_senses_step, &stats->sense_seconds);
     run_phase(world, pki_squads_plan, &stats->squad_seconds);

@@ -25,8 +25,10 @@ pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definition
 void pki_definitions_free(pk_world *world, Definitions *defs);
 /* Compiles the world's own copy of its assets again. */
 pk_status pki_definitions_recompile(pk_world *world);
-/* Carries the state over to `next`, which the world then runs on. On failure nothing has changed hands. */
-pk_status pki_state_reload(pk_world *world, Definitions *next);
+/* Carries the state over to `next`, which the world then runs on. Unless `level` is null it is exchanged for the
+ * world's. On failure nothing has changed hands. */
+struct LevelBinding;
+pk_status pki_state_reload(pk_world *world, Definitions *next, struct LevelBinding *level);
 
 /* Appends a whole save, or marks the writer as failed. */
 void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer);

@@ -20,7 +20,7 @@ check() {
 gives() { check 0 "$@"; }
 refuses() { check 2 "$@"; }
 
-found='{"status": "found", "length": 3, "points": [[0.5, 0, 1],[3.5, 0, 1]]}'
+found='{"status": "found", "length": 3, "points": [[0.5, 0, 1], [3.5, 0, 1]]}'
 gives '0.5 1 3.5 1' "$found"
 gives '0.5 0 1 3.5 0 1\n' "$found"
 gives '\xef\xbb\xbf# a comment\r\n\r\n  .5\t1   3.5e0 +1 # another\r\n' "$found"

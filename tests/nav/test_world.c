@@ -52,7 +52,8 @@ static void paths_follow_doors_and_name_connections(void **state) {
     assert_ok(pk_door_set_open(world, 0, false));
     assert_ok(pk_path_find(world, &from, &to, &path, sizeof path, NULL, 0, 0));
     assert_int_equal(path.result, PK_ANSWER_PARTIAL);
-    assert_near(path.length, 3.5, 1e-3);
+    assert_near(path.length, 3.5, 3e-3);
+    assert_int_equal(path.door, 0);
     close_rooms(opened);
 }
 

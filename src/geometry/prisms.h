@@ -1,0 +1,121 @@
+/* Upright prisms that can be added, moved and removed at any time: the shapes of obstacles, areas and closed doors. */
+#ifndef PKI_GEOMETRY_PRISMS_H
+#define PKI_GEOMETRY_PRISMS_H
+
+#include "base/memory.h"
+#include "geometry/convex.h"
+#include "picket/level.h"
+
+/* A rectangle in plan. */
+typedef struct PlanBox {
+    Vec2 low, high;
+} PlanBox;
+
+PKI_INLINE PlanBox pki_box_of(Vec2 a, Vec2 b) {
+    return (PlanBox){{pki_min(a.x, b.x), pki_min(a.z, b.z)}, {pki_max(a.x, b.x), pki_max(a.z, b.z)}};
+}
+
+PKI_INLINE PlanBox pki_box_with(PlanBox box, Vec2 point) {
+    return (PlanBox){pki_box_of(box.low, point).low, pki_box_of(box.high, point).high};
+}
+
+PKI_INLINE PlanBox pki_box_grown(PlanBox box, float by) {
+    return (PlanBox){{box.low.x - by, box.low.z - by}, {box.high.x + by, box.high.z + by}};
+}
+
+PKI_INLINE bool pki_boxes_meet(PlanBox a, PlanBox b) {
+    return (a.low.x <= b.high.x) & (a.high.x >= b.low.x) & (a.low.z <= b.high.z) & (a.high.z >= b.low.z);
+}
+
+PKI_INLINE Vec2 pki_box_middle(PlanBox box) {
+    return v2_scale(v2_add(box.low, box.high), 0.5f);
+}
+
+PKI_INLINE bool pki_box_meets_line(PlanBox box, Vec2 from, Vec2 to) {
+    Vec2 way = v2_sub(to, from), size = v2_sub(box.high, box.low);
+    return pki_boxes_meet(box, pki_box_of(from, to)) &&
+           2 * fabsf(v2_cross(way, v2_sub(pki_box_middle(box), from))) <= fabsf(way.x) * size.z + fabsf(way.z) * size.x;
+}
+
+/* An outline if it has corners, else a cylinder if it has a radius, else a box. */
+typedef struct PrismShape {
+    Vec3 at; /* the middle of its base, about which `facing` turns it */
+    float facing, height;
+    float width, depth, radius;
+    uint32_t corner_count;
+    Vec2 corners[OUTLINE_MOST_CORNERS]; /* from `at` */
+} PrismShape;
+
+typedef struct Prism {
+    PlanBox box;
+    float bottom, top;
+    Vec2 centre;
+    float radius; /* of a cylinder, for which rays use the true circle; else zero */
+    float skin;   /* a millimetre, or a few steps of a float where those are coarser */
+    ARRAY(ConvexSide) sides;
+    uint8_t part_count, part_ends[OUTLINE_MOST_PARTS];
+} Prism;
+
+PKI_INLINE Convex pki_prism_part(const Prism *prism, uint32_t part) {
+    uint32_t first = part ? prism->part_ends[part - 1] : 0;
+    return (Convex){prism->sides.at + first, prism->part_ends[part] - first};
+}
+
+/* A prism touches floors from this far below its base, so that one on a slope or on short legs still does. */
+#define PRISM_FOOT_ROOM 1.0f
+
+/* A floor level with its top is the next storey, and is not touched. */
+PKI_INLINE bool pki_prism_touches_floor(const Prism *prism, float floor) {
+    return floor >= prism->bottom - PRISM_FOOT_ROOM &&
+           floor < prism->top - pki_min(0.3f, (prism->top - prism->bottom) / 4);
+}
+
+bool pki_prism_holds(const Prism *prism, Vec2 point);
+/* The part of a ray that lies in one convex part of a prism, its surface included. False if there is none. */
+bool pki_prism_clip(const Prism *prism, uint32_t part, const pk_ray *ray, ConvexSpan *span);
+
+enum {
+    PRISM_STRIPS = 128
+};
+
+/* The index of 64 prisms. The plane is cut into strips along each axis, whose numbers wrap round, and each strip has a
+ * bit for each prism that reaches into it. It depends only on where the prisms are, not on how they came there. */
+typedef struct PrismBlock {
+    uint64_t present;
+    uint64_t columns[PRISM_STRIPS], rows[PRISM_STRIPS];
+} PrismBlock;
+
+/* All zero is empty. */
+typedef struct PrismSet {
+    ARRAY(Prism) prisms;
+    ARRAY(PrismBlock) blocks;
+    uint32_t present; /* how many are in the index */
+} PrismSet;
+
+/* Makes room for good for prism `index` to have that many corners. No other call allocates. False if out of memory. */
+bool pki_prisms_reserve(PrismSet *set, const pk_allocator *allocator, uint32_t index, uint32_t corner_count);
+void pki_prisms_free(PrismSet *set, const pk_allocator *allocator);
+
+/* Each gives a prism its shape, and takes it out of the index. */
+void pki_prisms_shape(PrismSet *set, uint32_t index, const PrismShape *shape);
+void pki_prisms_shape_sheet(PrismSet *set, uint32_t index, Vec3 from, Vec3 to, float height);
+/* Puts a prism into the index, or takes it out. */
+void pki_prisms_show(PrismSet *set, uint32_t index, bool present);
+void pki_prisms_hide_all(PrismSet *set);
+
+/* Goes through the prisms of the index whose boxes meet a box, in order. */
+typedef struct PrismScan {
+    const PrismSet *set;
+    PlanBox box;
+    uint32_t next_block;
+    uint64_t candidates;
+} PrismScan;
+
+PKI_INLINE PrismScan pki_prisms_scan(const PrismSet *set, PlanBox box) {
+    return (PrismScan){set, box, set->present ? 0 : set->blocks.count, 0};
+}
+
+/* PKI_NONE after the last. */
+uint32_t pki_prisms_next(PrismScan *scan);
+
+#endif

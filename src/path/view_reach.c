@@ -1,0 +1,221 @@
+/* Floods over a view's pieces: the nearest place where a walker fits, and what it can reach. */
+#include "navmesh/nav_build.h"
+#include "path/view_private.h"
+
+enum {
+    NEAREST_MOST_PIECES = 8192
+};
+
+/* A piece's mark. */
+enum {
+    REACH_UNSEEN,
+    REACH_FROM_START,
+    REACH_FROM_GOAL,
+    REACH_CUT_OFF /* it leads to an earlier goal that could not be reached */
+};
+
+static void queue_piece(ViewScratch *scratch, PathQueue *queue, float key, uint32_t piece) {
+    pki_nav_note(path_queue_push(&scratch->allocator, queue, key, piece), &scratch->failed);
+}
+
+typedef struct NearestFlood {
+    ViewScratch *scratch;
+    Vec2 from;
+} NearestFlood;
+
+static void queue_by_distance(void *context, uint32_t piece, Vec2 entry) {
+    (void)entry;
+    const NearestFlood *flood = context;
+    PieceMap *map = &flood->scratch->near;
+    if (map->pieces.at[piece].mark != REACH_UNSEEN) return;
+    map->pieces.at[piece].mark = REACH_FROM_START;
+    queue_piece(flood->scratch, &flood->scratch->near_queue,
+                v2_distance(flood->from, pki_piece_closest(map, piece, flood->from)), piece);
+}
+
+NavPoint pki_view_nearest_free(const NavView *view, NavPoint point) {
+    if (pki_view_is_bare(view) || pki_view_is_free(view, point)) return point;
+    ViewScratch *scratch = &view->nav.scratch->view;
+    PieceMap *map = &scratch->near;
+    NearestFlood flood = {scratch, v3_plan(point.at)};
+    pki_pieces_begin(map, scratch, view, point.at.y, 1);
+    scratch->near_queue.keys.count = 0;
+    uint32_t piece = pki_pieces_locate(map, point);
+    if (piece != PKI_NONE) queue_by_distance(&flood, piece, flood.from);
+    while (scratch->near_queue.keys.count && map->pieces.count < NEAREST_MOST_PIECES && !scratch->failed) {
+        float distance;
+        piece = path_queue_pop(&scratch->near_queue, &distance);
+        if (map->pieces.at[piece].state == PIECE_FREE) {
+            Vec2 at = pki_piece_closest(map, piece, flood.from);
+            if (view->nav.mesh) return pki_nav_settle(view->nav.mesh, map->pieces.at[piece].triangle, at);
+            return (NavPoint){v3_clamp_to_bounds(v2_at_height(at, point.at.y)), 0};
+        }
+        pki_pieces_each_neighbour(map, piece, queue_by_distance, &flood);
+    }
+    return point;
+}
+
+/* A link's ends lie on the mesh's border as often as not, so a wide walker takes it from a little further in. False if
+ * something else covers the end. */
+static bool fit_link_end(const NavView *view, NavPoint *end) {
+    Vec3 given = end->at;
+    *end = pki_view_nearest_free(view, *end);
+    return v3_plan_distance(given, end->at) <= 1.5f * view->extra + 0.01f && pki_view_is_free(view, *end);
+}
+
+/* Each triangle that holds a link's start lists it. A start that has moved belongs to the triangle that it is in. */
+static void visit_links_of(const NavView *view, uint32_t lister, uint32_t wanted, LinkVisit visit, void *context) {
+    const NavMesh *mesh = view->nav.mesh;
+    if (!mesh->triangles.at[lister].has_links) return;
+    for (uint32_t i = mesh->extras.at[lister].first_link; i != PKI_NONE; i = mesh->links_here.at[i].next) {
+        uint32_t index = mesh->links_here.at[i].item;
+        const NavLink *link = &mesh->links.at[index];
+        NavPoint from = link->from, to = link->to;
+        if (!fit_link_end(view, &from)) continue;
+        bool belongs = v3_equal(from.at, link->from.at) ? lister == wanted
+                                                        : lister == link->from.polygon && from.polygon == wanted;
+        if (belongs && fit_link_end(view, &to)) visit(context, index, from, to);
+    }
+}
+
+void pki_view_each_link(const NavView *view, uint32_t triangle, LinkVisit visit, void *context) {
+    const NavMesh *mesh = view->nav.mesh;
+    if (!mesh || !mesh->links.count) return;
+    PlanBox box = pki_box_grown(pki_triangle_box(&mesh->triangles.at[triangle]), 1.5f * view->extra + 0.01f);
+    NavOverlap overlap;
+    pki_nav_overlap_begin(&overlap, mesh, box.low, box.high);
+    for (uint32_t owner; (owner = pki_nav_overlap_next(&overlap)) != PKI_NONE;)
+        visit_links_of(view, owner, triangle, visit, context);
+}
+
+/* One of the two floods, each of which heads for the other's source. */
+typedef struct ReachSide {
+    ViewScratch *scratch;
+    uint8_t mark;
+    Vec2 target;
+    uint32_t piece; /* that it is leaving */
+    bool met;
+} ReachSide;
+
+static void claim_piece(ReachSide *side, uint32_t piece, Vec2 entry) {
+    ReachFlood *flood = &side->scratch->reach;
+    uint8_t *mark = &flood->map.pieces.at[piece].mark;
+    bool backwards = side->mark == REACH_FROM_GOAL;
+    side->met |= *mark == (backwards ? REACH_FROM_START : REACH_FROM_GOAL);
+    if (*mark != REACH_UNSEEN && (backwards || *mark != REACH_FROM_GOAL)) return;
+    *mark = side->mark;
+    if (backwards) NAV_PUSH(side->scratch, flood->trail, piece);
+    queue_piece(side->scratch, &flood->queues[backwards], v2_distance(entry, side->target), piece);
+}
+
+static void reach_neighbour(void *context, uint32_t piece, Vec2 entry) {
+    ReachSide *side = context;
+    const ReachFlood *flood = &side->scratch->reach;
+    if (flood->map.pieces.at[piece].state != PIECE_FREE) return;
+    if (v2_distance(entry, flood->start) > flood->range &&
+        v2_distance(pki_piece_closest(&flood->map, piece, flood->start), flood->start) > flood->range)
+        return;
+    claim_piece(side, piece, entry);
+}
+
+static void reach_across_link(void *context, uint32_t link, NavPoint from, NavPoint to) {
+    ReachSide *side = context;
+    PieceMap *map = &side->scratch->reach.map;
+    if (!pki_nav_takes_link(&map->view->nav, side->mark == REACH_FROM_GOAL ? link ^ 1 : link)) return;
+    if (pki_pieces_locate(map, from) != side->piece) return;
+    uint32_t beyond = pki_pieces_locate(map, to);
+    if (beyond != PKI_NONE) reach_neighbour(side, beyond, v3_plan(to.at));
+}
+
+static void seed_reach(ReachSide *side, NavPoint point) {
+    uint32_t piece = pki_pieces_locate(&side->scratch->reach.map, point);
+    if (piece != PKI_NONE) claim_piece(side, piece, v3_plan(point.at));
+}
+
+void pki_view_reach_begin(const NavView *view, ViewScratch *scratch, NavPoint from, float range) {
+    ReachFlood *flood = &scratch->reach;
+    pki_pieces_begin(&flood->map, scratch, view, from.at.y, 0);
+    flood->start = v3_plan(from.at);
+    flood->range = range;
+    flood->queues[0].keys.count = 0;
+    seed_reach(&(ReachSide){scratch, REACH_FROM_START, flood->start}, from);
+}
+
+void pki_view_reach_aim(const NavView *view, ViewScratch *scratch, NavPoint to) {
+    ReachFlood *flood = &scratch->reach;
+    ReachSide side = {scratch, REACH_FROM_GOAL, flood->start};
+    flood->map.view = view;
+    flood->goal = v3_plan(to.at);
+    flood->queues[1].keys.count = flood->trail.count = 0;
+    flood->goals_turn = true;
+    seed_reach(&side, to);
+    flood->met = side.met;
+}
+
+/* The floods take turns, so proving that there is no way costs only twice the smaller side. */
+bool pki_view_reach_advance(const NavView *view, ViewScratch *scratch, uint32_t most_work) {
+    ReachFlood *flood = &scratch->reach;
+    PieceMap *map = &flood->map;
+    map->view = view;
+    while (!flood->met && flood->queues[0].keys.count && flood->queues[1].keys.count && !scratch->failed) {
+        if (scratch->work > most_work) return false;
+        bool backwards = flood->goals_turn;
+        ReachSide side = {scratch, backwards ? REACH_FROM_GOAL : REACH_FROM_START,
+                          backwards ? flood->start : flood->goal};
+        float key;
+        side.piece = path_queue_pop(&flood->queues[backwards], &key);
+        pki_pieces_each_neighbour(map, side.piece, reach_neighbour, &side);
+        pki_view_each_link(view, map->pieces.at[side.piece].triangle, reach_across_link, &side);
+        flood->met = side.met;
+        flood->goals_turn = !backwards;
+    }
+    for (uint32_t i = 0; i < flood->trail.count; i++) {
+        uint8_t *mark = &map->pieces.at[flood->trail.at[i]].mark;
+        if (*mark == REACH_FROM_GOAL) *mark = flood->met ? REACH_UNSEEN : REACH_CUT_OFF;
+    }
+    return true;
+}
+
+bool pki_view_reaches(const NavView *view, ViewScratch *scratch, NavPoint to) {
+    pki_view_reach_aim(view, scratch, to);
+    pki_view_reach_advance(view, scratch, UINT32_MAX);
+    return scratch->reach.met;
+}
+
+bool pki_view_connected(const NavView *view, NavPoint from, NavPoint to) {
+    const NavView planning = pki_view_for_planning(view);
+    if (!pki_nav_connected(&planning.nav, from.polygon, to.polygon)) return false;
+    if (pki_view_is_bare(view)) return true;
+    ViewScratch *scratch = &view->nav.scratch->view;
+    if (!view->nav.mesh) to.at.y = from.at.y;
+    pki_view_reach_begin(&planning, scratch, pki_view_nearest_free(view, from), INFINITY);
+    return pki_view_reaches(&planning, scratch, pki_view_nearest_free(&planning, to));
+}
+
+void pki_view_flood(const NavView *view, NavPoint from, float range) {
+    const NavView planning = pki_view_for_planning(view);
+    const NavReached *reached;
+    pki_nav_flood(&planning.nav, from, range, &reached);
+    if (!pki_view_is_bare(view))
+        pki_view_reach_begin(&planning, &view->nav.scratch->view, pki_view_nearest_free(view, from), range);
+}
+
+float pki_view_flood_distance(const NavView *view, NavPoint to) {
+    const NavView planning = pki_view_for_planning(view);
+    float distance = pki_nav_flood_distance(&planning.nav, to);
+    if (distance == INFINITY || pki_view_is_bare(view)) return distance;
+    bool reached = pki_view_is_free(&planning, to) && pki_view_reaches(&planning, &view->nav.scratch->view, to);
+    return reached ? distance : INFINITY;
+}
+
+NavPoint pki_view_nearest_from(const NavView *view, NavPoint from, Vec3 to) {
+    NavPoint nearest = pki_nav_nearest_from(&view->nav, from, to);
+    if (pki_view_is_bare(view)) return nearest;
+    NavHit hit;
+    from = pki_view_nearest_free(view, from);
+    nearest = pki_view_nearest_free(view, nearest);
+    if (pki_view_walk_ray(view, from, v3_plan(nearest.at), &hit)) return nearest;
+    ViewScratch *scratch = &view->nav.scratch->view;
+    pki_view_reach_begin(view, scratch, from, pki_nav_short_walk(v3_plan_distance(from.at, nearest.at)));
+    return pki_view_reaches(view, scratch, nearest) ? nearest : hit.end;
+}

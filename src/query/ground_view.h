@@ -1,0 +1,17 @@
+/* The built-in level as a Ground's agent finds it. */
+#ifndef PKI_QUERY_GROUND_VIEW_H
+#define PKI_QUERY_GROUND_VIEW_H
+
+#include "level/level_state.h"
+#include "query/ground.h"
+
+PKI_INLINE NavView pki_agent_view(const Lane *lane, uint32_t index) {
+    const Agent *agent = index == PKI_NONE ? NULL : &lane->world->agents.at[index];
+    return pki_level_view(lane, agent ? agent->type : 0, agent ? agent->radius : 0);
+}
+
+PKI_INLINE NavView pki_ground_view(const Ground *ground) {
+    return pki_agent_view(ground->lane, ground->agent);
+}
+
+#endif
