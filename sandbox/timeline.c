@@ -111,7 +111,11 @@ static pk_status run_speed(const Order *order) {
 static pk_status run_move_to(const Order *order) {
     if (order->entry->squad) return pk_squad_move_to(order->world, order->squad, &order->entry->move_to);
     TRY(pk_agent_face_ahead(order->world, order->agent));
-    return pk_agent_move_to(order->world, order->agent, &order->entry->move_to, NULL);
+    /* A script puts its actors on their marks. */
+    pk_move_def exactly;
+    pk_move_def_init(&exactly, sizeof exactly);
+    exactly.within = 0;
+    return pk_agent_move_to(order->world, order->agent, &order->entry->move_to, &exactly);
 }
 
 static pk_status run_stop(const Order *order) {

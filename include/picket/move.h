@@ -27,8 +27,12 @@ PK_API const char *pk_move_status_text(pk_move_status status);
 
 typedef struct pk_move_def {
     uint32_t size;
-    float within; /* it stops this near to the goal, plus both radii if a body stands there; default 0 */
-    float speed;  /* metres a second; negative, the default, is the agent's own */
+    /* It has arrived when this many metres of its path are left, plus both radii if a body stands on the goal. The
+     * default is 0.1. */
+    float within;
+    float speed;          /* metres a second along the ground; negative, the default, is the agent's own */
+    uint32_t has_look_at; /* if set, it strafes: it faces `look_at`, and not the way that it walks */
+    pk_vec3 look_at;
 } pk_move_def;
 
 PK_API void pk_move_def_init(pk_move_def *def, uint32_t size);

@@ -1,4 +1,5 @@
-/* The state of movement, and what the files of this folder share. */
+/* The state of movement. A Mover has one member for each part, which that part's file explains and maintains.
+ * Saves hold the numbers of every enum here. */
 #ifndef PKI_MOVE_MOVER_H
 #define PKI_MOVE_MOVER_H
 
@@ -6,94 +7,261 @@
 #include "query/ground.h"
 #include "scene/grid.h"
 
-/* Saves hold these numbers. */
-enum {
-    /* Of its path. */
-    MOVER_PARTIAL = 1 << 0,       /* it ends short of the goal */
-    MOVER_CUT_SHORT = 1 << 1,     /* there was no room for all the corners */
-    MOVER_STALE = 1 << 2,         /* it leads to where the goal was */
-    MOVER_OFF_LINE = 1 << 3,      /* the agent has strayed, so its next corner may be the wrong one */
-    MOVER_HEADING_KNOWN = 1 << 4, /* `heading` is that of the present leg */
-    MOVER_ASKING = 1 << 5,        /* the host, or a long search, has yet to answer */
-    /* Of its order. */
-    MOVER_STUCK = 1 << 6,
-    MOVER_KEPT_OFF = 1 << 7,  /* it stopped beside a body that stands on its goal */
-    MOVER_DISPLACED = 1 << 8, /* it arrived, then made way, and will go back */
-    /* Of its body. */
-    MOVER_LOCATED = 1 << 9,   /* `foothold` is known */
-    MOVER_ON_MESH = 1 << 10,  /* and lies on the level's navmesh */
-    MOVER_CROSSING = 1 << 11, /* it is on its way to `foothold`, and off the navmesh */
-    MOVER_CONNECTION = 1 << 12,
-    MOVER_MOVED = 1 << 13, /* we gave it a velocity in the last step */
-    MOVER_SWERVED = 1 << 14,
-    MOVER_PUSHED = 1 << 15, /* it is making way, and `rank` is the pusher's */
-    MOVER_GIVES_WAY = 1 << 16,
-    MOVER_LEADS = 1 << 17,
-    MOVER_TURNING = 1 << 18,
-    MOVER_HOLDS_FACING = 1 << 19,
-    /* Of its last look around. */
-    MOVER_AVOIDS = 1 << 20, /* `intent` is what avoidance chose */
-    MOVER_OUTRANKED = 1 << 21,
-    /* It is idle where its last order ended, and `goal` is still that order's. */
-    MOVER_LINGERS = 1 << 22,
-    /* It steps out of a corner, along `intent`. */
-    MOVER_ESCAPES = 1 << 23,
+/* Bodies further apart in height are on different floors. */
+#define BODY_HEIGHT 1.5f
 
-    MOVER_PATH_FLAGS = MOVER_PARTIAL | MOVER_CUT_SHORT | MOVER_STALE | MOVER_OFF_LINE | MOVER_HEADING_KNOWN,
-    MOVER_ORDER_FLAGS = MOVER_ASKING | MOVER_STUCK | MOVER_KEPT_OFF | MOVER_DISPLACED,
-    NO_CORNER = 255
+enum {
+    NO_CORNER = 255,
+    MOST_BLOCKERS = 8
 };
 
-/* What a step reads and writes. The corners, which it seldom needs, lie apart. */
+/* Where an agent stands relative to a goal that it has reached. */
+typedef enum Rest {
+    REST_NONE,
+    REST_BESIDE,    /* it stopped short, because other bodies occupy the goal */
+    REST_DISPLACED, /* it made way for somebody, and will go back */
+    REST_LINGERING  /* it is idle where its last order ended, and `goal` is still that order's */
+} Rest;
+
+/* What the agent was told to do: orders.c. */
+typedef struct StandingOrder {
+    Vec3 goal;                    /* or the velocity, when driven */
+    float within, speed, through; /* as in MoveOrder */
+    uint8_t status;               /* a pk_move_status */
+    uint8_t owner;                /* a MoveOwner */
+    uint8_t rest;                 /* a Rest */
+    bool strafes;                 /* it faces Route.look_at */
+} StandingOrder;
+
+/* follow.c, with route.c. */
+typedef struct PathFollower {
+    Vec3 corner;               /* the next one */
+    float beyond;              /* the length of the path after `corner` */
+    uint8_t next, count;       /* indices into Route.corners: there is a path while next < count */
+    uint8_t connection_corner; /* the corner at which a connection starts, or NO_CORNER */
+    bool partial;              /* the path ends short of the goal */
+    bool truncated;            /* the path goes on past the last corner kept */
+    bool stale;                /* the path leads to where the goal was */
+    bool strayed;              /* the agent has left the path, so `corner` may be the wrong one to head for */
+    bool stuck;
+    float review_in;    /* seconds until it next checks its corner, or goes back to its goal */
+    float progress;     /* metres of path gained since `stalled` was zero */
+    float stalled;      /* seconds since it last gained a worthwhile distance */
+    float carried;      /* metres that the host has moved it along its path since the last step */
+    Vec2 goal_velocity; /* zero unless it is keeping pace with a moving goal */
+    float goal_due_in;  /* seconds until that goal is expected to move again */
+    Vec2 coast;         /* the velocity to keep while it has no path */
+    float coast_for;    /* seconds */
+} PathFollower;
+
+typedef enum AvoidanceState {
+    AVOIDANCE_CLEAR,
+    AVOIDANCE_SWERVING, /* it steers towards `chosen` */
+    AVOIDANCE_EASING    /* the way is clear again, and it blends back into its desired velocity */
+} AvoidanceState;
+
+/* avoid.c. */
+typedef struct Avoidance {
+    Vec2 chosen;     /* the desired velocity, adjusted for other bodies at the last avoidance update */
+    float clearance; /* no other body is nearer than this to touching it */
+    int32_t side;    /* 1 or -1 while it passes standing bodies on their right or left */
+    uint8_t state;   /* an AvoidanceState */
+} Avoidance;
+
+/* The diagram is in right_of_way.c. */
+typedef enum WayState {
+    WAY_FREE,      /* it shares the avoiding equally */
+    WAY_INSISTING, /* it was held up, and those of lower priority must make way */
+    WAY_YIELDING,  /* it makes way, with the priority of the one who pushes it */
+    WAY_QUEUEING,  /* it stands and waits for its turn */
+    WAY_ESCAPING,  /* it was pushed into a corner, and steps out */
+    WAY_BLOCKED    /* it waits for a body that will not move */
+} WayState;
+
+/* In rising order of priority. */
+typedef enum WayClass {
+    WAY_CLASS_IDLE,
+    WAY_CLASS_RETURNING, /* to a goal that it had reached */
+    WAY_CLASS_WAITING,
+    WAY_CLASS_SET_BACK, /* it insisted in vain, so others get a turn */
+    WAY_CLASS_CRAWLING, /* in a formation that has slowed for a straggler */
+    WAY_CLASS_WALKING,
+    WAY_CLASS_OVERDUE, /* it has queued for too long */
+    WAY_CLASS_CORNERED,
+    WAY_CLASS_TRAPPED, /* in a dead end */
+    WAY_CLASS_DRIVEN
+} WayClass;
+
+/* The higher class wins, then the fewer setbacks, then the shorter distance. */
+typedef struct Priority {
+    float distance; /* left to walk */
+    uint8_t way_class, setbacks;
+    uint8_t wear; /* rises with each body that has passed a push or a queue on; zero at its source */
+} Priority;
+
+/* right_of_way.c. */
+typedef struct RightOfWay {
+    uint8_t state;     /* a WayState */
+    uint8_t setbacks;  /* times that it has insisted in vain since it last made progress */
+    bool trapped;      /* its escape leads back past the one who pushed it, there being no other way out */
+    bool waits;        /* for its turn, even while it yields */
+    bool overdue;      /* it has queued for too long, and will not queue again until it is free */
+    bool outranked;    /* at the last update, some neighbour had right of way over it */
+    uint8_t blockers;  /* how many bodies stood in its way when it became blocked */
+    bool gives_way;    /* even when it is idle and has no brain */
+    bool leads;        /* its squad */
+    float timer;       /* seconds towards leaving the state, as that state counts them */
+    float patience;    /* seconds spent queueing, escaping or blocked */
+    float in_vain;     /* seconds spent insisting without progress, since its last setback */
+    Priority borrowed; /* from the one that it yields to or queues behind */
+    Vec2 heading;      /* the unit direction of its path at the last update, or of its escape */
+    uint32_t rival;    /* one more than the index of a body with which it cannot change places; zero if none */
+} RightOfWay;
+
+/* passages.c. */
+typedef struct Passage {
+    float claimed_width;  /* of the passage that it claims for its direction, in metres; zero if it claims none */
+    float keep_right_for; /* seconds */
+} Passage;
+
+typedef enum Footing {
+    FOOTING_UNKNOWN,   /* the nav position must be found again */
+    FOOTING_GROUNDED,  /* the agent is at its nav position, or the host moves it near there */
+    FOOTING_RETURNING, /* it is off the navmesh, and walks straight to its nav position */
+    FOOTING_CONNECTION /* it is on a connection, and its nav position is where it will land */
+} Footing;
+
+/* integrate.c. */
+typedef struct Motion {
+    NavPoint nav;    /* the nav position: where its paths and steps start */
+    Vec2 carry;      /* what rounding took off its position, so that many small steps add up */
+    Vec2 velocity;   /* along the ground, in the last step; for a body that the host moves, as advised */
+    float steepness; /* the share of that velocity which the slope takes from its motion in plan */
+    uint8_t footing; /* a Footing */
+    bool on_mesh;    /* `nav.polygon` is one of the level's */
+    bool moved;      /* in the last step */
+} Motion;
+
+typedef enum FacingMode {
+    FACING_AHEAD,
+    FACING_TOLD,    /* until the turn is made and `told_for` has run out */
+    FACING_GRADUAL, /* the same, but smoothed as when walking */
+    FACING_HELD
+} FacingMode;
+
+/* facing.c. */
+typedef struct Facing {
+    float target;   /* degrees */
+    Vec2 way;       /* the direction that `target` was worked out from, which saves doing so every step */
+    float advised;  /* the facing at the end of the last step */
+    float told_for; /* seconds */
+    float swing;    /* seconds until it may turn back quickly, signed as its last quick turn was */
+    uint8_t mode;   /* a FacingMode */
+    bool turning;   /* it does not face `target` yet */
+} Facing;
+
+/* Its place at the next connection of its path: connections.c. */
+typedef enum Turn {
+    TURN_NONE,
+    TURN_WAITING,
+    TURN_GRANTED, /* it may walk up to the start */
+    TURN_CLEARED  /* and Crossing.landing is free, so it may set out */
+} Turn;
+
+/* What every step reads and writes. */
 typedef struct Mover {
-    uint32_t flags;
-    uint8_t status;       /* a pk_move_status */
-    uint8_t owner;        /* a MoveOwner */
-    uint8_t next, count;  /* it has a path while next < count */
-    uint32_t demotions;   /* times that it has given up its right of way, since it last got anywhere */
-    Vec3 corner;          /* the next one */
-    float beyond;         /* the length of the path after `corner` */
-    NavPoint foothold;    /* where its paths start: its position, unless it is crossing or the host moves it */
-    Vec2 carry;           /* what rounding took off its position, so that many small steps add up */
-    Vec2 velocity;        /* of the last step; for a body that the host moves, as advised */
-    Vec2 intent;          /* the velocity that it would take if those it outranks made way */
-    Vec3 goal;            /* or the velocity, when driven */
-    float within, speed;  /* as ordered */
-    float rank;           /* the higher has right of way */
-    uint32_t push_wear;   /* what the push that moves it has cost to pass on so far */
-    float cornered;       /* seconds for which it has been pushed with nowhere to go, or those left of its escape */
-    float held_up;        /* seconds, which drain while it gets on */
-    float clearance;      /* no other body is nearer to touching it */
-    float carried;        /* metres that the host has brought it towards its corner since the last step */
-    float jammed;         /* seconds for which its right of way has got it nowhere */
-    float headway, stall; /* metres made good, and seconds taken, since it last got anywhere */
-    float look_in;        /* seconds until it next checks its corner, or goes back to its goal */
-    float heading;
-    float facing, face_for; /* as ordered, and for how many more seconds */
-    float side;             /* 1 or -1 while it goes round standing bodies on their right or left */
+    StandingOrder order;
+    PathFollower follow;
+    Avoidance avoid;
+    RightOfWay way;
+    Passage passage;
+    Motion motion;
+    Facing facing;
+    uint8_t turn;     /* a Turn */
+    bool awaits_path; /* the host, or a long search, has yet to answer */
 } Mover;
 
+/* The path itself, and the parts of an order that a step seldom needs. */
 typedef struct Route {
     Vec3 corners[PK_MAX_CORNERS];
     Vec3 start;
-    uint32_t end_polygon;       /* PKI_NONE unless the last corner is the path's end, on our navmesh */
-    uint32_t connection;        /* the one that starts at `connection_corner`; a second ends the corners */
-    uint32_t connection_corner; /* or NO_CORNER */
-    uint32_t serial;            /* tells the host's answer to this order from one to an earlier */
-    float drift;                /* how far the goal has moved since the last search */
+    uint32_t end_polygon; /* PKI_NONE unless the last corner is the path's end, on the level's navmesh */
+    uint32_t connection;  /* the one that starts at `connection_corner`; a second one ends the corners */
+    uint32_t serial;      /* tells a late answer for this order from one for an earlier order */
+    float drift;          /* how far the goal has moved since the last search */
+    float shortfall;      /* from the path's end to a goal that is off the navmesh; it counts against `within` */
+    Vec3 look_at;
+    Time goal_set_at;
 } Route;
+
+/* connections.c. */
+typedef struct Crossing {
+    Time waiting_since;
+    Vec3 middle; /* of the connection */
+    Vec3 landing;
+    uint32_t connection;
+} Crossing;
+
+/* Each names the path that the planner is to find next. */
+typedef enum DetourStage {
+    DETOUR_NONE,
+    DETOUR_DIRECT,      /* from the agent to its goal */
+    DETOUR_TO_SAMPLE,   /* from the agent to `candidate` */
+    DETOUR_FROM_SAMPLE, /* from `candidate` to the goal */
+    DETOUR_BETWEEN,     /* from `via` to `onward` */
+    DETOUR_FROM_VIA,    /* from `via` to `onward` or the goal, for its first corner */
+    DETOUR_TO_NEXT_VIA, /* from the agent to that corner */
+    DETOUR_TO_VIA,      /* from the agent to `via`, to be walked */
+    DETOUR_UNDER_WAY    /* none for now: it is walking round the blockers */
+} DetourStage;
+
+/* A way round bodies that will not move: detour.c. */
+typedef struct Detour {
+    uint32_t blockers[MOST_BLOCKERS]; /* agents' indices, the latest first */
+    Vec3 candidate;
+    Vec3 via;         /* the agent's path to it is clear */
+    Vec3 onward;      /* its path to the goal is clear */
+    float beyond;     /* the length of the way from `via` to the goal */
+    uint16_t samples; /* points tried so far */
+    uint8_t blocker_count;
+    uint8_t stage;    /* a DetourStage */
+    uint8_t advances; /* of `via`, for this path */
+    bool has_via, has_onward;
+    bool linked;         /* a clear way through `via` is known */
+    bool reached_sample; /* the path to `candidate` is clear */
+} Detour;
+
+/* patrol.c. */
+typedef struct Patrol {
+    pk_name route;
+    uint32_t point;       /* the one that it was heading for */
+    Vec3 left_at;         /* where it was when the patrol was interrupted */
+    uint32_t measuring;   /* the candidate whose path is wanted next */
+    uint32_t first, best; /* candidates: the one measured first, and the nearest on foot so far */
+    float best_length;
+    bool resumes; /* `point` and `left_at` are valid */
+    bool joining;
+} Patrol;
+
+/* What few agents need, and those seldom. */
+typedef struct Errands {
+    Crossing crossing;
+    Detour detour;
+    Patrol patrol;
+} Errands;
 
 /* In rising order: a request replaces a lesser one. */
 typedef enum PathRequest {
     REQUEST_NOTHING,
-    REQUEST_CHECK, /* a door has moved */
+    REQUEST_CHECK, /* the level has changed, and may have cut the path */
     REQUEST_SEARCH
 } PathRequest;
 
-/* What the host is asked for. */
+/* The purposes of this module's queries. */
 enum {
     MOVE_ASKS_PATH,
-    MOVE_ASKS_FOOTING
+    MOVE_ASKS_FOOTING,
+    MOVE_ASKS_TRIAL_PATH /* for a detour or a patrol */
 };
 
 enum {
@@ -101,132 +269,150 @@ enum {
     BODY_WALKS = 2,  /* it steers, so it does its half of the avoiding */
     BODY_YIELDS = 4, /* it can be made to give way */
     BODY_DRIVEN = 8,
-    BODY_INSISTS = 16, /* those of lower rank must keep out of the way of its intent */
+    BODY_INSISTS = 16, /* those of lower priority must keep out of the way of its intent */
     BODY_LEADS = 32,
-    BODY_SETTLED = 64, /* it stands where it means to stay */
-    BODY_HOLDS = 128,  /* and would come back if it were moved, or cannot be */
-    BODY_ENDED = 256,  /* it has got as near to its goal as it will */
-    BODY_SOLID = 512,  /* it is alive, and not virtual */
-    BODY_ESCAPES = 1024
+    BODY_SETTLED = 64,  /* it stands where it means to stay */
+    BODY_HOLDS = 128,   /* and would come back if it were moved, or cannot be moved */
+    BODY_ENDED = 256,   /* it has got as near to its goal as it will */
+    BODY_SOLID = 512,   /* it is alive, and not virtual */
+    BODY_CROSSES = 1024 /* it is on a connection, or wants a turn on one */
 };
 
-/* An agent as the others see it during a step: a copy, so that jobs read the old and write the new. */
+/* An agent as the others see it during a step. It is a copy, so that jobs read the old state and write the new. */
 typedef struct Body {
     Vec3 position;
     float radius;
-    Vec2 velocity, intent;
-    float rank;
+    Vec2 velocity;
+    Vec2 intent;  /* the velocity that it would take if those of lower priority made way */
+    Vec2 heading; /* as in RightOfWay */
+    Priority priority;
     float top_speed;
+    float claimed_width, keep_right_for; /* as in Passage */
     uint16_t flags;
-    uint16_t push_wear; /* zero if `rank` is its own */
+    uint8_t way_state;
 } Body;
 
-typedef struct Gait {
-    float acceleration, turn_rate; /* zero: no limit */
-} Gait;
+/* A type's keys. Zero is no limit. */
+typedef struct MoveLimits {
+    float acceleration, deceleration, corner_speed, turn_rate;
+} MoveLimits;
 
 typedef struct MoveDefs {
-    Gait *gaits; /* by type */
+    MoveLimits *limits; /* by type */
 } MoveDefs;
 
+typedef struct Planner {
+    uint32_t budget;
+    uint32_t debt;      /* work done beyond the budgets so far */
+    uint32_t mean_work; /* of a request, lately */
+    uint32_t cursor;    /* the agent whose turn it is */
+    uint32_t door_version;
+    /* The search that goes on over several steps: its agent or null, and the work allowed it so far. */
+    uint32_t long_serial, long_work, reserved;
+    pk_agent_id long_agent;
+    Vec3 long_from, long_goal;
+} Planner;
+
 typedef struct Movers {
-    /* State. */
+    /* State. Each array has an item for each agent. */
     ARRAY(Mover) all;
     ARRAY(Route) routes;
+    ARRAY(Errands) errands;
     ARRAY(uint8_t) requests; /* a PathRequest */
-    struct Planner {
-        uint32_t budget;
-        uint32_t debt;      /* work done beyond the budgets so far */
-        uint32_t mean_work; /* of a request, lately */
-        uint32_t cursor;    /* the slot whose turn it is */
-        uint32_t door_version;
-        /* The search that goes on over several steps: its agent or null, and the work allowed it so far. */
-        uint32_t long_serial, long_work, reserved;
-        pk_agent_id long_agent;
-        Vec3 long_from, long_goal;
-    } planner;
+    Planner planner;
 
-    /* Caches. Each worker has its own hint, which may be set for nothing but is never clear when there is work. */
+    /* Caches. Each worker has its own hint, which may be set needlessly but is never clear when there is work. */
     bool may_move[PK_MAX_WORKERS], may_plan[PK_MAX_WORKERS];
-    ARRAY(Body) bodies; /* by slot */
-    Grid grid;
+    ARRAY(Body) bodies;
+    ARRAY(uint32_t) crossers; /* the agents with BODY_CROSSES */
+    Grid grid;                /* of the solid bodies */
+    Grid claims;              /* of those that claim a passage */
     BrainTestFn has_brain;
 } Movers;
 
 /* One agent, with what it takes to work on it. */
-typedef struct Walker {
+typedef struct MoverRef {
     Lane *lane;
     Ground ground;
-    uint32_t slot;
+    uint32_t index;
     Agent *agent;
     Mover *mover;
     Route *route;
-} Walker;
+} MoverRef;
 
-/* Bound to no agent yet. */
-PKI_INLINE Walker pki_walker(Lane *lane) {
-    return (Walker){.lane = lane, .ground = pki_ground(lane, PKI_NONE)};
+PKI_INLINE void pki_mover_bind(MoverRef *ref, uint32_t index) {
+    const pk_world *world = ref->lane->world;
+    ref->index = ref->ground.agent = index;
+    ref->agent = &world->agents.at[index];
+    ref->mover = &world->movers->all.at[index];
+    ref->route = &world->movers->routes.at[index];
 }
 
-PKI_INLINE void pki_walker_bind(Walker *walker, uint32_t slot) {
-    const pk_world *world = walker->lane->world;
-    walker->slot = walker->ground.agent = slot;
-    walker->agent = &world->agents.at[slot];
-    walker->mover = &world->movers->all.at[slot];
-    walker->route = &world->movers->routes.at[slot];
+/* With PKI_NONE it is bound to no agent yet. */
+PKI_INLINE MoverRef pki_mover_ref(Lane *lane, uint32_t index) {
+    MoverRef ref = {.lane = lane, .ground = pki_ground(lane, PKI_NONE)};
+    if (index != PKI_NONE) pki_mover_bind(&ref, index);
+    return ref;
 }
 
-PKI_INLINE void pki_mover_set(Mover *mover, uint32_t flags, bool on) {
-    mover->flags = on ? mover->flags | flags : mover->flags & ~flags;
+PKI_INLINE Errands *pki_mover_errands(const MoverRef *ref) {
+    return &ref->lane->world->movers->errands.at[ref->index];
 }
 
 PKI_INLINE bool pki_mover_has_path(const Mover *mover) {
-    return mover->next < mover->count;
+    return mover->follow.next < mover->follow.count;
 }
 
 PKI_INLINE bool pki_mover_has_goal(const Mover *mover) {
-    return mover->status != PK_MOVE_IDLE && mover->status != PK_MOVE_DRIVEN;
+    return mover->order.status != PK_MOVE_IDLE && mover->order.status != PK_MOVE_DRIVEN;
 }
 
 PKI_INLINE bool pki_mover_has_ended(const Mover *mover) {
-    return mover->status == PK_MOVE_ARRIVED || mover->status == PK_MOVE_FAILED;
+    return mover->order.status == PK_MOVE_ARRIVED || mover->order.status == PK_MOVE_FAILED;
 }
 
-PKI_INLINE void pki_mover_forget_stall(Mover *mover) {
-    mover->headway = mover->stall = mover->jammed = 0;
-    mover->demotions = 0;
-    mover->flags &= ~(uint32_t)MOVER_STUCK;
+/* True while it goes straight to its nav position, whatever is in the way. */
+PKI_INLINE bool pki_mover_is_off_mesh(const Mover *mover) {
+    return mover->motion.footing >= FOOTING_RETURNING;
+}
+
+PKI_INLINE bool pki_mover_keeps_pace(const Mover *mover) {
+    return mover->follow.goal_velocity.x != 0 || mover->follow.goal_velocity.z != 0;
 }
 
 /* The length of the rest of its path. */
 PKI_INLINE float pki_mover_remaining(const Mover *mover, Vec3 position) {
-    return v3_plan_distance(position, mover->corner) + mover->beyond;
+    return v3_plan_distance(position, mover->follow.corner) + mover->follow.beyond;
 }
 
-/* Whether one who has stopped is part of the crowd at a walker's goal. Orders do not change while bodies move, so
- * this may read another's. */
+/* True if `other` has stopped at the goal that `walker` is heading for. Goals do not change while bodies move, so this
+ * may read another agent's. */
 PKI_INLINE bool pki_mover_gathers_with(const Mover *walker, const Mover *other, const Body *others_body) {
-    return others_body->flags & BODY_ENDED && other->within <= walker->within + others_body->radius &&
-           v3_distance(walker->goal, other->goal) < others_body->radius;
+    return others_body->flags & BODY_ENDED && other->order.within <= walker->order.within + others_body->radius &&
+           v3_distance(walker->order.goal, other->order.goal) < others_body->radius;
 }
 
 PKI_INLINE float pki_mover_speed(const Agent *agent, const Mover *mover) {
-    return mover->speed > 0 ? mover->speed : agent->speed;
+    return mover->order.speed > 0 ? mover->order.speed : agent->speed;
 }
 
-PKI_INLINE const Gait *pki_gait(const pk_world *world, const Agent *agent) {
-    return &world->defs->move->gaits[agent->type];
+PKI_INLINE const MoveLimits *pki_move_limits(const pk_world *world, const Agent *agent) {
+    return &world->defs->move->limits[agent->type];
 }
-
-/* True if any worker's hint was set. They are all cleared. */
-bool pki_move_take_hints(const pk_world *world, bool *hints);
 
 PKI_INLINE void pki_move_wake(const Lane *lane) {
     bool *hint = &lane->world->movers->may_move[lane->worker];
     if (!*hint) *hint = true;
 }
 
-void pki_move_request(const Walker *walker, PathRequest request);
-void pki_move_answer(pk_world *world, const Query *query, const Answer *answer);
+/* True if any worker's hint was set. They are all cleared. */
+PKI_INLINE bool pki_move_take_hints(const pk_world *world, bool *hints) {
+    bool any = false;
+    for (uint32_t worker = 0; worker < world->def.worker_count; worker++) {
+        any |= hints[worker];
+        hints[worker] = false;
+    }
+    return any;
+}
 
 #endif

@@ -3,8 +3,6 @@
 #include "base/hash.h"
 #include "scene/grid_scan.h"
 
-/* Bodies further apart in height are on different floors. */
-#define BODY_HEIGHT 1.5f
 #define LEAST_DISTANCE 1e-4f
 
 enum {
@@ -15,24 +13,24 @@ enum {
 typedef struct NeighbourScan {
     const Movers *movers;
     Neighbours *list;
-    uint32_t slot;
+    uint32_t index;
     Vec2 centre;
     float range, widest;
     uint32_t waiting_count, waiting[MOST_WAITING + 1];
 } NeighbourScan;
 
 /* Two bodies on one spot agree on a direction in which to part. */
-static Vec2 neighbours_parting(uint32_t slot, uint32_t other) {
-    uint64_t pair = (uint64_t)pki_min_u32(slot, other) << 32 | pki_max_u32(slot, other);
-    return v2_scale(pki_direction((float)(pki_mix(pair) % 360)), slot < other ? LEAST_DISTANCE : -LEAST_DISTANCE);
+static Vec2 neighbours_parting(uint32_t index, uint32_t other) {
+    uint64_t pair = (uint64_t)pki_min_u32(index, other) << 32 | pki_max_u32(index, other);
+    return v2_scale(pki_direction((float)(pki_mix(pair) % 360)), index < other ? LEAST_DISTANCE : -LEAST_DISTANCE);
 }
 
-PKI_INLINE void neighbour_measure(const Body *bodies, uint32_t slot, uint32_t other, Neighbour *out) {
-    const Body *self = &bodies[slot], *body = &bodies[other];
+PKI_INLINE void neighbour_measure(const Body *bodies, uint32_t index, uint32_t other, Neighbour *out) {
+    const Body *self = &bodies[index], *body = &bodies[other];
     Vec2 offset = v3_plan(v3_sub(body->position, self->position));
     *out = (Neighbour){body, offset, v2_length(offset), self->radius + body->radius, other};
-    if (!PKI_UNLIKELY((out->distance < LEAST_DISTANCE) & (other != slot))) return;
-    out->offset = neighbours_parting(slot, other);
+    if (!PKI_UNLIKELY((out->distance < LEAST_DISTANCE) & (other != index))) return;
+    out->offset = neighbours_parting(index, other);
     out->distance = LEAST_DISTANCE;
 }
 
@@ -61,15 +59,15 @@ static void neighbours_merge(NeighbourScan *scan) {
     const Body *bodies = scan->movers->bodies.at;
     Neighbours *list = scan->list;
     Neighbour found[MOST_WAITING];
-    float gaps[MOST_WAITING], height = bodies[scan->slot].position.y;
+    float gaps[MOST_WAITING], height = bodies[scan->index].position.y;
     float worst = list->count == MAX_NEIGHBOURS ? pki_neighbour_gap(&list->at[MAX_NEIGHBOURS - 1]) : INFINITY;
     uint32_t count = 0;
     for (uint32_t i = 0; i < scan->waiting_count; i++) {
         uint32_t other = scan->waiting[i];
-        neighbour_measure(bodies, scan->slot, other, &found[count]);
+        neighbour_measure(bodies, scan->index, other, &found[count]);
         gaps[count] = pki_neighbour_gap(&found[count]);
         count +=
-            (other != scan->slot) & (fabsf(bodies[other].position.y - height) <= BODY_HEIGHT) & (gaps[count] < worst);
+            (other != scan->index) & (fabsf(bodies[other].position.y - height) <= BODY_HEIGHT) & (gaps[count] < worst);
     }
     scan->waiting_count = 0;
     if (!list->count)
@@ -83,7 +81,7 @@ static bool neighbours_narrow(NeighbourScan *scan) {
     neighbours_merge(scan);
     if (scan->list->count < MAX_NEIGHBOURS) return true;
     float widest_gap = pki_neighbour_gap(&scan->list->at[MAX_NEIGHBOURS - 1]);
-    float own_radius = scan->movers->bodies.at[scan->slot].radius;
+    float own_radius = scan->movers->bodies.at[scan->index].radius;
     scan->range = pki_min(scan->range, widest_gap + own_radius + scan->widest);
     return widest_gap >= -own_radius / 2;
 }
@@ -107,13 +105,13 @@ PKI_INLINE bool neighbours_scan_row(NeighbourScan *scan, GridWindow *window, uin
     return true;
 }
 
-void pki_neighbours_find(const Movers *movers, uint32_t slot, float range, float widest, Neighbours *out) {
+void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out) {
     const Grid *grid = &movers->grid;
     NeighbourScan scan;
     scan.movers = movers;
     scan.list = out;
-    scan.slot = slot;
-    scan.centre = v3_plan(movers->bodies.at[slot].position);
+    scan.index = index;
+    scan.centre = v3_plan(movers->bodies.at[index].position);
     scan.range = range;
     scan.widest = widest;
     scan.waiting_count = out->count = 0;
@@ -124,6 +122,6 @@ void pki_neighbours_find(const Movers *movers, uint32_t slot, float range, float
         if (!neighbours_scan_row(&scan, &window, --row)) return;
     for (uint32_t row = own + 1; row < window.end_row; row++)
         if (!neighbours_scan_row(&scan, &window, row)) return;
-    bool alone = scan.waiting_count == 1 && scan.waiting[0] == slot;
+    bool alone = scan.waiting_count == 1 && scan.waiting[0] == index;
     if (!alone) neighbours_merge(&scan);
 }

@@ -13,7 +13,7 @@ typedef struct Neighbour {
     Vec2 offset;    /* from the agent; never zero */
     float distance; /* the offset's length */
     float contact;  /* the distance at which the two touch */
-    uint32_t slot;
+    uint32_t index;
 } Neighbour;
 
 /* Those with the smallest gaps, the smallest first. */
@@ -23,7 +23,7 @@ typedef struct Neighbours {
 } Neighbours;
 
 /* Looks at the bodies on its floor whose centres are within `range`. `widest` is the largest radius of any. */
-void pki_neighbours_find(const Movers *movers, uint32_t slot, float range, float widest, Neighbours *out);
+void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out);
 
 PKI_INLINE float pki_neighbour_gap(const Neighbour *neighbour) {
     return neighbour->distance - neighbour->contact;

@@ -1,159 +1,151 @@
 /* Giving orders, and asking how they stand. */
-#include "move/route.h"
+#include "move/steering.h"
+
+/* Drops whatever was being worked out for the last goal. */
+static void order_forget_goal(const MoverRef *ref) {
+    Errands *errands = pki_mover_errands(ref);
+    pki_route_start_afresh(ref->mover);
+    if (errands->detour.stage != DETOUR_NONE || errands->patrol.joining) {
+        ref->route->serial++;
+        ref->mover->awaits_path = errands->patrol.joining = false;
+    }
+    if (errands->detour.blocker_count) errands->detour = (Detour){0};
+}
 
 /* Ends the present order. The body keeps its velocity until the next step. */
-static void order_cancel(const Walker *walker) {
-    Mover *mover = walker->mover;
+static void order_cancel(const MoverRef *ref) {
+    Mover *mover = ref->mover;
+    /* An agent that has caught up with a moving goal keeps pace a moment longer, in case it is sent after it again. */
+    if (mover->order.status != PK_MOVE_ARRIVED) mover->follow.coast_for = 0;
+    mover->order = (StandingOrder){mover->order.goal, mover->order.within,
+                                   .rest = pki_mover_has_ended(mover) ? REST_LINGERING : REST_NONE};
+    mover->awaits_path = false;
     pki_route_clear(mover);
-    mover->flags &= ~(uint32_t)MOVER_ORDER_FLAGS;
-    pki_mover_set(mover, MOVER_LINGERS, pki_mover_has_ended(mover));
-    mover->status = PK_MOVE_IDLE;
-    mover->owner = MOVE_OWNER_NONE;
-    mover->speed = mover->held_up = mover->side = 0;
-    pki_mover_forget_stall(mover);
-    walker->route->serial++;
-    walker->lane->world->movers->requests.at[walker->slot] = REQUEST_NOTHING;
+    order_forget_goal(ref);
+    ref->route->serial++;
+    ref->lane->world->movers->requests.at[ref->index] = REQUEST_NOTHING;
 }
 
 /* The goal has moved by `shift`. The old path serves for as long as it roughly leads there. */
-static void order_follow(const Walker *walker, float shift) {
-    Mover *mover = walker->mover;
-    float remaining = pki_move_remaining(walker->lane->world, walker->slot);
-    float drift = walker->route->drift += shift;
-    if (pki_route_patch(walker)) {
-        if (drift > 1 + remaining / 4) pki_move_request(walker, REQUEST_SEARCH);
+static void order_keep_path(const MoverRef *ref, float shift) {
+    Mover *mover = ref->mover;
+    float remaining = pki_move_remaining(ref->lane->world, ref->index);
+    float drift = ref->route->drift += shift;
+    if (pki_route_patch(ref)) {
+        if (drift > 1 + remaining / 4) pki_route_request(ref, REQUEST_SEARCH);
         return;
     }
-    if (shift > 2 + remaining / 2) pki_route_clear(mover);
-    mover->flags |= MOVER_STALE;
-    if (!pki_mover_has_path(mover)) mover->status = PK_MOVE_PLANNING;
-    if (!pki_mover_has_path(mover) || drift > 0.5f + remaining / 8) pki_move_request(walker, REQUEST_SEARCH);
+    if (shift > 2 + remaining / 2 || !pki_mover_has_path(mover)) {
+        pki_route_await(ref);
+        mover->order.status = PK_MOVE_PLANNING;
+    }
+    mover->follow.stale = true;
+    /* Only a path that leads to the goal can tell whether the agent is near enough. */
+    bool may_be_there = remaining - drift <= mover->order.within;
+    if (!pki_mover_has_path(mover) || may_be_there || drift > 0.5f + remaining / 8)
+        pki_route_request(ref, REQUEST_SEARCH);
 }
 
-void pki_move_to(Lane *lane, uint32_t slot, const MoveOrder *order) {
-    Mover *mover = &lane->world->movers->all.at[slot];
-    bool had_goal = pki_mover_has_goal(mover);
-    bool ended = pki_mover_has_ended(mover);
-    bool same = had_goal && v3_equal(mover->goal, order->goal) && !(ended && order->within < mover->within);
-    mover->owner = (uint8_t)order->owner;
-    mover->within = order->within;
-    mover->speed = order->speed;
+void pki_move_to(Lane *lane, uint32_t index, const MoveOrder *order) {
+    Mover *mover = &lane->world->movers->all.at[index];
+    StandingOrder *standing = &mover->order;
+    bool had_goal = pki_mover_has_goal(mover), ended = pki_mover_has_ended(mover);
+    bool same = had_goal && v3_equal(standing->goal, order->goal) && !(ended && order->within < standing->within);
+    standing->owner = (uint8_t)order->owner;
+    standing->within = order->within;
+    standing->speed = order->speed;
+    standing->through = order->through;
+    standing->strafes = order->look_at != NULL;
+    if (order->look_at) {
+        lane->world->movers->routes.at[index].look_at = *order->look_at;
+        pki_move_wake(lane);
+    }
     if (same) return;
 
-    Walker walker = pki_walker(lane);
-    pki_walker_bind(&walker, slot);
-    float shift = had_goal ? v3_distance(mover->goal, order->goal) : PK_MAX_COORDINATE;
-    mover->goal = order->goal;
-    mover->flags &= ~(uint32_t)(MOVER_KEPT_OFF | MOVER_DISPLACED | MOVER_LINGERS);
-    if (ended) mover->status = PK_MOVE_WALKING;
-    pki_route_locate(&walker);
-    if (!pki_route_go_straight(&walker)) {
-        order_follow(&walker, shift);
+    MoverRef ref = pki_mover_ref(lane, index);
+    float shift = had_goal ? v3_distance(standing->goal, order->goal) : PK_MAX_COORDINATE;
+    if (!pki_follow_track_goal(&ref, order->goal, !order->sets_pace) || ended) order_forget_goal(&ref);
+    standing->goal = order->goal;
+    standing->rest = REST_NONE;
+    if (ended) standing->status = PK_MOVE_WALKING;
+    pki_route_locate(&ref);
+    /* A shortcut would lead back into the bodies that it is going round. */
+    bool detours = pki_mover_errands(&ref)->detour.stage != DETOUR_NONE;
+    if (detours || !pki_route_go_straight(&ref)) {
+        order_keep_path(&ref, shift);
         return;
     }
-    lane->world->movers->requests.at[slot] = REQUEST_NOTHING;
-    if (!(mover->flags & MOVER_CROSSING) && v3_plan_distance(walker.agent->position, mover->corner) <= mover->within)
-        pki_route_finish(&walker);
+    lane->world->movers->requests.at[index] = REQUEST_NOTHING;
+    /* The pace to keep on arrival depends on the bodies around, so that is left to the step. */
+    if (pki_mover_is_off_mesh(mover) || (pki_mover_keeps_pace(mover) && mover->motion.moved)) return;
+    if (v3_plan_distance(ref.agent->position, mover->follow.corner) <= standing->within) pki_route_finish(&ref);
 }
 
-void pki_move_drive(Lane *lane, uint32_t slot, Vec2 velocity, MoveOwner owner) {
-    Walker walker = {.lane = lane};
-    pki_walker_bind(&walker, slot);
-    if (walker.mover->status != PK_MOVE_DRIVEN) order_cancel(&walker);
-    walker.mover->flags &= ~(uint32_t)MOVER_LINGERS;
-    walker.mover->status = PK_MOVE_DRIVEN;
-    walker.mover->owner = (uint8_t)owner;
-    walker.mover->goal = v2_at_height(velocity, 0);
+void pki_move_drive(Lane *lane, uint32_t index, Vec2 velocity, MoveOwner owner) {
+    MoverRef ref = pki_mover_ref(lane, index);
+    Mover *mover = ref.mover;
+    if (mover->order.status != PK_MOVE_DRIVEN) {
+        order_cancel(&ref);
+        /* It neither avoids nor makes way. */
+        mover->way = (RightOfWay){.gives_way = mover->way.gives_way, .leads = mover->way.leads};
+        mover->avoid.state = AVOIDANCE_CLEAR;
+        mover->turn = TURN_NONE;
+    }
+    mover->order = (StandingOrder){v2_at_height(velocity, 0), .status = PK_MOVE_DRIVEN, .owner = (uint8_t)owner};
     pki_move_wake(lane);
 }
 
-void pki_move_stop(Lane *lane, uint32_t slot, MoveOwner owner) {
-    Walker walker = {.lane = lane};
-    pki_walker_bind(&walker, slot);
-    if (walker.mover->status != PK_MOVE_IDLE && (!owner || owner == walker.mover->owner)) order_cancel(&walker);
-}
-
-bool pki_move_face(Lane *lane, uint32_t slot, float facing, bool hold) {
-    const pk_world *world = lane->world;
-    Agent *agent = &world->agents.at[slot];
-    Mover *mover = &world->movers->all.at[slot];
-    float turn_rate = pki_gait(world, agent)->turn_rate, dt = (float)pki_seconds(world->dt);
-    mover->facing = pki_wrap_angle(facing);
-    /* Just short of its next thought, which renews it. */
-    mover->face_for = hold ? 0 : dt * (ceilf(1 / agent->importance) - 0.5f);
-    if (hold) mover->flags |= MOVER_HOLDS_FACING;
-    /* One that was already turning has caught up if a step's turn is left: a moving mark is never met exactly. */
-    float slack = mover->flags & MOVER_TURNING && !hold ? turn_rate * dt : 0;
-    bool there = turn_rate == 0 || fabsf(pki_turn(agent->facing, mover->facing)) <= slack;
-    if (there) agent->facing = mover->facing;
-    pki_mover_set(mover, MOVER_TURNING, !there);
-    pki_move_wake(lane);
-    return there;
-}
-
-void pki_move_face_ahead(pk_world *world, uint32_t slot) {
-    Mover *mover = &world->movers->all.at[slot];
-    mover->flags &= ~(uint32_t)(MOVER_TURNING | MOVER_HOLDS_FACING);
-    mover->face_for = 0;
-}
-
-bool pki_move_holds_facing(const pk_world *world, uint32_t slot) {
-    return world->movers->all.at[slot].flags & MOVER_HOLDS_FACING;
+void pki_move_stop(Lane *lane, uint32_t index, MoveOwner owner) {
+    const StandingOrder *order = &lane->world->movers->all.at[index].order;
+    if (order->status == PK_MOVE_IDLE || (owner && owner != order->owner)) return;
+    MoverRef ref = pki_mover_ref(lane, index);
+    order_cancel(&ref);
 }
 
 void pki_move_set_brain_test(pk_world *world, BrainTestFn has_brain) {
     world->movers->has_brain = has_brain;
 }
 
-void pki_move_set_gives_way(pk_world *world, uint32_t slot, bool gives_way) {
-    pki_mover_set(&world->movers->all.at[slot], MOVER_GIVES_WAY, gives_way);
+void pki_move_set_gives_way(pk_world *world, uint32_t index, bool gives_way) {
+    world->movers->all.at[index].way.gives_way = gives_way;
 }
 
-void pki_move_set_leads(pk_world *world, uint32_t slot, bool leads) {
-    pki_mover_set(&world->movers->all.at[slot], MOVER_LEADS, leads);
+void pki_move_set_leads(pk_world *world, uint32_t index, bool leads) {
+    world->movers->all.at[index].way.leads = leads;
 }
 
-pk_move_status pki_move_status(const pk_world *world, uint32_t slot) {
-    return world->movers->all.at[slot].status;
+pk_move_status pki_move_status(const pk_world *world, uint32_t index) {
+    return world->movers->all.at[index].order.status;
 }
 
-MoveOwner pki_move_owner(const pk_world *world, uint32_t slot) {
-    return (MoveOwner)world->movers->all.at[slot].owner;
+MoveOwner pki_move_owner(const pk_world *world, uint32_t index) {
+    return (MoveOwner)world->movers->all.at[index].order.owner;
 }
 
-Vec3 pki_move_goal(const pk_world *world, uint32_t slot) {
-    return world->movers->all.at[slot].goal;
+Vec3 pki_move_goal(const pk_world *world, uint32_t index) {
+    return world->movers->all.at[index].order.goal;
 }
 
-bool pki_move_stuck(const pk_world *world, uint32_t slot) {
-    return world->movers->all.at[slot].flags & MOVER_STUCK;
+bool pki_move_stuck(const pk_world *world, uint32_t index) {
+    return world->movers->all.at[index].follow.stuck;
 }
 
-float pki_move_remaining(const pk_world *world, uint32_t slot) {
-    const Mover *mover = &world->movers->all.at[slot];
-    Vec3 position = world->agents.at[slot].position;
+float pki_move_remaining(const pk_world *world, uint32_t index) {
+    const Mover *mover = &world->movers->all.at[index];
+    Vec3 position = world->agents.at[index].position;
     if (pki_mover_has_path(mover)) return pki_mover_remaining(mover, position);
-    bool waiting = mover->status == PK_MOVE_PLANNING || mover->status == PK_MOVE_WALKING;
-    return waiting ? v3_plan_distance(position, mover->goal) : 0;
+    bool waiting = mover->order.status == PK_MOVE_PLANNING || mover->order.status == PK_MOVE_WALKING;
+    return waiting ? v3_plan_distance(position, mover->order.goal) : 0;
 }
 
-const Vec3 *pki_move_corners(const pk_world *world, uint32_t slot, uint32_t *count) {
-    const Mover *mover = &world->movers->all.at[slot];
-    *count = (uint32_t)(mover->count - mover->next);
-    return world->movers->routes.at[slot].corners + mover->next;
+const Vec3 *pki_move_corners(const pk_world *world, uint32_t index, uint32_t *count) {
+    const PathFollower *follow = &world->movers->all.at[index].follow;
+    *count = (uint32_t)(follow->count - follow->next);
+    return world->movers->routes.at[index].corners + follow->next;
 }
 
-Vec3 pki_move_ahead(const pk_world *world, uint32_t slot, float distance, Vec2 *heading) {
-    uint32_t count;
-    const Vec3 *corners = pki_move_corners(world, slot, &count);
-    Vec3 at = world->agents.at[slot].position;
-    for (uint32_t i = 0; i < count; i++) {
-        Vec2 leg = v3_plan(v3_sub(corners[i], at));
-        float length = v2_length(leg);
-        if (heading && length > 1e-4f) *heading = v2_scale(leg, 1 / length);
-        if (length > distance) return distance > 0 ? v3_lerp(at, corners[i], distance / length) : at;
-        distance -= length;
-        at = corners[i];
-    }
-    return at;
+Vec3 pki_move_ahead(const pk_world *world, uint32_t index, float distance, Vec2 *heading) {
+    const Movers *movers = world->movers;
+    return pki_route_point(&movers->all.at[index], &movers->routes.at[index], world->agents.at[index].position,
+                           distance, heading);
 }

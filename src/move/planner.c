@@ -1,209 +1,242 @@
 /* Searches for paths, in turn and under one budget. Most run to their end, and work beyond the budget is a debt that
  * later steps pay off. One that is too long for that goes on over several steps, while the others wait. */
-#include "move/route.h"
+#include "move/planning.h"
 
 enum {
     PLANNER_BATCH = 16,
     /* Finding the two ends. */
     WORK_OF_SETTING_UP = 20,
     /* However small the budget, a search of this much is not worth pausing. */
-    WORK_AT_ONE_GO = 40000
+    WORK_AT_ONE_GO = 40000,
+    /* After this much work on trial paths, an agent goes to the back of the queue. */
+    WORK_OF_A_TURN = 2000
 };
 
 typedef struct PlannerBatch {
     uint32_t count;
-    uint32_t slots[PLANNER_BATCH], work[PLANNER_BATCH];
+    uint32_t agents[PLANNER_BATCH], work[PLANNER_BATCH];
     bool too_long[PLANNER_BATCH];
 } PlannerBatch;
 
-bool pki_move_take_hints(const pk_world *world, bool *hints) {
-    bool any = false;
-    for (uint32_t worker = 0; worker < world->def.worker_count; worker++) {
-        any |= hints[worker];
-        hints[worker] = false;
-    }
-    return any;
-}
-
-void pki_move_request(const Walker *walker, PathRequest request) {
-    Movers *movers = walker->lane->world->movers;
-    uint8_t *waiting = &movers->requests.at[walker->slot];
-    if (walker->mover->flags & MOVER_ASKING || *waiting >= request) return;
-    *waiting = (uint8_t)request;
-    movers->may_plan[walker->lane->worker] = true;
-}
-
-static void planner_deliver(const Walker *walker, const NavPath *path) {
-    const pk_world *world = walker->lane->world;
-    Mover *mover = walker->mover;
+static void planner_deliver(const MoverRef *ref, Vec3 goal, const NavPath *path) {
+    const pk_world *world = ref->lane->world;
+    Mover *mover = ref->mover;
     if (pki_wants(world, PK_EVENT_PATH))
-        pki_emit(walker->lane, &(pk_event){.kind = PK_EVENT_PATH,
-                                           .agent = pki_agent_id(world, walker->slot),
-                                           .position = mover->goal,
-                                           .value = path->length,
-                                           .detail = path->result});
+        pki_emit(ref->lane, &(pk_event){.kind = PK_EVENT_PATH,
+                                        .agent = pki_agent_id(world, ref->index),
+                                        .position = mover->order.goal,
+                                        .value = path->length,
+                                        .detail = path->result});
     bool goes_nowhere = path->result == PK_ANSWER_PARTIAL && path->length < 0.01f;
     if (path->result != PK_ANSWER_NONE && path->count && !goes_nowhere) {
-        pki_route_take(walker, path);
+        pki_route_take(ref, path);
+        Vec3 end = path->points[path->count - 1];
+        if (!pki_ground_stands_for(&ref->ground, end, goal)) ref->route->shortfall = v3_plan_distance(end, goal);
         return;
     }
-    mover->flags |= MOVER_PARTIAL;
-    pki_route_finish(walker);
+    mover->follow.partial = true;
+    pki_route_finish(ref);
 }
 
 /* A path to the walkable point nearest the goal is whole only if that point will do. */
-static void planner_judge_end(const Walker *walker, Vec3 goal, NavPath *path) {
+static void planner_judge_end(const MoverRef *ref, Vec3 goal, NavPath *path) {
     if (path->result != PK_ANSWER_FOUND) return;
     Vec3 end = path->points[path->count - 1];
-    float within = walker->mover->within;
+    float within = ref->mover->order.within;
     bool is_within = v3_plan_distance(end, goal) <= within &&
-                     pki_ground_stands_for(&walker->ground, end, (Vec3){end.x, goal.y - within, end.z});
-    if (!is_within && !pki_ground_stands_for(&walker->ground, end, goal)) path->result = PK_ANSWER_PARTIAL;
+                     pki_ground_stands_for(&ref->ground, end, (Vec3){end.x, goal.y - within, end.z});
+    if (!is_within && !pki_ground_stands_for(&ref->ground, end, goal)) path->result = PK_ANSWER_PARTIAL;
 }
 
-static uint32_t planner_search(const Walker *walker, bool *too_long) {
-    const pk_world *world = walker->lane->world;
-    Mover *mover = walker->mover;
+static PathQuery planner_query(const MoverRef *ref, NavPoint from, Vec3 goal, uint16_t purpose) {
+    const pk_world *world = ref->lane->world;
     uint32_t budget = world->movers->planner.budget;
-    const PathQuery query = {.from = mover->foothold,
-                             .goal = mover->goal,
-                             .most_work = budget ? pki_max_u32(budget, WORK_AT_ONE_GO) : UINT32_MAX,
-                             .late = {.asker = ASKER_MOVE,
-                                      .purpose = MOVE_ASKS_PATH,
-                                      .detail = walker->route->serial,
-                                      .agent = pki_agent_id(world, walker->slot)}};
+    return (PathQuery){.from = from,
+                       .goal = goal,
+                       .most_work = budget ? pki_max_u32(budget, WORK_AT_ONE_GO) : UINT32_MAX,
+                       .late = {.asker = ASKER_MOVE,
+                                .purpose = purpose,
+                                .detail = ref->route->serial,
+                                .agent = pki_agent_id(world, ref->index)}};
+}
+
+static uint32_t planner_search(const MoverRef *ref, bool *too_long) {
+    Mover *mover = ref->mover;
+    const PathQuery query = planner_query(ref, mover->motion.nav, mover->order.goal, MOVE_ASKS_PATH);
     NavPath path;
-    PathProgress progress = pki_ground_find_path(&walker->ground, &query, &path);
+    PathProgress progress = pki_ground_find_path(&ref->ground, &query, &path);
     *too_long = progress == PATH_PAUSED;
     if (progress == PATH_AWAITED) {
-        mover->flags |= MOVER_ASKING;
+        mover->awaits_path = true;
         return path.work;
     }
     if (progress == PATH_NO_MEMORY) {
-        walker->lane->lost_memory = true;
-        pki_move_request(walker, REQUEST_SEARCH);
+        ref->lane->lost_memory = true;
+        pki_route_request(ref, REQUEST_SEARCH);
     } else if (progress == PATH_DONE) {
-        planner_judge_end(walker, mover->goal, &path);
-        planner_deliver(walker, &path);
+        planner_judge_end(ref, mover->order.goal, &path);
+        planner_deliver(ref, mover->order.goal, &path);
     }
     return path.work + WORK_OF_SETTING_UP;
 }
 
 /* The agent may have walked on since it asked, and `goal` may no longer be its goal. */
-static void planner_deliver_late(const Walker *walker, Vec3 goal, const NavPath *path) {
-    Mover *mover = walker->mover;
-    mover->flags &= ~(uint32_t)MOVER_ASKING;
+static void planner_deliver_late(const MoverRef *ref, Vec3 goal, const NavPath *path) {
+    Mover *mover = ref->mover;
+    mover->awaits_path = false;
     if (!pki_mover_has_goal(mover)) return;
-    bool outdated = !v3_equal(goal, mover->goal);
+    bool outdated = !v3_equal(goal, mover->order.goal);
     bool usable = path->result == PK_ANSWER_FOUND || (path->result == PK_ANSWER_PARTIAL && path->length >= 0.01f);
     if (path->result == PK_ANSWER_UNKNOWN || (outdated && !usable)) {
-        pki_move_request(walker, REQUEST_SEARCH);
+        pki_route_request(ref, REQUEST_SEARCH);
         return;
     }
-    planner_deliver(walker, path);
+    planner_deliver(ref, goal, path);
     if (!pki_mover_has_path(mover)) return;
-    mover->flags |= MOVER_OFF_LINE;
-    if (!outdated || pki_route_patch(walker)) return;
-    mover->flags |= MOVER_STALE;
-    pki_move_request(walker, REQUEST_SEARCH);
+    mover->follow.strayed = true;
+    if (!outdated || pki_route_patch(ref)) return;
+    mover->follow.stale = true;
+    pki_route_request(ref, REQUEST_SEARCH);
 }
 
-static void planner_begin_long_search(pk_world *world, uint32_t slot) {
-    struct Planner *planner = &world->movers->planner;
-    Walker walker = {.lane = pki_main_lane(world)};
-    pki_walker_bind(&walker, slot);
+static void planner_begin_long_search(pk_world *world, uint32_t index) {
+    Planner *planner = &world->movers->planner;
+    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
     if (planner->long_agent.bits) {
-        pki_move_request(&walker, REQUEST_SEARCH);
+        pki_route_request(&ref, REQUEST_SEARCH);
         return;
     }
-    walker.mover->flags |= MOVER_ASKING;
-    planner->long_agent = pki_agent_id(world, slot);
-    planner->long_serial = walker.route->serial;
-    planner->long_from = walker.mover->foothold.at;
-    planner->long_goal = walker.mover->goal;
+    ref.mover->awaits_path = true;
+    planner->long_agent = pki_agent_id(world, index);
+    planner->long_serial = ref.route->serial;
+    planner->long_from = ref.mover->motion.nav.at;
+    planner->long_goal = ref.mover->order.goal;
     planner->long_work = 0;
 }
 
 /* Spends `credit` on the long search, if there is one. Returns the work that it took. */
 static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
-    struct Planner *planner = &world->movers->planner;
-    uint32_t slot = pki_agent_slot(world, planner->long_agent), before = planner->long_work;
-    Walker walker = pki_walker(pki_main_lane(world));
-    if (slot != PKI_NONE) pki_walker_bind(&walker, slot);
-    if (slot == PKI_NONE || !(walker.mover->flags & MOVER_ASKING) || walker.route->serial != planner->long_serial) {
+    Planner *planner = &world->movers->planner;
+    uint32_t index = pki_agent_slot(world, planner->long_agent), before = planner->long_work;
+    MoverRef ref = pki_mover_ref(pki_main_lane(world), PKI_NONE);
+    if (index != PKI_NONE) pki_mover_bind(&ref, index);
+    if (index == PKI_NONE || !ref.mover->awaits_path || ref.route->serial != planner->long_serial) {
         planner->long_agent.bits = 0;
         return 0;
     }
     planner->long_work = credit < UINT32_MAX - before ? before + (uint32_t)credit : UINT32_MAX;
-    const PathQuery query = {pki_ground_nearest(&walker.ground, planner->long_from), planner->long_goal,
+    const PathQuery query = {pki_ground_nearest(&ref.ground, planner->long_from), planner->long_goal,
                              planner->long_work, .resumes = true};
     NavPath path;
-    PathProgress progress = pki_ground_find_path(&walker.ground, &query, &path);
+    PathProgress progress = pki_ground_find_path(&ref.ground, &query, &path);
     if (progress != PATH_PAUSED) {
         planner->long_agent.bits = 0;
-        walker.lane->lost_memory |= progress == PATH_NO_MEMORY;
+        ref.lane->lost_memory |= progress == PATH_NO_MEMORY;
         if (progress != PATH_DONE) path.result = PK_ANSWER_UNKNOWN;
-        planner_judge_end(&walker, planner->long_goal, &path);
-        planner_deliver_late(&walker, planner->long_goal, &path);
+        planner_judge_end(&ref, planner->long_goal, &path);
+        planner_deliver_late(&ref, planner->long_goal, &path);
     }
     uint32_t work = path.work > before ? path.work - before : 0;
-    walker.lane->work.path_work += work;
+    ref.lane->work.path_work += work;
     return work;
 }
 
+static bool planner_next_trial(const MoverRef *ref, TrialPath *trial) {
+    return pki_patrol_next(ref, trial) || pki_detour_next(ref, trial);
+}
+
+static void planner_take_trial(const MoverRef *ref, const NavPath *path) {
+    if (pki_mover_errands(ref)->patrol.joining)
+        pki_patrol_take(ref, path);
+    else
+        pki_detour_take(ref, path);
+}
+
+/* True if the trial paths have left the agent with a path to walk, so that it needs no plain search. */
+static bool planner_trials_suffice(const MoverRef *ref) {
+    return pki_mover_errands(ref)->detour.stage == DETOUR_UNDER_WAY;
+}
+
+/* Finds the trial paths that a patrol or a detour wants, for one turn. False if they need more time. */
+static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
+    for (TrialPath trial; planner_next_trial(ref, &trial);) {
+        if (*work > WORK_OF_A_TURN) {
+            pki_route_request(ref, REQUEST_SEARCH);
+            return false;
+        }
+        NavPoint here = ref->mover->motion.nav;
+        PathQuery query =
+            planner_query(ref, v3_equal(trial.from, here.at) ? here : pki_ground_nearest(&ref->ground, trial.from),
+                          trial.to, MOVE_ASKS_TRIAL_PATH);
+        NavPath path;
+        PathProgress progress = pki_ground_find_path(&ref->ground, &query, &path);
+        *work += path.work + WORK_OF_SETTING_UP;
+        ref->lane->work.path_searches++;
+        ref->lane->lost_memory |= progress == PATH_NO_MEMORY;
+        ref->mover->awaits_path = progress == PATH_AWAITED;
+        if (progress == PATH_AWAITED) return false;
+        /* A trial is not worth a long search. */
+        planner_take_trial(ref, progress == PATH_DONE ? &path : &(NavPath){.result = PK_ANSWER_NONE});
+    }
+    return true;
+}
+
 /* Returns the work that it took. */
-static uint32_t planner_serve(const Walker *walker, bool *too_long) {
-    const pk_world *world = walker->lane->world;
-    uint8_t *request = &world->movers->requests.at[walker->slot];
+static uint32_t planner_serve(const MoverRef *ref, bool *too_long) {
+    const pk_world *world = ref->lane->world;
+    uint8_t *request = &world->movers->requests.at[ref->index];
     bool check = *request == REQUEST_CHECK;
     uint32_t work = 1;
     *request = REQUEST_NOTHING;
-    if (!pki_mover_has_goal(walker->mover)) return work;
-    pki_route_locate(walker);
-    if (check && walker->ground.is_mapped && !pki_route_is_cut(walker, &work)) return work;
-    walker->route->drift = 0;
-    if (pki_route_go_straight(walker)) return work + WORK_OF_SETTING_UP;
-    walker->lane->work.path_searches++;
-    return work + planner_search(walker, too_long);
+    if (!pki_mover_has_goal(ref->mover)) return work;
+    pki_route_locate(ref);
+    if (check && ref->ground.is_mapped && !pki_route_is_cut(ref, &work)) return work;
+    ref->route->drift = 0;
+    Detour *detour = &pki_mover_errands(ref)->detour;
+    if (detour->stage == DETOUR_UNDER_WAY) detour->stage = DETOUR_DIRECT;
+    if (!planner_run_trials(ref, &work) || planner_trials_suffice(ref)) return work;
+    if (pki_route_go_straight(ref)) return work + WORK_OF_SETTING_UP;
+    ref->lane->work.path_searches++;
+    return work + planner_search(ref, too_long);
 }
 
 static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
     PlannerBatch *batch = data;
-    Walker walker = pki_walker(lane);
+    MoverRef ref = pki_mover_ref(lane, PKI_NONE);
     for (uint32_t i = begin; i < end; i++) {
-        pki_walker_bind(&walker, batch->slots[i]);
-        batch->work[i] = planner_serve(&walker, &batch->too_long[i]);
+        pki_mover_bind(&ref, batch->agents[i]);
+        batch->work[i] = planner_serve(&ref, &batch->too_long[i]);
         lane->work.path_work += batch->work[i];
     }
 }
 
 /* A door has opened or closed: any path may be cut, and any partial one may now get through. */
 static void planner_note_doors(pk_world *world) {
-    Walker walker = {.lane = pki_main_lane(world)};
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
-        pki_walker_bind(&walker, slot);
-        if (walker.mover->flags & MOVER_PARTIAL)
-            pki_move_request(&walker, REQUEST_SEARCH);
-        else if (pki_mover_has_path(walker.mover))
-            pki_move_request(&walker, REQUEST_CHECK);
+    MoverRef ref = pki_mover_ref(pki_main_lane(world), PKI_NONE);
+    for (uint32_t index = 0; index < world->agents.count; index++) {
+        pki_mover_bind(&ref, index);
+        if (ref.mover->follow.partial)
+            pki_route_request(&ref, REQUEST_SEARCH);
+        else if (pki_mover_has_path(ref.mover))
+            pki_route_request(&ref, REQUEST_CHECK);
     }
 }
 
-/* Takes the next `size` who wait, looking at no more than `*unseen` slots. */
+/* Takes the next `size` who wait, looking at no more than `*unseen` agents. */
 static void planner_fill(const pk_world *world, PlannerBatch *batch, uint32_t size, uint32_t *unseen) {
     Movers *movers = world->movers;
-    uint32_t slot = movers->planner.cursor;
-    for (batch->count = 0; *unseen && batch->count < size; slot++, --*unseen) {
-        if (slot >= world->agents.count) slot = 0;
-        if (!movers->requests.at[slot]) continue;
-        batch->slots[batch->count++] = slot;
-        movers->planner.cursor = slot + 1;
+    uint32_t index = movers->planner.cursor;
+    for (batch->count = 0; *unseen && batch->count < size; index++, --*unseen) {
+        if (index >= world->agents.count) index = 0;
+        if (!movers->requests.at[index]) continue;
+        batch->agents[batch->count++] = index;
+        movers->planner.cursor = index + 1;
     }
 }
 
 void pki_move_plan(pk_world *world) {
     Movers *movers = world->movers;
-    struct Planner *planner = &movers->planner;
+    Planner *planner = &movers->planner;
     if (planner->door_version != pki_ground_version(world)) {
         planner->door_version = pki_ground_version(world);
         planner_note_doors(world);
@@ -219,8 +252,8 @@ void pki_move_plan(pk_world *world) {
         if (batch.count) pki_run_parallel(world, batch.count, 1, planner_serve_range, &batch);
         for (uint32_t i = 0; i < batch.count; i++) {
             /* For lack of memory, a batch may not have run. */
-            if (movers->requests.at[batch.slots[i]]) movers->may_plan[0] = true;
-            if (batch.too_long[i]) planner_begin_long_search(world, batch.slots[i]);
+            if (movers->requests.at[batch.agents[i]]) movers->may_plan[0] = true;
+            if (batch.too_long[i]) planner_begin_long_search(world, batch.agents[i]);
             credit -= batch.work[i];
             planner->mean_work = (uint32_t)(((uint64_t)planner->mean_work * 7 + batch.work[i]) / 8);
         }
@@ -229,35 +262,41 @@ void pki_move_plan(pk_world *world) {
     planner->debt = credit >= 0 ? 0 : credit < -INT32_MAX ? INT32_MAX : (uint32_t)-credit;
 }
 
-static void planner_take_answer(const Walker *walker, const Query *query, const Answer *answer) {
-    if (!(walker->mover->flags & MOVER_ASKING) || query->detail != walker->route->serial) return;
+static void planner_take_answer(const MoverRef *ref, const Query *query, const Answer *answer) {
+    if (!ref->mover->awaits_path || query->detail != ref->route->serial) return;
     const NavPath path = {.result = answer->result,
                           .length = answer->value,
                           .count = answer->point_count,
                           .points = answer->points,
                           .connections = answer->connections,
                           .end_polygon = PKI_NONE};
-    planner_deliver_late(walker, query->to, &path);
+    if (query->purpose == MOVE_ASKS_PATH) {
+        planner_deliver_late(ref, query->to, &path);
+        return;
+    }
+    ref->mover->awaits_path = false;
+    if (!pki_mover_has_goal(ref->mover)) return;
+    if (answer->result != PK_ANSWER_UNKNOWN) planner_take_trial(ref, &path);
+    if (!planner_trials_suffice(ref)) pki_route_request(ref, REQUEST_SEARCH);
 }
 
 /* The host says where a step that strayed from its path should have ended. A late answer is of use only if the agent
  * was off the host's ground, and then the agent goes back to where it left it. */
-static void planner_take_footing(const Walker *walker, const Query *query, const Answer *answer) {
-    Agent *agent = walker->agent;
-    if (answer->result != PK_ANSWER_FOUND || query->detail != walker->route->serial) return;
+static void planner_take_footing(const MoverRef *ref, const Query *query, const Answer *answer) {
+    Agent *agent = ref->agent;
+    if (answer->result != PK_ANSWER_FOUND || query->detail != ref->route->serial) return;
     if (agent->flags & AGENT_HOST_MOVES) return;
     if (!v3_equal(agent->position, query->to) && v3_plan_distance(answer->point, query->to) < 0.001f) return;
     agent->position = answer->point;
-    walker->mover->flags &= ~(uint32_t)MOVER_LOCATED;
+    ref->mover->motion.footing = FOOTING_UNKNOWN;
 }
 
 void pki_move_answer(pk_world *world, const Query *query, const Answer *answer) {
-    uint32_t slot = pki_agent_slot(world, query->agent);
-    if (slot == PKI_NONE) return;
-    Walker walker = pki_walker(pki_main_lane(world));
-    pki_walker_bind(&walker, slot);
-    if (query->purpose == MOVE_ASKS_PATH)
-        planner_take_answer(&walker, query, answer);
+    uint32_t index = pki_agent_slot(world, query->agent);
+    if (index == PKI_NONE) return;
+    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+    if (query->purpose == MOVE_ASKS_FOOTING)
+        planner_take_footing(&ref, query, answer);
     else
-        planner_take_footing(&walker, query, answer);
+        planner_take_answer(&ref, query, answer);
 }

@@ -1,67 +1,93 @@
 #include "move/route.h"
 
-
 /* Two points this near in plan and in height are one place. */
 #define SAME_PLACE 0.005f
 #define SAME_FLOOR 1.0f
 /* How far an agent goes back to a corner, rather than search again. */
 #define A_STEP_BACK 1.5f
-/* From further off, a corner is not skipped, and one who swerves does not look all the way to it. */
+/* From further off, a corner is not skipped, and a swerving agent checks only this much of the way to it. */
 #define NEAR_A_CORNER 3.0f
 #define HOP_LENGTH 0.2f
+/* Seconds for which an agent keeps its velocity while it waits for a path. */
+#define ROUTE_LONGEST_COAST 1.0f
+#define ROUTE_SHORTEST_COAST 0.2f
 
+void pki_route_request(const MoverRef *ref, PathRequest request) {
+    Movers *movers = ref->lane->world->movers;
+    uint8_t *waiting = &movers->requests.at[ref->index];
+    if (ref->mover->awaits_path || *waiting >= request) return;
+    *waiting = (uint8_t)request;
+    movers->may_plan[ref->lane->worker] = true;
+}
 
-void pki_route_locate(const Walker *walker) {
-    Mover *mover = walker->mover;
-    Agent *agent = walker->agent;
-    uint32_t located = walker->ground.is_mapped ? MOVER_LOCATED | MOVER_ON_MESH : MOVER_LOCATED;
-    if ((mover->flags & (MOVER_LOCATED | MOVER_ON_MESH)) == located) return;
-    mover->flags = (mover->flags & ~(uint32_t)(MOVER_ON_MESH | MOVER_CROSSING | MOVER_CONNECTION)) | located;
-    mover->foothold = pki_ground_nearest(&walker->ground, agent->position);
-    if (agent->flags & AGENT_HOST_MOVES) return;
-    pki_mover_set(mover, MOVER_CROSSING, v3_plan_distance(mover->foothold.at, agent->position) > SAME_PLACE);
+void pki_route_locate(const MoverRef *ref) {
+    Motion *motion = &ref->mover->motion;
+    const Agent *agent = ref->agent;
+    if (motion->footing != FOOTING_UNKNOWN && motion->on_mesh == ref->ground.is_mapped) return;
+    motion->on_mesh = ref->ground.is_mapped;
+    motion->nav = pki_ground_nearest(&ref->ground, agent->position);
+    bool off = !(agent->flags & AGENT_HOST_MOVES) && v3_plan_distance(motion->nav.at, agent->position) > SAME_PLACE;
+    motion->footing = off ? FOOTING_RETURNING : FOOTING_GROUNDED;
 }
 
 void pki_route_clear(Mover *mover) {
-    mover->next = mover->count = 0;
-    mover->flags &= ~(uint32_t)MOVER_PATH_FLAGS;
+    PathFollower *follow = &mover->follow;
+    follow->next = follow->count = 0;
+    follow->connection_corner = NO_CORNER;
+    follow->partial = follow->truncated = follow->stale = follow->strayed = false;
+}
+
+void pki_route_await(const MoverRef *ref) {
+    Mover *mover = ref->mover;
+    PathFollower *follow = &mover->follow;
+    float speed = v2_length(mover->motion.velocity);
+    pki_route_clear(mover);
+    if (speed == 0 || follow->coast_for > 0) return;
+    follow->coast = mover->motion.velocity;
+    follow->coast_for = ROUTE_LONGEST_COAST;
+    /* Where walls are unknown, only the way to the corner that it was heading for is sure to be clear. */
+    if (!pki_ground_knows_all_walls(&ref->ground))
+        follow->coast_for = pki_clamp(v3_plan_distance(ref->agent->position, follow->corner) / speed,
+                                      ROUTE_SHORTEST_COAST, ROUTE_LONGEST_COAST);
 }
 
 /* Sets out on the first `count` of the route's corners. */
-static void route_begin(const Walker *walker, uint32_t count, uint32_t flags) {
-    Mover *mover = walker->mover;
-    const Vec3 *corners = walker->route->corners;
+static void route_begin(const MoverRef *ref, uint32_t count) {
+    Mover *mover = ref->mover;
+    PathFollower *follow = &mover->follow;
+    const Vec3 *corners = ref->route->corners;
     pki_route_clear(mover);
-    mover->flags |= flags;
-    mover->count = (uint8_t)count;
-    mover->corner = corners[0];
-    mover->beyond = 0;
-    for (uint32_t i = 1; i < count; i++) mover->beyond += v3_plan_distance(corners[i - 1], corners[i]);
-    if (!(mover->flags & MOVER_DISPLACED)) mover->status = PK_MOVE_WALKING;
-    pki_move_wake(walker->lane);
+    follow->count = (uint8_t)count;
+    follow->corner = corners[0];
+    follow->beyond = follow->coast_for = ref->route->shortfall = 0;
+    for (uint32_t i = 1; i < count; i++) follow->beyond += v3_plan_distance(corners[i - 1], corners[i]);
+    if (mover->order.rest != REST_DISPLACED) mover->order.status = PK_MOVE_WALKING;
+    pki_move_wake(ref->lane);
 }
 
-void pki_route_take(const Walker *walker, const NavPath *path) {
-    Route *route = walker->route;
+void pki_route_take(const MoverRef *ref, const NavPath *path) {
+    Route *route = ref->route;
+    PathFollower *follow = &ref->mover->follow;
     const uint32_t *connections = path->connections;
     uint32_t point = path->count > 1 && !(connections && connections[0] != PKI_NONE), count = 0;
-    route->connection_corner = NO_CORNER;
+    uint32_t connection_corner = NO_CORNER;
     route->connection = 0;
     route->start = path->points[0];
     while (point < path->count && count < PK_MAX_CORNERS) {
         uint32_t connection = connections ? connections[point] : PKI_NONE;
         route->corners[count++] = path->points[point++];
         if (connection == PKI_NONE) continue;
-        if (route->connection_corner != NO_CORNER || count == PK_MAX_CORNERS) break;
-        route->connection_corner = count - 1;
+        if (connection_corner != NO_CORNER || count == PK_MAX_CORNERS) break;
+        connection_corner = count - 1;
         route->connection = connection;
     }
-    bool cut_short = point < path->count;
-    route->end_polygon = cut_short ? PKI_NONE : path->end_polygon;
-    route_begin(walker, count,
-                (cut_short ? MOVER_CUT_SHORT : 0) | (path->result == PK_ANSWER_PARTIAL ? MOVER_PARTIAL : 0));
+    route_begin(ref, count);
+    follow->connection_corner = (uint8_t)connection_corner;
+    follow->truncated = point < path->count;
+    follow->partial = path->result == PK_ANSWER_PARTIAL;
+    route->end_polygon = follow->truncated ? PKI_NONE : path->end_polygon;
     for (; point < path->count; point++)
-        walker->mover->beyond += v3_plan_distance(path->points[point - 1], path->points[point]);
+        follow->beyond += v3_plan_distance(path->points[point - 1], path->points[point]);
 }
 
 /* Whether a straight walk leads to a point, and to its floor. */
@@ -75,167 +101,211 @@ static bool route_leads_to(const Ground *ground, NavPoint from, Vec3 to, NavHit 
     return there && fabsf(hit->end.at.y - to.y) < SAME_FLOOR;
 }
 
-bool pki_route_go_straight(const Walker *walker) {
+bool pki_route_sees_corner(const MoverRef *ref) {
     NavHit hit;
-    if (!pki_ground_knows_all_walls(&walker->ground)) return false;
-    if (!route_leads_to(&walker->ground, walker->mover->foothold, walker->mover->goal, &hit)) return false;
-    Route *route = walker->route;
+    return route_leads_to(&ref->ground, ref->mover->motion.nav, ref->mover->follow.corner, &hit);
+}
+
+bool pki_route_go_straight(const MoverRef *ref) {
+    NavHit hit;
+    if (!pki_ground_knows_all_walls(&ref->ground)) return false;
+    if (!route_leads_to(&ref->ground, ref->mover->motion.nav, ref->mover->order.goal, &hit)) return false;
+    Route *route = ref->route;
     route->corners[0] = hit.end.at;
     route->end_polygon = hit.end.polygon;
-    route->connection_corner = NO_CORNER;
     route->drift = 0;
-    route_begin(walker, 1, 0);
+    route_begin(ref, 1);
     return true;
 }
 
-bool pki_route_patch(const Walker *walker) {
-    Mover *mover = walker->mover;
-    Route *route = walker->route;
-    if (!pki_mover_has_path(mover) || mover->flags & (MOVER_PARTIAL | MOVER_CUT_SHORT)) return false;
-    uint32_t last = mover->count - 1u;
-    Vec3 *end = &route->corners[last];
-    NavHit forth = {.end = {mover->goal, PKI_NONE}}, back;
-    if (walker->ground.is_mapped) {
-        if (last == mover->next || last == route->connection_corner + 1) return false;
+bool pki_route_patch(const MoverRef *ref) {
+    PathFollower *follow = &ref->mover->follow;
+    Route *route = ref->route;
+    if (!pki_mover_has_path(ref->mover) || follow->partial || follow->truncated) return false;
+    uint32_t last = follow->count - 1u;
+    Vec3 *end = &route->corners[last], goal = ref->mover->order.goal;
+    NavHit forth = {.end = {goal, PKI_NONE}}, back;
+    if (last == follow->connection_corner + 1u) return false;
+    if (ref->ground.is_mapped) {
         NavPoint old_end = {*end, route->end_polygon};
-        if (!pki_ground_holds(&walker->ground, old_end) || !route_leads_to(&walker->ground, old_end, mover->goal, &forth) ||
-            !route_leads_to(&walker->ground, forth.end, end[-1], &back))
+        if (last == follow->next || !pki_ground_holds(&ref->ground, old_end) ||
+            !route_leads_to(&ref->ground, old_end, goal, &forth) ||
+            !route_leads_to(&ref->ground, forth.end, end[-1], &back))
             return false;
-    } else if (v3_distance(*end, mover->goal) > walker->agent->radius) {
+    } else if (v3_distance(*end, goal) > ref->agent->radius) {
         return false; /* the host's walls are unknown, so only a nudge is safe */
     }
-    if (last == mover->next)
-        mover->corner = forth.end.at;
+    if (last == follow->next)
+        follow->corner = forth.end.at;
     else
-        mover->beyond += v3_plan_distance(end[-1], forth.end.at) - v3_plan_distance(end[-1], *end);
+        follow->beyond += v3_plan_distance(end[-1], forth.end.at) - v3_plan_distance(end[-1], *end);
     *end = forth.end.at;
     route->end_polygon = forth.end.polygon;
-    mover->flags &= ~(uint32_t)(MOVER_STALE | MOVER_HEADING_KNOWN);
+    route->shortfall = 0;
+    follow->stale = false;
     return true;
 }
 
-void pki_route_finish(const Walker *walker) {
-    Mover *mover = walker->mover;
-    uint32_t partial = mover->flags & MOVER_PARTIAL;
-    pki_route_clear(mover);
-    mover->flags = (mover->flags & ~(uint32_t)MOVER_DISPLACED) | partial;
-    mover->status = partial ? PK_MOVE_FAILED : PK_MOVE_ARRIVED;
-    mover->held_up = mover->side = 0;
-    pki_mover_forget_stall(mover);
-    walker->lane->world->movers->requests.at[walker->slot] = REQUEST_NOTHING;
+Vec3 pki_route_point(const Mover *mover, const Route *route, Vec3 from, float distance, Vec2 *heading) {
+    for (uint32_t i = mover->follow.next; i < mover->follow.count; i++) {
+        Vec2 leg = v3_plan(v3_sub(route->corners[i], from));
+        float length = v2_length(leg);
+        if (heading && length > 1e-4f) *heading = v2_scale(leg, 1 / length);
+        if (length > distance) return distance > 0 ? v3_lerp(from, route->corners[i], distance / length) : from;
+        distance -= length;
+        from = route->corners[i];
+    }
+    return from;
 }
 
-static void route_advance(const Walker *walker) {
-    Mover *mover = walker->mover;
-    Vec3 passed = mover->corner;
-    mover->flags &= ~(uint32_t)MOVER_HEADING_KNOWN;
-    if (pki_route_on_last_leg(mover)) {
-        pki_route_finish(walker);
+void pki_route_start_afresh(Mover *mover) {
+    RightOfWay *way = &mover->way;
+    mover->follow.progress = mover->follow.stalled = 0;
+    mover->follow.stuck = false;
+    mover->avoid.side = 0;
+    /* Making way for others goes on whatever the agent's own order. */
+    if (way->state == WAY_YIELDING || way->state == WAY_ESCAPING) {
+        way->waits = false;
         return;
     }
-    mover->next++;
-    uint32_t left = (uint32_t)(mover->count - mover->next);
-    if (!left || (left == 1 && mover->flags & MOVER_CUT_SHORT)) pki_move_request(walker, REQUEST_SEARCH);
-    if (!left) return;
-    mover->corner = walker->route->corners[mover->next];
-    mover->beyond = pki_max(mover->beyond - v3_plan_distance(passed, mover->corner), 0);
+    *way = (RightOfWay){.heading = way->heading, .gives_way = way->gives_way, .leads = way->leads};
+    if (mover->avoid.state == AVOIDANCE_SWERVING) mover->avoid.state = AVOIDANCE_EASING;
 }
 
-void pki_route_pass_corner(const Walker *walker) {
-    Mover *mover = walker->mover;
-    const Route *route = walker->route;
-    bool connects = mover->next == route->connection_corner && mover->next + 1 < mover->count;
-    if (connects) {
-        const pk_world *world = walker->lane->world;
-        mover->foothold = pki_ground_nearest(&walker->ground, route->corners[mover->next + 1]);
-        mover->flags |= MOVER_CROSSING | MOVER_CONNECTION;
-        pki_emit(walker->lane, &(pk_event){.kind = PK_EVENT_CONNECTION,
-                                           .agent = pki_agent_id(world, walker->slot),
-                                           .name = pki_ground_connection_name(&walker->ground, route->connection), .detail = route->connection,
-                                           .position = mover->foothold.at});
+void pki_route_finish(const MoverRef *ref) {
+    Mover *mover = ref->mover;
+    bool partial = mover->follow.partial;
+    pki_route_clear(mover);
+    pki_route_start_afresh(mover);
+    mover->follow.partial = partial;
+    mover->follow.coast_for = 0;
+    mover->order.rest = REST_NONE;
+    mover->order.status = partial ? PK_MOVE_FAILED : PK_MOVE_ARRIVED;
+    ref->lane->world->movers->requests.at[ref->index] = REQUEST_NOTHING;
+}
+
+static void route_advance(const MoverRef *ref) {
+    PathFollower *follow = &ref->mover->follow;
+    Vec3 passed = follow->corner;
+    if (pki_route_on_last_leg(ref->mover)) {
+        pki_route_finish(ref);
+        return;
     }
-    route_advance(walker);
+    follow->next++;
+    uint32_t left = (uint32_t)(follow->count - follow->next);
+    if (!left || (left == 1 && follow->truncated)) pki_route_request(ref, REQUEST_SEARCH);
+    if (!left) {
+        pki_route_await(ref);
+        return;
+    }
+    follow->corner = ref->route->corners[follow->next];
+    follow->beyond = pki_max(follow->beyond - v3_plan_distance(passed, follow->corner), 0);
 }
 
-/* With no navmesh to look along: the agent is near its corner, and no longer has it in the way. Whatever the path
- * bends round lies on the inside of the bend. */
-static bool route_rounded_blindly(const Walker *walker) {
-    const Mover *mover = walker->mover;
-    Vec2 past = v3_plan(v3_sub(walker->agent->position, mover->corner));
-    Vec2 onward = v3_plan(v3_sub(walker->route->corners[mover->next + 1], mover->corner));
-    Vec3 previous = mover->next ? walker->route->corners[mover->next - 1] : walker->route->start;
-    float distance = v2_length(past), radius = walker->agent->radius;
-    if (distance < radius / 2 && mover->held_up > 0) return true; /* the host may not let it get nearer */
-    bool outside = v2_cross(onward, past) * v2_cross(onward, v3_plan(v3_sub(previous, mover->corner))) < 0;
+bool pki_route_pass_corner(const MoverRef *ref) {
+    Mover *mover = ref->mover;
+    if (mover->follow.next == mover->follow.connection_corner && pki_route_has_connection(mover)) {
+        if (mover->turn != TURN_CLEARED) return false;
+        mover->turn = TURN_NONE;
+        mover->motion.nav = pki_ground_nearest(&ref->ground, pki_mover_errands(ref)->crossing.landing);
+        mover->motion.footing = FOOTING_CONNECTION;
+        pki_emit(ref->lane, &(pk_event){.kind = PK_EVENT_CONNECTION,
+                                        .agent = pki_agent_id(ref->lane->world, ref->index),
+                                        .name = pki_ground_connection_name(&ref->ground, ref->route->connection),
+                                        .detail = ref->route->connection,
+                                        .position = mover->motion.nav.at});
+    }
+    route_advance(ref);
+    return true;
+}
+
+/* For ground whose walls are unknown. True if the agent is near its corner and has got round it, given that whatever
+ * the path bends round lies on the inside of the bend. */
+static bool route_rounded_blindly(const MoverRef *ref) {
+    const PathFollower *follow = &ref->mover->follow;
+    Vec2 past = v3_plan(v3_sub(ref->agent->position, follow->corner));
+    Vec2 onward = v3_plan(v3_sub(ref->route->corners[follow->next + 1], follow->corner));
+    Vec3 previous = follow->next ? ref->route->corners[follow->next - 1] : ref->route->start;
+    float distance = v2_length(past), radius = ref->agent->radius;
+    const RightOfWay *way = &ref->mover->way;
+    /* If it is held up, the host may not be letting it get any nearer. */
+    if (distance < radius / 2 && (way->state != WAY_FREE || way->timer > 0)) return true;
+    bool outside = v2_cross(onward, past) * v2_cross(onward, v3_plan(v3_sub(previous, follow->corner))) < 0;
     return distance < 4 * radius && (outside || v2_dot(past, onward) > 0);
 }
 
-static bool route_may_skip(const Walker *walker) {
-    const Mover *mover = walker->mover;
+static bool route_may_skip(const MoverRef *ref) {
+    const PathFollower *follow = &ref->mover->follow;
+    NavPoint from = ref->mover->motion.nav;
     NavHit hit;
-    if (v3_plan_distance(mover->foothold.at, mover->corner) >= NEAR_A_CORNER) return false;
-    if (mover->next + 1 >= mover->count || mover->next == walker->route->connection_corner) return false;
-    if (!walker->ground.is_mapped) return route_rounded_blindly(walker);
-    return route_leads_to(&walker->ground, mover->foothold, walker->route->corners[mover->next + 1], &hit);
+    if (v3_plan_distance(from.at, follow->corner) >= NEAR_A_CORNER) return false;
+    if (follow->next + 1 >= follow->count || follow->next == follow->connection_corner) return false;
+    if (!ref->ground.is_mapped) return route_rounded_blindly(ref);
+    return route_leads_to(&ref->ground, from, ref->route->corners[follow->next + 1], &hit);
 }
 
-void pki_route_hop_flaw(const Walker *walker) {
-    Mover *mover = walker->mover;
-    NavHit hit;
-    if (!mover->next || mover->next - 1u == walker->route->connection_corner) return;
-    Vec3 passed = walker->route->corners[mover->next - 1];
-    if (v3_plan_distance(mover->foothold.at, passed) > HOP_LENGTH) return;
-    if (route_leads_to(&walker->ground, mover->foothold, mover->corner, &hit) || hit.door != PKI_NONE) return;
-    float leg = v3_plan_distance(passed, mover->corner);
-    Vec3 beyond = leg > HOP_LENGTH ? v3_lerp(passed, mover->corner, HOP_LENGTH / leg) : mover->corner;
-    mover->foothold = pki_ground_nearest(&walker->ground, v2_at_height(v3_plan(beyond), passed.y));
-    mover->flags |= MOVER_CROSSING;
+/* False if there is no corner behind the agent that it could walk back to. */
+static bool route_last_corner(const MoverRef *ref, Vec3 *corner) {
+    const PathFollower *follow = &ref->mover->follow;
+    if (!follow->next || follow->next - 1 == follow->connection_corner) return false;
+    *corner = ref->route->corners[follow->next - 1];
+    return true;
 }
 
-void pki_route_review(const Walker *walker) {
-    Mover *mover = walker->mover;
-    const Route *route = walker->route;
+void pki_route_hop_flaw(const MoverRef *ref) {
+    Motion *motion = &ref->mover->motion;
+    Vec3 passed, corner = ref->mover->follow.corner;
     NavHit hit;
-    mover->flags &= ~(uint32_t)MOVER_OFF_LINE;
-    if (route_may_skip(walker)) {
-        route_advance(walker);
-        return;
-    }
-    float distance = v3_plan_distance(mover->foothold.at, mover->corner);
-    if (mover->flags & MOVER_AVOIDS && distance > NEAR_A_CORNER) {
-        Vec3 ahead = v3_lerp(mover->foothold.at, mover->corner, NEAR_A_CORNER / distance);
-        if (pki_ground_walk_ray(&walker->ground, mover->foothold, v3_plan(ahead), &hit)) return;
-    } else if (route_leads_to(&walker->ground, mover->foothold, mover->corner, &hit)) {
-        return;
-    }
-    bool can_go_back = mover->next > 0 && mover->next - 1u != route->connection_corner &&
-                       v3_plan_distance(mover->foothold.at, route->corners[mover->next - 1]) < A_STEP_BACK;
-    if (!can_go_back || hit.door != PKI_NONE ||
-        !route_leads_to(&walker->ground, mover->foothold, route->corners[mover->next - 1], &hit)) {
-        pki_move_request(walker, REQUEST_SEARCH);
-        return;
-    }
-    mover->next--;
-    mover->beyond += v3_plan_distance(route->corners[mover->next], mover->corner);
-    mover->corner = route->corners[mover->next];
-    mover->flags &= ~(uint32_t)MOVER_HEADING_KNOWN;
+    if (!route_last_corner(ref, &passed) || v3_plan_distance(motion->nav.at, passed) > HOP_LENGTH) return;
+    if (route_leads_to(&ref->ground, motion->nav, corner, &hit) || hit.door != PKI_NONE) return;
+    float leg = v3_plan_distance(passed, corner);
+    Vec3 beyond = leg > HOP_LENGTH ? v3_lerp(passed, corner, HOP_LENGTH / leg) : corner;
+    motion->nav = pki_ground_nearest(&ref->ground, v2_at_height(v3_plan(beyond), passed.y));
+    motion->footing = FOOTING_RETURNING;
 }
 
-bool pki_route_is_cut(const Walker *walker, uint32_t *work) {
+void pki_route_review(const MoverRef *ref) {
+    PathFollower *follow = &ref->mover->follow;
+    NavPoint from = ref->mover->motion.nav;
+    NavHit hit;
+    follow->strayed = false;
+    if (route_may_skip(ref)) {
+        route_advance(ref);
+        return;
+    }
+    float distance = v3_plan_distance(from.at, follow->corner);
+    if (ref->mover->avoid.state == AVOIDANCE_SWERVING && distance > NEAR_A_CORNER) {
+        Vec3 ahead = v3_lerp(from.at, follow->corner, NEAR_A_CORNER / distance);
+        if (pki_ground_walk_ray(&ref->ground, from, v3_plan(ahead), &hit)) return;
+    } else if (route_leads_to(&ref->ground, from, follow->corner, &hit)) {
+        return;
+    }
+    Vec3 passed;
+    if (hit.door != PKI_NONE || !route_last_corner(ref, &passed) || v3_plan_distance(from.at, passed) >= A_STEP_BACK ||
+        !route_leads_to(&ref->ground, from, passed, &hit)) {
+        pki_route_request(ref, REQUEST_SEARCH);
+        return;
+    }
+    follow->next--;
+    follow->beyond += v3_plan_distance(passed, follow->corner);
+    follow->corner = passed;
+}
+
+bool pki_route_is_cut(const MoverRef *ref, uint32_t *work) {
     enum {
         WORK_OF_A_LEG = 10
     };
-    const Mover *mover = walker->mover;
-    const Route *route = walker->route;
-    NavPoint from = mover->foothold;
-    for (uint32_t i = mover->next; i < mover->count; i++) {
+    const PathFollower *follow = &ref->mover->follow;
+    const Vec3 *corners = ref->route->corners;
+    NavPoint from = ref->mover->motion.nav;
+    for (uint32_t i = follow->next; i < follow->count; i++) {
         NavHit hit;
         *work += WORK_OF_A_LEG;
-        if (i == route->connection_corner + 1) {
-            from = pki_ground_nearest(&walker->ground, route->corners[i]);
+        if (i == follow->connection_corner + 1u) {
+            from = pki_ground_nearest(&ref->ground, corners[i]);
             continue;
         }
-        if (!route_leads_to(&walker->ground, from, route->corners[i], &hit)) return true;
+        if (!route_leads_to(&ref->ground, from, corners[i], &hit)) return true;
         from = hit.end;
     }
     return false;

@@ -1,33 +1,52 @@
-/* An agent's path: taking one, keeping it up to date without a search, and getting to its end. */
+/* An agent's path: asking for one, taking it, keeping it up to date without a search, and getting to its end. */
 #ifndef PKI_MOVE_ROUTE_H
 #define PKI_MOVE_ROUTE_H
 
 #include "move/mover.h"
 
-/* Makes `foothold` valid. An agent that stands off the navmesh starts to cross to it. */
-void pki_route_locate(const Walker *walker);
+/* Asks the planner for its attention. It does nothing while an answer is awaited. */
+void pki_route_request(const MoverRef *ref, PathRequest request);
+/* Makes the nav position valid. An agent that stands off the navmesh starts to walk back onto it. */
+void pki_route_locate(const MoverRef *ref);
 void pki_route_clear(Mover *mover);
+/* Clears the path, and keeps the agent's velocity for a moment, so that it does not stop dead to wait for the next. */
+void pki_route_await(const MoverRef *ref);
 /* `path->connections` may be null. */
-void pki_route_take(const Walker *walker, const NavPath *path);
+void pki_route_take(const MoverRef *ref, const NavPath *path);
 /* Makes the path a straight walk to the goal, if that is possible. */
-bool pki_route_go_straight(const Walker *walker);
+bool pki_route_go_straight(const MoverRef *ref);
 /* Moves the path's end to the goal, if its last leg stays clear. */
-bool pki_route_patch(const Walker *walker);
-/* The agent is at its corner, or near enough: on to the next, or onto a connection, or the path is over. */
-void pki_route_pass_corner(const Walker *walker);
+bool pki_route_patch(const MoverRef *ref);
+/* The agent is at its corner, or near enough: it goes on to the next, or onto a connection, or the order ends. False
+ * if it must wait there for its turn on the connection. */
+bool pki_route_pass_corner(const MoverRef *ref);
 /* For an agent that has strayed: skips corners that it need not visit, and finds its way back to one that it lost. */
-void pki_route_review(const Walker *walker);
+void pki_route_review(const MoverRef *ref);
+/* Whether a straight walk leads to the next corner. */
+bool pki_route_sees_corner(const MoverRef *ref);
 /* Where a navmesh is cracked or folded, a search may find a way past a corner that no walk does. An agent that has
  * just failed to leave its corner steps over the flaw, along its path. */
-void pki_route_hop_flaw(const Walker *walker);
-/* Whether a closed door lies across the path. Adds what that took to `work`. */
-bool pki_route_is_cut(const Walker *walker, uint32_t *work);
-/* The order is over: it has arrived, or failed if the path was partial. */
-void pki_route_finish(const Walker *walker);
+void pki_route_hop_flaw(const MoverRef *ref);
+/* Whether something now lies across the path. Adds the cost of finding out to `work`. */
+bool pki_route_is_cut(const MoverRef *ref, uint32_t *work);
+/* The point `distance` along the path from `from`, which stands for the agent; or the last corner kept. `heading`, if
+ * given, gets the unit direction of the path there. */
+Vec3 pki_route_point(const Mover *mover, const Route *route, Vec3 from, float distance, Vec2 *heading);
+/* Forgets any lack of progress, and any dispute over the right of way. */
+void pki_route_start_afresh(Mover *mover);
+/* Ends the order: it has arrived, or failed if the path was partial. */
+void pki_route_finish(const MoverRef *ref);
 
-/* The corner is the last, and there will be no more. */
+/* True if the next corner is the end of the walk. */
 PKI_INLINE bool pki_route_on_last_leg(const Mover *mover) {
-    return mover->next + 1 == mover->count && !(mover->flags & (MOVER_CUT_SHORT | MOVER_STALE));
+    const PathFollower *follow = &mover->follow;
+    return follow->next + 1 == follow->count && !follow->truncated && !follow->stale;
+}
+
+/* True if one of the corners ahead starts a connection. */
+PKI_INLINE bool pki_route_has_connection(const Mover *mover) {
+    const PathFollower *follow = &mover->follow;
+    return follow->connection_corner >= follow->next && follow->connection_corner + 1 < follow->count;
 }
 
 #endif

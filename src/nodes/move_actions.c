@@ -1,20 +1,22 @@
 /* The actions that walk and turn an agent, and the inputs about its path. */
 #include "nodes/nodes.h"
 
-#include "query/ground.h"
 #include "move/move.h"
-
-#define PATROL_ROOM 2.5f
+#include "query/ground.h"
 
 typedef struct MoveToArgs {
     pk_vec3 goal;
     float within, speed;
+    pk_vec3 look_at;
 } MoveToArgs;
 
 static const pk_field move_to_fields[] = {
     PK_FIELD_WITH(MoveToArgs, goal, POSITION, NULL, PK_FIELD_LIVE, "Where to. It is followed as it changes."),
-    PK_FIELD_WITH(MoveToArgs, within, FLOAT, "0.1", 0, "How near is near enough, plus both radii if a body is there."),
+    PK_FIELD_WITH(MoveToArgs, within, FLOAT, "0.1", 0,
+                  "How much of the path may be left, plus both radii if a body is there."),
     PK_FIELD_WITH(MoveToArgs, speed, FLOAT, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL, "In place of the agent's own."),
+    PK_FIELD_WITH(MoveToArgs, look_at, POSITION, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL,
+                  "A position to face on the way."),
 };
 static const pk_table move_to_table = PK_TABLE(MoveToArgs, move_to_fields);
 
@@ -25,16 +27,23 @@ static pk_result move_action_result(const Context *context) {
     return status == PK_MOVE_ARRIVED ? PK_SUCCESS : status == PK_MOVE_FAILED ? PK_FAILURE : PK_RUNNING;
 }
 
-/* Walks on towards a goal. An end that the last step reached counts, unless the goal has since jumped. */
-static pk_result move_action_walk(const Context *context, Vec3 goal, float within, float speed) {
+/* `look_at` gets the point that the order refers to. */
+static MoveOrder move_action_order(const pk_world *world, float within, float speed, pk_vec3 watched, Vec3 *look_at) {
+    *look_at = pki_from_host(world, watched);
+    return (MoveOrder){.within = pki_clamp(within, 0, PK_MAX_COORDINATE),
+                       .speed = pki_clamp(speed, 0, PK_MAX_COORDINATE),
+                       .owner = MOVE_OWNER_NODE,
+                       .look_at = v3_in_bounds(*look_at) ? look_at : NULL};
+}
+
+/* Walks on towards a goal. If the last step ended the walk, that counts, unless the goal has since jumped. */
+static pk_result move_action_walk(const Context *context, const MoveOrder *order) {
     const pk_world *world = context->public.world;
-    if (!v3_in_bounds(goal)) return PK_FAILURE;
+    if (!v3_in_bounds(order->goal)) return PK_FAILURE;
     pk_result result = move_action_result(context);
     float radius = world->agents.at[context->slot].radius;
-    if (result != PK_RUNNING && v3_distance(goal, pki_move_goal(world, context->slot)) <= radius) return result;
-    pki_move_to(context->lane, context->slot,
-                &(MoveOrder){goal, pki_clamp(within, 0, PK_MAX_COORDINATE), pki_clamp(speed, 0, PK_MAX_COORDINATE),
-                             MOVE_OWNER_NODE});
+    if (result != PK_RUNNING && v3_distance(order->goal, pki_move_goal(world, context->slot)) <= radius) return result;
+    pki_move_to(context->lane, context->slot, order);
     return move_action_result(context);
 }
 
@@ -46,12 +55,16 @@ static void move_action_stop(pk_context *public, pk_result reason) {
 
 static pk_result move_to_update(pk_context *context) {
     const MoveToArgs *args = context->args;
-    return move_action_walk(pki_context(context), pki_from_host(context->world, args->goal), args->within, args->speed);
+    Vec3 look_at;
+    MoveOrder order = move_action_order(context->world, args->within, args->speed, args->look_at, &look_at);
+    order.goal = pki_from_host(context->world, args->goal);
+    return move_action_walk(pki_context(context), &order);
 }
 
 typedef struct PatrolArgs {
     pk_name route;
     float within, speed, pause;
+    pk_vec3 look_at;
 } PatrolArgs;
 
 static const pk_field patrol_fields[] = {
@@ -59,6 +72,8 @@ static const pk_field patrol_fields[] = {
     PK_FIELD_WITH(PatrolArgs, within, FLOAT, "0.1", 0, "How near to each is near enough."),
     PK_FIELD_WITH(PatrolArgs, speed, FLOAT, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL, "In place of the agent's own."),
     PK_FIELD_WITH(PatrolArgs, pause, FLOAT, "0", 0, "Seconds to stand at each point."),
+    PK_FIELD_WITH(PatrolArgs, look_at, POSITION, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL,
+                  "A position to face on the way."),
 };
 static const pk_table patrol_table = PK_TABLE(PatrolArgs, patrol_fields);
 
@@ -66,65 +81,68 @@ typedef struct PatrolState {
     double pause_left;
     uint32_t point;
     uint32_t failures; /* in a row */
+    bool joining;      /* `point` is yet to be chosen */
 } PatrolState;
 
-static const pk_field patrol_state_fields[] = {PK_FIELD(PatrolState, pause_left, NUMBER),
-                                               PK_FIELD(PatrolState, point, UINT32),
-                                               PK_FIELD(PatrolState, failures, UINT32)};
+static const pk_field patrol_state_fields[] = {
+    PK_FIELD(PatrolState, pause_left, NUMBER), PK_FIELD(PatrolState, point, UINT32),
+    PK_FIELD(PatrolState, failures, UINT32), PK_FIELD(PatrolState, joining, BOOL)};
 static const pk_table patrol_state_table = PK_TABLE(PatrolState, patrol_state_fields);
 
-/* How far an agent could walk in a direction, up to PATROL_ROOM. */
-static float patrol_room(const Ground *ground, NavPoint from, float facing) {
-    NavHit hit;
-    Vec2 to = v2_add(v3_plan(from.at), v2_scale(pki_direction(facing), PATROL_ROOM));
-    return pki_ground_walk_ray(ground, from, to, &hit) ? PATROL_ROOM : v3_plan_distance(from.at, hit.end.at);
-}
-
-/* One who would spend the pause staring at a wall turns to its next point. */
-static void patrol_avert_eyes(const Context *context, Vec3 next) {
-    const pk_world *world = context->lane->world;
-    const Agent *agent = &world->agents.at[context->slot];
-    Ground ground = pki_ground(context->lane, context->slot);
-    if (pki_move_holds_facing(world, context->slot)) return;
-    NavPoint here = pki_ground_nearest(&ground, agent->position);
-    float onward = pki_facing(v3_plan(v3_sub(next, agent->position)));
-    if (patrol_room(&ground, here, onward) > patrol_room(&ground, here, agent->facing))
-        pki_move_face(context->lane, context->slot, onward, false);
+static pk_result patrol_walk(pk_context *public, const Vec3 *points, uint32_t count) {
+    const Context *context = pki_context(public);
+    const PatrolArgs *args = public->args;
+    uint32_t point = ((const PatrolState *)public->state)->point;
+    Vec3 look_at;
+    MoveOrder order = move_action_order(public->world, args->within, args->speed, args->look_at, &look_at);
+    pki_patrol_aim(points, count, point, args->pause > 0, &order);
+    return move_action_walk(context, &order);
 }
 
 /* It skips a point that it cannot reach, and fails if it can reach none. */
-static pk_result patrol_update(pk_context *context) {
-    const PatrolArgs *args = context->args;
-    PatrolState *state = context->state;
+static pk_result patrol_update(pk_context *public) {
+    const Context *context = pki_context(public);
+    const PatrolArgs *args = public->args;
+    PatrolState *state = public->state;
     uint32_t count;
-    const Vec3 *points = pki_route_points(context->world->defs, args->route, &count);
+    const Vec3 *points = pki_route_points(public->world->defs, args->route, &count);
     if (!points || !count) return PK_FAILURE;
-    if (state->pause_left > 0) state->pause_left -= context->dt;
-    if (state->pause_left > 1e-6) return PK_RUNNING;
-    pk_result result = move_action_walk(pki_context(context), points[state->point % count], args->within, args->speed);
+    if (state->joining) state->point = pki_patrol_joined_at(public->world, context->slot);
+    state->joining &= state->point == PKI_NONE;
+    if (state->pause_left > 0) state->pause_left -= public->dt;
+    if (state->joining || state->pause_left > 1e-6) return PK_RUNNING;
+    pk_result result = patrol_walk(public, points, count);
     if (result == PK_RUNNING) return PK_RUNNING;
-    move_action_stop(context, result);
+    move_action_stop(public, result);
     state->failures = result == PK_FAILURE ? state->failures + 1 : 0;
     if (state->failures >= count) return PK_FAILURE;
     state->point = (state->point % count + 1) % count;
     state->pause_left = result == PK_SUCCESS ? pki_clamp(args->pause, 0, PK_MAX_SECONDS) : 0;
     if (state->pause_left == 0)
-        move_action_walk(pki_context(context), points[state->point], args->within, args->speed);
-    else if (count > 1)
-        patrol_avert_eyes(pki_context(context), points[state->point]);
+        patrol_walk(public, points, count);
+    else if (count > 1 && isnan(args->look_at.x))
+        pki_patrol_avert_eyes(context->lane, context->slot, points[state->point]);
     return PK_RUNNING;
 }
 
-/* It joins the round at the nearest point, so that an interrupted patrol does not walk back to the first. */
-static pk_result patrol_start(pk_context *context) {
-    const PatrolArgs *args = context->args;
-    PatrolState *state = context->state;
+static pk_result patrol_start(pk_context *public) {
+    const Context *context = pki_context(public);
+    const PatrolArgs *args = public->args;
     uint32_t count;
-    const Vec3 *points = pki_route_points(context->world->defs, args->route, &count);
-    Vec3 position = context->world->agents.at[pki_context(context)->slot].position;
-    for (uint32_t i = 1; points && i < count; i++)
-        if (v3_distance(points[i], position) < v3_distance(points[state->point], position)) state->point = i;
-    return patrol_update(context);
+    if (!pki_route_points(public->world->defs, args->route, &count) || !count) return PK_FAILURE;
+    Vec3 look_at;
+    MoveOrder order = move_action_order(public->world, args->within, args->speed, args->look_at, &look_at);
+    pki_patrol_join(context->lane, context->slot, args->route, &order);
+    ((PatrolState *)public->state)->joining = true;
+    return patrol_update(public);
+}
+
+static void patrol_stop(pk_context *public, pk_result reason) {
+    const PatrolState *state = public->state;
+    move_action_stop(public, reason);
+    if (!state->joining)
+        pki_patrol_leave(public->world, pki_context(public)->slot, ((const PatrolArgs *)public->args)->route,
+                         state->point);
 }
 
 typedef struct FaceArgs {
@@ -175,11 +193,12 @@ static const pk_action_def move_action_defs[] = {
      .stop = move_action_stop,
      .args = &move_to_table},
     {.name = "patrol",
-     .description = "Walks round a list of positions for ever, from the nearest. It fails if it can reach none.",
+     .description = "Walks round a list of positions for ever, from the nearest on foot or from where it left off. It "
+                    "fails if it can reach none.",
      .flags = PK_THREAD_SAFE,
      .start = patrol_start,
      .update = patrol_update,
-     .stop = move_action_stop,
+     .stop = patrol_stop,
      .args = &patrol_table,
      .state = &patrol_state_table},
     {.name = "face",
@@ -224,7 +243,7 @@ static void move_input_path_length(pk_context *context, const pk_value *args, pk
 }
 
 static const BuiltInInput move_inputs[] = {
-    {"stuck", PK_TYPE_NONE, PK_TYPE_BOOL, move_input_stuck, "Whether the agent has made no headway for 3 seconds."},
+    {"stuck", PK_TYPE_NONE, PK_TYPE_BOOL, move_input_stuck, "Whether the agent has made no progress for 3 seconds."},
     {"path_left", PK_TYPE_NONE, PK_TYPE_NUMBER, move_input_path_left, "The length of the rest of the agent's path."},
     {"reachable", PK_TYPE_POSITION, PK_TYPE_BOOL, move_input_reachable, "Whether a whole path leads to a position."},
     {"path_length", PK_TYPE_POSITION, PK_TYPE_NUMBER, move_input_path_length,

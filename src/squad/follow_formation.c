@@ -112,9 +112,8 @@ static bool march_gives_up(pk_world *world, Squad *squad, Member *member, float 
  * or the host can turn a member that stands. */
 static void march_dress(pk_world *world, const Squad *squad, uint32_t agent, float distance) {
     float last_steps = MARCH_DRESS_DISTANCE + world->agents.at[agent].speed * (float)pki_seconds(world->dt);
-    if (!squad->course.moving && distance <= last_steps && pki_move_under_way(pki_move_status(world, agent)) &&
-        !pki_move_holds_facing(world, agent))
-        pki_move_face(pki_main_lane(world), agent, squad->course.heading, false);
+    if (!squad->course.moving && distance <= last_steps && pki_move_under_way(pki_move_status(world, agent)))
+        pki_move_face_gradually(pki_main_lane(world), agent, squad->course.heading);
 }
 
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
@@ -124,7 +123,8 @@ static void march_member(pk_world *world, Squad *squad, Member *member, Straggle
     const Course *course = &squad->course;
     uint32_t agent = pki_member_agent(member);
     const Agent *body = &world->agents.at[agent];
-    MoveOrder order = {.goal = pki_squad_slots(world, squad)[member->slot].position, .owner = MOVE_OWNER_SQUAD};
+    MoveOrder order = {
+        .goal = pki_squad_slots(world, squad)[member->slot].position, .owner = MOVE_OWNER_SQUAD, .sets_pace = true};
     if (!member->following || body->speed == 0) {
         pki_move_stop(lane, agent, MOVE_OWNER_SQUAD);
         march_note_headway(world, member, order.goal, true, false);

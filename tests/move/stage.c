@@ -70,7 +70,10 @@ pk_agent_id stage_spawn(pk_world *world, const char *type, float x, float z) {
 }
 
 void stage_order(pk_world *world, pk_agent_id agent, float x, float z) {
-    assert_world_ok(world, pk_agent_move_to(world, agent, &(pk_vec3){x, 0, z}, NULL));
+    pk_move_def exactly;
+    pk_move_def_init(&exactly, sizeof exactly);
+    exactly.within = 0;
+    assert_world_ok(world, pk_agent_move_to(world, agent, &(pk_vec3){x, 0, z}, &exactly));
 }
 
 pk_movement stage_movement(const pk_world *world, pk_agent_id agent) {

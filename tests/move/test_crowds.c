@@ -1,7 +1,7 @@
 /* Avoidance: bodies that meet. */
 #include "stage.h"
 
-#define MOST_OVERLAP 0.25f
+#define MOST_OVERLAP 0.16f
 
 static void assert_all_arrived(const pk_world *world, const pk_agent_id *agents, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) assert_int_equal(stage_movement(world, agents[i]).status, PK_MOVE_ARRIVED);
@@ -14,37 +14,47 @@ static void assert_comes_to_rest(pk_world *world, Watch *watch) {
     assert_near(watch->walked, 0, 0);
 }
 
-/* Two blocks of `each`, five deep, change places through a gap in a wall. */
-static void swap_sides(int gap, uint32_t each, double rate, const char *types, double limit) {
-    const Block walls[] = {{15, 0, 1, 7}, {15, 7 + gap, 1, 10 - gap}, {0}};
-    pk_world *world = stage_world(NULL, stage_room(31, 17, walls, types));
-    pk_agent_id agents[100];
+/* Two blocks of `each`, five deep, change places through a gap in a wall that is `length` thick. */
+static void swap_sides(int gap, int length, uint32_t each, double rate, const char *types, double limit) {
+    const Block walls[] = {{15, 0, length, 7}, {15, 7 + gap, length, 10 - gap}, {0}};
+    pk_world *world = stage_world(NULL, stage_room(30 + length, 17, walls, types));
+    pk_agent_id agents[100] = {0};
+    pk_vec3 goals[100];
     Watch watch = {.dt = 1 / rate};
     for (uint32_t i = 0; i < 2 * each; i++) {
         uint32_t row = i / 2 / 5;
-        float x = 3 + (float)(i / 2 % 5) * 1.2f, z = 3 + (float)row * 1.2f;
-        agents[i] = stage_spawn(world, "walker", i % 2 ? 31 - x : x, z);
-        stage_order(world, agents[i], i % 2 ? x : 31 - x, z);
+        float left = 3 + (float)(i / 2 % 5) * 1.2f, right = (float)(30 + length) - left;
+        goals[i] = (pk_vec3){i % 2 ? left : right, 0, 3 + (float)row * 1.2f};
+        agents[i] = stage_spawn(world, "walker", i % 2 ? right : left, goals[i].z);
+        stage_order(world, agents[i], goals[i].x, goals[i].z);
     }
     stage_settle(world, &watch, limit);
     assert_comes_to_rest(world, &watch);
+    assert_all_arrived(world, agents, 2 * each);
+    for (uint32_t i = 0; i < 2 * each; i++) assert_at(world, agents[i], goals[i].x, goals[i].z, 0.03);
     assert_near(watch.overlap, 0, MOST_OVERLAP);
     pk_world_destroy(world);
 }
 
 static void two_groups_of_fifty_swap_sides_through_a_gap(void **state) {
     (void)state;
-    swap_sides(3, 50, 60, "types: {walker: {}}", 90);
-    swap_sides(3, 50, 10, "types: {walker: {}}", 90);
-    swap_sides(3, 50, 30, "types: {walker: {speed: 6}}", 90);
-    swap_sides(3, 50, 30, "types: {walker: {speed: 1.5}}", 90);
-    swap_sides(3, 50, 30, "types: {walker: {acceleration: 8, turn_rate: 360}}", 90);
+    swap_sides(3, 1, 50, 60, "types: {walker: {}}", 45);
+    swap_sides(3, 1, 50, 10, "types: {walker: {}}", 50);
+    swap_sides(3, 1, 50, 30, "types: {walker: {speed: 6}}", 45);
+    swap_sides(3, 1, 50, 30, "types: {walker: {speed: 1.5}}", 70);
+    swap_sides(3, 1, 50, 30, "types: {walker: {acceleration: 8, turn_rate: 360}}", 55);
 }
 
 static void groups_take_turns_at_a_door_for_one(void **state) {
     (void)state;
-    swap_sides(1, 10, 60, "types: {walker: {}}", 60);
-    swap_sides(2, 25, 30, "types: {walker: {}}", 90);
+    swap_sides(1, 1, 10, 60, "types: {walker: {}}", 24);
+    swap_sides(2, 1, 25, 30, "types: {walker: {}}", 36);
+}
+
+static void a_long_lane_carries_traffic_both_ways(void **state) {
+    (void)state;
+    swap_sides(2, 10, 20, 30, "types: {walker: {}}", 30);
+    swap_sides(1, 10, 18, 30, "types: {walker: {}}", 38);
 }
 
 static void two_pass_head_on_in_a_corridor(void **state) {
@@ -186,21 +196,6 @@ static void one_who_is_pushed_into_a_bend_steps_out(void **state) {
     }
 }
 
-static void a_goal_in_a_dead_end_is_left_to_one_who_is_trapped_there(void **state) {
-    (void)state;
-    pk_world *world = stage_world(NULL, stage_room(20, 1, NULL, ""));
-    pk_agent_id trapped = stage_spawn(world, NULL, 16, 0.5f), walker = stage_spawn(world, NULL, 1, 0.5f);
-    Watch watch = {0};
-    stage_order(world, trapped, 16, 0.5f);
-    stage_order(world, walker, 19.2f, 0.5f);
-    stage_settle(world, &watch, 30);
-    assert_comes_to_rest(world, &watch);
-    assert_int_equal(stage_movement(world, walker).status, PK_MOVE_ARRIVED);
-    assert_at(world, trapped, 16, 0.5f, 0.03);
-    assert_at(world, walker, 15.2f, 0.5f, 0.5);
-    pk_world_destroy(world);
-}
-
 static void a_long_file_is_pushed_out_of_a_passage(void **state) {
     (void)state;
     static const Block walls[] = {{0, 0, 30, 5}, {0, 6, 30, 5}, {0}};
@@ -268,6 +263,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_groups_of_fifty_swap_sides_through_a_gap),
         cmocka_unit_test(groups_take_turns_at_a_door_for_one),
+        cmocka_unit_test(a_long_lane_carries_traffic_both_ways),
         cmocka_unit_test(two_pass_head_on_in_a_corridor),
         cmocka_unit_test(two_files_pass_in_a_corridor),
         cmocka_unit_test(a_ring_crosses_to_the_far_side),
@@ -276,7 +272,6 @@ int main(void) {
         cmocka_unit_test(stops_beside_a_body_on_its_goal_and_goes_on_when_that_leaves),
         cmocka_unit_test(one_who_has_arrived_makes_way_and_goes_back),
         cmocka_unit_test(one_who_is_pushed_into_a_bend_steps_out),
-        cmocka_unit_test(a_goal_in_a_dead_end_is_left_to_one_who_is_trapped_there),
         cmocka_unit_test(a_long_file_is_pushed_out_of_a_passage),
         cmocka_unit_test(one_who_is_blocked_for_good_is_reported_once),
         cmocka_unit_test(bodies_on_one_spot_part_when_they_walk),

@@ -1,0 +1,113 @@
+/* Facing: the way that the agent walks, a point that it watches, or an angle that it was given.
+ *
+ * A turn that the agent makes of its own accord is smoothed even if it has no turn rate, and after a quick turn it can
+ * only turn back slowly for a moment. So its facing cannot swing to and fro, however its velocity does. */
+#include "move/steering.h"
+
+/* Degrees a second: the turn rate of a type that has none, and the fastest that does not count as a quick turn. */
+#define FACING_USUAL_RATE 720.0f
+#define FACING_SLOW_RATE 80.0f
+/* Seconds after a quick turn until a quick turn back is allowed. */
+#define FACING_SWING_TIME 0.5f
+
+static void facing_tell(Lane *lane, uint32_t index, float angle, FacingMode mode) {
+    const pk_world *world = lane->world;
+    const Agent *agent = &world->agents.at[index];
+    Facing *facing = &world->movers->all.at[index].facing;
+    facing->target = pki_wrap_angle(angle);
+    facing->way = (Vec2){0};
+    facing->turning = agent->facing != facing->target;
+    if (facing->mode != FACING_HELD) facing->mode = (uint8_t)mode;
+    /* It lasts until just before the brain's next tick, which may renew it. */
+    facing->told_for = mode == FACING_HELD ? 0 : (float)pki_seconds(world->dt) * (ceilf(1 / agent->importance) - 0.5f);
+    pki_move_wake(lane);
+}
+
+bool pki_move_face(Lane *lane, uint32_t index, float angle, bool hold) {
+    const pk_world *world = lane->world;
+    Agent *agent = &world->agents.at[index];
+    Facing *facing = &world->movers->all.at[index].facing;
+    float turn_rate = pki_move_limits(world, agent)->turn_rate;
+    /* When tracking a moving target, count the turn as finished once it is within one step's rotation. */
+    bool tracks = facing->turning && facing->mode != FACING_AHEAD && !hold;
+    float slack = tracks ? turn_rate * (float)pki_seconds(world->dt) : 0;
+    facing_tell(lane, index, angle, hold ? FACING_HELD : FACING_TOLD);
+    float turn = pki_turn(agent->facing, facing->target);
+    if (turn_rate > 0 && fabsf(turn) > slack) return false;
+    if (fabsf(turn) > FACING_SLOW_RATE * FACING_SWING_TIME)
+        facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
+    agent->facing = facing->advised = facing->target;
+    facing->turning = false;
+    return true;
+}
+
+void pki_move_face_gradually(Lane *lane, uint32_t index, float angle) {
+    const Facing *facing = &lane->world->movers->all.at[index].facing;
+    bool told = facing->mode == FACING_HELD || (facing->mode == FACING_TOLD && facing->told_for > 0);
+    if (!told) facing_tell(lane, index, angle, FACING_GRADUAL);
+}
+
+void pki_move_face_ahead(pk_world *world, uint32_t index) {
+    Facing *facing = &world->movers->all.at[index].facing;
+    if (facing->mode != FACING_AHEAD) facing->turning = false;
+    facing->mode = FACING_AHEAD;
+    facing->told_for = 0;
+}
+
+bool pki_move_holds_facing(const pk_world *world, uint32_t index) {
+    return world->movers->all.at[index].facing.mode == FACING_HELD;
+}
+
+/* The direction that it should face of its own accord, or zero to finish the turn that it is making. */
+static Vec2 facing_way(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    if (mover->order.strafes) return v3_plan(v3_sub(step->ref.route->look_at, step->ref.agent->position));
+    if (mover->order.status == PK_MOVE_DRIVEN) return step->desired;
+    if (mover->order.rest == REST_DISPLACED) return (Vec2){0};
+    Vec2 velocity = mover->motion.velocity;
+    if (mover->avoid.state == AVOIDANCE_CLEAR) return velocity;
+    /* An agent that is jostled or steps aside goes on looking mostly where it means to go. */
+    float forward = v2_dot(velocity, step->direction), lack = pki_max(step->top_speed - forward, 0);
+    return step->speed > 0 ? v2_add(velocity, v2_scale(step->direction, lack)) : (Vec2){0};
+}
+
+static void facing_aim(Facing *facing, Vec2 way) {
+    if (way.x == 0 && way.z == 0) return;
+    facing->turning = true;
+    if (fabsf(v2_cross(way, facing->way)) < 1e-4f * v2_dot(way, facing->way)) return;
+    facing->way = way;
+    facing->target = pki_facing(way);
+}
+
+/* Limits a turn of the agent's own accord, and notes whether it was quick. */
+static float facing_damp(Facing *facing, float turn, float dt) {
+    float slow = FACING_SLOW_RATE * dt;
+    if (turn * facing->swing < 0) return pki_clamp(turn, -slow, slow);
+    if (fabsf(turn) > slow) facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
+    return turn;
+}
+
+void pki_facing_step(const MoveStep *step) {
+    Agent *agent = step->ref.agent;
+    Facing *facing = &step->ref.mover->facing;
+    float rate = step->limits->turn_rate;
+    /* A host that moves the body may set a facing of its own in every step, which must not restart the turn. */
+    bool goes_on = step->host_moves && rate == 0 && (facing->turning || step->ref.mover->motion.moved);
+    float from = goes_on ? facing->advised : agent->facing;
+    if (facing->swing != 0) facing->swing -= pki_clamp(facing->swing, -step->dt, step->dt);
+    if (facing->mode != FACING_AHEAD) {
+        bool made = !facing->turning || (facing->mode == FACING_GRADUAL && step->speed > 0);
+        if (facing->mode != FACING_HELD && facing->told_for == 0 && made) facing->mode = FACING_AHEAD;
+        facing->told_for = pki_max(facing->told_for - step->dt, 0);
+    }
+    if (facing->mode == FACING_AHEAD) facing_aim(facing, facing_way(step));
+    if (facing->turning && from != facing->target) {
+        float whole = pki_turn(from, facing->target), most = (rate > 0 ? rate : FACING_USUAL_RATE) * step->dt;
+        float turn = pki_clamp(whole, -most, most);
+        if (facing->mode == FACING_AHEAD || facing->mode == FACING_GRADUAL) turn = facing_damp(facing, turn, step->dt);
+        from = turn == whole ? facing->target : pki_wrap_angle(from + turn);
+    }
+    if (facing->turning) agent->facing = from;
+    facing->advised = agent->facing;
+    facing->turning &= from != facing->target;
+}

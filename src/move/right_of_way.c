@@ -1,0 +1,368 @@
+/* Right of way: who makes way for whom when sharing the avoiding is not enough.
+ *
+ *   FREE      -> INSISTING  it is held up; back again once it has walked freely for a moment
+ *   INSISTING -> BLOCKED    a body that will not move is in the way; back when that leaves, or to try again
+ *   any       -> YIELDING   one of higher priority pushes it; on to INSISTING when the push ends
+ *   YIELDING  -> ESCAPING   it has nowhere to go; on to FREE once it has stepped out
+ *   any       -> QUEUEING   a passage, a door or a connection is taken; on to FREE when its turn comes
+ *
+ * An agent that yields borrows the priority of the one who pushes it, and so passes the push on. Within a class,
+ * whoever has less far to go wins, so making way only confirms the order, and a jam clears from one end. */
+#include "base/hash.h"
+#include "move/steering.h"
+
+/* Seconds of being held up after which an agent insists, and of walking freely after which it stops insisting. */
+#define WAY_PATIENCE 0.25f
+#define WAY_CALM_TIME 0.75f
+/* Seconds of insisting in vain after which an agent lets the others go first. */
+#define WAY_SETBACK_TIME 2.0f
+/* The most seconds that anybody queues for other traffic. */
+#define WAY_LONGEST_QUEUE 20.0f
+/* Seconds of being pushed with nowhere to go, after which an agent escapes; and the longest that it then takes. */
+#define WAY_PINNED_TIME 0.4f
+#define WAY_LONGEST_SIDESTEP 1.0f
+#define WAY_LONGEST_ESCAPE 15.0f
+/* How far an escape tries to go, and how far the walls must let it, in radii. */
+#define WAY_ESCAPE_REACH 6.0f
+#define WAY_ESCAPE_ROOM 2.0f
+/* Seconds after which a blocked agent tries again. */
+#define WAY_RETRY_TIME 6.0f
+/* Metres added to a borrowed priority's distance, so that nobody pushes its pusher back. */
+#define WAY_PUSH_LOSS 0.2f
+
+enum {
+    WAY_MOST_SETBACKS = 8,
+    /* A push wears out as it is passed on, or it would go round and round in a throng long after its source had given
+     * up. It lasts down a long file, but through few bends. */
+    WAY_MOST_WEAR = 32,
+    WAY_WEAR_OF_A_BEND = 4,
+    WAY_WEAR_OF_QUEUEING = 3,
+    WAY_ESCAPE_DIRECTIONS = 16
+};
+
+static WayClass way_class_of_walker(const Agent *agent, const Mover *mover) {
+    const RightOfWay *way = &mover->way;
+    if (mover->order.rest == REST_DISPLACED) return WAY_CLASS_RETURNING;
+    if (way->setbacks) return WAY_CLASS_SET_BACK;
+    if (way->overdue) return WAY_CLASS_OVERDUE;
+    /* A member that crawls has next to no way to go, and would outrank the straggler that its squad has slowed for. */
+    bool in_formation = mover->order.owner == MOVE_OWNER_SQUAD && way->gives_way;
+    return in_formation && mover->order.speed > 0 && mover->order.speed < agent->speed / 3 ? WAY_CLASS_CRAWLING
+                                                                                           : WAY_CLASS_WALKING;
+}
+
+void pki_way_describe(const Agent *agent, const Mover *mover, Body *body) {
+    const RightOfWay *way = &mover->way;
+    body->way_state = way->state;
+    body->heading = way->heading;
+    if (way->leads) body->flags |= BODY_LEADS;
+    if (body->flags & BODY_DRIVEN) {
+        body->flags |= BODY_INSISTS;
+        body->priority.way_class = WAY_CLASS_DRIVEN;
+        return;
+    }
+    if (body->flags & BODY_WALKS && pki_mover_has_path(mover)) {
+        bool waits = way->waits || way->state == WAY_BLOCKED;
+        body->priority =
+            (Priority){pki_mover_remaining(mover, agent->position),
+                       (uint8_t)(waits ? WAY_CLASS_WAITING : way_class_of_walker(agent, mover)), way->setbacks};
+        body->claimed_width = mover->passage.claimed_width;
+        body->keep_right_for = mover->passage.keep_right_for;
+        if (waits) body->flags &= (uint16_t)~BODY_WALKS;
+    }
+    switch (way->state) {
+    case WAY_FREE: break;
+    case WAY_INSISTING:
+        if (body->flags & BODY_WALKS) body->flags |= BODY_INSISTS;
+        break;
+    case WAY_YIELDING:
+        body->flags |= BODY_INSISTS;
+        if (way->borrowed.wear <= WAY_MOST_WEAR && pki_priority_beats(way->borrowed, body->priority))
+            body->priority = way->borrowed;
+        break;
+    case WAY_ESCAPING:
+        body->flags = (body->flags & ~BODY_WALKS) | BODY_INSISTS;
+        body->priority = (Priority){.way_class = way->trapped ? WAY_CLASS_TRAPPED : WAY_CLASS_CORNERED};
+        break;
+    default: body->priority.wear = way->borrowed.wear;
+    }
+}
+
+bool pki_way_outranks(const pk_world *world, uint32_t index, uint32_t other) {
+    const Body *one = &world->movers->bodies.at[index], *two = &world->movers->bodies.at[other];
+    if (!(two->flags & BODY_YIELDS)) return false;
+    if (PKI_UNLIKELY((one->flags | two->flags) & BODY_LEADS) &&
+        world->agents.at[index].squad.bits == world->agents.at[other].squad.bits)
+        return one->flags & BODY_LEADS && one->flags & (BODY_WALKS | BODY_DRIVEN);
+    if (!(one->flags & BODY_INSISTS)) return false;
+    if (index < other ? pki_priority_beats(two->priority, one->priority)
+                      : !pki_priority_beats(one->priority, two->priority))
+        return false;
+    const Mover *movers = world->movers->all.at;
+    return !(one->flags & BODY_WALKS && pki_mover_gathers_with(&movers[index], &movers[other], two));
+}
+
+static void way_enter(RightOfWay *way, WayState state) {
+    if (way->state == state) return;
+    /* Being pushed while it waits does not start the wait again. */
+    bool goes_on_waiting = state != WAY_FREE && state != WAY_ESCAPING && state != WAY_BLOCKED &&
+                           way->state != WAY_ESCAPING && way->state != WAY_BLOCKED;
+    if (!goes_on_waiting) way->patience = 0;
+    way->state = (uint8_t)state;
+    way->timer = 0;
+    way->trapped = false;
+    if (state == WAY_FREE) way->overdue = false;
+}
+
+static bool way_is_ahead(const Neighbour *other, Vec2 direction, float cosine) {
+    return v2_dot(other->offset, direction) > cosine * other->distance;
+}
+
+static bool way_is_rival(const RightOfWay *way, const Neighbour *other) {
+    return other->index + 1 == way->rival;
+}
+
+bool pki_way_is_immovable(const MoveStep *step, const Neighbour *other) {
+    const RightOfWay *way = &step->ref.mover->way;
+    if (!pki_body_stands(other->body)) return false;
+    return !(other->body->flags & BODY_YIELDS) || way_is_rival(way, other);
+}
+
+/* Escaping */
+
+/* How far a slide in a direction gets. */
+static Vec2 way_try_escape(const MoverRef *ref, Vec2 direction) {
+    NavPoint from = ref->mover->motion.nav;
+    Vec2 to = v2_add(v3_plan(from.at), v2_scale(direction, WAY_ESCAPE_REACH * ref->agent->radius));
+    return v3_plan(v3_sub(pki_ground_slide(&ref->ground, from, to).at, from.at));
+}
+
+/* Finds a direction that has room and does not lead along `barred`, a unit vector or zero. It takes any such one, at
+ * random: the best-looking one may fail, and would then fail every time. */
+static bool way_find_escape(const MoverRef *ref, Vec2 barred, Vec2 *direction) {
+    uint64_t draw = pki_mix(pki_mix(ref->lane->world->clock.step) + ref->index);
+    for (uint32_t i = 0; i < WAY_ESCAPE_DIRECTIONS; i++) {
+        Vec2 move =
+            way_try_escape(ref, pki_direction((float)(draw % 360) + (float)(i * 7) * (360.0f / WAY_ESCAPE_DIRECTIONS)));
+        float length = v2_length(move);
+        if (length < WAY_ESCAPE_ROOM * ref->agent->radius || v2_dot(move, barred) > 0.3f * length) continue;
+        *direction = v2_scale(move, 1 / length);
+        return true;
+    }
+    return false;
+}
+
+static void way_start_escape(const MoverRef *ref, Vec2 direction, bool trapped) {
+    RightOfWay *way = &ref->mover->way;
+    way_enter(way, WAY_ESCAPING);
+    way->heading = direction;
+    way->trapped = trapped;
+}
+
+void pki_way_clear_off(const MoverRef *ref) {
+    Vec2 direction;
+    pki_route_locate(ref);
+    if (ref->mover->way.state != WAY_ESCAPING && way_find_escape(ref, (Vec2){0}, &direction))
+        way_start_escape(ref, direction, false);
+}
+
+/* The agent is pinned by `pusher`. It steps away if it can, and otherwise comes out past the pusher. */
+static void way_escape_from(const MoveStep *step, const Neighbour *pusher) {
+    const MoverRef *ref = &step->ref;
+    RightOfWay *way = &ref->mover->way;
+    Vec2 towards = v2_scale(pusher->offset, 1 / pusher->distance), direction = towards;
+    /* Where walls are unknown every direction seems to have room, so half of the tries are for a dead end. */
+    bool doubts = !pki_ground_knows_all_walls(&ref->ground) && pki_mix(ref->lane->world->clock.step + ref->index) & 1;
+    if (!doubts && way_find_escape(ref, towards, &direction)) {
+        way_start_escape(ref, direction, false);
+    } else if (!doubts && pusher->body->priority.way_class == WAY_CLASS_TRAPPED && pki_mover_has_path(ref->mover)) {
+        /* Both ends are closed, so the two cannot change places. */
+        way->rival = pusher->index + 1;
+        way->blockers = 1;
+        way_enter(way, WAY_BLOCKED);
+    } else {
+        if (!doubts) way_find_escape(ref, (Vec2){0}, &direction);
+        way_start_escape(ref, direction, true);
+    }
+}
+
+/* An agent that comes out of a dead end goes on until it has passed those who back away before it. */
+static bool way_has_escaped(const MoveStep *step) {
+    const RightOfWay *way = &step->ref.mover->way;
+    if (way->patience < pki_min(WAY_ESCAPE_REACH * step->body->radius / step->top_speed, WAY_LONGEST_SIDESTEP))
+        return false;
+    if (!way->trapped || way->patience > WAY_LONGEST_ESCAPE) return true;
+    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++)
+        if (other->body->flags & (BODY_WALKS | BODY_INSISTS) && way_is_ahead(other, way->heading, -0.3f)) return false;
+    return true;
+}
+
+static void way_update_escape(const MoveStep *step) {
+    RightOfWay *way = &step->ref.mover->way;
+    if (way_has_escaped(step)) {
+        way_enter(way, WAY_FREE);
+    } else if (way->trapped && way->timer > WAY_PINNED_TIME) {
+        way->timer = 0; /* it has come to a bend */
+        if (!way_find_escape(&step->ref, v2_scale(way->heading, -1), &way->heading)) way_enter(way, WAY_FREE);
+    }
+}
+
+/* Queueing */
+
+static bool way_opposes(Vec2 heading, const Body *other) {
+    return v2_dot(heading, other->heading) < -0.3f;
+}
+
+/* The wear that the agent's place in a queue for a door or a connection would have; PKI_NONE if it is in none. */
+static uint32_t way_place_in_queue(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    if (step->halt_in < MOVE_NEAR_ENOUGH) return 0;
+    if (mover->way.overdue || mover->way.leads || mover->turn >= TURN_GRANTED) return PKI_NONE;
+    uint32_t wear = PKI_NONE;
+    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
+        const Body *body = other->body;
+        if (pki_neighbour_gap(other) > 2 * step->body->radius) break;
+        if (body->way_state == WAY_QUEUEING && v2_dot(step->direction, body->heading) > 0.3f &&
+            way_is_ahead(other, step->direction, 0.5f))
+            wear = pki_min_u32(wear, body->priority.wear + (uint32_t)WAY_WEAR_OF_QUEUEING);
+    }
+    return wear <= WAY_MOST_WEAR ? wear : PKI_NONE;
+}
+
+/* Blocked */
+
+/* How many bodies that will not move, or that are themselves blocked, stand close ahead. */
+static uint32_t way_count_blockers(const MoveStep *step, Vec2 heading) {
+    uint32_t count = 0;
+    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
+        if (pki_neighbour_gap(other) > 2 * step->body->radius) break;
+        bool waits = other->body->way_state == WAY_BLOCKED &&
+                     other->body->priority.distance < step->body->priority.distance &&
+                     !way_opposes(heading, other->body);
+        count += (waits || pki_way_is_immovable(step, other)) && way_is_ahead(other, step->direction, 0);
+    }
+    return count;
+}
+
+/* Whether its rival is ahead. */
+static bool way_faces_rival(const MoveStep *step) {
+    const RightOfWay *way = &step->ref.mover->way;
+    for (const Neighbour *other = step->near.at; way->rival && other < step->near.at + step->near.count; other++)
+        if (way_is_rival(way, other)) return way_is_ahead(other, step->direction, 0.7f);
+    return false;
+}
+
+static void way_yield(const MoveStep *step) {
+    RightOfWay *way = &step->ref.mover->way;
+    const Body *pusher = step->pusher->body;
+    Vec2 own = step->body->intent;
+    bool straight_on = v2_dot(own, pusher->intent) > 0.9f * v2_length(own) * v2_length(pusher->intent);
+    way_enter(way, WAY_YIELDING);
+    /* Two who cannot pass would otherwise push each other off their goals for ever. */
+    if (pusher->priority.way_class == WAY_CLASS_RETURNING && pki_mover_has_ended(step->ref.mover) &&
+        pki_passage_width(step, pusher->heading) < 1)
+        way->rival = step->pusher->index + 1;
+    way->borrowed = pusher->priority;
+    way->borrowed.distance += WAY_PUSH_LOSS;
+    way->borrowed.wear =
+        (uint8_t)pki_min_u32(pusher->priority.wear + (straight_on ? 1u : WAY_WEAR_OF_A_BEND), WAY_MOST_WEAR + 1);
+    if (way->timer > WAY_PINNED_TIME) way_escape_from(step, step->pusher);
+}
+
+bool pki_way_update(MoveStep *step) {
+    Mover *mover = step->ref.mover;
+    RightOfWay *way = &mover->way;
+    bool walks = pki_mover_has_path(mover) && way->state != WAY_ESCAPING;
+    uint32_t wear = PKI_NONE;
+    if (way->state != WAY_ESCAPING) way->heading = step->direction;
+    if (walks && way->state != WAY_BLOCKED) {
+        wear = way_place_in_queue(step);
+        way->waits = pki_passage_update(step, way_class_of_walker(step->ref.agent, mover)) || wear != PKI_NONE;
+    } else {
+        way->waits = false;
+        mover->passage = (Passage){0};
+    }
+    if (step->pusher && !(way_is_rival(way, step->pusher) && step->pusher->body->way_state == WAY_ESCAPING)) {
+        way_yield(step);
+    } else if (way->state == WAY_ESCAPING) {
+        way_update_escape(step);
+    } else if (!walks) {
+        way_enter(way, WAY_FREE);
+    } else if (way->state == WAY_BLOCKED) {
+        if (way_count_blockers(step, way->heading) < way->blockers || way->patience > WAY_RETRY_TIME)
+            way_enter(way, WAY_INSISTING);
+    } else if (way->waits) {
+        way_enter(way, WAY_QUEUEING);
+        way->borrowed.wear = (uint8_t)pki_min_u32(wear, WAY_MOST_WEAR);
+    } else if (mover->follow.stalled > MOVE_STALL_TIME && (step->no_way_round || way->setbacks) &&
+               (way->blockers = (uint8_t)way_count_blockers(step, way->heading))) {
+        way_enter(way, WAY_BLOCKED);
+        return true;
+    } else if (way_faces_rival(step)) {
+        way_enter(way, WAY_FREE); /* it walks up to the rival, but does not push */
+        way->timer = mover->passage.claimed_width = 0;
+    } else if (way->state == WAY_QUEUEING) {
+        way_enter(way, WAY_FREE);
+        mover->follow.stalled = mover->follow.progress = 0;
+    } else if (way->state == WAY_YIELDING || step->no_way_round) {
+        way_enter(way, WAY_INSISTING);
+    }
+    return false;
+}
+
+void pki_way_steer(MoveStep *step) {
+    const RightOfWay *way = &step->ref.mover->way;
+    if (way->state == WAY_ESCAPING) {
+        step->direction = way->heading;
+        step->speed = step->free_walk = step->top_speed;
+    } else if (way->waits || way->state == WAY_BLOCKED) {
+        step->speed = 0;
+    } else {
+        return;
+    }
+    step->desired = v2_scale(step->direction, step->speed);
+}
+
+static void way_tick_insisting(const MoveStep *step) {
+    Mover *mover = step->ref.mover;
+    RightOfWay *way = &mover->way;
+    bool stalled = mover->follow.stalled > MOVE_STALL_TIME;
+    way->timer = step->held_up || stalled ? 0 : way->timer + step->dt;
+    if (way->timer > WAY_CALM_TIME) way_enter(way, WAY_FREE);
+    /* It does not count as in vain while it is outranked, except that the very last would never get a turn so. */
+    bool waits = way->outranked && way->setbacks + 1 < WAY_MOST_SETBACKS;
+    if (step->held_up && stalled && !waits) way->in_vain += step->dt;
+    if (way->in_vain <= WAY_SETBACK_TIME) return;
+    way->in_vain = 0;
+    way->setbacks = (way->setbacks + 1) % WAY_MOST_SETBACKS;
+}
+
+void pki_way_tick(const MoveStep *step) {
+    Mover *mover = step->ref.mover;
+    RightOfWay *way = &mover->way;
+    float dt = step->dt;
+    if (mover->follow.stalled == 0) {
+        way->setbacks = 0;
+        way->in_vain = 0;
+    }
+    if (step->updates) way->outranked = step->outranked;
+    switch (way->state) {
+    case WAY_FREE:
+        way->timer = pki_max(way->timer + (step->held_up || mover->follow.stalled > MOVE_STALL_TIME ? dt : -dt / 2), 0);
+        if (way->timer > WAY_PATIENCE) way_enter(way, WAY_INSISTING);
+        return;
+    case WAY_INSISTING: way_tick_insisting(step); return;
+    case WAY_YIELDING:
+    case WAY_ESCAPING: {
+        /* A host may hold a body back where Picket sees no wall. */
+        Vec2 velocity = step->host_moves && way->state == WAY_ESCAPING ? step->body->velocity : mover->avoid.chosen;
+        bool pinned = pki_min(v2_length(velocity), v2_length(step->body->velocity) + 0.05f * step->top_speed) <
+                      0.1f * step->top_speed;
+        way->timer = pki_max(way->timer + (pinned ? dt : -dt), 0);
+        break;
+    }
+    default: way->timer += dt;
+    }
+    way->patience += dt;
+    if (way->waits && way->patience > WAY_LONGEST_QUEUE) way->overdue = true;
+}
