@@ -1,6 +1,6 @@
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
-file(GLOB_RECURSE stock CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/content/*.yaml)
+file(GLOB_RECURSE stock CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/content/*.yaml ${PROJECT_SOURCE_DIR}/content/*.obj)
 # Rewritten only when the list changes, so that removing a file rebuilds the table too.
 file(CONFIGURE OUTPUT stock_files.txt CONTENT "${stock}")
 add_custom_command(OUTPUT stock_table.c

@@ -10,6 +10,7 @@
 #endif
 
 #include "characters.h"
+#include "stock.h"
 
 /* What changes when a file does. All zero for one that is missing. */
 typedef struct Stamp {
@@ -152,10 +153,21 @@ static pk_status read_from_disk(const char *path, size_t limit, char **data, siz
     return status;
 }
 
+static pk_status read_stock_mesh(const char *path, size_t limit, char **data, size_t *size, pk_error *error) {
+    const char *text = pki_stock_mesh(pki_stock_name(path));
+    if (!text) return cannot_read(error, PK_ERROR_IO, path, "there is no such stock mesh");
+    pk_status status = make_room(path, strlen(text), limit, data, error);
+    if (status != PK_OK) return status;
+    *size = strlen(text);
+    memcpy(*data, text, *size);
+    return PK_OK;
+}
+
 pk_status pk_files_read(pk_files *files, const char *path, size_t limit, char **data, size_t *size, pk_error *error) {
     if (!path || !data || !size) return pk_error_set(error, PK_ERROR_ARGUMENT, "path, data and size must not be null");
     *data = NULL;
     *size = 0;
+    if (pki_stock_name(path)) return read_stock_mesh(path, limit, data, size, error);
     if (files && !remember(files, path)) return cannot_read(error, PK_ERROR_MEMORY, path, "out of memory");
     const void *supplied = NULL;
     size_t supplied_size = 0;
@@ -193,7 +205,7 @@ static bool is_slash(char c) {
 
 pk_status pk_files_resolve(const char *file, const char *path, char out[PK_MAX_PATH]) {
     if (!path || !out) return PK_ERROR_ARGUMENT;
-    bool absolute = is_slash(path[0]) || (path[0] && path[1] == ':' && is_slash(path[2]));
+    bool absolute = pki_stock_name(path) || is_slash(path[0]) || (path[0] && path[1] == ':' && is_slash(path[2]));
     size_t folder = file && !absolute ? strlen(file) : 0;
     while (folder && !is_slash(file[folder - 1])) folder--;
     while (path[0] == '.' && is_slash(path[1]) && !is_slash(path[2])) path += 2;

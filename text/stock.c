@@ -10,6 +10,12 @@ const char *pki_stock_name(const char *path) {
     return name ? name + strspn(name, " ") : NULL;
 }
 
+const char *pki_stock_mesh(const char *name) {
+    for (const StockFile *mesh = pki_stock_files + pki_stock_file_count; mesh->name; mesh++)
+        if (pki_is_keyword(name, mesh->name)) return (const char *)mesh->text;
+    return NULL;
+}
+
 void pki_stock_report_unknown(pk_assets *assets, pk_item at, const char *name) {
     const char **names = calloc(pki_stock_file_count + 1, sizeof *names);
     uint32_t count = names ? pki_stock_file_count : 0;
