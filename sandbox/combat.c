@@ -71,6 +71,11 @@ static pk_status strike(pk_sandbox *sandbox, const pk_agent_info *victim, pk_eve
     hit.name = "hit";
     hit.agent = victim->id;
     TRY(post(world, hit));
+    pk_hit_def felt;
+    pk_hit_def_init(&felt, sizeof felt);
+    felt.attacker = hit.target;
+    if (hit.target.bits) felt.direction = vec_sub(victim->position, from);
+    TRY(pk_agent_report_hit(world, victim->id, &felt));
     return pks_settle_health(sandbox, victim->id, hit.target);
 }
 

@@ -21,7 +21,7 @@ static const pk_key keys[] = {
     FILTER(FILTER_TARGET, "target", "Of `awareness` and `choice`, null for nobody; or `target` in the expression."),
     FILTER(FILTER_BY, "by", "Of `hit` and `death`: who did it, or null."),
     FILTER(FILTER_WARD, "ward", "Of `duty`; null is a release."),
-    WORD_FILTER(FILTER_SENSE, "sense", "vision|hearing|report", "Of `awareness`."),
+    WORD_FILTER(FILTER_SENSE, "sense", "vision|hearing|report|touch|damage", "Of `awareness`."),
     WORD_FILTER(FILTER_FROM, "from", "none|low|medium|high", "Of `awareness`: the level before."),
     WORD_FILTER(FILTER_TO, "to", "none|low|medium|high", "Of `awareness`: the level after."),
     FILTER(FILTER_TEXT, "text", "Of `log`: the whole text. Of `awareness` and `sound`: the tag."),

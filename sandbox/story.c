@@ -39,7 +39,7 @@ static void say_awareness(const Sentence *sentence) {
                        : event->detail == PK_SENSE_HEARING ? "a sound"
                                                            : "something";
     if (event->to > event->from) {
-        static const char *const senses[] = {"sees", "hears", "is told of"};
+        static const char *const senses[] = {"sees", "hears", "is told of", "feels", "is hit by"};
         SAY(sentence, "%s %s", event->detail < PK_COUNT(senses) ? senses[event->detail] : "senses", whom);
         if (*event->text) SAY(sentence, " (%s)", event->text);
         say_place(sentence, " at");

@@ -18,8 +18,12 @@ static void say_link_subject(Account *account, const pk_link *link) {
 }
 
 static void say_belief(Account *account, const pk_link *link) {
-    static const char *const verbs[] = {"seen", "heard", "reported"};
+    static const char *const verbs[] = {"seen", "heard", "reported", "felt", "guessed, from a hit, to be"};
     say_link_subject(account, link);
+    if (!link->awareness && link->handled) {
+        SAY(account, ": dealt with, and no longer in mind.");
+        return;
+    }
     if (!link->awareness) {
         SAY(account, ": not aware yet; %.0f%% recognised by %s, and %s.", link->progress * 100, link->sensor,
             link->in_sight ? "in sight" : "out of sight");
@@ -38,6 +42,10 @@ static void say_belief(Account *account, const pk_link *link) {
         say_position(account, link->arrived_from);
     }
     if (link->sense == PK_SENSE_VISION && !link->in_sight) SAY(account, ", and now out of sight");
+    if (link->handled) SAY(account, "; dealt with");
+    const char *disguise = pk_agent_get_disguise(account->world, link->target);
+    if (*disguise)
+        SAY(account, link->fooled ? "; taken for one of team %s" : "; known to be disguised as team %s", disguise);
     SAY(account, "%s.", link->hostile ? "" : "; not hostile");
 }
 
@@ -59,6 +67,8 @@ void tell_beliefs(Account *account) {
             put_float(account, "progress", link->progress);
             put_flag(account, "in_sight", link->in_sight);
             put_flag(account, "hostile", link->hostile);
+            put_flag(account, "handled", link->handled);
+            put_flag(account, "fooled", link->fooled);
             say_belief(account, link);
             entry_end(account);
         }
@@ -114,6 +124,10 @@ static void say_blocked(Account *account, const Finding *finding) {
             finding->why.amount);
         return;
     }
+    if (finding->sensor->sense == PK_SENSE_TOUCH) {
+        SAY(account, "a wall or a door is between them");
+        return;
+    }
     if (finding->door)
         say_door(account, finding);
     else
@@ -139,6 +153,10 @@ static void say_obstacle(Account *account, const Finding *finding) {
     switch (why->reason) {
     case PK_REASON_DISABLED: SAY(account, "the sensor or the signal is switched off"); break;
     case PK_REASON_IGNORED: SAY(account, "the sensor's `detects` leaves that team out"); break;
+    case PK_REASON_DISGUISED:
+        SAY(account, "it is disguised as team %s, which the sensor's `detects` leaves out",
+            pk_agent_get_disguise(account->world, account->about));
+        break;
     case PK_REASON_OUT_OF_RANGE:
         SAY(account, "it is out of range, %.1f m away, which is %.2f m ", why->distance, why->amount);
         if (why->cone < 0)
@@ -208,16 +226,20 @@ static void begin_sensing_entry(Account *account, const pk_sensor_info *sensor, 
     SAY(account, "%s", agent_label(account, account->agent));
 }
 
+/* "sees" or "see", "hears" or "hear", "feels" or "feel". */
+static const char *verb_of(pk_sense sense, bool with_s) {
+    static const char *const verbs[][2] = {{"see", "sees"}, {"hear", "hears"}, {"feel", "feels"}};
+    return verbs[sense == PK_SENSE_VISION ? 0 : sense == PK_SENSE_HEARING ? 1 : 2][with_s];
+}
+
 /* `age` is negative unless it is a one-off sound. */
 static void say_finding(Account *account, const Finding *finding, double age) {
     const pk_explanation *why = &finding->why;
     bool sensed = why->reason == PK_REASON_SENSED, heard = finding->sensor->sense == PK_SENSE_HEARING;
     if (age >= 0)
         SAY(account, " %s the sound of", sensed ? "heard" : "did not hear");
-    else if (heard)
-        SAY(account, " %s", sensed ? "hears" : "does not hear");
     else
-        SAY(account, " %s", sensed ? "sees" : "does not see");
+        SAY(account, " %s%s", sensed ? "" : "does not ", verb_of(finding->sensor->sense, sensed));
     SAY(account, " %s", agent_label(account, account->about));
     if (age >= 0.005) SAY(account, " %.2f s ago", age);
     SAY(account, " (%s): ", finding->sensor->name);
@@ -225,6 +247,8 @@ static void say_finding(Account *account, const Finding *finding, double age) {
         say_obstacle(account, finding);
     else if (heard)
         SAY(account, "it carries %.1f m, which gives %s", why->distance, pk_awareness_text(why->level));
+    else if (finding->sensor->sense == PK_SENSE_TOUCH)
+        SAY(account, "their bodies touch");
     else
         SAY(account, "it is %.1f m away in the %s cone, at a visibility of %.2f", why->distance,
             pk_awareness_text(why->level), why->visibility);
@@ -251,9 +275,8 @@ static pk_awareness raised_in_step(const Account *account, const char *sensor, p
  * event says what was sensed. */
 static void tell_passing_sighting(Account *account, Finding *finding, pk_awareness level) {
     begin_sensing_entry(account, finding->sensor, pk_reason_text(PK_REASON_SENSED));
-    SAY(account, " %s %s (%s) as this step begins, which gives %s.",
-        finding->sensor->sense == PK_SENSE_HEARING ? "hears" : "sees", agent_label(account, account->about),
-        finding->sensor->name, pk_awareness_text(level));
+    SAY(account, " %s %s (%s) as this step begins, which gives %s.", verb_of(finding->sensor->sense, true),
+        agent_label(account, account->about), finding->sensor->name, pk_awareness_text(level));
     pk_reason reason = finding->why.reason;
     /* These three are about the link, which a sparse recording may have from an earlier frame. */
     bool is_of_link =
@@ -308,11 +331,34 @@ static bool tell_signal(Account *account, const pk_sensor_info *sensor, pk_signa
     return true;
 }
 
+/* A damage sensor has no signal to test, so this says what it last felt. */
+static void tell_hits(Account *account, const pk_sensor_info *sensor) {
+    FETCH_LIST(pk_link, links, count, pk_agent_get_links, account->world, account->agent);
+    const pk_link *link = links;
+    while (link < links + count &&
+           (link->target.bits != account->about.bits || strcmp(link->sensor, sensor->name) != 0))
+        link++;
+    bool felt = link < links + count;
+    begin_sensing_entry(account, sensor, felt ? pk_reason_text(PK_REASON_SENSED) : "no_signal");
+    put_flag(account, "sensed", felt);
+    SAY(account, " %s %s (%s)", felt ? "was hit by" : "remembers no hit by", agent_label(account, account->about),
+        sensor->name);
+    if (felt) {
+        SAY(account, " ");
+        say_age(account, link->sensed_at);
+        SAY(account, ", from the direction of ");
+        say_position(account, link->position);
+    }
+    SAY(account, ".");
+    entry_end(account);
+    free(links);
+}
+
 static void tell_no_signal(Account *account, const pk_sensor_info *sensor) {
     bool heard = sensor->sense == PK_SENSE_HEARING;
     begin_sensing_entry(account, sensor, "no_signal");
     put_flag(account, "sensed", false);
-    SAY(account, " does not %s %s (%s): it %s.", heard ? "hear" : "see", agent_label(account, account->about),
+    SAY(account, " does not %s %s (%s): it %s.", verb_of(sensor->sense, false), agent_label(account, account->about),
         sensor->name, heard ? "makes no sound" : "has no signal to be seen by");
     entry_end(account);
 }
@@ -322,10 +368,12 @@ bool tell_sensing(Account *account) {
     FETCH_LIST(pk_signal_info, signals, signal_count, pk_agent_get_signals, account->world, account->about);
     bool silent = false;
     for (const pk_sensor_info *sensor = sensors; sensor < sensors + sensor_count; sensor++) {
-        bool told = false;
+        bool told = sensor->sense == PK_SENSE_DAMAGE;
+        if (told) tell_hits(account, sensor);
+        const pk_sense of_signals = sensor->sense == PK_SENSE_TOUCH ? PK_SENSE_VISION : sensor->sense;
         for (const pk_signal_info *signal = signals; signal < signals + signal_count; signal++) {
             /* A recording can go back to when the sound was made; by now the listener may have moved. */
-            if (signal->sense != sensor->sense || (signal->one_off && account->recording)) continue;
+            if (signal->sense != of_signals || (signal->one_off && account->recording)) continue;
             told |=
                 tell_signal(account, sensor, signal->id, signal->one_off ? fmax(account->now - signal->time, 0) : -1);
         }

@@ -20,7 +20,9 @@ typedef uint32_t pk_sense;
 enum {
     PK_SENSE_VISION,
     PK_SENSE_HEARING,
-    PK_SENSE_REPORT
+    PK_SENSE_REPORT,
+    PK_SENSE_TOUCH,
+    PK_SENSE_DAMAGE
 };
 
 typedef uint32_t pk_result;

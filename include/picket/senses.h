@@ -44,7 +44,7 @@ enum {
 
 typedef struct pk_sensor_def {
     uint32_t size;
-    pk_sense sense;           /* vision (the default) or hearing */
+    pk_sense sense;           /* vision (the default), hearing, touch or damage */
     double interval;          /* seconds between looks, 0 for every step; default 0.1 */
     double cooldown;          /* seconds from high to none; default 3 */
     const pk_cone_def *cones; /* for vision */
@@ -57,6 +57,10 @@ typedef struct pk_sensor_def {
     float threshold;      /* the least visibility that is seen, 0 to 1; default 0.1 */
     float acuity;         /* multiplies the range of sounds; default 1 */
     uint32_t draw;        /* whether debug drawing shows its cones; default 1 */
+    float reach;          /* for touch: the widest gap between two bodies that is felt, in metres; default 0.3 */
+    float hit_distance;   /* for damage: how far off it takes an unseen attacker to be, in metres; default 5 */
+    float sees_through;   /* no disguise fools it within this many metres; default 0 */
+    uint32_t reserved;
 } pk_sensor_def;
 
 PK_API void pk_cone_def_init(pk_cone_def *def, uint32_t size);
@@ -82,6 +86,8 @@ typedef struct pk_link {
     uint32_t hostile;
     const char *sensor; /* empty for what the agent was told. Both texts last as long as the world. */
     const char *tag;
+    uint32_t handled; /* the agent has marked it as dealt with */
+    uint32_t fooled;  /* the target wears a disguise, and the agent believes it */
 } pk_link;
 
 /* By sensor, then by signal. A link that is still being recognised has no awareness yet. */
@@ -89,6 +95,15 @@ PK_API pk_status pk_agent_get_links(const pk_world *world, pk_agent_id agent, pk
                                     uint32_t stride, uint32_t *count);
 /* Its strongest hostile link. With none, the record has a null signal and no awareness. */
 PK_API pk_status pk_agent_get_threat(const pk_world *world, pk_agent_id agent, pk_link *out, uint32_t size);
+
+/* These two apply to the agent's links to a signal and to every other signal of the same agent, or with a null signal
+ * to all its links. From a callback they take effect when the phase is over. */
+
+/* Ends the links at once. What is still there to be sensed is noticed afresh. */
+PK_API pk_status pk_agent_forget(pk_world *world, pk_agent_id agent, pk_signal_id signal);
+/* Marks the links as dealt with. A newer one-off sound, report or hit clears its link's mark. A link to a lasting
+ * signal keeps the mark, and stays with no awareness until the sensor needs its place. */
+PK_API pk_status pk_agent_mark_handled(pk_world *world, pk_agent_id agent, pk_signal_id signal, bool handled);
 
 /* Called on the stepping thread at each rise and fall of a link whose sensor names it as `handler`. */
 typedef void (*pk_link_handler_fn)(void *user, pk_world *world, const pk_link *link);
@@ -225,9 +240,32 @@ typedef struct pk_report_def {
 PK_API void pk_report_def_init(pk_report_def *def, uint32_t size);
 /* Tells an agent at once, as a hit tells where the attacker stood. From a callback, when the phase is over. */
 PK_API pk_status pk_agent_tell(pk_world *world, pk_agent_id agent, const pk_report_def *def);
-/* Tells the team mates within `range` of the agent's threat, or with none of the agent itself, at the next step and
+/* Tells the allies within `range` of the agent's threat, or with none of the agent itself, at the next step and
  * with the tag "help". */
 PK_API pk_status pk_agent_call_for_help(pk_world *world, pk_agent_id agent, float range);
+
+/* Hits. */
+
+typedef struct pk_hit_def {
+    uint32_t size;
+    pk_vec3 direction;    /* the way that the blow travelled, at any length; zero, the default, if that is unknown */
+    pk_agent_id attacker; /* may be null, or already removed */
+    const char *tag;      /* may be null */
+    const void *reserved_pointer;
+} pk_hit_def;
+
+PK_API void pk_hit_def_init(pk_hit_def *def, uint32_t size);
+/* Gives each of the agent's damage sensors a link at high, placed back along the blow. Health stays the game's. From a
+ * callback it takes effect when the phase is over. */
+PK_API pk_status pk_agent_report_hit(pk_world *world, pk_agent_id agent, const pk_hit_def *def);
+
+/* Disguise. */
+
+/* Makes others' sensors take the agent for a member of `team`; null or empty takes the disguise off. Its friends, and
+ * those who are aware of it as it changes, are not fooled. From a callback it takes effect when the phase is over. */
+PK_API pk_status pk_agent_set_disguise(pk_world *world, pk_agent_id agent, const char *team);
+/* Empty if it wears none. The text lasts as long as the world. */
+PK_API const char *pk_agent_get_disguise(const pk_world *world, pk_agent_id agent);
 
 /* Why not? */
 
@@ -250,7 +288,8 @@ enum {
     PK_REASON_MUFFLED,        /* it would be heard but for `door`, at `point`; `amount` metres too long */
     PK_REASON_NO_WAY,         /* a sound has no way to the listener */
     PK_REASON_NO_FREE_LINK,   /* the sensor's links are all taken by stronger ones */
-    PK_REASON_NOT_LOOKED_YET  /* its next look, the ray budget or the host's answer is awaited */
+    PK_REASON_NOT_LOOKED_YET, /* its next look, a budget or the host's answer is awaited */
+    PK_REASON_DISGUISED       /* `detects` leaves out the team that its agent is disguised as */
 };
 
 typedef struct pk_explanation {

@@ -20,7 +20,9 @@ enum {
     /* An input that gives another value each time it is read. */
     DECLARED_UNREPEATABLE = 0x1000,
     /* A list of targets that looks in the grid of agents, which must then be built before the trees run. */
-    DECLARED_SCANS_ALLIES = 0x2000
+    DECLARED_SCANS_ALLIES = 0x2000,
+    /* A `for_each` list that an action can narrow with `tag`. */
+    DECLARED_TAKES_TAG = 0x4000
 };
 
 /* Each kind has its own names. */

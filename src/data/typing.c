@@ -68,7 +68,7 @@ const Expr *pki_typing_absent(Typing *typing, pk_type type) {
 
 const Expr *pki_typing_name_literal(Typing *typing, const char *text) {
     /* The senses are keywords, so they may be in any letter case. */
-    for (pk_sense sense = 0; sense <= PK_SENSE_REPORT; sense++)
+    for (pk_sense sense = 0; sense <= PK_SENSE_DAMAGE; sense++)
         if (pki_same_keyword(text, pk_sense_text(sense))) text = pk_sense_text(sense);
     return pki_typing_constant(typing, (pk_value){PK_TYPE_NAME, .id = pki_compile_name(typing->compiler, text)});
 }

@@ -19,6 +19,8 @@ typedef struct TargetScan TargetScan;
 
 /* Scores one target: an agent's or a link's bits, and the agent that it is or stands for, which may be null. */
 void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent);
+/* The action's `tag`, or zero. */
+pk_name pki_target_tag(const TargetScan *scan);
 /* Offers the targets of `context->slot`, in any order. It must be thread-safe. `range` is the action's `range`. */
 typedef void (*TargetsFn)(Context *context, float range, TargetScan *scan);
 

@@ -125,6 +125,10 @@ PKI_INLINE ScoredOption weigh_candidate(TargetScan *scan, ScoredTarget target, R
     return scored;
 }
 
+pk_name pki_target_tag(const TargetScan *scan) {
+    return scan->action->tag;
+}
+
 void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent) {
     scan->run->context.target = (pk_value){.type = pki_targets_type(scan->action->targets), .id = id};
     Reading readings[PK_MAX_CONSIDERATIONS];

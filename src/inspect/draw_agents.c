@@ -204,7 +204,7 @@ static void draw_agent_links(Pen *pen, const Agent *agent) {
         if (!link->awareness) continue;
         Vec3 believed = pki_from_host(pen->world, link->position);
         pen->style.index = link->awareness;
-        pen->style.color = colors[link->awareness];
+        pen->style.color = link->handled || link->fooled ? 0x8a8f99ff : colors[link->awareness];
         pki_pen_line(pen, agent->position, believed);
         pki_pen_polygon(pen, believed, 0.65f, 4, 0);
     }

@@ -1,4 +1,4 @@
-/* The actions that make sounds, call for help, and turn or tune an agent's sensors. */
+/* The actions that make sounds, call for help, change beliefs and disguises, and turn or tune sensors. */
 #include "nodes/nodes.h"
 
 #include "sense/senses.h"
@@ -32,7 +32,7 @@ typedef struct CallForHelpArgs {
 } CallForHelpArgs;
 
 static const pk_field call_for_help_fields[] = {
-    PK_FIELD_WITH(CallForHelpArgs, range, FLOAT, "10", 0, "How far away team mates are told.")};
+    PK_FIELD_WITH(CallForHelpArgs, range, FLOAT, "10", 0, "How far away allies are told.")};
 static const pk_table call_for_help_table = PK_TABLE(CallForHelpArgs, call_for_help_fields);
 
 static pk_result call_for_help_update(pk_context *public) {
@@ -87,14 +87,84 @@ static void look_at_stop(pk_context *context, pk_result reason) {
     pki_eyes_look_at(context->world, pki_context(context)->slot, args->sensor, NULL, 0);
 }
 
+typedef struct ReviseArgs {
+    pk_signal_id link;
+    bool handled;
+} ReviseArgs;
+
+static const pk_field forget_fields[] = {PK_FIELD_WITH(ReviseArgs, link, LINK, NULL, 0, "Such as `threat`.")};
+static const pk_table forget_table = PK_TABLE(ReviseArgs, forget_fields);
+static const pk_field mark_handled_fields[] = {
+    PK_FIELD_WITH(ReviseArgs, link, LINK, NULL, 0, "Such as `unhandled`."),
+    PK_FIELD_WITH(ReviseArgs, handled, BOOL, "true", 0, "False takes the mark off."),
+};
+static const pk_table mark_handled_table = PK_TABLE(ReviseArgs, mark_handled_fields);
+
+static pk_result revise_link(pk_context *public, LinkChange change) {
+    const Context *context = pki_context(public);
+    const ReviseArgs *args = public->args;
+    if (!args->link.bits) return PK_FAILURE;
+    pki_revise_links(context->lane, context->slot, args->link.bits, change);
+    return PK_SUCCESS;
+}
+
+static pk_result forget_update(pk_context *context) {
+    return revise_link(context, LINK_FORGET);
+}
+
+static pk_result forget_all_update(pk_context *public) {
+    const Context *context = pki_context(public);
+    pki_revise_links(context->lane, context->slot, 0, LINK_FORGET);
+    return PK_SUCCESS;
+}
+
+static pk_result mark_handled_update(pk_context *context) {
+    const ReviseArgs *args = context->args;
+    return revise_link(context, args->handled ? LINK_MARK_HANDLED : LINK_UNMARK);
+}
+
+typedef struct SetDisguiseArgs {
+    pk_name team;
+} SetDisguiseArgs;
+
+static const pk_field set_disguise_fields[] = {
+    PK_FIELD_WITH(SetDisguiseArgs, team, NAME, NULL, PK_FIELD_OPTIONAL, "Left out, the disguise comes off.")};
+static const pk_table set_disguise_table = PK_TABLE(SetDisguiseArgs, set_disguise_fields);
+
+static pk_result set_disguise_update(pk_context *public) {
+    const Context *context = pki_context(public);
+    const SetDisguiseArgs *args = public->args;
+    pki_set_disguise(context->lane, context->slot, args->team);
+    return PK_SUCCESS;
+}
+
 static const pk_action_def sense_action_defs[] = {
+    {.name = "forget",
+     .description = "Ends a link, and its others to the same agent, after this tick. It fails if the link is absent.",
+     .flags = PK_THREAD_SAFE,
+     .update = forget_update,
+     .args = &forget_table},
+    {.name = "forget_all",
+     .description = "Ends all its links, after this tick.",
+     .flags = PK_THREAD_SAFE,
+     .update = forget_all_update},
+    {.name = "mark_handled",
+     .description = "Marks a link, and its others to the same agent, as dealt with, after this tick.",
+     .flags = PK_THREAD_SAFE,
+     .update = mark_handled_update,
+     .args = &mark_handled_table},
+    {.name = "set_disguise",
+     .description = "Makes others' sensors take it for a member of a team.",
+     .flags = PK_THREAD_SAFE,
+     .update = set_disguise_update,
+     .args = &set_disguise_table},
     {.name = "make_sound",
      .description = "Makes a one-off sound.",
      .flags = PK_THREAD_SAFE,
      .update = make_sound_update,
      .args = &make_sound_table},
     {.name = "call_for_help",
-     .description = "Tells the team mates in range of its threat, or with none of itself, with the tag 'help'.",
+     .description = "Tells the allies in range of its threat, or with none of itself, with the tag 'help'.",
      .flags = PK_THREAD_SAFE,
      .update = call_for_help_update,
      .args = &call_for_help_table},

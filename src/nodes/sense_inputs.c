@@ -29,6 +29,9 @@ LINK_INPUT(latest_threat, pki_latest_threat(world, slot, args[0].number))
 LINK_INPUT(seen, pki_threat_by_sense(world, slot, PK_SENSE_VISION))
 LINK_INPUT(heard, pki_threat_by_sense(world, slot, PK_SENSE_HEARING))
 LINK_INPUT(told, pki_threat_by_sense(world, slot, PK_SENSE_REPORT))
+LINK_INPUT(touched, pki_threat_by_sense(world, slot, PK_SENSE_TOUCH))
+LINK_INPUT(hit_by, pki_threat_by_sense(world, slot, PK_SENSE_DAMAGE))
+LINK_INPUT(unhandled, pki_unhandled_threat(world, slot))
 LINK_INPUT(tagged, pki_link_with_tag(world, slot, (pk_name)args[0].id))
 LINK_INPUT(link_to, link_to_id(world, slot, args[0].id))
 
@@ -51,6 +54,7 @@ LINK_MEMBER(sensed_at, number, pki_seconds(link->sensed_at))
 LINK_MEMBER(progress, number, pki_link_progress(world, slot, link))
 LINK_MEMBER(in_sight, number, link->in_view || pki_has_in_sight(world, slot, link->signal, pki_link_agent(world, link)))
 LINK_MEMBER(hostile, number, pki_link_hostile(world, slot, link))
+LINK_MEMBER(handled, number, link->handled)
 LINK_MEMBER(sense, id, pki_link_sense_name(world, slot, link))
 LINK_MEMBER(tag, id, pki_link_tag(world, slot, link))
 
@@ -98,6 +102,12 @@ static void agent_member_in_sight(pk_context *context, const pk_value *args, pk_
     result->number = slot != PKI_NONE && other != PKI_NONE && pki_has_in_sight(context->world, slot, 0, other);
 }
 
+static void agent_member_disguise(pk_context *context, const pk_value *args, pk_value *result) {
+    uint32_t wearer = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
+    result->id = wearer == PKI_NONE ? 0 : pki_disguise(context->world, wearer);
+    if (!result->id) result->type = PK_TYPE_NONE;
+}
+
 static void offer_link(void *scan, uint64_t signal, pk_agent_id agent) {
     pki_target_offer(scan, signal, agent);
 }
@@ -105,6 +115,11 @@ static void offer_link(void *scan, uint64_t signal, pk_agent_id agent) {
 static void list_threats(Context *context, float range, TargetScan *scan) {
     (void)range;
     pki_each_threat(context->public.world, context->slot, offer_link, scan);
+}
+
+static void list_links(Context *context, float range, TargetScan *scan) {
+    (void)range;
+    pki_each_link(context->public.world, context->slot, pki_target_tag(scan), offer_link, scan);
 }
 
 static void sense_input_threat_count(pk_context *context, const pk_value *args, pk_value *result) {
@@ -120,6 +135,7 @@ static const BuiltInInput sense_inputs[] = {
     {"position", PK_TYPE_AGENT, PK_TYPE_POSITION, NULL,
      "Where it is, for itself and its friends. For others, where it is believed to be, if anywhere.", evaluate_agent_position},
     {"in_sight", PK_TYPE_AGENT, PK_TYPE_BOOL, agent_member_in_sight, "Whether it is recognised and in sight now."},
+    {"disguise", PK_TYPE_AGENT, PK_TYPE_NAME, agent_member_disguise, "The team that it is disguised as; absent if none."},
 
     {"threat", PK_TYPE_NONE, PK_TYPE_LINK, NULL, "The strongest hostile link.", evaluate_threat},
     {"threat_count", PK_TYPE_NONE, PK_TYPE_NUMBER, sense_input_threat_count, "How many enemies the agent is aware of."},
@@ -129,7 +145,13 @@ static const BuiltInInput sense_inputs[] = {
     {"seen", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_seen, "The strongest hostile link of vision."},
     {"heard", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_heard, "The strongest hostile link of hearing."},
     {"told", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_told, "The strongest hostile link from a report."},
-    {"tagged", PK_TYPE_NAME, PK_TYPE_LINK, sense_input_tagged, "The strongest link with this tag, hostile or not."},
+    {"touched", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_touched, "The strongest hostile link of touch."},
+    {"hit_by", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_hit_by,
+     "The strongest hostile link of damage. Its position lies the way that the blow came from."},
+    {"unhandled", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_unhandled,
+     "The strongest hostile link that has not been marked as dealt with."},
+    {"tagged", PK_TYPE_NAME, PK_TYPE_LINK, sense_input_tagged,
+     "The strongest link with this tag, hostile or not. One that has not been dealt with goes first."},
     {"link_to", PK_TYPE_AGENT, PK_TYPE_LINK, sense_input_link_to, "The strongest link to this agent."},
 
     {"position", PK_TYPE_LINK, PK_TYPE_POSITION, NULL, "Where its signal was last sensed.", evaluate_link_position},
@@ -144,13 +166,16 @@ static const BuiltInInput sense_inputs[] = {
     {"progress", PK_TYPE_LINK, PK_TYPE_NUMBER, link_member_progress, "Of recognition, 0 to 1."},
     {"in_sight", PK_TYPE_LINK, PK_TYPE_BOOL, link_member_in_sight, "Whether its signal or its agent is in sight now."},
     {"hostile", PK_TYPE_LINK, PK_TYPE_BOOL, link_member_hostile, "Whether it counts as a threat."},
-    {"sense", PK_TYPE_LINK, PK_TYPE_NAME, link_member_sense, "'vision', 'hearing' or 'report'."},
+    {"handled", PK_TYPE_LINK, PK_TYPE_BOOL, link_member_handled, "Whether it has been marked as dealt with."},
+    {"sense", PK_TYPE_LINK, PK_TYPE_NAME, link_member_sense, "'vision', 'hearing', 'touch', 'damage' or 'report'."},
     {"tag", PK_TYPE_LINK, PK_TYPE_NAME, link_member_tag, "Its signal's tag."},
 };
 /* clang-format on */
 
 static const BuiltInTargets sense_targets[] = {
     {"threats", PK_TYPE_LINK, list_threats, "The strongest link to each enemy that it is aware of."},
+    {"links", PK_TYPE_LINK, list_links, "Each signal that it is aware of, hostile or not; or those with a `tag`.",
+     DECLARED_TAKES_TAG},
 };
 
 const NodeSet pki_sense_input_nodes = {NODE_INPUTS(sense_inputs), NODE_TARGETS(sense_targets)};

@@ -20,7 +20,7 @@ const char *pk_awareness_text(pk_awareness awareness) {
 }
 
 const char *pk_sense_text(pk_sense sense) {
-    static const char *const texts[] = {"vision", "hearing", "report"};
+    static const char *const texts[] = {"vision", "hearing", "report", "touch", "damage"};
     return text_or_unknown(texts, PK_COUNT(texts), sense);
 }
 

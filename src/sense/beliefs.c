@@ -13,6 +13,19 @@ uint32_t pki_link_agent(const pk_world *world, const Link *link) {
     return pki_agent_slot(world, world->senses->made.at[owner - FIRST_MADE_OWNER].agent);
 }
 
+pk_name pki_disguise(const pk_world *world, uint32_t slot) {
+    return world->senses->counts.tuned ? world->senses->perceivers.at[slot].disguise : 0;
+}
+
+bool pki_is_fooled(const pk_world *world, uint32_t slot, uint32_t other) {
+    if (!pki_disguise(world, other) || pki_agent_relation(world, slot, other) == PK_RELATION_FRIENDLY) return false;
+    EACH_SENSOR(world, slot, sensor) {
+        for (const Link *link = pki_sensor_links(sensor); link < pki_sensor_links(sensor) + sensor->link_count; link++)
+            if (link->unmasked && link->level && pki_link_agent(world, link) == other) return false;
+    }
+    return true;
+}
+
 bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal, pk_name team) {
     uint32_t agent = pki_signal_owner(signal);
     if (agent == NO_OWNER) return true;
@@ -23,7 +36,10 @@ bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal, p
     } else if (pki_signal_is_orphan(world, signal)) {
         agent = PKI_NONE;
     }
-    if (agent != PKI_NONE) team = world->agents.at[agent].team;
+    if (agent != PKI_NONE) {
+        const pk_name disguise = pki_disguise(world, agent);
+        team = PKI_UNLIKELY(disguise) && pki_is_fooled(world, slot, agent) ? disguise : world->agents.at[agent].team;
+    }
     return agent != slot && pki_team_relation(world, world->agents.at[slot].team, team) == PK_RELATION_HOSTILE;
 }
 
@@ -98,11 +114,22 @@ const Link *pki_latest_threat(const pk_world *world, uint32_t slot, double least
     return best;
 }
 
-const Link *pki_link_with_tag(const pk_world *world, uint32_t slot, pk_name tag) {
+const Link *pki_unhandled_threat(const pk_world *world, uint32_t slot) {
     const Link *best = NULL;
     for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
-        if ((!best || pki_link_stronger(walk.link, best)) && pki_sensor_link_tag(world, walk.sensor, walk.link) == tag)
+        if (!walk.link->handled && (!best || pki_link_stronger(walk.link, best)) &&
+            pki_link_hostile(world, slot, walk.link))
             best = walk.link;
+    return best;
+}
+
+const Link *pki_link_with_tag(const pk_world *world, uint32_t slot, pk_name tag) {
+    const Link *best = NULL;
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);) {
+        const Link *link = walk.link;
+        bool better = !best || (link->handled == best->handled ? pki_link_stronger(link, best) : best->handled);
+        if (better && pki_sensor_link_tag(world, walk.sensor, link) == tag) best = link;
+    }
     return best;
 }
 
@@ -168,6 +195,23 @@ uint32_t pki_each_threat(const pk_world *world, uint32_t slot, LinkVisitor visit
         count++;
     }
     return count;
+}
+
+/* Whether a sensor before the walk's has offered the same signal already. */
+static bool link_was_offered(const pk_world *world, uint32_t slot, const LinkWalk *walk, pk_name tag) {
+    for (const Sensor *sensor = pki_first_sensor(world, slot); sensor != walk->sensor;
+         sensor = pki_sensor_at(world, sensor->next)) {
+        const Link *link = pki_link_find(sensor, walk->link->signal);
+        if (link && link->level && (!tag || pki_sensor_link_tag(world, sensor, link) == tag)) return true;
+    }
+    return false;
+}
+
+void pki_each_link(const pk_world *world, uint32_t slot, pk_name tag, LinkVisitor visit, void *user) {
+    for (LinkWalk walk = pki_links(world, slot); pki_links_next(&walk);)
+        if ((!tag || pki_sensor_link_tag(world, walk.sensor, walk.link) == tag) &&
+            !link_was_offered(world, slot, &walk, tag))
+            visit(user, walk.link->signal, pki_agent_id(world, pki_link_agent(world, walk.link)));
 }
 
 bool pki_has_in_sight(const pk_world *world, uint32_t slot, uint64_t signal, uint32_t other) {
@@ -261,7 +305,9 @@ pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *se
                    .in_sight = link->in_view != 0,
                    .hostile = pki_link_hostile(world, slot, link),
                    .sensor = pki_text(world, sensor->name),
-                   .tag = pki_text(world, pki_sensor_link_tag(world, sensor, link))};
+                   .tag = pki_text(world, pki_sensor_link_tag(world, sensor, link)),
+                   .handled = link->handled,
+                   .fooled = target != PKI_NONE && pki_is_fooled(world, slot, target)};
     if (pki_sensor_sense(world, sensor) != PK_SENSE_VISION)
         out.signal_user = pki_link_extra(sensor, link)->user;
     else

@@ -86,9 +86,9 @@ static bool explain_has_room(const Inquiry *inquiry, pk_awareness level) {
                                .position = inquiry->position,
                                .team = inquiry->source.team,
                                .one_off = !inquiry->source.def};
-    return inquiry->link ||
-           pki_priority_displaces(pki_stimulus_priority(inquiry->world, inquiry->slot, &stimulus, level),
-                                  pki_link_bar(inquiry->world, inquiry->slot, inquiry->sensor), true);
+    return inquiry->link || pki_priority_displaces(
+                                pki_stimulus_priority(inquiry->world, inquiry->slot, inquiry->sensor, &stimulus, level),
+                                pki_link_bar(inquiry->world, inquiry->slot, inquiry->sensor), true);
 }
 
 static pk_reason explain_unlinked(const Inquiry *inquiry, pk_awareness level) {
@@ -213,6 +213,18 @@ static pk_reason explain_sound(const Inquiry *inquiry, const Sound *sound) {
     return PK_REASON_SENSED;
 }
 
+static pk_reason explain_touch(const Inquiry *inquiry) {
+    const pk_world *world = inquiry->world;
+    const float beyond = pki_touch_gap(world, inquiry->slot, &inquiry->source) -
+                         pki_sensor_def(world, inquiry->sensor)->reach * inquiry->sensor->range_scale;
+    inquiry->out->amount = pki_max(beyond, 0);
+    if (beyond > 0) return PK_REASON_OUT_OF_RANGE;
+    if (pki_touch_is_blocked(world, inquiry->slot, &inquiry->source)) return PK_REASON_BLOCKED;
+    if (!inquiry->link || !inquiry->link->sensed) return explain_unlinked(inquiry, PK_AWARENESS_HIGH);
+    inquiry->out->level = PK_AWARENESS_HIGH;
+    return PK_REASON_SENSED;
+}
+
 /* Degrees from the sensor's pitch, as seen from the eye. Of a signal's heights, that nearest to the pitch counts. */
 static float explain_elevation(const Inquiry *inquiry) {
     const Source *source = &inquiry->source;
@@ -238,8 +250,14 @@ static pk_reason explain_any(const Inquiry *inquiry, const Sound *one_off) {
     out->bearing = pki_turn(agent->facing + inquiry->sensor->yaw, pki_facing(v3_plan(way)));
     out->elevation = explain_elevation(inquiry);
     if (!inquiry->sensor->enabled || !source->enabled) return PK_REASON_DISABLED;
-    if (!pki_source_fits(source, def->sense) || (!source->def && !one_off)) return PK_REASON_OTHER_SENSE;
-    if (!pki_detects(world, inquiry->slot, def->detects, source)) return PK_REASON_IGNORED;
+    if (def->sense == PK_SENSE_DAMAGE || !pki_source_fits(source, def->sense) || (!source->def && !one_off))
+        return PK_REASON_OTHER_SENSE;
+    if (!pki_detects(world, inquiry->slot, def, source)) {
+        Source undisguised = *source;
+        undisguised.disguise = 0;
+        return pki_detects(world, inquiry->slot, def, &undisguised) ? PK_REASON_DISGUISED : PK_REASON_IGNORED;
+    }
+    if (def->sense == PK_SENSE_TOUCH) return explain_touch(inquiry);
     if (def->sense == PK_SENSE_VISION) return explain_sight(inquiry);
     Sound sound = one_off ? *one_off : pki_lasting_sound(world, inquiry->signal, source);
     return explain_sound(inquiry, &sound);
@@ -276,6 +294,6 @@ const char *pk_reason_text(pk_reason reason) {
     static const char *const texts[] = {"sensed",       "disabled",       "other_sense",   "ignored",    "out_of_range",
                                         "outside_cone", "above_or_below", "blocked",       "too_hidden", "too_dark",
                                         "too_still",    "recognising",    "too_far_round", "muffled",    "no_way",
-                                        "no_free_link", "not_looked_yet"};
+                                        "no_free_link", "not_looked_yet", "disguised"};
     return reason < PK_COUNT(texts) ? texts[reason] : NULL;
 }

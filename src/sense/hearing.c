@@ -107,29 +107,38 @@ static void hear(Lane *lane, uint32_t slot, const Sensor *sensor, const Sound *s
 
 static bool hears_such(const pk_world *world, uint32_t slot, const Sensor *sensor, uint64_t signal, Source *source) {
     return pki_signal_resolve(world, signal, source) && source->enabled &&
-           pki_detects(world, slot, pki_sensor_def(world, sensor)->detects, source);
+           pki_detects(world, slot, pki_sensor_def(world, sensor), source);
 }
 
-/* The priority of a sound if it came in a straight line; zero if the sensor would not hear it even so. */
-static Priority sound_priority(const pk_world *world, uint32_t slot, const Sensor *sensor, const Emitter *emitter,
-                               uint64_t signal) {
+/* The priority that a sound would have if it came in a straight line and were not hostile; zero if it is out of range.
+ */
+static Priority sound_loudness(const pk_world *world, uint32_t slot, const Sensor *sensor, const Emitter *emitter) {
     const float distance = v3_distance(world->agents.at[slot].position, emitter->position);
     const float range = emitter->range * hearing_acuity(world, sensor);
     const pk_awareness level = pki_loudness(distance, range);
-    Source source;
-    if (!level || !pki_signal_resolve(world, signal, &source)) return 0;
-    if (source.agent == PKI_NONE) source.team = emitter->team;
-    if (!source.enabled || !pki_detects(world, slot, pki_sensor_def(world, sensor)->detects, &source)) return 0;
+    if (!level) return 0;
     const float scaled = distance / range * RANKING_RANGE;
-    return pki_priority(pki_signal_hostile(world, slot, signal, emitter->team), level, false, scaled * scaled);
+    return pki_priority(false, level, false, scaled * scaled);
 }
 
-/* Lists the nearby emitters in the lane's scratch, and returns how many there are. */
-static uint32_t search_for_sounds(Lane *lane, uint32_t slot, const Sensor *sensor, const SignalIndex *index) {
+/* Adds hostility to a sound's priority. Zero if the sensor ignores the sound. `team` is for one that has no agent. */
+static Priority sound_priority(const pk_world *world, uint32_t slot, const Sensor *sensor, Priority loudness,
+                               uint64_t signal, pk_name team) {
+    const SensorDef *def = pki_sensor_def(world, sensor);
+    Source source;
+    if (!loudness || !pki_signal_resolve(world, signal, &source)) return 0;
+    if (source.agent == PKI_NONE) source.team = team;
+    if (!source.enabled || !pki_detects(world, slot, def, &source)) return 0;
+    return pki_source_hostile(world, slot, def, &source) ? loudness | PRIORITY_HOSTILE : loudness;
+}
+
+/* Lists the emitters within a share of their range in the lane's scratch, and returns how many there are. */
+static uint32_t search_for_sounds(Lane *lane, uint32_t slot, const Sensor *sensor, const SignalIndex *index,
+                                  float share) {
     const pk_world *world = lane->world;
     const Agent *agent = &world->agents.at[slot];
     const IndexSearch search = {v3_plan(agent->position),
-                                index->reach * hearing_acuity(world, sensor),
+                                index->reach * hearing_acuity(world, sensor) * pki_min(share, 1),
                                 MOST_SOUNDS_TESTED,
                                 slot + sensor->looks,
                                 agent->team,
@@ -144,11 +153,12 @@ static uint32_t most_new_sounds(const Sensor *sensor) {
     return pki_max_u32(2u * sensor->capacity, 16);
 }
 
-/* Bounds the one-off sounds that wait for a sensor's next look. Hostile sounds and the rest each have an allowance.
- * Past it, only the world's loudest sounds get through, for a while, and any that matters more than all so far. */
+/* Bounds the one-off sounds that wait for a sensor's next look. A sound counts against the allowance of its own kind,
+ * hostile or not, and a hostile one against the other too. Past its allowance, a sound gets through only if it matters
+ * more than all so far, or for a while if it is among the world's loudest. */
 static bool has_time_for(const Sensor *sensor, Priority priority, bool is_loudest) {
     const uint32_t most = most_new_sounds(sensor);
-    const uint32_t heard = priority & PRIORITY_HOSTILE ? sensor->heard_hostile : sensor->heard;
+    const uint32_t heard = sensor->heard_hostile + (priority & PRIORITY_HOSTILE ? 0u : sensor->heard);
     return heard < (is_loudest ? 4 * most : most) || priority > sensor->best_heard;
 }
 
@@ -160,10 +170,16 @@ void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor) {
     const SenseScratch *scratch = &senses->scratch[lane->worker];
     Candidate *audible = scratch->candidates.at; /* each one's `signal` is the index of its emitter */
     uint32_t count = 0;
-    for (uint32_t i = 0, near = search_for_sounds(lane, slot, sensor, index); i < near; i++) {
+    const bool is_swamped = sensor->heard_hostile >= most_new_sounds(sensor);
+    const float share = is_swamped ? pki_nearness_reach(sensor->best_heard & PRIORITY_NEAREST) / RANKING_RANGE : 1;
+    for (uint32_t i = 0, near = search_for_sounds(lane, slot, sensor, index, share); i < near; i++) {
         const Emitter *emitter = &index->emitters.at[scratch->near.at[i]];
-        Priority priority = sound_priority(world, slot, sensor, emitter, senses->sounds.at[emitter->key].signal);
-        if (priority && has_time_for(sensor, priority, emitter->range > index->reach))
+        const Sound *sound = &senses->sounds.at[emitter->key];
+        const bool is_loudest = emitter->range > index->reach;
+        Priority priority = sound_loudness(world, slot, sensor, emitter);
+        if (!has_time_for(sensor, priority | PRIORITY_HOSTILE, is_loudest)) continue;
+        priority = sound_priority(world, slot, sensor, priority, sound->signal, sound->team);
+        if (priority && has_time_for(sensor, priority, is_loudest))
             audible[count++] = (Candidate){scratch->near.at[i], .priority = priority};
     }
     count = pki_candidates_choose(audible, count, most_new_sounds(sensor), 0, scratch->spare.at);
@@ -206,9 +222,10 @@ void pki_hearing_listen(Lane *lane, uint32_t slot, Sensor *sensor) {
     const Priority bar = pki_link_bar(world, slot, sensor);
     Candidate *audible = scratch->candidates.at;
     uint32_t count = 0;
-    for (uint32_t i = 0, near = search_for_sounds(lane, slot, sensor, lasting); i < near; i++) {
+    for (uint32_t i = 0, near = search_for_sounds(lane, slot, sensor, lasting, 1); i < near; i++) {
         const Emitter *emitter = &lasting->emitters.at[scratch->near.at[i]];
-        Priority priority = sound_priority(world, slot, sensor, emitter, emitter->key);
+        Priority priority = sound_priority(world, slot, sensor, sound_loudness(world, slot, sensor, emitter),
+                                           emitter->key, emitter->team);
         if (priority && could_win_link(priority, v3_sub(emitter->position, world->agents.at[slot].position), bar) &&
             !pki_link_find(sensor, emitter->key))
             audible[count++] = (Candidate){emitter->key, .priority = priority};

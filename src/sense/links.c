@@ -91,16 +91,29 @@ Priority pki_link_bar(const pk_world *world, uint32_t slot, const Sensor *sensor
     return priority;
 }
 
-Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Stimulus *stimulus, pk_awareness level) {
-    return pki_priority(pki_signal_hostile(world, slot, stimulus->signal, stimulus->team), level, !stimulus->one_off,
-                        distance_squared_from(world, slot, stimulus->position));
+/* Whether a stimulus shows its sensor the true team of an agent in disguise. */
+PKI_INLINE bool stimulus_unmasks(const pk_world *world, uint32_t slot, const Sensor *sensor, const Stimulus *stimulus) {
+    if (!PKI_UNLIKELY(world->senses->counts.tuned)) return false;
+    const uint32_t other = pki_agent_of_signal(world, stimulus->signal);
+    return other != PKI_NONE && pki_disguise(world, other) &&
+           (stimulus->unmasks || pki_sees_through(world, slot, pki_sensor_def(world, sensor), stimulus->position) ||
+            !pki_is_fooled(world, slot, other));
+}
+
+Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Sensor *sensor, const Stimulus *stimulus,
+                               pk_awareness level) {
+    const bool is_hostile =
+        stimulus_unmasks(world, slot, sensor, stimulus)
+            ? pki_agent_relation(world, slot, pki_agent_of_signal(world, stimulus->signal)) == PK_RELATION_HOSTILE
+            : pki_signal_hostile(world, slot, stimulus->signal, stimulus->team);
+    return pki_priority(is_hostile, level, !stimulus->one_off, distance_squared_from(world, slot, stimulus->position));
 }
 
 Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level) {
     if (sensor->link_count == sensor->capacity) {
         Priority bar;
         Link *least = pki_link_least(lane->world, slot, sensor, &bar);
-        if (!pki_priority_displaces(pki_stimulus_priority(lane->world, slot, stimulus, level), bar,
+        if (!pki_priority_displaces(pki_stimulus_priority(lane->world, slot, sensor, stimulus, level), bar,
                                     stimulus->time > least->sensed_at))
             return NULL;
         pki_link_end(lane, slot, sensor, least);
@@ -118,7 +131,9 @@ Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *
 void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const Stimulus *stimulus, pk_awareness level,
                     Time held_at) {
     LinkExtra *extra = pki_link_extra(sensor, link);
+    if (stimulus_unmasks(lane->world, slot, sensor, stimulus)) link->unmasked = 1;
     if (stimulus->time >= link->sensed_at) {
+        if (stimulus->one_off && stimulus->time > link->sensed_at) link->handled = 0;
         link->sensed_at = stimulus->time;
         link->position = stimulus->position;
         if (extra) {
@@ -133,8 +148,12 @@ void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const
     if (extra && sensor->def != TOLD_SENSOR) pki_report_sensing(lane, slot, sensor, link, level);
 }
 
-static bool link_is_spent(const Link *link) {
-    return !link->level && !link->in_view && link->progress <= 0;
+/* A handled link to a lasting signal is kept with no awareness, so that the signal is not news when it is sensed again.
+ */
+PKI_INLINE bool link_is_spent(const Link *link) {
+    if (link->level || link->in_view || link->progress > 0) return false;
+    return !link->handled || pki_signal_index(link->signal) >= SIGNAL_HEARSAY ||
+           pki_signal_owner(link->signal) == NO_OWNER;
 }
 
 void pki_link_miss(Sensor *sensor, Link *link, float elapsed) {

@@ -5,16 +5,20 @@ enum {
     FEW_CANDIDATES = 16
 };
 
+float pki_nearness_reach(uint32_t nearness) {
+    if (!nearness) return INFINITY;
+    if (nearness > PRIORITY_NEAREST) return 0;
+    const uint32_t bits = PRIORITY_NEAREST_BITS + ((PRIORITY_NEAREST + 1 - nearness) << 22);
+    float squared;
+    memcpy(&squared, &bits, sizeof squared);
+    return sqrtf(squared);
+}
+
 float pki_priority_reach(Priority old, pk_awareness level) {
     if (!(old & PRIORITY_HOSTILE) || pki_priority_level(old) < level) return INFINITY;
     if (pki_priority_level(old) > level) return 0;
     if (!(old & PRIORITY_PRESENT)) return INFINITY;
-    uint32_t needed = (uint32_t)(old & PRIORITY_NEAREST) + PRIORITY_HYSTERESIS;
-    if (needed > PRIORITY_NEAREST) return 0;
-    uint32_t bits = PRIORITY_NEAREST_BITS + ((PRIORITY_NEAREST + 1 - needed) << 22);
-    float squared;
-    memcpy(&squared, &bits, sizeof squared);
-    return sqrtf(squared);
+    return pki_nearness_reach((uint32_t)(old & PRIORITY_NEAREST) + PRIORITY_HYSTERESIS);
 }
 
 static void sort_few_candidates(const Candidate *from, uint32_t count, Candidate *to) {

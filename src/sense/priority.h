@@ -44,6 +44,8 @@ PKI_INLINE bool pki_priority_displaces(Priority fresh, Priority old, bool is_lat
     return (fresh & PRIORITY_NEAREST) >= (old & PRIORITY_NEAREST) + PRIORITY_HYSTERESIS;
 }
 
+/* The distance in metres within which a signal has at least this nearness. */
+float pki_nearness_reach(uint32_t nearness);
 /* How near, in metres, a signal of `level` or less must be to displace a link of this priority. */
 float pki_priority_reach(Priority old, pk_awareness level);
 

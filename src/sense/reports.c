@@ -1,4 +1,4 @@
-/* Telling: reports to team mates, calls for help, and what the host says. */
+/* Telling: reports to allies, calls for help, and what the host says. */
 #include "sense/sense_state.h"
 
 /* For a call for help from an agent whose type has no `reports`. */
@@ -26,6 +26,7 @@ static void take_in(Lane *lane, uint32_t slot, Sensor *told, const Report *repor
                                .tag = report->tag,
                                .team = report->team,
                                .one_off = true,
+                               .unmasks = report->unmasks,
                                .sense = PK_SENSE_REPORT};
     Link *link = pki_link_find(told, report->signal);
     if (!link) link = pki_link_admit(lane, slot, told, &stimulus, report->level);
@@ -62,6 +63,8 @@ static Report report_of_link(const pk_world *world, uint32_t slot, const Sensor 
                     .position = link->position,
                     .tag = pki_sensor_link_tag(world, sensor, link),
                     .team = extra ? extra->team : 0,
+                    .team_only = pki_sense_type(world, slot)->reports.team_only,
+                    .unmasks = link->unmasked,
                     .level = link->level};
 }
 
@@ -93,6 +96,7 @@ void pki_call_for_help(Lane *lane, uint32_t slot, float range) {
                      .sensed_at = world->clock.now,
                      .position = world->agents.at[slot].position,
                      .team = world->agents.at[slot].team,
+                     .team_only = def->team_only,
                      .level = PK_AWARENESS_HIGH};
     if (threat) report = report_of_link(world, slot, pki_link_sensor(world, slot, threat), threat);
     report.due = world->clock.now;
@@ -118,13 +122,15 @@ static uint32_t gather_reports(const Lane *lane, uint32_t slot) {
     for (uint32_t i = 0, near = pki_index_search(world, index, &search, scratch->near.at); i < near; i++) {
         const Emitter *sender = &index->emitters.at[scratch->near.at[i]];
         const Report *report = &senses->reports.at[sender->key];
-        if (sender->team != agent->team || v3_distance(sender->position, agent->position) > sender->range ||
+        if ((report->team_only && sender->team != agent->team) ||
+            v3_distance(sender->position, agent->position) > sender->range ||
             report->sender.bits == pki_agent_id(world, slot).bits || pki_signal_agent(world, report->signal) == slot)
             continue;
         const Vec3 way = v3_sub(report->position, agent->position);
         scratch->candidates.at[count++] = (Candidate){
-            scratch->near.at[i], .priority = pki_priority(pki_signal_hostile(world, slot, report->signal, report->team),
-                                                          report->level, false, v3_dot(way, way))};
+            scratch->near.at[i],
+            .priority = pki_priority(report->unmasks || pki_signal_hostile(world, slot, report->signal, report->team),
+                                     report->level, false, v3_dot(way, way))};
     }
     return pki_candidates_choose(scratch->candidates.at, count, MOST_REPORTS_TAKEN, turn, scratch->spare.at);
 }
@@ -211,8 +217,11 @@ pk_status pk_agent_tell(pk_world *world, pk_agent_id agent, const pk_report_def 
     PKI_TRY(pki_check_number(world, ours.cooldown, 0, PK_MAX_SECONDS, "the report's cooldown"));
     if (ours.target.bits) PKI_TRY(pki_check_agent(world, ours.target, &about));
     if (about == slot) return pki_fail(world, PK_ERROR_ARGUMENT, "an agent cannot be told of itself");
-    Telling telling = {
-        agent, {.sensed_at = world->clock.now, .fall_time = pki_time(ours.cooldown / 3), .level = ours.awareness}};
+    Telling telling = {agent,
+                       {.sensed_at = world->clock.now,
+                        .fall_time = pki_time(ours.cooldown / 3),
+                        .level = ours.awareness,
+                        .unmasks = true}};
     PKI_TRY(pki_check_vector(world, &ours.position, "the report's position", &telling.from));
     PKI_TRY(pki_intern(world, ours.tag, &telling.report.tag));
     if (world->moment == MOMENT_IDLE && !pki_sensor_of_told(world, slot)) return pki_fail_memory(world);

@@ -14,6 +14,7 @@ typedef struct SavedLink {
     float progress;
     pk_name tag;
     uint8_t level, sensed, in_view, sense;
+    bool handled, unmasked;
 } SavedLink;
 
 #define SENSE_TABLE(name, record, ...)                                                                                 \
@@ -26,6 +27,7 @@ SENSE_TABLE(saved_sense_counts, SenseCounts,
     PK_FIELD(SenseCounts, probes_kept, UINT32));
 SENSE_TABLE(saved_perceiver, Perceiver,
     PK_FIELD(Perceiver, signals_off, UINT64), PK_FIELD(Perceiver, light, FLOAT), PK_FIELD(Perceiver, has_light, BOOL));
+SENSE_TABLE(saved_disguise, Perceiver, PK_FIELD(Perceiver, disguise, NAME));
 SENSE_TABLE(saved_sensor_name, pk_name, {.name = "name", .type = PK_TYPE_NAME, .count = 1});
 SENSE_TABLE(saved_sensor, Sensor,
     PK_FIELD(Sensor, next_look, INT64), PK_FIELD(Sensor, looked_at, INT64), PK_FIELD(Sensor, yaw, FLOAT),
@@ -43,7 +45,7 @@ SENSE_TABLE(saved_link, SavedLink,
     PK_FIELD(SavedLink, signal, UINT64), PK_FIELD(SavedLink, sensed_at, INT64), PK_FIELD(SavedLink, held_at, INT64),
     PK_FIELD(SavedLink, position, POSITION), PK_FIELD(SavedLink, progress, FLOAT), PK_FIELD(SavedLink, tag, NAME),
     PK_FIELD(SavedLink, level, UINT8), PK_FIELD(SavedLink, sensed, UINT8), PK_FIELD(SavedLink, in_view, UINT8),
-    PK_FIELD(SavedLink, sense, UINT8));
+    PK_FIELD(SavedLink, sense, UINT8), PK_FIELD(SavedLink, handled, BOOL), PK_FIELD(SavedLink, unmasked, BOOL));
 SENSE_TABLE(saved_link_extra, LinkExtra,
     PK_FIELD(LinkExtra, report_after, INT64), PK_FIELD(LinkExtra, fall_time, INT64), PK_FIELD(LinkExtra, user, UINT64),
     PK_FIELD(LinkExtra, arrived_from, POSITION), PK_FIELD(LinkExtra, team, NAME));
@@ -75,7 +77,7 @@ SENSE_TABLE(saved_report, Report,
     PK_FIELD(Report, due, INT64), PK_FIELD(Report, sensed_at, INT64), PK_FIELD(Report, fall_time, INT64),
     PK_FIELD(Report, position, POSITION), PK_FIELD(Report, range, FLOAT), PK_FIELD(Report, tag, NAME),
     PK_FIELD(Report, level, UINT32), PK_FIELD(Report, team, NAME), PK_FIELD(Report, called_from, POSITION),
-    PK_FIELD(Report, called_team, NAME));
+    PK_FIELD(Report, called_team, NAME), PK_FIELD(Report, team_only, BOOL), PK_FIELD(Report, unmasks, BOOL));
 /* clang-format on */
 
 #undef SENSE_TABLE
@@ -104,7 +106,9 @@ static void save_links(const pk_world *world, Archive *archive, const Sensor *se
                                  (uint8_t)link->level,
                                  (uint8_t)link->sensed,
                                  (uint8_t)link->in_view,
-                                 (uint8_t)pki_sensor_sense(world, sensor)};
+                                 (uint8_t)pki_sensor_sense(world, sensor),
+                                 link->handled,
+                                 link->unmasked};
         }
         pki_archive_list(archive, "links", &saved_link, run, &count, count);
         if (sensor->has_extras)
@@ -164,8 +168,15 @@ static void load_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *
             pki_archive_report(archive, slot, pki_text(world, sensor->name), "a link no longer fits its signal");
         return;
     }
-    Link link = {saved->signal,         saved->sensed_at,        saved->position,          saved->progress,
-                 .level = saved->level, .sensed = saved->sensed, .in_view = saved->in_view};
+    Link link = {saved->signal,
+                 saved->sensed_at,
+                 saved->position,
+                 saved->progress,
+                 .level = saved->level,
+                 .sensed = saved->sensed,
+                 .in_view = saved->in_view,
+                 .handled = saved->handled,
+                 .unmasked = saved->unmasked};
     pki_link_hold(&link, saved->held_at);
     extra.tag = saved->tag;
     append_loaded_link(world, archive, slot, sensor, &link, &extra);
@@ -229,6 +240,7 @@ static void fit_loaded_sensor(pk_world *world, Archive *archive, Sensor *sensor)
                       "a sensor");
     Time interval = pki_sensor_def(world, sensor)->interval, latest = world->clock.now + (interval ? interval : 1);
     if (sensor->next_look > latest) sensor->next_look = latest;
+    if (pki_sensor_sense(world, sensor) == PK_SENSE_DAMAGE) sensor->next_look = TIME_NEVER;
     if (!pki_can_borrow_cones(world, sensor, sensor->cones_of)) sensor->cones_of = 0;
 }
 
@@ -278,13 +290,14 @@ static void archive_perceiver(pk_world *world, Archive *archive, uint32_t slot) 
         pki_archive_fail_memory(archive);
         return;
     }
+    if (loading || perceiver->has_own_disguise)
+        perceiver->has_own_disguise |= pki_archive_record(archive, "disguise", &saved_disguise, perceiver);
     if (loading || perceiver->signals_off || perceiver->has_light)
         pki_archive_record(archive, "signals", &saved_perceiver, perceiver);
     pki_archive_check(archive, sense_within(perceiver->light, 1), "an agent's light");
-    if (loading) world->senses->counts.tuned |= perceiver->signals_off || perceiver->has_light;
+    if (loading) world->senses->counts.tuned |= perceiver->signals_off || perceiver->has_light || perceiver->disguise;
     archive_sensors(world, archive, slot);
     archive_told(world, archive, slot);
-    if (loading && !pki_archive_failed(archive)) pki_perceiver_refresh(world, slot);
 }
 
 static void check_loaded_signals(pk_world *world, Archive *archive) {
@@ -385,5 +398,8 @@ void pki_senses_archive(pk_world *world, Archive *archive) {
         check_loaded_queues(world, archive);
     }
     pki_archive_agents(archive, archive_perceiver);
-    if (loading && !pki_archive_failed(archive)) pki_detours_hold_listeners(world, true);
+    if (!loading || pki_archive_failed(archive)) return;
+    /* Only now is every disguise in place, and so known who is hostile. */
+    for (uint32_t slot = 0; slot < world->agents.count; slot++) pki_perceiver_refresh(world, slot);
+    pki_detours_hold_listeners(world, true);
 }

@@ -19,7 +19,7 @@ static const pk_key cone_keys[] = {
 static const pk_schema cone_schema = PK_SCHEMA("cone", cone_keys);
 
 typedef struct SensorKeys {
-    pk_sense sense;
+    uint32_t sense; /* an index into sensor_senses */
     pk_detects detects;
     double interval, cooldown;
     float eye_height, threshold, acuity;
@@ -27,10 +27,13 @@ typedef struct SensorKeys {
     uint32_t draw;
     pk_item cones;
     const char *handler;
+    float reach, hit_distance, sees_through;
 } SensorKeys;
 
+static const pk_sense sensor_senses[] = {PK_SENSE_VISION, PK_SENSE_HEARING, PK_SENSE_TOUCH, PK_SENSE_DAMAGE};
+
 static const pk_key sensor_keys[] = {
-    PK_KEY(SensorKeys, sense, WORD, "vision", "What it senses.", .words = "vision|hearing"),
+    PK_KEY(SensorKeys, sense, WORD, "vision", "What it senses.", .words = "vision|hearing|touch|damage"),
     PK_KEY(SensorKeys, interval, DOUBLE, "0.1", "Seconds between looks; 0 is every step.", .max = PK_MAX_SECONDS),
     PK_KEY(SensorKeys, cooldown, DOUBLE, "3", "Seconds from high awareness to none.", .max = PK_MAX_SECONDS),
     PK_KEY(SensorKeys, detects, WORD, "others", "Whose signals: those not on its team, its friends', or all.",
@@ -39,7 +42,13 @@ static const pk_key sensor_keys[] = {
     PK_KEY(SensorKeys, threshold, FLOAT, "0.1", "The least visibility that is seen.", .max = 1),
     PK_KEY(SensorKeys, acuity, FLOAT, "1", "Multiplies the range of the sounds that it hears.",
            .max = MOST_SENSOR_SCALE),
-    PK_KEY(SensorKeys, max_links, INT, "16", "How many signals it tracks; the weakest is dropped.", .min = 1,
+    PK_KEY(SensorKeys, reach, FLOAT, "0.3", "For touch: the widest gap between two bodies that is felt.",
+           .max = PK_MAX_COORDINATE),
+    PK_KEY(SensorKeys, hit_distance, FLOAT, "5", "For damage: how far off it takes an unseen attacker to be.",
+           .max = PK_MAX_COORDINATE),
+    PK_KEY(SensorKeys, sees_through, FLOAT, "0", "No disguise fools it within this distance.",
+           .max = PK_MAX_COORDINATE),
+    PK_KEY(SensorKeys, max_links, INT, "16", "How many signals it tracks; the least important is dropped.", .min = 1,
            .max = PK_MAX_LINKS),
     PK_KEY(SensorKeys, handler, TEXT, NULL, "A handler of the host's, called with the link on each change."),
     PK_KEY(SensorKeys, draw, BOOL, "true", "Whether pictures and debug drawing show its cones."),
@@ -69,28 +78,33 @@ static const pk_key signal_keys[] = {
 static const pk_schema signal_schema = PK_SCHEMA("signal", signal_keys);
 
 static const pk_key reports_keys[] = {
-    PK_KEY(ReportsDef, range, FLOAT, "10", "How far away team mates are told.", .max = PK_MAX_COORDINATE),
+    PK_KEY(ReportsDef, range, FLOAT, "10", "How far away allies are told.", .max = PK_MAX_COORDINATE),
     PK_KEY(ReportsDef, delay, DOUBLE, "2", "Seconds from sensing to telling.", .max = PK_MAX_SECONDS),
     PK_KEY(ReportsDef, at_least, WORD, "medium", "The least level that is reported.", .words = AWARENESS_WORDS),
     PK_KEY(ReportsDef, cooldown, DOUBLE, "6", "Seconds from high to none, for those told.", .max = PK_MAX_SECONDS),
+    {"to", PK_KEY_WORD, offsetof(ReportsDef, team_only), "allies",
+     "Who is told: its team and friendly ones, or its team alone.", .words = "allies|team"},
 };
 static const pk_schema reports_schema = PK_SCHEMA("reports", reports_keys);
 
 typedef struct SenseTypeKeys {
     pk_item sensors, signals, reports;
+    const char *disguise;
 } SenseTypeKeys;
 
 static const pk_key sense_type_keys[] = {
     PK_KEY(SenseTypeKeys, sensors, LIST, NULL, "The names of its sensors."),
     PK_KEY(SenseTypeKeys, signals, LIST, NULL, "What can be sensed of it; if left out, it is seen at height 1.2.",
            .nested = &signal_schema),
-    PK_KEY(SenseTypeKeys, reports, MAP, NULL, "How it tells team mates what it senses; if left out, it does not.",
+    PK_KEY(SenseTypeKeys, reports, MAP, NULL, "How it tells allies what it senses; if left out, it does not.",
            .nested = &reports_schema),
+    PK_KEY(SenseTypeKeys, disguise, TEXT, NULL, "The team that others' sensors take it for, at first."),
 };
 const pk_schema pki_sense_type_keys = PK_SCHEMA("type", sense_type_keys);
 
 static const pk_key sense_section_keys[] = {
-    PK_KEY(SenseTypeKeys, sensors, NAMED, NULL, "Eyes and ears, which types list by name.", .nested = &sensor_schema),
+    PK_KEY(SenseTypeKeys, sensors, NAMED, NULL, "Eyes, ears and other senses, which types list by name.",
+           .nested = &sensor_schema),
 };
 const pk_schema pki_sense_sections = PK_SCHEMA("senses", sense_section_keys);
 
@@ -173,10 +187,13 @@ static SensorDef compile_sensor(Compiler *compiler, const char *name, pk_item it
     pk_assets *assets = compiler->assets;
     SensorKeys keys = {0};
     bool read = pk_item_read(assets, item, &sensor_schema, &keys, NULL, 0);
-    if (read && keys.sense == PK_SENSE_HEARING) refuse_other_senses_key(assets, item, "cones", "vision");
-    if (read && keys.sense == PK_SENSE_VISION && !keys.cones)
+    const pk_sense sense = sensor_senses[keys.sense];
+    if (read && sense != PK_SENSE_VISION) refuse_other_senses_key(assets, item, "cones", "vision");
+    if (read && sense != PK_SENSE_TOUCH) refuse_other_senses_key(assets, item, "reach", "touch");
+    if (read && sense != PK_SENSE_DAMAGE) refuse_other_senses_key(assets, item, "hit_distance", "damage");
+    if (read && sense == PK_SENSE_VISION && !keys.cones)
         pk_assets_report(assets, item, "the vision sensor '%s' needs 'cones'", name);
-    SensorDef def = {.sense = keys.sense,
+    SensorDef def = {.sense = sense,
                      .detects = keys.detects,
                      .max_links = (uint32_t)keys.max_links,
                      .interval = pki_time(keys.interval),
@@ -184,6 +201,9 @@ static SensorDef compile_sensor(Compiler *compiler, const char *name, pk_item it
                      .eye_height = keys.eye_height,
                      .threshold = keys.threshold,
                      .acuity = keys.acuity,
+                     .reach = keys.reach,
+                     .hit_distance = keys.hit_distance,
+                     .sees_through = keys.sees_through,
                      .draw = keys.draw};
     def.name = pki_compile_name(compiler, name);
     def.cones = compile_cones(compiler, keys.cones);
@@ -271,6 +291,7 @@ static void compile_sense_type(Compiler *compiler, SenseDefs *defs, pk_item item
     if (keys.reports && pk_item_read(assets, keys.reports, &reports_schema, &type->reports, NULL, 0))
         type->reports.at_least = pki_max_u32(type->reports.at_least, PK_AWARENESS_LOW);
 
+    type->disguise = keys.disguise ? pki_compile_name(compiler, keys.disguise) : 0;
     type->signals = &plain_signal;
     type->signal_count = 1;
     if (!keys.signals) return;
@@ -288,7 +309,7 @@ void pki_senses_compile(Compiler *compiler) {
     SenseDefs *defs = all->senses = ARENA_NEW(compiler->arena, SenseDefs, 1);
     if (!defs || !compile_sensors(compiler, defs)) return;
     defs->help = pki_compile_name(compiler, "help");
-    for (pk_sense sense = 0; sense <= PK_SENSE_REPORT; sense++)
+    for (pk_sense sense = 0; sense < PK_COUNT(defs->sense_names); sense++)
         defs->sense_names[sense] = pki_compile_name(compiler, pk_sense_text(sense));
     defs->types = ARENA_NEW(compiler->arena, SenseType, all->type_count);
     for (uint32_t i = 0; defs->types && i < all->type_count; i++)
@@ -312,6 +333,9 @@ void pk_sensor_def_init(pk_sensor_def *def, uint32_t size) {
                               .eye_height = keys.eye_height,
                               .threshold = keys.threshold,
                               .acuity = keys.acuity,
+                              .reach = keys.reach,
+                              .hit_distance = keys.hit_distance,
+                              .sees_through = keys.sees_through,
                               .draw = keys.draw};
     pki_def_init(def, size, &defaults, sizeof defaults);
 }
@@ -340,10 +364,31 @@ pk_item pk_assets_add_sensor(pk_assets *assets, const char *name, const pk_senso
                      PK_MAX_CONES);
         return pki_assets_fail(assets, &error);
     }
-    SensorKeys keys = {ours.sense,     ours.detects, ours.interval,  ours.cooldown, ours.eye_height,
-                       ours.threshold, ours.acuity,  ours.max_links, ours.draw,     write_cones(assets, &ours),
-                       ours.handler};
-    pk_item item = pk_item_write(assets, &sensor_schema, &keys);
+    SensorKeys keys = {0,
+                       ours.detects,
+                       ours.interval,
+                       ours.cooldown,
+                       ours.eye_height,
+                       ours.threshold,
+                       ours.acuity,
+                       ours.max_links,
+                       ours.draw,
+                       write_cones(assets, &ours),
+                       ours.handler,
+                       ours.reach,
+                       ours.hit_distance,
+                       ours.sees_through};
+    while (keys.sense < PK_COUNT(sensor_senses) && sensor_senses[keys.sense] != ours.sense) keys.sense++;
+    /* A file may have each of these two keys only for its own sense. */
+    pk_key written[PK_COUNT(sensor_keys)];
+    pk_schema schema = sensor_schema;
+    schema.keys = written;
+    schema.key_count = 0;
+    for (const pk_key *key = sensor_keys; key < sensor_keys + PK_COUNT(sensor_keys); key++)
+        if ((key->offset != offsetof(SensorKeys, reach) || ours.sense == PK_SENSE_TOUCH) &&
+            (key->offset != offsetof(SensorKeys, hit_distance) || ours.sense == PK_SENSE_DAMAGE))
+            written[schema.key_count++] = *key;
+    pk_item item = pk_item_write(assets, &schema, &keys);
     return pk_assets_define(assets, "sensors", name, item) == PK_OK ? item : 0;
 }
 

@@ -30,7 +30,7 @@ typedef struct SensorDef {
     uint32_t max_links;
     Time interval;
     Time fall_time; /* how long awareness takes to drop one level: a third of the cool-down */
-    float eye_height, threshold, acuity;
+    float eye_height, threshold, acuity, reach, hit_distance, sees_through;
     bool draw;
     ConeSet cones;
     const Declaration *handler;
@@ -49,6 +49,7 @@ typedef struct ReportsDef {
     float range;
     pk_awareness at_least; /* none: it makes no reports */
     double delay, cooldown;
+    uint32_t team_only; /* friendly teams are not told */
 } ReportsDef;
 
 typedef struct SenseType {
@@ -56,6 +57,7 @@ typedef struct SenseType {
     const SignalDef *signals;
     uint32_t sensor_count, signal_count;
     ReportsDef reports;
+    pk_name disguise;
 } SenseType;
 
 enum {
@@ -72,7 +74,7 @@ typedef struct SenseDefs {
     uint32_t most_links;
     float longest_sight, shortest_sight;
     bool lasting_sounds; /* some type has a signal of hearing */
-    pk_name help, sense_names[PK_SENSE_REPORT + 1];
+    pk_name help, sense_names[PK_SENSE_DAMAGE + 1];
 } SenseDefs;
 
 extern const pk_schema pki_sense_sections, pki_sense_type_keys;

@@ -79,7 +79,9 @@ typedef struct Perceiver {
     uint64_t hostile_as_of; /* the census's `allegiances` when it was found hostile, or else NOT_HOSTILE */
     Vec3 strongest_position;
     float light;
+    pk_name disguise; /* the team that it passes for, or zero */
     uint8_t awareness;
+    bool has_own_disguise; /* it was set at run time, so a reload does not give it its type's */
     bool has_light;
     bool has_made_signals;
 } Perceiver;
@@ -103,7 +105,7 @@ typedef struct Sound {
     Vec3 position;
     float range;
     pk_name tag;
-    pk_name team; /* its maker's */
+    pk_name team; /* its maker's, or the one that the maker was disguised as */
     bool attenuated;
     bool spread; /* it has been offered to the listeners, and is kept only to be explained and drawn */
 } Sound;
@@ -127,6 +129,7 @@ typedef struct Stimulus {
     uint8_t rays, clear;
     uint8_t waiting; /* nonzero until its late answers are all in */
     bool unknown, one_off;
+    bool unmasks; /* it gives away the true team of an agent in disguise */
 } Stimulus;
 
 /* A stimulus that needs a ray, light or a path that will come late. */
@@ -154,6 +157,7 @@ typedef struct Report {
     pk_name tag;
     pk_name team; /* of the agent that it is about */
     uint32_t level;
+    bool team_only, unmasks;
     /* A call for help has been made already, so it arrives even if the sender is removed. These are the sender's. */
     Vec3 called_from;
     pk_name called_team; /* zero for any other report */
@@ -217,13 +221,14 @@ typedef struct Senses {
         uint32_t probes_kept; /* how many pending stimuli the last sweep kept */
         uint32_t sensors, listeners;
         uint32_t first_free_signal;
-        uint32_t tuned; /* some agent may have a light of the host's, or a signal that is off */
+        uint32_t tuned; /* some agent may have a light of the host's, a signal that is off, or a disguise */
     } counts;
 
     uint32_t ray_budget, sound_budget;
 
     /* Caches, and lists that are empty between steps. */
     SignalIndex seen, lasting, one_offs, due_reports;
+    float widest_body; /* the largest radius of any agent in `seen` */
     ARRAY(Stimulus) spare_detours;
     ARRAY(LookTurn) turns;
     Watchers watchers;
@@ -273,7 +278,7 @@ typedef struct Source {
     float light;   /* the host's, or NO_LIGHT */
     float ceiling; /* none of its heights is above this */
     uint32_t agent;
-    pk_name team;
+    pk_name team, disguise;
     bool enabled;
 } Source;
 
@@ -287,6 +292,7 @@ PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t slot) {
                     .ceiling = agent->crouched ? world->defs->types[agent->type].crouch_height : INFINITY,
                     .agent = slot,
                     .team = agent->team,
+                    .disguise = world->senses->counts.tuned ? perceiver->disguise : 0,
                     .enabled = !(agent->flags & AGENT_VIRTUAL)};
 }
 
@@ -337,15 +343,37 @@ float pki_source_range(const Source *source);
 
 /* Whether a link of this sense can be to such a signal. */
 PKI_INLINE bool pki_source_fits(const Source *source, pk_sense sense) {
-    return sense == PK_SENSE_REPORT || sense == (source->def ? source->def->sense : PK_SENSE_HEARING);
+    const pk_sense own = source->def ? source->def->sense : PK_SENSE_HEARING;
+    return sense == PK_SENSE_REPORT || sense == PK_SENSE_DAMAGE ||
+           own == (sense == PK_SENSE_TOUCH ? PK_SENSE_VISION : sense);
+}
+
+/* Whether the agent in `slot` believes the disguise of `other`. False if `other` wears none. */
+bool pki_is_fooled(const pk_world *world, uint32_t slot, uint32_t other);
+
+/* Whether a sensor is near enough to a position to see through a disguise there. */
+PKI_INLINE bool pki_sees_through(const pk_world *world, uint32_t slot, const SensorDef *def, Vec3 position) {
+    return v3_distance(world->agents.at[slot].position, position) < def->sees_through;
+}
+
+/* The team that a sensor takes a signal to be of. */
+PKI_INLINE pk_name pki_apparent_team(const pk_world *world, uint32_t slot, const SensorDef *def, const Source *source) {
+    bool is_fooled = PKI_UNLIKELY(source->disguise) && !pki_sees_through(world, slot, def, source->position) &&
+                     pki_is_fooled(world, slot, source->agent);
+    return is_fooled ? source->disguise : source->team;
+}
+
+PKI_INLINE bool pki_source_hostile(const pk_world *world, uint32_t slot, const SensorDef *def, const Source *source) {
+    return pki_team_relation(world, world->agents.at[slot].team, pki_apparent_team(world, slot, def, source)) ==
+           PK_RELATION_HOSTILE;
 }
 
 /* Whether a sensor of the agent in `slot` takes notice of such a signal. */
-PKI_INLINE bool pki_detects(const pk_world *world, uint32_t slot, pk_detects detects, const Source *source) {
+PKI_INLINE bool pki_detects(const pk_world *world, uint32_t slot, const SensorDef *def, const Source *source) {
     if (source->agent == slot) return false;
-    pk_name team = world->agents.at[slot].team;
-    if (detects == PK_DETECTS_OTHERS) return !team || team != source->team;
-    return detects == PK_DETECTS_ALL || pki_team_relation(world, team, source->team) == PK_RELATION_FRIENDLY;
+    const pk_name team = world->agents.at[slot].team, other = pki_apparent_team(world, slot, def, source);
+    if (def->detects == PK_DETECTS_OTHERS) return !team || team != other;
+    return def->detects == PK_DETECTS_ALL || pki_team_relation(world, team, other) == PK_RELATION_FRIENDLY;
 }
 
 /* Lists the signals of one sense that are on. False if out of memory. */
@@ -411,7 +439,8 @@ PKI_INLINE Link *pki_link_find(const Sensor *sensor, uint64_t signal) {
 /* The priority of the link that a new signal would have to displace; zero while the sensor has room. */
 Priority pki_link_bar(const pk_world *world, uint32_t slot, const Sensor *sensor);
 /* The priority that a link would have if the stimulus gave it `level`. */
-Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Stimulus *stimulus, pk_awareness level);
+Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Sensor *sensor, const Stimulus *stimulus,
+                               pk_awareness level);
 /* Makes a link for a signal that may come to give `level`, and drops the least important one if the sensor is full.
  * Null if the new one would be the least important itself. */
 Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level);
@@ -521,6 +550,14 @@ void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor);
 /* The sound came `stimulus->distance`, from `stimulus->via`. */
 void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus);
 void pki_hearing_deliver(pk_world *world);
+
+/* touch.c */
+
+/* How far apart the agent's body and a signal's are, in metres. */
+float pki_touch_gap(const pk_world *world, uint32_t slot, const Source *source);
+/* Whether a wall is known to stand between them. */
+bool pki_touch_is_blocked(const pk_world *world, uint32_t slot, const Source *source);
+void pki_touch_feel(Lane *lane, uint32_t slot, Sensor *sensor);
 
 /* detours.c */
 

@@ -55,6 +55,8 @@ static void run_sensor(Lane *lane, uint32_t slot, Sensor *sensor) {
     if (sense == PK_SENSE_HEARING) {
         pki_hearing_catch_one_offs(lane, slot, sensor);
         if (due) pki_hearing_listen(lane, slot, sensor);
+    } else if (sense == PK_SENSE_TOUCH) {
+        if (due) pki_touch_feel(lane, slot, sensor);
     } else if (due && !pki_vision_look(lane, slot, sensor)) {
         return;
     }

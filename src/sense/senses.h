@@ -20,6 +20,8 @@ typedef struct Link {
     uint32_t level : 2;   /* the awareness */
     uint32_t sensed : 2;  /* the level sensed at the last look */
     uint32_t in_view : 2; /* the highest level of the cones that saw it at the last look; none if it was out of sight */
+    uint32_t handled : 1; /* the agent has marked it as dealt with */
+    uint32_t unmasked : 1; /* the agent knows the true team of the signal's agent, whatever its disguise */
 } Link;
 
 /* Whether `link` has more awareness. Of equals, the one sensed more recently wins, and then the lower id. */
@@ -58,6 +60,8 @@ const Link *pki_threat(const pk_world *world, uint32_t slot);
 const Link *pki_threat_by_sense(const pk_world *world, uint32_t slot, pk_sense sense);
 const Link *pki_link_to_signal(const pk_world *world, uint32_t slot, uint64_t signal);
 const Link *pki_link_to_agent(const pk_world *world, uint32_t slot, uint32_t other);
+const Link *pki_unhandled_threat(const pk_world *world, uint32_t slot);
+/* A link that has not been dealt with goes before any that has. */
 const Link *pki_link_with_tag(const pk_world *world, uint32_t slot, pk_name tag);
 /* These two go by distance and by time, not by strength. */
 const Link *pki_nearest_threat_in_sight(const pk_world *world, uint32_t slot);
@@ -66,6 +70,8 @@ const Link *pki_latest_threat(const pk_world *world, uint32_t slot, double least
 /* Visits the strongest link to each enemy, however many ways it is sensed, and counts them. `visit` may be null. */
 typedef void (*LinkVisitor)(void *user, uint64_t signal, pk_agent_id agent);
 uint32_t pki_each_threat(const pk_world *world, uint32_t slot, LinkVisitor visit, void *user);
+/* Visits each signal that it is aware of once, hostile or not. `tag` is zero, or the tag that a link must have. */
+void pki_each_link(const pk_world *world, uint32_t slot, pk_name tag, LinkVisitor visit, void *user);
 
 /* The commonest questions, which are usually answered without reading a link. */
 
@@ -84,6 +90,9 @@ bool pki_has_in_sight(const pk_world *world, uint32_t slot, uint64_t signal, uin
 /* The agent whose signal it is, or PKI_NONE. It needs no link. */
 uint32_t pki_agent_of_signal(const pk_world *world, uint64_t signal);
 
+/* The team that an agent is disguised as, or zero. */
+pk_name pki_disguise(const pk_world *world, uint32_t slot);
+
 /* Acting. A job may call each of these for its own agent. */
 
 typedef struct SoundRequest {
@@ -96,6 +105,16 @@ typedef struct SoundRequest {
 /* `slot` may be PKI_NONE. */
 void pki_make_sound(Lane *lane, uint32_t slot, const SoundRequest *request);
 void pki_call_for_help(Lane *lane, uint32_t slot, float range);
+
+typedef enum LinkChange {
+    LINK_FORGET,
+    LINK_MARK_HANDLED,
+    LINK_UNMARK
+} LinkChange;
+
+/* As pk_agent_forget, pk_agent_mark_handled and pk_agent_set_disguise. False if out of memory. */
+bool pki_revise_links(Lane *lane, uint32_t slot, uint64_t signal, LinkChange change);
+bool pki_set_disguise(Lane *lane, uint32_t slot, pk_name team);
 
 /* Changes to one sensor. A number that is NaN, or a name that is zero, changes nothing. */
 typedef struct SensorTuning {

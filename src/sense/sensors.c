@@ -25,16 +25,17 @@ static Sensor *sensor_append(pk_world *world, uint32_t slot, uint32_t def_index)
 
     Sensor *sensor = pki_sensor_at(world, ref);
     Time first_look = world->clock.now + def->interval / LOOK_CREDIT * sensor_phase(slot, def_index);
-    *sensor = (Sensor){.next_look = def_index == TOLD_SENSOR ? TIME_NEVER : first_look,
-                       .looked_at = -1,
-                       .range_scale = 1,
-                       .delay_scale = 1,
-                       .name = def->name,
-                       .def = def_index,
-                       .credit = (uint16_t)(slot * 0xc13fa9a9u >> 16),
-                       .capacity = (uint16_t)def->max_links,
-                       .enabled = true,
-                       .has_extras = has_extras};
+    *sensor =
+        (Sensor){.next_look = def->sense == PK_SENSE_REPORT || def->sense == PK_SENSE_DAMAGE ? TIME_NEVER : first_look,
+                 .looked_at = -1,
+                 .range_scale = 1,
+                 .delay_scale = 1,
+                 .name = def->name,
+                 .def = def_index,
+                 .credit = (uint16_t)(slot * 0xc13fa9a9u >> 16),
+                 .capacity = (uint16_t)def->max_links,
+                 .enabled = true,
+                 .has_extras = has_extras};
     senses->counts.sensors++;
     senses->counts.listeners += def->sense == PK_SENSE_HEARING;
     return sensor;
@@ -42,6 +43,8 @@ static Sensor *sensor_append(pk_world *world, uint32_t slot, uint32_t def_index)
 
 bool pki_sensors_create(pk_world *world, uint32_t slot) {
     const SenseType *type = pki_sense_type(world, slot);
+    world->senses->perceivers.at[slot].disguise = type->disguise;
+    world->senses->counts.tuned |= type->disguise != 0;
     for (uint32_t i = 0; i < type->sensor_count; i++)
         if (!sensor_append(world, slot, type->sensors[i])) return false;
     /* An agent that reports will be told things too. Making room now keeps the first alarm from allocating. */

@@ -4,8 +4,8 @@
 
 enum {
     MOST_TEAMS_COUNTED = 32,
-    /* How often a search halves its reach to find the nearest few of a crowd. */
-    MOST_HALVINGS = 6
+    /* Steps of the binary search for the widest circle that holds only the nearest few of a crowd. */
+    REACH_BISECTIONS = 7
 };
 
 /* Keeps `loudest` in falling order of range. */
@@ -92,7 +92,7 @@ bool pki_index_build(SignalIndex *index, const pk_allocator *allocator, IndexUse
     if (!pki_grid_build(grid, allocator, cell_size)) return false;
     /* A team's cells are finer, so that its nearest members can be told from the rest. */
     if (!index_is_crowded(grid, pki_max(use.longest_reach, reach), use.most) ||
-        index_build_teams(index, allocator, cell_size / 8))
+        index_build_teams(index, allocator, cell_size / 32))
         return true;
     index->loud_count = index->team_count = grid->columns = 0;
     return false;
@@ -163,10 +163,16 @@ static uint32_t index_list_sample(const IndexCircle *circle, float beyond, uint3
 /* Lists up to `most` points: all of them, or the nearest and a sample of the rest. */
 static uint32_t index_list_some(const IndexCircle *circle, uint32_t most, uint32_t turn, uint32_t *out) {
     if (circle->held <= most) return index_list_all(circle, out);
-    IndexCircle inner = *circle;
-    for (int i = 0; i < MOST_HALVINGS && inner.held > most / 2; i++)
-        inner = index_circle(circle->grid, circle->centre, inner.reach / 2);
-    if (inner.held > most / 2) return index_list_sample(circle, -1, most, turn, out);
+    IndexCircle inner = {0};
+    float too_far = circle->reach;
+    for (int i = 0; i < REACH_BISECTIONS; i++) {
+        const IndexCircle tried = index_circle(circle->grid, circle->centre, (inner.reach + too_far) / 2);
+        if (tried.held <= most / 2)
+            inner = tried;
+        else
+            too_far = tried.reach;
+    }
+    if (!inner.held) return index_list_sample(circle, -1, most, turn, out);
     uint32_t count = index_list_all(&inner, out);
     return count + index_list_sample(circle, inner.reach * inner.reach, most - inner.held, turn, out + count);
 }

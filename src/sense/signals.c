@@ -15,7 +15,8 @@ static uint64_t made_signal_id(const Senses *senses, uint32_t index) {
 
 static Source source_of_made(const pk_world *world, const MadeSignal *made) {
     uint32_t slot = pki_agent_slot(world, made->agent);
-    Source source = {NULL, 0, made->position, made->velocity, NO_LIGHT, INFINITY, PKI_NONE, made->team, true};
+    Source source = {NULL,     0,        made->position, made->velocity, NO_LIGHT,
+                     INFINITY, PKI_NONE, made->team,     .enabled = true};
     if (slot != PKI_NONE) source = pki_agent_source(world, slot);
     source.def = &made->def;
     source.user = made->user;
@@ -46,25 +47,31 @@ float pki_source_range(const Source *source) {
 static bool index_source(pk_world *world, SignalIndex *index, uint64_t signal, const Source *source) {
     float range = source->def->sense == PK_SENSE_HEARING ? pki_source_range(source) : 0;
     if (!source->enabled || (source->def->sense == PK_SENSE_HEARING && range <= 0)) return true;
-    return ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){signal, source->position, range, source->team});
+    return ARRAY_PUSH(&world->allocator, index->emitters,
+                      (Emitter){signal, source->position, range, source->disguise ? 0 : source->team});
 }
 
 static bool index_agents(pk_world *world, pk_sense sense, SignalIndex *index) {
+    float widest = 0;
     for (uint32_t slot = 0; slot < world->agents.count; slot++) {
         const Agent *agent = &world->agents.at[slot];
         if ((agent->flags & (AGENT_ALIVE | AGENT_VIRTUAL)) != AGENT_ALIVE) continue;
         const SenseType *type = pki_sense_type(world, slot);
         uint64_t off = world->senses->counts.tuned ? world->senses->perceivers.at[slot].signals_off : 0;
+        const pk_name disguise = world->senses->counts.tuned ? world->senses->perceivers.at[slot].disguise : 0;
+        widest = pki_max(widest, agent->radius);
         for (uint32_t i = 0; i < type->signal_count; i++) {
             if (type->signals[i].sense != sense || off >> i & 1) continue;
             Source source = {.def = &type->signals[i],
                              .position = agent->position,
                              .velocity = agent->velocity,
                              .team = agent->team,
+                             .disguise = disguise,
                              .enabled = true};
             if (!index_source(world, index, pki_signal_id(slot, i, agent->generation), &source)) return false;
         }
     }
+    world->senses->widest_body = widest;
     return true;
 }
 

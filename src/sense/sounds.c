@@ -28,7 +28,8 @@ static void add_sound_later(pk_world *world, const void *payload) {
 static void give_sound_a_maker(const pk_world *world, uint32_t slot, Sound *sound) {
     sound->signal = pki_agent_signal(world, slot, SIGNAL_VOICE);
     sound->position = world->agents.at[slot].position;
-    sound->team = world->agents.at[slot].team;
+    const pk_name disguise = pki_disguise(world, slot);
+    sound->team = disguise ? disguise : world->agents.at[slot].team;
 }
 
 void pki_make_sound(Lane *lane, uint32_t slot, const SoundRequest *request) {
@@ -70,8 +71,12 @@ bool pki_sounds_index(pk_world *world) {
     index->emitters.count = 0;
     for (uint32_t i = 0; senses->counts.listeners && i < senses->sounds.count; i++) {
         const Sound *sound = &senses->sounds.at[i];
-        if (!sound->spread &&
-            !ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sound->position, sound->range, sound->team}))
+        if (sound->spread) continue;
+        const uint32_t maker = pki_signal_agent(world, sound->signal);
+        const pk_name team = maker == PKI_NONE            ? sound->team
+                             : pki_disguise(world, maker) ? 0
+                                                          : world->agents.at[maker].team;
+        if (!ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sound->position, sound->range, team}))
             return false;
     }
     return pki_index_build(index, &world->allocator, (IndexUse){.most = MOST_SOUNDS_TESTED});

@@ -183,7 +183,7 @@ typedef struct Look {
     Lane *lane;
     uint32_t slot;
     const Sensor *sensor;
-    pk_detects detects;
+    const SensorDef *def;
     View view;
     Candidate *candidates; /* first one for each link, in order and perhaps in no cone; then the newcomers */
     uint32_t count, linked;
@@ -206,7 +206,7 @@ PKI_INLINE bool look_has_link(const Look *look, uint64_t signal) {
 PKI_INLINE bool sees_such(const Look *look, uint64_t signal, Source *source) {
     const pk_world *world = look->lane->world;
     return pki_signal_resolve(world, signal, source) && source->def && source->enabled &&
-           pki_detects(world, look->slot, look->detects, source);
+           pki_detects(world, look->slot, look->def, source);
 }
 
 PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
@@ -270,7 +270,7 @@ static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
             cones == block.cones[n] ? (pk_awareness)block.levels[n] : pki_cones_level(&look->view.set, cones);
         Vec3 way = v3_sub(source.position, look->view.position);
         Priority priority =
-            pki_priority(pki_signal_hostile(world, look->slot, signal, 0), level, true, v3_dot(way, way));
+            pki_priority(pki_source_hostile(world, look->slot, look->def, &source), level, true, v3_dot(way, way));
         if (cones && pki_priority_displaces(priority, look->bar, true))
             look_add(look, (Candidate){signal, cones, priority, NO_LINK}, source.def->height_count);
     }
@@ -286,7 +286,7 @@ static uint32_t search_around(Look *look, uint32_t *near) {
     if (!(reach > 0)) return 0;
     const IndexSearch search = {v3_plan(look->view.position),      reach,
                                 most_tested(sensor->capacity),     sensor->looks,
-                                world->agents.at[look->slot].team, look->detects};
+                                world->agents.at[look->slot].team, look->def->detects};
     return pki_index_search(world, &world->senses->seen, &search, near);
 }
 
@@ -316,7 +316,7 @@ static void look_gather(Look *look, Lane *lane, uint32_t slot, const Sensor *sen
     look->lane = lane;
     look->slot = slot;
     look->sensor = sensor;
-    look->detects = pki_sensor_def(world, sensor)->detects;
+    look->def = pki_sensor_def(world, sensor);
     look->view = pki_view(world, slot, sensor);
     look->candidates = scratch->candidates.at;
     look->count = look->rays = look->most_heights = 0;

@@ -72,6 +72,9 @@ static bool watchers_take(pk_world *world, uint32_t owner) {
 /* What an agent has heard stays heard when the maker is removed, unless the agent saw the maker go. */
 static void end_links_of_watcher(pk_world *world, uint32_t slot, uint32_t owner) {
     const bool saw_it_go = owner < FIRST_MADE_OWNER && pki_has_in_sight(world, slot, 0, owner);
+    pk_name team = 0;
+    if (owner < FIRST_MADE_OWNER)
+        team = pki_is_fooled(world, slot, owner) ? pki_disguise(world, owner) : world->agents.at[owner].team;
     EACH_SENSOR(world, slot, sensor) {
         Link *links = pki_sensor_links(sensor);
         for (uint32_t i = 0; i < sensor->link_count;) {
@@ -79,7 +82,7 @@ static void end_links_of_watcher(pk_world *world, uint32_t slot, uint32_t owner)
             if (pki_signal_owner(signal) != owner || pki_signal_is_orphan(world, signal))
                 i++;
             else if (pki_signal_index(signal) == SIGNAL_VOICE && !saw_it_go)
-                pki_link_extra(sensor, &links[i++])->team = world->agents.at[owner].team;
+                pki_link_extra(sensor, &links[i++])->team = team;
             else
                 pki_link_end(pki_main_lane(world), slot, sensor, &links[i]);
         }

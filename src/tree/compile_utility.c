@@ -6,7 +6,7 @@
 #define EVERYWHERE (4.0f * PK_MAX_COORDINATE)
 
 typedef struct UtilityActionKeys {
-    const char *name, *for_each;
+    const char *name, *for_each, *tag;
     float weight, range;
     pk_item considerations, body, methods;
 } UtilityActionKeys;
@@ -15,9 +15,10 @@ static const pk_key utility_action_keys[] = {
     PK_KEY(UtilityActionKeys, name, TEXT, NULL, "What events and explanations call it.", .flags = PK_KEY_REQUIRED),
     PK_KEY(UtilityActionKeys, weight, FLOAT, "1", "What its score is multiplied by.", .max = 1e6),
     PK_KEY(UtilityActionKeys, for_each, TEXT, NULL,
-           "Score it for each `target` among: allies, squad_mates, threats, or a list of the host's."),
+           "Score it for each `target` among: allies, squad_mates, threats, links, or a list of the host's."),
     PK_KEY(UtilityActionKeys, range, FLOAT, NULL, "How far allies and squad mates may be; any distance without it.",
            .max = EVERYWHERE),
+    PK_KEY(UtilityActionKeys, tag, TEXT, NULL, "With for_each: links, only the links that have this tag."),
     PK_KEY(UtilityActionKeys, considerations, LIST, NULL, "Inputs through curves; their product is its score.",
            .nested = &pki_consideration_schema),
     {"do", PK_KEY_NODE, offsetof(UtilityActionKeys, body), .description = "The node that it runs."},
@@ -107,6 +108,9 @@ static void read_utility_action(TreeBuilder *builder, pk_item item, UtilityActio
     *action = (UtilityAction){.name = pki_builder_text(builder, keys.name), .weight = keys.weight, .range = keys.range};
     action->targets = read_targets(builder, item, keys.for_each);
     if (keys.for_each && !action->targets) return;
+    if (keys.tag && !(action->targets && action->targets->flags & DECLARED_TAKES_TAG))
+        pk_assets_report(assets, pk_item_get(assets, item, "tag"), "'tag' applies only with for_each: links");
+    action->tag = keys.tag ? pki_compile_name(builder->compiler, keys.tag) : 0;
 
     const char *hidden = NULL;
     Scope scope = action->targets ? scope_of_targets(builder, site.scope, pki_targets_type(action->targets), &hidden)

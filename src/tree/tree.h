@@ -125,6 +125,7 @@ typedef struct UtilityAction {
     uint32_t node;
     uint32_t kept, row_size; /* the offset of its ActionMemory, and the size of each of its ScoreRows */
     float weight, range;
+    pk_name tag; /* that its targets must have, or zero */
 } UtilityAction;
 
 typedef struct UtilitySet {

@@ -1,0 +1,95 @@
+/* Changing beliefs on purpose: forgetting, marking as dealt with, and putting on a disguise. Each change is deferred,
+ * since other agents may be reading the links. */
+#include "sense/sense_state.h"
+
+typedef struct Revision {
+    pk_agent_id agent;
+    uint64_t signal; /* zero for every link */
+    LinkChange change;
+} Revision;
+
+static void revise_links(pk_world *world, const void *payload) {
+    const Revision *revision = payload;
+    const uint32_t slot = pki_agent_slot(world, revision->agent);
+    if (slot == PKI_NONE) return;
+    const uint32_t about = revision->signal ? pki_agent_of_signal(world, revision->signal) : PKI_NONE;
+    EACH_SENSOR(world, slot, sensor) {
+        for (uint32_t i = 0; i < sensor->link_count;) {
+            Link *link = pki_sensor_links(sensor) + i;
+            bool matches = !revision->signal || link->signal == revision->signal ||
+                           (about != PKI_NONE && pki_link_agent(world, link) == about);
+            if (matches && revision->change == LINK_FORGET) {
+                pki_link_end(pki_main_lane(world), slot, sensor, link);
+                continue;
+            }
+            if (matches) link->handled = revision->change == LINK_MARK_HANDLED;
+            i++;
+        }
+    }
+    pki_perceiver_refresh(world, slot);
+}
+
+bool pki_revise_links(Lane *lane, uint32_t slot, uint64_t signal, LinkChange change) {
+    const Revision revision = {pki_agent_id(lane->world, slot), signal, change};
+    return pki_defer(lane, revise_links, &revision, sizeof revision);
+}
+
+static pk_status revise_for_host(pk_world *world, pk_agent_id agent, pk_signal_id signal, LinkChange change) {
+    uint32_t slot;
+    Source source;
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    if (signal.bits) PKI_TRY(pki_check_signal(world, signal, &source));
+    return pki_revise_links(pki_main_lane(world), slot, signal.bits, change) ? PK_OK : pki_fail_memory(world);
+}
+
+pk_status pk_agent_forget(pk_world *world, pk_agent_id agent, pk_signal_id signal) {
+    return revise_for_host(world, agent, signal, LINK_FORGET);
+}
+
+pk_status pk_agent_mark_handled(pk_world *world, pk_agent_id agent, pk_signal_id signal, bool handled) {
+    return revise_for_host(world, agent, signal, handled ? LINK_MARK_HANDLED : LINK_UNMARK);
+}
+
+typedef struct DisguiseChange {
+    pk_agent_id agent;
+    pk_name team;
+} DisguiseChange;
+
+/* Whoever sees the change is not fooled by it, and nor is anyone who is aware of the undisguised agent. */
+static void change_disguise(pk_world *world, const void *payload) {
+    const DisguiseChange *change = payload;
+    const uint32_t wearer = pki_agent_slot(world, change->agent);
+    if (wearer == PKI_NONE) return;
+    Perceiver *perceiver = &world->senses->perceivers.at[wearer];
+    const pk_name before = perceiver->disguise;
+    world->senses->counts.tuned = 1;
+    perceiver->has_own_disguise = true;
+    if (before == change->team) return;
+    perceiver->disguise = change->team;
+    world->census.allegiances++;
+    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
+        EACH_SENSOR(world, slot, sensor) {
+            for (Link *link = pki_sensor_links(sensor); link < pki_sensor_links(sensor) + sensor->link_count; link++)
+                if (link->level && (!before || link->in_view) && pki_link_agent(world, link) == wearer)
+                    link->unmasked = 1;
+        }
+    }
+}
+
+bool pki_set_disguise(Lane *lane, uint32_t slot, pk_name team) {
+    const DisguiseChange change = {pki_agent_id(lane->world, slot), team};
+    return pki_defer(lane, change_disguise, &change, sizeof change);
+}
+
+pk_status pk_agent_set_disguise(pk_world *world, pk_agent_id agent, const char *team) {
+    uint32_t slot;
+    pk_name name;
+    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    PKI_TRY(pki_intern(world, team, &name));
+    return pki_set_disguise(pki_main_lane(world), slot, name) ? PK_OK : pki_fail_memory(world);
+}
+
+const char *pk_agent_get_disguise(const pk_world *world, pk_agent_id agent) {
+    uint32_t slot = world ? pki_agent_slot(world, agent) : PKI_NONE;
+    return slot == PKI_NONE ? "" : pki_text(world, pki_disguise(world, slot));
+}
