@@ -16,7 +16,7 @@ const char *pk_status_text(pk_status status) {
 
 pk_status pk_error_set(pk_error *error, pk_status status, const char *format, ...) {
     if (!error) return status;
-    /* Through a copy, so that a message can be prefixed to itself. */
+    /* Formats into a copy first, so that the error's own message can be one of the arguments. */
     char message[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);

@@ -7,15 +7,16 @@
 /* The tail of every pk_x_def_init: writes `defaults` into the caller's struct, which may be of an earlier or later
  * release, and sets its leading size. */
 void pki_def_init(void *def, uint32_t size, const void *defaults, size_t our_size);
-/* Lays a caller's def over `ours`, which holds the defaults. `what` is the struct's name, for the message. */
+/* Copies a caller's def over `ours`, which holds the defaults, so members that the caller's release lacks keep them.
+ * `what` is the struct's name, for the message. */
 pk_status pki_def_read(void *ours, size_t our_size, const void *def, const char *what, pk_error *error);
 
 /* Writes record `index` of a caller's array, zeroing what this release does not know. */
 void pki_record_out(void *out, uint32_t stride, uint32_t index, const void *ours, size_t our_size);
-/* Lays record `index` of a caller's array over `ours`. */
+/* Copies record `index` of a caller's array over `ours`. */
 void pki_record_in(void *ours, size_t our_size, const void *in, uint32_t stride, uint32_t index);
 
-/* A caller's (out, capacity, stride) while it is filled. */
+/* A caller's output array (out, capacity, stride), and how many items have been offered to it. */
 typedef struct Listing {
     void *out;
     uint32_t capacity, stride, count;

@@ -12,7 +12,7 @@ void pki_write_bytes(Writer *writer, const void *data, size_t size) {
     writer->bytes.count += (uint32_t)size;
 }
 
-/* Where up to ten bytes can go; null after a failure. */
+/* Reserves room for ten more bytes and returns it; null after a failure. */
 static uint8_t *room_for_number(Writer *writer) {
     writer->failed =
         writer->failed || !ARRAY_RESERVE(writer->allocator, writer->bytes, (size_t)writer->bytes.count + 10);

@@ -22,7 +22,7 @@ PKI_INLINE void pki_store_le(uint8_t *at, uint64_t value, size_t size) {
 #endif
 }
 
-/* Returns where it ends, at most ten bytes on. */
+/* Returns the address after the varint, which takes at most ten bytes. */
 PKI_INLINE uint8_t *pki_store_varint(uint8_t *at, uint64_t value) {
     for (; value >= 128; value >>= 7) *at++ = (uint8_t)(value | 128);
     *at = (uint8_t)value;
@@ -55,8 +55,8 @@ typedef struct Reader {
 const uint8_t *pki_read_bytes(Reader *reader, uint64_t size);
 uint64_t pki_read_fixed(Reader *reader, size_t size);
 uint64_t pki_read_varint(Reader *reader);
-/* A varint count of things that each take at least `least_size` bytes, so that a lie cannot cause a large
- * allocation. */
+/* Reads a count of items that each take at least `least_size` bytes. A count that the remaining bytes cannot hold
+ * fails, so a corrupt one cannot cause a large allocation. */
 uint32_t pki_read_count(Reader *reader, size_t least_size);
 float pki_read_float(Reader *reader);
 double pki_read_double(Reader *reader);

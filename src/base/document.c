@@ -183,7 +183,7 @@ pk_status pk_assets_define(pk_assets *assets, const char *section, const char *n
     return assets->failure;
 }
 
-/* `over` laid on `under`, joining containers down to `levels` deep. */
+/* Merges `over` into `under`. Containers are joined down to `levels` deep, and below that `over` replaces. */
 static pk_item joined_containers(pk_assets *assets, pk_item under, pk_item over, int levels) {
     pk_item_kind kind = pk_item_get_kind(assets, over);
     if (kind == PK_ITEM_NULL && under) return under;

@@ -101,7 +101,7 @@ enum {
     LARGEST_EXPANSION = 2 * PK_MAX_ITEMS
 };
 
-/* A cycle is found by its depth. */
+/* A document that contains itself exceeds the depth limit, so cycles need no check of their own. */
 static bool measure_item(const pk_assets *assets, pk_item item, uint32_t depth, Extent *extents) {
     if (depth + extents[item].height > PK_MAX_ITEM_DEPTH) return false;
     if (extents[item].size) return true;

@@ -8,7 +8,7 @@
 
 typedef struct Item {
     uint8_t kind;
-    bool extensible; /* a merge made it and it stands in one place, so the next merge need not copy it */
+    bool extensible; /* a merge created it and only one container holds it, so the next merge may change it in place */
     pk_name text;
     pk_name file;
     uint32_t line, column;

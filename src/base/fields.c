@@ -41,7 +41,7 @@ static uint64_t field_end(const pk_field *field) {
     return field->offset + (uint64_t)pki_type_size(field->type) * field->count;
 }
 
-/* Null if the last of `fields` is sound. */
+/* Says what is wrong with the last of `fields`; null if nothing is. */
 static const char *field_fault(const pk_field *fields, uint32_t index, uint32_t record_size) {
     const pk_field *field = &fields[index];
     if (!pki_is_identifier(field->name)) return "needs a name of letters, digits and underscores";

@@ -1,4 +1,5 @@
-/* An id is its slot plus one, above its generation. So id order is slot order, and zero is null. */
+/* An id holds the index plus one in its high half and the generation in its low half. So ids sort by index, and zero is
+ * null. */
 #ifndef PKI_BASE_IDS_H
 #define PKI_BASE_IDS_H
 

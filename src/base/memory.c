@@ -28,7 +28,7 @@ void pki_free(const pk_allocator *allocator, void *block) {
     if (block) allocator->reallocate(allocator->user, block, 0);
 }
 
-/* A large array grows by only one part in `thrift`, so that a large world wastes little. */
+/* A large array grows by 1/`thrift` of its size instead of doubling, so that a large world wastes little memory. */
 static bool array_enlarge(const pk_allocator *allocator, Array *array, size_t capacity, size_t item_size,
                           uint32_t thrift) {
     if (capacity >= UINT32_MAX / 2) return false;
@@ -47,7 +47,7 @@ bool pki_array_grow(const pk_allocator *allocator, Array *array, size_t capacity
     return array_enlarge(allocator, array, capacity, item_size, 8);
 }
 
-/* What is resized follows the number of agents, so it needs less to spare than a queue, which rises and falls. */
+/* Resized arrays follow the number of agents, which changes slowly, so they get less spare room than queues do. */
 bool pki_array_resize(const pk_allocator *allocator, Array *array, size_t count, size_t item_size) {
     if (count > array->capacity && !array_enlarge(allocator, array, count, item_size, 32)) return false;
     if (count > array->count)
@@ -85,7 +85,7 @@ void *pki_arena_alloc(Arena *arena, size_t count, size_t size) {
     }
     size_t bytes = (count * size + 7) & ~(size_t)7;
     if (!arena->chunks || bytes > arena->capacity - arena->used) {
-        /* It starts small, since each of a host's expressions has an arena. */
+        /* The first chunk is small, because each expression that the host creates has an arena of its own. */
         size_t usual = arena->total < 4096 ? 3 * arena->total + 512 : arena->total / 4 + 4096;
         bool alone = bytes > usual / 2 && arena->chunks;
         size_t capacity = alone || bytes > usual ? bytes : usual;
@@ -95,7 +95,7 @@ void *pki_arena_alloc(Arena *arena, size_t count, size_t size) {
             return NULL;
         }
         arena->total += capacity;
-        /* A large block goes behind the first chunk, whose free space is kept. */
+        /* A large block gets a chunk of its own, linked second, so that the first chunk's free space stays in use. */
         struct ArenaChunk **link = alone ? &arena->chunks->next : &arena->chunks;
         chunk->next = *link;
         *link = chunk;

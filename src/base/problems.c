@@ -93,7 +93,7 @@ void pki_report_unknown(pk_assets *assets, pk_item at, const char *what, const N
     pk_assets_report(assets, at, "unknown %s '%.100s'%s", what, nearest->wrong, pki_nearest_hint(nearest, hint));
 }
 
-/* Once the list is full a hint would be thrown away, and a file with many mistakes would cost their square. */
+/* Skip "did you mean" once the list of problems is full: finding hints for many mistakes takes quadratic time. */
 static bool wants_hints(const pk_assets *assets) {
     return assets && assets->problems.count < PK_MAX_PROBLEMS;
 }

@@ -128,7 +128,7 @@ pk_item pki_item_definition(pk_assets *assets, pk_item at, const char *section, 
     if (found) return found;
     Nearest nearest = {.wrong = name};
     pki_nearest_offer_keys(&nearest, assets, definitions);
-    /* "sensors" holds a sensor, and "duties" a duty. */
+    /* Makes a section's name singular for messages: "sensors" gives "sensor", and "duties" gives "duty". */
     int size = (int)strlen(section);
     bool ies = size > 3 && !strcmp(section + size - 3, "ies"), plural = size && section[size - 1] == 's';
     char what[48];
@@ -272,7 +272,7 @@ bool pki_item_check_keys(pk_assets *assets, pk_item map, const char *owner, cons
         const char *text = pk_item_get_text(assets, key);
         KeyChoices choices = {.nearest.wrong = text};
         bool known = false;
-        /* The second pass, for a hint, is made only for a wrong key. */
+        /* The keys are searched again for a "did you mean" hint, but only when a key is wrong. */
         for (int pass = 0; pass < 2 && !known; pass++)
             for (uint32_t s = 0; s <= schema_count; s++) {
                 uint32_t count = s == schema_count ? other_count : schemas[s] ? schemas[s]->key_count : 0;
@@ -315,7 +315,7 @@ static pk_item write_key(pk_assets *assets, const pk_key *key, const void *membe
     case PK_KEY_FLOAT: return pki_item_float(assets, *(const float *)member);
     case PK_KEY_DOUBLE: return pk_item_number(assets, *(const double *)member);
     case PK_KEY_WORD:
-        /* An index with no word is written as it is, for the reader to refuse. */
+        /* An enum value that has no word is written as a number, which the reader will then refuse. */
         if (pki_nth_word(key->words, *(const uint32_t *)member, text)) return pk_item_text(assets, text);
         return pk_item_number(assets, *(const uint32_t *)member);
     case PK_KEY_TEXT:

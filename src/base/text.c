@@ -106,7 +106,7 @@ enum {
     LONGEST_COMPARED = 64
 };
 
-/* Insertions, deletions, changes and swaps of neighbours, in any letter case. */
+/* The edit distance, ignoring case: each insertion, deletion, change or swap of neighbouring letters counts one. */
 static uint32_t edit_distance(const char *a, uint32_t a_size, const char *b, uint32_t b_size) {
     uint32_t rows[3][LONGEST_COMPARED + 1];
     for (uint32_t j = 0; j <= b_size; j++) rows[0][j] = j;

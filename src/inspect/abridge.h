@@ -10,7 +10,8 @@ typedef struct Streak {
     uint32_t step, length;
 } Streak;
 
-/* All zero to begin with. Streaks that share a place break one another, which only keeps more. */
+/* All zero at first. Two streaks that hash to one place reset each other, which only means that more events are
+ * recorded. */
 typedef struct Abridger {
     Streak streaks[8192];
     pk_agent_id starter; /* whose leaf started in the last event that was kept, or null */

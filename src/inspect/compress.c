@@ -9,7 +9,7 @@ enum {
 
 enum {
     SHORTEST_REPEAT = 4,
-    LONGEST_REPEAT = 1024, /* which bounds what a small block can swell to */
+    LONGEST_REPEAT = 1024, /* limits how large a small, corrupt block can become when it is decompressed */
     LONGEST_CODE = 11,
     CODE_TABLE_BYTES = 128
 };
@@ -80,7 +80,7 @@ static bool assign_codes(const uint8_t lengths[256], uint16_t codes[256]) {
 static uint64_t choose_code_lengths(const uint8_t *bytes, uint32_t size, uint8_t lengths[256]) {
     uint32_t counts[256] = {0}, raised[256];
     for (uint32_t i = 0; i < size; i++) counts[bytes[i]]++;
-    /* Rare bytes are taken to be commoner, until no code is too long. */
+    /* Raise the counts of rare bytes until no code is longer than LONGEST_CODE. */
     uint32_t least = size >> LONGEST_CODE;
     do {
         for (uint32_t i = 0; i < 256; i++) raised[i] = counts[i] && counts[i] < least ? least : counts[i];

@@ -61,7 +61,7 @@ static void diff_aligned(Differ *differ, const uint8_t *old, const uint8_t *byte
     size_t room = (size_t)(differ->base_end - old), shared = count < room ? count : room;
     for (size_t at = 0; at < shared;) {
         size_t end = first_difference(old, bytes, at, shared);
-        /* One equal byte amid changes costs more as a run than as itself. */
+        /* A single unchanged byte between changes is cheaper to store as a new byte than as a copy. */
         if (end - at > 1 || (end > at && (!differ->added || end == shared))) {
             add_copied_bytes(differ, old + at, bytes + at, end - at);
             at = end;
@@ -87,7 +87,7 @@ static uint32_t count_equal_bytes(const Differ *differ, int64_t offset, const ui
     return equal;
 }
 
-/* Varints that grow or shrink push what follows along, so each window looks for where it came from. */
+/* A varint that changes length shifts all that follows, so each window searches the base for its best alignment. */
 static void diff_records(Differ *differ, Reader old, Reader now) {
     size_t size = pki_reader_left(&now);
     if (size == pki_reader_left(&old) && size <= 8 * DELTA_WINDOW) {
@@ -181,7 +181,7 @@ void pki_delta_write(Reader base, Reader save, Writer *scratch, Writer *out) {
     }
     close_run(&differ);
 
-    /* The new bytes were gathered in `out`, and what comes before them is only known now. */
+    /* `out` holds the new bytes so far. The size and the runs, known only now, are inserted before them. */
     size_t fresh = (size_t)(differ.fresh - out->bytes.at), runs = scratch->bytes.count;
     pki_write_varint(scratch, size);
     pki_write_varint(scratch, runs);

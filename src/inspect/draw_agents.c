@@ -89,7 +89,7 @@ static uint32_t draw_find_way(Pen *pen, const pk_link *link, Vec3 corners[DRAW_M
         source.y += pki_query_sound_lift(world, source, link->target.bits != 0);
         Spread spread = pki_query_sound_spread(&lane, source, PKI_NONE, 1);
         HeardWay way;
-        /* A link does not keep its sound's range. */
+        /* A link does not store its sound's range, so none can be used here. */
         if (pki_query_sound_way(&spread, ear, 8 * v3_distance(source, ear) + 64, &way))
             count = pki_query_sound_corners(&spread, corners, DRAW_MAX_WAY_POINTS);
     }

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-/* The commonest come first, so that most masks take one byte. */
+/* The most common fields have the lowest bits, so that most masks fit in one byte. */
 enum {
     NOTED_AGENT = 1 << 0,
     NOTED_NAME = 1 << 1,

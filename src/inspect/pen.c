@@ -95,7 +95,7 @@ static void fan_refine(FanRim *rim, FanRay from, FanRay to, int depth) {
     float width = rim->fan->range * (to.facing - from.facing) * (float)(PKI_PI / 180);
     if (depth < FAN_MAX_DEPTH && width > tolerance) {
         FanRay middle = fan_cast(rim, (from.facing + to.facing) / 2);
-        /* Across a shadow's edge the middle lands next to one end, and so on the line between them. */
+        /* At a shadow's edge the middle ray ends next to one of the others, which would pass for a straight wall. */
         float first = v3_distance(from.end, middle.end), second = v3_distance(middle.end, to.end);
         bool jumps = pki_max(first, second) > 3 * pki_min(first, second) + tolerance;
         if (jumps || !fan_is_straight(from.end, middle.end, to.end, tolerance)) {

@@ -76,7 +76,7 @@ static pk_status open_block_span(pk_recording *recording, BlockSpan span, Reader
     return PK_OK;
 }
 
-/* Goes on from the frame in hand if that lies between the key and this one. */
+/* Decodes from the frame already loaded if it lies between the key frame and this one, and else from the key frame. */
 static pk_status decode_frame(pk_recording *recording, uint32_t frame) {
     Playback *playback = &recording->playback;
     uint32_t first = recording->keys.at[recording->frames.at[frame].key].frame;
@@ -110,7 +110,7 @@ static pk_status load_recorded_frame(pk_recording *recording, uint32_t index, pk
     return PK_OK;
 }
 
-/* An agent that came after the frame is not there to remove, so these may fail. */
+/* These calls may fail harmlessly: an agent that spawned after the frame is not in the world. */
 static void replay_event(pk_recording *recording, uint32_t index) {
     pk_event_kind kind = pki_recording_event_kind(recording, index);
     if (kind != PK_EVENT_DOOR && kind != PK_EVENT_REMOVAL) return;

@@ -187,7 +187,7 @@ static void write_frame(pk_recorder *recorder) {
     write_frame_body(recorder);
 }
 
-/* The open block was closed before the time moved on. */
+/* The caller has closed the open block, so that the key frame starts a new one. */
 static void record_key_frame(pk_recorder *recorder) {
     Writer *setup = &recorder->scratch;
     setup->bytes.count = 0;
@@ -209,7 +209,7 @@ static bool is_rolled_back(const pk_recorder *recorder) {
     return behind > 0 && behind <= pki_time(recorder->def.rollback);
 }
 
-/* Catches up with a load, a reload or a new answerer. True if that took a key. */
+/* Records a key frame if the world was loaded or reloaded, or an answerer changed. Returns whether it did. */
 static bool follow_replacement(pk_recorder *recorder) {
     const pk_world *world = recorder->world;
     if (recorder->replacements == world->replacements && !setup_has_changed(recorder)) return false;
@@ -235,7 +235,7 @@ static uint32_t recorded_text_number(pk_recorder *recorder, const char *text) {
     return *number = ++recorder->text_count;
 }
 
-/* Whether the reader could not tell it from the agent's introduction. */
+/* True if the user value must be written with the event, because the agent's NOTE_AGENT does not give it. */
 static bool user_value_is_news(const pk_recorder *recorder, pk_agent_id agent, uint64_t user) {
     uint32_t slot = pki_agent_slot(recorder->world, agent);
     if (slot == PKI_NONE) return agent.bits || user;
@@ -272,7 +272,7 @@ static void record_step_start(Observer *observer) {
     pk_recorder *recorder = (pk_recorder *)observer;
     if (recorder->tape.status != PK_OK) return;
     if (is_rolled_back(recorder)) recorder->replacements = recorder->world->replacements;
-    /* A host mostly spawns its agents after it has made the recorder. */
+    /* Hosts usually spawn agents after creating the recorder, so take a frame before the first step. */
     else if (!follow_replacement(recorder) && !recorder->stepped)
         write_frame(recorder);
     recorder->stepped = true;

@@ -1,4 +1,4 @@
-/* Taking in a recording's bytes, which may be anything and may stop anywhere, chunk by chunk. */
+/* Reading a recording chunk by chunk. The bytes are untrusted, and may end at any point. */
 #include "inspect/recording_private.h"
 
 enum {

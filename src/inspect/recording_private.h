@@ -6,7 +6,7 @@
 #include "inspect/pose_track.h"
 #include "picket/recording.h"
 
-/* Bytes in a block, once that is decompressd. */
+/* A range of bytes in a decompressed block. */
 typedef struct BlockSpan {
     uint32_t block, offset, size;
 } BlockSpan;
@@ -35,7 +35,7 @@ typedef struct RecordedEvent {
 } RecordedEvent;
 
 typedef struct RecordedAgent {
-    pk_recorded_agent info; /* whose `until` holds only once it is gone */
+    pk_recorded_agent info; /* its `until` is valid only after the agent is gone */
     uint32_t earlier;       /* the one who had this id before, or PKI_NONE */
     uint32_t key;           /* the latest under which it was introduced */
     bool removed;

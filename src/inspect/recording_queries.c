@@ -2,7 +2,7 @@
 #include "inspect/event_note.h"
 #include "inspect/recording_private.h"
 
-/* Unlike pki_time, it covers every time that a recording can reach, and keeps a negative one before them all. */
+/* Converts seconds to a Time. Unlike pki_time it has no upper limit, and a negative input stays before every moment. */
 static Time recorded_time(double seconds) {
     if (seconds < 0) return -1;
     return seconds < pki_seconds(TIME_NEVER) ? (Time)(seconds * (double)TIME_SECOND + 0.5) : TIME_NEVER;
@@ -136,7 +136,7 @@ pk_status pk_recording_get_events(const pk_recording *recording, double from, do
     return pki_listing_end(&listing, count);
 }
 
-/* One that a load took away was last there when the next key came. */
+/* An agent that a load removed counts as present until the next key frame. */
 static pk_recorded_agent describe_recorded_agent(const pk_recording *recording, const RecordedAgent *agent) {
     pk_recorded_agent info = agent->info;
     if (agent->removed) return info;
@@ -175,7 +175,7 @@ pk_agent_id pk_recording_find_agent(const pk_recording *recording, const char *n
         if (strcmp(recording->agents.at[i].info.name, name) != 0) continue;
         pk_recorded_agent info = describe_recorded_agent(recording, &recording->agents.at[i]);
         double away = time < info.from ? info.from - time : time > info.until ? time - info.until : 0;
-        /* One that takes over a name at this very time is the one that is there. */
+        /* If one agent leaves and another takes its name at this exact time, prefer the new one. */
         if (best.bits && !(away < nearest) && !(away == 0 && info.from == time && time > moment_seconds(recording, 0)))
             continue;
         best = info.id;

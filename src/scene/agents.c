@@ -76,7 +76,7 @@ static pk_status describe_new_agent(pk_world *world, const pk_agent_def *def, Ag
 }
 
 pk_status pki_agent_spawn(pk_world *world, const pk_agent_def *def, uint32_t flags, uint32_t *slot) {
-    /* The name may be another agent's, which the heap is about to move. */
+    /* Copy the name first: it may point into the heap (at another agent's name), which the allocation can move. */
     char name[LONGEST_AGENT_NAME];
     size_t name_length = def->name ? strlen(def->name) : 0;
     if (name_length > sizeof name)
@@ -195,7 +195,7 @@ static void bind_loaded_agent(pk_world *world, Archive *archive, uint32_t slot) 
     agent->facing = pki_wrap_angle(agent->facing);
     agent->type = pki_type_find(world->defs, agent->type_name);
     if (agent->type == PKI_NONE) {
-        /* It keeps the name, so that it is whole again if the type comes back. */
+        /* The agent keeps its type's name, so that it gets the type back if a later reload defines it again. */
         pki_archive_report(archive, slot, pki_text(world, agent->type_name), "its type is gone; it is a plain body");
         agent->type = 0;
     }

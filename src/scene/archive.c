@@ -1,4 +1,4 @@
-/* The calls that modules describe their state with, whichever kind of archive is listening. */
+/* The calls with which modules describe their state. Each passes on to the hasher, the saver or the loader. */
 #include "scene/archive_private.h"
 
 static const pk_field position_field = {.name = "position", .type = PK_TYPE_POSITION, .count = 1};

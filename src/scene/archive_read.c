@@ -63,7 +63,7 @@ static bool read_save_trailer(Loader *loader, Reader *reader) {
     return !reader->failed && !loader->arena.failed;
 }
 
-/* Looks through `from` for an entry that has not been read yet. */
+/* Searches `from` for an entry of that name that has not been read yet. */
 static bool take_entry(Loader *loader, Reader from, const char *name, bool records, Reader *body) {
     while (from.at < from.end) {
         size_t offset = (size_t)(from.at - loader->body);
@@ -99,7 +99,8 @@ static bool load_enter(Archive *archive, const char *name, Entering entering) {
     Reader body = {loader->body, loader->body, false};
     if (!find_entry(loader, name, false, &body)) {
         if (entering == ENTER_IF_PRESENT) return false;
-        /* A group that a save lacks is empty. A large one without agents would be searched again for each. */
+        /* A group that the save lacks reads as empty. Remember that a group has no more agents, or it would be searched
+         * again for each agent. */
         OpenGroup *group = &loader->groups.at[loader->groups.count - 1];
         if (entering == ENTER_AGENT &&
             !pki_archive_check(archive, group->end - group->begin < 4096, "the list of agents"))
@@ -175,7 +176,7 @@ static bool element_is_sane(const LoadedElement *element, pk_type type) {
     switch (type) {
     case PK_TYPE_FLOAT: return isfinite(element->single);
     case PK_TYPE_NUMBER: return isfinite(element->number);
-    /* An eye or a slot may lie a little past the bounds that the host's positions keep to. */
+    /* Allow a margin: an eye or a formation's slot can lie slightly outside the bounds for the host's positions. */
     case PK_TYPE_POSITION: return v3_in_bounds(v3_scale(element->position, 1.0f / 16));
     case PK_TYPE_INT64: return element->time >= -TIME_NEVER && element->time <= TIME_NEVER;
     default: return true;

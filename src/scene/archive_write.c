@@ -95,7 +95,8 @@ typedef struct Saver {
     Writer *out;
     SaveMemory memory;
     uint8_t *at;                  /* where the next element goes, in room that was made for its whole record */
-    pk_name recent[RECENT_TEXTS]; /* by a text's address: a guess that saves hashing it again for each agent */
+    pk_name recent[RECENT_TEXTS]; /* a cache from a text's address to its number, which saves hashing the text for each
+                                     agent */
 } Saver;
 
 static pk_name saved_text(Saver *saver, const char *text) {
@@ -129,7 +130,7 @@ PKI_INLINE void save_element(Archive *archive, pk_type type, uint64_t word) {
     saver->at = at;
 }
 
-/* Points `at` to room for that many elements. */
+/* Reserves room for that many elements, and points `at` to it. */
 static bool make_element_room(Saver *saver, size_t elements) {
     Writer *out = saver->out;
     out->failed =
@@ -160,7 +161,7 @@ static bool save_enter(Archive *archive, const char *name, Entering entering) {
     return begin_entry((Saver *)archive, name, false);
 }
 
-/* One byte was left for the length. Most need no more; the others move their body along. */
+/* One byte was reserved for the entry's length. If the length needs more, the body is shifted to make room. */
 static void save_leave(Archive *archive) {
     Saver *saver = (Saver *)archive;
     Writer *out = saver->out;

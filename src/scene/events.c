@@ -104,7 +104,8 @@ void pki_events_begin_step(pk_world *world) {
         events->queued.count = waiting;
         events->polled = 0;
     }
-    /* Room made ahead, so that a busy step in a steady world does not allocate. Pushing checks again. */
+    /* Reserve in advance, so that a busy step does not allocate. A failure here is harmless, since each push checks
+     * too. */
     (void)ARRAY_RESERVE(&world->allocator, events->queued, world->agents.count / 4 + 256);
 }
 
@@ -120,7 +121,7 @@ static void deliver_event(pk_world *world, const void *payload) {
         world->lost_memory = true;
     if (world->observer) world->observer->event(world->observer, event);
     if (!events->trace) return;
-    /* The sink may look but not touch, which is what a thread-safe callback may do. */
+    /* The trace callback may read the world but not change it, so it runs under the rules for thread-safe callbacks. */
     Moment before = world->moment;
     world->moment = MOMENT_PARALLEL;
     events->trace(events->trace_user, event);
@@ -135,7 +136,8 @@ static void emit_finished_event(Lane *lane, pk_event *event) {
     fill_user_value(world, event->target, &event->target_user);
     if (!event->name) event->name = "";
     if (!event->text) event->text = "";
-    /* With nothing ahead of it and no sink to call, an event need not wait on its lane. */
+    /* Deliver at once if that keeps the order (jobs run in turn and nothing is queued) and no callback has to be
+     * called. */
     bool may_pass = lane->in_order && !lane->effects.count && !world->observer && !world->events->trace;
     if (world->moment == MOMENT_PARALLEL && !may_pass)
         pki_defer(lane, deliver_event, event, sizeof *event);

@@ -28,10 +28,11 @@ bool pki_grid_build(Grid *grid, const pk_allocator *allocator, float cell_size) 
     grid->columns = (uint32_t)(extent.x / cell_size) + 1;
     grid->rows = pki_min_u32((uint32_t)(extent.z / cell_size) + 1, most_cells / grid->columns);
 
-    /* A counting sort. Counts sit two places on, so that placing the points leaves each cell's start in its place. */
+    /* A counting sort. Cell i's count is stored at i + 2, so that after the points are placed, entry i holds the cell's
+     * start. */
     uint32_t cells = grid->columns * grid->rows, *starts = grid->starts.at;
     memset(starts, 0, (cells + 2) * sizeof *starts);
-    const Grid shape = *grid; /* which no store below can alias */
+    const Grid shape = *grid; /* a local copy, so that the compiler need not reload it after each store */
     for (uint32_t i = 0; i < count; i++) starts[grid_cell_of(&shape, &points[i]) + 2]++;
     for (uint32_t cell = 2, total = 0; cell < cells + 2; cell++) starts[cell] = total += starts[cell];
     for (uint32_t i = 0; i < count; i++) {

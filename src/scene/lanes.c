@@ -7,7 +7,7 @@ typedef struct EffectHeader {
 
 enum {
     EFFECT_HEADER_WORDS = (sizeof(EffectHeader) + 7) / 8,
-    /* Room made ahead, so that a busy step in a steady world does not allocate. */
+    /* Reserved in advance, so that a busy step does not allocate. */
     LANE_WORDS_AHEAD = 2048
 };
 

@@ -1,4 +1,4 @@
-/* The checks that open public calls, and the list of what counts as state. */
+/* Argument checks for public calls, and the registry of arrays that make up the state. */
 #include "scene/scene_private.h"
 
 #include <stdarg.h>
@@ -102,7 +102,7 @@ bool pki_state_add_fixed(pk_world *world, void *address, size_t size) {
 }
 
 bool pki_columns_resize(pk_world *world, uint32_t slots) {
-    /* All are reserved first, so that a failure leaves them the same length. */
+    /* Reserve every column before resizing any, so that running out of memory leaves them all the same length. */
     for (int pass = 0; pass < 2; pass++)
         for (uint32_t i = 0; i < world->state_parts.count; i++) {
             const StatePart *part = &world->state_parts.at[i];

@@ -36,7 +36,7 @@ static pk_status compile_into(pk_world *world, pk_assets *assets, Definitions *d
         pki_assets_fail(assets, &error);
         return pki_check_assets(world, assets);
     }
-    /* Copied before compiling, which leaves items of its own behind. */
+    /* Copy the assets before compiling, because compiling adds items to them. */
     defs->source = pk_assets_copy(assets, &world->allocator);
     if (!defs->source) return pki_fail_memory(world);
     Compiler compiler = {world, assets, defs, &defs->arena};
@@ -61,7 +61,7 @@ pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definition
     return status;
 }
 
-/* It takes `next` over, whether or not it succeeds. */
+/* Owns `next` from here on, whether or not it succeeds. */
 static pk_status adopt_definitions(pk_world *world, Definitions *next, LevelBinding *level) {
     Definitions *old = world->defs;
     pk_status status = pki_state_reload(world, next, level);

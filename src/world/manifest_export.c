@@ -100,7 +100,7 @@ pk_status pk_world_export_manifest(const pk_world *world, pk_assets *assets, boo
         if (pk_item_count(assets, list)) pk_item_put(assets, manifest, pki_manifest_schema.keys[k].name, list);
     }
     pk_item root = pk_assets_root(assets);
-    /* Exported into new assets, it is to be a whole file. */
+    /* If the assets are empty, add the format version so that the result is a complete file. */
     if (!pk_item_count(assets, root)) pk_item_put(assets, root, "picket", pk_item_number(assets, PK_FORMAT_VERSION));
     pk_item_put(assets, root, "manifest", manifest);
     return pk_assets_status(assets) == PK_ERROR_MEMORY ? pki_fail_memory(world) : PK_OK;

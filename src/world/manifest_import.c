@@ -87,10 +87,10 @@ typedef struct ManifestReader {
     pk_world *world;
     pk_assets *assets;
     Arena tables;
-    uint32_t declared_before; /* the host's own, which an entry gives way to */
+    uint32_t declared_before; /* what the host has already registered; manifest entries with those names are skipped */
 } ManifestReader;
 
-/* Each field starts on 8 bytes: nothing but Picket sees a stand-in's struct. */
+/* Align every field to 8 bytes. Only Picket reads a stand-in's struct, so it need not match the game's layout. */
 static pk_table read_manifest_table(ManifestReader *reader, const char *name, pk_item list) {
     uint32_t count = pk_item_count(reader->assets, list);
     pk_field *fields = ARENA_NEW(&reader->tables, pk_field, count);
@@ -139,7 +139,7 @@ static pk_status stand_in_for_input(ManifestReader *reader, const ManifestEntry 
                          &parameters[i]);
         parameters[i] += PK_TYPE_BOOL;
     }
-    /* A name has one stored value, so further inputs of that name, with other parameters, are absent. */
+    /* Only one value is stored for a name, so overloads of an input after the first always read as absent. */
     const Declaration *namesake = pki_declaration_find(reader->world, DECLARATION_INPUT, entry->name);
     if (namesake && !(namesake->flags & DECLARED_BUILT_IN)) def.read = read_no_value;
     return pk_world_register_input(reader->world, &def);

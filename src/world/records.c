@@ -34,7 +34,7 @@ static void archive_records(pk_world *world, Archive *archive) {
 const Module pki_records_module = {
     .name = "records", .create = create_records, .destroy = destroy_records, .archive = archive_records};
 
-/* The link that holds the list of this name, or the empty one at the end. */
+/* Returns the pointer that leads to the list of this name, or the null pointer at the end of the chain. */
 static RecordList **record_list_link(const pk_world *world, const char *name) {
     RecordList **link = &world->host_records->first;
     while (*link && strcmp((*link)->table.name, name) != 0) link = &(*link)->next;

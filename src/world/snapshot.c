@@ -40,7 +40,8 @@ pk_status pk_world_snapshot(const pk_world *world, void *buffer, size_t capacity
     return PK_OK;
 }
 
-/* True if its parts fill it exactly and fit the arrays, which a true snapshot's do. */
+/* Checks that the snapshot's parts add up to its size and fit the arrays' capacities, as those of an undamaged one do.
+ */
 static bool snapshot_fits(const pk_world *world, Reader reader) {
     for (uint32_t i = 0; i < world->state_parts.count; i++) {
         const StatePart *part = &world->state_parts.at[i];

@@ -38,7 +38,7 @@ void pki_state_copy_read(pk_world *world, const uint8_t *in) {
 
 void pki_state_restored(pk_world *world) {
     world->replacements++;
-    /* What one module's hook defers must find the others ready. */
+    /* Effects that a hook defers are held back until every module's hook has run. */
     Moment before = pki_serial_begin(world);
     for (uint32_t i = 0; i < world->module_count; i++)
         if (world->modules[i]->restored) world->modules[i]->restored(world);

@@ -15,7 +15,7 @@ static double host_clock(const pk_world *world) {
     return world->def.clock ? world->def.clock(world->def.clock_user) : 0;
 }
 
-/* What a phase asked or deferred lands before the next one starts. */
+/* A phase's queries are answered, and its deferred effects applied, before the next phase starts. */
 static void run_phase(pk_world *world, void (*phase)(pk_world *), double *seconds) {
     double start = host_clock(world);
     phase(world);

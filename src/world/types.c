@@ -7,14 +7,14 @@ enum {
     MOST_TYPE_BASES = 32
 };
 
-/* A type has one brain, so either key hides both of its base's. */
+/* A type has one brain, so setting `tree` or `utility` hides both of its base's. */
 static bool hides_base_key(const pk_assets *assets, pk_item own, const char *key) {
     if (pki_same_keyword(key, "tree") || pki_same_keyword(key, "utility"))
         return pk_item_get(assets, own, "tree") || pk_item_get(assets, own, "utility");
     return pk_item_get(assets, own, key) != 0;
 }
 
-/* A new map, at the place of `own`, with its entries and those of `base` that it does not hide. */
+/* Returns a new map with the entries of `own`, plus those of `base` that it does not override. */
 static pk_item inherit_keys(pk_assets *assets, pk_item base, pk_item own, bool is_type) {
     uint32_t line, column;
     const char *file = pk_item_get_place(assets, own, &line, &column);
@@ -79,7 +79,8 @@ void pki_types_compile(Compiler *compiler) {
         Type *type = &defs->types[i];
         if (i) {
             type->name = pki_compile_name(compiler, pk_item_get_text(assets, pk_item_key_at(assets, section, i - 1)));
-            /* A type with very many keys has had them refused, and merging them would cost their square. */
+            /* Skip a type with very many keys: they were already reported as unknown, and merging them takes quadratic
+             * time. */
             if (pk_assets_problem_count(assets) < PK_MAX_PROBLEMS)
                 type->item = with_bases(assets, section, pk_item_at(assets, section, i - 1), 0);
         }

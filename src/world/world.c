@@ -53,7 +53,7 @@ pk_status pk_world_create(const pk_world_def *def, pk_world **out, pk_error *err
     return PK_OK;
 }
 
-/* Only the trees hear of it: nothing else calls the host, and unlinking the rest one by one would be slow. */
+/* Aborts every tree, so that the host's stop callbacks run. Other modules call no host code, so they are just freed. */
 static void abort_all_trees(pk_world *world) {
     const Module *trees = world->modules[MODULE_COUNT - 1];
     world->wanted_events = 0;
