@@ -100,7 +100,7 @@ static bool cut_triangles(ExactTile *tile, const Profile *profile) {
         profile->along_x ? (PlanBox){x - reach, z, x + 1 + reach, z} : (PlanBox){x, z - reach, x, z + 1 + reach};
     pki_exact_search(tile, (Bounds){line, (float)profile->bottom, (float)profile->top});
     tile->sections.count = tile->breaks.count = 0;
-    if (!LIST_RESERVE(tile->sections, tile->found.count) ||
+    if (!LIST_RESERVE(tile->sections, tile->found.count + 1) ||
         !LIST_RESERVE(tile->breaks, 2 * (size_t)tile->found.count + 1))
         return false;
     for (uint32_t i = 0; i < tile->found.count; i++) {

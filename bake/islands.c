@@ -12,7 +12,7 @@ static uint32_t root_of(Island *islands, uint32_t vertex) {
     return vertex;
 }
 
-/* Returns whether there are several. */
+/* Groups the vertices that triangles join. Returns whether there is more than one island. */
 static bool find_islands(const pk_mesh *navmesh, Island *islands) {
     const uint32_t *corners = navmesh->triangles;
     for (uint32_t i = 0; i < navmesh->vertex_count; i++) islands[i].parent = i;

@@ -243,7 +243,8 @@ pk_status pk_bake_level(pk_assets *assets, const pk_bake_def *def, pk_level **ou
     if (!pki_bake_def_take(&import.def, sizeof import.def, def) || !pki_axes_are_valid(&import.def.axes)) {
         return PK_ERROR_ARGUMENT;
     }
-    /* With nothing to import, the core reads on past a mistake in our keys, and so lists all of its own too. */
+    /* If there is no file to import, the core reads the section even after a mistake in our keys, so that its mistakes
+     * are reported in the same run. */
     bool imports = value_of(&import, "file") || value_of(&import, "navmesh");
     pk_status imported = import_files(&import);
     pk_status status = imported == PK_OK || !imports ? make_level(&import, &base, out) : imported;

@@ -36,7 +36,7 @@ typedef struct Baker {
     const pk_mesh *geometry;
     pk_error *error;
     uint8_t *facings;
-    Point low, high;   /* round the floors */
+    Point low, high;   /* the box that holds the floors */
     double floor_area; /* in plan, overlaps counted */
     double voxel;
     int radius, border; /* in voxels */
@@ -44,7 +44,7 @@ typedef struct Baker {
     uint16_t *tile_at;  /* an index into `tiles` plus one, or zero where there is no floor */
     LIST(Tile) tiles;
     Surface whole; /* x and z in voxels from `low`, y in metres */
-    /* Of the tile in hand. */
+    /* Of the tile being baked. */
     Surface part;
     LIST(float) part_corners;
     LIST(uint8_t) part_facings;
@@ -176,7 +176,7 @@ static pk_status add_to_tile(Baker *baker, int x, int z, uint32_t triangle) {
     return !slot || LIST_PUSH(baker->tiles.at[slot - 1].triangles, triangle) ? PK_OK : pki_bake_no_memory(baker->error);
 }
 
-/* Once to open the tiles that hold a floor, and again to fill them. */
+/* Called twice: first to create the tiles that hold a floor, then with `fill` to list each one's triangles. */
 static pk_status bin_triangles(Baker *baker, bool fill) {
     uint32_t binned = 0;
     for (uint32_t i = 0; i < baker->geometry->triangle_count; i++) {
@@ -253,7 +253,7 @@ static Layers choose_layers(const Baker *baker, Band band) {
     /* Doubling from a common base keeps the layers of neighbouring tiles in step. */
     double height = thinnest_layer(baker);
     while (!fits_in_layers(baker, band, height)) height *= 2;
-    /* The half puts a floor at a round height in the middle of its layer, safe from rounding. */
+    /* The offset of half a layer keeps floors at round heights away from the boundaries between layers. */
     return (Layers){(floor(band.low / height) - 1.5) * height, height};
 }
 

@@ -95,8 +95,9 @@ bool pki_polygons_combine(const PlanWalls *drawn, Region *walls, Region *floor) 
         }
         const Paths solid = clip(ctIntersection, shapes, {rectangle(drawn->low, drawn->high, 0)}, pftNonZero);
         const cInt clearance = std::llround(drawn->clearance * POLYGON_UNITS);
-        const Paths blocked = clearance ? grow(solid, etClosedPolygon, double(clearance)) : solid;
-        const Paths free = clip(ctDifference, {rectangle(drawn->low, drawn->high, clearance)}, blocked, pftNonZero);
+        const Path room = rectangle(drawn->low, drawn->high, clearance);
+        const Paths blocked = clearance && !room.empty() ? grow(solid, etClosedPolygon, double(clearance)) : solid;
+        const Paths free = clip(ctDifference, {room}, blocked, pftNonZero);
         return write_region(solid, walls) && write_region(free, floor);
     } catch (const std::exception &) {
         return false;

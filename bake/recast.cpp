@@ -8,7 +8,7 @@ namespace {
 constexpr float outline_error = 1.0f; // in voxels
 constexpr int merged_region_area = 1600;
 
-// Recast goes on after most errors, and leaves holes.
+// Recast only logs most errors, and carries on with holes in the mesh. This notes that one happened.
 struct Context : rcContext {
     bool failed = false;
     void doLog(const rcLogCategory category, const char *, const int) override {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* A point, ordered by the line that it is on and then by its place along it. */
+/* A point, sorted by its coordinate across one axis (`line`), and then by that along it. */
 typedef struct Mark {
     double line, along, height;
     uint32_t point;
@@ -43,7 +43,8 @@ static Mark mark_of(const Surface *surface, uint32_t index, bool along_x) {
     return (Mark){along_x ? p.z : p.x, along_x ? p.x : p.z, p.y, index};
 }
 
-/* A mark keeps the height that the voxels gave its point, and `misses` how far from that the best triangle is. */
+/* Moves the points over a triangle onto it, if it is nearer their voxel height than any triangle so far. `misses` holds
+ * that least distance for each mark. */
 static void snap_to_triangle(Surface *surface, const Marks *marks, double *misses, const float *c) {
     const Point corners[3] = {{c[0], c[1], c[2]}, {c[3], c[4], c[5]}, {c[6], c[7], c[8]}};
     double low = fminf(c[0], fminf(c[3], c[6])), high = fmaxf(c[0], fmaxf(c[3], c[6]));
@@ -101,7 +102,7 @@ static bool weld_seams(Surface *surface, Marks *marks, bool along_x, double reac
     return done;
 }
 
-/* A point of the tile beyond that lies within an edge, or null. */
+/* For an edge on a seam: a point of the neighbouring tile that lies between its ends, or null. */
 static const Mark *mark_within(const Marks *marks, Mark from, Mark to, double reach) {
     if (from.line != to.line || fmod(from.line, TILE_SIDE) != 0) return NULL;
     for (uint32_t i = first_after(marks, from.line, fmin(from.along, to.along)); i < marks->count; i++) {

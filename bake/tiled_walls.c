@@ -186,13 +186,15 @@ static bool is_in_collision_layer(const TiledMap *map, const TiledLayer *layer) 
  * of tiles, and layers that are only named for walls. */
 static pk_status draw_layers(Walls *walls) {
     TiledMap *map = walls->map;
-    for (TiledLayer *layer = map->layers.at; layer < map->layers.at + map->layers.count; layer++) {
+    for (uint32_t i = 0; i < map->layers.count; i++) {
+        TiledLayer *layer = &map->layers.at[i];
         mark_layer(walls, layer, pki_wall_mark_layer(&walls->names, layer->json));
         layer->is_drawn = walls->names.usual && layer->is_wall && is_in_collision_layer(map, layer);
         if (layer->is_drawn) BAKE_TRY(draw_layer(walls, layer));
     }
     walls->names.overruled = walls->drawn > 0;
-    for (TiledLayer *layer = map->layers.at; layer < map->layers.at + map->layers.count; layer++) {
+    for (uint32_t i = 0; i < map->layers.count; i++) {
+        TiledLayer *layer = &map->layers.at[i];
         if (layer->is_drawn) continue;
         mark_layer(walls, layer, pki_wall_mark_layer(&walls->names, layer->json));
         BAKE_TRY(draw_layer(walls, layer));

@@ -29,7 +29,8 @@ if(PICKET_SANITIZE MATCHES "fuzzer")
 endif()
 
 # With as many mutations as take about a second.
-foreach(run IN ITEMS "assets 600" "expression 10000" "map 600" "obj 1000" "pack 600" "queries 3000" "recording 500"
+foreach(run IN ITEMS "assets 600" "expression 10000" "gltf 2000"
+    "map 600" "obj 1000" "pack 600" "queries 3000" "recording 500"
     "save 600" "state 500" "studio 1000" "tiled 3000")
   separate_arguments(run)
   list(GET run 0 name)
