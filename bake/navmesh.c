@@ -263,7 +263,7 @@ static RecastInput describe_agent(const Baker *baker, Band band, Layers layers) 
     double slope = tan(fmin(def->agent_slope, 60) * M_PI / 180);
     /* A step of exactly `agent_step` is climbed, however its ends were rounded to floats. */
     double rounding = 1e-3 + 2 * FLT_EPSILON * fmax(fabs(band.low), fabs(band.high));
-    double step = fmin(def->agent_step, def->agent_height) + rounding;
+    double step = fminf(def->agent_step, def->agent_height) + rounding;
     /* In voxels a slope is a stair, and Recast compares the columns on both sides of each. */
     double climb = fmin(step + 2 * baker->voxel * slope + layers.height, def->agent_height);
     return (RecastInput){.radius = baker->radius,

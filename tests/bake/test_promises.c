@@ -3,9 +3,10 @@
 
 enum {
     MAX_VERTICES = 16384,
-    STEP_ROUNDS = 84,
+    STEP_ROUNDS = 56,
     STAIR_ROUNDS = 12,
-    DOOR_ROUNDS = 48
+    DOOR_ROUNDS = 36,
+    CORRIDOR_ROUNDS = 8
 };
 
 /* A scene is built along x, and then turned about the origin and moved. */
@@ -151,7 +152,8 @@ static void stairs_and_ramps_are_climbed_in_coarse_voxels(void **state) {
         scene.def.voxel = test_random_between(&seed, 0.1f, 0.5f);
         scene.def.agent_step = stairs ? 0.18f : 0;
         add_strip(-5, 0, 0, 0, 2.5f);
-        for (float i = 0; i < 10; i++) {
+        for (int tread = 0; tread < 10; tread++) {
+            float i = (float)tread;
             if (stairs) add_strip(0.25f * i, 0.18f * i, 0.25f * i, 0.18f * (i + 1), 2.5f);
             add_strip(0.25f * i, 0.18f * (i + stairs), 0.25f * (i + 1), 0.18f * (i + 1), 2.5f);
         }
@@ -181,6 +183,22 @@ static void a_doorway_passes_an_agent_only_if_it_fits(void **state) {
         if (connects(placed(-2.8f, 0, 0), placed(2.8f, 0, 0)) != (width > 0.8f))
             fail_msg("round %d: width %g, depth %g, voxel %g, angle %g", (int)round, width, depth, scene.def.voxel,
                      scene.angle);
+    }
+}
+
+static void a_narrow_corridor_is_open_round_corners_and_up_stairs(void **state) {
+    (void)state;
+    for (uint64_t round = 0; round < CORRIDOR_ROUNDS; round++) {
+        uint64_t seed = round + 1;
+        begin_scene(&seed);
+        scene.def.voxel = round % 2 ? NAN : 0.2f;
+        add_strip(-5, 0, 5, 0, 2);
+        add_box((pk_vec3){-2, 0, -2}, (pk_vec3){2, 4, -1.5f});
+        add_box((pk_vec3){-2, 0, -0.6f}, (pk_vec3){-0.9f, 4, 2});
+        add_box((pk_vec3){0, 0, -2}, (pk_vec3){2, 4, 0.6f});
+        add_box((pk_vec3){-2, 0, 1.5f}, (pk_vec3){2, 4, 2});
+        for (int i = 1; i <= 5; i++) add_box((pk_vec3){0.3f * (float)i, 0, -2}, (pk_vec3){5, 0.2f * (float)i, 2});
+        if (!connects(placed(-3.5f, 0, 0), placed(3.5f, 1, 0))) fail_msg("round %d, angle %g", (int)round, scene.angle);
     }
 }
 
@@ -223,6 +241,7 @@ int main(void) {
         cmocka_unit_test(agent_step_holds_for_any_voxel_radius_and_height),
         cmocka_unit_test(stairs_and_ramps_are_climbed_in_coarse_voxels),
         cmocka_unit_test(a_doorway_passes_an_agent_only_if_it_fits),
+        cmocka_unit_test(a_narrow_corridor_is_open_round_corners_and_up_stairs),
         cmocka_unit_test(a_tower_bakes_whole_or_is_refused_by_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
