@@ -105,18 +105,26 @@ static bool gather_barriers(ExactTile *tile, Point at, double reach, double too_
     return near->count > 0;
 }
 
-/* Of the gathered barriers that are at least `apart` from `other`, the one nearest `at`. Null if there is none. */
-static const Point *nearest_barrier(const ExactTile *tile, Point at, Point other, double apart) {
-    const Point *nearest = NULL;
-    double least = INFINITY;
-    for (uint32_t i = 0; i < tile->near_barriers.count; i++) {
-        const Point *barrier = &tile->barriers.at[tile->near_barriers.at[i]];
-        double squared = gap_squared(*barrier, at);
-        if (squared >= least || gap_squared(*barrier, other) < apart * apart) continue;
-        least = squared;
-        nearest = barrier;
+/* Of those that were gathered. */
+static Point nearest_barrier(const ExactTile *tile, Point at) {
+    Point nearest = tile->barriers.at[tile->near_barriers.at[0]];
+    for (uint32_t i = 1; i < tile->near_barriers.count; i++) {
+        Point barrier = tile->barriers.at[tile->near_barriers.at[i]];
+        if (gap_squared(barrier, at) < gap_squared(nearest, at)) nearest = barrier;
     }
     return nearest;
+}
+
+/* Whether the line midway between two barriers crosses the voxel round `middle`, at a place where the agent fits. */
+static bool fits_between(const ExactTile *tile, Point middle, Point one, Point other, double radius) {
+    /* On that line their distances are equal. Within a voxel, the difference changes at a steady rate. */
+    double to_one = sqrt(gap_squared(middle, one)), to_other = sqrt(gap_squared(middle, other));
+    double rate_x = (middle.x - one.x) / to_one - (middle.x - other.x) / to_other;
+    double rate_z = (middle.z - one.z) / to_one - (middle.z - other.z) / to_other;
+    double rate_squared = rate_x * rate_x + rate_z * rate_z, difference = to_other - to_one;
+    if (rate_squared < slack || difference > (fabs(rate_x) + fabs(rate_z)) / 2 + line_margin) return false;
+    Point on_line = {middle.x + rate_x * difference / rate_squared, 0, middle.z + rate_z * difference / rate_squared};
+    return gap_squared(on_line, nearest_barrier(tile, on_line)) >= radius * radius;
 }
 
 bool pki_exact_is_in_gap(ExactTile *tile, VoxelFloor floor) {
@@ -124,16 +132,13 @@ bool pki_exact_is_in_gap(ExactTile *tile, VoxelFloor floor) {
     Point middle = middle_of(floor);
     if (!gather_barriers(tile, middle, tile->input->radius + GAP_REACH, fmax(radius - half_diagonal, slack)))
         return false;
-    /* The two sides of a gap are the nearest barrier, and the nearest that is the agent's width away from that one. */
-    const Point *one = nearest_barrier(tile, middle, middle, 0),
-                *other = nearest_barrier(tile, middle, *one, 2 * radius);
-    if (!other) return false;
-    /* The middle line is where their distances are equal. Within a voxel, their difference changes at a steady rate. */
-    double to_one = sqrt(gap_squared(middle, *one)), to_other = sqrt(gap_squared(middle, *other));
-    double rate_x = (middle.x - one->x) / to_one - (middle.x - other->x) / to_other;
-    double rate_z = (middle.z - one->z) / to_one - (middle.z - other->z) / to_other;
-    double rate_squared = rate_x * rate_x + rate_z * rate_z, difference = to_other - to_one;
-    if (rate_squared < slack || difference > (fabs(rate_x) + fabs(rate_z)) / 2 + line_margin) return false;
-    Point on_line = {middle.x + rate_x * difference / rate_squared, 0, middle.z + rate_z * difference / rate_squared};
-    return gap_squared(on_line, *nearest_barrier(tile, on_line, on_line, 0)) >= radius * radius;
+    /* One side of a gap is the nearest barrier. The other is at least the agent's width from it, and nearly as near. */
+    Point one = nearest_barrier(tile, middle);
+    double farthest = sqrt(gap_squared(middle, one)) + 2 * half_diagonal + line_margin;
+    for (uint32_t i = 0; i < tile->near_barriers.count; i++) {
+        Point other = tile->barriers.at[tile->near_barriers.at[i]];
+        if (gap_squared(middle, other) > farthest * farthest || gap_squared(one, other) < 4 * radius * radius) continue;
+        if (fits_between(tile, middle, one, other, radius)) return true;
+    }
+    return false;
 }
