@@ -1,11 +1,13 @@
 #include "voxel_floors.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
 namespace {
 
 constexpr float outline_error = 1.0f; // in voxels
+constexpr float closer_outline_errors[] = {0.8f, 0.6f, 0};
 constexpr int merged_region_area = 1600;
 
 // Recast only logs most errors, and carries on with holes in the mesh. This notes that one happened.
@@ -15,6 +17,50 @@ struct Context : rcContext {
         failed |= category != RC_LOG_PROGRESS;
     }
 };
+
+// Positive on one side of the line from `a` to `b`, and zero on it. A contour's vertex is x, y, z and a region.
+int side_of(const int *a, const int *b, const int *p) {
+    return (b[0] - a[0]) * (p[2] - a[2]) - (b[2] - a[2]) * (p[0] - a[0]);
+}
+
+bool lies_within(const int *a, const int *b, const int *p) {
+    return side_of(a, b, p) == 0 && (p[0] - a[0]) * (p[0] - b[0]) + (p[2] - a[2]) * (p[2] - b[2]) < 0;
+}
+
+bool straddles(const int *a, const int *b, const int *from, const int *to) {
+    return int64_t(side_of(a, b, from)) * side_of(a, b, to) < 0;
+}
+
+// Whether two of its edges cross or touch, other than at their ends.
+bool is_pinched(const rcContour &contour) {
+    for (int i = 0; i < contour.nverts; i++) {
+        const int *a = &contour.verts[4 * i], *b = &contour.verts[4 * ((i + 1) % contour.nverts)];
+        for (int k = 0; k < contour.nverts; k++) {
+            const int *c = &contour.verts[4 * k], *d = &contour.verts[4 * ((k + 1) % contour.nverts)];
+            if (lies_within(a, b, c) || (straddles(a, b, c, d) && straddles(c, d, a, b))) return true;
+        }
+    }
+    return false;
+}
+
+// Simplifying can pinch a floor shut where it is one voxel wide. Such outlines are traced again, more closely.
+bool open_pinches(rcContext &context, rcCompactHeightfield &floors, rcContourSet &contours) {
+    for (const float error : closer_outline_errors) {
+        if (std::none_of(contours.conts, contours.conts + contours.nconts, is_pinched)) break;
+        const Owned<rcContourSet> closer(rcAllocContourSet(), rcFreeContourSet);
+        if (!closer || !rcBuildContours(&context, floors, error, 0, *closer)) return false;
+        for (rcContour *contour = contours.conts; contour < contours.conts + contours.nconts; contour++) {
+            if (!is_pinched(*contour)) continue;
+            rcContour *const end = closer->conts + closer->nconts;
+            rcContour *const twin = std::find_if(closer->conts, end, [&](const rcContour &other) {
+                return other.nverts && other.reg == contour->reg &&
+                       std::equal(other.rverts, other.rverts + 3, contour->rverts);
+            });
+            if (twin != end) std::swap(*contour, *twin);
+        }
+    }
+    return true;
+}
 
 } // namespace
 
@@ -31,7 +77,8 @@ struct RecastTile {
         return contours && mesh && (monotone || rcBuildDistanceField(&context, *floors)) &&
                partition(&context, *floors, input.border, input.smallest_island, monotone ? 0 : merged_region_area) &&
                rcBuildContours(&context, *floors, outline_error, 0, *contours) &&
-               rcBuildPolyMesh(&context, *contours, 3, *mesh) && (monotone || !context.failed);
+               open_pinches(context, *floors, *contours) && rcBuildPolyMesh(&context, *contours, 3, *mesh) &&
+               (monotone || !context.failed);
     }
 
     const rcCompactCell &column(int x, int z) const {
