@@ -188,7 +188,8 @@ static void a_doorway_passes_an_agent_only_if_it_fits(void **state) {
 
 static void a_narrow_corridor_is_open_round_corners_and_up_stairs(void **state) {
     (void)state;
-    for (uint64_t round = 0; round < CORRIDOR_ROUNDS; round++) {
+    /* In round 134, Recast's first outline is pinched shut at a bend. */
+    for (uint64_t round = 130; round < 130 + CORRIDOR_ROUNDS; round++) {
         uint64_t seed = round + 1;
         begin_scene(&seed);
         scene.def.voxel = round % 2 ? NAN : 0.2f;
