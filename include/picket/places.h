@@ -81,7 +81,7 @@ PK_API const char *pk_place_verdict_text(pk_place_verdict verdict);
 
 typedef struct pk_place_point {
     pk_vec3 position;
-    float score; /* zero if it was not scored */
+    float score; /* zero if it was not scored; scoring stops once a point cannot be among the eight best */
     pk_place_verdict verdict;
     uint32_t reserved;
     const char *reason; /* never null; lasts as long as the world */
@@ -112,9 +112,9 @@ typedef struct pk_search_point {
 PK_API pk_status pk_agent_get_search_points(const pk_world *world, pk_agent_id agent, pk_search_point *out,
                                             uint32_t capacity, uint32_t stride, uint32_t *count);
 
-/* The work that a step may spend on place queries, and as much again on searches and on routes out of sight. A unit is
- * about one ray. Those who must wait are served oldest first. The default is 20,000, and zero is no limit. It is saved
- * with the world. */
+/* The work that a step may spend on place queries. Routes out of sight get as much again, and searches twice as much. A
+ * unit is about one ray. Those who must wait are served oldest first. The default is 10,000, and zero is no limit. It
+ * is saved with the world. */
 PK_API pk_status pk_world_set_tactics_budget(pk_world *world, uint32_t work);
 PK_API uint32_t pk_world_get_tactics_budget(const pk_world *world);
 

@@ -1,4 +1,4 @@
-/* Squads: a leader, members in formation, orders, duties and cover.
+/* Squads: a leader, members in formation, orders and duties; and the list of claimed places.
  *
  * Calls that change a squad may be made from any callback that is not thread-safe, unless they say otherwise. They are
  * checked at once, and take effect when the phase is over. */
@@ -146,7 +146,7 @@ PK_API pk_status pk_squad_get_info(const pk_world *world, pk_squad_id squad, pk_
 PK_API pk_status pk_world_get_squads(const pk_world *world, pk_squad_info *out, uint32_t capacity, uint32_t stride,
                                      uint32_t *count);
 
-/* What the level left of a slot. */
+/* How a slot was fitted to the level. */
 typedef uint32_t pk_slot_fit;
 enum {
     PK_SLOT_EXACT,

@@ -32,11 +32,16 @@ static uint16_t *cache_buckets(const pk_world *world, const QueryCache *cache) {
 }
 
 static CachedAnswer cached_question(const Query *query) {
-    return (CachedAnswer){.from = query->from, .to = query->to, .kind = query->kind, .result = CACHED_OPEN, .ray_purpose = (uint16_t)query->ray_purpose};
+    return (CachedAnswer){.from = query->from,
+                          .to = query->to,
+                          .kind = query->kind,
+                          .result = CACHED_OPEN,
+                          .ray_purpose = (uint16_t)query->ray_purpose};
 }
 
 static bool same_question(const CachedAnswer *a, const CachedAnswer *b) {
-    return a->kind == b->kind && a->ray_purpose == b->ray_purpose && v3_equal(a->to, b->to) && v3_equal(a->from, b->from);
+    return a->kind == b->kind && a->ray_purpose == b->ray_purpose && v3_equal(a->to, b->to) &&
+           v3_equal(a->from, b->from);
 }
 
 /* The bucket that holds this question, or the empty one where it belongs. */
@@ -52,14 +57,16 @@ static uint16_t *cache_bucket(const pk_world *world, const QueryCache *cache, co
 
 static void cache_reindex(const pk_world *world, const QueryCache *cache) {
     memset(cache_buckets(world, cache), 0, 2 * sizeof(uint16_t) * cache->capacity);
-    for (uint32_t i = 0; i < cache->count; i++) *cache_bucket(world, cache, &cache_entries(world, cache)[i]) = (uint16_t)(i + 1);
+    for (uint32_t i = 0; i < cache->count; i++)
+        *cache_bucket(world, cache, &cache_entries(world, cache)[i]) = (uint16_t)(i + 1);
 }
 
 static bool cache_reserve(pk_world *world, QueryCache *cache, uint32_t count) {
     if (count <= cache->capacity) return true;
     uint32_t capacity = LEAST_CACHED;
     while (capacity < count) capacity *= 2;
-    if (!pki_heap_regrow(&world->allocator, &world->queries->heap, &cache->entries, cache_bytes(cache->capacity), cache_bytes(capacity)))
+    if (!pki_heap_regrow(&world->allocator, &world->queries->heap, &cache->entries, cache_bytes(cache->capacity),
+                         cache_bytes(capacity)))
         return false;
     cache->capacity = capacity;
     cache_reindex(world, cache);
@@ -70,12 +77,19 @@ static Vec3 last_corner(const Answer *path) {
     return path->points[path->point_count > 1 ? path->point_count - 2 : 0];
 }
 
+static void remember_answer(CachedAnswer *entry, const Answer *answer) {
+    entry->result = (uint8_t)answer->result;
+    if (answer->result != PK_ANSWER_FOUND) return;
+    entry->value = answer->value;
+    entry->point = answer->point_count ? last_corner(answer) : answer->point;
+}
+
 static bool cache_ask(QueryRun *run, Query query, Answer *answer) {
     pk_world *world = run->world;
     QueryCache *cache = run->cache;
     query.from = v3_clamp_to_bounds(query.from);
     query.to = v3_clamp_to_bounds(query.to);
-    if (pki_level_answers(world, query.kind)) {
+    if (!run->remembers && pki_level_answers(world, query.kind)) {
         pki_ask(pki_main_lane(world), &query, answer);
         if (answer->point_count) answer->point = last_corner(answer);
         return true;
@@ -96,9 +110,9 @@ static bool cache_ask(QueryRun *run, Query query, Answer *answer) {
     query.detail = cache->count;
     cache_entries(world, cache)[cache->count++] = question;
     *cache_bucket(world, cache, &question) = (uint16_t)cache->count;
-    /* At once only if there is no memory for a ticket. */
+    /* At once from the level, and as unknown if there is no memory for a ticket. */
     if (pki_ask(pki_main_lane(world), &query, answer)) {
-        cache_entries(world, cache)[query.detail].result = PK_ANSWER_UNKNOWN;
+        remember_answer(&cache_entries(world, cache)[query.detail], answer);
         return true;
     }
     cache->open++;
@@ -123,11 +137,7 @@ bool pki_cache_take(pk_world *world, QueryCache *cache, const Query *query, cons
     if (query->detail >= cache->count) return false;
     CachedAnswer *entry = &cache_entries(world, cache)[query->detail], question = cached_question(query);
     if (entry->result != CACHED_OPEN || !same_question(entry, &question)) return false;
-    entry->result = (uint8_t)answer->result;
-    if (answer->result == PK_ANSWER_FOUND) {
-        entry->value = answer->value;
-        entry->point = answer->point_count ? last_corner(answer) : answer->point;
-    }
+    remember_answer(entry, answer);
     return !--cache->open;
 }
 
@@ -142,11 +152,13 @@ void pki_cache_release(pk_world *world, QueryCache *cache) {
 
 void pki_cache_archive(pk_world *world, Archive *archive, QueryCache *cache) {
     static const pk_field entry_fields[] = {
-        PK_FIELD(CachedAnswer, from, POSITION),  PK_FIELD(CachedAnswer, to, POSITION),
-        PK_FIELD(CachedAnswer, point, POSITION), PK_FIELD(CachedAnswer, value, FLOAT),
-        PK_FIELD(CachedAnswer, kind, UINT8),     PK_FIELD(CachedAnswer, result, UINT8), PK_FIELD(CachedAnswer, ray_purpose, UINT16)};
+        PK_FIELD(CachedAnswer, from, POSITION),     PK_FIELD(CachedAnswer, to, POSITION),
+        PK_FIELD(CachedAnswer, point, POSITION),    PK_FIELD(CachedAnswer, value, FLOAT),
+        PK_FIELD(CachedAnswer, kind, UINT8),        PK_FIELD(CachedAnswer, result, UINT8),
+        PK_FIELD(CachedAnswer, ray_purpose, UINT16)};
     static const pk_field count_fields[] = {{.name = "count", .type = PK_TYPE_UINT32, .count = 1}};
-    static const pk_table entry_table = PK_TABLE(CachedAnswer, entry_fields), count_table = PK_TABLE(uint32_t, count_fields);
+    static const pk_table entry_table = PK_TABLE(CachedAnswer, entry_fields),
+                          count_table = PK_TABLE(uint32_t, count_fields);
 
     uint32_t count = cache->count;
     pki_archive_record(archive, "survey", &count_table, &count);

@@ -9,21 +9,22 @@ void pk_squad_def_init(pk_squad_def *def, uint32_t size) {
     pki_def_init(def, size, &default_squad_def, sizeof default_squad_def);
 }
 
-typedef struct Muster {
+/* A pk_squad_def that has been checked. */
+typedef struct SquadPlan {
     pk_squad_def def;
     const Formation *formation;
     uint32_t leader; /* PKI_NONE: a virtual one is to be made */
     uint32_t count;
     float radius; /* of the widest */
-} Muster;
+} SquadPlan;
 
-static pk_status check_roster_entry(const pk_world *world, const pk_roster_entry *entry, Muster *muster) {
+static pk_status check_roster_entry(const pk_world *world, const pk_roster_entry *entry, SquadPlan *plan) {
     uint32_t type;
     PKI_TRY(pki_check_type(world, entry->type, &type));
-    if (entry->count > PK_MAX_SQUAD_SIZE - muster->count)
+    if (entry->count > PK_MAX_SQUAD_SIZE - plan->count)
         return pki_fail(world, PK_ERROR_LIMIT, "a squad has at most %d members", PK_MAX_SQUAD_SIZE);
-    muster->count += (uint32_t)entry->count;
-    if (entry->count) muster->radius = pki_max(muster->radius, world->defs->types[type].radius);
+    plan->count += (uint32_t)entry->count;
+    if (entry->count) plan->radius = pki_max(plan->radius, world->defs->types[type].radius);
     return PK_OK;
 }
 
@@ -37,23 +38,23 @@ static pk_status check_recruit(const pk_world *world, pk_agent_id agent, const S
     return PK_OK;
 }
 
-static pk_status check_muster(pk_world *world, Muster *muster) {
-    const pk_squad_def *def = &muster->def;
+static pk_status check_squad_plan(pk_world *world, SquadPlan *plan) {
+    const pk_squad_def *def = &plan->def;
     if (def->name && strlen(def->name) > PK_MAX_NAME_SIZE)
         return pki_fail(world, PK_ERROR_LIMIT, "a squad's name is at most %d bytes", PK_MAX_NAME_SIZE);
-    PKI_TRY(pki_check_formation(world, def->formation, &muster->formation));
-    if (def->leader.bits) PKI_TRY(check_recruit(world, def->leader, NULL, &muster->leader));
+    PKI_TRY(pki_check_formation(world, def->formation, &plan->formation));
+    if (def->leader.bits) PKI_TRY(check_recruit(world, def->leader, NULL, &plan->leader));
     if (def->roster_count) PKI_TRY(pki_check_pointer(world, def->roster, "the squad's roster"));
-    for (uint32_t i = 0; i < def->roster_count; i++) PKI_TRY(check_roster_entry(world, &def->roster[i], muster));
+    for (uint32_t i = 0; i < def->roster_count; i++) PKI_TRY(check_roster_entry(world, &def->roster[i], plan));
     uint32_t slot = world->squads->census.first_free;
     while (slot < world->squads->all.count && world->squads->all.at[slot].alive) slot++;
     if (slot < PK_MAX_SQUADS) return PK_OK;
     return pki_fail(world, PK_ERROR_LIMIT, "the world has %d squads, which is the limit", PK_MAX_SQUADS);
 }
 
-static pk_status choose_team(pk_world *world, Squad *squad, const Muster *muster) {
-    PKI_TRY(pki_intern(world, muster->def.team, &squad->team));
-    if (!squad->team && muster->leader != PKI_NONE) squad->team = world->agents.at[muster->leader].team;
+static pk_status choose_team(pk_world *world, Squad *squad, const SquadPlan *plan) {
+    PKI_TRY(pki_intern(world, plan->def.team, &squad->team));
+    if (!squad->team && plan->leader != PKI_NONE) squad->team = world->agents.at[plan->leader].team;
     if (squad->team) return PK_OK;
     char text[PK_MAX_NAME_SIZE];
     snprintf(text, sizeof text, "squad %s", pki_text(world, squad->name));
@@ -90,7 +91,7 @@ static void enlist(pk_world *world, Squad *squad, uint32_t agent) {
 }
 
 /* Null if out of memory. A callback's answers are waited for; those by ticket cannot be. */
-static const Placement *place_roster(pk_world *world, Squad *squad, const Muster *muster) {
+static const Placement *place_roster(pk_world *world, Squad *squad, const SquadPlan *plan) {
     const Agent *leader = &world->agents.at[pki_squad_leader(squad)];
     Course *course = &squad->course;
     course->heading = course->wanted_heading = course->told_heading = squad->layout.matched_heading = leader->facing;
@@ -98,26 +99,26 @@ static const Placement *place_roster(pk_world *world, Squad *squad, const Muster
     for (uint32_t i = 0; i < SQUAD_WAY_POINTS; i++) way[i] = leader->position;
     pki_layout_begin(world, squad, way);
     for (;;) {
-        const Placement *placements = pki_layout_place(world, squad, muster->count, muster->radius);
+        const Placement *placements = pki_layout_place(world, squad, plan->count, plan->radius, UINT32_MAX);
         if (!placements || !squad->answers.open) return placements;
         pki_queries_flush(world);
         if (squad->answers.open || !squad->layout.rounds) return placements;
     }
 }
 
-static pk_status muster_squad(pk_world *world, Squad *squad, const Muster *muster) {
-    const pk_squad_def *def = &muster->def;
-    squad->formation = muster->formation->name;
+static pk_status fill_squad(pk_world *world, Squad *squad, const SquadPlan *plan) {
+    const pk_squad_def *def = &plan->def;
+    squad->formation = plan->formation->name;
     PKI_TRY(pki_intern(world, def->name, &squad->name));
-    PKI_TRY(choose_team(world, squad, muster));
-    if (!pki_squad_reserve(world, squad, muster->count + 1)) return pki_fail_memory(world);
+    PKI_TRY(choose_team(world, squad, plan));
+    if (!pki_squad_reserve(world, squad, plan->count + 1)) return pki_fail_memory(world);
     pk_agent_def agent = {.size = sizeof agent, .position = def->position, .facing = def->facing};
-    if (muster->leader == PKI_NONE)
+    if (plan->leader == PKI_NONE)
         PKI_TRY(spawn_member(world, squad, &agent, 0));
     else
-        enlist(world, squad, muster->leader);
+        enlist(world, squad, plan->leader);
 
-    const Placement *placements = place_roster(world, squad, muster);
+    const Placement *placements = place_roster(world, squad, plan);
     if (!placements) return pki_fail_memory(world);
     bool guessed = squad->answers.open;
     agent.host_moves = def->host_moves;
@@ -150,20 +151,20 @@ static void disband(pk_world *world, Squad *squad, bool all, pk_agent_id spared)
 pk_status pk_squad_create(pk_world *world, const pk_squad_def *def, pk_squad_id *out) {
     if (out) *out = (pk_squad_id){0};
     PKI_TRY(pki_check_idle(world, __func__));
-    Muster muster = {.def = default_squad_def, .leader = PKI_NONE};
-    PKI_TRY(pki_def_read(&muster.def, sizeof muster.def, def, "pk_squad_def", &world->error));
+    SquadPlan plan = {.def = default_squad_def, .leader = PKI_NONE};
+    PKI_TRY(pki_def_read(&plan.def, sizeof plan.def, def, "pk_squad_def", &world->error));
     PKI_TRY(pki_refresh_definitions(world));
-    PKI_TRY(check_muster(world, &muster));
+    PKI_TRY(check_squad_plan(world, &plan));
     Squad *squad = pki_squad_new(world);
     if (!squad) return pki_fail_memory(world);
-    pk_name team = muster.leader == PKI_NONE ? 0 : world->agents.at[muster.leader].team;
+    pk_name team = plan.leader == PKI_NONE ? 0 : world->agents.at[plan.leader].team;
     Moment before = pki_serial_begin(world);
-    pk_status status = muster_squad(world, squad, &muster);
+    pk_status status = fill_squad(world, squad, &plan);
     if (status == PK_OK && out) *out = pki_squad_id(world, squad);
     pki_serial_end(world, before);
     if (status == PK_OK) return PK_OK;
-    disband(world, squad, true, muster.def.leader);
-    if (muster.leader != PKI_NONE) pki_agent_join_team(world, &world->agents.at[muster.leader], team);
+    disband(world, squad, true, plan.def.leader);
+    if (plan.leader != PKI_NONE) pki_agent_join_team(world, &world->agents.at[plan.leader], team);
     return status;
 }
 
@@ -180,7 +181,7 @@ typedef struct RankRequest {
     RankChange change;
 } RankRequest;
 
-static void muster_take_in(pk_world *world, Squad *squad, uint32_t agent, bool leads) {
+static void take_into_squad(pk_world *world, Squad *squad, uint32_t agent, bool leads) {
     if (pki_squad_of(world, agent) != squad) {
         if (squad->count > PK_MAX_SQUAD_SIZE) return;
         if (!pki_squad_reserve(world, squad, squad->count + 1)) {
@@ -205,7 +206,7 @@ static void change_ranks(pk_world *world, const void *payload) {
     if (squad && request->change == RANK_DISBAND) disband(world, squad, false, request->agent);
     if (!squad || agent == PKI_NONE) return;
     if (request->change != RANK_LEAVE) {
-        muster_take_in(world, squad, agent, request->change == RANK_LEAD);
+        take_into_squad(world, squad, agent, request->change == RANK_LEAD);
     } else if (pki_squad_of(world, agent) == squad) {
         pki_squad_drop(world, agent);
         if (world->agents.at[agent].flags & AGENT_VIRTUAL) pki_agent_remove(world, agent);

@@ -1,5 +1,7 @@
+/* Compiling duties, and assigning helpers to wards at each step. */
 #include "squad/duties.h"
 
+/* For this long after a helper has let its ward go to another, other helpers are asked first. */
 #define DECLINE_TIME (3 * TIME_SECOND)
 
 enum {
@@ -39,7 +41,8 @@ static bool type_is_based_on(const Compiler *compiler, pk_name type, const char 
 }
 
 /* `names` is one type or a list of them. */
-static void cast_types(Compiler *compiler, const char *key_name, pk_item names, uint8_t *roles, uint8_t role, bool on) {
+static void give_role_to_types(Compiler *compiler, const char *key_name, pk_item names, uint8_t *roles, uint8_t role,
+                               bool on) {
     const pk_key key = {.name = key_name, .kind = PK_KEY_NAME, .words = "types"};
     bool list = pk_item_get_kind(compiler->assets, names) == PK_ITEM_LIST;
     uint32_t count = list ? pk_item_count(compiler->assets, names) : names != 0;
@@ -59,9 +62,9 @@ static void compile_duty(Compiler *compiler, pk_item item, Duty *duty) {
     uint8_t *roles = ARENA_NEW(compiler->arena, uint8_t, compiler->defs->type_count);
     if (!roles) return;
     memset(roles, (source.helpers ? 0 : ROLE_HELPER) | (source.wards ? 0 : ROLE_WARD), compiler->defs->type_count);
-    cast_types(compiler, "helpers", source.helpers, roles, ROLE_HELPER, true);
-    cast_types(compiler, "wards", source.wards, roles, ROLE_WARD, true);
-    cast_types(compiler, "except", source.except, roles, ROLE_WARD, false);
+    give_role_to_types(compiler, "helpers", source.helpers, roles, ROLE_HELPER, true);
+    give_role_to_types(compiler, "wards", source.wards, roles, ROLE_WARD, true);
+    give_role_to_types(compiler, "except", source.except, roles, ROLE_WARD, false);
     duty->roles = roles;
     duty->range = source.range;
     duty->patience = pki_time(source.patience);
@@ -155,11 +158,12 @@ typedef struct Helper {
     Readiness readiness;
 } Helper;
 
-typedef struct Plea {
+/* A ward that needs a helper. */
+typedef struct HelpRequest {
     uint32_t ward;
     float need;
     bool leader;
-} Plea;
+} HelpRequest;
 
 /* A helper in a list that is sorted by readiness, and then along one axis. */
 typedef struct RankedHelper {
@@ -169,7 +173,7 @@ typedef struct RankedHelper {
 } RankedHelper;
 
 /* One duty of one squad, while it is shared out. */
-typedef struct Rota {
+typedef struct Assignment {
     pk_world *world;
     const Duty *duty;
     Context context;
@@ -179,69 +183,70 @@ typedef struct Rota {
     uint32_t helper_count;
     RankedHelper *ranks; /* with as much room again, for sorting */
     bool ranked_along_x;
-} Rota;
+} Assignment;
 
-static bool has_role(const Rota *rota, const Member *member, uint8_t role) {
-    const Agent *body = pki_member_body(rota->world, member);
-    return rota->duty->roles[body->type] & role && !(body->flags & (AGENT_VIRTUAL | AGENT_LEAVING));
+static bool has_role(const Assignment *assignment, const Member *member, uint8_t role) {
+    const Agent *body = pki_member_body(assignment->world, member);
+    return assignment->duty->roles[body->type] & role && !(body->flags & (AGENT_VIRTUAL | AGENT_LEAVING));
 }
 
-static Context *pair_context(Rota *rota, const Helper *helper, uint32_t ward) {
-    pki_context_bind(&rota->context, pki_member_agent(helper->member));
-    rota->context.target = (pk_value){.type = PK_TYPE_AGENT, .id = rota->members[ward].agent.bits};
-    return &rota->context;
+static Context *pair_context(Assignment *assignment, const Helper *helper, uint32_t ward) {
+    pki_context_bind(&assignment->context, pki_member_agent(helper->member));
+    assignment->context.target = (pk_value){.type = PK_TYPE_AGENT, .id = assignment->members[ward].agent.bits};
+    return &assignment->context;
 }
 
-static bool is_able(Rota *rota, const Helper *helper, uint32_t ward) {
-    return !rota->duty->able || pki_expr_holds(rota->duty->able, pair_context(rota, helper, ward));
+static bool is_able(Assignment *assignment, const Helper *helper, uint32_t ward) {
+    return !assignment->duty->able || pki_expr_holds(assignment->duty->able, pair_context(assignment, helper, ward));
 }
 
-static float need_of(Rota *rota, const Helper *helper, uint32_t ward) {
+static float need_of(Assignment *assignment, const Helper *helper, uint32_t ward) {
     double need;
-    if (!pki_expr_number(rota->duty->need, pair_context(rota, helper, ward), &need) || !(need > 0)) return 0;
+    if (!pki_expr_number(assignment->duty->need, pair_context(assignment, helper, ward), &need) || !(need > 0))
+        return 0;
     return need < 1e30 ? (float)need : 1e30f;
 }
 
 /* Lists a helper, with the ward that it has if that still needs it. */
-static void enrol_helper(Rota *rota, Member *member) {
-    const pk_world *world = rota->world;
-    uint32_t index = pki_ward_index(member, rota->duty->name);
-    bool willing = has_role(rota, member, ROLE_HELPER);
+static void enrol_helper(Assignment *assignment, Member *member) {
+    const pk_world *world = assignment->world;
+    uint32_t index = pki_ward_index(member, assignment->duty->name);
+    bool willing = has_role(assignment, member, ROLE_HELPER);
     if (index == PKI_NONE && (!willing || member->ward_count == PK_MAX_WARDS)) return;
-    Helper *helper = &rota->helpers[rota->helper_count++];
+    Helper *helper = &assignment->helpers[assignment->helper_count++];
     Readiness unengaged = member->declined_until > world->clock.now ? READY_LATELY_DECLINED : READY_FREE;
     *helper =
         (Helper){member, pki_member_body(world, member)->position, PKI_NONE, 0, willing ? unengaged : READY_NEVER};
     if (index == PKI_NONE || !willing) return;
 
     uint32_t ward = world->squads->places.at[pki_id_slot(member->ward[index].bits)];
-    if (!has_role(rota, &rota->members[ward], ROLE_WARD) || !is_able(rota, helper, ward)) return;
-    helper->need = need_of(rota, helper, ward);
+    if (!has_role(assignment, &assignment->members[ward], ROLE_WARD) || !is_able(assignment, helper, ward)) return;
+    helper->need = need_of(assignment, helper, ward);
     if (!(helper->need > 0)) return;
     bool neglects =
-        !(member->serving >> index & 1) && world->clock.now - member->served_at[index] > rota->duty->patience;
+        !(member->serving >> index & 1) && world->clock.now - member->served_at[index] > assignment->duty->patience;
     helper->ward = ward;
     helper->readiness = neglects ? READY_NEGLECTING : READY_BUSY;
-    rota->helper_of[ward] = rota->helper_count - 1;
+    assignment->helper_of[ward] = assignment->helper_count - 1;
 }
 
 /* The readiest helper that could go, and of those the nearest. */
-static Helper *choose_helper(Rota *rota, uint32_t ward) {
-    const Member *member = &rota->members[ward];
-    Vec3 position = pki_member_body(rota->world, member)->position;
-    bool leader = member->slot == PKI_NONE, neglected = rota->helper_of[ward] != PKI_NONE;
+static Helper *choose_helper(Assignment *assignment, uint32_t ward) {
+    const Member *member = &assignment->members[ward];
+    Vec3 position = pki_member_body(assignment->world, member)->position;
+    bool leader = member->slot == PKI_NONE, neglected = assignment->helper_of[ward] != PKI_NONE;
     Readiness worst = leader ? READY_BUSY : neglected ? READY_FREE : READY_NEGLECTING;
     Helper *best = NULL;
     float nearest = 0;
-    for (Helper *helper = rota->helpers; helper < rota->helpers + rota->helper_count; helper++) {
+    for (Helper *helper = assignment->helpers; helper < assignment->helpers + assignment->helper_count; helper++) {
         if (helper->readiness > (best ? best->readiness : worst) || helper->member == member) continue;
-        /* One that has lately chosen to do something else is no better than the helper that the ward has. */
+        /* A ward whose helper neglects it is not handed to another that has lately neglected one too. */
         if (neglected && helper->readiness != READY_FREE && helper->readiness != READY_BUSY) continue;
-        if (neglected && helper->member->declined_until > rota->world->clock.now) continue;
+        if (neglected && helper->member->declined_until > assignment->world->clock.now) continue;
         Vec3 way = v3_sub(position, helper->position);
         float squared = v3_dot(way, way);
         if (best && helper->readiness == best->readiness && squared >= nearest) continue;
-        if (squared > rota->duty->range * rota->duty->range || !is_able(rota, helper, ward)) continue;
+        if (squared > assignment->duty->range * assignment->duty->range || !is_able(assignment, helper, ward)) continue;
         best = helper;
         nearest = squared;
     }
@@ -253,50 +258,52 @@ static bool ranks_before(const void *a, const void *b) {
     return one->readiness != other->readiness ? one->readiness < other->readiness : one->along < other->along;
 }
 
-static void rank_helpers(Rota *rota) {
-    Vec2 low = v3_plan(rota->helpers[0].position), high = low;
-    for (const Helper *helper = rota->helpers; helper < rota->helpers + rota->helper_count; helper++) {
+static void rank_helpers(Assignment *assignment) {
+    Vec2 low = v3_plan(assignment->helpers[0].position), high = low;
+    for (const Helper *helper = assignment->helpers; helper < assignment->helpers + assignment->helper_count;
+         helper++) {
         low = (Vec2){pki_min(low.x, helper->position.x), pki_min(low.z, helper->position.z)};
         high = (Vec2){pki_max(high.x, helper->position.x), pki_max(high.z, helper->position.z)};
     }
-    rota->ranked_along_x = high.x - low.x > high.z - low.z;
-    for (uint32_t i = 0; i < rota->helper_count; i++) {
-        const Helper *helper = &rota->helpers[i];
-        rota->ranks[i] =
-            (RankedHelper){helper->readiness, rota->ranked_along_x ? helper->position.x : helper->position.z, i};
+    assignment->ranked_along_x = high.x - low.x > high.z - low.z;
+    for (uint32_t i = 0; i < assignment->helper_count; i++) {
+        const Helper *helper = &assignment->helpers[i];
+        assignment->ranks[i] =
+            (RankedHelper){helper->readiness, assignment->ranked_along_x ? helper->position.x : helper->position.z, i};
     }
-    pki_sort(rota->ranks, rota->ranks + rota->helper_count, rota->helper_count, sizeof *rota->ranks, ranks_before);
+    pki_sort(assignment->ranks, assignment->ranks + assignment->helper_count, assignment->helper_count,
+             sizeof *assignment->ranks, ranks_before);
 }
 
 /* The nearest helper of one readiness that could go, sought outwards from the ward's place in the ranks. */
-static Helper *nearest_ranked_helper(Rota *rota, uint32_t ward, Readiness readiness) {
-    const Member *member = &rota->members[ward];
-    Vec3 position = pki_member_body(rota->world, member)->position;
-    RankedHelper place = {readiness, rota->ranked_along_x ? position.x : position.z};
+static Helper *nearest_ranked_helper(Assignment *assignment, uint32_t ward, Readiness readiness) {
+    const Member *member = &assignment->members[ward];
+    Vec3 position = pki_member_body(assignment->world, member)->position;
+    RankedHelper place = {readiness, assignment->ranked_along_x ? position.x : position.z};
     uint32_t after = 0;
-    for (uint32_t end = rota->helper_count; after < end;) {
+    for (uint32_t end = assignment->helper_count; after < end;) {
         uint32_t middle = (after + end) / 2;
-        if (ranks_before(&rota->ranks[middle], &place))
+        if (ranks_before(&assignment->ranks[middle], &place))
             after = middle + 1;
         else
             end = middle;
     }
     Helper *best = NULL;
-    float nearest = rota->duty->range * rota->duty->range;
+    float nearest = assignment->duty->range * assignment->duty->range;
     /* An index that runs below zero wraps, and so is past the end too. */
-    for (uint32_t next[] = {after - 1, after}, side = 0; next[0] < rota->helper_count || next[1] < rota->helper_count;
-         side ^= 1) {
-        if (next[side] >= rota->helper_count) continue;
-        const RankedHelper *rank = &rota->ranks[next[side]];
+    for (uint32_t next[] = {after - 1, after}, side = 0;
+         next[0] < assignment->helper_count || next[1] < assignment->helper_count; side ^= 1) {
+        if (next[side] >= assignment->helper_count) continue;
+        const RankedHelper *rank = &assignment->ranks[next[side]];
         float gap = place.along - rank->along;
         bool beyond = rank->readiness != readiness || gap * gap > nearest;
         next[side] = beyond ? PKI_NONE : next[side] + 2 * side - 1;
         if (beyond) continue;
-        Helper *helper = &rota->helpers[rank->index];
+        Helper *helper = &assignment->helpers[rank->index];
         Vec3 way = v3_sub(position, helper->position);
         float squared = v3_dot(way, way);
         if (squared > nearest || (squared == nearest && best && best < helper) || helper->member == member) continue;
-        if (!is_able(rota, helper, ward)) continue;
+        if (!is_able(assignment, helper, ward)) continue;
         best = helper;
         nearest = squared;
     }
@@ -305,39 +312,39 @@ static Helper *nearest_ranked_helper(Rota *rota, uint32_t ward, Readiness readin
 
 /* What choose_helper gives for a ward that has no helper. This is asked for nearly every member at every step, so a
  * large squad cannot afford to try each helper. */
-static Helper *first_helper(Rota *rota, uint32_t ward) {
-    if (rota->helper_count <= MOST_UNRANKED_HELPERS) return choose_helper(rota, ward);
-    Readiness worst = rota->members[ward].slot == PKI_NONE ? READY_BUSY : READY_NEGLECTING;
+static Helper *first_helper(Assignment *assignment, uint32_t ward) {
+    if (assignment->helper_count <= MOST_UNRANKED_HELPERS) return choose_helper(assignment, ward);
+    Readiness worst = assignment->members[ward].slot == PKI_NONE ? READY_BUSY : READY_NEGLECTING;
     Helper *best = NULL;
-    for (Readiness readiness = rota->ranks[0].readiness; !best && readiness <= worst; readiness++)
-        best = nearest_ranked_helper(rota, ward, readiness);
+    for (Readiness readiness = assignment->ranks[0].readiness; !best && readiness <= worst; readiness++)
+        best = nearest_ranked_helper(assignment, ward, readiness);
     return best;
 }
 
 static bool more_urgent(const void *a, const void *b) {
-    const Plea *plea = a, *other = b;
-    return plea->leader != other->leader ? plea->leader : plea->need > other->need;
+    const HelpRequest *request = a, *other = b;
+    return request->leader != other->leader ? request->leader : request->need > other->need;
 }
 
 /* The wards that need help and have none, or none that comes. */
-static uint32_t gather_pleas(Rota *rota, uint32_t member_count, Plea *pleas) {
+static uint32_t gather_requests(Assignment *assignment, uint32_t member_count, HelpRequest *requests) {
     uint32_t count = 0;
-    if (rota->helper_count > MOST_UNRANKED_HELPERS) rank_helpers(rota);
+    if (assignment->helper_count > MOST_UNRANKED_HELPERS) rank_helpers(assignment);
     for (uint32_t ward = 0; ward < member_count; ward++) {
-        if (!has_role(rota, &rota->members[ward], ROLE_WARD)) continue;
-        uint32_t present = rota->helper_of[ward];
-        if (present != PKI_NONE && rota->helpers[present].readiness == READY_BUSY) continue;
-        const Helper *helper = present != PKI_NONE ? &rota->helpers[present] : first_helper(rota, ward);
-        float need = !helper ? 0 : present != PKI_NONE ? helper->need : need_of(rota, helper, ward);
-        if (need > 0) pleas[count++] = (Plea){ward, need, rota->members[ward].slot == PKI_NONE};
+        if (!has_role(assignment, &assignment->members[ward], ROLE_WARD)) continue;
+        uint32_t present = assignment->helper_of[ward];
+        if (present != PKI_NONE && assignment->helpers[present].readiness == READY_BUSY) continue;
+        const Helper *helper = present != PKI_NONE ? &assignment->helpers[present] : first_helper(assignment, ward);
+        float need = !helper ? 0 : present != PKI_NONE ? helper->need : need_of(assignment, helper, ward);
+        if (need > 0) requests[count++] = (HelpRequest){ward, need, assignment->members[ward].slot == PKI_NONE};
     }
     return count;
 }
 
-static void answer_plea(Rota *rota, uint32_t ward) {
-    uint32_t index = rota->helper_of[ward];
-    Helper *present = index == PKI_NONE ? NULL : &rota->helpers[index], *helper = choose_helper(rota, ward);
-    float need = helper ? need_of(rota, helper, ward) : 0;
+static void serve_request(Assignment *assignment, uint32_t ward) {
+    uint32_t index = assignment->helper_of[ward];
+    Helper *present = index == PKI_NONE ? NULL : &assignment->helpers[index], *helper = choose_helper(assignment, ward);
+    float need = helper ? need_of(assignment, helper, ward) : 0;
     if (!(need > 0)) {
         if (present) present->readiness = READY_NEVER; /* it is not given to a ward in less need */
         return;
@@ -345,10 +352,10 @@ static void answer_plea(Rota *rota, uint32_t ward) {
     if (present) {
         present->ward = PKI_NONE;
         present->readiness = READY_LATELY_DECLINED;
-        present->member->declined_until = rota->world->clock.now + DECLINE_TIME;
+        present->member->declined_until = assignment->world->clock.now + DECLINE_TIME;
     }
-    if (helper->ward != PKI_NONE) rota->helper_of[helper->ward] = PKI_NONE;
-    rota->helper_of[ward] = (uint32_t)(helper - rota->helpers);
+    if (helper->ward != PKI_NONE) assignment->helper_of[helper->ward] = PKI_NONE;
+    assignment->helper_of[ward] = (uint32_t)(helper - assignment->helpers);
     helper->ward = ward;
     helper->need = need;
     helper->readiness = READY_NEVER;
@@ -365,25 +372,27 @@ static uint32_t insert_ward(const pk_world *world, Member *member, pk_name duty)
 }
 
 /* Releases come first, so that no reader of the events sees two helpers on one ward. */
-static void post_rota(Rota *rota) {
-    pk_world *world = rota->world;
-    pk_name duty = rota->duty->name;
-    for (const Helper *helper = rota->helpers; helper < rota->helpers + rota->helper_count; helper++) {
+static void publish_assignment(Assignment *assignment) {
+    pk_world *world = assignment->world;
+    pk_name duty = assignment->duty->name;
+    for (const Helper *helper = assignment->helpers; helper < assignment->helpers + assignment->helper_count;
+         helper++) {
         uint32_t index = pki_ward_index(helper->member, duty);
         if (index == PKI_NONE) continue;
         uint32_t old = world->squads->places.at[pki_id_slot(helper->member->ward[index].bits)];
-        if (helper->ward == old || (helper->ward != PKI_NONE && rota->helper_of[old] == PKI_NONE)) continue;
+        if (helper->ward == old || (helper->ward != PKI_NONE && assignment->helper_of[old] == PKI_NONE)) continue;
         pki_ward_remove(helper->member, index);
         announce_duty(world, helper->member, duty, (pk_agent_id){0});
     }
-    for (const Helper *helper = rota->helpers; helper < rota->helpers + rota->helper_count; helper++) {
+    for (const Helper *helper = assignment->helpers; helper < assignment->helpers + assignment->helper_count;
+         helper++) {
         if (helper->ward == PKI_NONE) continue;
         Member *member = helper->member;
         uint32_t index = pki_ward_index(member, duty);
         if (index == PKI_NONE) index = insert_ward(world, member, duty);
         member->need[index] = helper->need;
-        if (member->ward[index].bits == rota->members[helper->ward].agent.bits) continue;
-        member->ward[index] = rota->members[helper->ward].agent;
+        if (member->ward[index].bits == assignment->members[helper->ward].agent.bits) continue;
+        member->ward[index] = assignment->members[helper->ward].agent;
         member->served_at[index] = world->clock.now;
         member->serving &= (uint8_t) ~(1u << index);
         announce_duty(world, member, duty, member->ward[index]);
@@ -395,23 +404,23 @@ void pki_duties_assign(pk_world *world, Squad *squad) {
     uint32_t count = squad->count;
     if (!defs->duty_count || count < 2) return;
     Helper *helpers = pki_squads_scratch(
-        world, count * (sizeof(Helper) + 2 * sizeof(Plea) + sizeof(uint32_t) + 2 * sizeof(RankedHelper)));
+        world, count * (sizeof(Helper) + 2 * sizeof(HelpRequest) + sizeof(uint32_t) + 2 * sizeof(RankedHelper)));
     if (!helpers) return;
-    Plea *pleas = (Plea *)(helpers + count);
-    Rota rota = {.world = world,
-                 .members = pki_squad_members(world, squad),
-                 .helpers = helpers,
-                 .helper_of = (uint32_t *)(pleas + 2 * (size_t)count)};
-    rota.ranks = (RankedHelper *)(rota.helper_of + count);
-    pki_context_init(&rota.context, pki_main_lane(world));
-    for (rota.duty = defs->duties; rota.duty < defs->duties + defs->duty_count; rota.duty++) {
-        rota.helper_count = 0;
-        memset(rota.helper_of, 0xff, count * sizeof *rota.helper_of);
-        for (uint32_t i = 0; i < count; i++) enrol_helper(&rota, &rota.members[i]);
-        if (!rota.helper_count) continue;
-        uint32_t plea_count = gather_pleas(&rota, count, pleas);
-        pki_sort(pleas, pleas + count, plea_count, sizeof *pleas, more_urgent);
-        for (uint32_t i = 0; i < plea_count; i++) answer_plea(&rota, pleas[i].ward);
-        post_rota(&rota);
+    HelpRequest *requests = (HelpRequest *)(helpers + count);
+    Assignment assignment = {.world = world,
+                             .members = pki_squad_members(world, squad),
+                             .helpers = helpers,
+                             .helper_of = (uint32_t *)(requests + 2 * (size_t)count)};
+    assignment.ranks = (RankedHelper *)(assignment.helper_of + count);
+    pki_context_init(&assignment.context, pki_main_lane(world));
+    for (assignment.duty = defs->duties; assignment.duty < defs->duties + defs->duty_count; assignment.duty++) {
+        assignment.helper_count = 0;
+        memset(assignment.helper_of, 0xff, count * sizeof *assignment.helper_of);
+        for (uint32_t i = 0; i < count; i++) enrol_helper(&assignment, &assignment.members[i]);
+        if (!assignment.helper_count) continue;
+        uint32_t request_count = gather_requests(&assignment, count, requests);
+        pki_sort(requests, requests + count, request_count, sizeof *requests, more_urgent);
+        for (uint32_t i = 0; i < request_count; i++) serve_request(&assignment, requests[i].ward);
+        publish_assignment(&assignment);
     }
 }

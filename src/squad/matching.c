@@ -1,15 +1,17 @@
-/* Matching members to slots: exactly for a squad, and by exchanges for a crowd. */
-#include "squad/layout.h"
+/* Up to MAX_EXACT_MATCH members are matched exactly. More are matched roughly, by halving both the members and the
+ * slots again and again, and then exactly within small groups of neighbours. */
+#include "squad/matching.h"
+
+#include "base/memory.h"
 
 enum {
     MAX_EXACT_MATCH = 32,
-    MAX_EXCHANGE_PASSES = 6
+    MATCH_GROUP = 12
 };
 
 typedef struct Match {
     const Vec3 *from, *slots;
     const uint32_t *held; /* before the match */
-    uint32_t count;
     MatchGoal goal;
 } Match;
 
@@ -21,21 +23,23 @@ static double match_cost(const Match *match, uint32_t member, uint32_t slot) {
 
 /* The Hungarian method, by shortest augmenting paths. Members and slots count from 1, and slot 0 is the root. */
 typedef struct SlotMatching {
+    uint32_t count;
+    double cost[MAX_EXACT_MATCH][MAX_EXACT_MATCH];
     double member_price[MAX_EXACT_MATCH + 1], slot_price[MAX_EXACT_MATCH + 1];
     uint32_t holder[MAX_EXACT_MATCH + 1];
 } SlotMatching;
 
-static void assign_member(const Match *match, SlotMatching *state, uint32_t member) {
+static void assign_member(SlotMatching *state, uint32_t member) {
     double slack[MAX_EXACT_MATCH + 1];
     uint32_t via[MAX_EXACT_MATCH + 1] = {0}, slot = 0;
     uint64_t reached = 0;
-    for (uint32_t i = 0; i <= match->count; i++) slack[i] = HUGE_VAL;
+    for (uint32_t i = 0; i <= state->count; i++) slack[i] = HUGE_VAL;
     for (state->holder[0] = member; state->holder[slot];) {
         reached |= (uint64_t)1 << slot;
         uint32_t holder = state->holder[slot], next = 0;
-        for (uint32_t i = 1; i <= match->count; i++) {
+        for (uint32_t i = 1; i <= state->count; i++) {
             if (reached >> i & 1) continue;
-            double cost = match_cost(match, holder - 1, i - 1) - state->member_price[holder] - state->slot_price[i];
+            double cost = state->cost[holder - 1][i - 1] - state->member_price[holder] - state->slot_price[i];
             if (cost < slack[i]) {
                 slack[i] = cost;
                 via[i] = slot;
@@ -43,7 +47,7 @@ static void assign_member(const Match *match, SlotMatching *state, uint32_t memb
             if (!next || slack[i] < slack[next]) next = i;
         }
         double least = slack[next];
-        for (uint32_t i = 0; i <= match->count; i++) {
+        for (uint32_t i = 0; i <= state->count; i++) {
             if (reached >> i & 1) {
                 state->member_price[state->holder[i]] += least;
                 state->slot_price[i] -= least;
@@ -56,39 +60,72 @@ static void assign_member(const Match *match, SlotMatching *state, uint32_t memb
     for (; slot; slot = via[slot]) state->holder[slot] = state->holder[via[slot]];
 }
 
-static bool exchange_pairs(const Match *match, uint32_t *slot_of, double *costs) {
-    bool changed = false;
-    for (uint32_t a = 0; a < match->count; a++)
-        for (uint32_t b = a + 1; b < match->count; b++) {
-            double present = costs[a] + costs[b], cost_a = match_cost(match, a, slot_of[b]);
-            if (cost_a >= present) continue;
-            double cost_b = match_cost(match, b, slot_of[a]);
-            if (cost_a + cost_b >= present) continue;
-            uint32_t slot = slot_of[a];
-            slot_of[a] = slot_of[b];
-            slot_of[b] = slot;
-            costs[a] = cost_a;
-            costs[b] = cost_b;
-            changed = true;
-        }
-    return changed;
+/* A member or a slot, while they are sorted. */
+typedef struct MatchPoint {
+    Vec2 at;
+    uint32_t index;
+} MatchPoint;
+
+/* Shares out among these members, in the best way, the slots that they have between them. */
+static void match_group(const Match *match, const MatchPoint *members, uint32_t count, uint32_t *slot_of) {
+    SlotMatching state;
+    uint32_t slots[MAX_EXACT_MATCH];
+    state.count = count;
+    for (uint32_t i = 0; i <= count; i++) {
+        state.member_price[i] = state.slot_price[i] = 0;
+        state.holder[i] = 0;
+    }
+    for (uint32_t i = 0; i < count; i++) slots[i] = slot_of[members[i].index];
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t k = 0; k < count; k++) state.cost[i][k] = match_cost(match, members[i].index, slots[k]);
+    for (uint32_t member = 1; member <= count; member++) assign_member(&state, member);
+    for (uint32_t slot = 1; slot <= count; slot++) slot_of[members[state.holder[slot] - 1].index] = slots[slot - 1];
+}
+
+static bool lies_left_of(const void *a, const void *b) {
+    return ((const MatchPoint *)a)->at.x < ((const MatchPoint *)b)->at.x;
+}
+
+static bool lies_north_of(const void *a, const void *b) {
+    return ((const MatchPoint *)a)->at.z < ((const MatchPoint *)b)->at.z;
+}
+
+/* Orders both lists so that those with the same index lie in the same part of their sets. */
+static void halve_together(MatchPoint *members, MatchPoint *slots, uint32_t count, MatchPoint *spare) {
+    if (count < 2) return;
+    Vec2 low = slots->at, high = low;
+    for (uint32_t i = 1; i < count; i++) {
+        low = (Vec2){pki_min(low.x, slots[i].at.x), pki_min(low.z, slots[i].at.z)};
+        high = (Vec2){pki_max(high.x, slots[i].at.x), pki_max(high.z, slots[i].at.z)};
+    }
+    bool wide = high.x - low.x > high.z - low.z;
+    pki_sort(members, spare, count, sizeof *members, wide ? lies_left_of : lies_north_of);
+    pki_sort(slots, spare, count, sizeof *slots, wide ? lies_left_of : lies_north_of);
+    halve_together(members, slots, count / 2, spare);
+    halve_together(members + count / 2, slots + count / 2, count - count / 2, spare);
 }
 
 size_t pki_match_scratch_size(uint32_t count) {
-    return count * (sizeof(double) + sizeof(uint64_t));
+    return count * (3 * sizeof(MatchPoint) + sizeof(uint32_t));
 }
 
 void pki_match(const Vec3 *from, const Vec3 *slots, uint32_t *slot_of, uint32_t count, MatchGoal goal, void *scratch) {
-    double *costs = scratch;
-    uint32_t *held = memcpy(costs + count, slot_of, count * sizeof *held);
-    Match match = {from, slots, held, count, goal};
+    MatchPoint *members = scratch, *places = members + count, *spare = places + count;
+    Match match = {from, slots, memcpy(spare + count, slot_of, count * sizeof *slot_of), goal};
+    for (uint32_t i = 0; i < count; i++) {
+        members[i] = (MatchPoint){v3_plan(from[i]), i};
+        places[i] = (MatchPoint){v3_plan(slots[i]), i};
+    }
     if (count <= MAX_EXACT_MATCH) {
-        SlotMatching state = {0};
-        for (uint32_t member = 1; member <= count; member++) assign_member(&match, &state, member);
-        for (uint32_t slot = 1; slot <= count; slot++) slot_of[state.holder[slot] - 1] = slot - 1;
+        match_group(&match, members, count, slot_of);
         return;
     }
-    for (uint32_t i = 0; i < count; i++) costs[i] = match_cost(&match, i, slot_of[i]);
-    for (uint32_t pass = 0; pass < MAX_EXCHANGE_PASSES; pass++)
-        if (!exchange_pairs(&match, slot_of, costs)) break;
+    halve_together(members, places, count, spare);
+    double gain = 0;
+    for (uint32_t i = 0; i < count; i++)
+        gain += match_cost(&match, i, slot_of[i]) - match_cost(&match, members[i].index, places[i].index);
+    for (uint32_t i = 0; gain > 0 && i < count; i++) slot_of[members[i].index] = places[i].index;
+    /* The groups overlap by half, so that a slot can be handed on from one to the next. */
+    for (uint32_t first = 0; first + MATCH_GROUP / 2 < count; first += MATCH_GROUP / 2)
+        match_group(&match, members + first, pki_min_u32(MATCH_GROUP, count - first), slot_of);
 }

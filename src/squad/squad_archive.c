@@ -47,6 +47,7 @@ static const pk_field layout_fields[] = {
     PK_FIELD_ARRAY(Layout, way, POSITION),    PK_FIELD(Layout, heading, FLOAT),  PK_FIELD(Layout, anchor, POSITION),
     PK_FIELD(Layout, matched_heading, FLOAT), PK_FIELD(Layout, begun_at, INT64), PK_FIELD(Layout, moving, BOOL),
     PK_FIELD(Layout, unchecked, BOOL),        PK_FIELD(Layout, rounds, UINT8),   PK_FIELD(Layout, stale, UINT8),
+    PK_FIELD(Layout, paused, BOOL),
 };
 static const pk_table layout_table = PK_TABLE(Layout, layout_fields);
 
@@ -152,7 +153,10 @@ static void archive_squad(pk_world *world, Archive *archive, Squad *squad) {
 }
 
 void pki_squads_archive(pk_world *world, Archive *archive) {
+    static const pk_field census_fields[] = {PK_FIELD(struct SquadCensus, next_layout, UINT32)};
+    static const pk_table census_table = PK_TABLE(struct SquadCensus, census_fields);
     Squads *squads = world->squads;
+    if (!pki_archive_record(archive, "census", &census_table, &squads->census)) squads->census.next_layout = 0;
     pki_archive_array(archive, "lives", &squad_life_table, &squads->all.raw);
     uint32_t listed = 0, enlisted = 0;
     for (uint32_t i = 0; i < squads->all.count && !pki_archive_failed(archive); i++) {

@@ -5,6 +5,12 @@
 #include "squad/layout.h"
 #include "squad/squad_movement.h"
 
+/* The work of one step. The share for each member is twice what squads need that all march over open ground. */
+enum {
+    LAYOUT_BUDGET = 20000,
+    LAYOUT_BUDGET_PER_MEMBER = 2
+};
+
 static bool create_squads(pk_world *world) {
     Squads *squads = world->squads = pki_alloc(&world->allocator, 1, sizeof *squads);
     return squads && STATE_ARRAY(world, squads->all) && STATE_COLUMN(world, squads->places) &&
@@ -55,15 +61,18 @@ const Module pki_squads_module = {.name = "squads",
                                   .archive = pki_squads_archive,
                                   .answer = squads_take_answer};
 
-/* The questions of all squads go to the host together, a round at a time. */
-static void lay_out_squads(pk_world *world) {
-    const Squads *squads = world->squads;
-    for (bool asked = true; asked;) {
+/* Serves the layouts that have begun, in turn, from where the last step's budget ran out. The questions of all squads
+ * go to the host together, a round at a time. */
+static void lay_out_squads(pk_world *world, uint32_t budget) {
+    Squads *squads = world->squads;
+    for (bool asked = true; asked && budget;) {
         asked = false;
-        for (uint32_t i = 0; i < squads->all.count; i++) {
-            Squad *squad = &squads->all.at[i];
-            if (!squad->count || squad->answers.open) continue;
-            pki_layout_continue(world, squad);
+        for (uint32_t i = 0, first = squads->census.next_layout; i < squads->all.count && budget; i++) {
+            uint32_t index = (first + i) % squads->all.count;
+            Squad *squad = &squads->all.at[index];
+            if (!squad->count || !squad->layout.rounds || squad->answers.open) continue;
+            budget -= pki_min_u32(pki_layout_continue(world, squad, budget), budget);
+            if (!budget) squads->census.next_layout = index + 1;
             asked |= squad->answers.open != 0;
         }
         if (asked) pki_queries_flush(world);
@@ -71,13 +80,15 @@ static void lay_out_squads(pk_world *world) {
 }
 
 void pki_squads_plan(pk_world *world) {
+    uint32_t budget = LAYOUT_BUDGET;
     for (uint32_t i = 0; i < world->squads->all.count; i++) {
         Squad *squad = &world->squads->all.at[i];
         if (!squad->count) continue;
+        budget += squad->count * LAYOUT_BUDGET_PER_MEMBER;
         pki_duties_assign(world, squad);
         pki_course_update(world, squad);
     }
-    lay_out_squads(world);
+    lay_out_squads(world, budget);
 }
 
 void pki_squads_move(pk_world *world) {

@@ -57,10 +57,11 @@ bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members) {
     return true;
 }
 
-/* A layout under way was for other ranks, and its questions may have gone with the agent that asked. */
+/* Drops any layout under way: it was for another number of members, and the queries of a leader that has been removed
+ * are never answered. */
 static void ranks_changed(Squad *squad) {
     squad->layout.stale |= STALE_SLOTS | STALE_RANKS;
-    squad->layout.rounds = 0;
+    squad->layout.rounds = squad->layout.paused = 0;
     pki_cache_clear(&squad->answers);
 }
 
@@ -122,7 +123,7 @@ void pki_squad_promote(pk_world *world, Squad *squad, Member *member) {
     pki_squad_announce_leader(world, squad);
 }
 
-/* The last slot ceases to be, so its holder takes the one that is left empty. */
+/* The squad now has one slot fewer, so the holder of the last one takes the one that was vacated. */
 static void close_ranks(const pk_world *world, Squad *squad, uint32_t vacated) {
     Member *members = pki_squad_members(world, squad);
     for (uint32_t i = 0; i < squad->count; i++)

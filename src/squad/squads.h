@@ -14,34 +14,35 @@ enum {
 /* A member this near to its slot is in it. */
 #define IN_SLOT_DISTANCE 0.3f
 
-/* The leader has one too, with no slot. */
+/* One agent's state in its squad. The leader has one too, with no slot. */
 typedef struct Member {
     pk_agent_id agent;
     uint32_t slot;      /* PKI_NONE for the leader */
     uint8_t wants_slot; /* it runs `follow_slot` */
     uint8_t following;  /* the squad moves it */
-    uint8_t stalled;    /* it has hardly moved for a moment, so it may do better with another's slot */
-    uint8_t stuck;
-    uint8_t serving; /* a bit for each of its wards */
-    Vec3 mark;       /* where it last made headway */
-    float least_lag; /* its nearest to its slot so far, by its path */
+    uint8_t stalled;    /* it has hardly moved for a moment, so slots are matched again */
+    uint8_t stuck; /* it has made no progress for seconds, and the leader no longer waits for it */
+    uint8_t serving; /* a bit for each of its wards that its brain has taken up */
+    Vec3 mark;       /* where it last made progress, at `marked_at` */
+    float least_lag; /* the shortest that the walk to its slot has been, in metres */
     Time marked_at, retry_at;
-    Time aside_until; /* it does not try to get past its leader */
+    Time aside_until; /* until then it makes way for its leader */
     /* Its wards, in the order that the assets list the duties. */
     uint32_t ward_count;
     pk_name duty[PK_MAX_WARDS];
     float need[PK_MAX_WARDS];
     pk_agent_id ward[PK_MAX_WARDS];
-    Time served_at[PK_MAX_WARDS]; /* or offered, if that is later */
-    Time declined_until;          /* it let a ward go to another, so others are asked first */
+    Time served_at[PK_MAX_WARDS]; /* when it last served that ward, or was given it */
+    Time declined_until;          /* it has lost a ward by neglect, so until then others are asked first */
 } Member;
 
+/* A place in the formation, fitted to the level. */
 typedef struct Slot {
     Time filed_until; /* a moving squad keeps it in file this long, so that it does not flicker */
     Vec3 position;
     pk_slot_fit fit;
     Vec3 refuge;
-    bool barred; /* its member cannot get to its place, so it lies at `refuge` until the squad moves */
+    bool barred; /* its member cannot get there, so until the squad moves it lies at `refuge`, where the member stood */
 } Slot;
 
 typedef struct SquadOrder {
@@ -89,17 +90,18 @@ typedef struct Layout {
     Vec3 way[SQUAD_WAY_POINTS]; /* from the anchor back to the leader */
     float heading;
     Vec3 anchor; /* of the slots as they stand */
-    float matched_heading;
+    float matched_heading; /* when members were last matched to slots */
     Time begun_at;
     uint8_t moving, unchecked;
-    uint8_t rounds; /* of questions put to the host so far; zero when none is under way */
+    uint8_t rounds; /* of questions put to the host so far, from 1; zero when no layout is under way */
     uint8_t stale;  /* STALE_ bits */
+    bool paused;    /* the one under way ran out of budget */
 } Layout;
 
 enum {
-    STALE_SLOTS = 1,
+    STALE_SLOTS = 1, /* they must be laid out again */
     STALE_RANKS = 2, /* someone joined or left */
-    STALE_SHAPE = 4
+    STALE_SHAPE = 4 /* the formation changed */
 };
 
 typedef struct Squad {
@@ -134,11 +136,12 @@ typedef struct Placement {
 
 typedef struct Squads {
     /* State. */
-    ARRAY(Squad) all;       /* by slot, the dead included */
+    ARRAY(Squad) all;       /* by the index in their ids, the removed included */
     ARRAY(uint32_t) places; /* for each agent in a squad, its index among the Members */
     Heap heap;
     struct SquadCensus {
         uint32_t first_free;
+        uint32_t next_layout; /* the squad that is first in line for the budget of layouts */
     } census;
     /* Set by tactics/. Saves keep the claims on places in the squads' group, where format 1 put them. */
     void (*archive_claims)(pk_world *world, Archive *archive);
@@ -229,7 +232,7 @@ bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members);
 void pki_squad_add(pk_world *world, Squad *squad, uint32_t agent);
 /* Takes the agent out of its squad, if it has one. */
 void pki_squad_drop(pk_world *world, uint32_t agent);
-/* Gives the old leader the member's slot. */
+/* Makes the member the leader, and gives its slot to the old one. */
 void pki_squad_promote(pk_world *world, Squad *squad, Member *member);
 
 void pki_squad_announce_leader(pk_world *world, const Squad *squad);

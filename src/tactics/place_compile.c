@@ -17,7 +17,7 @@ static const pk_key generator_keys[] = {
     PK_KEY(GeneratorSource, shape, WORD, NULL,
            "A `grid` within `range`; a `ring` at `range`; the last `range` metres of the `path` to `around`; `cover`, "
            "a grid whose points are fitted to the walls that hide them; or the free `spots` within `range`.",
-           .words = "grid|ring|path|cover", .flags = PK_KEY_REQUIRED),
+           .words = "grid|ring|path|cover|spots", .flags = PK_KEY_REQUIRED),
     PK_KEY(GeneratorSource, around, EXPRESSION, NULL, "The position at its centre. Absent: the agent's."),
     PK_KEY(GeneratorSource, range, FLOAT, NULL, "Metres from there. Absent: the query's.", PLACE_LENGTH),
     PK_KEY(GeneratorSource, spacing, FLOAT, NULL, "Metres between its points. Absent: the query's.", PLACE_LENGTH),
@@ -83,6 +83,14 @@ static void refuse_key_of_other_shape(pk_assets *assets, pk_item map, const char
     if (written) pk_assets_report(assets, written, "'%s' goes only with 'shape: %s'", key, shape);
 }
 
+/* As the argument of `use` is compiled, so a tag that `spots` does not list is refused. */
+static pk_name compile_spot_tag(Compiler *compiler, pk_item item) {
+    static const pk_field field = {.name = "tag", .type = PK_TYPE_NAME, .section = "spots", .count = 1};
+    const Expr *tag = pki_expr_compile_argument(compiler, item, item, &field, NULL);
+    if (tag && !tag->constant) pk_assets_report(compiler->assets, item, "a generator's 'tag' must be a plain name");
+    return tag ? (pk_name)tag->value.id : 0;
+}
+
 static void compile_generator(const PlaceCompiler *place, pk_item item, Generator *generator) {
     Compiler *compiler = place->compiler;
     GeneratorSource source = {.range = place->source.range, .spacing = place->source.spacing};
@@ -97,7 +105,7 @@ static void compile_generator(const PlaceCompiler *place, pk_item item, Generato
     else if (!source.tag)
         pk_assets_report(compiler->assets, item, "'shape: spots' needs a 'tag'");
     else
-        generator->tag = pki_compile_name(compiler, source.tag);
+        generator->tag = compile_spot_tag(compiler, pk_item_get(compiler->assets, item, "tag"));
 }
 
 static void compile_generators(const PlaceCompiler *place) {

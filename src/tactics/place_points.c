@@ -1,6 +1,7 @@
 #include "tactics/place_points.h"
 
 #include "query/ground.h"
+#include "tactics/spots.h"
 
 /* Up to this `max_walk`, exploring all walks at once is cheaper than a path to each point. */
 #define LONGEST_FLOOD 40.0f
@@ -10,6 +11,7 @@
 
 enum {
     MOST_PATH_CORNERS = 16,
+    SPOTS_PER_WORK = 16,
     /* Sideways, a shadow is sampled in steps of a quarter of the body's radius. */
     SHADOW_STEPS = 9,
     SHADOW_BODY_STEPS = 3,
@@ -40,6 +42,25 @@ static void list_path_corners(PlaceRun *run, Vec3 start, PointSource *source) {
         if (isinf(pki_inquire_walk(run->inquiry, start, end, &corner)) || v3_plan_distance(corner, end) < 0.01f) return;
         length += v3_plan_distance(corner, end);
         source->listed[source->listed_count++] = end = corner;
+    }
+}
+
+/* The nearest spots with the tag that nobody else is using. */
+static void list_free_spots(PlaceRun *run, PointSource *source) {
+    uint32_t count;
+    const Spot *spots = pki_spots(run->context.public.world, &count);
+    run->inquiry->work += count / SPOTS_PER_WORK;
+    for (uint32_t i = 0; i < count; i++) {
+        const Spot *spot = &spots[i];
+        if (spot->tag != source->generator->tag || spot->removed) continue;
+        float distance = v3_distance(spot->position, source->centre);
+        bool is_free = !spot->user.bits || spot->user.bits == run->context.public.agent.bits;
+        if (!is_free || distance > source->generator->range) continue;
+        uint32_t rank = source->listed_count;
+        for (; rank && v3_distance(source->listed[rank - 1], source->centre) > distance; rank--)
+            if (rank < MOST_GENERATED_SPOTS) source->listed[rank] = source->listed[rank - 1];
+        if (rank < MOST_GENERATED_SPOTS) source->listed[rank] = spot->position;
+        source->listed_count = pki_min_u32(source->listed_count + 1, MOST_GENERATED_SPOTS);
     }
 }
 
@@ -158,6 +179,7 @@ uint32_t pki_place_generate(PlaceRun *run, uint32_t begin, uint32_t end, PlacePo
         if (from >= to || place->absent >> number & 1) continue;
         PointSource source = {generator, place->centres[number]};
         inquiry->awaited = false;
+        if (generator->shape == GENERATOR_SPOTS) list_free_spots(run, &source);
         if (generator->shape == GENERATOR_PATH) list_path_corners(run, place->starts[number], &source);
         if (inquiry->awaited) {
             out[count++] = (PlacePoint){.at = source.centre, .index = from, .awaited = true};

@@ -11,7 +11,8 @@ enum {
     LEAST_POINTS_JUDGED = 32
 };
 
-static Judgement score_place_point(PlaceRun *run) {
+/* A score only falls, so it is not finished once it is down to `bar`. */
+static Judgement score_place_point(PlaceRun *run, float bar) {
     const PlaceQuery *query = run->query;
     Judgement judgement = {1, PK_PLACE_OUTSCORED, 0};
     float least = 1, make_up = pki_make_up(query->own_consideration_count);
@@ -24,18 +25,19 @@ static Judgement score_place_point(PlaceRun *run) {
         least = pki_min(least, score);
         judgement.score *= score;
         /* While an answer is awaited the rest are still read, so that their questions go out in the same round. */
-        if (!(judgement.score > 0) && !run->inquiry->awaited) return (Judgement){0, PK_PLACE_VETOED, judgement.reason};
+        if (judgement.score > bar || run->inquiry->awaited) continue;
+        return judgement.score > 0 ? judgement : (Judgement){0, PK_PLACE_VETOED, judgement.reason};
     }
     return judgement;
 }
 
-static Judgement test_place_point(PlaceRun *run) {
+static Judgement test_place_point(PlaceRun *run, float bar) {
     for (uint32_t i = 0; i < run->query->filter_count; i++) {
         run->inquiry->work += WORK_PER_EXPRESSION;
         if (!pki_expr_holds(run->query->filters[i].test, &run->context))
             return (Judgement){0, PK_PLACE_FILTERED, (uint8_t)i};
     }
-    return pki_place_is_free(run, run->point->at) ? score_place_point(run) : (Judgement){0, PK_PLACE_TAKEN};
+    return pki_place_is_free(run, run->point->at) ? score_place_point(run, bar) : (Judgement){0, PK_PLACE_TAKEN};
 }
 
 /* A path is dear, so unless an expression reads `walk` one is sought only to a point that scores above `bar`. The
@@ -46,7 +48,7 @@ static Judgement judge_place_point(PlaceRun *run, PlacePoint *point, float bar) 
     run->context.point = (pk_value){.type = PK_TYPE_POSITION, .position = point->at};
     run->inquiry->awaited = point->awaited;
     if (point->awaited || point->walk > run->place->max_walk) return out_of_reach;
-    Judgement judgement = test_place_point(run);
+    Judgement judgement = test_place_point(run, bar);
     if (judgement.score > bar && !run->inquiry->awaited) pki_place_within_reach(run);
     return point->walk > run->place->max_walk ? out_of_reach : judgement;
 }

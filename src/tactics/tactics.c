@@ -7,7 +7,7 @@
 #include "tactics/sneak.h"
 
 enum {
-    DEFAULT_TACTICS_BUDGET = 20000
+    DEFAULT_TACTICS_BUDGET = 10000
 };
 
 static bool tactics_create(pk_world *world) {
@@ -69,9 +69,12 @@ const Module pki_tactics_module = {.name = "tactics",
                                    .archive = tactics_archive,
                                    .answer = pki_tasks_answer};
 
+/* Searchers get twice the budget, since they go on looking for as long as they search. */
 void pki_tactics_step(pk_world *world) {
-    pki_tasks_serve(world, TASK_CLAIM, TASK_FINDING, pki_place_task_serve);
-    pki_tasks_serve(world, TASK_SNEAK, TASK_SNEAK, pki_sneak_serve);
+    uint32_t budget = pki_min_u32(world->tactics->settings.budget, UINT32_MAX / 2);
+    if (!budget) budget = UINT32_MAX / 2;
+    pki_tasks_serve(world, TASK_CLAIM, TASK_FINDING, pki_place_task_serve, budget);
+    pki_tasks_serve(world, TASK_SNEAK, TASK_SNEAK, pki_sneak_serve, budget);
     pki_hunts_sweep(world);
-    pki_tasks_serve(world, TASK_SEARCH, TASK_SEARCH, pki_searcher_serve);
+    pki_tasks_serve(world, TASK_SEARCH, TASK_SEARCH, pki_searcher_serve, 2 * budget);
 }

@@ -4,7 +4,7 @@
 enum {
     WORK_LIGHT = 3,
     WORK_GROUND = 3,
-    WORK_GROUND_ROUND_A_WALL = 30,
+    WORK_GROUND_ROUND_A_WALL = 20, /* and more with the square of the distance */
     WORK_PATH = 40,
     WORK_PATH_PER_METRE = 4,
     WORK_FAILED_PATH = 1000
@@ -42,7 +42,9 @@ bool pki_inquire_ground(Inquiry *inquiry, Vec3 from, Vec3 to, Vec3 *ground) {
     inquiry->work += WORK_GROUND;
     if (!inquire(inquiry, PK_QUERY_NEAREST, from, to, &answer) || answer.result == PK_ANSWER_NONE) return false;
     *ground = v3_clamp_to_bounds(answer.result == PK_ANSWER_FOUND ? answer.point : to);
-    if (!v3_equal(from, to) && v3_plan_distance(*ground, to) > 0.01f) inquiry->work += WORK_GROUND_ROUND_A_WALL;
+    float length = pki_min(v3_plan_distance(from, to), 100);
+    if (length > 0 && v3_plan_distance(*ground, to) > 0.01f)
+        inquiry->work += WORK_GROUND_ROUND_A_WALL + (uint32_t)(2 * length * length);
     return true;
 }
 

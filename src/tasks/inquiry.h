@@ -13,7 +13,7 @@ enum {
 typedef struct Inquiry {
     QueryRun run;
     uint32_t work;      /* done so far */
-    uint32_t allowance; /* what is left of the step's budget */
+    uint32_t allowance; /* the work after which it must stop: what is left of the budget, and a quarter to finish in */
     bool awaited;       /* set by a question whose answer is yet to come; the asker clears it */
 } Inquiry;
 

@@ -59,9 +59,9 @@ static uint32_t queue_due_tasks(pk_world *world, TaskKind first, TaskKind last) 
 }
 
 /* A host's callbacks answer between the passes, so a task may get through several rounds of questions in one step. */
-void pki_tasks_serve(pk_world *world, TaskKind first, TaskKind last, ServeTaskFn serve) {
+void pki_tasks_serve(pk_world *world, TaskKind first, TaskKind last, ServeTaskFn serve, uint32_t budget) {
     const Tactics *tactics = world->tactics;
-    uint32_t left = tactics->settings.budget ? tactics->settings.budget : UINT32_MAX;
+    uint32_t left = budget;
     for (bool asked = true; asked && left;) {
         asked = false;
         uint32_t count = queue_due_tasks(world, first, last);
@@ -69,7 +69,8 @@ void pki_tasks_serve(pk_world *world, TaskKind first, TaskKind last, ServeTaskFn
             QueuedTask queued = tactics->queue.at[i];
             Task *task = pki_task_of(world, queued.kind, queued.agent);
             Query query = {.asker = ASKER_TACTICS, .purpose = (uint16_t)queued.kind, .agent = task->agent};
-            Inquiry inquiry = {.run = {world, &task->answers, query}, .work = WORK_PER_TASK, .allowance = left};
+            Inquiry inquiry = {
+                .run = {world, &task->answers, query}, .work = WORK_PER_TASK, .allowance = left + budget / 4};
             serve(&inquiry, task);
             left -= pki_min_u32(inquiry.work, left);
             pki_main_lane(world)->work.tactics_work += inquiry.work;

@@ -76,8 +76,8 @@ void pki_task_remove(pk_world *world, TaskKind kind, uint32_t agent);
 
 /* Does some of a task's work, and sets when it is next due. It may remove the task. */
 typedef void (*ServeTaskFn)(Inquiry *inquiry, Task *task);
-/* Serves the tasks that are due, of the kinds from `first` to `last`, until one budget is spent. */
-void pki_tasks_serve(pk_world *world, TaskKind first, TaskKind last, ServeTaskFn serve);
+/* Serves the tasks that are due, of the kinds from `first` to `last`, until the budget is spent. */
+void pki_tasks_serve(pk_world *world, TaskKind first, TaskKind last, ServeTaskFn serve, uint32_t budget);
 void pki_tasks_answer(pk_world *world, const Query *query, const Answer *answer);
 
 /* Archives all the tasks of a kind, and calls `details` for each, inside a group of its own. */

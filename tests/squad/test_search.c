@@ -35,7 +35,8 @@ static void answer_by_ticket(pk_world *world) {
 
 static void answer_tickets(pk_world *world, void *user) {
     (void)user;
-    for (pk_query query; pk_world_poll_queries(world, &query, 1, sizeof query);) field_answer(world, field.world, &query);
+    for (pk_query query; pk_world_poll_queries(world, &query, 1, sizeof query);)
+        field_answer(world, field.world, &query);
 }
 
 /* Steps until so many searches have ended, and returns the time. */
@@ -70,7 +71,8 @@ static void mates_split_up_and_leave_nothing_unseen(void **state) {
     field_run(2.5);
     for (int i = 0; i < 3; i++) {
         assert_int_equal(count_marked(field.world, agents[i], PK_SEARCH_MATES_GOAL), 2);
-        assert_true(field_distance(test_pose(field.world, agents[i]).position, test_pose(field.world, agents[(i + 1) % 3]).position) > 4);
+        assert_true(field_distance(test_pose(field.world, agents[i]).position,
+                                   test_pose(field.world, agents[(i + 1) % 3]).position) > 4);
     }
     uint32_t unseen = 99;
     while (field_count(PK_EVENT_LOG, NULL, NULL) < 3 && pk_world_get_time(field.world) < 60) {
@@ -95,7 +97,8 @@ static void only_what_is_in_a_cone_unblocked_and_lit_is_ruled_out(void **state) 
         while (!count_marked(field.world, agent, PK_SEARCH_OWN_GOAL)) field_step();
         uint32_t empty = 0;
         for (uint32_t i = read_points(field.world, agent); i--;) {
-            float ahead = points[i].position.x - 12.5f, away = field_distance(points[i].position, (pk_vec3){12.5f, 0, 8.5f});
+            float ahead = points[i].position.x - 12.5f,
+                  away = field_distance(points[i].position, (pk_vec3){12.5f, 0, 8.5f});
             if (points[i].mark != PK_SEARCH_EMPTY || away <= 1) continue;
             assert_true(ahead > 0 && away <= 8 && fabsf(points[i].position.z - 8.5f) < 2.1f);
             empty++;
@@ -185,7 +188,7 @@ static void many_who_start_at_once_keep_to_the_budget(void **state) {
     field_open(SEEKERS("search: self.position"));
     pk_agent_id agents[200];
     for (int i = 0; i < 200; i++) agents[i] = test_spawn(field.world, "seeker", NULL, 3 * (float)i, 0, 0);
-    uint32_t budget = pk_world_get_tactics_budget(field.world), most = 0;
+    uint32_t budget = 2 * pk_world_get_tactics_budget(field.world), most = 0;
     for (int step = 0; step < 45; step++) {
         field_step();
         pk_stats stats;
