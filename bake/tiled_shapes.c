@@ -169,8 +169,10 @@ static pk_status move_onto_plan(TiledMap *map, const TiledFrame *frame, const js
     }
     /* A corner is several times as much work as a tile. */
     if (valid) return pki_tiled_spend(map, at, 4.0 * out->corners.count);
-    return pki_tiled_fail(map, at, PK_ERROR_FORMAT, "the object or layer '%.60s' (id %g) has a coordinate or a size that is not a number in range",
-                          pki_tiled_text(at, "name"), pki_tiled_number(at, "id", 0));
+    return pki_tiled_fail(
+        map, at, PK_ERROR_FORMAT,
+        "the object or layer '%.60s' (id %g) has a coordinate or a size that is not a number in range",
+        pki_tiled_text(at, "name"), pki_tiled_number(at, "id", 0));
 }
 
 pk_status pki_tiled_outline_object(TiledMap *map, const TiledFrame *frame, const json_t *object, TiledOutline *out) {
