@@ -1,5 +1,6 @@
 #include "common.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <nettle/base64.h>
 #include <string.h>
@@ -40,6 +41,10 @@ pk_status pki_base64_decode(const char *text, uint8_t **out, size_t *size) {
     struct base64_decode_ctx decoder;
     base64_decode_init(&decoder);
     return base64_decode_update(&decoder, size, *out, length, text) ? PK_OK : PK_ERROR_FORMAT;
+}
+
+const char *pki_json_fault(const json_error_t *fault) {
+    return json_error_code(fault) == json_error_invalid_utf8 ? "it is not UTF-8: save the file as UTF-8" : fault->text;
 }
 
 size_t pki_count_json_containers(const char *text, size_t size) {

@@ -44,6 +44,9 @@ static inline uint32_t pki_little_endian(const uint8_t *bytes, uint32_t size) {
 
 /* Skips white space. PK_ERROR_FORMAT or PK_ERROR_MEMORY on failure. The caller frees `out`, whatever the result. */
 pk_status pki_base64_decode(const char *text, uint8_t **out, size_t *size);
+/* What Jansson found wrong, or how to mend it if that is the encoding. */
+struct json_error_t;
+const char *pki_json_fault(const struct json_error_t *fault);
 /* At least the number of objects and lists in a JSON text. Jansson takes some 200 bytes for each, however empty. */
 size_t pki_count_json_containers(const char *text, size_t size);
 

@@ -76,7 +76,7 @@ static pk_status parse_json(Gltf *gltf, const char *text, size_t size) {
     gltf->json = json_loadb(text, size, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
     if (gltf->json) return PK_OK;
     return pk_error_set(gltf->error, PK_ERROR_FORMAT, "not a readable mesh: invalid JSON at line %d, column %d: %s",
-                        fault.line, fault.column, fault.text);
+                        fault.line, fault.column, pki_json_fault(&fault));
 }
 
 static pk_status parse_text(Gltf *gltf) {

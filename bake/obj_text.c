@@ -97,7 +97,9 @@ static char *cut_line(char *start, uint32_t *lines) {
 }
 
 static pk_status tidy_lines(ObjText *obj, const char *name, char *text, size_t size, pk_error *error) {
-    if (strlen(text) != size) return pk_error_set(error, PK_ERROR_FORMAT, "%s: not an OBJ file: it is binary", name);
+    if (strlen(text) != size)
+        return pk_error_set(error, PK_ERROR_FORMAT,
+                            "%s: not an OBJ file: it has a NUL byte; if it is text, save it as UTF-8", name);
     pk_status status = PK_OK;
     for (char *line = text, *next; status == PK_OK && line < text + size; line = next) {
         next = cut_line(line, &obj->line);

@@ -147,8 +147,10 @@ static void refuse_entity(void *user, const char *name, int is_parameter, const 
     XML_StopParser(converter->xml, XML_FALSE);
 }
 
+static const char not_utf8[] = "this is not valid XML in UTF-8: save the file as UTF-8";
+
 static pk_status parse_xml(const char *name, const char *text, size_t size, json_t **out, pk_error *error) {
-    /* pk_files_read_text gives UTF-8, whatever the file's declaration says. */
+    /* UTF-16 has been converted already, so the file's declaration may no longer be true. */
     Converter converter = {.xml = XML_ParserCreate("UTF-8"), .root = json_object()};
     pk_status status = converter.xml && converter.root ? PK_OK : pki_bake_no_memory(error);
     if (status == PK_OK) {
@@ -160,6 +162,8 @@ static pk_status parse_xml(const char *name, const char *text, size_t size, json
     size_t blank_lines = 0;
     for (; *text != '<'; text++, size--) blank_lines += *text == '\n';
     if (status == PK_OK && XML_Parse(converter.xml, text, (int)size, XML_TRUE) != XML_STATUS_OK) {
+        size_t at = (size_t)XML_GetCurrentByteIndex(converter.xml);
+        if (!converter.fault && at < size && (!text[at] || text[at] & 0x80)) converter.fault = not_utf8;
         status =
             pk_error_set(error, PK_ERROR_FORMAT, "%s:%zu:%zu: %s%s", name,
                          (size_t)XML_GetCurrentLineNumber(converter.xml) + blank_lines,
@@ -193,7 +197,7 @@ pk_status pki_tiled_parse(const char *name, const char *text, size_t size, json_
     *out = json_loadb(text, size, JSON_REJECT_DUPLICATES, &fault);
     if (*out) return PK_OK;
     return pk_error_set(error, PK_ERROR_FORMAT, "%s:%d:%d: invalid JSON: %s", name, fault.line, fault.column,
-                        fault.text);
+                        pki_json_fault(&fault));
 }
 
 double pki_tiled_number(const json_t *object, const char *key, double absent) {

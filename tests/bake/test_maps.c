@@ -164,6 +164,8 @@ static void bad_tiled_maps_are_refused_by_cause(void **state) {
         {"<tileset/>", "not a Tiled map"},
         {MAP_START "\n<layer>", "a.tmx:2:8: invalid XML"},
         {"{\"layers\": [", "invalid JSON"},
+        {"<map><layer name='caf\xE9'/></map>", "save the file as UTF-8"},
+        {"{\"name\": \"caf\xE9\"}", "save the file as UTF-8"},
         {"<map width='9000' height='2' tilewidth='1' tileheight='1'/>", "past the limit of 8192"},
         {MAP_START "<tileset firstgid='1' source='absent.tsx'/></map>", "absent.tsx"},
         {MAP_START "<layer name='walls'><data encoding='csv'>1,x</data></layer></map>", "not a tile id"},
