@@ -98,6 +98,22 @@ static void check_filter(KnownNames *known, pk_assets *assets, const Expectation
     known->texts.count = 0;
 }
 
+static void check_level_name(KnownNames *known, pk_assets *assets, const Expectation *expectation,
+                             const pk_level *level, bool in_sandbox) {
+    const char *kind = expectation->kind;
+    if (!strcmp(kind, "obstacle") || !strcmp(kind, "area")) {
+        /* A game may create others. */
+        if (!in_sandbox) return;
+        add_entries(
+            known, known->assets,
+            pk_item_get(known->assets, top_level(known->assets, "level"), *kind == 'o' ? "obstacles" : "areas"));
+    } else {
+        kind = !strcmp(kind, "door") || !strcmp(kind, "lock") ? "door" : "connection";
+        (*kind == 'd' ? add_doors : add_connections)(known, level);
+    }
+    check_filter(known, assets, expectation, "name", kind, false);
+}
+
 void pks_check_event_names(pk_checker *checker, pk_assets *assets, const Expectation *expectation, bool in_sandbox) {
     const pk_level *level = pk_world_get_level(checker->world);
     KnownNames known = {&checker->memory, pk_world_get_assets(checker->world)};
@@ -130,8 +146,7 @@ void pks_check_event_names(pk_checker *checker, pk_assets *assets, const Expecta
         add_values(&known, top_level(known.assets, "spots"), "tag", 0);
         check_filter(&known, assets, expectation, "name", "spot", false);
     } else if (expectation->filters[FILTER_NAME] && strcmp(kind, "game") != 0 && (level || in_sandbox)) {
-        (!strcmp(kind, "door") ? add_doors : add_connections)(&known, level);
-        check_filter(&known, assets, expectation, "name", kind, false);
+        check_level_name(&known, assets, expectation, level, in_sandbox);
     } else if (expectation->filters[FILTER_TEXT] && !strcmp(kind, "log")) {
         add_values(&known, pk_assets_root(known.assets), NULL, 0);
         check_filter(&known, assets, expectation, "text", "line", false);

@@ -29,7 +29,8 @@ static const pk_key keys[] = {
     WORD_FILTER(FILTER_PHASE, "phase", "start|success|failure|abort", "Of `action`."),
     FILTER(FILTER_DUTY, "duty", "Of `duty`."),
     FILTER(FILTER_NAME, "name",
-           "Of `game`, a game's own event; and of `door` and `connection`. Of `transition`, `token` and `spot`: the "
+           "Of `game`, a game's own event; and of doors, connections, obstacles and areas. Of `transition`, `token` "
+           "and `spot`: the "
            "state, token or tag."),
     FILTER(FILTER_TAG, "tag", "Of `log`: the bark."),
     PK_KEY(Written, label, TEXT, NULL, "What reports call this expectation."),
@@ -64,7 +65,7 @@ static const struct {
     {"action", "action choice node"},
     {"phase", "action node"},
     {"duty", "duty"},
-    {"name", "game door connection transition token spot"},
+    {"name", "game door lock connection connection_switch obstacle area transition token spot"},
     {"tag", "log"},
     {"t", "holds"},
     {"between", "event never always"},

@@ -224,6 +224,9 @@ void pks_script_read(Script *script) {
     list_sides(script);
     read_entry_names(script, "level", "doors", &script->door_names);
     read_entry_names(script, "level", "lights", &script->light_names);
+    read_entry_names(script, "level", "connections", &script->connection_names);
+    read_entry_names(script, "level", "obstacles", &script->obstacle_names);
+    read_entry_names(script, "level", "areas", &script->area_names);
     read_entry_names(script, "manifest", "actions", &script->action_names);
     pks_stand_ins_read(script);
 }
@@ -233,8 +236,9 @@ void pks_script_free(Script *script) {
     pks_free(script->memory, script->squads);
     pks_free(script->memory, script->agents);
     pks_free(script->memory, script->stand_ins);
-    Names *sets[] = {&script->agent_names, &script->squad_names,  &script->door_names,
-                     &script->light_names, &script->action_names, &script->side_names};
+    Names *sets[] = {&script->agent_names,      &script->squad_names,    &script->door_names,
+                     &script->light_names,      &script->action_names,   &script->side_names,
+                     &script->connection_names, &script->obstacle_names, &script->area_names};
     for (uint32_t i = 0; i < PK_COUNT(sets); i++) pks_names_free(script->memory, sets[i]);
     pk_assets_destroy(script->assets);
     *script = (Script){0};

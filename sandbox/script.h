@@ -44,7 +44,7 @@ typedef struct Script {
     Settings settings;
     AgentEntry *agents;
     SquadEntry *squads;
-    Names agent_names, squad_names, door_names, light_names;
+    Names agent_names, squad_names, door_names, light_names, connection_names, obstacle_names, area_names;
     Names side_names;              /* teams, and agents with no team: the valid values of `winner` */
     Names action_names;            /* of the manifest */
     StandIn *stand_ins;            /* one for each of `action_names` */

@@ -111,6 +111,9 @@ static void say_predicate(const Sentence *sentence) {
         SAY(sentence, "leads its squad%s", strcmp(event->name, "patrol") == 0 ? " on patrol" : "");
         say_place(sentence, " to");
         break;
+    case PK_EVENT_DOOR:
+        SAY(sentence, "%s %s%s", event->to ? "opens" : "closes", *event->name ? "the door " : "a door", event->name);
+        break;
     case PK_EVENT_LEADER: SAY(sentence, "now leads its squad"); break;
     case PK_EVENT_STUCK: say_place(sentence, "is stuck on its way to"); break;
     case PK_EVENT_CONNECTION:
@@ -133,15 +136,37 @@ static void say_predicate(const Sentence *sentence) {
     }
 }
 
+/* False unless the event is a change to the level that nobody made. */
+static bool say_level_change(Sentence *sentence) {
+    const pk_event *event = sentence->event;
+    bool is_shape = event->kind == PK_EVENT_OBSTACLE || event->kind == PK_EVENT_AREA;
+    bool is_door = event->kind == PK_EVENT_LOCK || (event->kind == PK_EVENT_DOOR && !event->agent.bits);
+    if (!is_shape && !is_door && event->kind != PK_EVENT_CONNECTION_SWITCH) return false;
+    const char *noun = is_door ? "door" : is_shape ? pk_event_kind_text(event->kind) : "connection";
+    SAY(sentence, "%s %s%s%s ",
+        *event->name ? "the"
+        : is_shape   ? "an"
+                     : "a",
+        noun, *event->name ? " " : "", event->name);
+    if (event->kind == PK_EVENT_DOOR)
+        SAY(sentence, "%s", event->to ? "opens" : "closes");
+    else if (is_door)
+        SAY(sentence, "is %s", event->to ? "locked" : "unlocked");
+    else if (!is_shape || event->detail == PK_SHAPE_SWITCHED)
+        SAY(sentence, "is switched %s", event->to ? "on" : "off");
+    else if (event->detail == PK_SHAPE_REMOVED)
+        SAY(sentence, "is removed");
+    else
+        say_place(sentence, event->detail == PK_SHAPE_CREATED ? "appears at" : "moves to");
+    return true;
+}
+
 void pk_story_tell(const pk_event *event, const char *agent, const char *target, char *out, size_t capacity) {
     if (!out || !capacity) return;
     *out = 0;
     if (!event || !event->name || !event->text) return;
     Sentence sentence = {out, capacity, event, target};
-    if (event->kind == PK_EVENT_DOOR) {
-        SAY(&sentence, "%s%s %s", *event->name ? "the door " : "a door", event->name, event->to ? "opens" : "closes");
-        return;
-    }
+    if (say_level_change(&sentence)) return;
     SAY(&sentence, "%s ", agent ? agent : "the world");
     say_predicate(&sentence);
 }

@@ -1,6 +1,7 @@
 /* The timeline: what a scenario makes happen, and when. */
 #include "state.h"
 #include "timeline_brains.h"
+#include "timeline_level.h"
 
 #include <stdlib.h>
 
@@ -20,10 +21,11 @@ typedef struct Assignment {
 /* One entry. The first members are its keys. */
 typedef struct TimelineEntry {
     double t, damage, seconds;
-    const char *agent, *squad, *door, *light, *by, *formation, *track, *join;
+    const char *agent, *squad, *by, *formation, *track, *join;
+    LevelPart part;
     pk_vec3 at, place, move_to, shoot, fire_at;
     float speed, distance, ambient_light;
-    uint32_t remove, stop, crouch, hold, open, on;
+    uint32_t remove, stop, crouch, hold, open, locked, on;
     pk_item face, sound, set, patrol;
     const char *event;
     pk_item add_spot, remove_spot;
@@ -53,14 +55,19 @@ static const pk_key entry_keys[] = {
            .max = PK_MAX_SECONDS, .flags = PK_KEY_REQUIRED),
     PK_KEY(TimelineEntry, agent, TEXT, NULL, "The agent that it is about. If that agent is gone, nothing happens."),
     PK_KEY(TimelineEntry, squad, TEXT, NULL, "The squad that it is about."),
-    PK_KEY(TimelineEntry, door, TEXT, NULL, "The door that it is about."),
-    PK_KEY(TimelineEntry, light, TEXT, NULL, "The lamp that it is about."),
+    {"door", PK_KEY_TEXT, offsetof(TimelineEntry, part.door), .description = "The door that it is about."},
+    {"light", PK_KEY_TEXT, offsetof(TimelineEntry, part.light), .description = "The lamp that it is about."},
+    {"connection", PK_KEY_TEXT, offsetof(TimelineEntry, part.connection),
+     .description = "The connection that it is about."},
+    {"obstacle", PK_KEY_TEXT, offsetof(TimelineEntry, part.obstacle), .description = "The obstacle that it is about."},
+    {"area", PK_KEY_TEXT, offsetof(TimelineEntry, part.area), .description = "The area that it is about."},
     PK_KEY(TimelineEntry, at, POSITION, NULL, "Where a sound with no source is made."),
-    PK_KEY(TimelineEntry, place, POSITION, NULL, "Puts the agent there at once."),
+    PK_KEY(TimelineEntry, place, POSITION, NULL, "Puts the agent, the obstacle or the area there at once."),
     PK_KEY(TimelineEntry, speed, FLOAT, NULL, "Changes the agent's speed.", .max = PK_MAX_COORDINATE),
     PK_KEY(TimelineEntry, move_to, POSITION, NULL, "Walks the agent, facing the way it goes, or the squad."),
     PK_KEY(TimelineEntry, stop, BOOL, NULL, "Ends the agent's walk."),
-    PK_KEY(TimelineEntry, face, ANY, NULL, "Turns the agent to an angle or towards a position."),
+    PK_KEY(TimelineEntry, face, ANY, NULL,
+           "Turns the agent to an angle or towards a position; an obstacle or an area to an angle."),
     PK_KEY(TimelineEntry, crouch, BOOL, NULL, "Makes the agent crouch, or stand."),
     PK_KEY(TimelineEntry, set, MAP, NULL, "Gives values to board keys, properties and a manifest's inputs."),
     PK_KEY(TimelineEntry, sound, MAP, NULL, "Makes a one-off sound.", .nested = &sound_schema),
@@ -72,7 +79,8 @@ static const pk_key entry_keys[] = {
     PK_KEY(TimelineEntry, join, TEXT, NULL, "Makes the agent join a squad."),
     PK_KEY(TimelineEntry, damage, DOUBLE, NULL, "Takes that much health from the agent, shield or not.", .max = 1e12),
     PK_KEY(TimelineEntry, by, TEXT, NULL, "Who does the `damage`, and so becomes the aggressor."),
-    PK_KEY(TimelineEntry, remove, BOOL, NULL, "Takes the agent out of the world, with no death."),
+    PK_KEY(TimelineEntry, remove, BOOL, NULL,
+           "Takes the obstacle, the area or the agent out of the world, with no death."),
     PK_KEY(TimelineEntry, formation, NAME, NULL, "Changes the squad's formation.", .words = "formations"),
     PK_KEY(TimelineEntry, patrol, ANY, NULL, "Positions, or a route's name, for the squad to walk round and round."),
     PK_KEY(TimelineEntry, track, TEXT, NULL, "An agent for the squad to follow."),
@@ -81,7 +89,8 @@ static const pk_key entry_keys[] = {
     PK_KEY(TimelineEntry, fire_at, POSITION, NULL, "Makes a point the whole squad's target."),
     PK_KEY(TimelineEntry, seconds, DOUBLE, "5", "How long a `fire_at` lasts.", .max = PK_MAX_SECONDS),
     PK_KEY(TimelineEntry, open, BOOL, NULL, "Opens or closes the door."),
-    PK_KEY(TimelineEntry, on, BOOL, NULL, "Lights the lamp, or puts it out."),
+    PK_KEY(TimelineEntry, locked, BOOL, NULL, "Locks or unlocks the door."),
+    PK_KEY(TimelineEntry, on, BOOL, NULL, "Switches the lamp, the connection, the obstacle or the area on or off."),
     PK_KEY(TimelineEntry, ambient_light, FLOAT, NULL, "Changes the light everywhere.", .max = 1),
 };
 const pk_schema pks_timeline_schema = PK_SCHEMA("timeline entry", entry_keys);
@@ -96,6 +105,7 @@ typedef struct Order {
 } Order;
 
 static pk_status run_place(const Order *order) {
+    if (!order->entry->agent) return pks_part_place(order->world, &order->entry->part, &order->entry->place, NAN);
     pk_pose pose;
     TRY(pk_agent_get_pose(order->world, order->agent, &pose, sizeof pose));
     pose.position = order->entry->place;
@@ -123,6 +133,7 @@ static pk_status run_stop(const Order *order) {
 }
 
 static pk_status run_face(const Order *order) {
+    if (!order->entry->agent) return pks_part_place(order->world, &order->entry->part, NULL, order->entry->facing);
     if (isnan(order->entry->facing)) return pks_face_point(order->world, order->agent, order->entry->face_point);
     return pk_agent_face(order->world, order->agent, order->entry->facing);
 }
@@ -188,7 +199,9 @@ static pk_status run_damage(const Order *order) {
 }
 
 static pk_status run_remove(const Order *order) {
-    return order->entry->remove ? pk_agent_remove(order->world, order->agent) : PK_OK;
+    if (!order->entry->remove) return PK_OK;
+    return order->entry->agent ? pk_agent_remove(order->world, order->agent)
+                               : pks_part_remove(order->world, &order->entry->part);
 }
 
 static pk_status run_formation(const Order *order) {
@@ -214,28 +227,34 @@ static pk_status run_fire_at(const Order *order) {
 
 static pk_status run_open(const Order *order) {
     uint32_t door;
-    TRY(pk_door_find(order->world, order->entry->door, &door));
+    TRY(pk_door_find(order->world, order->entry->part.door, &door));
     return pk_door_set_open(order->world, door, order->entry->open);
 }
 
+static pk_status run_locked(const Order *order) {
+    uint32_t door;
+    TRY(pk_door_find(order->world, order->entry->part.door, &door));
+    return pk_door_set_locked(order->world, door, order->entry->locked);
+}
+
 static pk_status run_on(const Order *order) {
-    uint32_t light;
-    TRY(pk_light_find(order->world, order->entry->light, &light));
-    return pk_light_set_on(order->world, light, order->entry->on);
+    return pks_part_switch(order->world, &order->entry->part, order->entry->on);
 }
 
 static pk_status run_ambient_light(const Order *order) {
     return pk_world_set_ambient_light(order->world, order->entry->ambient_light);
 }
 
-static const char *const subjects[] = {"agent", "squad", "door", "light", "at"};
+static const char *const subjects[] = {"agent", "squad", "door", "light", "at", "connection", "obstacle", "area"};
 enum {
     ABOUT_AGENT = 1,
     ABOUT_SQUAD = 2,
     ABOUT_DOOR = 4,
     ABOUT_LIGHT = 8,
     ABOUT_PLACE = 16,
-    ABOUT_WORLD = 32
+    ABOUT_CONNECTION = 32,
+    ABOUT_SHAPE = 64 | 128,
+    ABOUT_WORLD = 256
 };
 
 /* An entry with several runs them in this order. */
@@ -245,11 +264,11 @@ static const struct Verb {
     pk_status (*run)(const Order *order);
     const char *option;
 } verbs[] = {
-    {"place", ABOUT_AGENT, run_place},
+    {"place", ABOUT_AGENT | ABOUT_SHAPE, run_place},
     {"speed", ABOUT_AGENT, run_speed},
     {"move_to", ABOUT_AGENT | ABOUT_SQUAD, run_move_to},
     {"stop", ABOUT_AGENT, run_stop},
-    {"face", ABOUT_AGENT, run_face},
+    {"face", ABOUT_AGENT | ABOUT_SHAPE, run_face},
     {"crouch", ABOUT_AGENT, run_crouch},
     {"set", ABOUT_AGENT | ABOUT_SQUAD | ABOUT_WORLD, run_set},
     {"sound", ABOUT_AGENT | ABOUT_PLACE, run_sound},
@@ -259,14 +278,15 @@ static const struct Verb {
     {"shoot", ABOUT_AGENT, run_shoot},
     {"join", ABOUT_AGENT, run_join},
     {"damage", ABOUT_AGENT, run_damage, "by"},
-    {"remove", ABOUT_AGENT, run_remove},
+    {"remove", ABOUT_AGENT | ABOUT_SHAPE, run_remove},
     {"formation", ABOUT_SQUAD, run_formation},
     {"patrol", ABOUT_SQUAD, run_patrol},
     {"track", ABOUT_SQUAD, run_track, "distance"},
     {"hold", ABOUT_SQUAD, run_hold},
     {"fire_at", ABOUT_SQUAD, run_fire_at, "seconds"},
     {"open", ABOUT_DOOR, run_open},
-    {"on", ABOUT_LIGHT, run_on},
+    {"locked", ABOUT_DOOR, run_locked},
+    {"on", ABOUT_LIGHT | ABOUT_CONNECTION | ABOUT_SHAPE, run_on},
     {"ambient_light", ABOUT_WORLD, run_ambient_light},
 };
 
@@ -316,10 +336,12 @@ static void check_names(const Script *script, const TimelineEntry *entry) {
     const struct {
         const char *key, *what;
         const Names *names;
-    } uses[] = {{"agent", "agent", &script->agent_names}, {"by", "agent", &script->agent_names},
-                {"track", "agent", &script->agent_names}, {"squad", "squad", &script->squad_names},
-                {"join", "squad", &script->squad_names},  {"door", "door", &script->door_names},
-                {"light", "light", &script->light_names}};
+    } uses[] = {
+        {"agent", "agent", &script->agent_names},          {"by", "agent", &script->agent_names},
+        {"track", "agent", &script->agent_names},          {"squad", "squad", &script->squad_names},
+        {"join", "squad", &script->squad_names},           {"door", "door", &script->door_names},
+        {"light", "light", &script->light_names},          {"connection", "connection", &script->connection_names},
+        {"obstacle", "obstacle", &script->obstacle_names}, {"area", "area", &script->area_names}};
     for (uint32_t i = 0; i < PK_COUNT(uses); i++)
         pks_names_read(uses[i].names, script->assets, value_of(script, entry, uses[i].key), uses[i].what);
 }
@@ -331,6 +353,8 @@ static void read_face(const Script *script, TimelineEntry *entry) {
     entry->facing = NAN;
     if (pk_number_parse(pk_item_get_text(script->assets, entry->face), &number))
         pk_item_read_key(script->assets, entry->face, &angle, &entry->facing);
+    else if (entry->part.obstacle || entry->part.area)
+        pk_assets_report(script->assets, entry->face, "an obstacle or an area is turned to an angle, in degrees");
     else if (pk_item_read_key(script->assets, entry->face, &point, &entry->face_point))
         entry->face_point = pks_on_floor(script, entry->face_point);
 }
@@ -365,7 +389,7 @@ static void read_entry(const Script *script, TimelineEntry *entry, bool compiled
     entry->place.x = NAN;
     read_verbs(script, entry, pk_item_read(assets, entry->item, &pks_timeline_schema, entry, NULL, 0));
     check_names(script, entry);
-    if (!isnan(entry->place.x))
+    if (!isnan(entry->place.x) && !entry->part.obstacle && !entry->part.area)
         entry->place = pks_standing_place(script, entry->place, value_of(script, entry, "place"),
                                           entry->agent ? entry->agent : "");
     entry->noise.at = entry->at;
@@ -404,6 +428,7 @@ void pks_timeline_read(Script *script, bool compiled) {
     for (uint32_t i = 0; compiled && i < count; i++)
         pks_event_check(script, &events, value_of(script, &script->entries[i], "event"));
     pks_free(script->memory, (void *)events.at);
+    pks_area_costs_check(script);
     qsort(script->entries, count, sizeof *script->entries, compare_entries);
 }
 

@@ -13,10 +13,13 @@ typedef struct FoundPath {
     uint32_t capacity;
 } FoundPath;
 
-static pk_status find_path(pk_world *world, const PathQuery *query, FoundPath *found) {
+static pk_status find_path(pk_world *world, const char *type, const PathQuery *query, FoundPath *found) {
     for (;;) {
-        pk_status status = pk_path_find(world, &query->from, &query->to, &found->path, sizeof found->path,
-                                        found->points, found->capacity, sizeof *found->points);
+        pk_status status =
+            type ? pk_path_find_for(world, type, &query->from, &query->to, &found->path, sizeof found->path,
+                                    found->points, found->capacity, sizeof *found->points)
+                 : pk_path_find(world, &query->from, &query->to, &found->path, sizeof found->path, found->points,
+                                found->capacity, sizeof *found->points);
         if (status != PK_OK || found->path.point_count <= found->capacity) return status;
         found->capacity = found->path.point_count * 2;
         found->points = resize_or_exit(found->points, found->capacity, sizeof *found->points);
@@ -56,7 +59,10 @@ static bool can_start(const pk_level *level, pk_vec3 from, pk_error *why_not) {
     return pk_level_check_position(level, &from, why_not) == PK_OK;
 }
 
-static int answer_queries(const pk_level *level, pk_world *world, const PathQueries *queries, bool json) {
+static int answer_queries(const pk_level *level, pk_world *world, const PathQueries *queries,
+                          const Arguments *arguments) {
+    const char *type = option_text(arguments, "type");
+    bool json = option_given(arguments, "json");
     FoundPath found = {.capacity = 1024};
     found.points = allocate_or_exit(found.capacity, sizeof *found.points);
     Buffer line = {0};
@@ -66,7 +72,7 @@ static int answer_queries(const pk_level *level, pk_world *world, const PathQuer
         pk_error why_not;
         bool starts = can_start(level, query->from, &why_not);
         found.path = (pk_path){.result = PK_ANSWER_NONE};
-        if (starts) status = find_path(world, query, &found);
+        if (starts) status = find_path(world, type, query, &found);
         if (status != PK_OK) {
             complain("line %u of the queries: %s", (unsigned)query->line, pk_world_get_error(world));
             break;
@@ -89,8 +95,7 @@ static int find_paths(const Arguments *arguments) {
     int status = EXIT_BAD_INPUT;
     if (path_queries_read(option_text(arguments, "queries"), &queries) &&
         scenario_launch(arguments->files[0], NULL, &scenario, &sandbox)) {
-        status =
-            answer_queries(scenario.level, pk_sandbox_get_world(sandbox), &queries, option_given(arguments, "json"));
+        status = answer_queries(scenario.level, pk_sandbox_get_world(sandbox), &queries, arguments);
         pk_sandbox_destroy(sandbox);
         scenario_close(&scenario);
     }
@@ -101,12 +106,13 @@ static int find_paths(const Arguments *arguments) {
 static const Option path_options[] = {
     {"queries", OPTION_TEXT, "Q", "A start and a goal on each line, as `x z` or `x y z`; - is standard input",
      .required = true},
+    {"type", OPTION_TEXT, "NAME", "Finds them for this type of agent, with its radius, keys and area costs"},
     {"json", OPTION_FLAG, NULL, "Prints one JSON object for each query"},
 };
 
 const Command command_path = {.name = "path",
                               .operands = "FILE",
-                              .summary = "Finds shortest paths on a level, with its doors as they start",
+                              .summary = "Finds shortest paths on a level, with its doors and obstacles as they start",
                               .options = path_options,
                               .option_count = PK_COUNT(path_options),
                               .min_files = 1,

@@ -133,6 +133,8 @@ static pk_status prepare(Run *run, pk_error *error) {
     run->sampled_until = load && run->sample > 0 ? samples_due(run) : -1;
     pk_world_enable_event(run->world, PK_EVENT_ACTION, !run->quiet);
     pk_world_enable_event(run->world, PK_EVENT_DOOR, !run->quiet);
+    for (pk_event_kind kind = PK_EVENT_OBSTACLE; kind <= PK_EVENT_CONNECTION_SWITCH; kind++)
+        pk_world_enable_event(run->world, kind, !run->quiet);
     pk_world_enable_event(run->world, PK_EVENT_TOKEN, !run->quiet);
     pk_world_enable_event(run->world, PK_EVENT_SPOT, !run->quiet);
     if (picture) status = picture_create(run->world, picture, run->arguments->files[0], &run->picture, error);

@@ -64,6 +64,15 @@ static void put_details(json_t *line, const pk_event *event, const char *target)
         json_object_set_new(line, "name", text_to_json(event->name));
         json_object_set_new(line, "open", json_boolean(event->to));
         break;
+    case PK_EVENT_OBSTACLE:
+    case PK_EVENT_AREA:
+        json_object_set_new(line, "at", position_to_json(event->position));
+        json_object_set_new(line, "removed", json_boolean(event->detail == PK_SHAPE_REMOVED)); /* fall through */
+    case PK_EVENT_LOCK:
+    case PK_EVENT_CONNECTION_SWITCH:
+        json_object_set_new(line, "name", text_to_json(event->name));
+        json_object_set_new(line, event->kind == PK_EVENT_LOCK ? "locked" : "on", json_boolean(event->to));
+        break;
     case PK_EVENT_INTENT: json_object_set_new(line, "moving", json_boolean(event->to)); /* fall through */
     case PK_EVENT_STUCK:
     case PK_EVENT_CONNECTION: json_object_set_new(line, "to", position_to_json(event->position)); /* fall through */

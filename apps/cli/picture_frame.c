@@ -75,9 +75,18 @@ static void legend_add_belief(Legend *legend, pk_awareness awareness) {
 }
 
 static void legend_add_duty(Legend *legend, const pk_draw_item *item) {
-    static const char *const texts[] = {"duty", "claimed place", "scored point", "rejected point", "not yet searched", "spot", "token"};
+    static const char *const texts[] = {"duty", "claimed place", "scored point", "rejected point", "not yet searched",
+                                        "spot", "token"};
     static const Mark marks[] = {MARK_LINE, MARK_LINE, MARK_RING, MARK_CROSS, MARK_RING, MARK_LINE, MARK_RING};
     if (item->index < PK_COUNT(texts)) legend_add(legend, marks[item->index], item->color, texts[item->index]);
+}
+
+static void legend_add_shape(Legend *legend, const pk_draw_item *item) {
+    static const char *const texts[] = {"obstacle", "area", "smoke"};
+    if (item->index == PK_DRAW_INDEX_OFF)
+        legend_add(legend, MARK_DASHES, item->color, "switched off");
+    else if (item->kind == PK_DRAW_TRIANGLE)
+        legend_add(legend, MARK_BLOCK, item->color, texts[item->index - PK_DRAW_INDEX_OBSTACLE]);
 }
 
 static void legend_add_item(Legend *legend, const pk_world *world, const pk_draw_item *item) {
@@ -94,10 +103,12 @@ static void legend_add_item(Legend *legend, const pk_world *world, const pk_draw
         if (filled && item->index) legend_add(legend, MARK_BLOCK, color, "low wall");
         break;
     case PK_DRAW_DOORS:
-        if (pk_door_is_open(world, item->index))
+        if (item->index >= PK_DRAW_INDEX_OBSTACLE)
+            legend_add_shape(legend, item);
+        else if (pk_door_is_open(world, item->index))
             legend_add(legend, MARK_DASHES, color, "open door");
         else
-            legend_add(legend, MARK_BAR, color, "closed door");
+            legend_add(legend, MARK_BAR, color, pk_door_is_locked(world, item->index) ? "locked door" : "closed door");
         break;
     case PK_DRAW_CONNECTIONS: legend_add(legend, MARK_LINE, color, "connection"); break;
     case PK_DRAW_SOUNDS:

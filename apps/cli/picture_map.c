@@ -61,8 +61,8 @@ static float item_height(const pk_draw_item *item) {
     return (item->points[0].y + item->points[1].y + item->points[2].y) / 3;
 }
 
-/* Floors are painted from the lowest up, each lighter than the last, and widened by the agents' radius to meet the walls.
- * Those under the picture's storey are a flat grey. */
+/* Floors are painted from the lowest up, each lighter than the last, and widened by the agents' radius to meet the
+ * walls. Those under the picture's storey are a flat grey. */
 static void paint_navmesh(const Painter *painter) {
     const Canvas *canvas = &painter->canvas;
     const pk_draw_item *items = painter->drawing->items;
@@ -84,7 +84,8 @@ static void paint_navmesh(const Painter *painter) {
     canvas_stroke(canvas, COLOR_FLOOR_BELOW, 2 * margin + 0.8, 0);
     for (int shade = 0; shade <= FLOOR_SHADES; shade++) {
         for (uint32_t i = 0; i < count; i++)
-            if (!storey_is_over(storey, &items[i]) && FLOOR_SHADES - (int)((high - item_height(&items[i])) / fmaxf(high - low, 6) * FLOOR_SHADES) == shade)
+            if (!storey_is_over(storey, &items[i]) &&
+                FLOOR_SHADES - (int)((high - item_height(&items[i])) / fmaxf(high - low, 6) * FLOOR_SHADES) == shade)
                 add_item(canvas, &items[i]);
         uint32_t color = lit(painter, color_mix(COLOR_LOW_FLOOR, COLOR_LIT_FLOOR, (double)shade / FLOOR_SHADES));
         canvas_color(canvas, color);
@@ -133,7 +134,9 @@ static void stroke_figure(const Painter *painter, const pk_draw_item *item) {
         canvas_stroke(canvas, item->color, 3, 0);
         break;
     case PK_DRAW_DOORS:
-        if (pk_door_is_open(painter->picture->world, item->index))
+        if (item->index >= PK_DRAW_INDEX_OBSTACLE)
+            canvas_stroke(canvas, item->color, 1.2, item->index == PK_DRAW_INDEX_OFF ? 2 : 0);
+        else if (pk_door_is_open(painter->picture->world, item->index))
             canvas_stroke(canvas, item->color, 2.5, 3);
         else
             canvas_stroke(canvas, item->color, fmin(fmax(0.16 * scale, 3), 7), 0);
@@ -238,7 +241,9 @@ static void paint_labels(Painter *painter) {
     cairo_set_font_size(canvas->cairo, picture->trail_count > 12 ? 10 : 12);
     for (uint32_t i = 0; i < picture->trail_count && picture->trail_count <= MAX_NAMED_AGENTS; i++) {
         const Trail *trail = &picture->trails[i];
-        if (!trail->away) canvas_label(canvas, canvas_point(canvas, trail->position), body_radius(canvas, trail), COLOR_INK, trail->name);
+        if (!trail->away)
+            canvas_label(canvas, canvas_point(canvas, trail->position), body_radius(canvas, trail), COLOR_INK,
+                         trail->name);
     }
     cairo_set_font_size(canvas->cairo, 10);
     for (uint32_t i = 0; i < painter->drawing->count; i++) {

@@ -56,6 +56,10 @@ bool tell_sensing(Account *account);
 void tell_silence(Account *account);
 /* `age` is how long ago the sound was made. False if it cannot be explained in this world. */
 bool tell_past_sound(Account *account, pk_signal_id sound, double age);
+/* Names the obstacle whose surface is at a point. False, with nothing said, if there is none. */
+bool say_obstacle_at(Account *account, pk_vec3 point);
+/* Adds a sentence on why no whole path leads to the goal, if the level shows a cause. */
+void say_what_stops_the_walk(Account *account, pk_vec3 goal);
 void tell_brain(Account *account);
 void tell_scores(Account *account);
 void tell_coordination(Account *account);

@@ -277,6 +277,8 @@ static void tell_movement(Account *account) {
         if (movement.flags & PK_MOVEMENT_STUCK) SAY(account, ", and is stuck");
     }
     SAY(account, ".");
+    if (status == PK_MOVE_FAILED || movement.flags & PK_MOVEMENT_PARTIAL)
+        say_what_stops_the_walk(account, movement.goal);
     entry_end(account);
 }
 

@@ -16,7 +16,7 @@ enum {
     PK_DRAW_LIGHTS = 1 << 1,      /* for each lamp that is on, a fan cut by the walls; and a mark for all. The lamp. */
     PK_DRAW_CONES = 1 << 2,       /* a fan cut by the walls, and its outline. The cone, counted over its agent. */
     PK_DRAW_WALLS = 1 << 3,       /* a grid's tops and outlines, or a mesh's outlines. 1 for a low wall. */
-    PK_DRAW_DOORS = 1 << 4,       /* a line along the foot of each. The door. */
+    PK_DRAW_DOORS = 1 << 4,       /* a line along the foot of each. The door, or one of the PK_DRAW_INDEX_ values. */
     PK_DRAW_CONNECTIONS = 1 << 5, /* an arrow each way that it can be taken. The connection. */
     PK_DRAW_SOUNDS = 1 << 6,      /* rings at the range of lasting sounds (0), and the way of what was heard (1) */
     PK_DRAW_PATHS = 1 << 7,       /* from each agent along the corners ahead of it */
@@ -32,6 +32,15 @@ enum {
     /* What never changes, and is costly on a large level: list it once and keep it. */
     PK_DRAW_STATIC = PK_DRAW_NAVMESH | PK_DRAW_WALLS | PK_DRAW_CONNECTIONS,
     PK_DRAW_DYNAMIC = (PK_DRAW_AGENTS * 2 - 1) & ~PK_DRAW_STATIC
+};
+
+/* PK_DRAW_DOORS also holds the other parts of a level that change, each as a filled footprint and its outline. Their
+ * indices are above any door's. */
+enum {
+    PK_DRAW_INDEX_OBSTACLE = 0x1000000,
+    PK_DRAW_INDEX_AREA,
+    PK_DRAW_INDEX_SMOKE, /* an area with opacity */
+    PK_DRAW_INDEX_OFF /* the outline of an obstacle or an area that is switched off, or a cross on such a connection */
 };
 
 typedef uint32_t pk_draw_kind;

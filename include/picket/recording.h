@@ -32,7 +32,7 @@ typedef struct pk_recorder_def {
     /* 1 keeps every event. 0, the default, leaves out a PK_EVENT_NODE that is no abort, the leaves `set` and `check`,
      * and from its third step in a row, a key that changes or a leaf that starts and ends at once. */
     uint32_t unabridged;
-    uint64_t events; /* the kinds to keep, as PK_EVENT_BITs, besides doors and removals; default all */
+    uint64_t events; /* the kinds to keep, as PK_EVENT_BITs, besides removals and changes to the level; default all */
     pk_sink_fn sink; /* called four times a second of world time; null, the default, keeps a ring in memory */
     void *user;
     /* Seconds between frames, 0 for every step. Negative, the default, is a millisecond for each agent, up to a second:
@@ -108,9 +108,9 @@ typedef struct pk_moment {
 
 /* The latest moment at or before `time`, or the first. It loads nothing. */
 PK_API pk_status pk_recording_get_moment(const pk_recording *recording, double time, pk_moment *out, uint32_t size);
-/* Gives the world at that moment: its frame, with the doors, the removals and the poses (to 2 cm and half a degree)
- * brought up to date. The recording owns the world. It is the same one until a seek reaches another revision, and must
- * not be stepped or changed. */
+/* Gives the world at that moment: its frame, with the level's changes, the removals and the poses (to 2 cm and half a
+ * degree) brought up to date. The recording owns the world. It is the same one until a seek reaches another revision,
+ * and must not be stepped or changed. */
 PK_API pk_status pk_recording_seek(pk_recording *recording, double time, pk_world **world, pk_error *error);
 
 /* The events from time `from` up to and including `to`, in order, of the `kinds` in a mask of PK_EVENT_BITs, and of one

@@ -43,6 +43,8 @@ void pki_pen_fan(Pen *pen, const Fan *fan);
 void pki_draw_navmesh(Pen *pen);
 void pki_draw_lights(Pen *pen);
 void pki_draw_walls(Pen *pen);
+void pki_draw_shapes(Pen *pen);
+/* With the shapes beneath them. */
 void pki_draw_doors(Pen *pen);
 void pki_draw_connections(Pen *pen);
 

@@ -152,11 +152,14 @@ void pki_draw_walls(Pen *pen) {
 }
 
 void pki_draw_doors(Pen *pen) {
+    pki_draw_shapes(pen);
     const pk_level *level = pen->world->level;
     for (uint32_t i = 0; level && i < level->door_count; i++) {
         const pk_door_def *door = &level->doors[i];
         pen->style.index = i;
-        pen->style.color = pen->world->level_state->door_open.at[i] ? 0x3fa66bff : 0xb5651dff;
+        pen->style.color = pen->world->level_state->door_open.at[i]     ? 0x3fa66bff
+                           : pen->world->level_state->door_locked.at[i] ? 0xc0262dff
+                                                                        : 0xb5651dff;
         pki_pen_line(pen, door->from, door->to);
         pki_pen_label(pen, v3_lerp(door->from, door->to, 0.5f), door->name);
     }

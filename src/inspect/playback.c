@@ -10,6 +10,7 @@
 void pki_playback_free(Playback *playback, const pk_allocator *allocator) {
     pk_world_destroy(playback->world);
     pk_level_destroy(playback->level);
+    pk_level_destroy(playback->own_level);
     ARRAY_FREE(allocator, playback->save.bytes);
     ARRAY_FREE(allocator, playback->spare.bytes);
     ARRAY_FREE(allocator, playback->track);
@@ -42,15 +43,15 @@ static pk_status make_stand_in(pk_recording *recording, uint32_t setup, pk_error
     Reader bytes = recording->setups.at[setup];
     uint64_t host_answers = pki_read_fixed(&bytes, 1);
     pk_assets *assets;
-    pk_level *no_level;
-    PKI_TRY(pk_pack_read(bytes.at, pki_reader_left(&bytes), NULL, &recording->allocator, &assets, &no_level, cause));
-    pk_level_destroy(no_level);
+    pk_level *own_level;
+    PKI_TRY(pk_pack_read(bytes.at, pki_reader_left(&bytes), &recording->shown_axes, &recording->allocator, &assets,
+                         &own_level, cause));
 
     pk_world_def def;
     pk_world_def_init(&def, sizeof def);
     def.axes = recording->shown_axes;
     def.allocator = recording->allocator;
-    def.level = playback->level;
+    def.level = host_answers & SETUP_OWN_LEVEL ? own_level : playback->level;
     pk_world *world;
     pk_status status = pk_world_create(&def, &world, cause);
     if (status == PK_OK) {
@@ -59,7 +60,9 @@ static pk_status make_stand_in(pk_recording *recording, uint32_t setup, pk_error
     }
     pk_assets_destroy(assets);
     pk_world_destroy(status == PK_OK ? playback->world : world);
+    pk_level_destroy(status == PK_OK ? playback->own_level : own_level);
     if (status != PK_OK) return status;
+    playback->own_level = own_level;
     playback->world = world;
     playback->setup = setup;
     playback->loaded = PKI_NONE;
@@ -110,15 +113,33 @@ static pk_status load_recorded_frame(pk_recording *recording, uint32_t index, pk
     return PK_OK;
 }
 
-/* These calls may fail harmlessly: an agent that spawned after the frame is not in the world. */
+static void replay_shape_event(pk_world *world, const pk_event *event) {
+    pk_obstacle_id obstacle = {event->kind == PK_EVENT_OBSTACLE ? event->subject : 0};
+    pk_area_id area = {event->kind == PK_EVENT_AREA ? event->subject : 0};
+    float facing = (float)fmod(event->value, 360);
+    if (event->detail == PK_SHAPE_MOVED && obstacle.bits) pk_obstacle_place(world, obstacle, &event->position, facing);
+    if (event->detail == PK_SHAPE_MOVED && area.bits) pk_area_place(world, area, &event->position, facing);
+    if (event->detail == PK_SHAPE_SWITCHED && obstacle.bits) pk_obstacle_set_on(world, obstacle, event->to != 0);
+    if (event->detail == PK_SHAPE_SWITCHED && area.bits) pk_area_set_on(world, area, event->to != 0);
+    if (event->detail == PK_SHAPE_REMOVED && obstacle.bits) pk_obstacle_remove(world, obstacle);
+    if (event->detail == PK_SHAPE_REMOVED && area.bits) pk_area_remove(world, area);
+}
+
+/* These calls may fail harmlessly: an agent or a shape that was created after the frame is not in the world. */
 static void replay_event(pk_recording *recording, uint32_t index) {
     pk_event_kind kind = pki_recording_event_kind(recording, index);
-    if (kind != PK_EVENT_DOOR && kind != PK_EVENT_REMOVAL) return;
+    if (kind != PK_EVENT_DOOR && kind != PK_EVENT_REMOVAL &&
+        (kind < PK_EVENT_OBSTACLE || kind > PK_EVENT_CONNECTION_SWITCH))
+        return;
+    pk_world *world = recording->playback.world;
     pk_event event = pki_recording_event(recording, index);
-    if (kind == PK_EVENT_DOOR)
-        pk_door_set_open(recording->playback.world, event.detail, event.to != 0);
-    else
-        pk_agent_remove(recording->playback.world, event.agent);
+    switch (kind) {
+    case PK_EVENT_DOOR: pk_door_set_open(world, event.detail, event.to != 0); break;
+    case PK_EVENT_LOCK: pk_door_set_locked(world, event.detail, event.to != 0); break;
+    case PK_EVENT_CONNECTION_SWITCH: pk_connection_set_on(world, event.detail, event.to != 0); break;
+    case PK_EVENT_REMOVAL: pk_agent_remove(world, event.agent); break;
+    default: replay_shape_event(world, &event);
+    }
 }
 
 static pk_status play_until(pk_recording *recording, uint32_t target, pk_error *cause) {

@@ -5,6 +5,7 @@
 #include "inspect/event_note.h"
 #include "inspect/pose_track.h"
 #include "inspect/tape.h"
+#include "level/level_state.h"
 #include "picket/manifest.h"
 #include "picket/pack.h"
 #include "world/world_private.h"
@@ -38,6 +39,7 @@ struct pk_recorder {
     Time key_time, frame_time, block_time;
     uint32_t frames_since_key, steps_in_block;
     uint32_t replacements, generation, answerers; /* the world's, as last seen */
+    uint32_t first_exchanges;                     /* of the world's level, when the recording began */
     bool stepped;
 
     Names texts;
@@ -143,8 +145,9 @@ static void write_setup(pk_recorder *recorder, Writer *out) {
     recorder->answerers = host_answered_kinds(recorder->world);
     pk_assets *assets = pk_assets_copy(recorder->world->defs->source, &recorder->allocator);
     out->failed |= !assets || pk_world_export_manifest(recorder->world, assets, false) != PK_OK;
-    pki_write_fixed(out, recorder->answerers, 1);
-    if (!out->failed) append_pack(out, assets, NULL);
+    bool own_level = recorder->world->level_state->exchanges != recorder->first_exchanges;
+    pki_write_fixed(out, recorder->answerers | (own_level ? SETUP_OWN_LEVEL : 0), 1);
+    if (!out->failed) append_pack(out, assets, own_level ? recorder->world->level : NULL);
     pk_assets_destroy(assets);
 }
 
@@ -355,6 +358,8 @@ static pk_status read_recorder_def(pk_world *world, const pk_recorder_def *def, 
     PKI_TRY(pki_check_number(world, ours->rollback, 0, PK_MAX_SECONDS, "rollback"));
     if (world->observer) return pki_fail(world, PK_ERROR_STATE, "the world has a recorder already");
     ours->events |= PK_EVENT_BIT(PK_EVENT_DOOR) | PK_EVENT_BIT(PK_EVENT_REMOVAL);
+    for (pk_event_kind kind = PK_EVENT_OBSTACLE; kind <= PK_EVENT_CONNECTION_SWITCH; kind++)
+        ours->events |= PK_EVENT_BIT(kind);
     return pki_refresh_definitions(world);
 }
 
@@ -373,6 +378,7 @@ static void start_recorder(pk_recorder *recorder) {
     ARRAY_FREE(&recorder->allocator, level.bytes);
     recorder->now = recorder->world_now = world->clock.now;
     recorder->generation = world->generation - 1;
+    recorder->first_exchanges = world->level_state->exchanges;
     record_key_frame(recorder);
     close_block(recorder);
 }

@@ -11,8 +11,8 @@
 
 typedef enum ChunkKind {
     CHUNK_LEVEL = 1, /* a pack with no assets */
-    CHUNK_SETUP,     /* a byte with a bit for each kind of query that the host answers, then a pack with no level */
-    CHUNK_BLOCK,     /* notes, compressed */
+    CHUNK_SETUP, /* a byte with a bit for each kind of query that the host answers, and SETUP_OWN_LEVEL; then a pack */
+    CHUNK_BLOCK, /* notes, compressed */
     CHUNK_END
 } ChunkKind;
 
@@ -75,5 +75,8 @@ PKI_INLINE Reader pki_reader_of(const Writer *writer) {
     const uint8_t *at = writer->bytes.at;
     return (Reader){at, at ? at + writer->bytes.count : at, false};
 }
+
+/* The world has been given another level, which is in the setup's pack; if that has none, it is an open plane. */
+#define SETUP_OWN_LEVEL 0x80
 
 #endif

@@ -51,6 +51,7 @@ typedef struct RecordedId {
 /* The world that seeks load into, and how far it has come. Each index is PKI_NONE while there is none. */
 typedef struct Playback {
     pk_level *level;
+    pk_level *own_level; /* the setup's, which replaces that */
     pk_world *world;
     uint32_t setup;
     uint32_t decoded; /* the frame in `save` */
