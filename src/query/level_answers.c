@@ -4,7 +4,8 @@
 
 /* For the query's agent, if it has one. */
 static void level_answer_ground(Lane *lane, const Query *query, Answer *answer) {
-    const NavView view = pki_agent_view(lane, pki_agent_slot(lane->world, query->agent));
+    NavView view = pki_agent_view(lane, pki_agent_slot(lane->world, query->agent));
+    if (query->through_doors) view = pki_view_for_planning(&view);
     if (query->kind == PK_QUERY_NEAREST) {
         NavPoint start = pki_nav_nearest(&view.nav, query->from);
         answer->point = v3_equal(query->from, query->to) ? pki_view_nearest_free(&view, start).at

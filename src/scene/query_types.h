@@ -31,6 +31,7 @@ typedef struct Query {
     Time asked;           /* filled in by pki_ask */
     uint32_t ray_purpose; /* a pk_ray_purpose */
     float range;          /* of a PK_QUERY_WALLS */
+    bool through_doors;   /* a nearest point may lie beyond doors that `agent` can open. Only the level heeds it. */
 } Query;
 
 /* In internal space. */

@@ -54,6 +54,14 @@ static float distance_to_segment(Vec3 point, Vec3 from, Vec3 to) {
     return v3_distance(point, v3_lerp(from, to, along));
 }
 
+/* The level is asked on behalf of the widest body, so that every member fits every slot. */
+static pk_agent_id widest_in_squad(const pk_world *world, const Squad *squad) {
+    const Member *members = pki_squad_members(world, squad), *widest = pki_member_of(world, pki_squad_leader(squad));
+    for (const Member *member = members; member < members + squad->count; member++)
+        if (pki_member_body(world, member)->radius > pki_member_body(world, widest)->radius) widest = member;
+    return widest->agent;
+}
+
 void pki_trail_extend(Squad *squad, Vec3 position) {
     Vec3 *trail = squad->trail;
     /* A layout that goes on over several steps must find the same trail each time. */
@@ -358,7 +366,7 @@ const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count,
 
     const Agent *leader = &world->agents.at[pki_id_slot(squad->leader.bits)];
     Layout *layout = &squad->layout;
-    Query query = {.asker = ASKER_SQUADS, .subject = pki_squad_id(world, squad).bits, .agent = squad->leader};
+    Query query = {.asker = ASKER_SQUADS, .subject = pki_squad_id(world, squad).bits, .agent = widest_in_squad(world, squad)};
     bool last = layout->rounds >= (layout->moving ? MAX_ROUNDS_MOVING : MAX_ROUNDS_AT_REST);
     bool may_pause =
         count > MOST_SLOTS_AT_ONCE && most_work != UINT32_MAX && pki_query_is_instant(world, PK_QUERY_NEAREST);

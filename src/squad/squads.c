@@ -57,7 +57,7 @@ bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members) {
     return true;
 }
 
-/* Drops any layout under way: it was for another number of members, and the queries of a leader that has been removed
+/* Drops any layout under way: it was for another number of members, and the queries of an agent that has been removed
  * are never answered. */
 static void ranks_changed(Squad *squad) {
     squad->layout.stale |= STALE_SLOTS | STALE_RANKS;

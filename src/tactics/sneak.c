@@ -86,6 +86,8 @@ pk_result pki_sneak_walk(const Context *context, const MoveOrder *order, Vec3 fr
         MoveOrder leg = *order;
         leg.goal = sneak->waypoints[sneak->next];
         leg.within = 0;
+        leg.through = 1;
+        leg.sets_pace = true;
         pki_move_to(context->lane, context->slot, &leg);
         return PK_RUNNING;
     }

@@ -32,6 +32,14 @@ typedef struct WalkGrower {
     OpenNode open[MOST_WALK_NODES];
 } WalkGrower;
 
+/* As pki_inquire_ground, but the walk may pass doors that the agent can open. */
+static bool walk_towards(Inquiry *inquiry, Vec3 from, Vec3 to, Vec3 *reached) {
+    inquiry->run.query.through_doors = true;
+    bool found = pki_inquire_ground(inquiry, from, to, reached);
+    inquiry->run.query.through_doors = false;
+    return found;
+}
+
 static bool reserve_walk_nodes(pk_world *world, WalkMap *map, uint32_t count) {
     if (count <= map->capacity) return true;
     uint32_t capacity = 64;
@@ -130,7 +138,7 @@ static void try_walk(WalkGrower *grower, uint32_t from, Vec3 aim) {
     if (known == PKI_NONE ? full : !improves_walk_node(grower, from, known)) return;
     Vec3 at;
     if (v3_plan_distance(aim, grower->nodes[0].at) > grower->rules->radius || !v3_in_bounds(aim) ||
-        !pki_inquire_ground(grower->inquiry, grower->nodes[from].at, aim, &at))
+        !walk_towards(grower->inquiry, grower->nodes[from].at, aim, &at))
         return;
     known = find_walk_node(grower, at);
     if (known == PKI_NONE) {
@@ -163,7 +171,7 @@ static bool leads_to_goal(WalkGrower *grower, uint32_t index) {
     const Vec3 *goal = grower->rules->goal;
     Vec3 at = grower->nodes[index].at, reached;
     return goal && v3_distance(at, *goal) <= 1.5f * grower->map->spacing &&
-           pki_inquire_ground(grower->inquiry, at, *goal, &reached) && v3_distance(reached, *goal) < SAME_NODE_DISTANCE;
+           walk_towards(grower->inquiry, at, *goal, &reached) && v3_distance(reached, *goal) < SAME_NODE_DISTANCE;
 }
 
 /* Nodes are expanded out of turn while a better one awaits an answer, so that a host gets many questions at once. */
