@@ -5,6 +5,11 @@ import type { ComponentType } from 'react';
 export interface Projection {
   /** Pixels a metre. */
   scale: number;
+  /** The world's x and z in the middle of the map. */
+  centre: [number, number];
+  /** The heights that are shown, and that of their floor; null for the lowest floor, or for all. */
+  band: [low: number, high: number];
+  floor: number | null;
   toScreen(x: number, z: number): [number, number];
   toWorld(left: number, top: number): [number, number];
   /** The world's x and z under a pointer event. */

@@ -1,27 +1,13 @@
 // What a utility action runs: its `do`, its `methods`, or the children of a `do` that is a parallel.
-import { Fault, Field, ListButtons, Menu, useVocabulary } from './fields';
+import { Fault, Field, ListButtons, Menu, titled, useVocabulary } from './fields';
 import { showText } from './focus';
 import type { Item } from './project';
 import { asOneStep } from './session';
-import { type Vocabulary, methodChoices, nodeSchema } from './vocabulary';
+import { kindOf } from './tree/rows';
+import { EXPRESSION, type Schema, methodChoices, nodeSchema } from './vocabulary';
 import type { Value } from './yaml-write';
 
-const titled = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll('_', ' ');
-
-/** An option may be spelt like a kind, so the kind is the key whose options cover the rest. */
-function kindOf(vocabulary: Vocabulary, node: Item): string {
-  if (node.isList) return 'sequence';
-  const keys = node.entries().map(({ key }) => key.toLowerCase());
-  const kinds = keys.filter((key) => nodeSchema(vocabulary, key));
-  return (
-    kinds.find((kind) => keys.every((key) => nodeSchema(vocabulary, kind)?.properties?.[key])) ??
-    kinds[0] ??
-    keys[0] ??
-    node.text
-  );
-}
-
-function Arguments({ node, kind }: { node: Item; kind: string }) {
+export function Arguments({ node, kind }: { node: Item; kind: string }) {
   const vocabulary = useVocabulary();
   const keys = nodeSchema(vocabulary, kind)?.properties ?? {};
   const action = vocabulary.manifest.actions?.find(({ name }) => name.toLowerCase() === kind.toLowerCase());
@@ -50,6 +36,11 @@ function Arguments({ node, kind }: { node: Item; kind: string }) {
     if (isBare) node.set({ [kind]: null, [name]: value });
     else node.get(name).set(value);
   };
+  const schemaOf = (name: string): Schema => {
+    const section = action?.args?.find((argument) => argument.name === name)?.section;
+    const schema = keys[name] ?? EXPRESSION;
+    return section ? { description: schema.description, 'x-names': section } : schema;
+  };
   const absent = options.filter((name) => !node.get(name).exists);
   const clearLead = () => (node.entries().length === 1 ? node.set(kind) : node.get(lead).set(null));
   return (
@@ -58,7 +49,7 @@ function Arguments({ node, kind }: { node: Item; kind: string }) {
       <Field
         item={node.get(lead)}
         label={titled(first ?? kind)}
-        schema={keys[first ?? kind]}
+        schema={schemaOf(first ?? kind)}
         required
         clear={clearLead}
       >
@@ -74,7 +65,7 @@ function Arguments({ node, kind }: { node: Item; kind: string }) {
       {options
         .filter((name) => node.get(name).exists)
         .map((name) => (
-          <Field key={name} item={node.get(name)} label={titled(name)} schema={keys[name]} />
+          <Field key={name} item={node.get(name)} label={titled(name)} schema={schemaOf(name)} />
         ))}
     </>
   );

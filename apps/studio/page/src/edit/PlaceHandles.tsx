@@ -3,8 +3,8 @@ import type { Projection } from '../extension';
 import { getState, select, useStudio } from '../store';
 import { Handle, type Point, ahead, bearing, distance, pointsOf } from './Handle';
 import { snap } from './drag';
-import { useSelected } from './focus';
-import { type Place, type Places, findPlaces, movedTo } from './places';
+import { pick, useSelected } from './focus';
+import { type Place, type Places, findPlaces, isOnFloor, movedTo } from './places';
 import type { Project } from './project';
 
 /** Of each kind. More would hide the map. */
@@ -49,6 +49,7 @@ function Route({ route: { list, points }, projection }: { route: Places['routes'
           className="hollow"
           radius={4.5}
           onDrag={(to) => item.set(movedTo(item, to))}
+          onPress={() => pick({ thing: list.address })}
           onDoubleClick={() => points.length > 1 && item.remove()}
         />
       ))}
@@ -71,6 +72,7 @@ function Start({
   const choose = () => {
     const place = getState().cast.findIndex((agent) => agent.name === name || agent.name === `${name}.leader`);
     if (place >= 0) select(place);
+    pick({ thing: owner.address });
   };
   return (
     <g>
@@ -93,25 +95,35 @@ function Start({
 export function PlaceHandles({ project, projection }: { project: Project; projection: Projection }) {
   const { starts, marks, routes } = useMemo(() => findPlaces(project), [project]);
   const isNear = useNearness(projection);
-  const keyOf = ({ file, id }: Place['item']) => file.path + id;
+  const isShown = ({ item }: Place) => isOnFloor(item, projection);
   return (
     <g className="edit-places">
-      {starts.slice(0, MOST_SHOWN).map((start) => (
-        <Start key={keyOf(start.item)} start={start} projection={projection} />
-      ))}
-      {routes.slice(0, MOST_SHOWN).map((route) => (
-        <Route key={keyOf(route.list)} route={route} projection={projection} />
-      ))}
-      {marks.slice(0, MOST_SHOWN).map(({ item, at, label, caption }) => (
-        <Handle
-          caption={isNear(at) ? undefined : caption}
-          key={keyOf(item)}
-          {...{ projection, at, label }}
-          className="hollow"
-          radius={4.5}
-          onDrag={(to) => item.set(movedTo(item, to))}
-        />
-      ))}
+      {starts
+        .filter(isShown)
+        .slice(0, MOST_SHOWN)
+        .map((start) => (
+          <Start key={start.item.address} start={start} projection={projection} />
+        ))}
+      {routes
+        .filter(({ points }) => points.some(isShown))
+        .slice(0, MOST_SHOWN)
+        .map((route) => (
+          <Route key={route.list.address} route={route} projection={projection} />
+        ))}
+      {marks
+        .filter(isShown)
+        .slice(0, MOST_SHOWN)
+        .map(({ item, at, label, caption }) => (
+          <Handle
+            caption={isNear(at) ? undefined : caption}
+            key={item.address}
+            {...{ projection, at, label }}
+            className="hollow"
+            radius={4.5}
+            onPress={() => pick({ thing: item.address })}
+            onDrag={(to) => item.set(movedTo(item, to))}
+          />
+        ))}
     </g>
   );
 }

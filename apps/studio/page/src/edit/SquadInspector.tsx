@@ -1,6 +1,6 @@
 import { snap } from './drag';
 import { Fault, Field, Fields, IconButton, Menu, Origin, Picker, type Row, useVocabulary } from './fields';
-import { pick, useSelected, useSquad } from './focus';
+import { pick, useSquad } from './focus';
 import { type Item, type Project, unusedName } from './project';
 import { asOneStep } from './session';
 import { type Offset, shapeOf, useSlots, writeSlot } from './slots';
@@ -86,7 +86,7 @@ function Formation({ formation, squad }: { formation: Item; squad?: Item }) {
   );
 }
 
-function Roster({ members }: { members: Item }) {
+export function Roster({ members }: { members: Item }) {
   const present = members.entries();
   const others = members.project.names('types').filter((type) => !present.some(({ key }) => key === type));
   return (
@@ -112,20 +112,6 @@ const START_ROWS: Row[] = [
   ['at', 'Starts at'],
   ['facing', 'Facing', [0, 359, 1], '°'],
 ];
-
-function SelectedAgent({ project }: { project: Project }) {
-  const agent = project.originOf(useSelected());
-  if (agent?.path[0] !== 'agents') return null;
-  return (
-    <section key={agent.id} aria-label="Agent's settings">
-      <div className="edit-heading">
-        <h3>Agent</h3>
-        <b className="ellipsis spacer">{agent.get('name').text}</b>
-      </div>
-      <Fields item={agent} map="agent" rows={[['type', 'Type'], ['team', 'Team'], ...START_ROWS]} />
-    </section>
-  );
-}
 
 export function SquadInspector({ project }: { project: Project }) {
   const { squad, formation } = useSquad(project);
@@ -177,7 +163,6 @@ export function SquadInspector({ project }: { project: Project }) {
         <p className="edit-note">With none, it walks in rows of three behind its leader.</p>
       )}
       {formation && <Formation key={formation.key} formation={formation} squad={squad} />}
-      <SelectedAgent project={project} />
     </div>
   );
 }

@@ -2,13 +2,13 @@ import { useState } from 'react';
 import type { Score } from '../inspector/answers';
 import { CurveEditor } from './CurveEditor';
 import { Methods } from './Methods';
+import { Runners } from './Runners';
 import { Card, Fault, Fields, Input, ListButtons, Menu, Origin, Picker, type Row, useVocabulary } from './fields';
 import { pick, useUtility } from './focus';
 import { spanOfInput } from './input-range';
 import { type Item, type Project, unusedName } from './project';
 import { useScores } from './scores';
-import { asOneStep } from './session';
-import { inputChoices, methodChoices } from './vocabulary';
+import { EXPRESSION, inputChoices, methodChoices } from './vocabulary';
 import type { Value } from './yaml-write';
 
 const SET_ROWS: Row[] = [
@@ -40,7 +40,7 @@ function Considerations({ action, score }: { action: Item; score?: Score }) {
       {list.items().map((consideration, index) => (
         <section key={index} className="edit-part" aria-label={`Consideration ${index + 1}`}>
           <header className="edit-expression">
-            <Input item={consideration.get('input')} label="Input" clear={() => undefined} />
+            <Input item={consideration.get('input')} label="Input" schema={EXPRESSION} clear={() => undefined} />
             <Menu narrow label="Pick an input" choices={choices} onPick={consideration.get('input').set} />
             <ListButtons list={list} index={index} what="consideration" />
           </header>
@@ -62,41 +62,6 @@ function ScoreBadge({ score }: { score?: Score }) {
       {score.running && 'running '}
       {score.score.toFixed(2)}
     </span>
-  );
-}
-
-function Runners({ set }: { set: Item }) {
-  const { project } = set;
-  const give = (type: Item) => {
-    const [tree, utility] = [type.get('tree'), type.get('utility')];
-    const written = [tree, utility].find(({ exists, value }) => exists && typeof value !== 'string');
-    const question = `${type.key} has a brain that is written nowhere else. Replace it? Switching off brings it back.`;
-    if (written && !confirm(question)) return;
-    asOneStep(() => {
-      tree.setAside(`${tree.id} ${set.key}`);
-      utility.setAside(`${utility.id} ${set.key}`);
-      utility.set(set.key);
-    });
-  };
-  const takeBack = (type: Item) =>
-    asOneStep(() => {
-      type.get('utility').remove();
-      for (const brain of [type.get('tree'), type.get('utility')]) brain.bringBack(`${brain.id} ${set.key}`);
-    });
-  return (
-    <div className="edit-field">
-      <label>Used by</label>
-      <span className="edit-chips">
-        {project.definitions('types').map((type) => {
-          const on = project.inherited(type, 'utility')?.text === set.key && !type.get('tree').exists;
-          return (
-            <button key={type.key} aria-pressed={on} onClick={() => (on ? takeBack(type) : give(type))}>
-              {type.key}
-            </button>
-          );
-        })}
-      </span>
-    </div>
   );
 }
 
@@ -194,7 +159,7 @@ export function UtilityInspector({ project }: { project: Project }) {
           <Origin item={set} />
           <details>
             <summary>Who runs it, and when it changes its mind</summary>
-            {set.path.length === 2 && <Runners set={set} />}
+            {set.path.length === 2 && <Runners brain={set} kind="utility" />}
             <Fields item={set} map="utility_set" rows={SET_ROWS} />
           </details>
           <Actions set={set} />

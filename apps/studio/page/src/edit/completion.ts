@@ -7,6 +7,7 @@ import { type Entry, Parsed, type Path, keyOf } from './yaml-read';
 
 /** Stands for the word being typed, so that the parser can say where that is. */
 const CARET = 'caret0caret';
+const LAST_WORD = /(?:([\p{L}\p{N}_)]+)\.)?([\p{L}\p{N}_]*)$/u;
 
 interface Position {
   path: Path;
@@ -80,7 +81,7 @@ export function completeAt(
   project: Project,
 ): CompletionResult | null {
   const before = text.slice(text.lastIndexOf('\n', at - 1) + 1, at);
-  const [, owner, word = ''] = /(?:([\p{L}\p{N}_)]+)\.)?([\p{L}\p{N}_]*)$/u.exec(before) ?? [];
+  const [, owner, word = ''] = LAST_WORD.exec(before) ?? [];
   if (/(^|\s)#/.test(before) || /^\d/.test(owner ?? word)) return null;
   const from = at - word.length;
   const hasColon = /^\w*\s*:/.test(text.slice(at));
@@ -121,4 +122,13 @@ export function completeAt(
     options: [...new Map(options.map((option) => [option.label, option])).values()],
     validFor: /^[\p{L}\p{N}_]*$/u,
   };
+}
+
+/** The texts that an expression becomes when its last word is completed. */
+export function completeExpression(text: string, vocabulary: Vocabulary, project: Project): Completion[] {
+  const [, owner, word = ''] = LAST_WORD.exec(text) ?? [];
+  if (/^\d/.test(owner ?? word)) return [];
+  return expressionOptions(vocabulary, project, owner)
+    .filter(({ label }) => label.startsWith(word) && label !== word)
+    .map((option) => ({ ...option, label: text.slice(0, text.length - word.length) + option.label }));
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { baseName } from '../format';
 import { isReachedByKeyboard } from '../keyboard';
 import { useStudio } from '../store';
+import { completeExpression } from './completion';
 import { showText } from './focus';
 import type { Item } from './project';
 import { useSaving } from './saving';
@@ -13,6 +14,8 @@ import { type Value, writeInline } from './yaml-write';
 
 const NO_VOCABULARY: Vocabulary = { schema: {}, manifest: {} };
 export const useVocabulary = () => useSession((state) => state.vocabulary) ?? NO_VOCABULARY;
+
+export const titled = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll('_', ' ');
 
 export function useProblem(item: Item, alone = false): string | undefined {
   return item.problem(useStudio((state) => state.status?.problems) ?? [], alone);
@@ -32,17 +35,28 @@ function typedValue(text: string): Value {
   return Array.isArray(list) ? list : text;
 }
 
+/** While a box holds a change that its file does not, a save finishes that first. */
+function useUnfinished(isUnfinished: boolean, finish: () => void) {
+  useEffect(() => {
+    if (!isUnfinished) return;
+    useSaving.setState({ finishTyping: finish });
+    return () => useSaving.setState({ finishTyping: null });
+  });
+}
+
 interface InputProps {
   item: Item;
   id?: string;
   label?: string;
   placeholder?: string;
+  /** Says what to offer as it is typed: the words of expressions, or its examples. */
+  schema?: Schema;
   /** What emptying it does; by default the key is removed. */
   clear?: () => void;
 }
 
 /** Each keystroke is an edit, so that a wrong value is judged by the loader. An empty box counts once it is left. */
-export function Input({ item, id, label, placeholder, clear = item.remove }: InputProps) {
+export function Input({ item, id, label, placeholder, schema, clear = item.remove }: InputProps) {
   const [typed, setTyped] = useState<string | null>(null);
   const problem = useProblem(item);
   const meant = typed?.trim() ? typedValue(typed.trim()) : null;
@@ -54,12 +68,7 @@ export function Input({ item, id, label, placeholder, clear = item.remove }: Inp
     setTyped(null);
     endGesture();
   };
-  const isEmptied = typed?.trim() === '' && item.exists;
-  useEffect(() => {
-    if (!isEmptied) return;
-    useSaving.setState({ finishTyping: finish });
-    return () => useSaving.setState({ finishTyping: null });
-  });
+  useUnfinished(typed?.trim() === '' && item.exists, finish);
   // Each keystroke edits the file as it was before the first, so that a half-typed list costs no layout or comment.
   const untouched = useRef(item);
   const type = (value: string) => {
@@ -68,19 +77,65 @@ export function Input({ item, id, label, placeholder, clear = item.remove }: Inp
     if (!rewindGesture()) untouched.current = item;
     if (value.trim()) untouched.current.set(typedValue(value.trim()));
   };
+  const vocabulary = useVocabulary();
+  const listId = useId();
+  const [hasFocus, setFocus] = useState(false);
+  const offers = !hasFocus
+    ? []
+    : schema?.$ref?.endsWith('/expression')
+      ? completeExpression(typed ?? item.text, vocabulary, item.project).map(({ label }) => label)
+      : (schema?.examples ?? []);
   return (
-    <input
-      id={id}
-      aria-label={label}
-      aria-invalid={problem !== undefined}
-      value={isCurrent ? typed : item.text}
-      placeholder={placeholder}
-      spellCheck={false}
-      autoComplete="off"
-      onChange={({ target }) => type(target.value)}
-      onBlur={finish}
-      onKeyDown={({ key }) => key === 'Enter' && finish()}
-    />
+    <>
+      <input
+        id={id}
+        list={offers.length ? listId : undefined}
+        aria-label={label}
+        aria-invalid={problem !== undefined}
+        value={isCurrent ? typed : item.text}
+        placeholder={placeholder}
+        spellCheck={false}
+        autoComplete="off"
+        onChange={({ target }) => type(target.value)}
+        onFocus={() => setFocus(true)}
+        onBlur={() => {
+          setFocus(false);
+          finish();
+        }}
+        onKeyDown={({ key }) => key === 'Enter' && finish()}
+      />
+      <datalist id={listId}>
+        {[...new Set(offers)].map((offer) => (
+          <option key={offer} value={offer} />
+        ))}
+      </datalist>
+    </>
+  );
+}
+
+/** Unlike other boxes it acts only on Enter or when it is left, since every use of the name changes with it. */
+export function NameBox({ label, name, onRename }: { label: string; name: string; onRename(name: string): void }) {
+  const id = useId();
+  const [typed, setTyped] = useState<string | null>(null);
+  const isChanged = typed !== null && typed.trim() !== name;
+  const finish = () => {
+    setTyped(null);
+    if (isChanged) onRename(typed.trim());
+  };
+  useUnfinished(isChanged, finish);
+  return (
+    <div className="edit-field">
+      <label htmlFor={id}>{label}</label>
+      <input
+        id={id}
+        value={typed ?? name}
+        spellCheck={false}
+        autoComplete="off"
+        onChange={({ target }) => setTyped(target.value)}
+        onBlur={finish}
+        onKeyDown={({ key }) => (key === 'Enter' ? finish() : key === 'Escape' && setTyped(null))}
+      />
+    </div>
   );
 }
 
@@ -193,7 +248,13 @@ export function Field({ item, label, schema = {}, unit, slider, required, clear,
   const words = schema.enum ?? (schema['x-names'] ? namesIn(vocabulary, item.project, schema['x-names']) : null);
   const isColor = item.key === 'color';
   let control = (
-    <Input item={item} id={id} placeholder={usual} clear={clear ?? (required ? () => undefined : undefined)} />
+    <Input
+      item={item}
+      id={id}
+      schema={schema}
+      placeholder={usual}
+      clear={clear ?? (required ? () => undefined : undefined)}
+    />
   );
   if (words)
     control = (

@@ -4,9 +4,14 @@ import { useStudio } from '../store';
 import { keepThroughReload } from '../tab-storage';
 import type { Item, Project } from './project';
 
-export type EditTab = 'sensors' | 'utility' | 'squads' | 'text';
+export type EditTab = 'scene' | 'trees' | 'sensors' | 'utility' | 'squads' | 'text';
 
 interface Picks {
+  /** The address of an item; empty for none. */
+  thing?: string;
+  tree?: string;
+  /** The id of an item in that tree. */
+  row?: string;
   sensor?: string;
   emitter?: string;
   utility?: string;
@@ -18,20 +23,30 @@ interface Focus {
   tab: EditTab;
   picks: Picks;
   cone: number;
+  /** The title of what a click on the map places or paints. */
+  tool: string | null;
   /** The file in the text editor, and a place to show in it. */
   file: string | null;
   reveal: { offset: number } | null;
 }
 
-export const useFocus = create<Focus>(() => ({ tab: 'sensors', picks: {}, cone: 0, file: null, reveal: null }));
+export const useFocus = create<Focus>(() => ({
+  tab: 'sensors',
+  picks: {},
+  cone: 0,
+  tool: null,
+  file: null,
+  reveal: null,
+}));
 
 keepThroughReload('focus', useFocus, (focus) => focus);
 
 export const pick = (picks: Picks) => useFocus.setState((state) => ({ picks: { ...state.picks, ...picks } }));
 export const showText = (file: string, offset = 0) => useFocus.setState({ tab: 'text', file, reveal: { offset } });
 
-useStudio.subscribe(({ selected, cast }, old) => {
-  if (old.run && cast[selected ?? -1]?.name !== old.cast[old.selected ?? -1]?.name) useFocus.setState({ picks: {} });
+useStudio.subscribe(({ selected, cast, run }, old) => {
+  if (run === old.run && cast[selected ?? -1]?.name !== old.cast[old.selected ?? -1]?.name)
+    useFocus.setState({ picks: {} });
 });
 
 export const useSelected = () => useStudio(({ cast, selected }) => cast[selected ?? -1]);

@@ -5,11 +5,15 @@ import { useStudio } from '../store';
 import { Banners } from './Banners';
 import { ConeHandles } from './ConeHandles';
 import { PlaceHandles } from './PlaceHandles';
+import { SceneInspector } from './scene/SceneInspector';
+import { ThingHandles } from './scene/ThingHandles';
+import { ToolLayer } from './scene/ToolLayer';
 import { SensorInspector } from './SensorInspector';
 import { SlotHandles } from './SlotHandles';
 import { SquadInspector } from './SquadInspector';
 import { TextEditor } from './TextEditor';
 import { Toolbar } from './Toolbar';
+import { TreeEditor } from './tree/TreeEditor';
 import { UtilityInspector } from './UtilityInspector';
 import './edit.css';
 import { type EditTab, showText, useFocus } from './focus';
@@ -17,6 +21,8 @@ import { type Project, useProject } from './project';
 import { useSession } from './session';
 
 const TABS = {
+  scene: { title: 'Scene', View: SceneInspector },
+  trees: { title: 'Trees', View: TreeEditor },
   sensors: { title: 'Sensors', View: SensorInspector },
   utility: { title: 'Utility', View: UtilityInspector },
   squads: { title: 'Squads', View: SquadInspector },
@@ -81,11 +87,14 @@ function Panel() {
 function Overlay({ projection }: { projection: Projection }) {
   const tab = useFocus((state) => state.tab);
   const project = useProject();
+  const tool = useFocus((state) => state.tool);
   const isLost = useStudio(({ lost }) => lost !== null);
   if (isLost || project.broken || project.opened.file.stock) return null;
   return (
     <g className="edit-overlay">
       <PlaceHandles project={project} projection={projection} />
+      {tab === 'scene' && <ThingHandles project={project} projection={projection} />}
+      {tab === 'scene' && tool && <ToolLayer key={tool} {...{ project, projection, tool }} />}
       {tab === 'sensors' && <ConeHandles project={project} projection={projection} />}
       {tab === 'squads' && <SlotHandles project={project} projection={projection} />}
     </g>

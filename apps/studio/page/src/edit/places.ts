@@ -1,4 +1,6 @@
 // The positions in the user's files that can be dragged on the map.
+import type { Projection } from '../extension';
+import { FLOOR_MARGIN } from '../map/camera';
 import type { Point } from './Handle';
 import { snap } from './drag';
 import type { Item, Project } from './project';
@@ -17,10 +19,22 @@ export interface Places {
   routes: { list: Item; label: string; points: Place[] }[];
 }
 
+/** Undefined unless it is written as numbers. */
+export function pointOf(position: Item): Point | undefined {
+  const numbers = position.numbers() ?? [];
+  return numbers.length === 2 || numbers.length === 3 ? [numbers[0] ?? 0, numbers.at(-1) ?? 0] : undefined;
+}
+
+/** One with no height is on the lowest floor. One that `hangs` may be just under the next. */
+export function isOnFloor(position: Item, { band: [low, high] }: Projection, hangs = false): boolean {
+  const numbers = position.numbers() ?? [];
+  const height = numbers.length === 3 ? (numbers[1] ?? 0) - (hangs ? FLOOR_MARGIN : 0) : -Infinity;
+  return height >= low && height < high;
+}
+
 function placeOf(item: Item, label: string): Place[] {
-  const numbers = item.numbers() ?? [];
-  const [x = 0] = numbers;
-  return numbers.length === 2 || numbers.length === 3 ? [{ item, label, at: [x, numbers.at(-1) ?? 0] }] : [];
+  const at = pointOf(item);
+  return at ? [{ item, label, at }] : [];
 }
 
 /** Keeps its height, if it has one. */

@@ -48,6 +48,11 @@ export class Item {
     return JSON.stringify(this.path);
   }
 
+  /** Unlike `id`, it tells the lists of different files apart. */
+  get address(): string {
+    return this.file.path + this.id;
+  }
+
   get key(): string {
     return String(this.path.at(-1));
   }
@@ -227,7 +232,9 @@ export class Project {
     return this.section(section).get(name);
   }
 
+  /** Spots go by their tags. */
   names(section: string): string[] {
+    if (section === 'spots') return [...new Set(this.list(section).map((spot) => spot.get('tag').text))];
     return this.definitions(section).map(({ key }) => key);
   }
 

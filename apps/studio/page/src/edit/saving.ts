@@ -26,7 +26,7 @@ import {
 } from './session';
 
 interface Saving {
-  /** Commits a box that has been emptied and not yet left. */
+  /** Commits a box whose change counts only once it is left. */
   finishTyping: (() => void) | null;
   /** Whether the dialog about clashes is open, and whether a save is waiting for it. */
   asking: 'no' | 'to merge' | 'to save';

@@ -9,6 +9,7 @@ export interface Schema {
   description?: string;
   default?: Value;
   enum?: string[];
+  examples?: string[];
   minimum?: number;
   maximum?: number;
   required?: string[];
@@ -47,6 +48,8 @@ export interface Choice<T = string> {
   hint?: string;
 }
 
+export const EXPRESSION: Schema = { $ref: '#/definitions/expression' };
+
 export const keysOf = ({ schema }: Vocabulary, map: string) => schema.definitions?.[map]?.properties ?? {};
 
 /** A schema and all that it refers to or offers as alternatives. */
@@ -83,14 +86,14 @@ export function namesIn(vocabulary: Vocabulary, project: Project, section: strin
   return isDeclared ? (vocabulary.manifest[section] ?? []).map(({ name }) => name) : project.names(section);
 }
 
-export function boardKeys({ manifest }: Vocabulary, project: Project): Choice[] {
+export function boardKeys({ manifest }: Vocabulary, project: Project): (Choice & { type?: string })[] {
   const written = project.definitions('boards').flatMap((board) =>
     board
       .get('keys')
       .entries()
       .map((key) => ({
         name: `${board.key}.${key.key}`,
-        type: key.get('type').word || (key.isList ? 'position' : 'number'),
+        type: key.get('type').word || (key.isList ? 'position' : /^(true|false)$/.test(key.word) ? 'bool' : 'number'),
         description: key.get('description').text,
       })),
   );
@@ -100,6 +103,7 @@ export function boardKeys({ manifest }: Vocabulary, project: Project): Choice[] 
   return [...written, ...declared].map(({ name, type, description }) => ({
     label: name,
     value: asScore(name, type),
+    type,
     group: 'Boards',
     hint: description,
   }));
@@ -139,20 +143,27 @@ function firstValue(project: Project, { type, section }: Declaration): Value {
     link: 'threat',
     name: 'unnamed',
     bool: true,
-    route: [[0, 0]],
+    route: project.names('routes')[0] ?? [[0, 0]],
   };
   return usual[type ?? ''] ?? 1;
+}
+
+/** The node as a map with the arguments that it cannot do without, or undefined if it needs none. */
+export function neededArguments(project: Project, { name, args = [] }: Declaration): Record<string, Value> | undefined {
+  const needed = args.filter(({ initial, optional }) => initial === undefined && !optional);
+  const entries = needed.map((arg) => [arg === args[0] ? name : arg.name, firstValue(project, arg)] as const);
+  return needed.length ? { [name]: null, ...Object.fromEntries(entries) } : undefined;
 }
 
 /** Nodes that load as they are, for the user to go on from. */
 export function methodChoices({ manifest }: Vocabulary, project: Project): Choice<Value>[] {
   const leaves = (manifest.actions ?? []).filter(({ kind }) => kind !== 'decorator' && kind !== 'composite');
-  const actions = leaves.map(({ name, description, built_in, args = [] }) => {
-    const needed = args.filter(({ initial, optional }) => initial === undefined && !optional);
-    const entries = needed.map((arg) => [arg === args[0] ? name : arg.name, firstValue(project, arg)] as const);
-    const value = needed.length ? { [name]: null, ...Object.fromEntries(entries) } : name;
-    return { label: name, value, group: built_in ? 'Built in' : 'The game', hint: description };
-  });
+  const actions = leaves.map((action) => ({
+    label: action.name,
+    value: neededArguments(project, action) ?? action.name,
+    group: action.built_in ? 'Built in' : 'The game',
+    hint: action.description,
+  }));
   const nodes: Record<string, Value> = { wait: { wait: 1 }, wait_forever: 'wait_forever', log: { log: 'Here.' } };
   return [
     ...actions,

@@ -1,8 +1,8 @@
 // Cuts, copies and pastes a value as it was written, with its layout and its comments.
-import { Document, type Node, isAlias, isScalar, visit } from 'yaml';
+import { Document, type Node, isScalar, visit } from 'yaml';
 import { commentsIn, missingFrom, restoreComments } from './yaml-comments';
-import { apply, contextOf, dropLines, removeValue, setValue, spanOf } from './yaml-edit';
-import { type Parsed, type Path, type Spot, isCollection, isEmpty, parse, startOf } from './yaml-read';
+import { type Splice, apply, contextOf, dropLines, removeValue, setValue, spanOf } from './yaml-edit';
+import { type Parsed, type Path, type Spot, isBarePair, isCollection, isEmpty, parse, startOf } from './yaml-read';
 import { ONE_LINE, type Value, indented, writeInline } from './yaml-write';
 
 export interface Clip {
@@ -41,41 +41,66 @@ function commentsAbove(file: Parsed, { parent, index }: Spot): [from: number, to
   return parent ? [spanOf(file, parent, index)[0], file.itemStart(parent, index)] : [0, 0];
 }
 
+const startOfClip = (file: Parsed, node: Node) =>
+  isCollection(node) && !node.flow ? spanOf(file, node, 0)[0] : startOf(node);
+
 export function copyClip(text: string, path: Path): Clip | undefined {
   const file = parse(text);
   const spot = file.find(path);
   if (!spot?.node || isEmpty(spot.node)) return undefined;
   const { node } = spot;
   const isBlock = isCollection(node) && !node.flow;
-  const [start, end] = [isBlock ? spanOf(file, node, 0)[0] : startOf(node), file.endOf(node)];
+  const [start, end] = [startOfClip(file, node), file.endOf(node)];
   const flow = onOneLine(node);
   const written = text.slice(start, end);
   const margins = isBlock
     ? [file.columnOf(start)]
     : [...written.matchAll(/\n( *)\S/g)].map(([, gap = '']) => gap.length - 2);
   const dedented = written.replace(new RegExp(`\n {0,${Math.max(Math.min(...margins, 999), 0)}}`, 'g'), '\n');
-  const isPortable = isCollection(node) || isAlias(node) || !written.includes('\n');
+  const isPortable = isCollection(node) ? !isBarePair(node) : !written.includes('\n');
   return {
     value: file.valueAt(node),
     text: isPortable ? dedented : flow,
     isBlock,
     flow,
     above: text.slice(...commentsAbove(file, spot)).match(/#.*/g) ?? [],
-    beside: /^\s+#.*/.exec(text.slice(end, file.lineEnd(end)))?.[0] ?? '',
+    // Within brackets, one that follows is of the whole line.
+    beside: spot.parent?.flow ? '' : (/^\s+#.*/.exec(text.slice(end, file.lineEnd(end)))?.[0] ?? ''),
   };
 }
 
 export const commentsOf = ({ above, text, beside }: Clip) => [...above, ...commentsIn(text + beside)];
 
-/** Removes the value, and the comments just above it. */
-export function cutClip(text: string, path: Path): string {
+/** Stands in the text for a value that is on its way. */
+export const PLACEHOLDER = 'pasted_here';
+
+/** Takes the value out with its comments, and leaves PLACEHOLDER. Those above its key or its dash go only if asked. */
+export function liftClip(text: string, path: Path, withAbove = false): [string, Clip | undefined] {
   const file = parse(text);
   const spot = file.find(path);
-  const [from, to] = spot ? commentsAbove(file, spot) : [0, 0];
-  return removeValue(from < to ? apply(file, [dropLines(file, from, file.lineStart(to) - 1)]) : text, path);
+  const clip = copyClip(text, path);
+  if (!spot?.node || !clip) return [text, undefined];
+  const { node, entry, parent } = spot;
+  const [start, end] = [startOfClip(file, node), file.endOf(node) + clip.beside.length];
+  const word = writeInline(PLACEHOLDER, contextOf(file, parent));
+  const slot = entry && clip.isBlock ? file.valueSlot(entry) : null;
+  const splices: Splice[] =
+    slot === null ? [[start, end, word]] : [[slot, slot, ` ${word}`], dropLines(file, start, end)];
+  if (!withAbove) return [apply(file, splices), { ...clip, above: [] }];
+  return [apply(file, [...splices, [...commentsAbove(file, spot), '']]), clip];
 }
 
-const PLACEHOLDER = 'pasted_here';
+/** Removes the value with all the comments that copyClip takes. */
+export const cutClip = (text: string, path: Path) => removeValue(liftClip(text, path, true)[0], path);
+
+export const clipOf = (value: Value): Clip => ({
+  value,
+  text: writeInline(value, 'block'),
+  isBlock: false,
+  flow: writeInline(value, 'flow'),
+  above: [],
+  beside: '',
+});
 
 /** Replaces what is at `path`, or adds it. Within brackets a block goes on one line, and its comments above that. */
 export function pasteClip(text: string, path: Path, clip: Clip): string {

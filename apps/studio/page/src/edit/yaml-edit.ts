@@ -1,6 +1,16 @@
 // Changes to a YAML text that touch only the characters of what changes. Nothing is ever written out afresh.
 import { type Node, isAlias, isMap, isScalar, isSeq } from 'yaml';
-import { type Collection, type Parsed, type Path, type Spot, isCollection, isEmpty, parse, startOf } from './yaml-read';
+import {
+  type Collection,
+  type Parsed,
+  type Path,
+  type Spot,
+  isBarePair,
+  isCollection,
+  isEmpty,
+  parse,
+  startOf,
+} from './yaml-read';
 import {
   type Context,
   type Value,
@@ -12,7 +22,7 @@ import {
   writeKey,
 } from './yaml-write';
 
-type Splice = [from: number, to: number, insert: string];
+export type Splice = [from: number, to: number, insert: string];
 
 export function apply({ text }: Parsed, splices: Splice[]): string {
   for (const [from, to, insert] of [...splices].sort((a, b) => b[0] - a[0] || b[1] - a[1]))
@@ -80,7 +90,10 @@ const columnWithin = (file: Parsed, parent: Collection) => (parent.flow ? 0 : fi
 
 function addEntry(file: Parsed, map: Collection, key: string, value: Value): Splice[] {
   const context = contextOf(file, map);
-  if (map.flow) return insertLast(file, map, `${writeKey(key, context)}: ${writeInline(value, context)}`);
+  const inline = `${writeKey(key, context)}: ${writeInline(value, context)}`;
+  const [start, end] = [startOf(map), file.endOf(map)];
+  if (isBarePair(map)) return [[start, end, `{${file.text.slice(start, end)}, ${inline}}`]];
+  if (map.flow) return insertLast(file, map, inline);
   if (map !== file.root) return insertLast(file, map, writeBlockEntry(key, value, columnWithin(file, map)));
   const entries = typeof value === 'object' && value && !Array.isArray(value) ? Object.entries(value) : [];
   const lines = entries.map(([name, definition]) => `\n${writeBlockEntry(name, definition, 2)}`).join('');

@@ -22,6 +22,8 @@ export function findKey(keys: string[], key: string): number {
 
 export const keyOf = ({ key }: Entry) => (isScalar(key) ? String(key.source ?? key.value) : '');
 export const isCollection = (node: unknown): node is Collection => isMap(node) || isSeq(node);
+/** A map of one entry in a `[..]`, written with no braces. */
+export const isBarePair = (node: Node) => isMap(node) && node.flow === true && !node.srcToken;
 export const startOf = (node: Node) => node.range?.[0] ?? 0;
 
 const MOST_ALIASES = 10000;

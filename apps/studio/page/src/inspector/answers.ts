@@ -95,6 +95,7 @@ export interface TreeNode {
   branch: string;
   file: string;
   line: number;
+  column: number;
   /** Of a utility action: one for each consideration. */
   curves?: Curve[];
 }

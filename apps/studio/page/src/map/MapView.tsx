@@ -57,6 +57,7 @@ export function MapView() {
   const ground = useRef<HTMLCanvasElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const drag = useRef<{ left: number; top: number; x: number; z: number; moved: boolean } | null>(null);
+  const coordinates = useRef<HTMLElement>(null);
   const size = useSize(area);
   const box = useFittedBox();
 
@@ -123,6 +124,9 @@ export function MapView() {
   function onPointerMove(event: PointerEvent) {
     const start = drag.current;
     const [left, top] = offsetOf(event);
+    // Written directly, since a render for each move of the mouse would redraw every handle.
+    const under = toWorld(view, left, top).map((metres) => (Math.round(metres * 10) / 10 + 0).toFixed(1));
+    if (coordinates.current) coordinates.current.textContent = `[${under.join(', ')}]`;
     if (!start) return;
     start.moved ||= Math.hypot(left - start.left, top - start.top) > DRAG_PIXELS;
     const camera = { x: start.x - (left - start.left) / scale, z: start.z - (top - start.top) / scale, scale };
@@ -136,6 +140,9 @@ export function MapView() {
 
   const projection: Projection = {
     scale,
+    centre: [x, z],
+    band,
+    floor: floor ? (floors[floor] ?? null) : null,
     toScreen: (atX, atZ) => toScreen(view, atX, atZ),
     toWorld: (left, top) => toWorld(view, left, top),
     pointAt: (event) => toWorld(view, ...offsetOf(event)),
@@ -153,6 +160,7 @@ export function MapView() {
           onPointerDown={onPointerDown}
           onPointerMove={onPointerMove}
           onPointerUp={onPointerUp}
+          onPointerLeave={() => coordinates.current?.replaceChildren()}
           onLostPointerCapture={() => (drag.current = null)}
         >
           <canvas ref={ground} />
@@ -168,6 +176,7 @@ export function MapView() {
           {brief(gridStep(scale))} m
         </div>
         <div className="map-tools row">
+          <code ref={coordinates} className="map-coordinates" />
           {floors.length > 1 && (
             <select
               aria-label="Floor"

@@ -217,9 +217,6 @@ export function Timeline() {
               <i className="key-mark" />
               event
             </span>
-            <span>
-              <b className="key-death">×</b> death
-            </span>
           </span>
           <canvas ref={ruler} role="img" aria-label="Time ruler" {...scrubbing(span)} />
         </div>
