@@ -62,7 +62,7 @@ void answer_agent(Request *request) {
             json_pack("{si sb sO}", "agent", place, "aboutIsAbsent", has_other && !about.bits, "why", why);
         json_object_update_new(request->answer, states_of(world, agent, &moment));
     } else {
-        request->answer = json_pack("{si so}", "agent", place, "absent", reply_text(error.message));
+        request->answer = json_pack("{si so}", "agent", place, "absent", text_to_json(error.message));
     }
     json_decref(why);
     explanation_free(&explanation);
@@ -139,9 +139,9 @@ void answer_tree(Request *request) {
     for (uint32_t i = 0; i < count; i++) {
         const pk_node_info *node = &nodes[i];
         bool is_action = node->parent >= 0 && !strcmp(nodes[node->parent].kind, "utility");
-        APPEND(list, "{si so so so so so si si so*}", "parent", node->parent, "kind", reply_text(node->kind), "label",
-               reply_text(node->label), "when", reply_text(node->predicate), "branch", reply_text(node->branch), "file",
-               reply_text(node->file), "line", node->line, "column", node->column, "curves",
+        APPEND(list, "{si so so so so so si si so*}", "parent", node->parent, "kind", text_to_json(node->kind), "label",
+               text_to_json(node->label), "when", text_to_json(node->predicate), "branch", text_to_json(node->branch),
+               "file", text_to_json(node->file), "line", node->line, "column", node->column, "curves",
                is_action ? curves_of(world, tree, nodes, i) : NULL);
     }
     request->answer = json_pack("{si si so}", "tree", tree, "revision", moment.revision, "nodes", list);

@@ -10,16 +10,27 @@
 #define CROWDED_ITEMS 4000
 /* The page asks for this at about 12 pixels a metre. */
 #define FAR_TOLERANCE 0.0625
+/* A larger mesh is shown in 3D by its outlines. */
+#define MOST_SOLID_CORNERS 900000
+#define MOST_LABELS 200
+#define SCORES_SHOWN 3
+
+/* The figures of PK_DRAW_DUTIES that show a place query, by their `index` in picket/draw.h. */
+enum {
+    FIGURE_SCORED_POINT = 2,
+    FIGURE_REJECTED_POINT
+};
 
 typedef struct Drawing {
     pk_draw_item *items;
     uint32_t count;
 } Drawing;
 
-static Drawing draw(pk_world *world, pk_draw_layers layers, float tolerance) {
+static Drawing draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, float tolerance) {
     pk_draw_def def;
     pk_draw_def_init(&def, sizeof def);
     def.layers = layers;
+    def.agent = agent;
     def.tolerance = tolerance;
     Drawing drawing = {0};
     /* Roomy, since a second try would cast every ray again. Pages that are never touched cost nothing. */
@@ -83,6 +94,19 @@ static json_t *figures_of(const Request *request, const Drawing *drawing, double
     return figures;
 }
 
+/* The level's triangles, in centimetres. Null if there are too many. */
+static json_t *corners_of(const pk_world *world) {
+    uint32_t count = 0;
+    pk_world_get_level_corners(world, NULL, 0, sizeof(pk_vec3), &count);
+    if (count > MOST_SOLID_CORNERS) return NULL;
+    pk_vec3 *corners = allocate_or_exit(count + 1, sizeof *corners);
+    pk_world_get_level_corners(world, corners, count, sizeof *corners, &count);
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < count; i++) add_point(list, corners[i], true);
+    free(corners);
+    return list;
+}
+
 void answer_level(Request *request) {
     pk_moment moment;
     pk_world *world = request_world(request, &moment);
@@ -90,13 +114,32 @@ void answer_level(Request *request) {
     Storeys storeys = storeys_find_with_landings(world);
     json_t *floors = json_array();
     for (uint32_t i = 0; i < storeys.count; i++) json_array_append_new(floors, reply_rounded(storeys.floors[i], 3));
-    Drawing drawing = draw(world, PK_DRAW_STATIC, 0.02f);
-    request->answer = json_pack("{so so}", "floors", floors, "figures", figures_of(request, &drawing, moment.time));
+    Drawing drawing = draw(world, PK_DRAW_STATIC, (pk_agent_id){0}, 0.02f);
+    request->answer =
+        json_pack("{so so* so}", "floors", floors, "corners", request_has(request, "solid") ? corners_of(world) : NULL,
+                  "figures", figures_of(request, &drawing, moment.time));
     free(drawing.items);
 }
 
-static json_t *bodies_of(const Run *run, const pk_world *world, const pk_moment *moment) {
+/* Its first vision sensor. Null if it has none. */
+static json_t *eye_of(const pk_world *world, const pk_agent_info *agent) {
+    FETCH_LIST(pk_sensor_info, sensors, count, pk_agent_get_sensors, world, agent->id);
+    json_t *eye = NULL;
+    for (const pk_sensor_info *sensor = sensors; sensor < sensors + count && !eye; sensor++) {
+        pk_sensor_settings settings = {0};
+        if (sensor->sense != PK_SENSE_VISION) continue;
+        pk_sensor_get_settings(world, agent->id, sensor->name, &settings, sizeof settings);
+        eye = json_pack("{so so so}", "height", reply_rounded(sensor->eye.y - agent->position.y, 2), "facing",
+                        reply_rounded(sensor->facing, 1), "pitch", reply_rounded(settings.pitch, 1));
+    }
+    free(sensors);
+    return eye;
+}
+
+static json_t *bodies_of(const Request *request, const pk_world *world, const pk_moment *moment) {
     FETCH_LIST(pk_agent_info, agents, count, pk_world_get_agents, world);
+    const Run *run = request->source->run;
+    bool solid = request_has(request, "solid");
     json_t *bodies = json_array();
     for (const pk_agent_info *agent = agents; agent < agents + count; agent++) {
         int32_t place = cast_find(&run->cast, agent->id, moment->next);
@@ -108,13 +151,14 @@ static json_t *bodies_of(const Run *run, const pk_world *world, const pk_moment 
         char label[MAX_SQUAD_LABEL] = "";
         if (agent->squad.bits) squad_label(&squad, label, sizeof label);
         const AgentTracks *tracks = &run->tracks.agents[place];
-        APPEND(bodies, "{si so so so so so si so so so sb sb sb}", "agent", place, "x",
+        APPEND(bodies, "{si so so so so so si so so so sb sb sb so*}", "agent", place, "x",
                reply_rounded(agent->position.x, 3), "y", reply_rounded(agent->position.y, 2), "z",
                reply_rounded(agent->position.z, 3), "facing", reply_rounded(agent->facing, 1), "radius",
                reply_rounded(agent->radius, 2), "awareness", track_value_at(&tracks->awareness, moment->time), "action",
-               reply_text(run->tracks.words[track_value_at(&tracks->action, moment->time)]), "team",
-               reply_text(agent->team), "squad", reply_text(label), "leads", squad.leader.bits == agent->id.bits,
-               "thinks", brain.mode != PK_BRAIN_NONE, "virtual", agent->is_virtual);
+               text_to_json(run->tracks.words[track_value_at(&tracks->action, moment->time)]), "team",
+               text_to_json(agent->team), "squad", text_to_json(label), "leads", squad.leader.bits == agent->id.bits,
+               "thinks", brain.mode != PK_BRAIN_NONE, "virtual", agent->is_virtual, "eye",
+               solid ? eye_of(world, agent) : NULL);
     }
     free(agents);
     return bodies;
@@ -128,7 +172,7 @@ static json_t *gone_of(const Run *run, const pk_moment *moment) {
         if (run->cast.agents[place].until >= moment->next) continue;
         uint32_t squad = agent->squad ? run->tracks.squads[agent->squad - 1].name : 0;
         pk_vec3 at = agent->died_at;
-        APPEND(gone, "{si so so?}", "agent", place, "squad", reply_text(run->tracks.words[squad]), "diedAt",
+        APPEND(gone, "{si so so?}", "agent", place, "squad", text_to_json(run->tracks.words[squad]), "diedAt",
                agent->has_died
                    ? json_pack("[ooo]", reply_rounded(at.x, 2), reply_rounded(at.y, 2), reply_rounded(at.z, 2))
                    : NULL);
@@ -149,20 +193,83 @@ static void drop_fine_detail(Drawing *drawing) {
     drawing->count = kept;
 }
 
+static bool is_place_point(const pk_draw_item *item) {
+    return item->layer == PK_DRAW_DUTIES &&
+           (item->index == FIGURE_SCORED_POINT || item->index == FIGURE_REJECTED_POINT);
+}
+
+/* The library draws only the latest place query of all. The selected agent's replaces it. */
+static void show_own_places(Drawing *drawing, pk_world *world, pk_agent_id agent, float tolerance) {
+    Drawing own = draw(world, PK_DRAW_DUTIES, agent, tolerance);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < drawing->count; i++)
+        if (!is_place_point(&drawing->items[i])) drawing->items[kept++] = drawing->items[i];
+    drawing->items = resize_or_exit(drawing->items, kept + own.count + 1, sizeof *drawing->items);
+    for (uint32_t i = 0; i < own.count; i++)
+        if (is_place_point(&own.items[i])) drawing->items[kept++] = own.items[i];
+    drawing->count = kept;
+    free(own.items);
+}
+
+static void add_label(json_t *labels, const char *text, pk_vec3 at, uint32_t color, int32_t place) {
+    if (json_array_size(labels) < MOST_LABELS)
+        APPEND(labels, "{so so sI si}", "text", text_to_json(text), "at", position_to_json(at), "rgba",
+               (json_int_t)color, "agent", place);
+}
+
+/* The scores of the best points of the query that is drawn. */
+static void add_scores(json_t *labels, const pk_world *world, const pk_draw_item *ring, int32_t place) {
+    pk_place_use use = PK_PLACE_CLAIM;
+    pk_place_info claim = {0}, find = {0};
+    pk_agent_get_place(world, ring->agent, PK_PLACE_CLAIM, &claim, sizeof claim);
+    pk_agent_get_place(world, ring->agent, PK_PLACE_FIND, &find, sizeof find);
+    if (find.point_count && (!claim.point_count || claim.status == PK_PLACE_RELEASED || find.time > claim.time))
+        use = PK_PLACE_FIND;
+    FETCH_LIST(pk_place_point, points, count, pk_agent_get_place_points, world, ring->agent, use);
+    for (uint32_t i = 0; i < count && i < SCORES_SHOWN && points[i].verdict <= PK_PLACE_OUTSCORED; i++) {
+        char score[32];
+        snprintf(score, sizeof score, "%.2f", points[i].score);
+        add_label(labels, score, points[i].position, ring->color, place);
+    }
+    free(points);
+}
+
+/* States, tokens, barks, spots, and what a place query found. Other layers' labels are names, which the page has. */
+static json_t *labels_of(const Drawing *drawing, const pk_world *world, const Cast *cast, double time) {
+    json_t *labels = json_array();
+    bool has_scores = false;
+    for (const pk_draw_item *item = drawing->items; item < drawing->items + drawing->count; item++) {
+        if (item->layer != PK_DRAW_DUTIES) continue;
+        if (item->kind == PK_DRAW_LABEL)
+            add_label(labels, item->text, item->points[0], item->color, cast_find(cast, item->agent, time));
+        if (item->index != FIGURE_SCORED_POINT || has_scores) continue;
+        add_scores(labels, world, item, cast_find(cast, item->agent, time));
+        has_scores = true;
+    }
+    return labels;
+}
+
 void answer_frame(Request *request) {
     double layers, tolerance;
     if (!request_number(request, "layers", 0, UINT32_MAX, &layers) ||
         !request_number(request, "tolerance", 0.001, 10, &tolerance))
         return;
+    const Cast *cast = &request->source->run->cast;
+    uint32_t selected = 0;
+    bool has_selected = request_has(request, "agent");
+    if (has_selected && !request_agent(request, "agent", &selected)) return;
     pk_moment moment;
     pk_world *world = request_world(request, &moment);
     if (!world) return;
-    json_t *bodies = bodies_of(request->source->run, world, &moment);
-    Drawing drawing = draw(world, (uint32_t)layers & PK_DRAW_DYNAMIC & ~PK_DRAW_AGENTS, (float)tolerance);
+    json_t *bodies = bodies_of(request, world, &moment);
+    Drawing drawing =
+        draw(world, (uint32_t)layers & PK_DRAW_DYNAMIC & ~PK_DRAW_AGENTS, (pk_agent_id){0}, (float)tolerance);
+    if (has_selected && (uint32_t)layers & PK_DRAW_DUTIES && pk_agent_exists(world, cast->agents[selected].id))
+        show_own_places(&drawing, world, cast->agents[selected].id, (float)tolerance);
     if (drawing.count > CROWDED_ITEMS && tolerance >= FAR_TOLERANCE) drop_fine_detail(&drawing);
-    request->answer =
-        json_pack("{sf sf sf si so so so}", "time", moment.time, "previous", moment.previous, "next", moment.next,
-                  "revision", moment.revision, "bodies", bodies, "gone", gone_of(request->source->run, &moment),
-                  "figures", figures_of(request, &drawing, moment.next));
+    request->answer = json_pack(
+        "{sf sf sf si so so so so}", "time", moment.time, "previous", moment.previous, "next", moment.next, "revision",
+        moment.revision, "bodies", bodies, "labels", labels_of(&drawing, world, cast, moment.next), "gone",
+        gone_of(request->source->run, &moment), "figures", figures_of(request, &drawing, moment.next));
     free(drawing.items);
 }

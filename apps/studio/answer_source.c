@@ -5,8 +5,8 @@
 #include <string.h>
 
 static void add_problem(json_t *list, const pk_problem *problem) {
-    APPEND(list, "{so so so si si}", "text", reply_text(problem->text), "message", reply_text(problem->message), "file",
-           reply_text(problem->file), "line", problem->line, "column", problem->column);
+    APPEND(list, "{so so so si si}", "text", text_to_json(problem->text), "message", text_to_json(problem->message),
+           "file", text_to_json(problem->file), "line", problem->line, "column", problem->column);
 }
 
 static json_t *problems_of(const Source *source) {
@@ -44,13 +44,13 @@ static json_t *run_of(const Source *source) {
 json_t *status_of(const Source *source) {
     json_t *files = json_array();
     for (uint32_t i = 0; i < pk_files_count(source->files); i++)
-        json_array_append_new(files, reply_text(pk_files_path_at(source->files, i)));
+        json_array_append_new(files, text_to_json(pk_files_path_at(source->files, i)));
     const char *kind = source->is_recording ? "recording" : source->files ? "scenario" : "pack";
-    return json_pack("{so ss si si so so so so ss? so}", "path", reply_text(source->path), "kind", kind, "attempt",
+    return json_pack("{so ss si si so so so so ss? so}", "path", text_to_json(source->path), "kind", kind, "attempt",
                      source->attempt_number, "draftRevision", source->draft_revision, "files", files, "problems",
                      problems_of(source), "warnings", warnings_of(source), "run", run_of(source), "earlierWork",
                      source->unsaved.offer ? strrchr(source->unsaved.offered.text, '/') + 1 : NULL, "copyFailure",
-                     reply_text(source->unsaved.failure.message));
+                     text_to_json(source->unsaved.failure.message));
 }
 
 void answer_status(Request *request) {
@@ -80,8 +80,8 @@ void answer_cast(Request *request) {
         const pk_recorded_agent *agent = &cast->agents[i];
         char number[16];
         snprintf(number, sizeof number, "#%u", i + 1);
-        APPEND(request->answer, "{so so so sf}", "name", reply_text(*agent->name ? agent->name : number), "type",
-               reply_text(type_name(assets, agent->type)), "team", reply_text(agent->team), "from", agent->from);
+        APPEND(request->answer, "{so so so sf}", "name", text_to_json(*agent->name ? agent->name : number), "type",
+               text_to_json(type_name(assets, agent->type)), "team", text_to_json(agent->team), "from", agent->from);
     }
 }
 
@@ -95,7 +95,7 @@ void answer_file(Request *request) {
     }
     const json_t *draft = source_find_draft(request->source, path);
     if (draft) text = json_string_value(draft);
-    DiskText file = text ? (DiskText){.text = reply_text(text)} : disk_text_read(path);
+    DiskText file = text ? (DiskText){.text = text_to_json(text)} : disk_text_read(path);
     if (file.text)
         request->answer = json_pack("{so}", "text", file.text);
     else

@@ -31,14 +31,18 @@ static json_t *track_within(const Track *track, const Window *window) {
     return changes;
 }
 
-static void add_squad_row(json_t *rows, const Run *run, const SquadTracks *squad, const Window *window) {
-    const char *name = run->tracks.words[squad->name];
-    if (json_object_get(rows, name)) return;
+/* A row that lasts the whole run, and has no awareness. */
+static json_t *lasting_row(const Run *run, const Track *actions, const Track *marks, const Window *window) {
     pk_recording_info info;
     pk_recording_get_info(run->recording, &info, sizeof info);
-    json_object_set_new(rows, name,
-                        json_pack("{sf sf s[] so so}", "from", info.start, "until", info.end, "awareness", "action",
-                                  track_within(&squad->order, window), "marks", track_within(&squad->duties, window)));
+    return json_pack("{sf sf s[] so so}", "from", info.start, "until", info.end, "awareness", "action",
+                     track_within(actions, window), "marks", track_within(marks, window));
+}
+
+static void add_squad_row(json_t *rows, const Run *run, const SquadTracks *squad, const Window *window) {
+    const char *name = run->tracks.words[squad->name];
+    if (!json_object_get(rows, name))
+        json_object_set_new(rows, name, lasting_row(run, &squad->order, &squad->duties, window));
 }
 
 void answer_tracks(Request *request) {
@@ -56,7 +60,9 @@ void answer_tracks(Request *request) {
     window.pixel = (window.to - window.from) / columns;
     const Run *run = request->source->run;
     json_t *rows = json_array(), *squads = json_object(), *words = json_array();
-    request->answer = json_pack("{so so so}", "rows", rows, "squads", squads, "words", words);
+    request->answer =
+        json_pack("{so so so so}", "world", lasting_row(run, &(Track){0}, &run->tracks.world_marks, &window), "rows",
+                  rows, "squads", squads, "words", words);
     for (char *at = list, *end; *at; at = end + (*end == ',')) {
         unsigned long place = strtoul(at, &end, 10);
         if (end == at || place >= run->cast.count) {
@@ -70,7 +76,7 @@ void answer_tracks(Request *request) {
         if (agent->squad) add_squad_row(squads, run, &run->tracks.squads[agent->squad - 1], &window);
     }
     for (uint32_t i = 0; i < run->tracks.word_count; i++)
-        json_array_append_new(words, reply_text(run->tracks.words[i]));
+        json_array_append_new(words, text_to_json(run->tracks.words[i]));
 }
 
 /* A leaf's start counts only if it changes the action track, which a loop's next round does not. */
@@ -116,7 +122,7 @@ static json_t *tell_event(const Run *run, const pk_event *event) {
     pk_story_tell(event, agent.text, target.text, sentence, sizeof sentence);
     buffer_free(&agent);
     buffer_free(&target);
-    return json_pack("{sf so}", "time", event->time, "text", reply_text(sentence));
+    return json_pack("{sf so}", "time", event->time, "text", text_to_json(sentence));
 }
 
 void answer_event(Request *request) {
@@ -145,16 +151,20 @@ static bool is_duty_in_squad(const Run *run, const pk_event *event, uint32_t squ
 void answer_marks(Request *request) {
     const Run *run = request->source->run;
     double from, to;
-    uint32_t place;
-    if (!request_agent(request, "agent", &place) || !request_number(request, "from", 0, PK_MAX_SECONDS, &from) ||
+    uint32_t place = 0;
+    bool of_world = !request_has(request, "agent"), of_squad = !of_world && request_has(request, "squad");
+    if ((!of_world && !request_agent(request, "agent", &place)) ||
+        !request_number(request, "from", 0, PK_MAX_SECONDS, &from) ||
         !request_number(request, "to", from, PK_MAX_SECONDS, &to))
         return;
-    bool of_squad = request_has(request, "squad");
     FETCH_LIST(pk_event, events, count, pk_recording_get_events, run->recording, from, to, MARK_KINDS,
-               of_squad ? (pk_agent_id){0} : run->cast.agents[place].id);
+               of_world || of_squad ? (pk_agent_id){0} : run->cast.agents[place].id);
     request->answer = json_array();
     for (const pk_event *event = events; event < events + count; event++) {
-        if (of_squad ? !is_duty_in_squad(run, event, run->tracks.agents[place].squad) : !event_is_mark(event)) continue;
+        bool is_in_row = of_world   ? event_is_worlds(event)
+                         : of_squad ? is_duty_in_squad(run, event, run->tracks.agents[place].squad)
+                                    : event_is_mark(event);
+        if (!is_in_row) continue;
         /* The latest are kept, since a death is the last of many hits. */
         if (json_array_size(request->answer) == MAX_SENTENCES) json_array_remove(request->answer, 0);
         json_array_append_new(request->answer, tell_event(run, event));

@@ -104,11 +104,11 @@ static void describe_layer(Request *request, const Layer *layer) {
     const Source *source = request->source;
     bool stock = is_stock(layer->path);
     DiskText file =
-        stock ? (DiskText){.text = reply_text(pk_stock_get_text(layer->path))} : disk_text_read(layer->path);
+        stock ? (DiskText){.text = text_to_json(pk_stock_get_text(layer->path))} : disk_text_read(layer->path);
     const json_t *draft = json_object_get(source->drafts, layer->path);
-    APPEND(request->answer, "{so so sb sb ss so? so sO? sO? si}", "path", reply_text(layer->path), "identity",
-           reply_text(layer->identity), "stock", stock, "included", layer->included, "version", file.version, "text",
-           file.text, "fault", reply_text(file.fault.message), "draft", json_object_get(draft, "text"), "base",
+    APPEND(request->answer, "{so so sb sb ss so? so sO? sO? si}", "path", text_to_json(layer->path), "identity",
+           text_to_json(layer->identity), "stock", stock, "included", layer->included, "version", file.version, "text",
+           file.text, "fault", text_to_json(file.fault.message), "draft", json_object_get(draft, "text"), "base",
            json_object_get(draft, "base"), "revision", source->draft_revision);
 }
 

@@ -13,7 +13,7 @@
 
 static json_t *document_of(const pk_assets *assets, pk_item item) {
     pk_item_kind kind = pk_item_get_kind(assets, item);
-    if (kind != PK_ITEM_LIST && kind != PK_ITEM_MAP) return reply_text(pk_item_get_text(assets, item));
+    if (kind != PK_ITEM_LIST && kind != PK_ITEM_MAP) return text_to_json(pk_item_get_text(assets, item));
     json_t *all = kind == PK_ITEM_MAP ? json_object() : json_array();
     for (uint32_t i = 0; i < pk_item_count(assets, item); i++) {
         json_t *part = document_of(assets, pk_item_at(assets, item, i));

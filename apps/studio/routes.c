@@ -19,6 +19,8 @@ static const Route routes[] = {
     {"GET", "agent", answer_agent, .needs_run = true},
     {"GET", "tree", answer_tree, .needs_run = true},
     {"GET", "scores", answer_scores, .needs_run = true},
+    {"GET", "verdicts", answer_verdicts, .needs_run = true},
+    {"GET", "audit", answer_audit, .needs_run = true},
     {"GET", "texts", answer_texts},
     {"POST", "drafts", answer_drafts},
     {"POST", "save", answer_save},
@@ -44,7 +46,7 @@ bool request_refuse(Request *request, int status, const char *format, ...) {
     va_end(arguments);
     request->status = status;
     json_decref(request->answer);
-    request->answer = json_pack("{so}", "error", reply_text(message));
+    request->answer = json_pack("{so}", "error", text_to_json(message));
     return false;
 }
 
@@ -82,16 +84,6 @@ pk_world *request_world(Request *request, pk_moment *moment) {
     if (pk_recording_seek(recording, moment->next, &world, &error) == PK_OK) return world;
     request_refuse(request, HTTP_FAILED, "%s: %s", request->source->path, error.message);
     return NULL;
-}
-
-json_t *reply_text(const char *text) {
-    json_t *string = text ? json_string(text) : json_null();
-    if (string) return string;
-    Buffer safe = {0};
-    buffer_add_safe(&safe, text);
-    string = json_string(safe.text);
-    buffer_free(&safe);
-    return string;
 }
 
 json_t *reply_rounded(double number, int decimals) {

@@ -2,6 +2,7 @@
 #ifndef APPS_STUDIO_ROUTES_H
 #define APPS_STUDIO_ROUTES_H
 
+#include "common/json_values.h"
 #include "studio/source.h"
 
 #include <jansson.h>
@@ -46,8 +47,6 @@ bool request_agent(Request *request, const char *name, uint32_t *out);
 /* The world just after the step at the parameter `t`, and that step's moment. Null if the request was refused. */
 pk_world *request_world(Request *request, pk_moment *moment);
 
-/* A string, or JSON's null for a null text. Bytes that are not UTF-8, which a game's names may hold, become escapes. */
-json_t *reply_text(const char *text);
 /* Rounded to so many decimal places. JSON's null if it is not finite. */
 json_t *reply_rounded(double number, int decimals);
 /* Adds to a list what json_pack makes of the other arguments. */
@@ -63,10 +62,13 @@ void answer_level(Request *request);
 void answer_frame(Request *request);
 void answer_tracks(Request *request);
 void answer_event(Request *request);
-/* The events behind the marks from `from` to `to` in the row of `agent`, or with `squad` in that of its squad. */
+/* The events behind the marks from `from` to `to` in the row of `agent`, or with `squad` in that of its squad. With
+ * no `agent`, those in the world's row. */
 void answer_marks(Request *request);
 void answer_agent(Request *request);
 void answer_tree(Request *request);
 void answer_scores(Request *request);
+void answer_verdicts(Request *request);
+void answer_audit(Request *request);
 
 #endif

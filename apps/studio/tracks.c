@@ -228,6 +228,10 @@ bool event_is_mark(const pk_event *event) {
     return event->kind != PK_EVENT_GAME || strcmp(event->name, "shot") != 0;
 }
 
+bool event_is_worlds(const pk_event *event) {
+    return event_is_mark(event) && (!event->agent.bits || event->kind == PK_EVENT_DOOR);
+}
+
 /* An event does not name its tree, so it is looked for in the agent's tree before the batch and after. Failing both,
  * the leaf goes by its own name. */
 static uint32_t word_for_leaf(Tracks *tracks, AgentTracks *agent, const pk_world *world, const pk_event *event) {
@@ -251,6 +255,7 @@ static void take_mark(Tracks *tracks, AgentTracks *agent, const pk_event *event)
 }
 
 static void take_event(Tracks *tracks, const pk_world *world, const Cast *cast, const pk_event *event) {
+    if (event_is_worlds(event)) track_add(&tracks->world_marks, event->time, event->kind);
     int32_t place = cast_find(cast, event->agent, event->time);
     if (place < 0) return;
     AgentTracks *agent = &tracks->agents[place];
@@ -343,6 +348,7 @@ void tracks_free(Tracks *tracks) {
         free(tracks->squads[i].duties.changes);
     }
     free(tracks->squads);
+    free(tracks->world_marks.changes);
     free((void *)tracks->words);
     free(tracks->agents);
     free_trees(tracks);

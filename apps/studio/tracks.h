@@ -42,6 +42,7 @@ typedef struct SquadTracks {
 typedef struct Tracks {
     AgentTracks *agents; /* by place in the cast */
     uint32_t agent_count;
+    Track world_marks; /* changes to the level, and events that are nobody's */
     SquadTracks *squads;
     uint32_t squad_count;
     char **words; /* word 0 is empty */
@@ -67,7 +68,10 @@ uint32_t track_value_at(const Track *track, double time);
 #define MARK_KINDS                                                                                                     \
     (PK_EVENT_BIT(PK_EVENT_LOG) | PK_EVENT_BIT(PK_EVENT_WARNING) | PK_EVENT_BIT(PK_EVENT_RESET) |                      \
      PK_EVENT_BIT(PK_EVENT_DUTY) | PK_EVENT_BIT(PK_EVENT_LEADER) | PK_EVENT_BIT(PK_EVENT_STUCK) |                      \
-     PK_EVENT_BIT(PK_EVENT_GAME) | PK_EVENT_BIT(PK_EVENT_DOOR) | PK_EVENT_BIT(PK_EVENT_SOUND))
+     PK_EVENT_BIT(PK_EVENT_GAME) | PK_EVENT_BIT(PK_EVENT_DOOR) | PK_EVENT_BIT(PK_EVENT_SOUND) |                        \
+     PK_EVENT_BIT(PK_EVENT_TRANSITION) | PK_EVENT_BIT(PK_EVENT_TOKEN) | PK_EVENT_BIT(PK_EVENT_SPOT))
 bool event_is_mark(const pk_event *event);
+/* Whether it has a mark in the world's row. */
+bool event_is_worlds(const pk_event *event);
 
 #endif

@@ -77,6 +77,11 @@ PK_API void pk_draw_def_init(pk_draw_def *def, uint32_t size);
 PK_API pk_status pk_world_draw(pk_world *world, const pk_draw_def *def, pk_draw_item *out, uint32_t capacity,
                                uint32_t stride, uint32_t *count);
 
+/* Lists the triangles that the built-in level was given to block sight, three corners each, so that a 3D view can show
+ * it solid. A grid has none: its walls' tops are in PK_DRAW_WALLS. */
+PK_API pk_status pk_world_get_level_corners(const pk_world *world, pk_vec3 *out, uint32_t capacity, uint32_t stride,
+                                            uint32_t *count);
+
 #ifdef __cplusplus
 }
 #endif

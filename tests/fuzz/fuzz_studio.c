@@ -29,8 +29,11 @@ static void make_seeds(SeedFn add) {
         "texts\nformation-slots?formation=r%69ng&count=7",
         "curve-samples {\"curve\":\"{keys: [[0, 0, 0, 1], [1, 1, inf, 0]]}\",\"inputs\":[0,0.5,1e30]}",
         "curve-samples {\"curve\":\"{shape: logistic, steepness: 9}\",\"inputs\":[-1,2]}\nvocabulary",
-        ("drafts?t=0 {\"drafts\":{\"a.yaml\":\"{picket: 1, duration: 0.1, include: [b.yaml]}\",\"b.yaml\":\"{picket: 1,"
-         " agents: [{name: x, tree: {log: hi}}]}\"}}\nagent?t=0&agent=0\ntexts\n"
+        "marks?from=0&to=1&agent=1&squad=1\nmarks?from=0&to=1\nverdicts\naudit",
+        "level?t=0&solid=1\nframe?t=0.3&layers=4095&agent=2&tolerance=1&solid=1\nearlier-work",
+        "input-range {\"input\":\"target.health\",\"agents\":[0,1]}\ndrop-earlier-work {\"name\":\"x\"}",
+        ("drafts?t=0 {\"drafts\":{\"a.yaml\":\"{picket: 1, duration: 0.1, include: [b.yaml]}\"}}\n"
+         "drafts?t=0&revision=1 {\"drafts\":{\"b.yaml\":\"picket: 1\"},\"bases\":{\"b.yaml\":\"\"}}\ntexts\n"
          "save {\"files\":[{\"path\":\"b.yaml\",\"version\":\"\",\"text\":\"picket: 1\"}]}"),
         "drafts?t=0 {\"drafts\":{\"a.yaml\":\"picket: 1\\nagnets: 3\"}}\nstatus?t=0\nfile?path=a.yaml",
     };
@@ -85,8 +88,12 @@ static bool run(Bytes input) {
     static Source source;
     int home = open(".", O_RDONLY);
     REQUIRE(home >= 0 && chdir(test_scratch_path("")) == 0);
+    /* Unsaved work is copied there, and not to the home folder. */
+    setenv("XDG_STATE_HOME", test_scratch_path(""), 1);
     /* So that no input depends on the one before. */
     if (source.attempt_number != 1 || access("a.yaml", F_OK) != 0) {
+        json_object_clear(source.drafts);
+        source.draft_revision++;
         source_close(&source);
         test_write_file("a.yaml", scenario, sizeof scenario - 1);
         source_open(&source, "a.yaml");

@@ -147,6 +147,17 @@ static void a_meshs_walls_are_outlined_in_the_hosts_axes(void **state) {
     const pk_vec3 *first = items->at[0].points, *second = items->at[1].points;
     assert_near(fabsf(first[0].y - first[1].y) + fabsf(second[0].y - second[1].y), 400, 1e-3);
     assert_near(first[0].x, 100, 1e-3);
+
+    pk_vec3 corners[9];
+    uint32_t count;
+    assert_int_equal(pk_world_get_level_corners(stage.world, corners, 8, sizeof *corners, &count), PK_ERROR_CAPACITY);
+    assert_ok(pk_world_get_level_corners(stage.world, corners, 9, sizeof *corners, &count));
+    assert_int_equal(count, 9);
+    pk_vec3 sum = {0};
+    for (uint32_t i = 0; i < count; i++) sum = (pk_vec3){sum.x + corners[i].x, sum.y + corners[i].y, sum.z + corners[i].z};
+    assert_near(sum.x, 1500, 1e-2);
+    assert_near(sum.y, 2100, 1e-2);
+    assert_near(sum.z, 1000, 1e-2);
     test_stage_close(&stage);
 }
 

@@ -13,7 +13,7 @@ function launch(): Promise<Browser> {
   const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   if (!executablePath) throw new Error('The browser tests need chromium on the PATH, or its path in CHROMIUM');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--enable-unsafe-swiftshader', '--disable-quic'] });
 }
 
 /** A suite whose tests may call openStudio. */

@@ -74,7 +74,12 @@ describeInBrowser('building', () => {
     await agentRow(page, 'keeper').waitFor();
 
     await tool('Route');
-    for (const point of [[10.5, 13.5], [14.5, 13.5], [14.5, 14.5]] as Point[]) await map.click(point);
+    for (const point of [
+      [10.5, 13.5],
+      [14.5, 13.5],
+      [14.5, 14.5],
+    ] as Point[])
+      await map.click(point);
     await page.keyboard.press('Escape');
     await tool('Agent');
     await map.drag([10.5, 14.5], [13.5, 14.5]);
@@ -94,6 +99,9 @@ describeInBrowser('building', () => {
     await page.keyboard.press('r');
     await tool('Connection');
     await map.drag([7, 14], [10, 14]);
+    await tool('Spot');
+    await map.drag([20, 3], [20, 6]);
+    await rename(page, 'Tag', 'bench');
     await tool('Squad');
     await page.keyboard.press('Enter');
     await agentRow(page, 'squad.3').waitFor();
@@ -111,6 +119,7 @@ describeInBrowser('building', () => {
     assert.match(text, /- \{name: lamp, at: \[1[12].*, 2.2, 13.\d\], radius: 3.*\n.*lamp_2, at: \[1[67]/);
     assert.match(text, /- \{name: door, from: \[3(.1)?, 5.\d\], to: \[4, 6.\d\]\}/);
     assert.match(text, /connections: \[\{name: connection, from/);
+    assert.match(text, /spots: \[\{tag: bench, at: .*, facing: 180\}\]/);
     assert.doesNotMatch(text, /(name|agent): warden|(name|door): postern|name: squad/);
     assert.match(picket('check', file), /: ok/);
   });
@@ -155,12 +164,55 @@ describeInBrowser('building', () => {
     await expectText(page.locator('.outline-row.disabled'), /timeout/);
     await save(page);
     assert.match(read(file), /tree: sentry[^]*# the first[^]*\n {2}subtree: \{wait: 9\}\n$/);
-    assert.ok(read(file).split('\n').every(({ length }) => length <= 120));
+    assert.ok(
+      read(file)
+        .split('\n')
+        .every(({ length }) => length <= 120),
+    );
     assert.match(picket('check', file), /: ok/);
 
     while (await button(page, /^Undo/).isEnabled()) await page.keyboard.press('Control+z');
     await save(page);
     assert.equal(read(file), start);
+  });
+
+  test('a state machine, with its transitions drawn', async (context) => {
+    const file = write(
+      'machine.yaml',
+      'picket: 1\nduration: 4\nagents: [{name: ann, tree: sentry}]\ntrees:\n  sentry: {wait: 1} # first\n',
+    );
+    const { page } = await startEditing(context, file, 2, 'ann');
+    await openTab(page, 'Trees');
+    await field(page, 'Wrap in').selectOption({ label: 'states' });
+    await button(page, '+ Add state').click();
+    await rename(page, 'State', 'talking');
+    await inPalette(page, 'bark').click();
+    await settings(page, 'Lines').fill('[Halt!]');
+    await inPalette(page, 'wait_forever').click();
+    const [from, to] = [await centreOf(field(page, 'State state')), await centreOf(field(page, 'State talking'))];
+    await dragBy(field(page, 'State state'), to[0] - from[0], to[1] - from[1]);
+    await expectText(page.locator('.outline-row.running').last(), /wait_forever/);
+    assert.equal(await page.locator('.state-box.running').getAttribute('aria-label'), 'State talking');
+    assert.deepEqual(await page.locator('.state-arrow text').allTextContents(), ['success']);
+    await rename(page, 'State', 'waiting');
+    await row(page, /^talking/).click();
+    await rename(page, 'State', 'calling');
+    await expectOutline(page, [
+      'states start: waiting',
+      ' waiting → calling',
+      '  wait 1',
+      ' calling',
+      '  sequence',
+      '   bark bark',
+      '   wait_forever',
+    ]);
+    await save(page);
+    assert.match(picket('run', file), /1\.0\d.*Halt!/);
+    assert.match(read(file), /# first/);
+
+    await row(page, /^calling/).click();
+    await page.keyboard.press('Delete');
+    await expectOutline(page, ['states start: waiting', ' waiting', '  wait 1']);
   });
 
   test('a tree of 500 nodes draws only the rows in view', async (context) => {

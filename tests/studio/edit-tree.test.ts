@@ -73,7 +73,7 @@ test('seeded random edits of a tree keep every comment, and undoing them restore
       const [before, rows] = [text(), rowsNow()];
       const [row, other] = [any(rows.filter(({ role }) => role !== 'gap')), any(rows)];
       const where = any(['before', 'into', 'after'] as const);
-      const wrappers = wrapperChoices(vocabulary, project()).filter(({ label }) => !['with', 'use'].includes(label));
+      const wrappers = wrapperChoices(vocabulary, project()).filter(({ label }) => label !== 'use');
       const within = rows.filter((inner) => inner !== row && inner.role === 'node' && isWithin(inner, row));
       const edit = any([
         'add',
@@ -151,6 +151,8 @@ test('whatever the palette offers loads', async (context) => {
 include: [stock:squad]
 manifest: {actions: [{name: guarded, kind: decorator, args: [{name: by}]}, {name: rota, kind: composite}]}
 formations: {ranks: {}}
+places: {near: {}}
+spots: [{tag: bench, at: [1, 1]}]
 trees: {all: [wait_forever]}
 `;
   const { vocabulary, text, project } = await open(context, start);

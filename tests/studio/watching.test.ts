@@ -12,6 +12,7 @@ import {
   paintedPixels,
   pixelsOf,
 } from './browser';
+import type { Frame } from '../../apps/studio/page/src/api';
 import { button, dragBy, field } from './editing';
 import { eventually, write } from './studio';
 
@@ -45,6 +46,45 @@ timeline:
   - {t: 0.5, squad: blue, move_to: [0, -30]}
   - {t: 1, agent: blue.2, damage: 10}
   - {t: 2, agent: blue.1, damage: 500}
+`;
+
+/** For a run of 4 s. */
+const expectTip = (page: Page, row: number, time: number, text: RegExp) =>
+  eventually(async () => {
+    const tracks = page.getByRole('img', { name: 'Tracks' });
+    const x = (((await tracks.boundingBox())?.width ?? 0) * time) / 4;
+    await tracks.hover({ position: { x, y: row * 26 + 20 } });
+    assert.match((await page.getByRole('tooltip').allInnerTexts()).join(), text);
+  });
+
+const YARD = `picket: 1
+duration: 4
+level:
+  grid: |
+    ############
+    #..........#
+    #....=.....#
+    #....=.....#
+    #..........#
+    ############
+  doors: [{name: gate, from: [9, 1], to: [9, 2], open: true}]
+spots: [{tag: bench, at: [2, 4]}]
+tokens: {rest: {count: 1, scope: world}}
+sensors: {eyes: {cones: [{fov: 360, range: 20, awareness: high}]}}
+agents:
+  - name: idler
+    team: blue
+    at: [1.5, 1.5]
+    tree:
+      states:
+        waiting: {do: wait_forever, transitions: [{when: time >= 1, to: resting}]}
+        resting: {do: {with: rest, do: {use: bench, do: wait_forever}}}
+  - {name: hider, team: blue, sensors: [eyes], at: [3, 2], tree: [{wait_until: exists(threat)}, take_cover]}
+  - {name: spinner, team: red, at: [10, 3], tree: [{face: self.facing + 180}, {wait: 0.3}]}
+timeline: [{t: 2, door: gate, open: false}]
+expect:
+  - {label: The gate shuts, event: door, before: 3}
+  - {label: Somebody speaks, event: log, between: [0, 1]}
 `;
 
 describeInBrowser('watching', () => {
@@ -95,16 +135,9 @@ timeline: [{t: 1, agent: thief, place: [0, -3]}]
     await dragBy(field(page, 'Height of the timeline'), 0, -200);
     await eventually(async () => assert.ok((await height()) > before + 190));
 
-    const hover = (row: number, time: number, text: RegExp) =>
-      eventually(async () => {
-        await tracks.hover({
-          position: { x: (((await tracks.boundingBox())?.width ?? 0) * time) / 4, y: row * 26 + 20 },
-        });
-        assert.match((await page.getByRole('tooltip').allInnerTexts()).join(), text);
-      });
-    await hover(1, 2, /blue.1 dies/);
-    await hover(0, 0.2, /hold/);
-    await hover(0, 1, /move\n.*blue.4 goes to patch blue.2/);
+    await expectTip(page, 2, 2, /blue.1 dies/);
+    await expectTip(page, 1, 0.2, /hold/);
+    await expectTip(page, 1, 1, /move\n.*blue.4 goes to patch blue.2/);
   });
 
   test('the page keeps its place through a reload, and tells of warnings and of a suspended server', async (t) => {
@@ -130,5 +163,35 @@ timeline: [{t: 1, agent: thief, place: [0, -3]}]
     await page.getByText('is not answering').waitFor();
     signal('SIGCONT');
     await page.getByText('is not answering').waitFor({ state: 'hidden' });
+  });
+
+  test('states, tokens, spots, places, the level, verdicts and findings are shown', async (t) => {
+    const { page, address } = await openStudio(t, write('yard.yaml', YARD));
+    await goTo(page, 3);
+    await page.keyboard.press('l');
+    await expectText(panel(page), /token rest[^]*bench/);
+    await agentRow(page, 'hider').click();
+    await expectText(panel(page), /cover query/);
+    const labelsFor = async (agent: number) => {
+      const frame = (await (
+        await fetch(`${address}api/frame?t=3&layers=512&tolerance=1&agent=${agent}`)
+      ).json()) as Frame;
+      return frame.labels.map(({ text }) => text).join();
+    };
+    assert.match(await labelsFor(1), /rest,resting.*\d\.\d\d/);
+    assert.doesNotMatch(await labelsFor(0), /\d\.\d\d/);
+
+    await expectTip(page, 0, 2, /gate closes/);
+    await expectTip(page, 0, 3, /✓ The gate shuts/);
+    await expectTip(page, 1, 1, /resting/);
+    await expectText(button(page, 'Checks'), /✗1 ✓1 !\d/);
+    await button(page, 'Checks').click();
+    await page.getByRole('button', { name: /✗ 1.00 s Somebody speaks/ }).click();
+    await expectTime(page, '1.00');
+    await page
+      .getByRole('button', { name: /! .* spinner / })
+      .first()
+      .click();
+    await expectText(page.getByRole('heading', { level: 2 }), /spinner/);
   });
 });

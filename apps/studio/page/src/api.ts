@@ -92,6 +92,8 @@ export interface Body {
   /** Of its threat, from 0 (none) to 3 (high). */
   awareness: number;
   action: string;
+  /** Its first vision sensor, in a frame that was asked for as `solid`. */
+  eye?: { height: number; facing: number; pitch: number };
 }
 
 /** An agent that has been there, and is no more. */
@@ -102,7 +104,8 @@ export interface Gone {
   diedAt: [x: number, y: number, z: number] | null;
 }
 
-/** A polygon or a polyline of the debug drawing, in centimetres. `agent` is -1 if it is nobody's. */
+/** A polygon or a polyline of the debug drawing, in centimetres. `agent` is -1 if it is nobody's. Its points are
+ * x and z, or if it was asked for as `solid`, x, y and z. */
 export type Figure = [
   layer: number,
   filled: number,
@@ -114,9 +117,18 @@ export type Figure = [
   ...xz: number[],
 ];
 
+export interface Label {
+  text: string;
+  at: [x: number, y: number, z: number];
+  rgba: number;
+  agent: number;
+}
+
 export interface Level {
-  /** Their heights, in no order. */
+  /** Their heights, from the lowest. */
   floors: number[];
+  /** If it was asked for as `solid`: the x, y and z of a mesh's triangles, in centimetres. */
+  corners?: number[];
   figures: Figure[];
 }
 
@@ -128,5 +140,6 @@ export interface Frame {
   revision: number;
   bodies: Body[];
   gone: Gone[];
+  labels: Label[];
   figures: Figure[];
 }

@@ -22,7 +22,12 @@ export const layers = [
   { name: 'Beliefs', bits: LINKS, color: '#f59a3c', hint: 'Where each agent believes the others are' },
   { name: 'Paths', bits: PATHS, color: '#4f9cf0', hint: 'The corners ahead' },
   { name: 'Slots', bits: SLOTS, color: '#7fa9c4', hint: 'Places in a formation' },
-  { name: 'Duties', bits: DUTIES, color: '#46c483', hint: 'Who helps whom, and claimed cover' },
+  {
+    name: 'Duties',
+    bits: DUTIES,
+    color: '#46c483',
+    hint: 'Duties, states, tokens, spots, barks, place queries and searches',
+  },
   { name: 'Navmesh', bits: NAVMESH | CONNECTIONS, color: '#38a3d1', hint: 'Walkable ground and its connections' },
 ];
 

@@ -66,6 +66,15 @@ export const shortcuts: Shortcut[] = [
     help: 'Follow the selected agent',
     run: () => setState(({ follow }) => ({ follow: !follow })),
   },
+  {
+    keys: ['v'],
+    shown: ['V'],
+    help: "The 3D view or the map; with Shift, through the selected agent's eyes",
+    run: (_, shift) =>
+      setState(({ solid, throughEyes }) =>
+        shift ? { solid: true, throughEyes: !(solid && throughEyes) } : { solid: !solid },
+      ),
+  },
   { keys: ['z'], shown: ['Z'], help: 'Fit the whole level', run: fitMap },
   {
     keys: ['PageDown', 'PageUp'],

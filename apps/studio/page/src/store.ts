@@ -59,6 +59,9 @@ export interface State {
   /** How often the user has asked for a fit. */
   fits: number;
   follow: boolean;
+  /** Whether the 3D view covers the map, and whether it looks through the selected agent's eyes. */
+  solid: boolean;
+  throughEyes: boolean;
   /** Counted from the lowest; null shows all. */
   floor: number | null;
   /** How far a drawn curve may stray, in metres. */
@@ -92,6 +95,8 @@ export const useStudio = create<State>(() => ({
   camera: null,
   fits: 0,
   follow: false,
+  solid: false,
+  throughEyes: false,
   floor: null,
   tolerance: 0.02,
 }));
@@ -101,7 +106,7 @@ export const { getState, setState } = useStudio;
 // The cast is kept so that the selection can follow its name.
 const KEPT = new Set<string>([
   ...(['cast', 'time', 'speed', 'live', 'ownEvents', 'selected', 'about', 'search', 'tab', 'mode'] as const),
-  ...(['panelSizes', 'zoomed', 'layers', 'camera', 'follow', 'floor'] as const),
+  ...(['panelSizes', 'zoomed', 'layers', 'camera', 'follow', 'solid', 'throughEyes', 'floor'] as const),
 ] satisfies (keyof State)[]);
 keepThroughReload('view', useStudio, (state) =>
   Object.fromEntries(Object.entries(state).filter(([key]) => KEPT.has(key))),

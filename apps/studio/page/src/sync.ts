@@ -40,26 +40,26 @@ function samePlace(place: number | null, before: Agent[], after: Agent[]): numbe
   return found < 0 ? null : found;
 }
 
+/** The 3D view asks for figures of its own. */
+const layersOf = ({ solid, layers }: State) => (solid ? 0 : layers);
+
 /** What the frame depends on. A frame at the very end changes when the recording grows. */
-function frameKey({ status, time, layers, tolerance, lost }: State): string {
+function frameKey(state: State): string {
+  const { status, time, tolerance, lost, selected } = state;
   const run = status?.run;
-  return run && !lost ? [run.number, run.agents, time, time >= run.end && run.end, layers, tolerance].join() : '';
+  return run && !lost
+    ? [run.number, run.agents, time, time >= run.end && run.end, layersOf(state), tolerance, selected].join()
+    : '';
 }
 
-async function loadFrame({
-  status,
-  run: shownRun,
-  cast: shownCast,
-  level: shownLevel,
-  time,
-  layers,
-  tolerance,
-}: State) {
+async function loadFrame(state: State) {
+  const { status, run: shownRun, cast: shownCast, level: shownLevel, time, tolerance } = state;
   if (!status?.run) return;
   const run = status.run.number;
   const isNew = run !== shownRun;
+  const agent = state.selected !== null && state.selected < status.run.agents && { agent: state.selected };
   const [frame, cast, level] = await Promise.all([
-    get<Frame>('frame', { run, t: time, layers, tolerance }),
+    get<Frame>('frame', { run, t: time, layers: layersOf(state), tolerance, ...agent }),
     isNew || status.run.agents > shownCast.length ? get<Agent[]>('cast', { run }) : shownCast,
     isNew ? get<Level>('level', { run, t: time }) : shownLevel,
   ]);

@@ -4,7 +4,8 @@ import type { Agent } from './api';
 export const awarenessNames = ['none', 'low', 'medium', 'high'];
 const awarenessColors = ['#4a5468', '#e8d44d', '#f59a3c', '#f0524f'];
 export const awarenessColor = (level: number) => awarenessColors[level] ?? '#4a5468';
-export const deathColor = '#ff8582';
+export const goodColor = '#46c483';
+export const badColor = '#ff8582';
 
 // Neither list has a yellow, an orange or a red, which are awareness's.
 const teamColors = ['#6cb2ff', '#e08ad6', '#5ed3b4', '#b0a0ff', '#b3d384', '#c9d2e0'];

@@ -175,11 +175,12 @@ export function rewindGesture(): boolean {
   return true;
 }
 
-export function asOneStep(changes: () => void) {
+export function asOneStep<T>(changes: () => T): T {
   if (gesture === 'step' || gesture === 'drag') return changes();
   beginGesture('step');
-  changes();
+  const result = changes();
   endGesture();
+  return result;
 }
 
 export function change(path: string, after: string) {

@@ -136,7 +136,7 @@ export function inputChoices(vocabulary: Vocabulary, project: Project, hasTarget
 }
 
 function firstValue(project: Project, { type, section }: Declaration): Value {
-  if (section) return project.names(section)[0] ?? section;
+  if (section) return project.names(section)[0] ?? section.replace(/s$/, '');
   const usual: Record<string, Value> = {
     position: 'self.position',
     agent: 'self',

@@ -15,7 +15,10 @@ export interface Belief extends Told {
 
 export interface Finding extends Told {
   sensor: string | null;
+  sense: string | null;
   reason: string;
+  /** Where the line of sight is blocked. */
+  point?: [number, number, number] | null;
   sensed: boolean;
   distance?: number | null;
   bearing?: number | null;
@@ -57,7 +60,9 @@ export interface Why extends Told {
   sensing: Finding[];
   brain: BrainEntry[];
   scores: Score[];
+  turns: Told[];
   duties: Told[];
+  places: Told[];
   values: { board: string | null; key: string; value: number | boolean | string | number[] | null }[];
   history: (Told & { t: number })[];
 }

@@ -21,6 +21,16 @@ function Sentences({ heading, entries }: { heading: string; entries: { text: str
   );
 }
 
+function Tasks({ why }: { why: Why }) {
+  return (
+    <>
+      <Sentences heading="Tokens, spots and barks" entries={why.turns} />
+      <Sentences heading="Duties" entries={why.duties} />
+      <Sentences heading="Places and searches" entries={why.places} />
+    </>
+  );
+}
+
 export function Links({ why }: { why: Why }) {
   return (
     <div className="scroll">
@@ -37,7 +47,7 @@ export function Links({ why }: { why: Why }) {
           <p>{text}</p>
         </article>
       ))}
-      <Sentences heading="Duties" entries={why.duties} />
+      <Tasks why={why} />
     </div>
   );
 }
@@ -145,7 +155,7 @@ export function WhyNot({ details: { agent, why, aboutIsAbsent } }: { details: De
         <p className="dim small">Beliefs and choices are those recorded at {why.state_t.toFixed(2)} s.</p>
       )}
       <Sentences heading="What it does" entries={why.brain} />
-      <Sentences heading="Duties" entries={why.duties} />
+      <Tasks why={why} />
       {why.history.length > 0 && <h3>Leading up to it</h3>}
       {why.history.map(({ t, text }, index) => (
         <p key={index}>

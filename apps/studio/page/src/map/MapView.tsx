@@ -1,4 +1,4 @@
-import { type PointerEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { type PointerEvent, Suspense, lazy, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { Body } from '../api';
 import { editMode } from '../edit';
 import type { Projection } from '../extension';
@@ -11,6 +11,8 @@ import { type Box, bandOf, boxOf, fit, fitMap, floorAt, limitScale } from './cam
 import { type View, batch, gridStep, paintBatches, paintCrowd, paintGrid, radiusOf, toScreen, toWorld } from './paint';
 
 const DRAG_PIXELS = 4;
+
+const SolidView = lazy(() => import('../solid/SolidView'));
 
 function LayerBar() {
   const shown = useStudio((state) => state.layers);
@@ -52,7 +54,7 @@ function bodyAt(view: View, bodies: Body[], left: number, top: number): Body | u
 
 export function MapView() {
   const state = useStudio();
-  const { level, frame, cast, selected, about, layers, follow } = state;
+  const { level, frame, cast, selected, about, layers, follow, solid, throughEyes } = state;
   const area = useRef<HTMLDivElement>(null);
   const ground = useRef<HTMLCanvasElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -61,7 +63,7 @@ export function MapView() {
   const size = useSize(area);
   const box = useFittedBox();
 
-  const floors = useMemo(() => [...(level?.floors ?? [])].sort((a, b) => a - b), [level]);
+  const floors = useMemo(() => level?.floors ?? [], [level]);
   const followed = follow ? frame?.bodies.find((body) => body.agent === selected) : undefined;
   const floor = followed && state.floor !== null ? floorAt(floors, followed.y) : state.floor;
   const own = state.camera ?? (box ? fit(box, size) : { x: 0, z: 0, scale: 20 });
@@ -94,7 +96,8 @@ export function MapView() {
     if (!context || !frame) return;
     paintBatches(context, view, batch(frame.figures, band, selected), layers);
     const deaths = frame.gone.flatMap(({ diedAt: at }) => (at && at[1] >= band[0] && at[1] < band[1] ? [at] : []));
-    if (layers & AGENTS) paintCrowd(context, view, { bodies, deaths, cast, selected, about, teamColor });
+    const labels = frame.labels.filter(({ at }) => at[1] >= band[0] && at[1] < band[1]);
+    if (layers & AGENTS) paintCrowd(context, view, { bodies, deaths, labels, cast, selected, about, teamColor });
   }, [view, frame, band, bodies, cast, selected, about, layers, teamColor]);
 
   function offsetOf(event: { clientX: number; clientY: number }): [number, number] {
@@ -157,6 +160,7 @@ export function MapView() {
           className="map"
           role="img"
           aria-label="Map"
+          style={{ visibility: solid ? 'hidden' : undefined }}
           onPointerDown={onPointerDown}
           onPointerMove={onPointerMove}
           onPointerUp={onPointerUp}
@@ -171,8 +175,13 @@ export function MapView() {
             </svg>
           )}
         </div>
+        {solid && box && (
+          <Suspense fallback={<p className="notice">Loading the 3D view…</p>}>
+            <SolidView band={band} box={box} />
+          </Suspense>
+        )}
         {!frame && !state.lost && !state.status?.problems.length && <p className="notice">Opening…</p>}
-        <div className="map-scale" style={{ width: gridStep(scale) * scale }}>
+        <div className="map-scale" hidden={solid} style={{ width: gridStep(scale) * scale }}>
           {brief(gridStep(scale))} m
         </div>
         <div className="map-tools row">
@@ -192,6 +201,23 @@ export function MapView() {
             </select>
           )}
           <button
+            aria-pressed={solid}
+            title="Switch between the map and the 3D view (V)"
+            onClick={() => setState({ solid: !solid })}
+          >
+            3D
+          </button>
+          {solid && (
+            <button
+              aria-pressed={throughEyes}
+              disabled={selected === null}
+              title="Look through the selected agent's eyes (Shift+V)"
+              onClick={() => setState({ throughEyes: !throughEyes })}
+            >
+              Eyes
+            </button>
+          )}
+          <button
             aria-pressed={follow}
             disabled={selected === null}
             title="Keep the selected agent in the centre (F)"
@@ -200,13 +226,13 @@ export function MapView() {
             Follow
           </button>
           <span className="joined">
-            <button aria-label="Zoom out" title="Zoom out" onClick={() => zoom(1 / 1.5)}>
+            <button aria-label="Zoom out" title="Zoom out" disabled={solid} onClick={() => zoom(1 / 1.5)}>
               −
             </button>
             <button title="Fit the whole level (Z)" onClick={fitMap}>
               Fit
             </button>
-            <button aria-label="Zoom in" title="Zoom in" onClick={() => zoom(1.5)}>
+            <button aria-label="Zoom in" title="Zoom in" disabled={solid} onClick={() => zoom(1.5)}>
               +
             </button>
           </span>

@@ -39,7 +39,7 @@ export function fit(box: Box, { width, height }: Size): Camera {
 }
 
 export function fitMap() {
-  setState(({ fits }) => ({ camera: null, follow: false, fits: fits + 1 }));
+  setState(({ fits }) => ({ camera: null, follow: false, throughEyes: false, fits: fits + 1 }));
 }
 
 /** Metres by which something may lie below a floor, and still belong to it. */

@@ -1,10 +1,10 @@
 // Paints the library's debug drawing, and the agents on top of it.
-import type { Agent, Body, Figure } from '../api';
+import type { Agent, Body, Figure, Label } from '../api';
 import { roundStep } from '../format';
 import type { Size } from '../hooks';
 import { CONES, DOORS, LIGHTS, LINKS, NAVMESH, WALLS } from '../layers';
 import type { Camera } from '../store';
-import { awarenessColor, canvasFont, deathColor } from '../theme';
+import { awarenessColor, badColor, canvasFont } from '../theme';
 import { type Band, type Box, CENTIMETRE, FIRST_POINT, FLOOR_MARGIN } from './camera';
 
 type Context = CanvasRenderingContext2D;
@@ -32,15 +32,17 @@ export const toWorld = ({ camera, width, height }: View, left: number, top: numb
   camera.z + (top - height / 2) / camera.scale,
 ];
 
+const hexOf = (rgba: number) => `#${rgba.toString(16).padStart(8, '0')}`;
+
 /** The library's colours suit a light ground; walls need others on a dark one. */
-function colorOf([layer, filled, rgba, index]: Figure): string {
+export function colorOf([layer, filled, rgba, index]: Figure): string {
   if (layer === LINKS) return awarenessColor(index);
   if (layer === WALLS && index === 1) return filled ? '#3b382f' : '#8a7f63';
   if (layer === WALLS) return filled ? '#2c3341' : '#66718a';
-  return `#${rgba.toString(16).padStart(8, '0')}`;
+  return hexOf(rgba);
 }
 
-function alphaOf([layer, filled, , , agent]: Figure, selected: number | null): number {
+export function alphaOf([layer, filled, , , agent]: Figure, selected: number | null): number {
   const isAnothers = agent >= 0 && selected !== null && agent !== selected;
   if (layer === CONES) return (filled ? 0.55 : 0.9) * (isAnothers ? 0.45 : 1);
   if (layer === LINKS) return isAnothers ? 0.3 : 0.95;
@@ -122,6 +124,7 @@ export const radiusOf = (body: Body, { scale }: Camera) => Math.max(body.radius 
 export interface Crowd {
   bodies: Body[];
   deaths: [x: number, y: number, z: number][];
+  labels: Label[];
   cast: Agent[];
   selected: number | null;
   about: number | null;
@@ -158,13 +161,13 @@ const overlap = (a: Box, b: Box) => a.left < b.right && b.left < a.right && a.to
 const MOST_NAMES = 40;
 
 /** Each name goes on the first side where it covers nothing. In a crowd only the chosen are named. */
-function paintNames(context: Context, view: View, bodies: Body[], { cast, selected, about }: Crowd) {
+function paintNames(context: Context, view: View, bodies: Body[], { cast, selected, about }: Crowd, labels: Box[]) {
   const boxOf = (body: Body): Box => {
     const [left, top] = toScreen(view, body.x, body.z);
     const reach = radiusOf(body, view.camera) + (body.agent === selected || body.agent === about ? 7 : 3);
     return { left: left - reach, top: top - reach, right: left + reach, bottom: top + reach };
   };
-  const taken = bodies.map(boxOf);
+  const taken = [...bodies.map(boxOf), ...labels];
   const isChosen = ({ agent }: Body) => agent === selected || agent === about;
   const others = bodies.length > MOST_NAMES ? [] : bodies.filter((body) => !isChosen(body));
   Object.assign(context, { font: canvasFont(11), textBaseline: 'middle', lineJoin: 'round', lineWidth: 3 });
@@ -200,7 +203,7 @@ export function paintCrowd(context: Context, view: View, crowd: Crowd) {
   });
   const ringRound = (body: Body, gap: number, color: string, width: number) =>
     ring(context, ...toScreen(view, body.x, body.z), radiusOf(body, view.camera) + gap, color, width);
-  Object.assign(context, { strokeStyle: deathColor, lineWidth: 2 });
+  Object.assign(context, { strokeStyle: badColor, lineWidth: 2 });
   for (const [x, , z] of crowd.deaths)
     context.stroke(new Path2D(`M${toScreen(view, x, z).join()}m-5-5l10 10m0-10l-10 10`));
   // Awareness goes under all the bodies, which it would hide in a crowd, and the selection over them.
@@ -211,5 +214,32 @@ export function paintCrowd(context: Context, view: View, crowd: Crowd) {
     ringRound(body, 5.5, '#ffffff', 1.5);
   }
   context.setLineDash([]);
-  paintNames(context, view, inView, crowd);
+  paintNames(context, view, inView, crowd, paintLabels(context, view, crowd.labels, crowd.selected));
+}
+
+/** Centred on the pixel, with a dark rim. */
+export function paintText(context: Context, text: string, [left, top]: [number, number], color: string) {
+  context.save();
+  Object.assign(context, { font: canvasFont(11), textAlign: 'center', textBaseline: 'middle', lineJoin: 'round' });
+  Object.assign(context, { lineWidth: 3, strokeStyle: '#0f1217', fillStyle: color });
+  context.strokeText(text, left, top);
+  context.fillText(text, left, top);
+  context.restore();
+}
+
+/** The selected agent's come first, and one that would cover another is left out. Returns the boxes that they take. */
+function paintLabels(context: Context, view: View, labels: Label[], selected: number | null): Box[] {
+  const taken: Box[] = [];
+  context.font = canvasFont(11);
+  for (const { text, at, rgba } of labels.toSorted(
+    (a, b) => Number(b.agent === selected) - Number(a.agent === selected),
+  )) {
+    const [x, y] = toScreen(view, at[0], at[2]);
+    const reach = context.measureText(text).width / 2;
+    const box = { left: x - reach, top: y - 6, right: x + reach, bottom: y + 6 };
+    if (taken.some((other) => overlap(box, other))) continue;
+    taken.push(box);
+    paintText(context, text, [x, y], `color-mix(in srgb, ${hexOf(rgba).slice(0, 7)} 45%, white)`);
+  }
+  return taken;
 }

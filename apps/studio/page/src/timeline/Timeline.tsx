@@ -12,12 +12,14 @@ import {
   type Span,
   type TrackRow,
   type Tracks,
+  paintChecks,
   paintRow,
   paintRuler,
   pixelOf,
   timeOf,
   valueAt,
 } from './paint';
+import { type Check, CheckList, useChecks } from './Checks';
 import { Transport } from './Transport';
 
 const SHORTEST_SPAN = 0.5;
@@ -40,18 +42,24 @@ function scrubbing(span: Span) {
 /** A squad's row goes by its virtual leader, who has nothing else to show, or else by its first member. */
 type Line = Member & { isSquad: boolean };
 
+const WORLD: Line = { agent: -1, team: '', squad: '', virtual: false, isSquad: false };
+
 function linesOf(members: Member[]): Line[] {
-  return members.flatMap((member, index) => {
+  const lines = members.flatMap((member, index) => {
     const opensSquad = member.squad !== '' && member.squad !== members[index - 1]?.squad;
     const leader = opensSquad ? members.find(({ squad, virtual }) => virtual && squad === member.squad) : undefined;
     const heading = opensSquad ? [{ ...(leader ?? member), isSquad: true }] : [];
     return member.virtual && member.squad ? heading : [...heading, { ...member, isSquad: false }];
   });
+  return [WORLD, ...lines];
 }
+
+const checksIn = (checks: Check[], line: Line) => checks.filter(({ agent }) => agent === line.agent && !line.isSquad);
 
 interface Hover {
   line: Line;
   row: TrackRow;
+  checks: Check[];
   time: number;
   x: number;
   y: number;
@@ -60,21 +68,30 @@ interface Hover {
 const MARK_PIXELS = 6;
 
 /** Says what the marks under the pointer were, and names stretches that are too short to hold their names. */
-function Tip({ hover: { line, row, time, x, y }, span, words }: { hover: Hover; span: Span; words: string[] }) {
+function Tip({ hover: { line, row, checks, time, x, y }, span, words }: { hover: Hover; span: Span; words: string[] }) {
   const pixel = timeOf(span, 1) - span.from;
   const near = row.marks.map(([at]) => at).filter((at) => Math.abs(at - time) <= MARK_PIXELS * pixel);
   // A mark stands for all the events of its pixel.
   const range = { from: Math.max(Math.min(...near) - pixel, 0), to: Math.max(...near) + pixel };
-  const query = near.length ? { agent: line.agent, ...range, ...(line.isSquad && { squad: 1 }) } : null;
+  const query = near.length
+    ? { ...(line !== WORLD && { agent: line.agent }), ...range, ...(line.isSquad && { squad: 1 }) }
+    : null;
   const events = useAnswer<{ time: number; text: string }[]>('marks', query);
   const action = words[valueAt(row.action, time)] || (line.isSquad ? 'no order' : 'no action');
   const across = x < innerWidth / 2 ? { left: x + 12 } : { right: innerWidth - x + 12 };
   return (
     <div className="track-tip" role="tooltip" style={{ ...across, bottom: innerHeight - y + 8 }}>
       <div className="dim">
-        {time.toFixed(2)} s: {action}
-        {!line.isSquad && `, awareness ${awarenessNames[valueAt(row.awareness, time)]}`}
+        {time.toFixed(2)} s{line !== WORLD && `: ${action}`}
+        {line !== WORLD && !line.isSquad && `, awareness ${awarenessNames[valueAt(row.awareness, time)]}`}
       </div>
+      {checks
+        .filter((check) => Math.abs(check.time - time) <= 2 * MARK_PIXELS * pixel)
+        .map(({ sign, text }, index) => (
+          <div key={index}>
+            {sign} {text}
+          </div>
+        ))}
       {query &&
         events?.map((event, index) => (
           <div key={index}>
@@ -85,17 +102,17 @@ function Tip({ hover: { line, row, time, x, y }, span, words }: { hover: Hover; 
   );
 }
 
-function TrackRows({ lines, span }: { lines: Line[]; span: Span }) {
+function TrackRows({ lines, span, checks }: { lines: Line[]; span: Span; checks: Check[] }) {
   const cast = useStudio((state) => state.cast);
   const selected = useStudio((state) => state.selected);
   const end = useStudio((state) => state.status?.run?.end);
   const canvas = useRef<HTMLCanvasElement>(null);
   const [hover, setHover] = useState<Hover>();
-  const agents = lines.map(({ agent }) => agent).join();
-  const query = agents && span.width ? { agents, from: span.from, to: span.to, columns: span.width } : null;
+  const agents = lines.flatMap((line) => (line === WORLD ? [] : line.agent)).join();
+  const query = span.width ? { agents, from: span.from, to: span.to, columns: span.width } : null;
   const tracks = useAnswer<Tracks>('tracks', query, JSON.stringify([query, end]));
   const rowOf = ({ isSquad, squad, agent }: Line) =>
-    isSquad ? tracks?.squads[squad] : tracks?.rows.find((row) => row.agent === agent);
+    agent < 0 ? tracks?.world : isSquad ? tracks?.squads[squad] : tracks?.rows.find((row) => row.agent === agent);
   const size = { width: span.width, height: lines.length * ROW_HEIGHT };
 
   useLayoutEffect(() => {
@@ -103,13 +120,16 @@ function TrackRows({ lines, span }: { lines: Line[]; span: Span }) {
     lines.forEach((line, index) => {
       const row = rowOf(line);
       if (context && tracks && row) paintRow(context, span, index * ROW_HEIGHT, row, tracks.words);
+      if (context) paintChecks(context, span, index * ROW_HEIGHT, checksIn(checks, line));
     });
   });
 
   function onMouseMove({ nativeEvent: { offsetX, offsetY }, clientX: x, clientY: y, buttons }: MouseEvent) {
     const line = lines[Math.floor(offsetY / ROW_HEIGHT)];
     const row = line && rowOf(line);
-    setHover(row && !buttons ? { line, row, time: timeOf(span, offsetX), x, y } : undefined);
+    setHover(
+      row && !buttons ? { line, row, checks: checksIn(checks, line), time: timeOf(span, offsetX), x, y } : undefined,
+    );
   }
 
   return (
@@ -118,12 +138,12 @@ function TrackRows({ lines, span }: { lines: Line[]; span: Span }) {
         {lines.map(({ agent, squad, isSquad, virtual }) => (
           <button
             key={`${agent} ${isSquad}`}
-            className={`ellipsis ${isSquad ? 'squad' : squad && 'in-squad'}`}
+            className={`ellipsis ${isSquad || agent < 0 ? 'squad' : squad && 'in-squad'}`}
             tabIndex={-1}
             aria-current={agent === selected && isSquad === virtual}
-            onClick={(event) => pick(agent, event.shiftKey)}
+            onClick={(event) => agent >= 0 && pick(agent, event.shiftKey)}
           >
-            {isSquad ? `Squad ${squad}` : cast[agent]?.name}
+            {agent < 0 ? 'World' : isSquad ? `Squad ${squad}` : cast[agent]?.name}
           </button>
         ))}
       </div>
@@ -161,6 +181,7 @@ export function Timeline() {
   const ruler = useRef<HTMLCanvasElement>(null);
   const { width } = useSize(ruler);
   const zoomed = useStudio((state) => state.zoomed);
+  const checks = useChecks();
   const lines = useMemo(() => linesOf(members), [members]);
 
   const start = run?.start ?? 0;
@@ -201,7 +222,9 @@ export function Timeline() {
 
   return (
     <>
-      <Transport zoom={zoom} />
+      <Transport zoom={zoom}>
+        <CheckList checks={checks} />
+      </Transport>
       <div ref={body} className="tracks">
         <div className="ruler">
           <span className="track-key dim">
@@ -226,7 +249,7 @@ export function Timeline() {
           rowHeight={ROW_HEIGHT}
           current={lines.findLastIndex(({ agent }) => agent === selected)}
         >
-          {(first, end) => <TrackRows lines={lines.slice(first, end)} span={span} />}
+          {(first, end) => <TrackRows lines={lines.slice(first, end)} span={span} checks={checks.all} />}
         </Rows>
         {run && <Playhead span={span} />}
       </div>

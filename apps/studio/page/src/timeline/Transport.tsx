@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import { setState, useStudio } from '../store';
 import { goLive, jumpTo, jumpToEvent, pause, play, speeds, step } from '../transport';
 
@@ -40,7 +41,7 @@ function TimeBox() {
   );
 }
 
-export function Transport({ zoom }: { zoom(factor: number): void }) {
+export function Transport({ zoom, children }: { zoom(factor: number): void; children: ReactNode }) {
   const run = useStudio((state) => state.status?.run);
   const playing = useStudio((state) => state.playing);
   const speed = useStudio((state) => state.speed);
@@ -110,7 +111,7 @@ export function Transport({ zoom }: { zoom(factor: number): void }) {
       <output className="spacer ellipsis apart" title={caption}>
         {caption}
       </output>
-      <span className="dim">Zoom</span>
+      {children}
       <span className="joined">
         <button aria-label="Show more time" title="Show more time" onClick={() => zoom(2)}>
           −

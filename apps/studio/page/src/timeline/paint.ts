@@ -1,6 +1,7 @@
 // Paints the ruler, and each agent's tracks.
-import { ticks } from '../format';
-import { awarenessColor, canvasFont, deathColor } from '../theme';
+import { clamp, ticks } from '../format';
+import type { Check } from './Checks';
+import { awarenessColor, badColor, canvasFont, goodColor } from '../theme';
 
 type Context = CanvasRenderingContext2D;
 export type Change = [time: number, value: number];
@@ -15,6 +16,8 @@ export interface TrackRow {
 }
 
 export interface Tracks {
+  /** Changes to the level, and events that are nobody's. */
+  world: TrackRow;
   rows: (TrackRow & { agent: number })[];
   /** By name, for the squads of those agents. Their actions are orders, and their marks duties. */
   squads: Record<string, TrackRow>;
@@ -91,10 +94,29 @@ export function paintRow(context: Context, span: Span, top: number, row: TrackRo
     if (width > 16 && context.measureText(name).width + 8 < width) context.fillText(name, left + 4, top + 16);
   });
   context.fillStyle = '#c9d2e0';
-  Object.assign(context, { strokeStyle: deathColor, lineWidth: 2.5 });
+  Object.assign(context, { strokeStyle: badColor, lineWidth: 2.5 });
   for (const [time, kind] of row.marks) {
     const left = pixelOf(span, time);
     if (kind === DEATH) context.stroke(new Path2D(`M${left - 6} ${top + 7}l12 12m0-12l-12 12`));
     else context.fill(new Path2D(`M${left} ${top + 21}l3 4h-6z`));
   }
+}
+
+const CHECK_COLORS = { '✓': goodColor, '✗': badColor, '!': '#e3b778' };
+
+/** Failures go last, over whatever shares their moment. */
+export function paintChecks(context: Context, span: Span, top: number, checks: Check[]) {
+  context.save();
+  Object.assign(context, { font: `bold ${canvasFont(10)}`, textAlign: 'center' });
+  for (const { time, sign } of checks.toSorted((a, b) => Number(a.sign === '✗') - Number(b.sign === '✗'))) {
+    if (time < span.from || time > span.to) continue;
+    const left = clamp(pixelOf(span, time), 6, span.width - 6);
+    context.fillStyle = CHECK_COLORS[sign];
+    context.beginPath();
+    context.arc(left, top + 11, 6, 0, 2 * Math.PI);
+    context.fill();
+    context.fillStyle = '#0f1217';
+    context.fillText(sign, left, top + 12);
+  }
+  context.restore();
 }

@@ -48,7 +48,11 @@ function Tools({ project }: { project: Project }) {
           </span>
         </div>
       )}
-      <p className="edit-note scene-hint">{tool ? (hint ?? 'Drag over the cells. Esc puts the brush down.') : 'Choose a tool, or drag what is on the map.'}</p>
+      <p className="edit-note scene-hint">
+        {tool
+          ? (hint ?? 'Drag over the cells. Esc puts the brush down.')
+          : 'Choose a tool, or drag what is on the map.'}
+      </p>
     </>
   );
 }

@@ -3,12 +3,12 @@ import { useState } from 'react';
 import { Arguments } from '../Methods';
 import { Fault, Field, IconButton, ListButtons, Menu, NameBox, titled, useVocabulary } from '../fields';
 import { pick } from '../focus';
-import type { Item } from '../project';
+import { type Item, unusedName } from '../project';
 import { asOneStep, fail } from '../session';
 import { faultOfName, findUses } from '../uses';
-import { EXPRESSION, type Vocabulary, boardKeys, nodeSchema } from '../vocabulary';
+import { EXPRESSION, type Vocabulary, boardKeys, nodeSchema, schemasAt } from '../vocabulary';
 import type { Value } from '../yaml-write';
-import { addTransition, addValue, renameState } from './changes';
+import { DEFINED_FOR, addTransition, addValue, renameState } from './changes';
 import { chooseRow } from './commands';
 import type { Row } from './rows';
 
@@ -152,9 +152,36 @@ function Subtree({ node }: { node: Item }) {
   );
 }
 
+/** The token or the bark that a node names. Its settings are shared by every node that does. */
+function Definition({ name, section, first }: { name: Item; section: string; first: Value }) {
+  const { project } = name;
+  const definition = project.definition(section, name.text);
+  const keys = schemasAt(useVocabulary(), [section, name.text]).find(({ properties }) => properties)?.properties ?? {};
+  const noun = section.slice(0, -1);
+  const add = () =>
+    asOneStep(() => {
+      const added = unusedName(noun, project.names(section));
+      name.set(added);
+      project.opened.at([section, added]).set(first);
+    });
+  return (
+    <>
+      <div className="edit-heading">
+        <h3>The {noun}</h3>
+        <button onClick={add}>+ Add {noun}</button>
+      </div>
+      {definition &&
+        Object.entries(keys).map(([key, schema]) => (
+          <Field key={key} item={definition.get(key)} label={titled(key)} schema={schema} />
+        ))}
+    </>
+  );
+}
+
 export function NodeFields({ row }: { row: Row }) {
   const { role, kind, shown, holders } = row;
-  const keys = nodeSchema(useVocabulary(), kind)?.properties ?? {};
+  const vocabulary = useVocabulary();
+  const keys = nodeSchema(vocabulary, kind)?.properties ?? {};
   if (role === 'gap') return <p className="edit-note">A missing branch succeeds. Add a node to fill it.</p>;
   if (role === 'state') return <StateFields row={row} />;
   if (role === 'branch')
@@ -168,23 +195,22 @@ export function NodeFields({ row }: { row: Row }) {
   if (kind === 'set') return <Assignments values={shown.get('set')} />;
   if (kind === 'utility' && typeof shown.get(kind).value === 'string')
     return <Field item={shown.get(kind)} label="Utility set" schema={{ 'x-names': 'utility' }} required />;
-  const isLeaf = !holders.length && kind !== 'succeed' && kind !== 'fail';
-  // An action's first argument may be written under its own name as well, which needs no second box.
-  const options = Object.entries(keys).filter(
-    ([key]) =>
-      !holders.some(({ item }) => item.key === key) && (key === kind || key === 'until' || shown.get(key).exists),
+  const isAction = vocabulary.manifest.actions?.some(({ name }) => name === kind);
+  const hasArguments = isAction || (!holders.length && kind !== 'succeed' && kind !== 'fail');
+  const options = Object.entries(hasArguments || shown.isList || !holders.length ? {} : keys).filter(
+    ([key]) => !holders.some(({ item }) => item.key === key),
   );
+  const defined = DEFINED_FOR[kind];
   return (
     <>
       <p className="edit-note">{keys[kind]?.description}</p>
-      {isLeaf && <Arguments node={shown} kind={kind} />}
+      {hasArguments && <Arguments node={shown} kind={kind} />}
       {kind === 'tree' && <Subtree node={shown} />}
       {holders.length > 0 && <Fault item={shown} alone />}
-      {holders.length > 0 &&
-        !shown.isList &&
-        options.map(([key, schema]) => (
-          <Field key={key} item={shown.get(key)} label={titled(key)} schema={schema} required={key === kind} />
-        ))}
+      {defined && <Definition name={shown.get(kind)} {...defined} />}
+      {options.map(([key, schema]) => (
+        <Field key={key} item={shown.get(key)} label={titled(key)} schema={schema} required={key === kind} />
+      ))}
       {kind === 'selector' && (
         <button onClick={() => chooseRow(addValue(row, 'into', { when: true, do: 'succeed' }, true))}>
           + Add branch

@@ -128,8 +128,26 @@ export function add(row: Row, where: Where, { clip, isBranch }: Cargo): Path | u
   );
 }
 
+/** The nodes that name a definition of their own: its section, and what a new one holds. */
+export const DEFINED_FOR: Record<string, { section: string; first: Value } | undefined> = {
+  with: { section: 'tokens', first: { count: 1 } },
+  bark: { section: 'barks', first: { lines: ['Hello?'] } },
+};
+
+/** Adds a node, and what it names if that does not exist yet. */
+function defining<T>({ project }: Item, node: Value, addNode: () => T): T {
+  return asOneStep(() => {
+    const added = addNode();
+    for (const [kind, name] of Object.entries(isRecord(node) ? node : {})) {
+      const { section, first = null } = DEFINED_FOR[kind] ?? {};
+      if (section && !project.definition(section, String(name))) project.opened.at([section, String(name)]).set(first);
+    }
+    return added;
+  });
+}
+
 export const addValue = (row: Row, where: Where, value: Value, isBranch = false) =>
-  add(row, where, { clip: clipOf(value), isBranch });
+  defining(row.item, value, () => add(row, where, { clip: clipOf(value), isBranch }));
 
 export function copy({ item, role }: Row): Cargo | undefined {
   const clip = role === 'state' ? undefined : copyClip(item.file.parsed.text, item.path);
@@ -178,7 +196,8 @@ export function remove(row: Row): Path {
 }
 
 export function wrap({ item }: Row, make: (child: Value) => Value): Path {
-  return changing(item, (text) => [wrapped(text, item.path, make(PLACEHOLDER)), item.path]);
+  const wrapper = make(PLACEHOLDER);
+  return defining(item, wrapper, () => changing(item, (text) => [wrapped(text, item.path, wrapper), item.path]));
 }
 
 /** Replaces `outer` by `inner`, which is within it. */
