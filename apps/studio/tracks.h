@@ -69,7 +69,9 @@ uint32_t track_value_at(const Track *track, double time);
     (PK_EVENT_BIT(PK_EVENT_LOG) | PK_EVENT_BIT(PK_EVENT_WARNING) | PK_EVENT_BIT(PK_EVENT_RESET) |                      \
      PK_EVENT_BIT(PK_EVENT_DUTY) | PK_EVENT_BIT(PK_EVENT_LEADER) | PK_EVENT_BIT(PK_EVENT_STUCK) |                      \
      PK_EVENT_BIT(PK_EVENT_GAME) | PK_EVENT_BIT(PK_EVENT_DOOR) | PK_EVENT_BIT(PK_EVENT_SOUND) |                        \
-     PK_EVENT_BIT(PK_EVENT_TRANSITION) | PK_EVENT_BIT(PK_EVENT_TOKEN) | PK_EVENT_BIT(PK_EVENT_SPOT))
+     PK_EVENT_BIT(PK_EVENT_TRANSITION) | PK_EVENT_BIT(PK_EVENT_TOKEN) | PK_EVENT_BIT(PK_EVENT_SPOT) |                  \
+     PK_EVENT_BIT(PK_EVENT_OBSTACLE) | PK_EVENT_BIT(PK_EVENT_AREA) | PK_EVENT_BIT(PK_EVENT_LOCK) |                     \
+     PK_EVENT_BIT(PK_EVENT_CONNECTION_SWITCH))
 bool event_is_mark(const pk_event *event);
 /* Whether it has a mark in the world's row. */
 bool event_is_worlds(const pk_event *event);

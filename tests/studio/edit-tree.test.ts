@@ -73,7 +73,7 @@ test('seeded random edits of a tree keep every comment, and undoing them restore
       const [before, rows] = [text(), rowsNow()];
       const [row, other] = [any(rows.filter(({ role }) => role !== 'gap')), any(rows)];
       const where = any(['before', 'into', 'after'] as const);
-      const wrappers = wrapperChoices(vocabulary, project()).filter(({ label }) => label !== 'use');
+      const wrappers = wrapperChoices(vocabulary, project());
       const within = rows.filter((inner) => inner !== row && inner.role === 'node' && isWithin(inner, row));
       const edit = any([
         'add',
@@ -151,13 +151,16 @@ test('whatever the palette offers loads', async (context) => {
 include: [stock:squad]
 manifest: {actions: [{name: guarded, kind: decorator, args: [{name: by}]}, {name: rota, kind: composite}]}
 formations: {ranks: {}}
-places: {near: {}}
 spots: [{tag: bench, at: [1, 1]}]
 trees: {all: [wait_forever]}
 `;
   const { vocabulary, text, project } = await open(context, start);
   const choices = paletteOf(vocabulary, project()).filter(({ label }) => label !== 'all');
-  assert.ok(['selector', 'guarded', 'rota', 'set'].every((name) => choices.some(({ label }) => label === name)));
+  assert.ok(
+    ['selector', 'guarded', 'rota', 'set', 'bark', 'with', 'use'].every((name) =>
+      choices.some(({ label }) => label === name),
+    ),
+  );
   for (const { value } of choices) {
     const [root] = outline(vocabulary, project().definition('trees', 'all') ?? assert.fail());
     changes.addValue(root ?? assert.fail(), 'into', value);

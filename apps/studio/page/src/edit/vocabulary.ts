@@ -155,15 +155,24 @@ export function neededArguments(project: Project, { name, args = [] }: Declarati
   return needed.length ? { [name]: null, ...Object.fromEntries(entries) } : undefined;
 }
 
+/** Whether there is something for each name that the node needs, or it is of a section that the caller adds to. */
+export const canBeFilledIn = (project: Project, { args = [] }: Declaration, defined: string[]) =>
+  args.every(
+    ({ section, initial, optional }) =>
+      !section || initial !== undefined || optional || defined.includes(section) || project.names(section).length,
+  );
+
 /** Nodes that load as they are, for the user to go on from. */
-export function methodChoices({ manifest }: Vocabulary, project: Project): Choice<Value>[] {
+export function methodChoices({ manifest }: Vocabulary, project: Project, defined: string[] = []): Choice<Value>[] {
   const leaves = (manifest.actions ?? []).filter(({ kind }) => kind !== 'decorator' && kind !== 'composite');
-  const actions = leaves.map((action) => ({
-    label: action.name,
-    value: neededArguments(project, action) ?? action.name,
-    group: action.built_in ? 'Built in' : 'The game',
-    hint: action.description,
-  }));
+  const actions = leaves
+    .filter((action) => canBeFilledIn(project, action, defined))
+    .map((action) => ({
+      label: action.name,
+      value: neededArguments(project, action) ?? action.name,
+      group: action.built_in ? 'Built in' : 'The game',
+      hint: action.description,
+    }));
   const nodes: Record<string, Value> = { wait: { wait: 1 }, wait_forever: 'wait_forever', log: { log: 'Here.' } };
   return [
     ...actions,

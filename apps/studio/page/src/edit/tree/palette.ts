@@ -1,8 +1,8 @@
 // The nodes that can be added to a tree, each in a form that loads as it is.
 import type { Project } from '../project';
-import { type Choice, type Vocabulary, methodChoices, neededArguments, nodeSchema } from '../vocabulary';
+import { type Choice, type Vocabulary, canBeFilledIn, methodChoices, neededArguments, nodeSchema } from '../vocabulary';
 import type { Value } from '../yaml-write';
-import { VACANT } from './changes';
+import { DEFINED_FOR, VACANT } from './changes';
 
 export type Wrapper = (child: Value) => Value;
 
@@ -26,6 +26,8 @@ const WRAPPERS: Record<string, Wrapper> = {
   fail: (child) => ({ fail: child }),
 };
 
+const DEFINED_SECTIONS = Object.values(DEFINED_FOR).flatMap((defined) => defined?.section ?? []);
+
 const describe = (vocabulary: Vocabulary, kind: string) =>
   nodeSchema(vocabulary, kind)?.properties?.[kind]?.description;
 
@@ -33,6 +35,7 @@ const describe = (vocabulary: Vocabulary, kind: string) =>
 export function wrapperChoices(vocabulary: Vocabulary, project: Project): Choice<Wrapper>[] {
   const declared = (vocabulary.manifest.actions ?? [])
     .filter(({ kind }) => kind === 'decorator' || kind === 'composite')
+    .filter((node) => canBeFilledIn(project, node, DEFINED_SECTIONS))
     .map((node): [string, Wrapper] => [
       node.name,
       (child) => {
@@ -59,7 +62,7 @@ export function paletteOf(vocabulary: Vocabulary, project: Project): Choice<Valu
     fail: 'fail',
   };
   const others = [
-    ...methodChoices(vocabulary, project),
+    ...methodChoices(vocabulary, project, DEFINED_SECTIONS),
     ...Object.entries(leaves).map(([label, value]) => ({
       label,
       value,
