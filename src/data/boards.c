@@ -58,6 +58,37 @@ bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *val
     return true;
 }
 
+BoardWords pki_board_words(const pk_world *world) {
+    return (BoardWords){pki_world_board_words(world), world->boards->values[PK_SCOPE_AGENT].at,
+                        world->defs->data->words[PK_SCOPE_AGENT]};
+}
+
+static bool watch_place(WatchedWords *watched, Place place) {
+    /* A key that holds an agent becomes absent when that agent is removed, though its word stays the same. */
+    if (place.board->scope == PK_SCOPE_SQUAD || place.field->type == PK_TYPE_AGENT) return false;
+    bool of_world = place.board->scope == PK_SCOPE_WORLD;
+    uint16_t *words = of_world ? watched->world : watched->agent;
+    uint8_t *count = of_world ? &watched->world_count : &watched->agent_count;
+    uint32_t first = place.board->offset + place.field->offset, last = first + pki_type_size(place.field->type) - 1;
+    for (uint32_t word = first / 8; word <= last / 8; word++) {
+        uint32_t at = 0;
+        while (at < *count && words[at] != word) at++;
+        if (at < *count) continue;
+        if (watched->agent_count + watched->world_count == MOST_WATCHED_WORDS) return false;
+        words[(*count)++] = (uint16_t)word;
+    }
+    return true;
+}
+
+bool pki_watch_words(WatchedWords *watched, const Expr *expr) {
+    if (expr->place.field) return !expr->operand_count && watch_place(watched, expr->place);
+    if (expr->input && !(expr->input->flags & DECLARED_PURE)) return false;
+    for (uint32_t i = 0; i < expr->operand_count; i++)
+        if (!pki_watch_words(watched, expr->operands[i])) return false;
+    /* Any other leaf is `self`, `target` or the like. */
+    return expr->operand_count || expr->constant;
+}
+
 static bool reset_boards(pk_world *world, pk_scope scope, uint32_t slot, const uint64_t *defaults) {
     size_t words = world->defs->data->words[scope];
     if (!words) return true;

@@ -42,6 +42,28 @@ bool pki_place_may_be_absent(Place place);
 bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *value);
 bool pki_place_read(const pk_world *world, uint32_t slot, Place place, pk_value *out);
 
+/* Where the values of all boards and properties lie, as 64-bit words. Valid until an agent spawns. */
+typedef struct BoardWords {
+    const uint64_t *world, *agents;
+    uint32_t stride; /* words for each agent */
+} BoardWords;
+
+BoardWords pki_board_words(const pk_world *world);
+
+enum {
+    MOST_WATCHED_WORDS = 8
+};
+
+/* The words that some expressions read. While those keep their values, so do the expressions. */
+typedef struct WatchedWords {
+    uint16_t agent[MOST_WATCHED_WORDS], world[MOST_WATCHED_WORDS];
+    uint8_t agent_count, world_count; /* MOST_WATCHED_WORDS together at most */
+} WatchedWords;
+
+/* Adds the words that `expr` reads. False if it depends on anything else, or there are too many; `watched` may then
+ * have gained some of them. */
+bool pki_watch_words(WatchedWords *watched, const Expr *expr);
+
 /* Gives the squad in this slot fresh boards; call it when a squad is created. False if out of memory. The boards
  * module saves them, and finds an agent's by the slot of Agent.squad. */
 bool pki_boards_reset_squad(pk_world *world, uint32_t squad_slot);

@@ -46,6 +46,14 @@ struct Boards {
     ARRAY(uint64_t) values[SCOPE_COUNT]; /* by slot */
 };
 
+PKI_INLINE const uint64_t *pki_world_board_words(const pk_world *world) {
+    return world->boards->values[PK_SCOPE_WORLD].at;
+}
+
+PKI_INLINE const uint64_t *pki_agent_board_words(const pk_world *world, uint32_t agent) {
+    return world->boards->values[PK_SCOPE_AGENT].at + (size_t)agent * world->defs->data->words[PK_SCOPE_AGENT];
+}
+
 bool pki_registry_create(pk_world *world);
 void pki_registry_destroy(pk_world *world);
 /* The functions, and the members of agents and positions, that need no other module. */

@@ -1,6 +1,8 @@
 /* Expressions as they stand in assets: texts, lists and arguments. */
 #include "data/typing.h"
 
+#include "data/flat_code.h"
+
 #include <stdio.h>
 
 static Typing begin_typing(Compiler *compiler, const Scope *scope) {
@@ -14,6 +16,7 @@ static const Expr *finish_typing(Typing *typing, const Expr *expr, const char *t
     if (!expr && *typing->fault && !compiler->arena->failed)
         pk_assets_report(compiler->assets, at, "in '%.120s': %s", text, typing->fault);
     Expr *root = expr ? pki_arena_copy(compiler->arena, expr, 1, sizeof *expr) : NULL;
+    if (root) pki_flat_compile(compiler->arena, root);
     return root && (root->text = pki_arena_text(compiler->arena, text)) ? root : NULL;
 }
 

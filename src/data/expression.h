@@ -13,12 +13,33 @@ typedef struct Place {
     const pk_field *field;
 } Place;
 
+/* The operators that flat code has instructions or jumps for. They take numbers or bools. */
+typedef enum Operation {
+    OPERATION_OTHER,
+    OPERATION_AND,
+    OPERATION_OR,
+    OPERATION_NOT,
+    OPERATION_ADD,
+    OPERATION_SUBTRACT,
+    OPERATION_MULTIPLY,
+    OPERATION_DIVIDE,
+    OPERATION_LESS,
+    OPERATION_AT_MOST,
+    OPERATION_GREATER,
+    OPERATION_AT_LEAST,
+    OPERATION_EQUAL,
+    OPERATION_UNEQUAL
+} Operation;
+
+typedef struct FlatCode FlatCode;
+
 struct Expr {
     EvaluateFn evaluate;
     pk_type type;
-    bool constant; /* `value` is all there is to it */
-    bool serial;   /* it calls the host on the stepping thread alone */
+    bool constant; /* it is always `value` */
+    bool serial;   /* it calls host code that is not thread-safe */
     uint8_t depth;
+    uint8_t operation;
     uint32_t weight;          /* nodes, with subtree parameters counted at each use */
     const Declaration *input; /* if it is a call of one */
     const Expr *const *operands;
@@ -26,6 +47,8 @@ struct Expr {
     Place place;
     pk_value value;
     const char *text; /* as written; set on the root of what was compiled */
+    /* A root may also have flat code, which is faster than `evaluate`: see flat_code.h. */
+    const FlatCode *test_code, *number_code;
 };
 
 /* A name that stands for an expression, such as a subtree's parameter. */
@@ -63,11 +86,22 @@ PKI_INLINE bool pki_expr_value(const Expr *expr, Context *context, pk_value *out
     return false;
 }
 
-PKI_INLINE bool pki_expr_number(const Expr *expr, Context *context, double *out) {
+/* These run flat code, for a context that has an agent. */
+uint32_t pki_flat_run(const FlatCode *code, Context *context);
+bool pki_flat_number(const FlatCode *code, Context *context, double *out);
+
+/* As pki_expr_number, without flat code. */
+PKI_INLINE bool pki_expr_tree_number(const Expr *expr, Context *context, double *out) {
     pk_value value;
     if (!expr->evaluate(expr, context, &value)) return false;
     *out = value.number;
     return true;
+}
+
+/* Of a number or a bool. False if it is absent. */
+PKI_INLINE bool pki_expr_number(const Expr *expr, Context *context, double *out) {
+    if (expr->number_code && context->slot != PKI_NONE) return pki_flat_number(expr->number_code, context, out);
+    return pki_expr_tree_number(expr, context, out);
 }
 
 PKI_INLINE bool pki_expr_operand(const Expr *expr, uint32_t index, Context *context, pk_value *out) {
@@ -89,8 +123,9 @@ PKI_INLINE uint32_t pki_expr_owner(const Expr *expr, Context *context) {
 
 /* Absent is false. Evaluation may overwrite the context's `user`. */
 PKI_INLINE bool pki_expr_holds(const Expr *expr, Context *context) {
+    if (expr->test_code && context->slot != PKI_NONE) return pki_flat_run(expr->test_code, context);
     double number;
-    return pki_expr_number(expr, context, &number) && number != 0;
+    return pki_expr_tree_number(expr, context, &number) && number != 0;
 }
 
 /* pki_field_get and pki_field_set for records that the host sees (boards, arguments, frames): these convert axes. */

@@ -94,13 +94,7 @@ typedef struct BasicInput {
 
 static const BasicInput basic_inputs[] = {
     {"time", input_time, SAFE_, NUMBER_, 0, {0}, "The world's time, in seconds."},
-    {"exists",
-     input_exists,
-     SAFE_ | DECLARED_TAKES_ABSENT,
-     PK_TYPE_BOOL,
-     1,
-     {PK_TYPE_NONE},
-     "Whether a value is present."},
+    {"exists", input_exists, PURE_ | DECLARED_EXISTS, PK_TYPE_BOOL, 1, {PK_TYPE_NONE}, "Whether a value is present."},
     {"min", input_min, PURE_, NUMBER_, 2, {NUMBER_, NUMBER_}, "The lesser."},
     {"max", input_max, PURE_, NUMBER_, 2, {NUMBER_, NUMBER_}, "The greater."},
     {"clamp", input_clamp, PURE_, NUMBER_, 3, {NUMBER_, NUMBER_, NUMBER_}, "The first, kept between the other two."},

@@ -34,7 +34,7 @@ POSITION_OPERATOR(scale, v3_scale(a.position, (float)b.number))
 POSITION_OPERATOR(scale_right, v3_scale(b.position, (float)a.number))
 POSITION_OPERATOR(shrink, v3_scale(a.position, (float)(1 / b.number)))
 
-/* `decisive` is the value that settles it, even when the other side is absent. */
+/* `decisive` is the value of one side that gives the result alone, even if the other side is absent. */
 PKI_INLINE bool operate_logic(const Expr *expr, Context *context, pk_value *out, bool decisive) {
     bool left_present = pki_expr_operand(expr, 0, context, out);
     if (left_present && (out->number != 0) == decisive) return true;
@@ -72,29 +72,29 @@ const Operator *pki_operator_find(const char *text, pk_type left, pk_type right)
         ID = PK_TYPE_AGENT
     };
     static const Operator operators[] = {
-        {"or", B, B, B, operate_or},
-        {"and", B, B, B, operate_and},
-        {"not", B, 0, B, operate_not},
+        {"or", B, B, B, operate_or, OPERATION_OR},
+        {"and", B, B, B, operate_and, OPERATION_AND},
+        {"not", B, 0, B, operate_not, OPERATION_NOT},
         {"-", N, 0, N, operate_negate},
         {"-", P, 0, P, operate_negate},
-        {"+", N, N, N, operate_add},
+        {"+", N, N, N, operate_add, OPERATION_ADD},
         {"+", P, P, P, operate_add_positions},
-        {"-", N, N, N, operate_subtract},
+        {"-", N, N, N, operate_subtract, OPERATION_SUBTRACT},
         {"-", P, P, P, operate_subtract_positions},
-        {"*", N, N, N, operate_multiply},
+        {"*", N, N, N, operate_multiply, OPERATION_MULTIPLY},
         {"*", P, N, P, operate_scale},
         {"*", N, P, P, operate_scale_right},
-        {"/", N, N, N, operate_divide},
+        {"/", N, N, N, operate_divide, OPERATION_DIVIDE},
         {"/", P, N, P, operate_shrink},
         {"%", N, N, N, operate_remainder},
-        {"<", N, N, B, operate_less},
-        {"<=", N, N, B, operate_at_most},
-        {">", N, N, B, operate_greater},
-        {">=", N, N, B, operate_at_least},
-        {"==", N, N, B, operate_equal},
-        {"!=", N, N, B, operate_unequal},
-        {"==", B, B, B, operate_equal},
-        {"!=", B, B, B, operate_unequal},
+        {"<", N, N, B, operate_less, OPERATION_LESS},
+        {"<=", N, N, B, operate_at_most, OPERATION_AT_MOST},
+        {">", N, N, B, operate_greater, OPERATION_GREATER},
+        {">=", N, N, B, operate_at_least, OPERATION_AT_LEAST},
+        {"==", N, N, B, operate_equal, OPERATION_EQUAL},
+        {"!=", N, N, B, operate_unequal, OPERATION_UNEQUAL},
+        {"==", B, B, B, operate_equal, OPERATION_EQUAL},
+        {"!=", B, B, B, operate_unequal, OPERATION_UNEQUAL},
         {"==", P, P, B, operate_same_position},
         {"!=", P, P, B, operate_other_position},
         {"==", ID, ID, B, operate_same_id},
@@ -123,7 +123,7 @@ static bool call_number(const Expr *expr, Context *context, pk_value *out) {
 
 PKI_INLINE bool evaluate_operands(const Expr *expr, Context *context, pk_value *args) {
     for (uint32_t i = 0; i < expr->operand_count; i++)
-        if (!pki_expr_value(expr->operands[i], context, &args[i]) && !(expr->input->flags & DECLARED_TAKES_ABSENT))
+        if (!pki_expr_value(expr->operands[i], context, &args[i]) && !(expr->input->flags & DECLARED_EXISTS))
             return false;
     return true;
 }
@@ -139,6 +139,12 @@ static bool call_built_in(const Expr *expr, Context *context, pk_value *out) {
     if (!evaluate_operands(expr, context, args)) return false;
     *out = (pk_value){.type = expr->type};
     expr->input->input.read(&context->public, args, out);
+    return result_is_present(expr, out);
+}
+
+static bool call_built_in_alone(const Expr *expr, Context *context, pk_value *out) {
+    *out = (pk_value){.type = expr->type};
+    expr->input->input.read(&context->public, NULL, out);
     return result_is_present(expr, out);
 }
 
@@ -160,7 +166,8 @@ EvaluateFn pki_call_evaluator(const Declaration *input) {
     if (input->input.evaluate) return input->input.evaluate;
     if (input->input.predicate) return call_predicate;
     if (input->input.number) return call_number;
-    return input->flags & DECLARED_BUILT_IN ? call_built_in : call_host;
+    if (!(input->flags & DECLARED_BUILT_IN)) return call_host;
+    return input->input.parameter_count ? call_built_in : call_built_in_alone;
 }
 
 bool pki_evaluate_constant(const Expr *expr, Context *context, pk_value *out) {
@@ -192,7 +199,7 @@ bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out) {
     return context->point.type == PK_TYPE_POSITION;
 }
 
-/* Numbers and positions, which are most of what is read, do without the general conversion of fields. */
+/* Numbers and positions are most of what is read, so they bypass the general pki_value_load. */
 bool pki_evaluate_place(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;
     uint32_t slot = expr->operand_count ? pki_expr_owner(expr, context) : context->slot;

@@ -9,6 +9,7 @@ typedef struct Operator {
     const char *text;
     pk_type left, right, result;
     EvaluateFn evaluate;
+    Operation operation;
 } Operator;
 
 /* Null if the operator does not take these. */

@@ -66,7 +66,7 @@ pk_status pki_declare(pk_world *world, const Declaration *declaration, const pk_
     return PK_OK;
 }
 
-/* The host's come later, so searches run backwards. */
+/* The search runs backwards, since the host's declarations follow the built-in ones and must win. */
 const Declaration *pki_declaration_find(const pk_world *world, DeclarationKind kind, const char *name) {
     for (uint32_t i = world->registry->all.count; name && i--;) {
         const Declaration *declaration = world->registry->all.at[i];

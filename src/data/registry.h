@@ -8,11 +8,11 @@
 
 enum {
     DECLARED_PUBLIC_FLAGS = 0xff,
-    /* Ours: left out of manifests, replaced by a host's of the same name, and as an input it takes and gives positions
-     * in internal space. An action's arguments are in the host's axes whoever declared it. */
+    /* Picket's own. It is left out of manifests, and a host's of the same name hides it. A built-in input takes and
+     * gives positions in internal space, but every action's arguments are in the host's axes. */
     DECLARED_BUILT_IN = 0x100,
-    /* An input whose `read` is also called when an argument is absent. */
-    DECLARED_TAKES_ABSENT = 0x200,
+    /* The input `exists`, whose `read` is also called when its argument is absent. */
+    DECLARED_EXISTS = 0x200,
     /* An input that depends on its arguments alone, so that a call with constants is a constant. */
     DECLARED_PURE = 0x400,
     /* A member of an agent that is thread-safe only when that agent is `self`. */
@@ -22,13 +22,15 @@ enum {
     /* A list of targets that looks in the grid of agents, which must then be built before the trees run. */
     DECLARED_SCANS_ALLIES = 0x2000,
     /* A `for_each` list that an action can narrow with `tag`. */
-    DECLARED_TAKES_TAG = 0x4000
+    DECLARED_TAKES_TAG = 0x4000,
+    /* A list of targets that can be as long as there are agents, and so walks within the budget for `for_each`. */
+    DECLARED_LONG_LIST = 0x8000
 };
 
 /* Each kind has its own names. */
 typedef enum DeclarationKind {
     DECLARATION_PROPERTY,
-    DECLARATION_INPUT, /* one of an agent or a link alone may share its name with others */
+    DECLARATION_INPUT, /* several may share a name if their parameters differ */
     DECLARATION_NODE,  /* actions, and the other nodes that trees.h adds */
     DECLARATION_BOARD,
     DECLARATION_HANDLER,
@@ -50,7 +52,7 @@ typedef struct Declaration {
     const char *description;
     void *user;
     pk_table args, state; /* of a node; `state` is also a board's table */
-    uint32_t variant;     /* of a node: zero for an action, else decide/'s own number. Of a board: its scope. */
+    uint32_t variant;     /* a node's pk_node_kind, or 0 for an action; a board's scope; a list's pk_type */
     union {
         struct {
             pk_update_fn start, update;
@@ -104,7 +106,7 @@ bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t co
 /* Built-in actions. `size` need not be set, and DECLARED_BUILT_IN is added to the flags. */
 bool pki_declare_actions(pk_world *world, const pk_action_def *actions, uint32_t count);
 
-/* What every pk_context really is. */
+/* Every pk_context that a callback gets is the first member of one of these. */
 typedef struct Context {
     pk_context public;
     Lane *lane;

@@ -88,7 +88,7 @@ static const Expr *make_place(Typing *typing, const Board *board, const pk_field
     return make_node(typing, node, &owner, owner && !is_self(owner), false);
 }
 
-/* A name that is only known at run time passes. */
+/* Whether `section` defines the name. One that is only known at run time cannot be checked, and passes. */
 static bool names_a_definition(Typing *typing, const Expr *name, const char *section) {
     Compiler *compiler = typing->compiler;
     const char *text = name->constant ? pki_text(compiler->world, (pk_name)name->value.id) : NULL;
@@ -254,7 +254,7 @@ static const Expr *unknown_word(Typing *typing, const char *word) {
     return pki_typing_fail(typing, "unknown name '%s'%s", word, pki_nearest_hint(&nearest, hint));
 }
 
-/* The assets' own names come before the inputs, so that a built-in added in a later release takes nobody's. */
+/* The assets' own names are looked up before inputs, so that a built-in added in a later release never hides one. */
 const Expr *pki_typing_word(Typing *typing, const char *word) {
     const Expr *expr = bound_expression(typing, word);
     if (!expr) expr = keyword_expression(typing, word);
@@ -317,7 +317,8 @@ const Expr *pki_typing_operator(Typing *typing, const char *text, const Expr *le
         const Operator *form = pki_operator_find(text, types[0], types[1]);
         if (!form) continue;
         for (int i = 0; i < 2; i++) operands[i] = pki_typing_convert(typing, operands[i], types[i], "an operand");
-        return make_node(typing, (Expr){form->evaluate, form->result}, operands, left ? 2 : 1, true);
+        return make_node(typing, (Expr){form->evaluate, form->result, .operation = (uint8_t)form->operation}, operands,
+                         left ? 2 : 1, true);
     }
     if (!left) return pki_typing_fail(typing, "'%s' cannot be applied to %s", text, type_in_words(right->type));
     return pki_typing_fail(typing, "'%s' cannot join %s with %s", text, type_in_words(left->type),

@@ -184,7 +184,7 @@ static void sort_saved_trees(pk_world *world, Archive *archive, BrainLoad *load)
 /* The match is empty unless the agent still runs the tree that it ran when it was saved. */
 static TreeMatch match_for_brain(const pk_world *world, const SavedBrain *saved, const Tree *tree) {
     const BrainLoad *load = world->decide->load;
-    if (!tree || tree->name != saved->tree || tree->section != saved->section) return (TreeMatch){0};
+    if (!pki_tree_succeeds(tree, saved->section, saved->tree)) return (TreeMatch){0};
     const SavedTree sought = {saved->tree, saved->section};
     for (uint32_t low = 0, high = load->trees.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
@@ -345,7 +345,7 @@ static void load_brains(pk_world *world, Archive *archive) {
     Decide *decide = world->decide;
     BrainLoad load = {0};
     memset(decide->pass_counts, 0, sizeof decide->pass_counts);
-    decide->ally_scanners = 0;
+    decide->ally_scanners = decide->long_lists = 0;
     decide->load = &load;
     if (pki_archive_enter(archive, "trees")) {
         load_tree_shapes(world, archive, &load);

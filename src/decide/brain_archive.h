@@ -19,6 +19,12 @@ typedef struct TreeMatch {
 
 /* NO_NODE if it is gone, or if there is doubt which it is. */
 uint32_t pki_tree_match(const TreeMatch *match, uint32_t node);
+/* Whether `tree`, which may be null, is the one that an agent ran before, perhaps edited. A tree that is written in the
+ * agent's type counts as that, whichever of the type's bases it is named after. */
+PKI_INLINE bool pki_tree_succeeds(const Tree *tree, TreeSection section, pk_name name) {
+    return tree && tree->section == section && (section == TREE_OF_TYPES || tree->name == name);
+}
+
 /* The tree that an agent runs under `defs`; PKI_NONE if none. `own` is cleared if the host's choice is gone. */
 uint32_t pki_tree_for(const Definitions *defs, uint32_t type, bool *own, TreeSection section, pk_name name);
 void pki_brains_before_reload(pk_world *world, const Definitions *next);

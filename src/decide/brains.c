@@ -10,6 +10,7 @@ static void count_brain(pk_world *world, uint32_t slot, int change) {
     if (pass == PASS_NONE) return;
     decide->pass_counts[pass] += (uint32_t)change;
     if (pki_brain_tree(world, slot)->scans_allies) decide->ally_scanners += (uint32_t)change;
+    decide->long_lists += (uint32_t)change * pki_brain_tree(world, slot)->long_lists;
 }
 
 void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
@@ -34,6 +35,9 @@ bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree) {
     Decide *decide = world->decide;
     HeapRef block = 0;
     if (tree != PKI_NONE) {
+        size_t memo_words = (size_t)decide->cursors.count * pki_memo_words(world->defs->decide);
+        if (world->defs->decide->trees[tree].may_settle && !ARRAY_RESERVE(&world->allocator, decide->memos, memo_words))
+            return false;
         block = pki_heap_alloc(&world->allocator, &decide->blocks, world->defs->decide->trees[tree].block_size);
         if (!block) return false;
     }
@@ -54,7 +58,8 @@ void pki_brain_abort(pk_world *world, uint32_t slot) {
     Run run;
     pki_run_open(&run, world, slot);
     pki_tree_abort_at_once(&run);
-    pki_run_cursor(&run)->wake = pki_run_cursor(&run)->fast_tick = 0;
+    pki_brain_wake(pki_run_cursor(&run));
+    pki_run_cursor(&run)->wake = 0;
 }
 
 typedef enum BrainVerb {
@@ -184,7 +189,8 @@ static void pause_or_resume(pk_world *world, uint32_t slot, const BrainChange *r
 /* The agent ticks on the next step, with a `dt` that covers all the time since its last tick. */
 static void change_pace(BrainCursor *brain, Time interval) {
     brain->flags = (uint8_t)((brain->flags & ~BRAIN_HAS_INTERVAL) | (interval ? BRAIN_HAS_INTERVAL : 0));
-    brain->wake = brain->fast_tick = 0;
+    pki_brain_wake(brain);
+    brain->wake = 0;
 }
 
 static void score_at_once(Run *run, const Node *node, void *data) {

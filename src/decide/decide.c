@@ -27,13 +27,15 @@ static bool decide_create(pk_world *world) {
     return decide && STATE_COLUMN(world, decide->cursors) && STATE_COLUMN(world, decide->controls) &&
            STATE_HEAP(world, decide->blocks) && STATE_ARRAY(world, decide->pending) &&
            STATE_FIXED(world, decide->last_dt) && STATE_FIXED(world, decide->pass_counts) &&
-           STATE_FIXED(world, decide->ally_scanners) && pki_targets_create(world);
+           STATE_FIXED(world, decide->ally_scanners) && STATE_FIXED(world, decide->long_lists) &&
+           pki_targets_create(world);
 }
 
 static void decide_destroy(pk_world *world) {
     Decide *decide = world->decide;
     if (!decide) return;
     pki_grid_free(&decide->allies, &world->allocator);
+    ARRAY_FREE(&world->allocator, decide->memos);
     ARRAY_FREE(&world->allocator, decide->commands);
     ARRAY_FREE(&world->allocator, decide->command_args);
     ARRAY_FREE(&world->allocator, decide->orphans);
@@ -52,6 +54,9 @@ static void decide_remove(pk_world *world, uint32_t slot) {
 }
 
 static void decide_restored(pk_world *world) {
+    /* A snapshot does not hold the memos. */
+    for (uint32_t i = 0; i < world->decide->cursors.count; i++)
+        world->decide->cursors.at[i].flags &= (uint8_t)~BRAIN_SETTLED;
     pki_orphans_stop(world);
     pki_brains_apply_pending(world);
     if (!world->same_run) pki_commands_reissue(world);

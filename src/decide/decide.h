@@ -21,6 +21,19 @@ typedef struct TargetScan TargetScan;
 void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent);
 /* The action's `tag`, or zero. */
 pk_name pki_target_tag(const TargetScan *scan);
+
+/* A list that can be as long as there are agents has DECLARED_LONG_LIST, and is walked within a budget. If one scoring
+ * cannot reach its end, the next goes on from there, and each scores the best targets found so far again:
+ *
+ *     uint32_t at = pki_target_walk_begin(scan, count, own_place);
+ *     for (; pki_target_walk_continues(scan); at = (at + 1) % count) offer candidate `at`, if it belongs;
+ *     while ((agent = pki_target_walk_next_kept(scan)) != PKI_NONE) offer `agent`, if it still belongs;
+ *
+ * The first walk starts near `own_place`, so that it finds the agent's neighbours. */
+uint32_t pki_target_walk_begin(TargetScan *scan, uint32_t count, uint32_t own_place);
+bool pki_target_walk_continues(TargetScan *scan);
+uint32_t pki_target_walk_next_kept(TargetScan *scan);
+
 /* Offers the targets of `context->slot`, in any order. It must be thread-safe. `range` is the action's `range`. */
 typedef void (*TargetsFn)(Context *context, float range, TargetScan *scan);
 

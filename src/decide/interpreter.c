@@ -284,6 +284,16 @@ PKI_INLINE uint32_t first_branch(Run *run, const Node *selector, const Guard *fr
     return NO_NODE;
 }
 
+PKI_INLINE uint32_t branch_at(const Node *selector, uint32_t index) {
+    return index < selector->child_count ? selector->guards[index].node : NO_NODE;
+}
+
+/* The first branch whose test holds, or NO_NODE. */
+PKI_INLINE uint32_t choose_branch(Run *run, const Node *selector) {
+    if (selector->choice) return branch_at(selector, pki_flat_run(selector->choice, &run->context));
+    return first_branch(run, selector, selector->guards);
+}
+
 /* False if it is absent or not a number. */
 static bool node_number(Run *run, const Node *node, double *out) {
     return pki_expr_number(node->expr, &run->context, out) && !isnan(*out);
@@ -477,8 +487,7 @@ PKI_INLINE Turn enter_node(Run *run, uint32_t at) {
     /* The commonest kinds are tested first: a processor predicts that better than the switch's jump. */
     if (node->kind == NODE_CALL) return turn_result(start_call(run, node));
     if (node->kind == NODE_SEQUENCE) return turn_first_child(at, node->child_count, PK_SUCCESS);
-    if (node->kind == NODE_SELECTOR)
-        return turn_child(take_branch(run, node, first_branch(run, node, node->guards)), PK_FAILURE);
+    if (node->kind == NODE_SELECTOR) return turn_child(take_branch(run, node, choose_branch(run, node)), PK_FAILURE);
     switch (node->kind) {
     case NODE_INVERT:
     case NODE_SUCCEED:
@@ -539,6 +548,7 @@ PKI_INLINE Turn child_ended(Run *run, const Node *child, pk_result result, bool 
 static PKI_NOINLINE pk_result advance_branch(Run *run, uint32_t root, uint16_t *running, uint32_t at, Turn turn) {
     /* Nodes are numbered depth first, so an ancestor was entered in this tick if its number is at least this one. */
     uint32_t first_entered = NO_NODE;
+    run->advanced = true;
     *running = NO_NODE;
     for (;;) {
         while (turn.child != NO_NODE) {
@@ -567,6 +577,7 @@ static pk_result resume_interrupter(Run *run, uint32_t root, uint16_t *running, 
 /* The timeout `by` ran out, or the selector `by` now wants `successor`, which is NO_NODE if none of its tests holds. */
 static PKI_NOINLINE pk_result interrupt_branch(Run *run, uint32_t root, uint16_t *running, uint32_t by,
                                                uint32_t successor) {
+    run->interrupted = true;
     if (!pki_branch_abort(run, running, by, successor)) return PK_RUNNING;
     return resume_interrupter(run, root, running, by, successor);
 }
@@ -576,6 +587,12 @@ static PKI_NOINLINE pk_result interrupt_branch(Run *run, uint32_t root, uint16_t
 PKI_INLINE const Watch *find_interruption(Run *run, const Watch *watch, uint32_t count, uint32_t *successor) {
     for (; count; count--, watch++) {
         const Guard *guard = watch->guards, *own = watch->own;
+        if (watch->choice) {
+            uint32_t chosen = pki_flat_run(watch->choice, &run->context);
+            if (guard + chosen == own) continue;
+            *successor = branch_at(&run->nodes[watch->node], chosen);
+            return watch;
+        }
         if (PKI_UNLIKELY(!guard)) {
             if (!deadline_passed(run, &run->nodes[watch->node])) continue;
             *successor = NO_NODE;
@@ -600,7 +617,7 @@ static PKI_NOINLINE pk_result continue_abort(Run *run, uint32_t root, uint16_t *
     if (watch) return interrupt_branch(run, root, running, watch->node, successor);
     if (!pki_branch_abort(run, running, by, NO_NODE)) return PK_RUNNING;
     const Node *interrupter = &run->nodes[by];
-    if (interrupter->kind == NODE_SELECTOR) successor = first_branch(run, interrupter, interrupter->guards);
+    if (interrupter->kind == NODE_SELECTOR) successor = choose_branch(run, interrupter);
     return resume_interrupter(run, root, running, by, successor);
 }
 
@@ -621,13 +638,9 @@ PKI_INLINE pk_result end_action(Run *run, uint32_t root, uint16_t *running, pk_r
     return result == PK_RUNNING ? result : advance_branch(run, root, running, *running, turn_result(result));
 }
 
-pk_result pki_branch_tick(Run *run, uint32_t root, uint16_t *running) {
-    uint32_t at = *running, successor = NO_NODE;
-    if (PKI_UNLIKELY(at == NO_NODE)) return advance_branch(run, root, running, root, turn_child(root, PK_FAILURE));
+PKI_INLINE pk_result update_running(Run *run, uint32_t root, uint16_t *running) {
+    uint32_t at = *running;
     const Node *node = &run->nodes[at];
-    if (PKI_UNLIKELY(node->slow) && pki_node_wind_down(run, node)->aborting) return continue_abort(run, root, running);
-    const Watch *watch = find_interruption(run, node->watches, node->watch_count, &successor);
-    if (PKI_UNLIKELY(watch)) return interrupt_branch(run, root, running, watch->node, successor);
     if (PKI_UNLIKELY(!node->update)) {
         Turn turn = update_node(run, at);
         if (turn.child == NO_NODE && turn.result == PK_RUNNING) return PK_RUNNING;
@@ -635,6 +648,27 @@ pk_result pki_branch_tick(Run *run, uint32_t root, uint16_t *running) {
     }
     pk_result result = node->update(action_context(run, node, run->block));
     return PKI_UNLIKELY(result != PK_RUNNING) ? end_action(run, root, running, result) : PK_RUNNING;
+}
+
+pk_result pki_branch_tick(Run *run, uint32_t root, uint16_t *running) {
+    uint32_t at = *running, successor = NO_NODE;
+    if (PKI_UNLIKELY(at == NO_NODE)) return advance_branch(run, root, running, root, turn_child(root, PK_FAILURE));
+    const Node *node = &run->nodes[at];
+    if (PKI_UNLIKELY(node->slow) && pki_node_wind_down(run, node)->aborting) return continue_abort(run, root, running);
+    const Watch *watch = find_interruption(run, node->watches, node->watch_count, &successor);
+    if (PKI_UNLIKELY(watch)) return interrupt_branch(run, root, running, watch->node, successor);
+    return update_running(run, root, running);
+}
+
+void pki_tree_tick_untested(Run *run, uint16_t *running) {
+    const Node *node = &run->nodes[*running];
+    for (uint32_t i = 0; i < node->watch_count; i++) {
+        const Watch *watch = &node->watches[i];
+        if (watch->guards || !deadline_passed(run, &run->nodes[watch->node])) continue;
+        interrupt_branch(run, 0, running, watch->node, NO_NODE);
+        return;
+    }
+    update_running(run, 0, running);
 }
 
 void pki_tree_guard_changed(Run *run, uint16_t *running, const FastStep *step) {

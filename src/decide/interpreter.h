@@ -17,6 +17,9 @@ void pki_tree_begin_abort(Run *run);
 /* Whether the branch is winding down because `by` aborted it. */
 bool pki_branch_is_aborted_by(const Run *run, uint32_t running, uint32_t by);
 
+/* A tick of the root's branch that leaves out the selectors' tests, which the caller knows to change nothing. */
+void pki_tree_tick_untested(Run *run, uint16_t *running);
+
 /* These two finish a fast tick of the root's branch that found a change. */
 
 /* The step's predicate gave the answer that it did not expect. */

@@ -20,6 +20,9 @@ static const pk_field saved_action_fields[] = {
     PK_FIELD(SavedAction, row_count, UINT16), PK_FIELD(SavedAction, warned, BOOL)};
 static const pk_table saved_action_table = PK_TABLE(SavedAction, saved_action_fields);
 
+static const pk_field walk_fields[] = {PK_FIELD(ActionMemory, walked, UINT32)};
+static const pk_table walk_table = PK_TABLE(ActionMemory, walk_fields);
+
 static const pk_field back_off_fields[] = {PK_FIELD(BackOff, target, AGENT), PK_FIELD(BackOff, until, INT64)};
 static const pk_table back_off_table = PK_TABLE(BackOff, back_off_fields);
 
@@ -57,6 +60,7 @@ static void save_action_memory(Run *run, Archive *archive, const UtilityAction *
     SavedAction saved = {memory->backed_off_until, (uint16_t)action->node, memory->row_count, memory->warned};
     if (!pki_archive_enter(archive, "action")) return;
     pki_archive_record(archive, "action", &saved_action_table, &saved);
+    if (memory->walked) pki_archive_record(archive, "walk", &walk_table, memory);
     archive_action_lists(archive, memory, action);
     pki_archive_leave(archive);
 }
@@ -83,6 +87,7 @@ static void load_action_memory(Run *run, Archive *archive, const TreeMatch *matc
     *memory = (ActionMemory){.backed_off_until = saved.backed_off_until,
                              .row_count = (uint8_t)pki_min_u32(saved.row_count, pki_action_row_limit(action)),
                              .warned = saved.warned};
+    pki_archive_record(archive, "walk", &walk_table, memory);
     archive_action_lists(archive, memory, action);
 }
 

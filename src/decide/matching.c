@@ -95,7 +95,7 @@ static bool brain_survives(Run *run, const Definitions *next) {
     bool own = pki_run_control(run)->own_tree;
     uint32_t number = pki_tree_for(next, type == PKI_NONE ? 0 : type, &own, old->section, old->name);
     const Tree *tree = number == PKI_NONE ? NULL : &next->decide->trees[number];
-    if (!tree || tree->name != old->name || tree->section != old->section) return false;
+    if (!pki_tree_succeeds(tree, old->section, old->name)) return false;
     ReloadCheck check = {{old->shapes, old->node_count, tree}, next->decide, true};
     pki_walk_running(run, check_node_stays, &check);
     return check.fits;

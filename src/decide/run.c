@@ -46,6 +46,7 @@ Time pki_brain_interval(const pk_world *world, uint32_t slot) {
 void pki_brain_wake(BrainCursor *cursor) {
     if (!(cursor->flags & BRAIN_THROTTLED)) cursor->wake = 0;
     cursor->fast_tick = 0;
+    cursor->flags &= (uint8_t)~BRAIN_SETTLED;
 }
 
 static void walk_branch(Run *run, uint32_t above, uint32_t running, NodeVisitFn visit, void *data) {

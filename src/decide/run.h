@@ -17,7 +17,9 @@ enum {
     BRAIN_THROTTLED = 2, /* `wake` is its next turn rather than the end of a sleep, and `last_tick` is valid */
     BRAIN_PACED = BRAIN_HAS_INTERVAL | BRAIN_THROTTLED,
     BRAIN_MAY_SLEEP = 4,
-    BRAIN_HAS_EVENTS = 8 /* its EventInbox is not empty */
+    BRAIN_HAS_EVENTS = 8, /* its EventInbox is not empty */
+    /* Its TestMemo is valid: with those values on its boards, no test interrupts or ends its running node. */
+    BRAIN_SETTLED = 16
 };
 
 /* Where an agent stands in its tree, and when it ticks next. Every step reads this, so it is kept small. */
@@ -43,6 +45,13 @@ typedef struct BrainControl {
     bool own_tree; /* the host chose the tree, so it does not follow the type */
 } BrainControl;
 
+/* A copy of the board words that an agent's tests read when they were last evaluated. The host may write a board
+ * through a pointer, so a change can only be found by comparing. */
+typedef struct TestMemo {
+    Time idle_until;  /* the world time before which a tick does nothing if the words are unchanged */
+    uint64_t words[]; /* DecideDefs.most_watched of them */
+} TestMemo;
+
 /* A stop, restart or swap of a brain that waits for the running nodes to wind down. */
 typedef struct PendingChange {
     pk_agent_id agent;
@@ -64,9 +73,11 @@ typedef struct Decide {
     Time last_dt;
     uint32_t pass_counts[3]; /* the agents in each BrainPass */
     uint32_t ally_scanners;  /* the thinking agents whose trees have `for_each: allies` */
+    uint32_t long_lists;     /* the sum of Tree.long_lists over the thinking agents */
 
     /* The rest is not simulation state. */
     Grid allies;
+    ARRAY(uint64_t) memos; /* a TestMemo for each agent; only the capacity counts */
     ARRAY(QueuedCommand) commands;
     ARRAY(uint64_t) command_args;
     uint32_t commands_taken;
@@ -101,6 +112,8 @@ typedef struct Run {
     bool event_taken; /* a transition fired on it */
     bool event_kept;  /* a state that is about to start wants it, so the next tick offers it again */
     bool traced;      /* somebody wants node or action events */
+    bool interrupted; /* a selector or a timeout aborted something in this tick */
+    bool advanced;    /* a node started or ended in this tick, other than by an action following another */
     uint8_t abort_mode;
     uint16_t aborter; /* the node that started the abort under way, or NO_NODE for the host */
 } Run;
@@ -133,6 +146,10 @@ PKI_INLINE uint16_t *pki_running_in_branch(const Run *run, const Node *node) {
 PKI_INLINE EventInbox *pki_run_inbox(const Run *run) {
     uint32_t offset = pki_run_tree(run)->inbox;
     return offset == PKI_NONE ? NULL : (EventInbox *)(run->block + offset);
+}
+
+PKI_INLINE uint32_t pki_memo_words(const DecideDefs *defs) {
+    return (uint32_t)(sizeof(TestMemo) / 8) + defs->most_watched;
 }
 
 /* Gives a node that is starting no running children and no abort. */

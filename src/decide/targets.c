@@ -2,25 +2,51 @@
 
 #define ALLY_CELL_SIZE 16.0f
 
-static void list_allies(Context *context, float range, TargetScan *scan) {
+static bool has_body(const Agent *agent) {
+    return (agent->flags & (AGENT_ALIVE | AGENT_VIRTUAL | AGENT_LEAVING)) == AGENT_ALIVE;
+}
+
+static void offer_if_ally(const Context *context, float range, TargetScan *scan, uint32_t index) {
     const pk_world *world = context->public.world;
-    const Grid *grid = &world->decide->allies;
-    const Agent *self = &world->agents.at[context->slot];
+    const Agent *self = &world->agents.at[context->slot], *other = &world->agents.at[index];
+    if (other == self || !has_body(other) || v3_distance(other->position, self->position) > range ||
+        pki_team_relation(world, self->team, other->team) != PK_RELATION_FRIENDLY)
+        return;
+    pk_agent_id id = pki_agent_id(world, index);
+    pki_target_offer(scan, id.bits, id);
+}
+
+/* The candidates are the agents in the cells that the range touches, row after row. */
+static void list_allies(Context *context, float range, TargetScan *scan) {
+    const Grid *grid = &context->public.world->decide->allies;
+    const Agent *self = &context->public.world->agents.at[context->slot];
     if (!self->team) return;
     Vec2 centre = v3_plan(self->position), reach = {range, range};
     GridWindow window = pki_grid_window(grid, v2_sub(centre, reach), v2_add(centre, reach));
+    GridWindow own_cell = pki_grid_window(grid, centre, centre);
+    uint32_t count = 0, own_place = 0, begin = 0, end = 0;
     for (uint32_t row = window.first_row; row < window.end_row; row++) {
-        uint32_t begin, end;
         pki_grid_row(grid, window, row, &begin, &end);
-        for (uint32_t i = begin; i < end; i++) {
-            const Agent *other = &world->agents.at[grid->item.at[i]];
-            if (other == self || pki_team_relation(world, self->team, other->team) != PK_RELATION_FRIENDLY ||
-                !pki_agent_alive(other) || v3_distance(other->position, self->position) > range)
-                continue;
-            pk_agent_id id = pki_agent_id(world, grid->item.at[i]);
-            pki_target_offer(scan, id.bits, id);
+        if (row == own_cell.first_row) {
+            uint32_t first, last;
+            pki_grid_row(grid, own_cell, row, &first, &last);
+            own_place = count + (first + last) / 2 - begin;
         }
+        count += end - begin;
     }
+    /* `begin` runs ahead of `end` by the candidates that are still to be skipped. */
+    uint32_t skip = pki_target_walk_begin(scan, count, own_place), row = window.end_row;
+    for (begin = end + skip; pki_target_walk_continues(scan); begin++) {
+        while (begin >= end) {
+            skip = begin - end;
+            row = row + 1 < window.end_row ? row + 1 : window.first_row;
+            pki_grid_row(grid, window, row, &begin, &end);
+            begin += skip;
+        }
+        offer_if_ally(context, range, scan, grid->item.at[begin]);
+    }
+    for (uint32_t kept; (kept = pki_target_walk_next_kept(scan)) != PKI_NONE;)
+        offer_if_ally(context, range, scan, kept);
 }
 
 void pki_targets_prepare(pk_world *world) {
@@ -29,7 +55,7 @@ void pki_targets_prepare(pk_world *world) {
     bool room = ARRAY_RESERVE(&world->allocator, grid->input, world->agents.count);
     for (uint32_t slot = 0; room && slot < world->agents.count; slot++) {
         const Agent *agent = &world->agents.at[slot];
-        if ((agent->flags & (AGENT_ALIVE | AGENT_VIRTUAL | AGENT_LEAVING)) == AGENT_ALIVE)
+        if (has_body(agent))
             grid->input.at[grid->input.count++] = (GridPoint){agent->position.x, agent->position.z, slot};
     }
     if (!pki_grid_build(grid, &world->allocator, ALLY_CELL_SIZE) || !room) world->lost_memory = true;
@@ -51,7 +77,7 @@ bool pki_declare_targets(pk_world *world, const BuiltInTargets *targets, uint32_
 bool pki_targets_create(pk_world *world) {
     static const BuiltInTargets allies = {"allies", PK_TYPE_AGENT, list_allies,
                                           "The others of its team, and of friendly ones, within `range`.",
-                                          DECLARED_SCANS_ALLIES};
+                                          DECLARED_SCANS_ALLIES | DECLARED_LONG_LIST};
     return pki_declare_targets(world, &allies, 1);
 }
 

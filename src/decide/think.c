@@ -8,15 +8,49 @@ static Time earlier_time(Time a, Time b) {
     return a < b ? a : b;
 }
 
+/* The world time at which the node's own wait, or a timeout above it, runs out. */
+static Time next_deadline(const Run *run, const Node *node) {
+    Time until = node->kind == NODE_WAIT ? *(const Time *)pki_node_state(run, node) : TIME_NEVER;
+    for (uint32_t i = 0; i < node->watch_count; i++)
+        if (!node->watches[i].guards)
+            until = earlier_time(until, *(const Time *)pki_node_state(run, &run->nodes[node->watches[i].node]));
+    return earlier_time(until + pki_run_control(run)->lag, TIME_NEVER);
+}
+
 Time pki_sleep_until(const Run *run, uint32_t running) {
     if (running == NO_NODE || !run->nodes[running].may_sleep) return 0;
     const Node *node = &run->nodes[running];
-    Time lag = pki_run_control(run)->lag, until = TIME_NEVER;
-    if (node->kind == NODE_WAIT) until = *(const Time *)pki_node_state(run, node) + lag;
-    if (node->kind == NODE_CALL) until = pki_call_sleep_until(run, node);
-    for (uint32_t i = 0; i < node->watch_count; i++)
-        until = earlier_time(until, *(const Time *)pki_node_state(run, &run->nodes[node->watches[i].node]) + lag);
-    return earlier_time(until, TIME_NEVER);
+    Time until = next_deadline(run, node);
+    return node->kind == NODE_CALL ? earlier_time(until, pki_call_sleep_until(run, node)) : until;
+}
+
+/* What one job needs to reach its agents' memos and the words that they copy. */
+typedef struct MemoAccess {
+    BoardWords boards;
+    uint64_t *memos;
+    uint32_t stride;
+} MemoAccess;
+
+PKI_INLINE TestMemo *memo_of(const MemoAccess *access, uint32_t agent) {
+    return (TestMemo *)(access->memos + (size_t)agent * access->stride);
+}
+
+/* `first` is where the agent's boards start among all agents' words. */
+PKI_INLINE bool words_are_unchanged(const MemoAccess *access, const WatchedWords *watched, const uint64_t *copy,
+                                    size_t first) {
+    size_t count = watched->agent_count;
+    for (size_t i = 0; i < count; i++)
+        if (copy[i] != access->boards.agents[first + watched->agent[i]]) return false;
+    for (size_t i = 0; PKI_UNLIKELY(i < watched->world_count); i++)
+        if (copy[count + i] != access->boards.world[watched->world[i]]) return false;
+    return true;
+}
+
+PKI_INLINE void update_memo(const MemoAccess *access, const WatchedWords *watched, uint32_t agent) {
+    uint64_t *copy = memo_of(access, agent)->words;
+    size_t first = (size_t)agent * access->boards.stride;
+    for (uint32_t i = 0; i < watched->agent_count; i++) *copy++ = access->boards.agents[first + watched->agent[i]];
+    for (uint32_t i = 0; i < watched->world_count; i++) *copy++ = access->boards.world[watched->world[i]];
 }
 
 /* A general tick, which offers the oldest of the game's events to the state machines. */
@@ -68,18 +102,53 @@ PKI_INLINE const FastStep *ask_predicates(pk_context *context, const FastStep *s
     return step;
 }
 
+PKI_INLINE void open_tree(Run *run, const BrainCursor *brain) {
+    run->nodes = run->defs->trees[brain->tree].nodes;
+    run->block = pki_heap_at(&pki_run_world(run)->decide->blocks, brain->block);
+}
+
+PKI_INLINE void plan_next_tick(const Run *run, BrainCursor *brain) {
+    brain->fast_tick = brain->running == NO_NODE ? 0 : run->nodes[brain->running].fast_tick;
+    if (brain->flags & BRAIN_MAY_SLEEP) brain->wake = pki_sleep_until(run, brain->running);
+}
+
+/* The tick of a node whose tests read only boards. They are left out if the memo still holds. Otherwise the memo takes
+ * the values that they are about to read, and is valid afterwards if those values interrupted nothing and the node that
+ * now runs lies under the same tests. */
+static PKI_NOINLINE void tick_with_memo(Run *run, BrainCursor *brain, const MemoAccess *access) {
+    const Node *before = &run->nodes[brain->running];
+    run->interrupted = run->advanced = false;
+    const WatchedWords *watched = &run->defs->trees[brain->tree].watched;
+    uint32_t slot = run->context.slot;
+    if (brain->flags & BRAIN_SETTLED &&
+        words_are_unchanged(access, watched, memo_of(access, slot)->words, (size_t)slot * access->boards.stride)) {
+        pki_tree_tick_untested(run, &brain->running);
+    } else {
+        update_memo(access, watched, slot);
+        pki_branch_tick(run, 0, &brain->running);
+    }
+    plan_next_tick(run, brain);
+    brain->flags &= (uint8_t)~BRAIN_SETTLED;
+    const Node *node = brain->running == NO_NODE ? NULL : &run->nodes[brain->running];
+    if (!node || !node->may_settle || node->watches != before->watches || run->interrupted) return;
+    /* A wait's own test is known only for values that it has just read. */
+    if (run->advanced && (node->kind == NODE_WAIT_UNTIL || node->kind == NODE_WAIT_WHILE)) return;
+    brain->flags |= BRAIN_SETTLED;
+    memo_of(access, slot)->idle_until = node->update ? 0 : next_deadline(run, node);
+}
+
 /* The general tick; or, with a `step`, the rest of a fast tick that found a change at that step. */
 static PKI_NOINLINE void finish_tick(Run *run, BrainCursor *brain, const FastStep *step, pk_result result) {
     const pk_world *world = pki_run_world(run);
     float importance = world->agents.at[run->context.slot].importance;
-    run->nodes = run->defs->trees[brain->tree].nodes;
-    run->block = pki_heap_at(&world->decide->blocks, brain->block);
+    open_tree(run, brain);
     if (step && step->predicate) {
         pki_tree_guard_changed(run, &brain->running, step);
     } else if (step) {
         pki_tree_action_ended(run, &brain->running, result);
     } else if (PKI_UNLIKELY(brain->flags & BRAIN_PACED || importance < 1)) {
         brain->fast_tick = 0;
+        brain->flags &= (uint8_t)~BRAIN_SETTLED;
         think_throttled(run, brain, importance);
         return;
     } else if (PKI_UNLIKELY(brain->flags & BRAIN_HAS_EVENTS)) {
@@ -88,8 +157,7 @@ static PKI_NOINLINE void finish_tick(Run *run, BrainCursor *brain, const FastSte
     } else {
         pki_branch_tick(run, 0, &brain->running);
     }
-    brain->fast_tick = brain->running == NO_NODE ? 0 : run->nodes[brain->running].fast_tick;
-    if (brain->flags & BRAIN_MAY_SLEEP) brain->wake = pki_sleep_until(run, brain->running);
+    plan_next_tick(run, brain);
 }
 
 /* The stores here and below are volatile so that the compiler does not merge two into one vector store, which would
@@ -107,32 +175,110 @@ PKI_INLINE pk_result update_fast_action(pk_context *context, const FastStep *act
     return action->update(context);
 }
 
+/* The same as `importance >= 1`, since positive floats order as their bits do. An integer test is cheaper. */
+PKI_INLINE bool has_full_importance(const Agent *agent) {
+    int32_t bits;
+    memcpy(&bits, &agent->importance, sizeof bits);
+    return bits >= 0x3F800000;
+}
+
+PKI_INLINE bool has_fast_tick(const BrainCursor *brain, const Agent *agent, uint8_t pass) {
+    return brain->pass == pass && brain->fast_tick && has_full_importance(agent);
+}
+
+/* Passes over the agents from `slot` on that run its tree and whose tick would do nothing, and returns the first other.
+ * Most ticks of a tree of tests and waits end here, so it calls nothing and reads as little as it can. */
+static PKI_NOINLINE uint32_t skip_idle(const Run *run, const MemoAccess *access, uint32_t slot, uint32_t end) {
+    const pk_world *world = pki_run_world(run);
+    const Time now = world->clock.now;
+    const BrainCursor *first = world->decide->cursors.at + slot, *brain = first, *last = first + (end - slot);
+    const Agent *agent = world->agents.at + slot;
+    const uint32_t tree = brain->tree;
+    const WatchedWords *watched = &run->defs->trees[tree].watched;
+    const uint64_t *memo = (const uint64_t *)memo_of(access, slot);
+    for (size_t boards = (size_t)slot * access->boards.stride; brain < last; brain++, agent++) {
+        if (!(brain->flags & BRAIN_SETTLED) || brain->tree != tree || !has_full_importance(agent)) break;
+        const TestMemo *own = (const TestMemo *)memo;
+        if (now >= own->idle_until || !words_are_unchanged(access, watched, own->words, boards)) break;
+        memo += access->stride;
+        boards += access->boards.stride;
+    }
+    return slot + (uint32_t)(brain - first);
+}
+
+PKI_INLINE void think_once(Run *run, const MemoAccess *access, uint32_t slot, BrainCursor *brain, const Agent *agent) {
+    bind_thinker(run, slot, agent);
+    if (PKI_UNLIKELY(brain->flags & (BRAIN_PACED | BRAIN_HAS_EVENTS) || !has_full_importance(agent))) {
+        finish_tick(run, brain, NULL, PK_RUNNING);
+        return;
+    }
+    open_tree(run, brain);
+    if (brain->running != NO_NODE && run->nodes[brain->running].may_settle) {
+        tick_with_memo(run, brain, access);
+        return;
+    }
+    pki_branch_tick(run, 0, &brain->running);
+    plan_next_tick(run, brain);
+}
+
+/* Ticks agents from `slot` on for as long as they have no fast tick, and returns where it stopped. */
+static PKI_NOINLINE uint32_t think_generally(Run *run, const MemoAccess *access, uint32_t slot, uint32_t end,
+                                             uint8_t pass) {
+    const pk_world *world = pki_run_world(run);
+    uint32_t ticks = 0;
+    while (slot < end) {
+        BrainCursor *brain = &world->decide->cursors.at[slot];
+        const Agent *agent = &world->agents.at[slot];
+        if (has_fast_tick(brain, agent, pass)) break;
+        if (brain->pass != pass || brain->wake > world->clock.now) {
+            slot++;
+            continue;
+        }
+        bool idles = brain->flags & BRAIN_SETTLED && world->clock.now < memo_of(access, slot)->idle_until;
+        uint32_t next = idles ? skip_idle(run, access, slot, end) : slot;
+        if (next == slot) think_once(run, access, next++, brain, agent);
+        ticks += next - slot;
+        slot = next;
+    }
+    run->context.lane->work.ticks += ticks;
+    return slot;
+}
+
+/* The same for as long as they have one. The two loops are separate functions so that each has the registers to itself.
+ */
+static PKI_NOINLINE uint32_t think_fast(Run *run, uint32_t slot, uint32_t end, uint8_t pass) {
+    const pk_world *world = pki_run_world(run);
+    /* No callback can make these arrays move, so they are looked up once. */
+    const FastStep *steps = run->defs->fast_steps;
+    uint64_t *blocks = world->decide->blocks.words.at;
+    BrainCursor *brain = world->decide->cursors.at + slot;
+    const Agent *agent = world->agents.at + slot;
+    const BrainCursor *last = brain + (end - slot);
+    /* The index is counted in the context, where it must be stored anyway, which leaves a register for `step`. */
+    for (run->context.slot = slot; brain < last; run->context.slot++, brain++, agent++) {
+        if (PKI_UNLIKELY(!has_fast_tick(brain, agent, pass))) {
+            /* A tree that starts again from its root is common among fast ticks, so it does not leave the loop. */
+            if (brain->pass != pass || brain->running != NO_NODE || brain->wake) break;
+            bind_thinker(run, run->context.slot, agent);
+            finish_tick(run, brain, NULL, PK_RUNNING);
+            continue;
+        }
+        bind_thinker(run, run->context.slot, agent);
+        const FastStep *step = ask_predicates(&run->context.public, steps + brain->fast_tick);
+        pk_result result = PK_FAILURE;
+        if (!PKI_UNLIKELY(step->predicate))
+            result = update_fast_action(&run->context.public, step, (uint8_t *)(blocks + brain->block));
+        if (PKI_UNLIKELY(result != PK_RUNNING)) finish_tick(run, brain, step, result);
+    }
+    run->context.lane->work.ticks += run->context.slot - slot;
+    return run->context.slot;
+}
+
 void pki_think(Lane *lane, uint32_t begin, uint32_t end, void *pass) {
-    const pk_world *world = lane->world;
     Run run;
     pki_run_init(&run, lane);
     const uint8_t wanted = (uint8_t) * (const BrainPass *)pass;
-    /* No callback can make these arrays move, so they are looked up once. */
-    const FastStep *steps = run.defs->fast_steps;
-    uint64_t *blocks = world->decide->blocks.words.at;
-    BrainCursor *brain = world->decide->cursors.at + begin;
-    const Agent *agent = world->agents.at + begin;
-    uint32_t skipped = 0;
-    for (uint32_t slot = begin; slot < end; slot++, brain++, agent++) {
-        if (PKI_UNLIKELY(brain->pass != wanted || (!brain->fast_tick && brain->wake > world->clock.now))) {
-            skipped++;
-            continue;
-        }
-        bind_thinker(&run, slot, agent);
-        if (PKI_UNLIKELY(!brain->fast_tick || agent->importance < 1)) {
-            finish_tick(&run, brain, NULL, PK_RUNNING);
-            continue;
-        }
-        const FastStep *step = ask_predicates(&run.context.public, steps + brain->fast_tick);
-        pk_result result = PK_FAILURE;
-        if (!PKI_UNLIKELY(step->predicate))
-            result = update_fast_action(&run.context.public, step, (uint8_t *)(blocks + brain->block));
-        if (PKI_UNLIKELY(result != PK_RUNNING)) finish_tick(&run, brain, step, result);
-    }
-    lane->work.ticks += end - begin - skipped;
+    const MemoAccess access = {pki_board_words(lane->world), lane->world->decide->memos.at, pki_memo_words(run.defs)};
+    while ((begin = think_generally(&run, &access, begin, end, wanted)) < end)
+        begin = think_fast(&run, begin, end, wanted);
 }

@@ -10,6 +10,21 @@ struct TargetScan {
     ScoredOption running, best, forced;
     const char *forced_name;
     pk_agent_id forced_target;
+    struct TargetWalk {
+        uint32_t count, left; /* candidates in the list, and those not yet looked at */
+        int32_t work_left;
+        uint32_t earlier_rows;                    /* that the action had before this scoring */
+        pk_agent_id kept[PK_MAX_KEPT_SCORES + 2]; /* to score again if the walk does not pass them; null once it has */
+        uint32_t kept_count;
+    } walk;
+};
+
+/* The budget of long lists, in candidates looked at. All such lists of all agents share a step's equally. */
+enum {
+    WALK_WORK_OF_SCORING = 7,
+    WALK_WORK_A_TARGET = WALK_WORK_OF_SCORING + 1,
+    WALK_TARGETS_A_STEP = 100000,
+    WALK_FEWEST_TARGETS = 32
 };
 
 /* Ranks the targets of one action: by score, then by id. */
@@ -129,7 +144,50 @@ pk_name pki_target_tag(const TargetScan *scan) {
     return scan->action->tag;
 }
 
+static void keep_for_walk(struct TargetWalk *walk, pk_agent_id agent) {
+    for (uint32_t i = 0; i < walk->kept_count; i++)
+        if (walk->kept[i].bits == agent.bits) return;
+    walk->kept[walk->kept_count++] = agent;
+}
+
+uint32_t pki_target_walk_begin(TargetScan *scan, uint32_t count, uint32_t own_place) {
+    struct TargetWalk *walk = &scan->walk;
+    uint32_t share = WALK_TARGETS_A_STEP / pki_max_u32(pki_run_world(scan->run)->decide->long_lists, 1);
+    share = pki_max_u32(share, WALK_FEWEST_TARGETS);
+    walk->count = walk->left = count;
+    walk->work_left = (int32_t)(share * WALK_WORK_A_TARGET);
+    if (count <= share) return 0;
+    for (uint32_t i = 0; i < walk->earlier_rows; i++)
+        keep_for_walk(walk, pki_row_target(pki_action_row(scan->memory, scan->action, i), scan->action)->agent);
+    if (scan->running.action == scan->action) keep_for_walk(walk, (pk_agent_id){scan->running.target.id});
+    keep_for_walk(walk, scan->forced_target);
+    return (uint32_t)(((uint64_t)own_place + count - share / 2 + scan->memory->walked) % count);
+}
+
+bool pki_target_walk_continues(TargetScan *scan) {
+    struct TargetWalk *walk = &scan->walk;
+    if (walk->left && walk->work_left > 0) {
+        walk->left--;
+        walk->work_left--;
+        return true;
+    }
+    scan->memory->walked =
+        walk->left ? (uint32_t)(((uint64_t)scan->memory->walked + walk->count - walk->left) % walk->count) : 0;
+    if (!walk->left) walk->kept_count = 0;
+    return false;
+}
+
+uint32_t pki_target_walk_next_kept(TargetScan *scan) {
+    uint32_t agent = PKI_NONE;
+    while (agent == PKI_NONE && scan->walk.kept_count)
+        agent = pki_agent_slot(pki_run_world(scan->run), scan->walk.kept[--scan->walk.kept_count]);
+    return agent;
+}
+
 void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent) {
+    scan->walk.work_left -= WALK_WORK_OF_SCORING;
+    for (uint32_t i = 0; i < scan->walk.kept_count; i++)
+        if (scan->walk.kept[i].bits == id) scan->walk.kept[i].bits = 0;
     scan->run->context.target = (pk_value){.type = pki_targets_type(scan->action->targets), .id = id};
     Reading readings[PK_MAX_CONSIDERATIONS];
     ScoredOption scored = weigh_candidate(scan, (ScoredTarget){id, agent}, readings);
@@ -162,12 +220,15 @@ static void score_set(Run *run, const Node *node, TargetScan *scan) {
     for (uint32_t i = 0; i < node->child_count; i++) {
         scan->action = &node->set->actions[i];
         scan->memory = pki_action_memory(run, scan->action);
+        scan->walk.earlier_rows = scan->memory->row_count;
         scan->memory->row_count = !scan->action->targets;
         if (!scan->action->targets) {
             ScoreRow *row = pki_action_row(scan->memory, scan->action, 0);
             *row = weigh_candidate(scan, (ScoredTarget){0}, pki_row_readings(row)).row;
             continue;
         }
+        scan->walk.kept_count = 0;
+        scan->walk.work_left = 0;
         list_targets(&run->context, scan->action, scan);
         run->context.target = outer_target;
     }

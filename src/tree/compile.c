@@ -130,7 +130,19 @@ static uint32_t named_brain(TreeBuilder *builder, pk_item item, TreeSection sect
     return tree;
 }
 
-static TypeBrain compile_type_brain(TreeBuilder *builder, const Type *type) {
+/* The trees that are written inside types. One is compiled once, however many types inherit it. */
+typedef struct InlineTrees {
+    uint32_t (*by_item)[2]; /* for each item, one more than the number of the tree, and of the set, made from it */
+} InlineTrees;
+
+static uint32_t inline_brain(TreeBuilder *builder, const InlineTrees *compiled, const Type *type, pk_item item,
+                             bool is_utility) {
+    uint32_t *number = &compiled->by_item[item][is_utility];
+    if (!*number) *number = 1 + compile_tree(builder, &(TreeSource){TREE_OF_TYPES, type->name, item, item, is_utility});
+    return *number - 1;
+}
+
+static TypeBrain compile_type_brain(TreeBuilder *builder, const InlineTrees *compiled, const Type *type) {
     pk_assets *assets = builder->assets;
     BrainKeys keys = {0};
     pki_item_read_part(assets, type->item, &pki_brain_type_keys, &keys);
@@ -143,10 +155,32 @@ static TypeBrain compile_type_brain(TreeBuilder *builder, const Type *type) {
     else if (pk_item_get_text(assets, item))
         brain.tree = named_brain(builder, item, has_set ? TREE_OF_UTILITY : TREE_OF_TREES);
     else if (has_tree || has_set)
-        brain.tree = compile_tree(builder, &(TreeSource){TREE_OF_TYPES, type->name, item, item, has_set});
+        brain.tree = inline_brain(builder, compiled, type, item, has_set);
     if (brain.tree != PKI_NONE && !builder->compiler->defs->decide->trees[brain.tree].runnable)
         pk_assets_report(assets, item, "each parameter of an agent's own tree needs a default");
     return brain;
+}
+
+/* Types that state a brain come before those that inherit one, so that a shared tree has the name of its author. */
+static void compile_type_brains(TreeBuilder *builder) {
+    Compiler *compiler = builder->compiler;
+    const Definitions *all = compiler->defs;
+    const pk_assets *assets = builder->assets;
+    uint32_t last_item = 0;
+    for (uint32_t i = 0; i < all->type_count; i++)
+        last_item = pki_max_u32(last_item, pki_max_u32(pk_item_get(assets, all->types[i].item, "tree"),
+                                                       pk_item_get(assets, all->types[i].item, "utility")));
+    InlineTrees compiled = {pki_alloc(&compiler->world->allocator, (size_t)last_item + 1, sizeof *compiled.by_item)};
+    compiler->arena->failed |= !compiled.by_item;
+    pk_item section = pki_compile_section(compiler, "types");
+    for (int inherited = 0; compiled.by_item && inherited < 2; inherited++)
+        for (uint32_t i = 0; i < all->type_count; i++) {
+            pk_item written = i ? pk_item_at(assets, section, i - 1) : 0;
+            bool states_brain = pk_item_get(assets, written, "tree") || pk_item_get(assets, written, "utility");
+            if (states_brain != inherited)
+                all->decide->types[i] = compile_type_brain(builder, &compiled, &all->types[i]);
+        }
+    pki_free(&compiler->world->allocator, compiled.by_item);
 }
 
 void pki_decide_compile(Compiler *compiler) {
@@ -168,7 +202,7 @@ void pki_decide_compile(Compiler *compiler) {
         compile_tree_section(&builder, &uses, TREE_OF_TREES);
         compile_tree_section(&builder, &uses, TREE_OF_UTILITY);
         index_tree_names(compiler, defs);
-        for (uint32_t i = 0; i < all->type_count; i++) defs->types[i] = compile_type_brain(&builder, &all->types[i]);
+        compile_type_brains(&builder);
     }
     const pk_allocator *allocator = &compiler->world->allocator;
     defs->fast_steps =

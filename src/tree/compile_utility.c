@@ -60,6 +60,7 @@ static const Declaration *read_targets(TreeBuilder *builder, pk_item action, con
     }
     builder->tree.serial |= targets && !(targets->flags & PK_THREAD_SAFE);
     builder->tree.scans_allies |= targets && targets->flags & DECLARED_SCANS_ALLIES;
+    builder->tree.long_lists += targets && targets->flags & DECLARED_LONG_LIST;
     return targets;
 }
 

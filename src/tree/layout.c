@@ -1,8 +1,11 @@
 /* Laying out a tree: where each node's state lies in an agent's block, and what a tick of each must watch. */
 #include "tree/compile.h"
 
+#include "data/flat_code.h"
+
 enum {
     MOST_FAST_STEPS = 16,
+    MOST_WATCHED_GUARDS = 64, /* keeps compiling a huge selector from taking quadratic time */
     MOST_SHARED_READINGS = 64
 };
 
@@ -41,6 +44,17 @@ static void list_guards(const TreeLayout *layout, uint32_t at) {
         guard->predicate = when->input->input.predicate;
         guard->user = when->input->user;
     }
+}
+
+/* A selector whose tests are all predicates of the host's calls them directly instead. */
+static void compile_choice(const TreeLayout *layout, Node *node) {
+    const Expr **tests = ARENA_NEW(layout->arena, const Expr *, node->child_count);
+    bool has_expression = false;
+    for (uint32_t i = 0; tests && node->guards && i < node->child_count; i++) {
+        tests[i] = node->guards[i].expr;
+        has_expression |= tests[i] && !node->guards[i].predicate;
+    }
+    if (has_expression) node->choice = pki_flat_compile_choice(layout->arena, tests, node->child_count);
 }
 
 /* Returns where its own state ends. Offsets past the limit wrap, and the tree is then refused. */
@@ -106,6 +120,24 @@ static const uint64_t *make_first_frame(Compiler *compiler, const Node *node) {
     return (const uint64_t *)frame;
 }
 
+/* Whether the tests that the node's tick evaluates read only boards, whose words are then added to the tree's. */
+static bool watch_tests(Tree *tree, const Node *node, const BranchPlace *place) {
+    bool tests = node->kind == NODE_WAIT_UNTIL || node->kind == NODE_WAIT_WHILE;
+    bool simple = node->update || node->kind == NODE_WAIT || node->kind == NODE_WAIT_FOREVER;
+    if (place->own_branch != PKI_NONE || !(tests || (simple && place->has_guards))) return false;
+    WatchedWords watched = tree->watched;
+    if (tests && !pki_watch_words(&watched, node->expr)) return false;
+    uint32_t guards = 0;
+    for (uint32_t i = 0; i < node->watch_count; i++) {
+        const Watch *watch = &node->watches[i];
+        for (const Guard *guard = watch->guards; guard && guard <= watch->own; guard++)
+            if (++guards > MOST_WATCHED_GUARDS || (guard->expr && !pki_watch_words(&watched, guard->expr)))
+                return false;
+    }
+    tree->watched = watched;
+    return true;
+}
+
 static void choose_tick(const TreeLayout *layout, Node *node, const BranchPlace *place) {
     const Callable *callable = node->callable;
     bool idles = node->kind == NODE_WAIT || node->kind == NODE_WAIT_FOREVER;
@@ -118,6 +150,8 @@ static void choose_tick(const TreeLayout *layout, Node *node, const BranchPlace 
         if (node->update && place->own_branch == PKI_NONE) node->fast_tick = compile_fast_tick(layout, node);
     }
     node->may_sleep = idles && !place->has_guards && place->own_branch == PKI_NONE;
+    node->may_settle = watch_tests(layout->tree, node, place);
+    layout->tree->may_settle |= node->may_settle;
     layout->tree->may_sleep |= node->may_sleep;
 }
 
@@ -144,7 +178,10 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, BranchPlace 
     node->watch_count = place.watch_count;
     uint64_t end = place.state = place_own_state(node, place.state);
     choose_tick(layout, node, &place);
-    if (node->kind == NODE_SELECTOR) list_guards(layout, at);
+    if (node->kind == NODE_SELECTOR) {
+        list_guards(layout, at);
+        compile_choice(layout, node);
+    }
     if (node->kind == NODE_RANDOM || node->kind == NODE_PARALLEL || node->kind == NODE_CUSTOM)
         list_children(layout, at);
     if (node->kind == NODE_TIMEOUT) add_watch(layout, &place, (Watch){.node = at});
@@ -159,7 +196,7 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, BranchPlace 
         else if (pki_node_owns_branches(node))
             inside = (BranchPlace){end, node->branches + i * (uint32_t)sizeof(uint16_t)};
         else if (node->kind == NODE_SELECTOR && (i || nodes[child].when))
-            add_watch(layout, &inside, (Watch){node->guards, &node->guards[i], at});
+            add_watch(layout, &inside, (Watch){node->guards, &node->guards[i], node->choice, at});
         uint64_t child_end = lay_out_node(layout, child, inside);
         end = child_end > end ? child_end : end;
     }
@@ -263,6 +300,9 @@ void pki_tree_lay_out(TreeBuilder *builder) {
         tree->inbox = (uint32_t)size;
         size += pki_round_to_8(sizeof(EventInbox));
     }
+    DecideDefs *defs = builder->compiler->defs->decide;
+    defs->most_watched =
+        pki_max_u32(defs->most_watched, (uint32_t)tree->watched.agent_count + tree->watched.world_count);
     tree->block_size = (uint32_t)size;
     if (size > PK_MAX_TREE_STATE)
         pk_assets_report(builder->assets, builder->name, "this tree needs more than %d bytes of state for each agent",

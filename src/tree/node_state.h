@@ -86,6 +86,7 @@ typedef struct BackOff {
  * ScoreRows. */
 typedef struct ActionMemory {
     Time backed_off_until; /* from every target */
+    uint32_t walked;       /* how far scorings have got through a list that is too long for one; else zero */
     uint8_t row_count, back_off_count;
     bool warned;
 } ActionMemory;

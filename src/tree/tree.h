@@ -7,8 +7,8 @@
 #ifndef PKI_TREE_TREE_H
 #define PKI_TREE_TREE_H
 
+#include "data/boards.h"
 #include "data/curve.h"
-#include "data/expression.h"
 #include "picket/utility.h"
 
 enum {
@@ -86,8 +86,9 @@ typedef struct Guard {
 
 /* A selector or a timeout above a node in the same active branch, which may interrupt the node on any tick. */
 typedef struct Watch {
-    const Guard *guards; /* a selector's; null for a timeout */
-    const Guard *own;    /* the guard of the branch that contains the node */
+    const Guard *guards;    /* a selector's; null for a timeout */
+    const Guard *own;       /* the guard of the branch that contains the node */
+    const FlatCode *choice; /* the selector's, or null */
     uint32_t node;
 } Watch;
 
@@ -170,6 +171,7 @@ typedef struct Node {
     bool may_sleep;      /* while it runs, a tick does nothing until a deadline passes or a command is answered */
     bool ends_branch;    /* its success is that of its whole active branch, with nothing to do on the way up */
     bool leads_to_call;  /* it and the next node are NODE_CALLs of one sequence */
+    bool may_settle;     /* all the tests that its tick evaluates depend only on Tree.watched */
     bool slow;           /* aborting it, as the running node, may take more than one tick; it then has a WindDown */
     bool resets;         /* a cooldown with `reset_on_leave`, or a selector, state machine or utility set above one */
     uint32_t state;      /* offset of what it holds while it runs */
@@ -188,6 +190,7 @@ typedef struct Node {
         const UtilitySet *set;
         const StateMachine *machine;
     };
+    const FlatCode *choice; /* of a selector with expressions: all its tests, giving the index of the branch to take */
     const Expr *const *arguments;
     const Assignment *assignments;
     uint32_t assignment_count;
@@ -221,11 +224,13 @@ typedef struct Tree {
     const uint16_t *persistent; /* the nodes whose state outlasts a run: cooldowns and utility sets */
     uint32_t persistent_count;
     uint32_t inbox; /* offset of its EventInbox; PKI_NONE if no transition waits for an event */
+    WatchedWords watched;
+    uint32_t long_lists; /* utility actions whose `for_each` is a DECLARED_LONG_LIST */
     pk_name name;
     TreeSection section;
     bool serial;   /* it must run on the stepping thread */
     bool runnable; /* it needs no arguments */
-    bool scans_allies, may_sleep;
+    bool scans_allies, may_sleep, may_settle;
 } Tree;
 
 typedef struct TypeBrain {
@@ -242,6 +247,7 @@ typedef struct DecideDefs {
     const FastStep *fast_steps;
     Callable *callables;
     uint32_t callable_count;
+    uint32_t most_watched;   /* words, in any one tree */
     bool commands_wind_down; /* some command has PK_WINDS_DOWN */
 } DecideDefs;
 

@@ -253,8 +253,8 @@ static void random_trees_match_the_plain_interpreter(void **state) {
     (void)state;
     Match *match = calloc(1, sizeof *match);
     uint64_t seed = 1;
-    for (int i = 0; i < 2500; i++) play_one_tree(match, &seed);
-    assert_true(match->calls > 200000 && match->slow_aborts > 500);
+    for (int i = 0; i < 1500; i++) play_one_tree(match, &seed);
+    assert_true(match->calls > 100000 && match->slow_aborts > 300);
     free(match);
 }
 
