@@ -10,7 +10,7 @@ typedef struct SearchArgs {
 
 static const pk_field search_fields[] = {
     PK_FIELD_WITH(SearchArgs, around, POSITION, "threat.position", 0, "Where the target was last sensed."),
-    PK_FIELD_WITH(SearchArgs, radius, FLOAT, "12", 0, "How far from there it may have gone."),
+    PK_FIELD_WITH(SearchArgs, radius, FLOAT, "16", 0, "How far from there it may have gone."),
     PK_FIELD_WITH(SearchArgs, places, FLOAT, "12", 0, "How many this agent checks before it gives up."),
     PK_FIELD_WITH(SearchArgs, pause, FLOAT, "0.8", 0, "Seconds to look about at each that it has to walk up to."),
     PK_FIELD_WITH(SearchArgs, speed, FLOAT, NULL, PK_FIELD_LIVE | PK_FIELD_OPTIONAL, "In place of the agent's own."),

@@ -3,7 +3,7 @@
 #include "sense/senses.h"
 
 #define HUNT_LEAST_SPACING 1.5f
-#define HUNT_CELLS_IN_RADIUS 6.0f
+#define HUNT_CELLS_IN_RADIUS 8.0f
 /* A node may be this many radii away on foot. */
 #define HUNT_WALK 1.75f
 /* Newer word of the target within this distance of a hunt's centre restarts that hunt; further off it starts another.
@@ -23,9 +23,7 @@
 #define SAME_WAY_COST 10.0f
 
 enum {
-    /* Mapping goes in small shares, so that when many hunts begin at once each soon has somewhere to send a searcher.
-     */
-    HUNT_MAPPING_WORK = 600,
+    LEAST_MAPPING_WORK = 400,
     HUNTS_PER_WORK = 16, /* that are tested for joining */
     GOAL_TESTS_PER_WORK = 6
 };
@@ -41,9 +39,10 @@ static bool knows_more_than_hunt(const Link *threat, const Hunt *hunt) {
            v3_distance(threat->position, hunt->lead.centre) <= hunt->lead.radius;
 }
 
-/* The nearest of its team's that covers the lead. One that all have left counts only for a newcomer who knows nothing
- * that it did not. */
-static Hunt *hunt_to_join(const pk_world *world, uint32_t agent, const Lead *lead, uint64_t last) {
+/* The nearest of its team's that covers the lead and that it can walk to. One that all have left counts only for a
+ * newcomer who knows nothing that it did not. */
+static Hunt *hunt_to_join(Inquiry *inquiry, uint32_t agent, const Lead *lead, uint64_t last) {
+    const pk_world *world = inquiry->run.world;
     const Link *threat = pki_threat(world, agent);
     pk_name team = world->agents.at[agent].team;
     Hunt *best = NULL;
@@ -54,6 +53,7 @@ static Hunt *hunt_to_join(const pk_world *world, uint32_t agent, const Lead *lea
         if (hunt->team != team || apart > hunt->lead.radius || apart >= nearest) continue;
         bool newer = knows_more_than_hunt(threat, hunt);
         if (hunt->members ? newer && apart > HUNT_SAME_LEAD : !threat || newer || hunt->serial == last) continue;
+        if (isinf(pki_inquire_walk(inquiry, lead->own_position, hunt->lead.own_position, NULL))) continue;
         best = hunt;
         nearest = apart;
     }
@@ -65,16 +65,20 @@ Hunt *pki_hunt_join(Inquiry *inquiry, uint32_t agent, const Lead *lead, uint64_t
     Tactics *tactics = world->tactics;
     const Agent *body = &world->agents.at[agent];
     inquiry->work += tactics->hunts.count / HUNTS_PER_WORK;
-    Hunt *hunt = hunt_to_join(world, agent, lead, last);
+    Hunt *hunt = hunt_to_join(inquiry, agent, lead, last);
+    if (inquiry->awaited) return NULL;
     if (!hunt) {
-        Hunt begun = {tactics->settings.hunts_begun + 1, world->clock.now, 0, *lead, body->position, body->team};
-        if (!ARRAY_PUSH(&world->allocator, tactics->hunts, begun)) return NULL;
+        Hunt begun = {tactics->settings.hunts_begun + 1, world->clock.now, 0, *lead, body->team};
+        if (!ARRAY_PUSH(&world->allocator, tactics->hunts, begun)) {
+            world->lost_memory = true;
+            return NULL;
+        }
         tactics->settings.hunts_begun++;
         hunt = &tactics->hunts.at[tactics->hunts.count - 1];
     } else if (knows_more_than_hunt(pki_threat(world, agent), hunt)) {
         hunt->began = world->clock.now;
         for (uint32_t i = 0; i < hunt->map.count; i++)
-            pki_walk_nodes(world, &hunt->map)[i].marks &= (uint8_t) ~(HUNT_EMPTY | HUNT_VISITED);
+            pki_walk_nodes(world, &hunt->map)[i].marks &= (uint8_t) ~(HUNT_EMPTY | HUNT_VISITED | HUNT_LOST);
     }
     hunt->members++;
     return hunt;
@@ -88,7 +92,7 @@ void pki_hunt_leave(const pk_world *world, Hunt *hunt) {
 /* If the target was lost where the founder cannot follow, as beyond a locked door, the map starts as near as it can
  * get. False while an answer is awaited. */
 static bool find_hunt_start(Inquiry *inquiry, const Hunt *hunt, Vec3 *start) {
-    Vec3 founder = hunt->founder_position, centre = hunt->lead.centre;
+    Vec3 founder = hunt->lead.own_position, centre = hunt->lead.centre;
     if (pki_inquire_ground(inquiry, centre, centre, start) &&
         isfinite(pki_inquire_walk(inquiry, founder, *start, NULL)))
         return true;
@@ -99,9 +103,11 @@ static bool find_hunt_start(Inquiry *inquiry, const Hunt *hunt, Vec3 *start) {
     return !inquiry->awaited;
 }
 
+/* The budget is shared among the searchers, so that when many hunts begin at once each soon has a goal to give. */
 void pki_hunt_map(Inquiry *inquiry, Hunt *hunt) {
     float radius = hunt->lead.radius;
-    uint32_t most_work = inquiry->work + HUNT_MAPPING_WORK, last;
+    uint32_t share = inquiry->allowance / inquiry->run.world->tactics->tasks[TASK_SEARCH].count;
+    uint32_t most_work = inquiry->work + pki_max_u32(share, LEAST_MAPPING_WORK), last;
     Vec3 start;
     if (!hunt->map.count) {
         if (!find_hunt_start(inquiry, hunt, &start)) return;
@@ -152,11 +158,12 @@ uint32_t pki_hunt_choose(Inquiry *inquiry, const Hunt *hunt, uint32_t agent, uin
 
     Vec2 heading = pki_direction(hunt->lead.heading), facing = pki_direction(body->facing);
     float least = INFINITY;
-    bool best_is_empty = true;
+    uint32_t best_checks = UINT32_MAX;
     for (uint32_t i = 0; i < count; i++) {
         const WalkNode *node = &nodes[i];
-        bool is_empty = node->marks & HUNT_EMPTY;
-        if (node->marks & (HUNT_TAKEN | HUNT_VISITED) || (is_empty && !best_is_empty)) continue;
+        /* A node that has been checked less always wins, whatever it costs. */
+        uint32_t checks = node->marks & (HUNT_EMPTY | HUNT_VISITED);
+        if (node->marks & (HUNT_TAKEN | HUNT_LOST) || checks > best_checks) continue;
         /* The straight line is too short through a wall, and the way by the fork too long across a room. */
         float straight = v3_distance(body->position, node->at);
         float walk = (straight + node->cost + nodes[near].cost - 2 * nodes[fork[i]].cost) / 2;
@@ -164,10 +171,10 @@ uint32_t pki_hunt_choose(Inquiry *inquiry, const Hunt *hunt, uint32_t agent, uin
                      BACKWARDS_COST * backwardness(v3_plan(v3_sub(nodes[first_leg[i]].at, nodes[0].at)), heading) +
                      ABOUT_TURN_COST * backwardness(v3_plan(v3_sub(node->at, body->position)), facing) +
                      crowding_cost((HuntGoal){node->at, nodes[first_leg[i]].at}, goals, goal_count);
-        if (!(cost < (is_empty == best_is_empty ? least : INFINITY))) continue;
+        if (!(cost < (checks == best_checks ? least : INFINITY))) continue;
         least = cost;
         best = i;
-        best_is_empty = is_empty;
+        best_checks = checks;
     }
     return best;
 }
@@ -199,7 +206,7 @@ void pki_hunts_archive(pk_world *world, Archive *archive) {
                                       PK_FIELD(Hunt, lead.centre, POSITION),
                                       PK_FIELD(Hunt, lead.radius, FLOAT),
                                       PK_FIELD(Hunt, lead.heading, FLOAT),
-                                      PK_FIELD(Hunt, founder_position, POSITION),
+                                      PK_FIELD(Hunt, lead.own_position, POSITION),
                                       PK_FIELD(Hunt, team, NAME),
                                       PK_FIELD(Hunt, is_mapped, BOOL),
                                       WALK_MAP_FIELDS(Hunt)};

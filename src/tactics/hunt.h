@@ -14,9 +14,10 @@ enum {
 
 /* The marks of a hunt's nodes. Saves hold these numbers. */
 enum {
-    HUNT_EMPTY = 1,  /* someone has seen that the target is not there */
-    HUNT_TAKEN = 2,  /* it is a searcher's goal */
-    HUNT_VISITED = 4 /* it has been one, so it is not worth a second look */
+    HUNT_EMPTY = 1,   /* someone has seen that the target is not there */
+    HUNT_TAKEN = 2,   /* it is a searcher's goal */
+    HUNT_VISITED = 4, /* it has been one, so it is the last to get a second look */
+    HUNT_LOST = 8     /* a searcher could not get there */
 };
 
 /* What one agent knows when it starts to search. */
@@ -24,13 +25,13 @@ typedef struct Lead {
     Vec3 centre;
     float radius;
     float heading; /* the way that the target probably went */
+    Vec3 own_position;
 } Lead;
 
 typedef struct Hunt {
     uint64_t serial;
     Time began, left_at;
-    Lead lead;
-    Vec3 founder_position;
+    Lead lead; /* its founder's */
     pk_name team;
     uint32_t members;
     bool is_mapped; /* the map has stopped growing */
@@ -40,10 +41,10 @@ typedef struct Hunt {
 /* Null if there is no such hunt. Valid until one begins or is swept away. */
 Hunt *pki_hunt_find(const pk_world *world, uint64_t serial);
 /* Adds the agent to its team's hunt for that lead, or to a new one. `last` is the serial of the hunt that it was in
- * before. Null if out of memory. */
+ * before. Null while an answer is awaited, and if out of memory. */
 Hunt *pki_hunt_join(Inquiry *inquiry, uint32_t agent, const Lead *lead, uint64_t last);
 void pki_hunt_leave(const pk_world *world, Hunt *hunt);
-/* Grows the map a little. */
+/* Grows the map, by one searcher's share of the budget. */
 void pki_hunt_map(Inquiry *inquiry, Hunt *hunt);
 /* The node that the agent should check next, or PKI_NONE. It is one that is marked empty only if no other is free.
  * `near` is a node near the agent. */

@@ -25,7 +25,7 @@ pk_result pki_search_start(const Context *context, const SearchOrder *order) {
     Vec2 way = v3_plan(v3_sub(order->centre, body->position));
     float coming = v2_length(way) > SEARCH_CENTRE_DISTANCE ? pki_facing(way) : body->facing;
     Lead lead = {order->centre, pki_clamp(order->radius, 0, PK_MAX_COORDINATE),
-                 isfinite(order->heading) ? pki_wrap_angle(order->heading) : coming};
+                 isfinite(order->heading) ? pki_wrap_angle(order->heading) : coming, body->position};
     pki_searcher_begin(context->lane, context->public.agent, &lead);
     return PK_RUNNING;
 }
@@ -63,6 +63,7 @@ static void walk_to_search_goal(const Context *context, const SearchOrder *order
     } else if (status == PK_MOVE_FAILED || searcher->goal_is_lost || pki_move_stuck(world, context->slot)) {
         pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
         progress->in_area |= !searcher->goal_is_lost;
+        searcher->goal_is_lost = true;
         ask_for_search_goal(world, searcher, progress);
     } else if (searcher->goal_is_empty && progress->in_area && progress->leg >= LEAST_LEG_SECONDS) {
         progress->visited++;

@@ -111,14 +111,13 @@ static void continue_search_look(Inquiry *inquiry, Searcher *searcher, const Hun
                                           v3_distance(ground, goal) > SEARCH_LOST_GOAL_DISTANCE);
     if (inquiry->awaited) return;
     searcher->is_looking = false;
-    searcher->goal_is_lost = is_lost;
+    searcher->goal_is_lost |= is_lost;
     searcher->goal_is_empty = searcher->has_goal && nodes[searcher->goal].marks & HUNT_EMPTY;
 }
 
-/* Its last goal has been checked or is out of reach, so nobody goes there again. */
 static void choose_search_goal(Inquiry *inquiry, Searcher *searcher, const Hunt *hunt) {
     const pk_world *world = inquiry->run.world;
-    give_up_search_goal(world, searcher, HUNT_EMPTY | HUNT_VISITED);
+    give_up_search_goal(world, searcher, HUNT_EMPTY | (searcher->goal_is_lost ? HUNT_LOST : HUNT_VISITED));
     uint32_t goal = pki_hunt_choose(inquiry, hunt, pki_task_agent(&searcher->task), searcher->goal);
     WalkNode *node = goal == PKI_NONE ? NULL : &pki_walk_nodes(world, &hunt->map)[goal];
     bool is_unseen = node && !(node->marks & HUNT_EMPTY);
@@ -141,10 +140,7 @@ void pki_searcher_serve(Inquiry *inquiry, Task *task) {
     }
     Hunt *hunt = searcher->is_member ? pki_hunt_find(world, searcher->hunt)
                                      : pki_hunt_join(inquiry, pki_task_agent(task), &searcher->lead, searcher->hunt);
-    if (!hunt) {
-        world->lost_memory = true;
-        return;
-    }
+    if (!hunt) return;
     searcher->hunt = hunt->serial;
     searcher->is_member = true;
     if (!hunt->is_mapped) pki_hunt_map(inquiry, hunt);
@@ -180,6 +176,7 @@ void pki_searchers_archive(pk_world *world, Archive *archive) {
                                       PK_FIELD(Searcher, lead.centre, POSITION),
                                       PK_FIELD(Searcher, lead.radius, FLOAT),
                                       PK_FIELD(Searcher, lead.heading, FLOAT),
+                                      PK_FIELD(Searcher, lead.own_position, POSITION),
                                       PK_FIELD(Searcher, hunt, UINT64),
                                       PK_FIELD(Searcher, searching, BOOL),
                                       PK_FIELD(Searcher, is_member, BOOL),

@@ -19,7 +19,7 @@ typedef struct Searcher {
     bool is_pausing; /* it stands at its goal and looks about */
 
     bool has_goal;
-    bool goal_is_empty, goal_is_lost; /* the second: it is no longer walkable */
+    bool goal_is_empty, goal_is_lost; /* the second: it is no longer walkable, or the walk failed */
     bool is_exhausted;                /* no unseen node was free when it last chose */
     uint32_t goal;                    /* a node; its last if it has none */
     Vec3 goal_position;

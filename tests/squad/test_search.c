@@ -156,6 +156,19 @@ static void the_map_keeps_to_the_ways_that_are_open(void **state) {
     }
 }
 
+static void a_mate_who_is_shut_out_searches_its_own_side(void **state) {
+    (void)state;
+    field_open(CROSSROADS SEEKERS("search: [13, 8.5]"));
+    assert_ok(pk_door_set_open(field.world, 0, false));
+    pk_agent_id outside = test_spawn(field.world, "seeker", "red", 18, 8.5f, 0);
+    pk_agent_id inside = test_spawn(field.world, "seeker", "red", 12, 8.5f, 0);
+    test_spawn(field.world, "seeker", "red", 13, 8.5f, 0);
+    field_run(0.5);
+    assert_int_equal(count_marked(field.world, inside, PK_SEARCH_MATES_GOAL), 1);
+    assert_int_equal(count_marked(field.world, outside, PK_SEARCH_MATES_GOAL), 0);
+    assert_true(points[0].position.x > 15.5f);
+}
+
 static void the_map_finds_a_narrow_doorway_wherever_it_is(void **state) {
     (void)state;
     for (int round = 0; round < 24; round++) {
@@ -163,7 +176,7 @@ static void the_map_finds_a_narrow_doorway_wherever_it_is(void **state) {
         wall[4 + round % 6] = '.';
         field_open("level:\n  grid: |\n%s    ................\n    ................\n    %s\n    ................\n"
                    "    ................\n    ................\n" SEEKERS("search: [7, 1], radius: %d"),
-                   round / 6 % 2 ? "    ................\n" : "", wall, round < 12 ? 12 : 16);
+                   round / 6 % 2 ? "    ................\n" : "", wall, round < 12 ? 16 : 21);
         pk_agent_id agent = test_spawn(field.world, "seeker", NULL, 7, 1, 90);
         field_run(0.4);
         uint32_t beyond = 0;
@@ -243,6 +256,7 @@ int main(void) {
         cmocka_unit_test(it_finds_a_hider_without_knowing_where_he_is),
         cmocka_unit_test(it_never_ends_soon_after_arriving),
         cmocka_unit_test(the_map_keeps_to_the_ways_that_are_open),
+        cmocka_unit_test(a_mate_who_is_shut_out_searches_its_own_side),
         cmocka_unit_test(the_map_finds_a_narrow_doorway_wherever_it_is),
         cmocka_unit_test(a_removed_searchers_goal_goes_back_to_its_mates),
         cmocka_unit_test(many_who_start_at_once_keep_to_the_budget),
