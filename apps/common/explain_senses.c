@@ -174,6 +174,7 @@ static void say_obstacle(Account *account, const Finding *finding) {
     case PK_REASON_BLOCKED: say_blocked(account, finding); break;
     case PK_REASON_TOO_HIDDEN: say_faint(account, "too well hidden", "exposure", why->exposure, why); break;
     case PK_REASON_TOO_DARK: say_faint(account, "too dark", "light", why->light, why); break;
+    case PK_REASON_TOO_SMOKY: say_faint(account, "lost in smoke", "clarity", why->clarity, why); break;
     case PK_REASON_TOO_STILL: say_faint(account, "too still", "motion", why->motion, why); break;
     case PK_REASON_RECOGNISING:
         SAY(account, "it is in sight, but only %.0f%% of the way through the %s cone's delay of %g s",
@@ -211,6 +212,7 @@ static void put_finding(Account *account, const Finding *finding) {
     put_float(account, "exposure", why->exposure < 0 ? NAN : why->exposure);
     put_float(account, "light", why->light < 0 ? NAN : why->light);
     put_float(account, "motion", why->motion < 0 ? NAN : why->motion);
+    put_float(account, "clarity", why->clarity < 0 ? NAN : why->clarity);
     put_float(account, "visibility", why->visibility < 0 ? NAN : why->visibility);
     put_float(account, "progress", why->progress);
     put_position(account, "point", why->point);

@@ -189,6 +189,11 @@ PK_API pk_status pk_signal_set_light(pk_world *world, pk_signal_id signal, float
 /* The same for all of an agent's signals. The signals of its type share this one value. */
 PK_API pk_status pk_agent_set_light(pk_world *world, pk_agent_id agent, float light);
 
+/* Switches the lamp that an agent carries, which is its type's `light`. From a callback it shows at the next step. */
+PK_API pk_status pk_agent_switch_light(pk_world *world, pk_agent_id agent, bool on);
+/* False too if it carries none. */
+PK_API bool pk_agent_light_is_on(const pk_world *world, pk_agent_id agent);
+
 typedef struct pk_signal_info {
     pk_signal_id id;
     pk_agent_id agent;
@@ -289,7 +294,8 @@ enum {
     PK_REASON_NO_WAY,         /* a sound has no way to the listener */
     PK_REASON_NO_FREE_LINK,   /* the sensor's links are all taken by stronger ones */
     PK_REASON_NOT_LOOKED_YET, /* its next look, a budget or the host's answer is awaited */
-    PK_REASON_DISGUISED       /* `detects` leaves out the team that its agent is disguised as */
+    PK_REASON_DISGUISED,      /* `detects` leaves out the team that its agent is disguised as */
+    PK_REASON_TOO_SMOKY       /* `clarity` leaves the visibility `amount` short of the threshold */
 };
 
 typedef struct pk_explanation {
@@ -305,6 +311,7 @@ typedef struct pk_explanation {
     pk_vec3 point;                             /* also where a sound arrives from; x is NaN if unknown */
     uint32_t from_last_look;                   /* 1: the host answers rays, so this is what the last look found */
     int32_t door;                              /* its index in the level, or -1 */
+    float clarity;                             /* the share of visibility that smoke leaves, as `exposure` is given */
 } pk_explanation;
 
 /* Why a sensor does or does not sense a signal as things stand. It changes nothing and asks the host nothing. A

@@ -5,6 +5,7 @@
 #include "picket/senses.h"
 #include "picket/squads.h"
 #include "query/sound.h"
+#include "query/torches.h"
 #include "scene/lanes.h"
 
 #define DRAW_MAX_WAY_POINTS 64
@@ -46,12 +47,21 @@ static void draw_sensor_cones(Pen *pen, const Agent *agent, const pk_sensor_info
     }
 }
 
+static void draw_carried_light(Pen *pen, const Agent *agent) {
+    Torch torch;
+    if (!pki_torch_of(pen->world, (uint32_t)(agent - pen->world->agents.at), &torch)) return;
+    pen->style.color = 0xffd97070;
+    pki_pen_fan(pen, &(Fan){torch.feet, torch.height, torch.facing, torch.fov, torch.radius});
+    pen->style.index++;
+}
+
 static void draw_agent_cones(Pen *pen, const Agent *agent) {
     ARRAY(pk_sensor_info) sensors = {0};
     DRAW_FETCH(pen, sensors, pk_agent_get_sensors, pen->world, pen->style.agent);
     pen->style.index = 0;
     for (uint32_t i = 0; i < sensors.count; i++)
         if (sensors.at[i].sense == PK_SENSE_VISION) draw_sensor_cones(pen, agent, &sensors.at[i]);
+    draw_carried_light(pen, agent);
     ARRAY_FREE(&pen->world->allocator, sensors);
 }
 

@@ -8,9 +8,9 @@ enum {
     SIGHT_BATCH = 64
 };
 
-void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
+/* Tests at least one ray against the walls and the closed doors. */
+PKI_INLINE void rays_pass_level(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
     const pk_level *level = world->level;
-    if (!count) return;
     *clear = 1;
     if (count > 1) memset(clear, 1, count);
     if (level && level->cells_block_sight)
@@ -19,7 +19,18 @@ void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint
         pki_bvh_block(&level->walls, NULL, rays, count, clear);
     const LevelState *state = world->level_state;
     if (level && state->facts.closed_doors) pki_bvh_block(&level->door_sheets, state->door_open.at, rays, count, clear);
-    for (uint32_t i = 0; state->overlay.obstacles.present && i < count; i++)
+}
+
+bool pki_ray_passes_level(const pk_world *world, const Ray *ray) {
+    uint8_t clear;
+    rays_pass_level(world, ray, 1, &clear);
+    return clear;
+}
+
+void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
+    if (!count) return;
+    rays_pass_level(world, rays, count, clear);
+    for (uint32_t i = 0; world->level_state->overlay.obstacles.present && i < count; i++)
         clear[i] = clear[i] && !pki_obstacles_block(world, &rays[i]);
 }
 
@@ -125,14 +136,5 @@ pk_status pk_world_cast_ray(const pk_world *world, const pk_vec3 *from, const pk
     pk_ray_hit hit = pki_ray_cast(world, ray.from, ray.to);
     hit.point = pki_to_host(world, hit.point);
     pki_record_out(out, size, 0, &hit, sizeof hit);
-    return PK_OK;
-}
-
-pk_status pk_world_get_light(const pk_world *world, const pk_vec3 *position, float height, float *out) {
-    Vec3 at;
-    PKI_TRY(pki_check_vector(world, position, "the position", &at));
-    PKI_TRY(pki_check_number(world, height, 0, PK_MAX_COORDINATE, "the height"));
-    PKI_TRY(pki_check_pointer(world, out, "the place for the light"));
-    *out = pki_light_at(world, at, height);
     return PK_OK;
 }

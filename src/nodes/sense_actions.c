@@ -1,6 +1,7 @@
 /* The actions that make sounds, call for help, change beliefs and disguises, and turn or tune sensors. */
 #include "nodes/nodes.h"
 
+#include "query/torches.h"
 #include "sense/senses.h"
 
 typedef struct MakeSoundArgs {
@@ -138,7 +139,25 @@ static pk_result set_disguise_update(pk_context *public) {
     return PK_SUCCESS;
 }
 
+typedef struct SwitchLightArgs {
+    bool on;
+} SwitchLightArgs;
+
+static const pk_field switch_light_fields[] = {
+    PK_FIELD_WITH(SwitchLightArgs, on, BOOL, "true", 0, "False puts it out.")};
+static const pk_table switch_light_table = PK_TABLE(SwitchLightArgs, switch_light_fields);
+
+static pk_result switch_light_update(pk_context *context) {
+    const SwitchLightArgs *args = context->args;
+    return pki_torch_switch(context->world, pki_context(context)->slot, args->on) ? PK_SUCCESS : PK_FAILURE;
+}
+
 static const pk_action_def sense_action_defs[] = {
+    {.name = "switch_light",
+     .description = "Switches the lamp that it carries, from the next step. It fails if its type has no `light`.",
+     .flags = PK_THREAD_SAFE,
+     .update = switch_light_update,
+     .args = &switch_light_table},
     {.name = "forget",
      .description = "Ends a link, and its others to the same agent, after this tick. It fails if the link is absent.",
      .flags = PK_THREAD_SAFE,

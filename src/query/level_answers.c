@@ -1,6 +1,7 @@
 /* The built-in level's answers to queries. With no level they are those of an open, lit plane. */
 #include "query/ground_view.h"
 #include "query/query_state.h"
+#include "query/torches.h"
 
 /* For the query's agent, if it has one. */
 static void level_answer_ground(Lane *lane, const Query *query, Answer *answer) {
@@ -28,7 +29,7 @@ void pki_level_answer(Lane *lane, const Query *query, Answer *answer) {
     if (query->kind == PK_QUERY_RAY) {
         answer->result = pki_ray_clear(lane->world, from, to) ? PK_ANSWER_CLEAR : PK_ANSWER_BLOCKED;
     } else if (query->kind == PK_QUERY_LIGHT) {
-        answer->value = pki_light_at(lane->world, from, to.x == from.x && to.z == from.z ? to.y - from.y : 0);
+        answer->value = pki_light_with_torches(lane->world, from, to.x == from.x && to.z == from.z ? to.y - from.y : 0);
     } else if (query->kind == PK_QUERY_NEAREST || query->kind == PK_QUERY_PATH) {
         level_answer_ground(lane, query, answer);
     } else {

@@ -66,6 +66,7 @@ typedef struct Definitions {
     uint32_t relation_count;
     struct LevelDefs *level;
     struct DataDefs *data;
+    struct TorchDefs *torches;
     struct SenseDefs *senses;
     struct SquadDefs *squads;
     struct PlaceDefs *places;
@@ -147,6 +148,7 @@ struct pk_world {
     /* The modules' own. */
     struct LevelState *level_state;
     struct Queries *queries;
+    struct Torches *torches;
     struct Registry *registry;
     struct Boards *boards;
     struct Senses *senses;

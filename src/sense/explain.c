@@ -54,9 +54,12 @@ static bool explain_rays(const Inquiry *inquiry, Stimulus *stimulus) {
             if (!last) return false;
             stimulus->rays = last->rays;
             stimulus->clear = last->clear;
+            stimulus->haze = last->haze;
             break;
         }
         stimulus->clear += clear;
+        /* A running mean over the clear rays. */
+        if (clear) stimulus->haze += (pki_sight_haze(world, &ray, NULL, 1) - stimulus->haze) / (float)stimulus->clear;
         if (clear || !pki_query_cast(world, ray.from, ray.to, &hit)) continue;
         inquiry->out->point = hit.point;
         inquiry->out->door = hit.door;
@@ -71,11 +74,12 @@ static bool explain_rays(const Inquiry *inquiry, Stimulus *stimulus) {
     return last != NULL;
 }
 
-/* Blames the least of the three factors. */
+/* Blames the least of the four factors. */
 static pk_reason explain_faint(const Inquiry *inquiry, const pk_cone_def *cone) {
     pk_explanation *out = inquiry->out;
     float lit = 1 - cone->needs_light * (1 - out->light), moving = 1 - cone->needs_motion * (1 - out->motion);
     out->amount = pki_sensor_def(inquiry->world, inquiry->sensor)->threshold - out->visibility;
+    if (out->clarity < pki_min(pki_min(lit, moving), out->exposure)) return PK_REASON_TOO_SMOKY;
     if (lit <= moving && lit <= out->exposure) return PK_REASON_TOO_DARK;
     return moving <= out->exposure ? PK_REASON_TOO_STILL : PK_REASON_TOO_HIDDEN;
 }
@@ -132,6 +136,7 @@ static pk_reason explain_sight(const Inquiry *inquiry) {
     if (!stimulus.clear) return PK_REASON_BLOCKED;
     out->light = stimulus.light;
     out->motion = stimulus.motion;
+    out->clarity = 1 - stimulus.haze;
     uint32_t seeing = 0;
     for (uint32_t cones = candidate.cones; cones; cones &= cones - 1) {
         uint32_t i = pki_lowest_bit(cones);
@@ -265,8 +270,14 @@ static pk_reason explain_any(const Inquiry *inquiry, const Sound *one_off) {
 
 pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char *sensor, pk_signal_id signal,
                             pk_explanation *out, uint32_t size) {
-    pk_explanation ours = {
-        .cone = -1, .exposure = -1, .light = -1, .motion = -1, .visibility = -1, .point = {NAN, 0, 0}, .door = -1};
+    pk_explanation ours = {.cone = -1,
+                           .exposure = -1,
+                           .light = -1,
+                           .motion = -1,
+                           .visibility = -1,
+                           .point = {NAN, 0, 0},
+                           .door = -1,
+                           .clarity = -1};
     Inquiry inquiry = {.world = world, .signal = signal.bits, .out = &ours};
     Sensor *found;
     PKI_TRY(pki_check_serial(world));
@@ -294,6 +305,6 @@ const char *pk_reason_text(pk_reason reason) {
     static const char *const texts[] = {"sensed",       "disabled",       "other_sense",   "ignored",    "out_of_range",
                                         "outside_cone", "above_or_below", "blocked",       "too_hidden", "too_dark",
                                         "too_still",    "recognising",    "too_far_round", "muffled",    "no_way",
-                                        "no_free_link", "not_looked_yet", "disguised"};
+                                        "no_free_link", "not_looked_yet", "disguised",     "too_smoky"};
     return reason < PK_COUNT(texts) ? texts[reason] : NULL;
 }

@@ -108,6 +108,11 @@ void pki_call_for_help(Lane *lane, uint32_t slot, float range) {
     pki_defer(lane, queue_report, &report, sizeof report);
 }
 
+/* Such a report is a call for help from one who knows of no threat. Every other report is of a threat. */
+static bool is_about_sender(const Report *report) {
+    return pki_id(pki_signal_owner(report->signal), (uint32_t)report->signal) == report->sender.bits;
+}
+
 /* Lists the reports that reach an agent, most important first. Each one's `signal` is the index of its emitter. */
 static uint32_t gather_reports(const Lane *lane, uint32_t slot) {
     const pk_world *world = lane->world;
@@ -124,13 +129,13 @@ static uint32_t gather_reports(const Lane *lane, uint32_t slot) {
         const Report *report = &senses->reports.at[sender->key];
         if ((report->team_only && sender->team != agent->team) ||
             v3_distance(sender->position, agent->position) > sender->range ||
-            report->sender.bits == pki_agent_id(world, slot).bits || pki_signal_agent(world, report->signal) == slot)
+            report->sender.bits == pki_agent_id(world, slot).bits ||
+            (pki_signal_owner(report->signal) == slot && !pki_signal_is_orphan(world, report->signal)))
             continue;
         const Vec3 way = v3_sub(report->position, agent->position);
-        scratch->candidates.at[count++] = (Candidate){
-            scratch->near.at[i],
-            .priority = pki_priority(report->unmasks || pki_signal_hostile(world, slot, report->signal, report->team),
-                                     report->level, false, v3_dot(way, way))};
+        scratch->candidates.at[count++] =
+            (Candidate){scratch->near.at[i],
+                        .priority = pki_priority(!is_about_sender(report), report->level, false, v3_dot(way, way))};
     }
     return pki_candidates_choose(scratch->candidates.at, count, MOST_REPORTS_TAKEN, turn, scratch->spare.at);
 }
@@ -140,9 +145,11 @@ static void hear_reports(Lane *lane, uint32_t slot) {
     const Senses *senses = world->senses;
     const uint32_t count = gather_reports(lane, slot);
     Sensor *told = count ? pki_sensor_find(world, slot, 0) : NULL;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0, newcomers = 0; i < count; i++) {
         const Emitter *sender = &senses->due_reports.emitters.at[senses->scratch[lane->worker].candidates.at[i].signal];
         const Report *report = &senses->reports.at[sender->key];
+        /* Further newcomers could only displace the more important ones that came before them. */
+        if (told && !pki_link_find(told, report->signal) && newcomers++ >= TOLD_LINKS) continue;
         if (told)
             take_in(lane, slot, told, report, sender->position);
         else
@@ -172,8 +179,7 @@ static bool index_due_reports(pk_world *world) {
         if (slot != PKI_NONE) {
             sender.position = world->agents.at[slot].position;
             sender.team = world->agents.at[slot].team;
-        } else if (report->signal ==
-                   pki_signal_id(pki_id_slot(report->sender.bits), SIGNAL_HEARSAY, (uint32_t)report->sender.bits)) {
+        } else if (is_about_sender(report)) {
             /* A call about the caller outlives him as his sounds do. */
             report->signal =
                 pki_signal_id(pki_id_slot(report->sender.bits), SIGNAL_VOICE, (uint32_t)report->sender.bits);

@@ -69,7 +69,8 @@ SENSE_TABLE(saved_stimulus, Stimulus,
     PK_FIELD(Stimulus, range, FLOAT), PK_FIELD(Stimulus, distance, FLOAT), PK_FIELD(Stimulus, cones, UINT32),
     PK_FIELD(Stimulus, sense, UINT8), PK_FIELD(Stimulus, rays, UINT8), PK_FIELD(Stimulus, clear, UINT8),
     PK_FIELD(Stimulus, waiting, UINT8), PK_FIELD(Stimulus, unknown, BOOL), PK_FIELD(Stimulus, one_off, BOOL),
-    PK_FIELD(Stimulus, lift, FLOAT), PK_FIELD(Stimulus, ear_height, FLOAT), PK_FIELD(Stimulus, team, NAME));
+    PK_FIELD(Stimulus, lift, FLOAT), PK_FIELD(Stimulus, ear_height, FLOAT), PK_FIELD(Stimulus, team, NAME),
+    PK_FIELD(Stimulus, haze, FLOAT));
 SENSE_TABLE(saved_kept_sound, KeptSound,
     PK_FIELD(KeptSound, signal, UINT64), PK_FIELD(KeptSound, used_at, INT64), PK_FIELD(KeptSound, position, POSITION));
 SENSE_TABLE(saved_report, Report,
@@ -322,7 +323,8 @@ static void check_loaded_signals(pk_world *world, Archive *archive) {
 
 static bool stimulus_is_valid(const pk_world *world, const Stimulus *stimulus) {
     bool sight = stimulus->sense == PK_SENSE_VISION && stimulus->rays - 1u < PK_MAX_HEIGHTS && stimulus->light <= 1 &&
-                 stimulus->light >= NO_LIGHT && sense_within(stimulus->motion, 1) && stimulus->elapsed >= 0;
+                 stimulus->light >= NO_LIGHT && sense_within(stimulus->motion, 1) && sense_within(stimulus->haze, 1) &&
+                 stimulus->elapsed >= 0;
     bool sound = stimulus->sense == PK_SENSE_HEARING && sense_within(stimulus->lift, 1) &&
                  fabsf(stimulus->ear_height) <= 2 * PK_MAX_COORDINATE && v3_in_bounds(stimulus->position) &&
                  v3_in_bounds(stimulus->via);

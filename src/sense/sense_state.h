@@ -122,6 +122,7 @@ typedef struct Stimulus {
     pk_name team;  /* of a one-off sound's maker */
     float elapsed; /* since the sensor's look before */
     float motion, light;
+    float haze;             /* the share of visibility that smoke takes */
     float range, distance;  /* of a sound, for this listener */
     float lift, ear_height; /* of a sound: it travels from this far above `position` to this far above `via` */
     uint32_t cones;         /* a bit for each that holds the signal */
@@ -525,6 +526,8 @@ Stimulus pki_sight_begin(const pk_world *world, uint32_t slot, const Sensor *sen
                          Candidate candidate);
 /* The height at which a signal's light is taken. */
 float pki_sight_light_height(const Source *source);
+/* The mean share that smoke takes from the rays that are `clear`; from all of them if that is null. */
+float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count);
 bool pki_cones_need_light(const ConeSet *set, uint32_t cones);
 float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus);
 bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold);

@@ -69,6 +69,7 @@ PKI_INLINE void sight_begin(const pk_world *world, uint32_t slot, const Sensor *
     out->tag = source->def->tag;
     out->motion = pki_min(v3_length(source->velocity), 1);
     out->light = source->light;
+    out->haze = 0;
     out->cones = candidate.cones;
     out->sense = PK_SENSE_VISION;
     out->rays = (uint8_t)source->def->height_count;
@@ -82,16 +83,26 @@ Stimulus pki_sight_begin(const pk_world *world, uint32_t slot, const Sensor *sen
     return stimulus;
 }
 
+float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count) {
+    float lost = 0, counted = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (clear && !clear[i]) continue;
+        lost += 1 - pki_query_clarity(world, &rays[i]);
+        counted++;
+    }
+    return counted > 0 ? lost / counted : 0;
+}
+
 float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus) {
     float exposure = (float)stimulus->clear / (float)stimulus->rays;
-    return exposure * (1 - cone->def.needs_light * (1 - stimulus->light)) *
+    return exposure * (1 - stimulus->haze) * (1 - cone->def.needs_light * (1 - stimulus->light)) *
            (1 - cone->def.needs_motion * (1 - stimulus->motion));
 }
 
 /* These two have a little slack, so that rounding never fails a value that is exactly at its threshold. */
 
 bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold) {
-    return stimulus->clear && pki_cone_visibility(cone, stimulus) + 1e-6f >= threshold;
+    return stimulus->clear && stimulus->haze < 1 && pki_cone_visibility(cone, stimulus) + 1e-6f >= threshold;
 }
 
 bool pki_cone_recognises(const Cone *cone, const Sensor *sensor, float progress) {
@@ -155,6 +166,11 @@ void pki_vision_flush(Lane *lane) {
     if (!batch->count) return;
     bool has_rays = pki_query_rays(world, batch->rays, batch->ray_count, batch->clear);
     lane->work.rays += batch->ray_count;
+
+    const bool has_areas = pki_query_has_areas(world);
+    for (uint32_t i = 0, first = 0; has_areas && i < batch->count; first += batch->stimuli[i++].rays)
+        batch->stimuli[i].haze =
+            pki_sight_haze(world, batch->rays + first, has_rays ? batch->clear + first : NULL, batch->stimuli[i].rays);
 
     const uint8_t *clear = batch->clear;
     for (uint32_t i = 0; i < batch->count; i++) {

@@ -7,6 +7,7 @@
 #include "level/level_state.h"
 #include "move/move.h"
 #include "nodes/nodes.h"
+#include "query/torches.h"
 #include "sense/senses.h"
 #include "squad/squad_step.h"
 #include "tactics/barks.h"
@@ -15,6 +16,7 @@
 #include "tactics/tokens.h"
 
 const Module *const pki_modules[MODULE_COUNT] = {
-    &pki_records_module, &pki_level_module, &pki_query_module, &pki_data_module,    &pki_senses_module,
-    &pki_squads_module,  &pki_move_module,  &pki_nodes_module, &pki_tactics_module, &pki_tokens_module, &pki_spots_module, &pki_barks_module, &pki_decide_module,
+    &pki_records_module, &pki_level_module,  &pki_query_module, &pki_torches_module, &pki_data_module,
+    &pki_senses_module,  &pki_squads_module, &pki_move_module,  &pki_nodes_module,   &pki_tactics_module,
+    &pki_tokens_module,  &pki_spots_module,  &pki_barks_module, &pki_decide_module,
 };

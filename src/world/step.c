@@ -4,6 +4,7 @@
 #include "decide/decide.h"
 #include "level/level_state.h"
 #include "move/move.h"
+#include "query/torches.h"
 #include "sense/senses.h"
 #include "squad/squad_step.h"
 #include "tactics/barks.h"
@@ -44,6 +45,7 @@ pk_status pk_world_step(pk_world *world, double dt) {
     Moment before = pki_serial_begin(world);
     pki_events_begin_step(world);
     pki_level_step(world);
+    pki_torches_begin_step(world);
     pki_queries_begin_step(world);
     run_phase(world, pki_senses_step, &stats->sense_seconds);
     run_phase(world, pki_squads_plan, &stats->squad_seconds);

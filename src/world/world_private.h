@@ -6,7 +6,7 @@
 #include "scene/scene_private.h"
 
 enum {
-    MODULE_COUNT = 13
+    MODULE_COUNT = 14
 };
 
 extern const Module *const pki_modules[MODULE_COUNT];

@@ -123,6 +123,51 @@ static void a_ceiling_stops_sound_and_a_stairwell_passes_it(void **state) {
     rig_close(rig);
 }
 
+#define WITH_OBSTACLE(keys) SPLIT_BY(".", "  obstacles: [{name: it, at: [4.5, 1.5], " keys "}]\n")
+
+static void an_obstacle_counts_by_its_height_and_its_shape(void **state) {
+    (void)state;
+    const pk_vec3 source = {3.8f, 0, 1.5f}, listener = {7.8f, 0, 1.5f};
+    const double over = hypot(0.2, 1.5) + 1 + hypot(2.8, 0.4);
+    const struct {
+        const char *level;
+        double distance; /* zero for no way */
+    } cases[] = {{WITH_OBSTACLE("size: [1, 3]"), 0},
+                 {WITH_OBSTACLE("size: [0.1, 4], facing: 15"), 0},
+                 {WITH_OBSTACLE("size: [1, 3], on: false"), 4},
+                 {WITH_OBSTACLE("size: [1, 3], height: 0.4"), 4},
+                 {WITH_OBSTACLE("size: [1, 3], height: 2"), sqrt(over * over - 1.1 * 1.1)},
+                 {WITH_OBSTACLE("size: [1, 2]"), hypot(0.2, 1) + 1 + hypot(2.8, 1)},
+                 {"level: {obstacles: [{at: [4.5, 1.5], size: [1, 8]}]}\n" EARS, hypot(0.2, 4) + 1 + hypot(2.8, 4)}};
+    for (uint32_t i = 0; i < PK_COUNT(cases); i++) {
+        Rig *rig = rig_open(cases[i].level);
+        pk_explanation why = listen_once(rig, source, listener, 30);
+        assert_int_equal(why.reason, cases[i].distance > 0 ? PK_REASON_SENSED : PK_REASON_NO_WAY);
+        if (cases[i].distance > 0) assert_near(why.distance, cases[i].distance, 0.05);
+        rig_close(rig);
+    }
+}
+
+static void a_siren_is_heard_through_a_breach(void **state) {
+    (void)state;
+    Rig *rig = rig_open(ROOMS);
+    pk_obstacle_def def;
+    pk_obstacle_def_init(&def, sizeof def);
+    def.at = (pk_vec3){4.5f, 0, 5.5f};
+    def.radius = 0.7f;
+    pk_obstacle_id wall;
+    assert_world_ok(rig->world, pk_obstacle_create(rig->world, &def, &wall));
+    pk_agent_id guard = place_listener(rig->world, (pk_vec3){2.5f, 0, 1.5f});
+    siren_at(rig->world, 6.5f, 1.5f, 12);
+    for (int round = 0; round < 4; round++) {
+        assert_ok(pk_obstacle_set_on(rig->world, wall, round % 2 == 0));
+        rig_run(rig, 2 * (round + 1));
+        assert_int_equal(rig_awareness(rig, guard), round % 2 ? LOW : NONE);
+    }
+    assert_int_equal(rig->sound_searches, 4);
+    rig_close(rig);
+}
+
 static void a_siren_is_searched_again_only_when_something_changes(void **state) {
     (void)state;
     Rig *rig = rig_open(ROOMS);
@@ -164,6 +209,12 @@ static pk_world *make_din(pk_world_def *def, void *level) {
     assert_ok(pk_world_set_sound_budget(world, 150));
     for (int i = 0; i < 12; i++) place_listener(world, (pk_vec3){1.5f + 0.1f * (float)i, 0, 1.5f});
     for (int i = 0; i < 20; i++) siren_at(world, 6.5f, 1.2f + 0.1f * (float)i, 10 + (float)i);
+    pk_obstacle_def crate;
+    pk_obstacle_def_init(&crate, sizeof crate);
+    crate.name = "crate";
+    crate.radius = 0.7f;
+    crate.at = (pk_vec3){3, 0, 3};
+    assert_ok(pk_obstacle_create(world, &crate, NULL));
     return world;
 }
 
@@ -171,6 +222,10 @@ static void drive_din(pk_world *world, void *level) {
     (void)level;
     uint64_t step = pk_world_get_step_count(world);
     if (step % 9 == 0) sound_at(world, (pk_vec3){7, 0, 2}, 30);
+    pk_obstacle_id crate;
+    assert_ok(pk_obstacle_find(world, "crate", &crate));
+    if (step % 40 < 5)
+        assert_ok(pk_obstacle_place(world, crate, &(pk_vec3){2.5f, 0, 3 + (float)step / 100}, (float)step));
     if (step % 25 == 0) assert_ok(pk_door_set_open(world, 0, step % 50 == 0));
 }
 
@@ -187,6 +242,8 @@ int main(void) {
         cmocka_unit_test(a_door_muffles_once_however_it_is_turned),
         cmocka_unit_test(sound_goes_round_a_door_that_stands_alone),
         cmocka_unit_test(a_ceiling_stops_sound_and_a_stairwell_passes_it),
+        cmocka_unit_test(an_obstacle_counts_by_its_height_and_its_shape),
+        cmocka_unit_test(a_siren_is_heard_through_a_breach),
         cmocka_unit_test(a_siren_is_searched_again_only_when_something_changes),
         cmocka_unit_test(sounds_past_the_budget_wait_their_turn),
         cmocka_unit_test(a_backlog_of_sounds_repeats),
