@@ -43,8 +43,8 @@ PK_API pk_status pk_world_register_targets(pk_world *world, const pk_targets_def
 
 /* As pk_agent_set_tree, with a utility set for a brain. */
 PK_API pk_status pk_agent_set_utility(pk_world *world, pk_agent_id agent, const char *set);
-/* Until it is released, each of the agent's sets that has this action chooses it, whatever its score or back-off. A
- * null target means its best. Not for thread-safe callbacks. */
+/* Until it is released, each of the agent's sets that has this action chooses it, whatever its score or back-off. With
+ * a null `target`, the action's best target is taken. Not for thread-safe callbacks. */
 PK_API pk_status pk_agent_force_action(pk_world *world, pk_agent_id agent, const char *action, pk_agent_id target);
 PK_API pk_status pk_agent_release_action(pk_world *world, pk_agent_id agent);
 
@@ -63,7 +63,7 @@ typedef struct pk_score {
     uint32_t node; /* the root of what the action does; its parent is the set */
     uint32_t flags;
     uint32_t consideration_count;
-    int32_t weakest; /* the consideration that held it down most, or -1 if none did */
+    int32_t weakest; /* the index of its lowest consideration, or -1 if all are 1 */
     const char *set, *action;
 } pk_score;
 

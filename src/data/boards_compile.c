@@ -41,7 +41,7 @@ static void append_board_field(pk_table *table, pk_field *fields, pk_field field
     fields[table->field_count++] = field;
 }
 
-/* Its record starts as `defaults`, which the caller may change until the scopes are laid out. */
+/* Also stores the board's first values in `defaults`, where the caller may change them until all boards are added. */
 static void add_board(Compiler *compiler, Board board, pk_item at, void **defaults) {
     DataDefs *data = compiler->defs->data;
     board.offset = data->words[board.scope] * 8;
@@ -70,7 +70,7 @@ static Board properties_board(Compiler *compiler) {
     return board;
 }
 
-/* A text that is not a constant is a name. */
+/* Infers a key's type from its first value. A text that is not a constant expression is taken for a name. */
 static pk_type type_of_first_value(Compiler *compiler, pk_item value) {
     if (pk_item_get_kind(compiler->assets, value) == PK_ITEM_LIST)
         return pki_item_is_route(compiler, value) ? PK_TYPE_ROUTE : PK_TYPE_POSITION;

@@ -12,7 +12,8 @@ typedef enum CurveShape {
     CURVE_KEYS
 } CurveShape;
 
-/* A slope that was not given is NaN, and is that of the straight line to the neighbour. */
+/* A slope that was not given is stored as NaN, and means the slope of the straight line to the next key on that side.
+ */
 typedef struct CurveKey {
     float x, y, slope_in, slope_out;
 } CurveKey;
@@ -84,7 +85,7 @@ static bool compile_curve_keys(pk_assets *assets, Arena *arena, Curve *curve) {
     return sound;
 }
 
-/* A key that the shape does not use would be ignored in silence. */
+/* Refuses a key that the shape does not use, since ignoring it would hide a mistake. */
 static bool check_curve_keys_apply(pk_assets *assets, pk_item item, const Curve *curve) {
     static const struct {
         const char *key;
@@ -133,7 +134,7 @@ static float keyed_curve_at(const Curve *curve, float x) {
     float run = right->x - left->x, rise = right->y - left->y, t = (x - left->x) / run, line = left->y + rise * t;
     if (isnan(left->slope_out) && isnan(right->slope_in)) return line;
     if (isinf(left->slope_out) || isinf(right->slope_in)) return left->y;
-    /* The cubic Hermite piece, as its departure from the straight line. */
+    /* A cubic Hermite piece, computed as the straight line plus a correction for the two slopes. */
     float leaving = isnan(left->slope_out) ? 0 : left->slope_out * run - rise;
     float arriving = isnan(right->slope_in) ? 0 : right->slope_in * run - rise;
     return line + t * (1 - t) * (leaving * (1 - t) - arriving * t);
@@ -153,7 +154,7 @@ float pki_curve_at(const Curve *curve, float x) {
     return curve->low + (curve->high - curve->low) * t;
 }
 
-/* Null unless the curve is fit for them. The last is the flat beyond the last key. */
+/* The curve as straight pieces, of which the last is flat. Null unless it is a few straight lines between 0 and 1. */
 static const CurvePiece *curve_pieces(Arena *arena, const Curve *curve) {
     const uint32_t most_pieces = 8;
     if (!curve || curve->shape != CURVE_KEYS || curve->point_count < 2 || curve->point_count > most_pieces) return NULL;

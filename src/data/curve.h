@@ -28,7 +28,7 @@ extern const pk_schema pki_curve_schema, pki_consideration_schema;
 /* Compiles a list of `{input, curve, name}`, which may be absent. */
 const Consideration *pki_considerations_compile(Compiler *compiler, pk_item list, const Scope *scope, uint32_t *count);
 
-/* An input as it is kept: finite, so that it can be saved. */
+/* Clamps an input to a finite float, so that it can be saved. */
 PKI_INLINE float pki_consideration_input(double number) {
     return pki_clamp((float)number, -1e30f, 1e30f);
 }

@@ -8,16 +8,16 @@ enum {
     SCOPE_COUNT = PK_SCOPE_WORLD + 1
 };
 
-/* Of a key of a file's board, which can hold no number without starting that way, as PK_FIELD_OPTIONAL would make it.
- */
+/* Set on the keys of boards in files: NaN means "absent". Unlike PK_FIELD_OPTIONAL, the key does not start absent. */
 #define FIELD_MAY_BE_ABSENT 0x800u
 
-/* Elsewhere NaN is the host's own value, and stays a number so that it can be reported. */
+/* Whether NaN in this field means "absent". In other fields it stays a number, so that it can be reported as a fault.
+ */
 PKI_INLINE bool pki_field_nan_is_absent(const pk_field *field) {
     return field->flags & (PK_FIELD_OPTIONAL | FIELD_MAY_BE_ABSENT);
 }
 
-/* A route, or a named point. */
+/* A route; or a named point, which is a list of one. */
 typedef struct PointList {
     pk_name name;
     uint32_t count;

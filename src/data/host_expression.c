@@ -75,7 +75,7 @@ pk_status pk_expression_evaluate(pk_expression *expression, pk_agent_id agent, p
     pki_context_init(&context, pki_main_lane(world));
     if (slot != PKI_NONE) pki_context_bind(&context, slot);
     context.target = (pk_value){PK_TYPE_AGENT, .id = target.bits};
-    /* Looking must not change the simulation, so the agent's random stream is put back. */
+    /* Evaluating for the host must not change the simulation, so the agent's random stream is restored afterwards. */
     uint64_t stream = slot == PKI_NONE ? 0 : world->agents.at[slot].random;
     Moment before = pki_serial_begin(world);
     pk_value value;

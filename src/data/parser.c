@@ -56,7 +56,8 @@ static bool take_token(Parser *parser, const char *token) {
     return true;
 }
 
-/* Where a name is wanted, a lone word that does not give one is that name: `threat.tag == step`. */
+/* Where a name is expected, a bare word is read as a literal name, as `step` is in `threat.tag == step`, unless it is
+ * a parameter, property or input that holds a name. */
 static const Expr *parse_wanting(Parser *parser, pk_type wanted, Precedence loosest) {
     Parser ahead = *parser;
     Word word;
@@ -155,7 +156,7 @@ typedef struct Infix {
 } Infix;
 
 static const Infix *take_infix(Parser *parser, Precedence loosest) {
-    /* A token comes before any that is the start of it. */
+    /* Longer tokens are listed first, so that "<=" is not read as "<". */
     static const Infix infixes[] = {
         {"or", "or", PRECEDENCE_OR},      {"||", "or", PRECEDENCE_OR},      {"and", "and", PRECEDENCE_AND},
         {"&&", "and", PRECEDENCE_AND},    {"<=", "<=", PRECEDENCE_COMPARE}, {">=", ">=", PRECEDENCE_COMPARE},

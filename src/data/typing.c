@@ -302,7 +302,8 @@ const Expr *pki_typing_call(Typing *typing, const char *function, const Expr *co
     return pki_typing_fail(typing, "unknown function '%s'%s", function, pki_nearest_hint(&nearest, hint));
 }
 
-/* The types that an operand is tried as, in order: as it is, then as what it stands for. */
+/* The type that an operand is tried as. View 0 is its own; in 1 and 2 a bool is a number, and a link or an agent is an
+ * agent (1) or a position (2). */
 static pk_type operand_view(const Expr *operand, int view) {
     if (!view || (operand->type != PK_TYPE_LINK && operand->type != PK_TYPE_AGENT))
         return view && operand->type == PK_TYPE_BOOL ? PK_TYPE_NUMBER : operand->type;

@@ -27,9 +27,9 @@ const Expr *pki_typing_member(Typing *typing, const Expr *owner, const char *mem
 const Expr *pki_typing_call(Typing *typing, const char *function, const Expr *const *args, uint32_t count);
 /* `left` is null for a prefix operator. */
 const Expr *pki_typing_operator(Typing *typing, const char *text, const Expr *left, const Expr *right);
-/* From two parts or three. Two constants lie on the floor, unless they are an offset. */
+/* From [x, z] or [x, y, z]. A constant [x, z] gets the height of the floor there, unless it is an offset. */
 const Expr *pki_typing_position(Typing *typing, const Expr *const *parts, uint32_t count, bool is_offset);
-/* `what` names the place that wants the type. */
+/* `what` is how an error message calls the operand or argument. */
 const Expr *pki_typing_convert(Typing *typing, const Expr *expr, pk_type wanted, const char *what);
 
 /* Writes a scalar, or a list of scalars, as one text. False after reporting a problem. */

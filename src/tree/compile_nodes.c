@@ -471,7 +471,8 @@ static const char *key_text(const TreeBuilder *builder, pk_item map, uint32_t in
     return pk_item_get_text(builder->assets, pk_item_key_at(builder->assets, map, index));
 }
 
-/* An option may be spelt like a kind, so the kind is the key that explains most of the others. PKI_NONE if none is. */
+/* The index of the key that gives the node's kind, or PKI_NONE. An option may be spelt like a kind, so this takes the
+ * kind for which most of the other keys are valid options. */
 static uint32_t find_kind_key(const TreeBuilder *builder, pk_item map, NodeMeaning *out) {
     uint32_t count = pk_item_count(builder->assets, map), best = PKI_NONE, best_known = 0;
     for (uint32_t i = 0; i < count && best_known + (best != PKI_NONE) < count; i++) {
@@ -526,7 +527,7 @@ static bool is_structural_option(const char *key) {
     return false;
 }
 
-/* "wait 2" or "wait:2", which YAML reads as one word. */
+/* Whether the text is like "wait 2" or "wait:2": a node that YAML has read as one word for lack of ": ". */
 static bool starts_with_kind(TreeBuilder *builder, const char *text) {
     char first[PK_MAX_NAME_SIZE + 1];
     size_t size = strcspn(text, " :");
@@ -591,7 +592,7 @@ uint32_t pki_compile_node(TreeBuilder *builder, pk_item item, NodeSite site) {
     if (form == PK_ITEM_TEXT) find_meaning(builder, pk_item_get_text(assets, item), &meaning);
     if (!meaning.syntax && !meaning.callable) {
         report_unknown_node(builder, item);
-        /* It counts towards the limits, which bound the work on a file that is all mistakes. */
+        /* A placeholder is added, so that the limits on nodes also bound the work on a file full of mistakes. */
         return add_node(builder, (NodeText){.item = item, .kind = ""},
                         (NodeMeaning){&(NodeSyntax){"", NODE_WAIT_FOREVER, read_nothing}}, site);
     }

@@ -16,7 +16,7 @@ typedef struct TreeLayout {
     Tree *tree;
 } TreeLayout;
 
-/* What the nodes above one hand down to it. */
+/* What a node's ancestors determine for it: where its state starts, its branch, and its watches. */
 typedef struct BranchPlace {
     uint64_t state;
     uint32_t own_branch;
@@ -211,7 +211,7 @@ static uint64_t place_action_memory(UtilityAction *action, uint64_t at) {
            pki_action_row_limit(action) * action->row_size;
 }
 
-/* Whether two expressions surely give one value within a scoring. The host's inputs might not. */
+/* Whether two expressions are certain to give the same value during one scoring. A host's input never is. */
 static bool inputs_agree(const Expr *a, const Expr *b) {
     if (a->evaluate != b->evaluate || a->type != b->type || a->input != b->input || a->place.board != b->place.board ||
         a->place.field != b->place.field || a->operand_count != b->operand_count)

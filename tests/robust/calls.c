@@ -148,8 +148,16 @@ static pk_status call_agents(Caller *caller, pk_world *world) {
     }
 }
 
+static pk_status create_spot(Caller *caller, pk_world *world) {
+    DEF(spot);
+    def.position = place(caller);
+    def.facing = number(caller, 360);
+    def.tag = text(caller, "stool|bench");
+    return pk_spot_create(world, &def, OR_NULL(&(pk_spot_id){0}));
+}
+
 static pk_status call_brains(Caller *caller, pk_world *world) {
-    switch (below(caller, 18)) {
+    switch (below(caller, 27)) {
     case 0: return pk_agent_set_utility(world, agent(caller), text(caller, "chores|healer|support"));
     case 1: return pk_agent_pause_brain(world, agent(caller));
     case 2: return pk_agent_resume_brain(world, agent(caller));
@@ -166,6 +174,15 @@ static pk_status call_brains(Caller *caller, pk_world *world) {
     case 13:
         return pk_tree_evaluate_curve(world, word(caller, 30), word(caller, 9), word(caller, 2), number(caller, 9),
                                       OR_NULL(&(float){0}));
+    case 14: return pk_agent_stop_brain_now(world, agent(caller));
+    case 15: return pk_agent_send_event(world, agent(caller), text(caller, "hush|alarm"));
+    case 16: return pk_agent_get_states(world, agent(caller), LIST(pk_state_info));
+    case 17: return pk_tree_get_transitions(world, word(caller, 30), LIST(pk_transition_info));
+    case 18: return create_spot(caller, world);
+    case 19: return pk_spot_remove(world, (pk_spot_id){id_like(caller, below(caller, 4))});
+    case 20: return pk_world_get_spots(world, LIST(pk_spot_info));
+    case 21: return pk_world_get_tokens(world, LIST(pk_token_info));
+    case 22: return pk_world_get_barks(world, LIST(pk_bark_info));
     default: return pk_agent_set_tree(world, agent(caller), text(caller, "hosted|busybody|lurker|scout|guard|visit"));
     }
 }
