@@ -6,7 +6,7 @@
 
 static void read_heat(pk_context *context, const pk_value *args, pk_value *result) {
     const pk_vec3 *fire = context->user, *point = &args[0].position;
-    result->number = 1 / (1 + hypot(point->x - fire->x, point->z - fire->z));
+    result->number = 1 / (1 + hypotf(point->x - fire->x, point->z - fire->z));
 }
 
 /* An input that takes a position serves as a test of the game's own. */
@@ -51,7 +51,7 @@ int main(void) {
     if (define_query(world, &fire) && pk_agent_create(world, &def, &agent) == PK_OK)
         place = claim_a_place(world, agent);
     pk_world_destroy(world);
-    double distance = hypot(place.position.x - fire.x, place.position.z - fire.z);
+    double distance = hypotf(place.position.x - fire.x, place.position.z - fire.z);
     printf("The agent sits %.1f m from the fire.\n", distance);
     return place.status == PK_PLACE_FOUND && fabs(distance - 2) < 0.01 ? 0 : 1;
 }

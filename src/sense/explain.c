@@ -3,7 +3,7 @@
 #include "query/sound.h"
 #include "sense/sense_state.h"
 
-typedef struct Inquiry {
+typedef struct SenseInquiry {
     const pk_world *world;
     uint32_t slot;
     const Sensor *sensor;
@@ -12,10 +12,10 @@ typedef struct Inquiry {
     Source source;
     Vec3 position;       /* of the signal, or of its one-off sound */
     pk_explanation *out; /* its point is in internal space */
-} Inquiry;
+} SenseInquiry;
 
 /* No cone holds the signal. Of those that reach it, the one that misses by least is blamed; else the longest. */
-static pk_reason explain_outside(const Inquiry *inquiry, const View *view) {
+static pk_reason explain_outside(const SenseInquiry *inquiry, const View *view) {
     pk_explanation *out = inquiry->out;
     pk_reason reason = PK_REASON_OUT_OF_RANGE;
     out->amount = out->distance;
@@ -41,7 +41,7 @@ static pk_reason explain_outside(const Inquiry *inquiry, const View *view) {
 }
 
 /* Fills in the rays and the light. False if they are the host's to tell, and it has not. */
-static bool explain_rays(const Inquiry *inquiry, Stimulus *stimulus) {
+static bool explain_rays(const SenseInquiry *inquiry, Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
     const Stimulus *last = pki_pending_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
     Vec3 eye = pki_sensor_eye(world, inquiry->slot, inquiry->sensor);
@@ -75,7 +75,7 @@ static bool explain_rays(const Inquiry *inquiry, Stimulus *stimulus) {
 }
 
 /* Blames the least of the four factors. */
-static pk_reason explain_faint(const Inquiry *inquiry, const pk_cone_def *cone) {
+static pk_reason explain_faint(const SenseInquiry *inquiry, const pk_cone_def *cone) {
     pk_explanation *out = inquiry->out;
     float lit = 1 - cone->needs_light * (1 - out->light), moving = 1 - cone->needs_motion * (1 - out->motion);
     out->amount = pki_sensor_def(inquiry->world, inquiry->sensor)->threshold - out->visibility;
@@ -85,7 +85,7 @@ static pk_reason explain_faint(const Inquiry *inquiry, const pk_cone_def *cone) 
 }
 
 /* Whether the signal has a link, or would get one if it gave `level`. */
-static bool explain_has_room(const Inquiry *inquiry, pk_awareness level) {
+static bool explain_has_room(const SenseInquiry *inquiry, pk_awareness level) {
     const Stimulus stimulus = {.signal = inquiry->signal,
                                .position = inquiry->position,
                                .team = inquiry->source.team,
@@ -95,11 +95,11 @@ static bool explain_has_room(const Inquiry *inquiry, pk_awareness level) {
                                 pki_link_bar(inquiry->world, inquiry->slot, inquiry->sensor), true);
 }
 
-static pk_reason explain_unlinked(const Inquiry *inquiry, pk_awareness level) {
+static pk_reason explain_unlinked(const SenseInquiry *inquiry, pk_awareness level) {
     return explain_has_room(inquiry, level) ? PK_REASON_NOT_LOOKED_YET : PK_REASON_NO_FREE_LINK;
 }
 
-static pk_reason explain_in_sight(const Inquiry *inquiry, const ConeSet *set, uint32_t seeing) {
+static pk_reason explain_in_sight(const SenseInquiry *inquiry, const ConeSet *set, uint32_t seeing) {
     pk_explanation *out = inquiry->out;
     const Link *link = inquiry->link;
     pk_awareness in_view = PK_AWARENESS_NONE;
@@ -122,7 +122,7 @@ static pk_reason explain_in_sight(const Inquiry *inquiry, const ConeSet *set, ui
     return PK_REASON_RECOGNISING;
 }
 
-static pk_reason explain_sight(const Inquiry *inquiry) {
+static pk_reason explain_sight(const SenseInquiry *inquiry) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
     View view = pki_view(world, inquiry->slot, inquiry->sensor);
@@ -151,7 +151,7 @@ static pk_reason explain_sight(const Inquiry *inquiry) {
 }
 
 /* The reason is PK_REASON_SENSED if the sound gets there. */
-static pk_reason explain_way_round(const Inquiry *inquiry, Stimulus *stimulus) {
+static pk_reason explain_way_round(const SenseInquiry *inquiry, Stimulus *stimulus) {
     pk_explanation *out = inquiry->out;
     if (!pki_query_sound_prepare(inquiry->world)) return PK_REASON_NOT_LOOKED_YET;
     /* A lane of its own keeps this search out of the step's statistics. */
@@ -171,7 +171,7 @@ static pk_reason explain_way_round(const Inquiry *inquiry, Stimulus *stimulus) {
 }
 
 /* The same, for an attenuated sound that is in range of a straight line. */
-static pk_reason explain_way(const Inquiry *inquiry, Stimulus *stimulus) {
+static pk_reason explain_way(const SenseInquiry *inquiry, Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
     const Stimulus *last = pki_pending_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
@@ -197,7 +197,7 @@ static pk_reason explain_way(const Inquiry *inquiry, Stimulus *stimulus) {
     return model == SOUND_IS_HALVED ? PK_REASON_BLOCKED : PK_REASON_TOO_FAR_ROUND;
 }
 
-static pk_reason explain_sound(const Inquiry *inquiry, const Sound *sound) {
+static pk_reason explain_sound(const SenseInquiry *inquiry, const Sound *sound) {
     pk_explanation *out = inquiry->out;
     Stimulus stimulus = pki_sound_begin(inquiry->world, inquiry->slot, inquiry->sensor, sound);
     if (!pki_loudness(stimulus.distance, stimulus.range)) {
@@ -218,7 +218,7 @@ static pk_reason explain_sound(const Inquiry *inquiry, const Sound *sound) {
     return PK_REASON_SENSED;
 }
 
-static pk_reason explain_touch(const Inquiry *inquiry) {
+static pk_reason explain_touch(const SenseInquiry *inquiry) {
     const pk_world *world = inquiry->world;
     const float beyond = pki_touch_gap(world, inquiry->slot, &inquiry->source) -
                          pki_sensor_def(world, inquiry->sensor)->reach * inquiry->sensor->range_scale;
@@ -231,7 +231,7 @@ static pk_reason explain_touch(const Inquiry *inquiry) {
 }
 
 /* Degrees from the sensor's pitch, as seen from the eye. Of a signal's heights, that nearest to the pitch counts. */
-static float explain_elevation(const Inquiry *inquiry) {
+static float explain_elevation(const SenseInquiry *inquiry) {
     const Source *source = &inquiry->source;
     const Vec3 eye = pki_sensor_eye(inquiry->world, inquiry->slot, inquiry->sensor);
     const bool is_seen = source->def && source->def->sense == PK_SENSE_VISION;
@@ -244,7 +244,7 @@ static float explain_elevation(const Inquiry *inquiry) {
     return nearest;
 }
 
-static pk_reason explain_any(const Inquiry *inquiry, const Sound *one_off) {
+static pk_reason explain_any(const SenseInquiry *inquiry, const Sound *one_off) {
     const pk_world *world = inquiry->world;
     const SensorDef *def = pki_sensor_def(world, inquiry->sensor);
     const Source *source = &inquiry->source;
@@ -278,7 +278,7 @@ pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char
                            .point = {NAN, 0, 0},
                            .door = -1,
                            .clarity = -1};
-    Inquiry inquiry = {.world = world, .signal = signal.bits, .out = &ours};
+    SenseInquiry inquiry = {.world = world, .signal = signal.bits, .out = &ours};
     Sensor *found;
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_sensor(world, agent, sensor, &inquiry.slot, &found));

@@ -173,7 +173,7 @@ typedef struct RankedHelper {
 } RankedHelper;
 
 /* One duty of one squad, while it is shared out. */
-typedef struct Assignment {
+typedef struct DutyAssignment {
     pk_world *world;
     const Duty *duty;
     Context context;
@@ -183,24 +183,24 @@ typedef struct Assignment {
     uint32_t helper_count;
     RankedHelper *ranks; /* with as much room again, for sorting */
     bool ranked_along_x;
-} Assignment;
+} DutyAssignment;
 
-static bool has_role(const Assignment *assignment, const Member *member, uint8_t role) {
+static bool has_role(const DutyAssignment *assignment, const Member *member, uint8_t role) {
     const Agent *body = pki_member_body(assignment->world, member);
     return assignment->duty->roles[body->type] & role && !(body->flags & (AGENT_VIRTUAL | AGENT_LEAVING));
 }
 
-static Context *pair_context(Assignment *assignment, const Helper *helper, uint32_t ward) {
+static Context *pair_context(DutyAssignment *assignment, const Helper *helper, uint32_t ward) {
     pki_context_bind(&assignment->context, pki_member_agent(helper->member));
     assignment->context.target = (pk_value){.type = PK_TYPE_AGENT, .id = assignment->members[ward].agent.bits};
     return &assignment->context;
 }
 
-static bool is_able(Assignment *assignment, const Helper *helper, uint32_t ward) {
+static bool is_able(DutyAssignment *assignment, const Helper *helper, uint32_t ward) {
     return !assignment->duty->able || pki_expr_holds(assignment->duty->able, pair_context(assignment, helper, ward));
 }
 
-static float need_of(Assignment *assignment, const Helper *helper, uint32_t ward) {
+static float need_of(DutyAssignment *assignment, const Helper *helper, uint32_t ward) {
     double need;
     if (!pki_expr_number(assignment->duty->need, pair_context(assignment, helper, ward), &need) || !(need > 0))
         return 0;
@@ -208,7 +208,7 @@ static float need_of(Assignment *assignment, const Helper *helper, uint32_t ward
 }
 
 /* Lists a helper, with the ward that it has if that still needs it. */
-static void enrol_helper(Assignment *assignment, Member *member) {
+static void enrol_helper(DutyAssignment *assignment, Member *member) {
     const pk_world *world = assignment->world;
     uint32_t index = pki_ward_index(member, assignment->duty->name);
     bool willing = has_role(assignment, member, ROLE_HELPER);
@@ -231,7 +231,7 @@ static void enrol_helper(Assignment *assignment, Member *member) {
 }
 
 /* The readiest helper that could go, and of those the nearest. */
-static Helper *choose_helper(Assignment *assignment, uint32_t ward) {
+static Helper *choose_helper(DutyAssignment *assignment, uint32_t ward) {
     const Member *member = &assignment->members[ward];
     Vec3 position = pki_member_body(assignment->world, member)->position;
     bool leader = member->slot == PKI_NONE, neglected = assignment->helper_of[ward] != PKI_NONE;
@@ -258,7 +258,7 @@ static bool ranks_before(const void *a, const void *b) {
     return one->readiness != other->readiness ? one->readiness < other->readiness : one->along < other->along;
 }
 
-static void rank_helpers(Assignment *assignment) {
+static void rank_helpers(DutyAssignment *assignment) {
     Vec2 low = v3_plan(assignment->helpers[0].position), high = low;
     for (const Helper *helper = assignment->helpers; helper < assignment->helpers + assignment->helper_count;
          helper++) {
@@ -276,7 +276,7 @@ static void rank_helpers(Assignment *assignment) {
 }
 
 /* The nearest helper of one readiness that could go, sought outwards from the ward's place in the ranks. */
-static Helper *nearest_ranked_helper(Assignment *assignment, uint32_t ward, Readiness readiness) {
+static Helper *nearest_ranked_helper(DutyAssignment *assignment, uint32_t ward, Readiness readiness) {
     const Member *member = &assignment->members[ward];
     Vec3 position = pki_member_body(assignment->world, member)->position;
     RankedHelper place = {readiness, assignment->ranked_along_x ? position.x : position.z};
@@ -312,7 +312,7 @@ static Helper *nearest_ranked_helper(Assignment *assignment, uint32_t ward, Read
 
 /* What choose_helper gives for a ward that has no helper. This is asked for nearly every member at every step, so a
  * large squad cannot afford to try each helper. */
-static Helper *first_helper(Assignment *assignment, uint32_t ward) {
+static Helper *first_helper(DutyAssignment *assignment, uint32_t ward) {
     if (assignment->helper_count <= MOST_UNRANKED_HELPERS) return choose_helper(assignment, ward);
     Readiness worst = assignment->members[ward].slot == PKI_NONE ? READY_BUSY : READY_NEGLECTING;
     Helper *best = NULL;
@@ -327,7 +327,7 @@ static bool more_urgent(const void *a, const void *b) {
 }
 
 /* The wards that need help and have none, or none that comes. */
-static uint32_t gather_requests(Assignment *assignment, uint32_t member_count, HelpRequest *requests) {
+static uint32_t gather_requests(DutyAssignment *assignment, uint32_t member_count, HelpRequest *requests) {
     uint32_t count = 0;
     if (assignment->helper_count > MOST_UNRANKED_HELPERS) rank_helpers(assignment);
     for (uint32_t ward = 0; ward < member_count; ward++) {
@@ -341,7 +341,7 @@ static uint32_t gather_requests(Assignment *assignment, uint32_t member_count, H
     return count;
 }
 
-static void serve_request(Assignment *assignment, uint32_t ward) {
+static void serve_request(DutyAssignment *assignment, uint32_t ward) {
     uint32_t index = assignment->helper_of[ward];
     Helper *present = index == PKI_NONE ? NULL : &assignment->helpers[index], *helper = choose_helper(assignment, ward);
     float need = helper ? need_of(assignment, helper, ward) : 0;
@@ -372,7 +372,7 @@ static uint32_t insert_ward(const pk_world *world, Member *member, pk_name duty)
 }
 
 /* Releases come first, so that no reader of the events sees two helpers on one ward. */
-static void publish_assignment(Assignment *assignment) {
+static void publish_assignment(DutyAssignment *assignment) {
     pk_world *world = assignment->world;
     pk_name duty = assignment->duty->name;
     for (const Helper *helper = assignment->helpers; helper < assignment->helpers + assignment->helper_count;
@@ -407,10 +407,10 @@ void pki_duties_assign(pk_world *world, Squad *squad) {
         world, count * (sizeof(Helper) + 2 * sizeof(HelpRequest) + sizeof(uint32_t) + 2 * sizeof(RankedHelper)));
     if (!helpers) return;
     HelpRequest *requests = (HelpRequest *)(helpers + count);
-    Assignment assignment = {.world = world,
-                             .members = pki_squad_members(world, squad),
-                             .helpers = helpers,
-                             .helper_of = (uint32_t *)(requests + 2 * (size_t)count)};
+    DutyAssignment assignment = {.world = world,
+                                 .members = pki_squad_members(world, squad),
+                                 .helpers = helpers,
+                                 .helper_of = (uint32_t *)(requests + 2 * (size_t)count)};
     assignment.ranks = (RankedHelper *)(assignment.helper_of + count);
     pki_context_init(&assignment.context, pki_main_lane(world));
     for (assignment.duty = defs->duties; assignment.duty < defs->duties + defs->duty_count; assignment.duty++) {

@@ -49,7 +49,7 @@ typedef enum WalkGrowth {
 
 /* Valid until a map grows or a place query runs. */
 PKI_INLINE WalkNode *pki_walk_nodes(const pk_world *world, const WalkMap *map) {
-    return pki_heap_at(&world->tactics->heap, map->nodes);
+    return map->nodes ? pki_heap_at(&world->tactics->heap, map->nodes) : NULL;
 }
 
 /* Gives an empty map its first node. It stays empty if memory runs out. */

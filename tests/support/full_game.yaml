@@ -61,7 +61,7 @@ trees:
       - {together: [{work: 3}, {wait_until: lucky}]}
       - puppet
       - {utility: chores}
-  lurker: [{succeed: {take_cover: low, from: [6, 1.5], hide: 0.3, peek: 0.2}}, {search: well, radius: 3}]
+  lurker: [{succeed: {take_cover: low, from: [6, 1.5], hide: 0.3, peek: 0.2, sneak: true}}, {search: well, radius: 3}]
   scout:
     - {set_sensor: guard_eyes, yaw: 20, cones: unit_eyes}
     - {parallel: [{look_at: well}, {patrol: round, pause: 0.1}]}

@@ -82,6 +82,18 @@ static void tour_brain(const pk_world *world, pk_agent_id agent) {
     }
 }
 
+static void tour_places(const pk_world *world, pk_agent_id agent) {
+    for (pk_place_use use = PK_PLACE_CLAIM; use <= PK_PLACE_FIND; use++) {
+        pk_place_info place;
+        REQUIRE(pk_agent_get_place(world, agent, use, &place, sizeof place) == PK_OK);
+        REQUIRE(place.status <= PK_PLACE_RELEASED && is_text(place.query) && is_finite(place.position));
+        EACH(pk_place_point, point, pk_agent_get_place_points, world, agent, use) {
+            REQUIRE(is_text(point->reason) && is_finite(point->position));
+        }
+    }
+    EACH(pk_search_point, spot, pk_agent_get_search_points, world, agent) REQUIRE(spot->mark <= PK_SEARCH_OWN_GOAL);
+}
+
 static void tour_squads(const pk_world *world) {
     EACH(pk_squad_info, squad, pk_world_get_squads, world) {
         REQUIRE(is_text(squad->name) && is_text(squad->formation) && squad->order <= PK_SQUAD_TRACK);
@@ -105,6 +117,7 @@ void tour_world(pk_world *world) {
         REQUIRE(!agent->squad.bits || pk_squad_exists(world, agent->squad));
         tour_senses(world, agent->id, previous);
         tour_brain(world, agent->id);
+        tour_places(world, agent->id);
         EACH(pk_vec3, corner, pk_agent_get_path, world, agent->id) REQUIRE(is_finite(*corner));
         previous = agent->id;
     }
