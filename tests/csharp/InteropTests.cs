@@ -32,8 +32,9 @@ static class InteropTests
             else if (line[0] == "field")
             {
                 // An array of structs is a run of fields: points0, points1, points2.
-                FieldInfo[] fields = type.GetFields()
-                    .Where(field => Regex.IsMatch(Bare(field.Name), $@"^{Bare(line[2])}\d?$")).ToArray();
+                FieldInfo[] fields = type.GetFields().Where(field => Bare(field.Name) == Bare(line[2])).ToArray();
+                if (fields.Length == 0)
+                    fields = type.GetFields().Where(field => Regex.IsMatch(field.Name, $@"^{line[2]}\d$")).ToArray();
                 Equal(int.Parse(line[3]), (int)Marshal.OffsetOf(type, fields[0].Name), what);
                 Equal(int.Parse(line[4]), fields.Sum(field => SizeOf(field.FieldType)), what);
             }

@@ -41,7 +41,7 @@ sealed class Headers
     {
         file = path;
         text = File.ReadAllText(path).Replace("\r", "");
-        foreach (Match define in Regex.Matches(text, @"^#define (PK_\w+) (\d+|""[^""]*"")", RegexOptions.Multiline))
+        foreach (Match define in Regex.Matches(text, @"^#define (PK_\w+) (\d+\b|""[^""]*"")", RegexOptions.Multiline))
             Defines[define.Groups[1].Value] = define.Groups[2].Value;
         text = Regex.Replace(text, @"#ifdef __cplusplus\n.*\n#endif", "");
         text = Regex.Replace(text, @"^#(.*\\\n)*.*\n", "\n", RegexOptions.Multiline);

@@ -31,8 +31,7 @@ sealed class NativeWriter
         Line("    const string Library = \"picket_native\";");
         foreach (var define in headers.Defines)
             Line($"    internal const {(define.Value[0] == '"' ? "string" : "int")} {define.Key} = {define.Value};");
-        foreach (Member constant in headers.Enums.Where(set => set.Name == "").SelectMany(set => set.Members))
-            Line($"    internal const uint {constant.Name} = {constant.Value};");
+        foreach (Declaration set in headers.Enums.Where(set => set.Name == "")) Constants(set);
         foreach (Declaration function in headers.Functions)
         {
             Import(function);
@@ -43,6 +42,16 @@ sealed class NativeWriter
     }
 
     void Line(string text) => code.Append(text).Append('\n');
+
+    void Constants(Declaration set)
+    {
+        string next = "0";
+        foreach (Member constant in set.Members)
+        {
+            Line($"    internal const uint {constant.Name} = {constant.Value ?? next};");
+            next = constant.Name + " + 1";
+        }
+    }
 
     void Struct(Declaration record)
     {

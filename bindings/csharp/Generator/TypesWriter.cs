@@ -21,16 +21,36 @@ sealed class TypesWriter
     {
         foreach (Declaration set in headers.Enums)
         {
-            string owner = Naming.Flags.FirstOrDefault(flags => set.Members[0].Name.StartsWith(flags.Value)).Key;
+            string owner = Match(Naming.Flags, set), untyped = Match(Naming.Untyped, set);
             if (set.Name != "")
                 Enum(set, Naming.Public(set.Name), Naming.Public(headers.Aliases[set.Name]));
             else if (owner != null)
                 Enum(set, Naming.Public(owner) + "Flags", "uint");
+            else if (untyped != null)
+                Enum(set, untyped, "int");
         }
+        foreach (string id in Naming.Ids.OrderBy(id => id)) Id(Naming.Public(id), id.Split('_')[1]);
         foreach (Declaration record in headers.Structs)
             if (Naming.Records.Contains(record.Name) || Naming.Defs.Contains(record.Name))
                 Record(record, Naming.Defs.Contains(record.Name));
         return code.ToString();
+    }
+
+    static string Match(Dictionary<string, string> prefixes, Declaration set) =>
+        prefixes.FirstOrDefault(prefix => set.Members[0].Name.StartsWith(prefix.Value)).Key;
+
+    void Id(string name, string noun)
+    {
+        Summary("", "It survives saving and loading, and a stale one is detected. The default is null.");
+        Line($"[Serializable, StructLayout(LayoutKind.Sequential)]\npublic struct {name} : IEquatable<{name}>\n{{");
+        Line($"    public ulong Bits;\n\n    public {name}(ulong bits) {{ Bits = bits; }}\n");
+        Line("    public bool IsNull => Bits == 0;\n");
+        Line($"    public static bool operator ==({name} a, {name} b) => a.Bits == b.Bits;");
+        Line($"    public static bool operator !=({name} a, {name} b) => a.Bits != b.Bits;");
+        Line($"    public bool Equals({name} other) => Bits == other.Bits;");
+        Line($"    public override bool Equals(object other) => other is {name} && Equals(({name})other);");
+        Line("    public override int GetHashCode() => Bits.GetHashCode();");
+        Line($"    public override string ToString() => $\"{noun} {{Bits:x}}\";\n}}\n");
     }
 
     void Line(string text) => code.Append(text).Append('\n');
@@ -48,7 +68,7 @@ sealed class TypesWriter
         while (!set.Members.All(member => member.Name.StartsWith(prefix)));
 
         Summary("", set.Comment);
-        if (set.Name == "" || set.Members[0].Value == "1 << 0") Line("[Flags]");
+        if (name.EndsWith("Flags") || set.Members[0].Value == "1 << 0") Line("[Flags]");
         Line($"{(Naming.InternalEnums.Contains(set.Name) ? "internal" : "public")} enum {name} : {storage}\n{{");
         foreach (Member member in set.Members)
         {
