@@ -313,6 +313,7 @@ static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_co
         gather_block(look, scratch->near.at + first, pki_min_u32(near_count - first, VIEW_BLOCK_SIZE));
     Candidate *newcomers = look->candidates + look->linked;
     const uint32_t found = look->count - look->linked;
+    if (look->count <= look->sensor->capacity) return; /* there is a link for each, so their order is of no account */
     const uint32_t kept = pki_candidates_choose(newcomers, found, most_newcomers(look->sensor->capacity),
                                                 look->sensor->looks, scratch->spare.at);
     if (kept == found) return;
