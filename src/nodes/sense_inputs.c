@@ -10,53 +10,54 @@ static void give_link(const Link *link, pk_value *result) {
         result->type = PK_TYPE_NONE;
 }
 
-/* Defines an input that gives a link, from `world`, `slot` and `args`. */
+/* Defines an input that gives a link, from `world`, `agent_index` and `args`. */
 #define LINK_INPUT(name, expression)                                                                                   \
     static void sense_input_##name(pk_context *context, const pk_value *args, pk_value *result) {                      \
         const pk_world *world = context->world;                                                                        \
-        uint32_t slot = pki_context(context)->slot;                                                                    \
+        uint32_t agent_index = pki_context(context)->slot;                                                             \
         (void)args;                                                                                                    \
-        give_link(slot == PKI_NONE ? NULL : (expression), result);                                                     \
+        give_link(agent_index == PKI_NONE ? NULL : (expression), result);                                              \
     }
 
-static const Link *link_to_id(const pk_world *world, uint32_t slot, uint64_t agent) {
+static const Link *link_to_id(const pk_world *world, uint32_t agent_index, uint64_t agent) {
     uint32_t other = pki_agent_slot(world, (pk_agent_id){agent});
-    return other == PKI_NONE ? NULL : pki_link_to_agent(world, slot, other);
+    return other == PKI_NONE ? NULL : pki_link_to_agent(world, agent_index, other);
 }
 
-LINK_INPUT(nearest_threat, pki_nearest_threat_in_sight(world, slot))
-LINK_INPUT(latest_threat, pki_latest_threat(world, slot, args[0].number))
-LINK_INPUT(seen, pki_threat_by_sense(world, slot, PK_SENSE_VISION))
-LINK_INPUT(heard, pki_threat_by_sense(world, slot, PK_SENSE_HEARING))
-LINK_INPUT(told, pki_threat_by_sense(world, slot, PK_SENSE_REPORT))
-LINK_INPUT(touched, pki_threat_by_sense(world, slot, PK_SENSE_TOUCH))
-LINK_INPUT(hit_by, pki_threat_by_sense(world, slot, PK_SENSE_DAMAGE))
-LINK_INPUT(unhandled, pki_unhandled_threat(world, slot))
-LINK_INPUT(tagged, pki_link_with_tag(world, slot, (pk_name)args[0].id))
-LINK_INPUT(link_to, link_to_id(world, slot, args[0].id))
+LINK_INPUT(nearest_threat, pki_nearest_threat_in_sight(world, agent_index))
+LINK_INPUT(latest_threat, pki_latest_threat(world, agent_index, args[0].number))
+LINK_INPUT(seen, pki_threat_by_sense(world, agent_index, PK_SENSE_VISION))
+LINK_INPUT(heard, pki_threat_by_sense(world, agent_index, PK_SENSE_HEARING))
+LINK_INPUT(told, pki_threat_by_sense(world, agent_index, PK_SENSE_REPORT))
+LINK_INPUT(touched, pki_threat_by_sense(world, agent_index, PK_SENSE_TOUCH))
+LINK_INPUT(hit_by, pki_threat_by_sense(world, agent_index, PK_SENSE_DAMAGE))
+LINK_INPUT(unhandled, pki_unhandled_threat(world, agent_index))
+LINK_INPUT(tagged, pki_link_with_tag(world, agent_index, (pk_name)args[0].id))
+LINK_INPUT(link_to, link_to_id(world, agent_index, args[0].id))
 
-/* Defines a member of a link, from `world`, `slot` and `link`. It is absent once the link is gone. */
+/* Defines a member of a link, from `world`, `agent_index` and `link`. It is absent once the link is gone. */
 #define LINK_MEMBER(name, member, expression)                                                                          \
     static void link_member_##name(pk_context *context, const pk_value *args, pk_value *result) {                      \
         const pk_world *world = context->world;                                                                        \
-        uint32_t slot = pki_context(context)->slot;                                                                    \
-        const Link *link = slot == PKI_NONE ? NULL : pki_link_to_signal(world, slot, args[0].id);                      \
+        uint32_t agent_index = pki_context(context)->slot;                                                             \
+        const Link *link = agent_index == PKI_NONE ? NULL : pki_link_to_signal(world, agent_index, args[0].id);        \
         if (link)                                                                                                      \
             result->member = (expression);                                                                             \
         else                                                                                                           \
             result->type = PK_TYPE_NONE;                                                                               \
     }
 
-LINK_MEMBER(arrived_from, position, pki_link_arrived_from(world, slot, link))
+LINK_MEMBER(arrived_from, position, pki_link_arrived_from(world, agent_index, link))
 LINK_MEMBER(level, number, link->level)
 LINK_MEMBER(age, number, pki_seconds(world->clock.now - link->sensed_at))
 LINK_MEMBER(sensed_at, number, pki_seconds(link->sensed_at))
-LINK_MEMBER(progress, number, pki_link_progress(world, slot, link))
-LINK_MEMBER(in_sight, number, link->in_view || pki_has_in_sight(world, slot, link->signal, pki_link_agent(world, link)))
-LINK_MEMBER(hostile, number, pki_link_hostile(world, slot, link))
+LINK_MEMBER(progress, number, pki_link_progress(world, agent_index, link))
+LINK_MEMBER(in_sight, number,
+            link->in_view || pki_has_in_sight(world, agent_index, link->signal, pki_link_agent(world, link)))
+LINK_MEMBER(hostile, number, pki_link_hostile(world, agent_index, link))
 LINK_MEMBER(handled, number, link->handled)
-LINK_MEMBER(sense, id, pki_link_sense_name(world, slot, link))
-LINK_MEMBER(tag, id, pki_link_tag(world, slot, link))
+LINK_MEMBER(sense, id, pki_link_sense_name(world, agent_index, link))
+LINK_MEMBER(tag, id, pki_link_tag(world, agent_index, link))
 
 #undef LINK_INPUT
 #undef LINK_MEMBER
@@ -81,9 +82,9 @@ static void link_member_agent(pk_context *context, const pk_value *args, pk_valu
 }
 
 static bool evaluate_awareness(const Expr *expr, Context *context, pk_value *out) {
-    uint32_t slot = pki_expr_owner(expr, context);
-    if (slot != PKI_NONE) out->number = pki_awareness(context->public.world, slot);
-    return slot != PKI_NONE;
+    uint32_t agent_index = pki_expr_owner(expr, context);
+    if (agent_index != PKI_NONE) out->number = pki_awareness(context->public.world, agent_index);
+    return agent_index != PKI_NONE;
 }
 
 static bool evaluate_agent_position(const Expr *expr, Context *context, pk_value *out) {
@@ -98,8 +99,10 @@ static bool evaluate_agent_position(const Expr *expr, Context *context, pk_value
 }
 
 static void agent_member_in_sight(pk_context *context, const pk_value *args, pk_value *result) {
-    uint32_t slot = pki_context(context)->slot, other = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
-    result->number = slot != PKI_NONE && other != PKI_NONE && pki_has_in_sight(context->world, slot, 0, other);
+    uint32_t agent_index = pki_context(context)->slot,
+             other = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
+    result->number =
+        agent_index != PKI_NONE && other != PKI_NONE && pki_has_in_sight(context->world, agent_index, 0, other);
 }
 
 static void agent_member_disguise(pk_context *context, const pk_value *args, pk_value *result) {
@@ -124,8 +127,8 @@ static void list_links(Context *context, float range, TargetScan *scan) {
 
 static void sense_input_threat_count(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
-    uint32_t slot = pki_context(context)->slot;
-    if (slot != PKI_NONE) result->number = pki_each_threat(context->world, slot, NULL, NULL);
+    uint32_t agent_index = pki_context(context)->slot;
+    if (agent_index != PKI_NONE) result->number = pki_each_threat(context->world, agent_index, NULL, NULL);
 }
 
 /* clang-format off */

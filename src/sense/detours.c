@@ -126,8 +126,9 @@ static uint32_t search_within_budget(pk_world *world) {
 void pki_detours_hold_listeners(pk_world *world, bool held) {
     const Senses *senses = world->senses;
     for (uint32_t i = 0; i < senses->detours.count; i++) {
-        uint32_t slot = pki_agent_slot(world, senses->detours.at[i].agent);
-        Sensor *sensor = slot == PKI_NONE ? NULL : pki_sensor_find(world, slot, senses->detours.at[i].sensor);
+        uint32_t agent_index = pki_agent_slot(world, senses->detours.at[i].agent);
+        Sensor *sensor =
+            agent_index == PKI_NONE ? NULL : pki_sensor_find(world, agent_index, senses->detours.at[i].sensor);
         if (sensor) sensor->awaits_detour = held;
     }
 }

@@ -5,7 +5,7 @@
 
 typedef struct SenseInquiry {
     const pk_world *world;
-    uint32_t slot;
+    uint32_t agent_index;
     const Sensor *sensor;
     const Link *link; /* may be null */
     uint64_t signal;
@@ -43,8 +43,8 @@ static pk_reason explain_outside(const SenseInquiry *inquiry, const View *view) 
 /* Fills in the rays and the light. False if they are the host's to tell, and it has not. */
 static bool explain_rays(const SenseInquiry *inquiry, Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
-    const Stimulus *last = pki_pending_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
-    Vec3 eye = pki_sensor_eye(world, inquiry->slot, inquiry->sensor);
+    const Stimulus *last = pki_pending_latest(world, inquiry->agent_index, inquiry->sensor, inquiry->signal);
+    Vec3 eye = pki_sensor_eye(world, inquiry->agent_index, inquiry->sensor);
     for (uint32_t i = stimulus->rays; i--;) {
         const pk_ray ray = {eye, pki_sight_target(&inquiry->source, i)};
         uint8_t clear;
@@ -90,9 +90,10 @@ static bool explain_has_room(const SenseInquiry *inquiry, pk_awareness level) {
                                .position = inquiry->position,
                                .team = inquiry->source.team,
                                .one_off = !inquiry->source.def};
-    return inquiry->link || pki_priority_displaces(
-                                pki_stimulus_priority(inquiry->world, inquiry->slot, inquiry->sensor, &stimulus, level),
-                                pki_link_bar(inquiry->world, inquiry->slot, inquiry->sensor), true);
+    return inquiry->link ||
+           pki_priority_displaces(
+               pki_stimulus_priority(inquiry->world, inquiry->agent_index, inquiry->sensor, &stimulus, level),
+               pki_link_bar(inquiry->world, inquiry->agent_index, inquiry->sensor), true);
 }
 
 static pk_reason explain_unlinked(const SenseInquiry *inquiry, pk_awareness level) {
@@ -125,11 +126,11 @@ static pk_reason explain_in_sight(const SenseInquiry *inquiry, const ConeSet *se
 static pk_reason explain_sight(const SenseInquiry *inquiry) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
-    View view = pki_view(world, inquiry->slot, inquiry->sensor);
+    View view = pki_view(world, inquiry->agent_index, inquiry->sensor);
     const Candidate candidate = {.cones = pki_view_test_source(&view, &inquiry->source)};
     if (!candidate.cones) return explain_outside(inquiry, &view);
     out->cone = (int32_t)pki_lowest_bit(candidate.cones);
-    Stimulus stimulus = pki_sight_begin(world, inquiry->slot, inquiry->sensor, &inquiry->source, candidate);
+    Stimulus stimulus = pki_sight_begin(world, inquiry->agent_index, inquiry->sensor, &inquiry->source, candidate);
     if (!explain_rays(inquiry, &stimulus))
         return explain_unlinked(inquiry, pki_cones_level(&view.set, candidate.cones));
     out->exposure = (float)stimulus.clear / (float)stimulus.rays;
@@ -174,7 +175,7 @@ static pk_reason explain_way_round(const SenseInquiry *inquiry, Stimulus *stimul
 static pk_reason explain_way(const SenseInquiry *inquiry, Stimulus *stimulus) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
-    const Stimulus *last = pki_pending_latest(world, inquiry->slot, inquiry->sensor, inquiry->signal);
+    const Stimulus *last = pki_pending_latest(world, inquiry->agent_index, inquiry->sensor, inquiry->signal);
     pk_ray ray = pki_hearing_ray(stimulus);
     uint8_t clear = 0;
     out->from_last_look = !pki_query_rays(world, &ray, 1, &clear);
@@ -199,7 +200,7 @@ static pk_reason explain_way(const SenseInquiry *inquiry, Stimulus *stimulus) {
 
 static pk_reason explain_sound(const SenseInquiry *inquiry, const Sound *sound) {
     pk_explanation *out = inquiry->out;
-    Stimulus stimulus = pki_sound_begin(inquiry->world, inquiry->slot, inquiry->sensor, sound);
+    Stimulus stimulus = pki_sound_begin(inquiry->world, inquiry->agent_index, inquiry->sensor, sound);
     if (!pki_loudness(stimulus.distance, stimulus.range)) {
         out->amount = stimulus.distance - stimulus.range;
         return PK_REASON_OUT_OF_RANGE;
@@ -220,11 +221,11 @@ static pk_reason explain_sound(const SenseInquiry *inquiry, const Sound *sound) 
 
 static pk_reason explain_touch(const SenseInquiry *inquiry) {
     const pk_world *world = inquiry->world;
-    const float beyond = pki_touch_gap(world, inquiry->slot, &inquiry->source) -
+    const float beyond = pki_touch_gap(world, inquiry->agent_index, &inquiry->source) -
                          pki_sensor_def(world, inquiry->sensor)->reach * inquiry->sensor->range_scale;
     inquiry->out->amount = pki_max(beyond, 0);
     if (beyond > 0) return PK_REASON_OUT_OF_RANGE;
-    if (pki_touch_is_blocked(world, inquiry->slot, &inquiry->source)) return PK_REASON_BLOCKED;
+    if (pki_touch_is_blocked(world, inquiry->agent_index, &inquiry->source)) return PK_REASON_BLOCKED;
     if (!inquiry->link || !inquiry->link->sensed) return explain_unlinked(inquiry, PK_AWARENESS_HIGH);
     inquiry->out->level = PK_AWARENESS_HIGH;
     return PK_REASON_SENSED;
@@ -233,7 +234,7 @@ static pk_reason explain_touch(const SenseInquiry *inquiry) {
 /* Degrees from the sensor's pitch, as seen from the eye. Of a signal's heights, that nearest to the pitch counts. */
 static float explain_elevation(const SenseInquiry *inquiry) {
     const Source *source = &inquiry->source;
-    const Vec3 eye = pki_sensor_eye(inquiry->world, inquiry->slot, inquiry->sensor);
+    const Vec3 eye = pki_sensor_eye(inquiry->world, inquiry->agent_index, inquiry->sensor);
     const bool is_seen = source->def && source->def->sense == PK_SENSE_VISION;
     float nearest = INFINITY;
     for (uint32_t i = 0; i < (is_seen ? source->def->height_count : 1); i++) {
@@ -248,7 +249,7 @@ static pk_reason explain_any(const SenseInquiry *inquiry, const Sound *one_off) 
     const pk_world *world = inquiry->world;
     const SensorDef *def = pki_sensor_def(world, inquiry->sensor);
     const Source *source = &inquiry->source;
-    const Agent *agent = &world->agents.at[inquiry->slot];
+    const Agent *agent = &world->agents.at[inquiry->agent_index];
     pk_explanation *out = inquiry->out;
     Vec3 way = v3_sub(inquiry->position, agent->position);
     out->distance = v3_length(way);
@@ -257,10 +258,10 @@ static pk_reason explain_any(const SenseInquiry *inquiry, const Sound *one_off) 
     if (!inquiry->sensor->enabled || !source->enabled) return PK_REASON_DISABLED;
     if (def->sense == PK_SENSE_DAMAGE || !pki_source_fits(source, def->sense) || (!source->def && !one_off))
         return PK_REASON_OTHER_SENSE;
-    if (!pki_detects(world, inquiry->slot, def, source)) {
+    if (!pki_detects(world, inquiry->agent_index, def, source)) {
         Source undisguised = *source;
         undisguised.disguise = 0;
-        return pki_detects(world, inquiry->slot, def, &undisguised) ? PK_REASON_DISGUISED : PK_REASON_IGNORED;
+        return pki_detects(world, inquiry->agent_index, def, &undisguised) ? PK_REASON_DISGUISED : PK_REASON_IGNORED;
     }
     if (def->sense == PK_SENSE_TOUCH) return explain_touch(inquiry);
     if (def->sense == PK_SENSE_VISION) return explain_sight(inquiry);
@@ -281,7 +282,7 @@ pk_status pk_sensor_explain(const pk_world *world, pk_agent_id agent, const char
     SenseInquiry inquiry = {.world = world, .signal = signal.bits, .out = &ours};
     Sensor *found;
     PKI_TRY(pki_check_serial(world));
-    PKI_TRY(pki_check_sensor(world, agent, sensor, &inquiry.slot, &found));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &inquiry.agent_index, &found));
     PKI_TRY(pki_check_signal(world, signal, &inquiry.source));
     PKI_TRY(pki_check_pointer(world, out, "the explanation"));
     const Sound *one_off = inquiry.source.def ? NULL : pki_latest_sound(world, signal.bits);

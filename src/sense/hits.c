@@ -12,10 +12,11 @@ typedef struct FeltHit {
 } FeltHit;
 
 /* Where the victim takes the attacker to be: where it sees him, or else some way back along the blow. */
-static Vec3 hit_origin(const pk_world *world, uint32_t slot, const Sensor *sensor, const FeltHit *hit,
+static Vec3 hit_origin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const FeltHit *hit,
                        uint32_t attacker) {
-    if (attacker != PKI_NONE && pki_has_in_sight(world, slot, 0, attacker)) return world->agents.at[attacker].position;
-    const Vec3 feet = world->agents.at[slot].position, eye = pki_sensor_eye(world, slot, sensor);
+    if (attacker != PKI_NONE && pki_has_in_sight(world, agent_index, 0, attacker))
+        return world->agents.at[attacker].position;
+    const Vec3 feet = world->agents.at[agent_index].position, eye = pki_sensor_eye(world, agent_index, sensor);
     const float length = v3_length(hit->direction);
     if (!(length > 0)) return feet;
     const Vec3 back = {-hit->direction.x / length, -hit->direction.y / length, -hit->direction.z / length};
@@ -28,8 +29,8 @@ static Vec3 hit_origin(const pk_world *world, uint32_t slot, const Sensor *senso
 
 static void feel_hit(pk_world *world, const void *payload) {
     const FeltHit *hit = payload;
-    const uint32_t slot = pki_agent_slot(world, hit->agent), attacker = pki_agent_slot(world, hit->attacker);
-    if (slot == PKI_NONE) return;
+    const uint32_t agent_index = pki_agent_slot(world, hit->agent), attacker = pki_agent_slot(world, hit->attacker);
+    if (agent_index == PKI_NONE) return;
     Source source = attacker == PKI_NONE ? (Source){.agent = PKI_NONE} : pki_agent_source(world, attacker);
     /* No disguise survives a blow. */
     source.disguise = 0;
@@ -40,16 +41,19 @@ static void feel_hit(pk_world *world, const void *payload) {
                          .sense = PK_SENSE_DAMAGE,
                          .one_off = true,
                          .unmasks = true};
-    EACH_SENSOR(world, slot, sensor) {
+    EACH_SENSOR(world, agent_index, sensor) {
         const SensorDef *def = pki_sensor_def(world, sensor);
-        if (def->sense != PK_SENSE_DAMAGE || !sensor->enabled || !pki_detects(world, slot, def, &source)) continue;
+        if (def->sense != PK_SENSE_DAMAGE || !sensor->enabled || !pki_detects(world, agent_index, def, &source))
+            continue;
         if (!stimulus.signal) stimulus.signal = pki_ownerless_signal(world);
-        stimulus.position = stimulus.via = hit_origin(world, slot, sensor, hit, attacker);
+        stimulus.position = stimulus.via = hit_origin(world, agent_index, sensor, hit, attacker);
         Link *link = pki_link_find(sensor, stimulus.signal);
-        if (!link) link = pki_link_admit(pki_main_lane(world), slot, sensor, &stimulus, PK_AWARENESS_HIGH);
-        if (link) pki_link_sense(pki_main_lane(world), slot, sensor, link, &stimulus, PK_AWARENESS_HIGH, stimulus.time);
+        if (!link) link = pki_link_admit(pki_main_lane(world), agent_index, sensor, &stimulus, PK_AWARENESS_HIGH);
+        if (link)
+            pki_link_sense(pki_main_lane(world), agent_index, sensor, link, &stimulus, PK_AWARENESS_HIGH,
+                           stimulus.time);
     }
-    pki_perceiver_refresh(world, slot);
+    pki_perceiver_refresh(world, agent_index);
 }
 
 void pk_hit_def_init(pk_hit_def *def, uint32_t size) {
@@ -57,8 +61,8 @@ void pk_hit_def_init(pk_hit_def *def, uint32_t size) {
 }
 
 pk_status pk_agent_report_hit(pk_world *world, pk_agent_id agent, const pk_hit_def *def) {
-    uint32_t slot;
-    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    uint32_t agent_index;
+    PKI_TRY(pki_check_agent_to_change(world, agent, &agent_index));
     pk_hit_def ours = {0};
     PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_hit_def", &world->error));
     FeltHit hit = {agent, ours.attacker};

@@ -24,21 +24,21 @@ void pki_link_announce(Lane *lane, const LinkNews *news) {
     if (news->handler && news->handler->callbacks[0]) pki_defer(lane, call_link_handler, news, sizeof *news);
 }
 
-LinkNews pki_link_news(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link,
+LinkNews pki_link_news(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
                        pk_awareness previous) {
-    LinkNews news = {pki_sensor_def(world, sensor)->handler, pki_link_describe(world, slot, sensor, link),
+    LinkNews news = {pki_sensor_def(world, sensor)->handler, pki_link_describe(world, agent_index, sensor, link),
                      link->position};
     news.link.previous = previous;
     return news;
 }
 
-static void change_awareness(Lane *lane, uint32_t slot, const Sensor *sensor, Link *link, pk_awareness level) {
+static void change_awareness(Lane *lane, uint32_t agent_index, const Sensor *sensor, Link *link, pk_awareness level) {
     const pk_world *world = lane->world;
     pk_awareness previous = link->level;
     link->level = level;
-    if (sensor->has_extras && level < pki_sense_type(world, slot)->reports.at_least)
+    if (sensor->has_extras && level < pki_sense_type(world, agent_index)->reports.at_least)
         pki_link_extra(sensor, link)->report_after = 0;
-    LinkNews news = pki_link_news(world, slot, sensor, link, previous);
+    LinkNews news = pki_link_news(world, agent_index, sensor, link, previous);
     pki_link_announce(lane, &news);
 }
 
@@ -56,27 +56,28 @@ void pki_link_free(Sensor *sensor, Link *link) {
     shift_links(sensor, place, place + 1);
 }
 
-void pki_link_end(Lane *lane, uint32_t slot, Sensor *sensor, Link *link) {
+void pki_link_end(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link) {
     link->in_view = link->sensed = 0;
     link->progress = 0;
-    if (link->level) change_awareness(lane, slot, sensor, link, PK_AWARENESS_NONE);
+    if (link->level) change_awareness(lane, agent_index, sensor, link, PK_AWARENESS_NONE);
     pki_link_free(sensor, link);
 }
 
-PKI_INLINE float distance_squared_from(const pk_world *world, uint32_t slot, Vec3 position) {
-    Vec3 way = v3_sub(position, world->agents.at[slot].position);
+PKI_INLINE float distance_squared_from(const pk_world *world, uint32_t agent_index, Vec3 position) {
+    Vec3 way = v3_sub(position, world->agents.at[agent_index].position);
     return v3_dot(way, way);
 }
 
-Link *pki_link_least(const pk_world *world, uint32_t slot, const Sensor *sensor, Priority *priority) {
+Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, Priority *priority) {
     Link *links = pki_sensor_links(sensor), *least = links;
     *priority = PRIORITY_COUNT;
     for (Link *link = links; link < links + sensor->link_count; link++) {
         /* A link counts for the level that it is being recognised for, so that it keeps its place through the delay. */
         Priority own = pki_priority(false, pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
-                                    distance_squared_from(world, slot, link->position));
+                                    distance_squared_from(world, agent_index, link->position));
         if (own > *priority) continue;
-        if (pki_signal_hostile(world, slot, link->signal, sensor->has_extras ? pki_link_extra(sensor, link)->team : 0))
+        if (pki_signal_hostile(world, agent_index, link->signal,
+                               sensor->has_extras ? pki_link_extra(sensor, link)->team : 0))
             own |= PRIORITY_HOSTILE;
         if (own > *priority || (own == *priority && pki_link_stronger(link, least))) continue;
         least = link;
@@ -85,38 +86,42 @@ Link *pki_link_least(const pk_world *world, uint32_t slot, const Sensor *sensor,
     return least;
 }
 
-Priority pki_link_bar(const pk_world *world, uint32_t slot, const Sensor *sensor) {
+Priority pki_link_bar(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
     Priority priority = 0;
-    if (sensor->link_count == sensor->capacity) pki_link_least(world, slot, sensor, &priority);
+    if (sensor->link_count == sensor->capacity) pki_link_least(world, agent_index, sensor, &priority);
     return priority;
 }
 
 /* Whether a stimulus shows its sensor the true team of an agent in disguise. */
-PKI_INLINE bool stimulus_unmasks(const pk_world *world, uint32_t slot, const Sensor *sensor, const Stimulus *stimulus) {
+PKI_INLINE bool stimulus_unmasks(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                                 const Stimulus *stimulus) {
     if (!PKI_UNLIKELY(world->senses->counts.tuned)) return false;
     const uint32_t other = pki_agent_of_signal(world, stimulus->signal);
     return other != PKI_NONE && pki_disguise(world, other) &&
-           (stimulus->unmasks || pki_sees_through(world, slot, pki_sensor_def(world, sensor), stimulus->position) ||
-            !pki_is_fooled(world, slot, other));
+           (stimulus->unmasks ||
+            pki_sees_through(world, agent_index, pki_sensor_def(world, sensor), stimulus->position) ||
+            !pki_is_fooled(world, agent_index, other));
 }
 
-Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Sensor *sensor, const Stimulus *stimulus,
-                               pk_awareness level) {
+Priority pki_stimulus_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                               const Stimulus *stimulus, pk_awareness level) {
     const bool is_hostile =
-        stimulus_unmasks(world, slot, sensor, stimulus)
-            ? pki_agent_relation(world, slot, pki_agent_of_signal(world, stimulus->signal)) == PK_RELATION_HOSTILE
-            : pki_signal_hostile(world, slot, stimulus->signal, stimulus->team);
-    return pki_priority(is_hostile, level, !stimulus->one_off, distance_squared_from(world, slot, stimulus->position));
+        stimulus_unmasks(world, agent_index, sensor, stimulus)
+            ? pki_agent_relation(world, agent_index, pki_agent_of_signal(world, stimulus->signal)) ==
+                  PK_RELATION_HOSTILE
+            : pki_signal_hostile(world, agent_index, stimulus->signal, stimulus->team);
+    return pki_priority(is_hostile, level, !stimulus->one_off,
+                        distance_squared_from(world, agent_index, stimulus->position));
 }
 
-Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level) {
+Link *pki_link_admit(Lane *lane, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus, pk_awareness level) {
     if (sensor->link_count == sensor->capacity) {
         Priority bar;
-        Link *least = pki_link_least(lane->world, slot, sensor, &bar);
-        if (!pki_priority_displaces(pki_stimulus_priority(lane->world, slot, sensor, stimulus, level), bar,
+        Link *least = pki_link_least(lane->world, agent_index, sensor, &bar);
+        if (!pki_priority_displaces(pki_stimulus_priority(lane->world, agent_index, sensor, stimulus, level), bar,
                                     stimulus->time > least->sensed_at))
             return NULL;
-        pki_link_end(lane, slot, sensor, least);
+        pki_link_end(lane, agent_index, sensor, least);
     }
     uint32_t place = pki_link_place(sensor, stimulus->signal);
     shift_links(sensor, place + 1, place);
@@ -124,14 +129,14 @@ Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *
     *link = (Link){.signal = stimulus->signal, .position = stimulus->position};
     LinkExtra *extra = pki_link_extra(sensor, link);
     if (extra) *extra = (LinkExtra){.tag = stimulus->tag, .team = stimulus->team};
-    pki_watchers_add(lane, slot, link->signal);
+    pki_watchers_add(lane, agent_index, link->signal);
     return link;
 }
 
-void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const Stimulus *stimulus, pk_awareness level,
-                    Time held_at) {
+void pki_link_sense(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus,
+                    pk_awareness level, Time held_at) {
     LinkExtra *extra = pki_link_extra(sensor, link);
-    if (stimulus_unmasks(lane->world, slot, sensor, stimulus)) link->unmasked = 1;
+    if (stimulus_unmasks(lane->world, agent_index, sensor, stimulus)) link->unmasked = 1;
     if (stimulus->time >= link->sensed_at) {
         if (stimulus->one_off && stimulus->time > link->sensed_at) link->handled = 0;
         link->sensed_at = stimulus->time;
@@ -144,8 +149,8 @@ void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const
     }
     if (level > link->level || (level == link->level && held_at > pki_link_held_at(link, lane->world->clock.now)))
         pki_link_hold(link, held_at);
-    if (level > link->level) change_awareness(lane, slot, sensor, link, level);
-    if (extra && sensor->def != TOLD_SENSOR) pki_report_sensing(lane, slot, sensor, link, level);
+    if (level > link->level) change_awareness(lane, agent_index, sensor, link, level);
+    if (extra && sensor->def != TOLD_SENSOR) pki_report_sensing(lane, agent_index, sensor, link, level);
 }
 
 /* A handled link to a lasting signal is kept with no awareness, so that the signal is not news when it is sensed again.
@@ -168,15 +173,15 @@ static Time next_fall(const SensorDef *def, const Sensor *sensor, const Link *li
            (sensor->def == TOLD_SENSOR ? pki_link_extra(sensor, link)->fall_time : def->fall_time);
 }
 
-void pki_links_cool(Lane *lane, uint32_t slot) {
+void pki_links_cool(Lane *lane, uint32_t agent_index) {
     const pk_world *world = lane->world;
-    EACH_SENSOR(world, slot, sensor) {
+    EACH_SENSOR(world, agent_index, sensor) {
         const SensorDef *def = pki_sensor_def(world, sensor);
         for (uint32_t i = 0; i < sensor->link_count;) {
             Link *link = pki_sensor_links(sensor) + i;
             for (Time fall; (fall = next_fall(def, sensor, link, world->clock.now)) <= world->clock.now;) {
                 pki_link_hold(link, fall);
-                change_awareness(lane, slot, sensor, link, link->level - 1u);
+                change_awareness(lane, agent_index, sensor, link, link->level - 1u);
             }
             if (link_is_spent(link))
                 pki_link_free(sensor, link);
@@ -186,12 +191,12 @@ void pki_links_cool(Lane *lane, uint32_t slot) {
     }
 }
 
-void pki_perceiver_refresh(pk_world *world, uint32_t slot) {
+void pki_perceiver_refresh(pk_world *world, uint32_t agent_index) {
     Senses *senses = world->senses;
     const Link *strongest = NULL;
     uint64_t greatest = (UINT64_C(1) << 62) - 1, signal = 0; /* above any link that has no awareness */
     Time wake = TIME_NEVER;
-    EACH_SENSOR(world, slot, sensor) {
+    EACH_SENSOR(world, agent_index, sensor) {
         const SensorDef *def = pki_sensor_def(world, sensor);
         const Link *links = pki_sensor_links(sensor);
         if (sensor->next_look < wake) wake = sensor->next_look;
@@ -206,12 +211,12 @@ void pki_perceiver_refresh(pk_world *world, uint32_t slot) {
             greatest = stronger ? strength : greatest;
         }
     }
-    senses->wake.at[slot] = wake < TIME_NEVER ? wake + 1 : 0;
-    Perceiver *perceiver = &senses->perceivers.at[slot];
+    senses->wake.at[agent_index] = wake < TIME_NEVER ? wake + 1 : 0;
+    Perceiver *perceiver = &senses->perceivers.at[agent_index];
     perceiver->strongest = strongest ? (HeapRef)((const uint64_t *)strongest - senses->heap.words.at) : 0;
     perceiver->strongest_signal = signal;
     perceiver->strongest_position = strongest ? strongest->position : (Vec3){0};
-    bool hostile = strongest && pki_link_hostile(world, slot, strongest);
+    bool hostile = strongest && pki_link_hostile(world, agent_index, strongest);
     perceiver->hostile_as_of = hostile ? world->census.allegiances : NOT_HOSTILE;
     perceiver->awareness = strongest ? strongest->level : 0;
 }

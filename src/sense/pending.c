@@ -4,20 +4,10 @@
 /* A stimulus that the host leaves unanswered for this long is forgotten. */
 #define PENDING_LIFE (30 * TIME_SECOND)
 
-Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *slot) {
-    *slot = pki_agent_slot(world, stimulus->agent);
-    Sensor *sensor = *slot == PKI_NONE ? NULL : pki_sensor_find(world, *slot, stimulus->sensor);
-    Source source;
-    if (!sensor || !sensor->enabled || pki_sensor_def(world, sensor)->sense != stimulus->sense ||
-        !pki_signal_resolve(world, stimulus->signal, &source))
-        return NULL;
-    return pki_source_fits(&source, stimulus->sense) && stimulus->one_off == !source.def ? sensor : NULL;
-}
-
 /* Null if the agent or its sensor is gone. */
 static Sensor *pending_owner(const pk_world *world, const Stimulus *stimulus) {
-    uint32_t slot = pki_agent_slot(world, stimulus->agent);
-    return slot == PKI_NONE ? NULL : pki_sensor_find(world, slot, stimulus->sensor);
+    uint32_t agent_index = pki_agent_slot(world, stimulus->agent);
+    return agent_index == PKI_NONE ? NULL : pki_sensor_find(world, agent_index, stimulus->sensor);
 }
 
 /* Whether an answer is there to be used. One that the host cannot give spoils the stimulus. */
@@ -26,7 +16,7 @@ static bool pending_got(Stimulus *stimulus, bool answered, const Answer *answer)
     return answered && !stimulus->unknown;
 }
 
-static void pending_see(QueryRun *run, PendingStimulus *pending, Source source, uint32_t slot, Sensor *sensor) {
+static void pending_see(QueryRun *run, PendingStimulus *pending, Source source, uint32_t agent_index, Sensor *sensor) {
     Stimulus *stimulus = &pending->stimulus;
     Answer answer;
     bool complete = true;
@@ -45,8 +35,9 @@ static void pending_see(QueryRun *run, PendingStimulus *pending, Source source, 
         stimulus->light = answer.value;
     }
     if (!complete) return;
-    pki_vision_conclude(pki_main_lane(run->world), slot, sensor, stimulus);
-    pki_perceiver_refresh(run->world, slot);
+    pki_sight_conclude(pki_main_lane(run->world), agent_index, sensor, pki_link_find(sensor, stimulus->signal),
+                       stimulus);
+    pki_perceiver_refresh(run->world, agent_index);
 }
 
 static void pending_hear(QueryRun *run, PendingStimulus *pending) {
@@ -72,8 +63,8 @@ static void pending_hear(QueryRun *run, PendingStimulus *pending) {
 /* Concludes the stimulus if it has all its answers, and else asks for those that are missing. True if it must wait. */
 static bool pending_run(pk_world *world, PendingStimulus *pending) {
     Stimulus *stimulus = &pending->stimulus;
-    uint32_t slot;
-    Sensor *sensor = pki_stimulus_sensor(world, stimulus, &slot);
+    uint32_t agent_index;
+    Sensor *sensor = pki_stimulus_sensor(world, stimulus, &agent_index);
     Source source;
     if (sensor && pki_signal_resolve(world, stimulus->signal, &source)) {
         QueryRun run = {world,
@@ -82,9 +73,9 @@ static bool pending_run(pk_world *world, PendingStimulus *pending) {
                          .subject = stimulus->serial,
                          .agent = stimulus->agent,
                          .target = pki_agent_id(world, source.agent)}};
-        if (!pending->answers.count) pending->eye = pki_sensor_eye(world, slot, sensor);
+        if (!pending->answers.count) pending->eye = pki_sensor_eye(world, agent_index, sensor);
         if (stimulus->sense == PK_SENSE_VISION)
-            pending_see(&run, pending, source, slot, sensor);
+            pending_see(&run, pending, source, agent_index, sensor);
         else
             pending_hear(&run, pending);
     } else {
@@ -98,8 +89,8 @@ static bool pending_run(pk_world *world, PendingStimulus *pending) {
 static void pending_open(pk_world *world, const void *payload) {
     Senses *senses = world->senses;
     PendingStimulus pending = {*(const Stimulus *)payload};
-    uint32_t slot;
-    Sensor *sensor = pki_stimulus_sensor(world, &pending.stimulus, &slot);
+    uint32_t agent_index;
+    Sensor *sensor = pki_stimulus_sensor(world, &pending.stimulus, &agent_index);
     if (!sensor) return;
     pending.stimulus.serial = ++senses->counts.probe_serial;
     if (!ARRAY_PUSH(&world->allocator, senses->pending, pending)) {
@@ -150,11 +141,11 @@ void pki_pending_sweep(pk_world *world) {
     senses->pending.count = senses->counts.probes_kept = kept;
 }
 
-const Stimulus *pki_pending_latest(const pk_world *world, uint32_t slot, const Sensor *sensor, uint64_t signal) {
+const Stimulus *pki_pending_latest(const pk_world *world, uint32_t agent_index, const Sensor *sensor, uint64_t signal) {
     const Senses *senses = world->senses;
     for (uint32_t i = senses->pending.count; i--;) {
         const Stimulus *stimulus = &senses->pending.at[i].stimulus;
-        if (stimulus->signal == signal && stimulus->agent.bits == pki_agent_id(world, slot).bits &&
+        if (stimulus->signal == signal && stimulus->agent.bits == pki_agent_id(world, agent_index).bits &&
             stimulus->sensor == sensor->name && !stimulus->waiting && !stimulus->unknown &&
             pending_is_wanted(world, stimulus))
             return stimulus;

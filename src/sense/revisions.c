@@ -10,36 +10,36 @@ typedef struct Revision {
 
 static void revise_links(pk_world *world, const void *payload) {
     const Revision *revision = payload;
-    const uint32_t slot = pki_agent_slot(world, revision->agent);
-    if (slot == PKI_NONE) return;
+    const uint32_t agent_index = pki_agent_slot(world, revision->agent);
+    if (agent_index == PKI_NONE) return;
     const uint32_t about = revision->signal ? pki_agent_of_signal(world, revision->signal) : PKI_NONE;
-    EACH_SENSOR(world, slot, sensor) {
+    EACH_SENSOR(world, agent_index, sensor) {
         for (uint32_t i = 0; i < sensor->link_count;) {
             Link *link = pki_sensor_links(sensor) + i;
             bool matches = !revision->signal || link->signal == revision->signal ||
                            (about != PKI_NONE && pki_link_agent(world, link) == about);
             if (matches && revision->change == LINK_FORGET) {
-                pki_link_end(pki_main_lane(world), slot, sensor, link);
+                pki_link_end(pki_main_lane(world), agent_index, sensor, link);
                 continue;
             }
             if (matches) link->handled = revision->change == LINK_MARK_HANDLED;
             i++;
         }
     }
-    pki_perceiver_refresh(world, slot);
+    pki_perceiver_refresh(world, agent_index);
 }
 
-bool pki_revise_links(Lane *lane, uint32_t slot, uint64_t signal, LinkChange change) {
-    const Revision revision = {pki_agent_id(lane->world, slot), signal, change};
+bool pki_revise_links(Lane *lane, uint32_t agent_index, uint64_t signal, LinkChange change) {
+    const Revision revision = {pki_agent_id(lane->world, agent_index), signal, change};
     return pki_defer(lane, revise_links, &revision, sizeof revision);
 }
 
 static pk_status revise_for_host(pk_world *world, pk_agent_id agent, pk_signal_id signal, LinkChange change) {
-    uint32_t slot;
+    uint32_t agent_index;
     Source source;
-    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &agent_index));
     if (signal.bits) PKI_TRY(pki_check_signal(world, signal, &source));
-    return pki_revise_links(pki_main_lane(world), slot, signal.bits, change) ? PK_OK : pki_fail_memory(world);
+    return pki_revise_links(pki_main_lane(world), agent_index, signal.bits, change) ? PK_OK : pki_fail_memory(world);
 }
 
 pk_status pk_agent_forget(pk_world *world, pk_agent_id agent, pk_signal_id signal) {
@@ -67,8 +67,8 @@ static void change_disguise(pk_world *world, const void *payload) {
     if (before == change->team) return;
     perceiver->disguise = change->team;
     world->census.allegiances++;
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
-        EACH_SENSOR(world, slot, sensor) {
+    for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++) {
+        EACH_SENSOR(world, agent_index, sensor) {
             for (Link *link = pki_sensor_links(sensor); link < pki_sensor_links(sensor) + sensor->link_count; link++)
                 if (link->level && (!before || link->in_view) && pki_link_agent(world, link) == wearer)
                     link->unmasked = 1;
@@ -76,20 +76,20 @@ static void change_disguise(pk_world *world, const void *payload) {
     }
 }
 
-bool pki_set_disguise(Lane *lane, uint32_t slot, pk_name team) {
-    const DisguiseChange change = {pki_agent_id(lane->world, slot), team};
+bool pki_set_disguise(Lane *lane, uint32_t agent_index, pk_name team) {
+    const DisguiseChange change = {pki_agent_id(lane->world, agent_index), team};
     return pki_defer(lane, change_disguise, &change, sizeof change);
 }
 
 pk_status pk_agent_set_disguise(pk_world *world, pk_agent_id agent, const char *team) {
-    uint32_t slot;
+    uint32_t agent_index;
     pk_name name;
-    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    PKI_TRY(pki_check_agent_to_change(world, agent, &agent_index));
     PKI_TRY(pki_intern(world, team, &name));
-    return pki_set_disguise(pki_main_lane(world), slot, name) ? PK_OK : pki_fail_memory(world);
+    return pki_set_disguise(pki_main_lane(world), agent_index, name) ? PK_OK : pki_fail_memory(world);
 }
 
 const char *pk_agent_get_disguise(const pk_world *world, pk_agent_id agent) {
-    uint32_t slot = world ? pki_agent_slot(world, agent) : PKI_NONE;
-    return slot == PKI_NONE ? "" : pki_text(world, pki_disguise(world, slot));
+    uint32_t agent_index = world ? pki_agent_slot(world, agent) : PKI_NONE;
+    return agent_index == PKI_NONE ? "" : pki_text(world, pki_disguise(world, agent_index));
 }

@@ -124,12 +124,12 @@ static bool saved_link_is_valid(const pk_world *world, const SavedLink *saved, c
 }
 
 /* Notes the end of a link that there is no room for. It is announced once the load has succeeded. */
-static void crowd_out_link(pk_world *world, Archive *archive, uint32_t slot, const Sensor *sensor, Link *link) {
+static void crowd_out_link(pk_world *world, Archive *archive, uint32_t agent_index, const Sensor *sensor, Link *link) {
     pk_awareness previous = link->level;
     link->level = link->in_view = PK_AWARENESS_NONE;
     link->progress = 0;
-    if (previous &&
-        !ARRAY_PUSH(&world->allocator, world->senses->crowded_out, pki_link_news(world, slot, sensor, link, previous)))
+    if (previous && !ARRAY_PUSH(&world->allocator, world->senses->crowded_out,
+                                pki_link_news(world, agent_index, sensor, link, previous)))
         pki_archive_fail_memory(archive);
 }
 
@@ -139,34 +139,34 @@ static void put_link(const Sensor *sensor, Link *place, const Link *link, const 
 }
 
 /* The sensor may have fewer places than when it was saved, and then the most important links keep them. */
-static void append_loaded_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor, const Link *link,
-                               const LinkExtra *extra) {
+static void append_loaded_link(pk_world *world, Archive *archive, uint32_t agent_index, Sensor *sensor,
+                               const Link *link, const LinkExtra *extra) {
     if (sensor->link_count == sensor->capacity) {
         Priority old, fresh;
-        Link *least = pki_link_least(world, slot, sensor, &old);
+        Link *least = pki_link_least(world, agent_index, sensor, &old);
         const Link kept = *least;
         const LinkExtra kept_extra = sensor->has_extras ? *pki_link_extra(sensor, least) : *extra;
         /* A link can be ranked and described only while it is in the table. */
         put_link(sensor, least, link, extra);
-        const bool loses = pki_link_least(world, slot, sensor, &fresh) == least &&
+        const bool loses = pki_link_least(world, agent_index, sensor, &fresh) == least &&
                            (fresh < old || (fresh == old && pki_link_stronger(&kept, link)));
-        if (loses) crowd_out_link(world, archive, slot, sensor, least);
+        if (loses) crowd_out_link(world, archive, agent_index, sensor, least);
         put_link(sensor, least, &kept, &kept_extra);
         if (loses) return;
-        crowd_out_link(world, archive, slot, sensor, least);
+        crowd_out_link(world, archive, agent_index, sensor, least);
         pki_link_free(sensor, least);
     }
     put_link(sensor, pki_sensor_links(sensor) + sensor->link_count++, link, extra);
 }
 
-static void load_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor, const SavedLink *saved,
+static void load_link(pk_world *world, Archive *archive, uint32_t agent_index, Sensor *sensor, const SavedLink *saved,
                       LinkExtra extra) {
     pk_sense sense = pki_sensor_def(world, sensor)->sense;
     Source source;
     if (saved->sense != sense || !pki_signal_resolve(world, saved->signal, &source) ||
         !pki_source_fits(&source, sense)) {
         if (saved->level)
-            pki_archive_report(archive, slot, pki_text(world, sensor->name), "a link no longer fits its signal");
+            pki_archive_report(archive, agent_index, pki_text(world, sensor->name), "a link no longer fits its signal");
         return;
     }
     Link link = {saved->signal,
@@ -180,10 +180,10 @@ static void load_link(pk_world *world, Archive *archive, uint32_t slot, Sensor *
                  .unmasked = saved->unmasked};
     pki_link_hold(&link, saved->held_at);
     extra.tag = saved->tag;
-    append_loaded_link(world, archive, slot, sensor, &link, &extra);
+    append_loaded_link(world, archive, agent_index, sensor, &link, &extra);
 }
 
-static void load_links(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor) {
+static void load_links(pk_world *world, Archive *archive, uint32_t agent_index, Sensor *sensor) {
     SavedLink run[LINKS_A_RUN];
     LinkExtra extras[LINKS_A_RUN];
     uint64_t last_signal = 0;
@@ -198,22 +198,22 @@ static void load_links(pk_world *world, Archive *archive, uint32_t slot, Sensor 
                                    "a link"))
                 return;
             last_signal = run[i].signal;
-            load_link(world, archive, slot, sensor, &run[i], extra);
+            load_link(world, archive, agent_index, sensor, &run[i], extra);
         }
     }
 }
 
-static void archive_links(pk_world *world, Archive *archive, uint32_t slot, Sensor *sensor) {
+static void archive_links(pk_world *world, Archive *archive, uint32_t agent_index, Sensor *sensor) {
     if (!pki_archive_loading(archive)) {
         save_links(world, archive, sensor);
         return;
     }
     sensor->link_count = 0;
-    load_links(world, archive, slot, sensor);
+    load_links(world, archive, agent_index, sensor);
 }
 
 /* A load may move the heap. */
-static void archive_own_cones(pk_world *world, Archive *archive, uint32_t slot, const Sensor *sensor) {
+static void archive_own_cones(pk_world *world, Archive *archive, uint32_t agent_index, const Sensor *sensor) {
     uint32_t count = sensor->own_cone_count;
     if (!pki_archive_loading(archive)) {
         if (count)
@@ -228,7 +228,7 @@ static void archive_own_cones(pk_world *world, Archive *archive, uint32_t slot, 
         if (!pki_archive_check(archive, !pki_cone_fault(&cones[i].def), "a cone")) return;
         pki_cone_prepare(&cones[i]);
     }
-    if (!pki_sensor_own_cones(world, slot, sensor->name, cones, count)) pki_archive_fail_memory(archive);
+    if (!pki_sensor_own_cones(world, agent_index, sensor->name, cones, count)) pki_archive_fail_memory(archive);
 }
 
 static void fit_loaded_sensor(pk_world *world, Archive *archive, Sensor *sensor) {
@@ -245,18 +245,18 @@ static void fit_loaded_sensor(pk_world *world, Archive *archive, Sensor *sensor)
     if (!pki_can_borrow_cones(world, sensor, sensor->cones_of)) sensor->cones_of = 0;
 }
 
-static void archive_sensor(pk_world *world, Archive *archive, uint32_t slot, pk_name name) {
+static void archive_sensor(pk_world *world, Archive *archive, uint32_t agent_index, pk_name name) {
     if (!pki_archive_enter(archive, pki_text(world, name))) return;
-    Sensor *sensor = pki_sensor_find(world, slot, name);
+    Sensor *sensor = pki_sensor_find(world, agent_index, name);
     pki_archive_record(archive, "state", &saved_sensor, sensor);
     if (pki_archive_loading(archive)) fit_loaded_sensor(world, archive, sensor);
-    archive_links(world, archive, slot, sensor);
-    archive_own_cones(world, archive, slot, sensor);
+    archive_links(world, archive, agent_index, sensor);
+    archive_own_cones(world, archive, agent_index, sensor);
     pki_archive_leave(archive);
 }
 
-static void archive_sensors(pk_world *world, Archive *archive, uint32_t slot) {
-    const SenseType *type = pki_sense_type(world, slot);
+static void archive_sensors(pk_world *world, Archive *archive, uint32_t agent_index) {
+    const SenseType *type = pki_sense_type(world, agent_index);
     pk_name names[PK_MAX_SENSORS];
     uint32_t count = type->sensor_count;
     if (!count && !pki_archive_loading(archive)) return;
@@ -264,30 +264,30 @@ static void archive_sensors(pk_world *world, Archive *archive, uint32_t slot) {
     pki_archive_list(archive, "sensor_names", &saved_sensor_name, names, &count, PK_MAX_SENSORS);
     if (!pki_archive_enter(archive, "sensors")) return;
     for (uint32_t i = 0; i < count; i++) {
-        if (names[i] && pki_sensor_find(world, slot, names[i]))
-            archive_sensor(world, archive, slot, names[i]);
+        if (names[i] && pki_sensor_find(world, agent_index, names[i]))
+            archive_sensor(world, archive, agent_index, names[i]);
         else
-            pki_archive_report(archive, slot, pki_text(world, names[i]), "it no longer has this sensor");
+            pki_archive_report(archive, agent_index, pki_text(world, names[i]), "it no longer has this sensor");
     }
     pki_archive_leave(archive);
 }
 
-static void archive_told(pk_world *world, Archive *archive, uint32_t slot) {
-    Sensor *told = pki_sensor_find(world, slot, 0);
+static void archive_told(pk_world *world, Archive *archive, uint32_t agent_index) {
+    Sensor *told = pki_sensor_find(world, agent_index, 0);
     if (!pki_archive_loading(archive) && !(told && told->link_count)) return;
     if (!pki_archive_enter(archive, "told")) return;
-    if (!told) told = pki_sensor_of_told(world, slot);
+    if (!told) told = pki_sensor_of_told(world, agent_index);
     if (told)
-        archive_links(world, archive, slot, told);
+        archive_links(world, archive, agent_index, told);
     else
         pki_archive_fail_memory(archive);
     pki_archive_leave(archive);
 }
 
-static void archive_perceiver(pk_world *world, Archive *archive, uint32_t slot) {
+static void archive_perceiver(pk_world *world, Archive *archive, uint32_t agent_index) {
     bool loading = pki_archive_loading(archive);
-    Perceiver *perceiver = &world->senses->perceivers.at[slot];
-    if (loading && !pki_sensors_create(world, slot)) {
+    Perceiver *perceiver = &world->senses->perceivers.at[agent_index];
+    if (loading && !pki_sensors_create(world, agent_index)) {
         pki_archive_fail_memory(archive);
         return;
     }
@@ -297,8 +297,8 @@ static void archive_perceiver(pk_world *world, Archive *archive, uint32_t slot) 
         pki_archive_record(archive, "signals", &saved_perceiver, perceiver);
     pki_archive_check(archive, sense_within(perceiver->light, 1), "an agent's light");
     if (loading) world->senses->counts.tuned |= perceiver->signals_off || perceiver->has_light || perceiver->disguise;
-    archive_sensors(world, archive, slot);
-    archive_told(world, archive, slot);
+    archive_sensors(world, archive, agent_index);
+    archive_told(world, archive, agent_index);
 }
 
 static void check_loaded_signals(pk_world *world, Archive *archive) {
@@ -311,13 +311,14 @@ static void check_loaded_signals(pk_world *world, Archive *archive) {
             continue;
         }
         const SignalDef *def = &made->def;
-        uint32_t slot = pki_agent_slot(world, made->agent);
+        uint32_t agent_index = pki_agent_slot(world, made->agent);
         bool valid = def->sense <= PK_SENSE_HEARING && def->height_count - 1 < PK_MAX_HEIGHTS && made->light <= 1 &&
                      sense_within(def->range, PK_MAX_COORDINATE) &&
-                     sense_within(def->range_per_speed, MOST_SENSOR_SCALE) && (slot != PKI_NONE || !made->agent.bits);
+                     sense_within(def->range_per_speed, MOST_SENSOR_SCALE) &&
+                     (agent_index != PKI_NONE || !made->agent.bits);
         for (uint32_t n = 0; n < PK_MAX_HEIGHTS; n++) valid &= sense_within(def->heights[n], PK_MAX_COORDINATE);
         pki_archive_check(archive, valid, "a signal");
-        if (slot != PKI_NONE) senses->perceivers.at[slot].has_made_signals = true;
+        if (agent_index != PKI_NONE) senses->perceivers.at[agent_index].has_made_signals = true;
     }
 }
 
@@ -402,6 +403,7 @@ void pki_senses_archive(pk_world *world, Archive *archive) {
     pki_archive_agents(archive, archive_perceiver);
     if (!loading || pki_archive_failed(archive)) return;
     /* Only now is every disguise in place, and so known who is hostile. */
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) pki_perceiver_refresh(world, slot);
+    for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++)
+        pki_perceiver_refresh(world, agent_index);
     pki_detours_hold_listeners(world, true);
 }

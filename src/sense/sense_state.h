@@ -178,7 +178,7 @@ typedef struct SenseScratch {
 } SenseScratch;
 
 typedef struct Watcher {
-    uint32_t owner, slot, next;
+    uint32_t owner, agent_index, next;
 } Watcher;
 
 /* A hash table from the owner of a signal to the agents that may have links to it. The first removal builds it, new
@@ -194,7 +194,7 @@ typedef struct Watchers {
 /* A vision sensor in the queue for the ray budget. */
 typedef struct LookTurn {
     Time due;
-    uint32_t slot;
+    uint32_t agent_index;
     HeapRef sensor;
 } LookTurn;
 
@@ -240,8 +240,8 @@ typedef struct Senses {
 PKI_INLINE Sensor *pki_sensor_at(const pk_world *world, HeapRef ref) {
     return ref ? pki_heap_at(&world->senses->heap, ref) : NULL;
 }
-PKI_INLINE Sensor *pki_first_sensor(const pk_world *world, uint32_t slot) {
-    return pki_sensor_at(world, world->senses->perceivers.at[slot].sensors);
+PKI_INLINE Sensor *pki_first_sensor(const pk_world *world, uint32_t agent_index) {
+    return pki_sensor_at(world, world->senses->perceivers.at[agent_index].sensors);
 }
 PKI_INLINE const SensorDef *pki_sensor_def(const pk_world *world, const Sensor *sensor) {
     return &world->defs->senses->sensors[sensor->def];
@@ -249,11 +249,11 @@ PKI_INLINE const SensorDef *pki_sensor_def(const pk_world *world, const Sensor *
 PKI_INLINE pk_sense pki_sensor_sense(const pk_world *world, const Sensor *sensor) {
     return pki_sensor_def(world, sensor)->sense;
 }
-PKI_INLINE const SenseType *pki_sense_type(const pk_world *world, uint32_t slot) {
-    return &world->defs->senses->types[world->agents.at[slot].type];
+PKI_INLINE const SenseType *pki_sense_type(const pk_world *world, uint32_t agent_index) {
+    return &world->defs->senses->types[world->agents.at[agent_index].type];
 }
-PKI_INLINE uint64_t pki_agent_signal(const pk_world *world, uint32_t slot, uint32_t index) {
-    return pki_signal_id(slot, index, world->agents.at[slot].generation);
+PKI_INLINE uint64_t pki_agent_signal(const pk_world *world, uint32_t agent_index, uint32_t index) {
+    return pki_signal_id(agent_index, index, world->agents.at[agent_index].generation);
 }
 PKI_INLINE Link *pki_sensor_links(const Sensor *sensor) { return (Link *)(sensor + 1); }
 /* Null if the sensor keeps none. */
@@ -261,15 +261,16 @@ PKI_INLINE LinkExtra *pki_link_extra(const Sensor *sensor, const Link *link) {
     Link *links = pki_sensor_links(sensor);
     return sensor->has_extras ? (LinkExtra *)(links + sensor->capacity) + (link - links) : NULL;
 }
-PKI_INLINE bool pki_awake(const Senses *senses, uint32_t slot, Time now) {
-    return (uint64_t)(senses->wake.at[slot] - 1) <= (uint64_t)now;
+PKI_INLINE bool pki_awake(const Senses *senses, uint32_t agent_index, Time now) {
+    return (uint64_t)(senses->wake.at[agent_index] - 1) <= (uint64_t)now;
 }
 /* clang-format on */
 
-#define EACH_SENSOR(world, slot, sensor)                                                                               \
-    for (Sensor * (sensor) = pki_first_sensor(world, slot); (sensor); (sensor) = pki_sensor_at(world, (sensor)->next))
+#define EACH_SENSOR(world, agent_index, sensor)                                                                        \
+    for (Sensor * (sensor) = pki_first_sensor(world, agent_index); (sensor);                                           \
+         (sensor) = pki_sensor_at(world, (sensor)->next))
 
-/* signals.c */
+/* sources.c */
 
 /* A signal as it is now. */
 typedef struct Source {
@@ -283,15 +284,15 @@ typedef struct Source {
     bool enabled;
 } Source;
 
-PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t slot) {
-    const Agent *agent = &world->agents.at[slot];
-    const Perceiver *perceiver = &world->senses->perceivers.at[slot];
+PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t agent_index) {
+    const Agent *agent = &world->agents.at[agent_index];
+    const Perceiver *perceiver = &world->senses->perceivers.at[agent_index];
     return (Source){.user = agent->user,
                     .position = agent->position,
                     .velocity = agent->velocity,
                     .light = world->senses->counts.tuned && perceiver->has_light ? perceiver->light : NO_LIGHT,
                     .ceiling = agent->crouched ? world->defs->types[agent->type].crouch_height : INFINITY,
-                    .agent = slot,
+                    .agent = agent_index,
                     .team = agent->team,
                     .disguise = world->senses->counts.tuned ? perceiver->disguise : 0,
                     .enabled = !(agent->flags & AGENT_VIRTUAL)};
@@ -349,39 +350,47 @@ PKI_INLINE bool pki_source_fits(const Source *source, pk_sense sense) {
            own == (sense == PK_SENSE_TOUCH ? PK_SENSE_VISION : sense);
 }
 
-/* Whether the agent in `slot` believes the disguise of `other`. False if `other` wears none. */
-bool pki_is_fooled(const pk_world *world, uint32_t slot, uint32_t other);
+/* Whether the agent believes the disguise of `other`. False if `other` wears none. */
+bool pki_is_fooled(const pk_world *world, uint32_t agent_index, uint32_t other);
 
 /* Whether a sensor is near enough to a position to see through a disguise there. */
-PKI_INLINE bool pki_sees_through(const pk_world *world, uint32_t slot, const SensorDef *def, Vec3 position) {
-    return v3_distance(world->agents.at[slot].position, position) < def->sees_through;
+PKI_INLINE bool pki_sees_through(const pk_world *world, uint32_t agent_index, const SensorDef *def, Vec3 position) {
+    return v3_distance(world->agents.at[agent_index].position, position) < def->sees_through;
 }
 
 /* The team that a sensor takes a signal to be of. */
-PKI_INLINE pk_name pki_apparent_team(const pk_world *world, uint32_t slot, const SensorDef *def, const Source *source) {
-    bool is_fooled = PKI_UNLIKELY(source->disguise) && !pki_sees_through(world, slot, def, source->position) &&
-                     pki_is_fooled(world, slot, source->agent);
+PKI_INLINE pk_name pki_apparent_team(const pk_world *world, uint32_t agent_index, const SensorDef *def,
+                                     const Source *source) {
+    bool is_fooled = PKI_UNLIKELY(source->disguise) && !pki_sees_through(world, agent_index, def, source->position) &&
+                     pki_is_fooled(world, agent_index, source->agent);
     return is_fooled ? source->disguise : source->team;
 }
 
-PKI_INLINE bool pki_source_hostile(const pk_world *world, uint32_t slot, const SensorDef *def, const Source *source) {
-    return pki_team_relation(world, world->agents.at[slot].team, pki_apparent_team(world, slot, def, source)) ==
-           PK_RELATION_HOSTILE;
+PKI_INLINE bool pki_source_hostile(const pk_world *world, uint32_t agent_index, const SensorDef *def,
+                                   const Source *source) {
+    return pki_team_relation(world, world->agents.at[agent_index].team,
+                             pki_apparent_team(world, agent_index, def, source)) == PK_RELATION_HOSTILE;
 }
 
-/* Whether a sensor of the agent in `slot` takes notice of such a signal. */
-PKI_INLINE bool pki_detects(const pk_world *world, uint32_t slot, const SensorDef *def, const Source *source) {
-    if (source->agent == slot) return false;
-    const pk_name team = world->agents.at[slot].team, other = pki_apparent_team(world, slot, def, source);
+/* Whether a sensor of the agent takes notice of such a signal. */
+PKI_INLINE bool pki_detects(const pk_world *world, uint32_t agent_index, const SensorDef *def, const Source *source) {
+    if (source->agent == agent_index) return false;
+    const pk_name team = world->agents.at[agent_index].team, other = pki_apparent_team(world, agent_index, def, source);
     if (def->detects == PK_DETECTS_OTHERS) return !team || team != other;
     return def->detects == PK_DETECTS_ALL || pki_team_relation(world, team, other) == PK_RELATION_FRIENDLY;
 }
 
 /* Lists the signals of one sense that are on. False if out of memory. */
 bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index);
-void pki_signals_remove_agent(pk_world *world, uint32_t slot);
+/* Null unless it is a living signal of pk_signal_create. */
+MadeSignal *pki_made_signal(const pk_world *world, uint64_t signal);
+uint64_t pki_made_signal_id(const Senses *senses, uint32_t index);
 /* A new id for something that has no source and is never removed. */
 uint64_t pki_ownerless_signal(pk_world *world);
+
+/* signals.c */
+
+void pki_signals_remove_agent(pk_world *world, uint32_t agent_index);
 
 /* sounds.c */
 
@@ -393,21 +402,20 @@ const Sound *pki_latest_sound(const pk_world *world, uint64_t signal);
 
 /* sensors.c */
 
-bool pki_sensors_create(pk_world *world, uint32_t slot);
-void pki_sensors_destroy(pk_world *world, uint32_t slot);
+bool pki_sensors_create(pk_world *world, uint32_t agent_index);
+void pki_sensors_destroy(pk_world *world, uint32_t agent_index);
 /* The empty name finds the sensor of what the agent was told. Null if it has no such sensor. */
-Sensor *pki_sensor_find(const pk_world *world, uint32_t slot, pk_name name);
-pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char *name, uint32_t *slot, Sensor **out);
+Sensor *pki_sensor_find(const pk_world *world, uint32_t agent_index, pk_name name);
+pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char *name, uint32_t *agent_index,
+                           Sensor **out);
 /* These two may move the heap, so no job calls them. They give null and false if out of memory. */
-Sensor *pki_sensor_of_told(pk_world *world, uint32_t slot);
-bool pki_sensor_own_cones(pk_world *world, uint32_t slot, pk_name name, const Cone *cones, uint32_t count);
+Sensor *pki_sensor_of_told(pk_world *world, uint32_t agent_index);
+bool pki_sensor_own_cones(pk_world *world, uint32_t agent_index, pk_name name, const Cone *cones, uint32_t count);
 /* Whether both the sensor and the definition of that name are of vision. */
 bool pki_can_borrow_cones(const pk_world *world, const Sensor *sensor, pk_name name);
-ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor);
-Vec3 pki_sensor_eye(const pk_world *world, uint32_t slot, const Sensor *sensor);
 /* Whether it looks in this step. Call pki_sensor_pass_turn afterwards either way. */
-bool pki_sensor_due(const pk_world *world, uint32_t slot, const Sensor *sensor);
-void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, bool looked);
+bool pki_sensor_due(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
+void pki_sensor_pass_turn(const pk_world *world, uint32_t agent_index, Sensor *sensor, bool looked);
 
 /* links.c: each of these changes one agent's own state, after which that agent needs pki_perceiver_refresh. */
 
@@ -438,47 +446,48 @@ PKI_INLINE Link *pki_link_find(const Sensor *sensor, uint64_t signal) {
 }
 
 /* The priority of the link that a new signal would have to displace; zero while the sensor has room. */
-Priority pki_link_bar(const pk_world *world, uint32_t slot, const Sensor *sensor);
+Priority pki_link_bar(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
 /* The priority that a link would have if the stimulus gave it `level`. */
-Priority pki_stimulus_priority(const pk_world *world, uint32_t slot, const Sensor *sensor, const Stimulus *stimulus,
-                               pk_awareness level);
+Priority pki_stimulus_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                               const Stimulus *stimulus, pk_awareness level);
 /* Makes a link for a signal that may come to give `level`, and drops the least important one if the sensor is full.
  * Null if the new one would be the least important itself. */
-Link *pki_link_admit(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus, pk_awareness level);
+Link *pki_link_admit(Lane *lane, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus, pk_awareness level);
 /* The stimulus gave `level`, which is above none, at `held_at`. */
-void pki_link_sense(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const Stimulus *stimulus, pk_awareness level,
-                    Time held_at);
+void pki_link_sense(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus,
+                    pk_awareness level, Time held_at);
 /* A look, `elapsed` after the one before, did not find the signal. The link may be freed. */
 void pki_link_miss(Sensor *sensor, Link *link, float elapsed);
-void pki_link_end(Lane *lane, uint32_t slot, Sensor *sensor, Link *link);
+void pki_link_end(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link);
 /* The least important link of a sensor that has some. `priority` gets that link's. */
-Link *pki_link_least(const pk_world *world, uint32_t slot, const Sensor *sensor, Priority *priority);
+Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, Priority *priority);
 /* Describes a change of awareness. The link already has its new level. */
-LinkNews pki_link_news(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link,
+LinkNews pki_link_news(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
                        pk_awareness previous);
 void pki_link_announce(Lane *lane, const LinkNews *news);
 /* Removes a link without an event. */
 void pki_link_free(Sensor *sensor, Link *link);
 /* Lowers the awareness of the links whose time has come. */
-void pki_links_cool(Lane *lane, uint32_t slot);
+void pki_links_cool(Lane *lane, uint32_t agent_index);
 /* Recomputes an agent's strongest link and its wake time. */
-void pki_perceiver_refresh(pk_world *world, uint32_t slot);
+void pki_perceiver_refresh(pk_world *world, uint32_t agent_index);
 
 /* beliefs.c */
 
-pk_link pki_link_describe(const pk_world *world, uint32_t slot, const Sensor *sensor, const Link *link);
+pk_link pki_link_describe(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link);
 /* The sensor that holds one of the agent's links. */
-const Sensor *pki_link_sensor(const pk_world *world, uint32_t slot, const Link *link);
+const Sensor *pki_link_sensor(const pk_world *world, uint32_t agent_index, const Link *link);
 /* Whether a signal is a threat to an agent. `team` is used only for the sound of an agent that has been removed. */
-bool pki_signal_hostile(const pk_world *world, uint32_t slot, uint64_t signal, pk_name team);
+bool pki_signal_hostile(const pk_world *world, uint32_t agent_index, uint64_t signal, pk_name team);
 float pki_sensor_link_progress(const pk_world *world, const Sensor *sensor, const Link *link);
 pk_name pki_sensor_link_tag(const pk_world *world, const Sensor *sensor, const Link *link);
 
 /* watchers.c */
 
-void pki_watchers_add(Lane *lane, uint32_t slot, uint64_t signal);
-/* Ends the links to the signals of one owner, which is being removed. */
-void pki_watchers_end_links(pk_world *world, uint32_t owner);
+void pki_watchers_add(Lane *lane, uint32_t agent_index, uint64_t signal);
+/* Lists in `watchers.found`, in id order, the agents that may have links to an owner's signals, and forgets them. False
+ * if out of memory. */
+bool pki_watchers_find(pk_world *world, uint32_t owner);
 
 /* view.c */
 
@@ -503,15 +512,17 @@ typedef struct ViewBlock {
     int32_t levels[VIEW_BLOCK_SIZE]; /* the highest awareness that those cones give */
 } ViewBlock;
 
-View pki_view(const pk_world *world, uint32_t slot, const Sensor *sensor);
+ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor);
+Vec3 pki_sensor_eye(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
+/* The height at which a signal's light is taken. */
+float pki_sight_light_height(const Source *source);
+View pki_view(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
 /* Tests range and bearing, which are measured between feet. */
 void pki_view_test_block(const View *restrict view, ViewBlock *restrict block);
 /* Of the given cones, those whose elevation from the eye takes in at least one of a signal's heights. */
 uint32_t pki_view_test_elevation(const View *view, const Source *source, uint32_t cones);
 /* The cones that hold a signal, by all three tests. */
 uint32_t pki_view_test_source(const View *view, const Source *source);
-/* The same for a plain body that stands at a position. Only `cones` is set. */
-Candidate pki_view_test(const View *view, Vec3 position);
 /* The highest awareness that any of the given cones gives. */
 pk_awareness pki_cones_level(const ConeSet *set, uint32_t cones);
 
@@ -520,47 +531,52 @@ PKI_INLINE Vec3 pki_sight_target(const Source *source, uint32_t height) {
     return v3_raise(source->position, pki_min(source->def->heights[height], source->ceiling));
 }
 
-/* vision.c */
+/* stimuli.c */
 
-Stimulus pki_sight_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Source *source,
-                         Candidate candidate);
-/* The height at which a signal's light is taken. */
-float pki_sight_light_height(const Source *source);
-/* The mean share that smoke takes from the rays that are `clear`; from all of them if that is null. */
-float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count);
-bool pki_cones_need_light(const ConeSet *set, uint32_t cones);
+/* The sensor that a stimulus is for, or null if it is off, or it or the signal is gone. */
+Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *agent_index);
 float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus);
 bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold);
 bool pki_cone_recognises(const Cone *cone, const Sensor *sensor, float progress);
-bool pki_vision_reserve(pk_world *world, SenseScratch *scratch);
-uint32_t pki_vision_rays_needed(Lane *lane, uint32_t slot, const Sensor *sensor);
-/* False if the ray budget puts the look off. Its results land by pki_vision_flush at the latest. */
-bool pki_vision_look(Lane *lane, uint32_t slot, Sensor *sensor);
-void pki_vision_flush(Lane *lane);
-/* Applies a stimulus whose rays and light are known. True if the signal is in sight. */
-bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus);
-
-/* hearing.c */
-
+/* True if the signal is in sight. `link` is the signal's, or null if it has none. */
+bool pki_sight_conclude(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus);
 pk_awareness pki_loudness(float distance, float range);
 /* From the ear to where the sound starts. */
 pk_ray pki_hearing_ray(const Stimulus *stimulus);
-Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
-/* A stimulus for a sound, whose `distance` is that of a straight line so far. */
-Stimulus pki_sound_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Sound *sound);
-void pki_hearing_listen(Lane *lane, uint32_t slot, Sensor *sensor);
-void pki_hearing_catch_one_offs(Lane *lane, uint32_t slot, Sensor *sensor);
 /* The sound came `stimulus->distance`, from `stimulus->via`. */
 void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus);
+/* Hands each one-off sound to its listener, if that has just had its look. */
+void pki_inbox_deliver(pk_world *world);
+
+/* vision.c */
+
+Stimulus pki_sight_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Source *source,
+                         Candidate candidate);
+/* The mean share that smoke takes from the rays that are `clear`; from all of them if that is null. */
+float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count);
+bool pki_cones_need_light(const ConeSet *set, uint32_t cones);
+bool pki_vision_reserve(pk_world *world, SenseScratch *scratch);
+uint32_t pki_vision_rays_needed(Lane *lane, uint32_t agent_index, const Sensor *sensor);
+/* False if the ray budget puts the look off. Its results land by pki_vision_flush at the latest. */
+bool pki_vision_look(Lane *lane, uint32_t agent_index, Sensor *sensor);
+void pki_vision_flush(Lane *lane);
+
+/* hearing.c */
+
+Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
+/* A stimulus for a sound, whose `distance` is that of a straight line so far. */
+Stimulus pki_sound_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Sound *sound);
+void pki_hearing_listen(Lane *lane, uint32_t agent_index, Sensor *sensor);
+void pki_hearing_catch_one_offs(Lane *lane, uint32_t agent_index, Sensor *sensor);
 void pki_hearing_deliver(pk_world *world);
 
 /* touch.c */
 
 /* How far apart the agent's body and a signal's are, in metres. */
-float pki_touch_gap(const pk_world *world, uint32_t slot, const Source *source);
+float pki_touch_gap(const pk_world *world, uint32_t agent_index, const Source *source);
 /* Whether a wall is known to stand between them. */
-bool pki_touch_is_blocked(const pk_world *world, uint32_t slot, const Source *source);
-void pki_touch_feel(Lane *lane, uint32_t slot, Sensor *sensor);
+bool pki_touch_is_blocked(const pk_world *world, uint32_t agent_index, const Source *source);
+void pki_touch_feel(Lane *lane, uint32_t agent_index, Sensor *sensor);
 
 /* detours.c */
 
@@ -575,19 +591,20 @@ bool pki_detours_deliver(pk_world *world);
 
 /* pending.c */
 
-/* The sensor that a stimulus is for, or null if it is off, or it or the signal is gone. */
-Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *slot);
 /* Asks the host for what the stimulus lacks, and concludes it when the answers are in. */
 void pki_pending_add(Lane *lane, const Stimulus *stimulus);
 void pki_pending_answer(pk_world *world, const Query *query, const Answer *answer);
 void pki_pending_sweep(pk_world *world);
 /* The latest answered one that is kept for this sensor and signal, or null. */
-const Stimulus *pki_pending_latest(const pk_world *world, uint32_t slot, const Sensor *sensor, uint64_t signal);
+const Stimulus *pki_pending_latest(const pk_world *world, uint32_t agent_index, const Sensor *sensor, uint64_t signal);
+
+/* reporting.c */
+
+/* The agent has just sensed `level` by this link. */
+void pki_report_sensing(Lane *lane, uint32_t agent_index, const Sensor *sensor, const Link *link, pk_awareness level);
 
 /* reports.c */
 
-/* The agent has just sensed `level` by this link. */
-void pki_report_sensing(Lane *lane, uint32_t slot, const Sensor *sensor, const Link *link, pk_awareness level);
 void pki_reports_deliver(pk_world *world);
 
 /* sense_archive.c */

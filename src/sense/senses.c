@@ -19,12 +19,12 @@ static bool list_turns(pk_world *world) {
     if (!ARRAY_RESERVE(&world->allocator, senses->turns, 2 * (size_t)senses->counts.sensors)) return false;
     LookTurn *turns = senses->turns.at;
     uint32_t count = 0;
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
-        if (!pki_awake(senses, slot, world->clock.now)) continue;
-        for (HeapRef ref = senses->perceivers.at[slot].sensors; ref; ref = pki_sensor_at(world, ref)->next) {
+    for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++) {
+        if (!pki_awake(senses, agent_index, world->clock.now)) continue;
+        for (HeapRef ref = senses->perceivers.at[agent_index].sensors; ref; ref = pki_sensor_at(world, ref)->next) {
             const Sensor *sensor = pki_sensor_at(world, ref);
-            if (pki_sensor_def(world, sensor)->sense == PK_SENSE_VISION && pki_sensor_due(world, slot, sensor))
-                turns[count++] = (LookTurn){sensor->next_look, slot, ref};
+            if (pki_sensor_def(world, sensor)->sense == PK_SENSE_VISION && pki_sensor_due(world, agent_index, sensor))
+                turns[count++] = (LookTurn){sensor->next_look, agent_index, ref};
         }
     }
     pki_sort(turns, turns + count, count, sizeof *turns, turn_before);
@@ -40,7 +40,7 @@ static bool share_ray_budget(pk_world *world) {
     uint32_t left = senses->ray_budget;
     for (uint32_t i = 0; i < senses->turns.count && left; i++) {
         Sensor *sensor = pki_sensor_at(world, senses->turns.at[i].sensor);
-        uint32_t needed = pki_vision_rays_needed(pki_main_lane(world), senses->turns.at[i].slot, sensor);
+        uint32_t needed = pki_vision_rays_needed(pki_main_lane(world), senses->turns.at[i].agent_index, sensor);
         if (needed > left && left < senses->ray_budget) break;
         sensor->allowance = pki_min_u32(needed, left);
         left -= sensor->allowance;
@@ -48,20 +48,20 @@ static bool share_ray_budget(pk_world *world) {
     return true;
 }
 
-static void run_sensor(Lane *lane, uint32_t slot, Sensor *sensor) {
+static void run_sensor(Lane *lane, uint32_t agent_index, Sensor *sensor) {
     const pk_world *world = lane->world;
     pk_sense sense = pki_sensor_def(world, sensor)->sense;
-    bool due = pki_sensor_due(world, slot, sensor);
+    bool due = pki_sensor_due(world, agent_index, sensor);
     if (sense == PK_SENSE_HEARING) {
-        pki_hearing_catch_one_offs(lane, slot, sensor);
-        if (due) pki_hearing_listen(lane, slot, sensor);
+        pki_hearing_catch_one_offs(lane, agent_index, sensor);
+        if (due) pki_hearing_listen(lane, agent_index, sensor);
     } else if (sense == PK_SENSE_TOUCH) {
-        if (due) pki_touch_feel(lane, slot, sensor);
-    } else if (due && !pki_vision_look(lane, slot, sensor)) {
+        if (due) pki_touch_feel(lane, agent_index, sensor);
+    } else if (due && !pki_vision_look(lane, agent_index, sensor)) {
         return;
     }
     lane->work.looks += due;
-    pki_sensor_pass_turn(world, slot, sensor, due);
+    pki_sensor_pass_turn(world, agent_index, sensor, due);
 }
 
 static void prefetch_links(const Sensor *sensor) {
@@ -76,21 +76,21 @@ static void prefetch_linked_agents(const pk_world *world, const Sensor *sensor) 
         pki_prefetch_signal(world, links[i].signal);
 }
 
-/* Prefetches for the next three agents of `slots`, since a sensor's memory has usually left the cache between looks.
- * Each agent is one stage further on, and each stage reads what the one before has loaded. */
-static void prefetch_looks(const pk_world *world, const uint32_t *slots, uint32_t count) {
+/* Prefetches for the next three agents of `agent_indices`, since a sensor's memory has usually left the cache between
+ * looks. Each agent is one stage further on, and each stage reads what the one before has loaded. */
+static void prefetch_looks(const pk_world *world, const uint32_t *agent_indices, uint32_t count) {
     if (count > 3) {
-        PKI_PREFETCH(pki_first_sensor(world, slots[3]));
-        PKI_PREFETCH(&pki_first_sensor(world, slots[3])->link_count);
-        PKI_PREFETCH(&world->agents.at[slots[3]]);
+        PKI_PREFETCH(pki_first_sensor(world, agent_indices[3]));
+        PKI_PREFETCH(&pki_first_sensor(world, agent_indices[3])->link_count);
+        PKI_PREFETCH(&world->agents.at[agent_indices[3]]);
     }
-    if (count > 2) prefetch_links(pki_first_sensor(world, slots[2]));
+    if (count > 2) prefetch_links(pki_first_sensor(world, agent_indices[2]));
     if (count < 3 || world->agents.count < AGENTS_BEYOND_THE_CACHE) return;
     const Grid *grid = &world->senses->seen.grid;
     float reach = world->defs->senses->shortest_sight;
-    pki_grid_prefetch(grid, v3_plan(world->agents.at[slots[2]].position), reach, false);
-    pki_grid_prefetch(grid, v3_plan(world->agents.at[slots[1]].position), reach, true);
-    prefetch_linked_agents(world, pki_first_sensor(world, slots[1]));
+    pki_grid_prefetch(grid, v3_plan(world->agents.at[agent_indices[2]].position), reach, false);
+    pki_grid_prefetch(grid, v3_plan(world->agents.at[agent_indices[1]].position), reach, true);
+    prefetch_linked_agents(world, pki_first_sensor(world, agent_indices[1]));
 }
 
 static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
@@ -99,9 +99,9 @@ static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
     const Senses *senses = world->senses;
     bool noise = senses->one_offs.emitters.count != 0;
     uint32_t woken[AGENTS_PER_SENSE_JOB], count = 0;
-    for (uint32_t slot = begin; slot < end; slot++) {
-        woken[count] = slot;
-        count += noise ? senses->wake.at[slot] != 0 : pki_awake(senses, slot, world->clock.now);
+    for (uint32_t agent_index = begin; agent_index < end; agent_index++) {
+        woken[count] = agent_index;
+        count += noise ? senses->wake.at[agent_index] != 0 : pki_awake(senses, agent_index, world->clock.now);
     }
     for (uint32_t i = 0; i < count; i++) {
         prefetch_looks(world, woken + i, count - i);
@@ -114,16 +114,16 @@ static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
 static void cooling_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
     (void)data;
     pk_world *world = lane->world;
-    for (uint32_t slot = begin; slot < end; slot++) {
-        if (!pki_awake(world->senses, slot, world->clock.now)) continue;
-        pki_links_cool(lane, slot);
-        pki_perceiver_refresh(world, slot);
+    for (uint32_t agent_index = begin; agent_index < end; agent_index++) {
+        if (!pki_awake(world->senses, agent_index, world->clock.now)) continue;
+        pki_links_cool(lane, agent_index);
+        pki_perceiver_refresh(world, agent_index);
     }
 }
 
 static bool anyone_awake(const pk_world *world) {
-    for (uint32_t slot = 0; world->senses->counts.sensors && slot < world->agents.count; slot++)
-        if (pki_awake(world->senses, slot, world->clock.now)) return true;
+    for (uint32_t agent_index = 0; world->senses->counts.sensors && agent_index < world->agents.count; agent_index++)
+        if (pki_awake(world->senses, agent_index, world->clock.now)) return true;
     return false;
 }
 
@@ -211,13 +211,13 @@ static void senses_destroy(pk_world *world) {
     pki_free(allocator, senses);
 }
 
-static pk_status senses_spawn(pk_world *world, uint32_t slot) {
-    return pki_sensors_create(world, slot) ? PK_OK : pki_fail_memory(world);
+static pk_status senses_spawn(pk_world *world, uint32_t agent_index) {
+    return pki_sensors_create(world, agent_index) ? PK_OK : pki_fail_memory(world);
 }
 
-static void senses_remove(pk_world *world, uint32_t slot) {
-    pki_sensors_destroy(world, slot);
-    pki_signals_remove_agent(world, slot);
+static void senses_remove(pk_world *world, uint32_t agent_index) {
+    pki_sensors_destroy(world, agent_index);
+    pki_signals_remove_agent(world, agent_index);
 }
 
 static void senses_restored(pk_world *world) {

@@ -9,22 +9,22 @@ static size_t sensor_bytes(uint32_t capacity, bool has_extras) {
 }
 
 /* Spreads first looks over the interval. Multiples of the golden ratio are evenly spaced however many there are. */
-static uint32_t sensor_phase(uint32_t slot, uint32_t def) {
-    return (slot + (def - 1) * 3) * 0x9e3779b9u >> 16;
+static uint32_t sensor_phase(uint32_t agent_index, uint32_t def) {
+    return (agent_index + (def - 1) * 3) * 0x9e3779b9u >> 16;
 }
 
-static Sensor *sensor_append(pk_world *world, uint32_t slot, uint32_t def_index) {
+static Sensor *sensor_append(pk_world *world, uint32_t agent_index, uint32_t def_index) {
     Senses *senses = world->senses;
     const SensorDef *def = &world->defs->senses->sensors[def_index];
-    bool has_extras = def->sense != PK_SENSE_VISION || pki_sense_type(world, slot)->reports.at_least;
+    bool has_extras = def->sense != PK_SENSE_VISION || pki_sense_type(world, agent_index)->reports.at_least;
     HeapRef ref = pki_heap_alloc(&world->allocator, &senses->heap, sensor_bytes(def->max_links, has_extras));
     if (!ref) return NULL;
-    HeapRef *last = &senses->perceivers.at[slot].sensors;
+    HeapRef *last = &senses->perceivers.at[agent_index].sensors;
     while (*last) last = &pki_sensor_at(world, *last)->next;
     *last = ref;
 
     Sensor *sensor = pki_sensor_at(world, ref);
-    Time first_look = world->clock.now + def->interval / LOOK_CREDIT * sensor_phase(slot, def_index);
+    Time first_look = world->clock.now + def->interval / LOOK_CREDIT * sensor_phase(agent_index, def_index);
     *sensor =
         (Sensor){.next_look = def->sense == PK_SENSE_REPORT || def->sense == PK_SENSE_DAMAGE ? TIME_NEVER : first_look,
                  .looked_at = -1,
@@ -32,7 +32,7 @@ static Sensor *sensor_append(pk_world *world, uint32_t slot, uint32_t def_index)
                  .delay_scale = 1,
                  .name = def->name,
                  .def = def_index,
-                 .credit = (uint16_t)(slot * 0xc13fa9a9u >> 16),
+                 .credit = (uint16_t)(agent_index * 0xc13fa9a9u >> 16),
                  .capacity = (uint16_t)def->max_links,
                  .enabled = true,
                  .has_extras = has_extras};
@@ -41,15 +41,15 @@ static Sensor *sensor_append(pk_world *world, uint32_t slot, uint32_t def_index)
     return sensor;
 }
 
-bool pki_sensors_create(pk_world *world, uint32_t slot) {
-    const SenseType *type = pki_sense_type(world, slot);
-    world->senses->perceivers.at[slot].disguise = type->disguise;
+bool pki_sensors_create(pk_world *world, uint32_t agent_index) {
+    const SenseType *type = pki_sense_type(world, agent_index);
+    world->senses->perceivers.at[agent_index].disguise = type->disguise;
     world->senses->counts.tuned |= type->disguise != 0;
     for (uint32_t i = 0; i < type->sensor_count; i++)
-        if (!sensor_append(world, slot, type->sensors[i])) return false;
+        if (!sensor_append(world, agent_index, type->sensors[i])) return false;
     /* An agent that reports will be told things too. Making room now keeps the first alarm from allocating. */
-    if (type->reports.at_least && !sensor_append(world, slot, TOLD_SENSOR)) return false;
-    pki_perceiver_refresh(world, slot);
+    if (type->reports.at_least && !sensor_append(world, agent_index, TOLD_SENSOR)) return false;
+    pki_perceiver_refresh(world, agent_index);
     return true;
 }
 
@@ -60,9 +60,9 @@ static void sensor_drop_own_cones(pk_world *world, Sensor *sensor) {
     sensor->own_cone_count = 0;
 }
 
-void pki_sensors_destroy(pk_world *world, uint32_t slot) {
+void pki_sensors_destroy(pk_world *world, uint32_t agent_index) {
     Senses *senses = world->senses;
-    for (HeapRef ref = senses->perceivers.at[slot].sensors, next; ref; ref = next) {
+    for (HeapRef ref = senses->perceivers.at[agent_index].sensors, next; ref; ref = next) {
         Sensor *sensor = pki_sensor_at(world, ref);
         next = sensor->next;
         senses->counts.sensors--;
@@ -70,27 +70,27 @@ void pki_sensors_destroy(pk_world *world, uint32_t slot) {
         sensor_drop_own_cones(world, sensor);
         pki_heap_release(&senses->heap, ref, sensor_bytes(sensor->capacity, sensor->has_extras));
     }
-    senses->perceivers.at[slot].sensors = 0;
-    pki_perceiver_refresh(world, slot);
+    senses->perceivers.at[agent_index].sensors = 0;
+    pki_perceiver_refresh(world, agent_index);
 }
 
-Sensor *pki_sensor_find(const pk_world *world, uint32_t slot, pk_name name) {
-    EACH_SENSOR(world, slot, sensor) {
+Sensor *pki_sensor_find(const pk_world *world, uint32_t agent_index, pk_name name) {
+    EACH_SENSOR(world, agent_index, sensor) {
         if (sensor->name == name) return sensor;
     }
     return NULL;
 }
 
-Sensor *pki_sensor_of_told(pk_world *world, uint32_t slot) {
-    Sensor *told = pki_sensor_find(world, slot, 0);
-    return told ? told : sensor_append(world, slot, TOLD_SENSOR);
+Sensor *pki_sensor_of_told(pk_world *world, uint32_t agent_index) {
+    Sensor *told = pki_sensor_find(world, agent_index, 0);
+    return told ? told : sensor_append(world, agent_index, TOLD_SENSOR);
 }
 
-bool pki_sensor_own_cones(pk_world *world, uint32_t slot, pk_name name, const Cone *cones, uint32_t count) {
+bool pki_sensor_own_cones(pk_world *world, uint32_t agent_index, pk_name name, const Cone *cones, uint32_t count) {
     Heap *heap = &world->senses->heap;
     HeapRef block = count ? pki_heap_alloc(&world->allocator, heap, count * sizeof *cones) : 0;
     if (count && !block) return false;
-    Sensor *sensor = pki_sensor_find(world, slot, name);
+    Sensor *sensor = pki_sensor_find(world, agent_index, name);
     sensor_drop_own_cones(world, sensor);
     if (count) memcpy(pki_heap_at(heap, block), cones, count * sizeof *cones);
     sensor->own_cones = block;
@@ -104,20 +104,6 @@ bool pki_can_borrow_cones(const pk_world *world, const Sensor *sensor, pk_name n
            defs->sensors[pki_sensor_def_find(defs, name)].sense == PK_SENSE_VISION;
 }
 
-ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor) {
-    const SenseDefs *defs = world->defs->senses;
-    if (sensor->cones_of) return defs->sensors[pki_sensor_def_find(defs, sensor->cones_of)].cones;
-    if (!sensor->own_cones) return defs->sensors[sensor->def].cones;
-    return pki_cone_set(pki_heap_at(&world->senses->heap, sensor->own_cones), sensor->own_cone_count);
-}
-
-Vec3 pki_sensor_eye(const pk_world *world, uint32_t slot, const Sensor *sensor) {
-    const Agent *agent = &world->agents.at[slot];
-    float height = pki_sensor_def(world, sensor)->eye_height;
-    if (agent->crouched) height = pki_min(height, world->defs->types[agent->type].crouch_height);
-    return v3_raise(agent->position, height);
-}
-
 /* How many of its turns have come since it last took one. */
 static Time sensor_turns(const pk_world *world, const Sensor *sensor) {
     Time interval = pki_sensor_def(world, sensor)->interval, late = world->clock.now - sensor->next_look;
@@ -126,24 +112,24 @@ static Time sensor_turns(const pk_world *world, const Sensor *sensor) {
 
 /* An agent of low importance still has a turn at every interval, but earns only part of a look at each. So a rise in
  * importance takes effect at its next turn. */
-static uint32_t sensor_credit(const pk_world *world, uint32_t slot, const Sensor *sensor) {
-    float earned = world->agents.at[slot].importance * (float)sensor_turns(world, sensor);
+static uint32_t sensor_credit(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
+    float earned = world->agents.at[agent_index].importance * (float)sensor_turns(world, sensor);
     return sensor->credit + (uint32_t)(pki_min(earned, 1) * LOOK_CREDIT);
 }
 
-bool pki_sensor_due(const pk_world *world, uint32_t slot, const Sensor *sensor) {
+bool pki_sensor_due(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
     /* It waits only this long for the host's answers, so that a lost ticket does not blind it. */
     const Time patience = TIME_SECOND;
     Time now = world->clock.now;
     if (now < sensor->next_look || sensor->awaits_detour || (sensor->waiting && now < sensor->looked_at + patience))
         return false;
-    return sensor_credit(world, slot, sensor) >= LOOK_CREDIT;
+    return sensor_credit(world, agent_index, sensor) >= LOOK_CREDIT;
 }
 
-void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, bool looked) {
+void pki_sensor_pass_turn(const pk_world *world, uint32_t agent_index, Sensor *sensor, bool looked) {
     Time now = world->clock.now, interval = pki_sensor_def(world, sensor)->interval;
     if (now < sensor->next_look || (!looked && (sensor->waiting || sensor->awaits_detour))) return;
-    sensor->credit = (uint16_t)sensor_credit(world, slot, sensor);
+    sensor->credit = (uint16_t)sensor_credit(world, agent_index, sensor);
     sensor->next_look = interval ? sensor->next_look + sensor_turns(world, sensor) * interval : now + 1;
     if (!looked) return;
     sensor->looked_at = now;
@@ -151,8 +137,8 @@ void pki_sensor_pass_turn(const pk_world *world, uint32_t slot, Sensor *sensor, 
     sensor->waiting = sensor->heard = sensor->heard_hostile = sensor->best_heard = 0;
 }
 
-bool pki_sensor_tune(const pk_world *world, uint32_t slot, const SensorTuning *tuning) {
-    Sensor *sensor = tuning->sensor ? pki_sensor_find(world, slot, tuning->sensor) : NULL;
+bool pki_sensor_tune(const pk_world *world, uint32_t agent_index, const SensorTuning *tuning) {
+    Sensor *sensor = tuning->sensor ? pki_sensor_find(world, agent_index, tuning->sensor) : NULL;
     if (!sensor || (tuning->cones && !pki_can_borrow_cones(world, sensor, tuning->cones))) return false;
     if (tuning->cones) sensor->cones_of = tuning->cones == sensor->name ? 0 : tuning->cones;
     if (isfinite(tuning->yaw)) sensor->yaw = pki_turn(0, tuning->yaw);
@@ -163,13 +149,14 @@ bool pki_sensor_tune(const pk_world *world, uint32_t slot, const SensorTuning *t
     return true;
 }
 
-pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char *name, uint32_t *slot, Sensor **out) {
-    PKI_TRY(pki_check_agent(world, agent, slot));
+pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char *name, uint32_t *agent_index,
+                           Sensor **out) {
+    PKI_TRY(pki_check_agent(world, agent, agent_index));
     PKI_TRY(pki_check_pointer(world, name, "the sensor's name"));
-    *out = *name ? pki_sensor_find(world, *slot, pki_names_find(&world->names, name)) : NULL;
+    *out = *name ? pki_sensor_find(world, *agent_index, pki_names_find(&world->names, name)) : NULL;
     if (*out) return PK_OK;
     Nearest nearest = {.wrong = name};
-    EACH_SENSOR(world, *slot, sensor) {
+    EACH_SENSOR(world, *agent_index, sensor) {
         if (sensor->name) pki_nearest_offer(&nearest, pki_text(world, sensor->name));
     }
     pki_fail_unknown(world, "sensor", &nearest);
@@ -184,9 +171,9 @@ static pk_sensor_settings sensor_settings(const pk_world *world, const Sensor *s
 
 pk_status pk_sensor_get_settings(const pk_world *world, pk_agent_id agent, const char *sensor, pk_sensor_settings *out,
                                  uint32_t size) {
-    uint32_t slot;
+    uint32_t agent_index;
     Sensor *found;
-    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &agent_index, &found));
     PKI_TRY(pki_check_pointer(world, out, "the settings"));
     pk_sensor_settings settings = sensor_settings(world, found);
     pki_record_out(out, size, 0, &settings, sizeof settings);
@@ -195,10 +182,10 @@ pk_status pk_sensor_get_settings(const pk_world *world, pk_agent_id agent, const
 
 pk_status pk_sensor_set_settings(pk_world *world, pk_agent_id agent, const char *sensor,
                                  const pk_sensor_settings *settings, uint32_t size) {
-    uint32_t slot;
+    uint32_t agent_index;
     Sensor *found;
     PKI_TRY(pki_check_serial(world));
-    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &agent_index, &found));
     PKI_TRY(pki_check_pointer(world, settings, "the settings"));
     pk_sensor_settings ours = sensor_settings(world, found);
     pki_record_in(&ours, sizeof ours, settings, size, 0);
@@ -217,10 +204,10 @@ pk_status pk_sensor_set_settings(pk_world *world, pk_agent_id agent, const char 
 
 pk_status pk_sensor_set_cones(pk_world *world, pk_agent_id agent, const char *sensor, const pk_cone_def *cones,
                               uint32_t count, uint32_t stride) {
-    uint32_t slot;
+    uint32_t agent_index;
     Sensor *found;
     PKI_TRY(pki_check_serial(world));
-    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &agent_index, &found));
     if (pki_sensor_def(world, found)->sense != PK_SENSE_VISION)
         return pki_fail(world, PK_ERROR_ARGUMENT, "the sensor '%s' is not one of vision, so it has no cones", sensor);
     if (count > PK_MAX_CONES)
@@ -235,16 +222,16 @@ pk_status pk_sensor_set_cones(pk_world *world, pk_agent_id agent, const char *se
         pki_cone_prepare(&ours[i]);
     }
     pk_name name = found->name;
-    if (!pki_sensor_own_cones(world, slot, name, ours, count)) return pki_fail_memory(world);
-    pki_sensor_find(world, slot, name)->cones_of = 0;
+    if (!pki_sensor_own_cones(world, agent_index, name, ours, count)) return pki_fail_memory(world);
+    pki_sensor_find(world, agent_index, name)->cones_of = 0;
     return PK_OK;
 }
 
 pk_status pk_sensor_get_cones(const pk_world *world, pk_agent_id agent, const char *sensor, pk_cone_def *out,
                               uint32_t capacity, uint32_t stride, uint32_t *count) {
-    uint32_t slot;
+    uint32_t agent_index;
     Sensor *found;
-    PKI_TRY(pki_check_sensor(world, agent, sensor, &slot, &found));
+    PKI_TRY(pki_check_sensor(world, agent, sensor, &agent_index, &found));
     ConeSet set = pki_sensor_cones(world, found);
     Listing listing = {out, capacity, stride};
     for (uint32_t i = 0; i < set.count; i++) pki_listing_add(&listing, &set.cones[i].def, sizeof set.cones[i].def);
@@ -253,15 +240,15 @@ pk_status pk_sensor_get_cones(const pk_world *world, pk_agent_id agent, const ch
 
 pk_status pk_agent_get_sensors(const pk_world *world, pk_agent_id agent, pk_sensor_info *out, uint32_t capacity,
                                uint32_t stride, uint32_t *count) {
-    uint32_t slot;
-    PKI_TRY(pki_check_agent(world, agent, &slot));
+    uint32_t agent_index;
+    PKI_TRY(pki_check_agent(world, agent, &agent_index));
     Listing listing = {out, capacity, stride};
-    EACH_SENSOR(world, slot, sensor) {
+    EACH_SENSOR(world, agent_index, sensor) {
         if (sensor->def == TOLD_SENSOR) continue;
         const SensorDef *def = pki_sensor_def(world, sensor);
         pk_sensor_info info = {.looked_at = sensor->looked_at < 0 ? -1 : pki_seconds(sensor->looked_at),
-                               .eye = pki_to_host(world, pki_sensor_eye(world, slot, sensor)),
-                               .facing = pki_wrap_angle(world->agents.at[slot].facing + sensor->yaw),
+                               .eye = pki_to_host(world, pki_sensor_eye(world, agent_index, sensor)),
+                               .facing = pki_wrap_angle(world->agents.at[agent_index].facing + sensor->yaw),
                                .sense = def->sense,
                                .link_count = sensor->link_count,
                                .cone_count = pki_sensor_cones(world, sensor).count,

@@ -1,123 +1,51 @@
-/* What can be sensed: the signals of agents' types, those that the host makes, and one-off sounds. */
+/* Making, changing, listing and removing signals. */
 #include "sense/sense_state.h"
 
-/* Null unless it is a living signal of pk_signal_create. */
-static MadeSignal *made_signal(const pk_world *world, uint64_t signal) {
-    uint32_t index = pki_signal_owner(signal) - FIRST_MADE_OWNER;
-    if (index >= world->senses->made.count || pki_signal_index(signal)) return NULL;
-    MadeSignal *made = &world->senses->made.at[index];
-    return made->alive && made->generation == (uint32_t)signal ? made : NULL;
-}
-
-static uint64_t made_signal_id(const Senses *senses, uint32_t index) {
-    return pki_signal_id(FIRST_MADE_OWNER + index, 0, senses->made.at[index].generation);
-}
-
-static Source source_of_made(const pk_world *world, const MadeSignal *made) {
-    uint32_t slot = pki_agent_slot(world, made->agent);
-    Source source = {NULL,     0,        made->position, made->velocity, NO_LIGHT,
-                     INFINITY, PKI_NONE, made->team,     .enabled = true};
-    if (slot != PKI_NONE) source = pki_agent_source(world, slot);
-    source.def = &made->def;
-    source.user = made->user;
-    source.enabled &= made->enabled;
-    if (made->light >= 0) source.light = made->light;
-    return source;
-}
-
-bool pki_loose_signal_resolve(const pk_world *world, uint64_t signal, Source *out) {
-    if (pki_signal_owner(signal) == NO_OWNER || pki_signal_is_orphan(world, signal)) {
-        *out = (Source){.light = NO_LIGHT, .agent = PKI_NONE, .enabled = true};
-        return true;
-    }
-    const MadeSignal *made = made_signal(world, signal);
-    if (made) *out = source_of_made(world, made);
-    return made != NULL;
-}
-
-bool pki_signal_has_body(const pk_world *world, uint64_t signal) {
-    const MadeSignal *made = made_signal(world, signal);
-    return pki_signal_owner(signal) < FIRST_MADE_OWNER || (made && made->agent.bits);
-}
-
-float pki_source_range(const Source *source) {
-    return pki_min(source->def->range + source->def->range_per_speed * v3_length(source->velocity), PK_MAX_COORDINATE);
-}
-
-static bool index_source(pk_world *world, SignalIndex *index, uint64_t signal, const Source *source) {
-    float range = source->def->sense == PK_SENSE_HEARING ? pki_source_range(source) : 0;
-    if (!source->enabled || (source->def->sense == PK_SENSE_HEARING && range <= 0)) return true;
-    return ARRAY_PUSH(&world->allocator, index->emitters,
-                      (Emitter){signal, source->position, range, source->disguise ? 0 : source->team});
-}
-
-static bool index_agents(pk_world *world, pk_sense sense, SignalIndex *index) {
-    float widest = 0;
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
-        const Agent *agent = &world->agents.at[slot];
-        if ((agent->flags & (AGENT_ALIVE | AGENT_VIRTUAL)) != AGENT_ALIVE) continue;
-        const SenseType *type = pki_sense_type(world, slot);
-        uint64_t off = world->senses->counts.tuned ? world->senses->perceivers.at[slot].signals_off : 0;
-        const pk_name disguise = world->senses->counts.tuned ? world->senses->perceivers.at[slot].disguise : 0;
-        widest = pki_max(widest, agent->radius);
-        for (uint32_t i = 0; i < type->signal_count; i++) {
-            if (type->signals[i].sense != sense || off >> i & 1) continue;
-            Source source = {.def = &type->signals[i],
-                             .position = agent->position,
-                             .velocity = agent->velocity,
-                             .team = agent->team,
-                             .disguise = disguise,
-                             .enabled = true};
-            if (!index_source(world, index, pki_signal_id(slot, i, agent->generation), &source)) return false;
+/* What an agent has heard stays heard when the maker is removed, unless the agent saw the maker go. */
+static void end_links_of_watcher(pk_world *world, uint32_t agent_index, uint32_t owner) {
+    const bool saw_it_go = owner < FIRST_MADE_OWNER && pki_has_in_sight(world, agent_index, 0, owner);
+    pk_name team = 0;
+    if (owner < FIRST_MADE_OWNER)
+        team = pki_is_fooled(world, agent_index, owner) ? pki_disguise(world, owner) : world->agents.at[owner].team;
+    EACH_SENSOR(world, agent_index, sensor) {
+        Link *links = pki_sensor_links(sensor);
+        for (uint32_t i = 0; i < sensor->link_count;) {
+            const uint64_t signal = links[i].signal;
+            if (pki_signal_owner(signal) != owner || pki_signal_is_orphan(world, signal))
+                i++;
+            else if (pki_signal_index(signal) == SIGNAL_VOICE && !saw_it_go)
+                pki_link_extra(sensor, &links[i++])->team = team;
+            else
+                pki_link_end(pki_main_lane(world), agent_index, sensor, &links[i]);
         }
     }
-    world->senses->widest_body = widest;
-    return true;
+    pki_perceiver_refresh(world, agent_index);
 }
 
-bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index) {
-    const Senses *senses = world->senses;
-    const SenseDefs *defs = world->defs->senses;
-    bool vision = sense == PK_SENSE_VISION, wanted = vision || senses->counts.listeners;
-    index->emitters.count = 0;
-    if (wanted && (vision || defs->lasting_sounds)) {
-        /* Room for all, so that those who start to walk do not allocate. */
-        if (!pki_index_reserve(index, &world->allocator, world->agents.count)) return false;
-        if (!index_agents(world, sense, index)) return false;
-    }
-    for (uint32_t i = 0; wanted && i < senses->made.count; i++) {
-        const MadeSignal *made = &senses->made.at[i];
-        if (!made->alive || made->def.sense != sense) continue;
-        Source source = source_of_made(world, made);
-        if (!index_source(world, index, made_signal_id(senses, i), &source)) return false;
-    }
-    /* One sniper must not make the cells too wide for everyone else. */
-    float sight = pki_max(pki_max(defs->shortest_sight, defs->longest_sight / 8), 1);
-    return pki_index_build(index, &world->allocator,
-                           vision ? (IndexUse){sight, defs->longest_sight, MOST_SIGNALS_TESTED}
-                                  : (IndexUse){.most = MOST_SOUNDS_TESTED});
+/* Ends the links to the signals of one owner, which is being removed. */
+static void end_links_to_owner(pk_world *world, uint32_t owner) {
+    const Watchers *watchers = &world->senses->watchers;
+    if (!world->senses->counts.sensors) return;
+    if (pki_watchers_find(world, owner))
+        for (uint32_t i = 0; i < watchers->found.count; i++) end_links_of_watcher(world, watchers->found.at[i], owner);
+    else
+        for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++)
+            end_links_of_watcher(world, agent_index, owner);
 }
 
 static void end_made_signal(pk_world *world, uint32_t index) {
     Senses *senses = world->senses;
-    pki_watchers_end_links(world, FIRST_MADE_OWNER + index);
+    end_links_to_owner(world, FIRST_MADE_OWNER + index);
     senses->made.at[index] = (MadeSignal){.generation = senses->made.at[index].generation + 1};
     senses->counts.first_free_signal = pki_min_u32(senses->counts.first_free_signal, index);
 }
 
-void pki_signals_remove_agent(pk_world *world, uint32_t slot) {
+void pki_signals_remove_agent(pk_world *world, uint32_t agent_index) {
     const Senses *senses = world->senses;
-    pki_watchers_end_links(world, slot);
-    for (uint32_t i = 0; senses->perceivers.at[slot].has_made_signals && i < senses->made.count; i++)
-        if (senses->made.at[i].agent.bits == pki_agent_id(world, slot).bits) end_made_signal(world, i);
+    end_links_to_owner(world, agent_index);
+    for (uint32_t i = 0; senses->perceivers.at[agent_index].has_made_signals && i < senses->made.count; i++)
+        if (senses->made.at[i].agent.bits == pki_agent_id(world, agent_index).bits) end_made_signal(world, i);
 }
-
-uint64_t pki_ownerless_signal(pk_world *world) {
-    uint64_t serial = ++world->senses->counts.sound_serial;
-    return pki_signal_id(NO_OWNER, (uint32_t)(serial >> 32) & 255, (uint32_t)serial);
-}
-
-/* The calls that make and change signals. */
 
 void pk_signal_def_init(pk_signal_def *def, uint32_t size) {
     const pk_signal_def defaults = {.height_count = 1, .heights = {PLAIN_SIGNAL_HEIGHT}, .range = 10, .attenuated = 1};
@@ -152,8 +80,8 @@ pk_status pk_signal_create(pk_world *world, const pk_signal_def *def, pk_signal_
     pk_signal_def ours;
     pk_signal_def_init(&ours, sizeof ours);
     PKI_TRY(pki_def_read(&ours, sizeof ours, def, "pk_signal_def", &world->error));
-    uint32_t slot = PKI_NONE;
-    if (ours.agent.bits) PKI_TRY(pki_check_agent(world, ours.agent, &slot));
+    uint32_t agent_index = PKI_NONE;
+    if (ours.agent.bits) PKI_TRY(pki_check_agent(world, ours.agent, &agent_index));
     MadeSignal made;
     PKI_TRY(describe_made_signal(world, &ours, &made));
 
@@ -167,15 +95,9 @@ pk_status pk_signal_create(pk_world *world, const pk_signal_def *def, pk_signal_
     made.generation = senses->made.at[index].generation;
     senses->made.at[index] = made;
     senses->counts.first_free_signal = index + 1;
-    if (slot != PKI_NONE) senses->perceivers.at[slot].has_made_signals = true;
-    if (out) out->bits = made_signal_id(senses, index);
+    if (agent_index != PKI_NONE) senses->perceivers.at[agent_index].has_made_signals = true;
+    if (out) out->bits = pki_made_signal_id(senses, index);
     return PK_OK;
-}
-
-pk_status pki_check_signal(const pk_world *world, pk_signal_id signal, Source *out) {
-    if (pki_signal_resolve(world, signal.bits, out)) return PK_OK;
-    pki_fail(world, PK_ERROR_STALE_ID, signal.bits ? "the signal was removed, or never existed" : "the signal is null");
-    return PK_ERROR_STALE_ID;
 }
 
 /* The opening checks of the calls that change a signal. */
@@ -187,13 +109,13 @@ static pk_status check_lasting_signal(const pk_world *world, pk_signal_id signal
 
 static void remove_made_signal(pk_world *world, const void *payload) {
     const pk_signal_id *signal = payload;
-    if (made_signal(world, signal->bits)) end_made_signal(world, pki_signal_owner(signal->bits) - FIRST_MADE_OWNER);
+    if (pki_made_signal(world, signal->bits)) end_made_signal(world, pki_signal_owner(signal->bits) - FIRST_MADE_OWNER);
 }
 
 pk_status pk_signal_remove(pk_world *world, pk_signal_id signal) {
     Source source;
     PKI_TRY(check_lasting_signal(world, signal, __func__, &source));
-    if (!made_signal(world, signal.bits))
+    if (!pki_made_signal(world, signal.bits))
         return pki_fail(world, PK_ERROR_ARGUMENT, "a signal of an agent's type can be turned off, but not removed");
     return pki_defer(pki_main_lane(world), remove_made_signal, &signal, sizeof signal) ? PK_OK : pki_fail_memory(world);
 }
@@ -201,7 +123,7 @@ pk_status pk_signal_remove(pk_world *world, pk_signal_id signal) {
 pk_status pk_signal_move(pk_world *world, pk_signal_id signal, const pk_vec3 *position, const pk_vec3 *velocity) {
     Source source;
     PKI_TRY(check_lasting_signal(world, signal, __func__, &source));
-    MadeSignal *made = made_signal(world, signal.bits);
+    MadeSignal *made = pki_made_signal(world, signal.bits);
     if (!made || made->agent.bits)
         return pki_fail(world, PK_ERROR_ARGUMENT, "the signal goes where its agent goes, and cannot be moved");
     Vec3 at, moving = {0};
@@ -215,7 +137,7 @@ pk_status pk_signal_move(pk_world *world, pk_signal_id signal, const pk_vec3 *po
 pk_status pk_signal_set_enabled(pk_world *world, pk_signal_id signal, bool enabled) {
     Source source;
     PKI_TRY(check_lasting_signal(world, signal, __func__, &source));
-    MadeSignal *made = made_signal(world, signal.bits);
+    MadeSignal *made = pki_made_signal(world, signal.bits);
     if (made) {
         made->enabled = enabled;
         return PK_OK;
@@ -238,7 +160,7 @@ static pk_status check_signal_light(const pk_world *world, float *light) {
 pk_status pk_signal_set_light(pk_world *world, pk_signal_id signal, float light) {
     Source source;
     PKI_TRY(check_lasting_signal(world, signal, __func__, &source));
-    MadeSignal *made = made_signal(world, signal.bits);
+    MadeSignal *made = pki_made_signal(world, signal.bits);
     if (!made) return pk_agent_set_light(world, pki_agent_id(world, source.agent), light);
     PKI_TRY(check_signal_light(world, &light));
     made->light = light;
@@ -246,10 +168,10 @@ pk_status pk_signal_set_light(pk_world *world, pk_signal_id signal, float light)
 }
 
 pk_status pk_agent_set_light(pk_world *world, pk_agent_id agent, float light) {
-    uint32_t slot;
-    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    uint32_t agent_index;
+    PKI_TRY(pki_check_agent_to_change(world, agent, &agent_index));
     PKI_TRY(check_signal_light(world, &light));
-    Perceiver *perceiver = &world->senses->perceivers.at[slot];
+    Perceiver *perceiver = &world->senses->perceivers.at[agent_index];
     world->senses->counts.tuned = 1;
     perceiver->has_light = light >= 0;
     perceiver->light = pki_max(light, 0);
@@ -279,7 +201,8 @@ static void list_signal(const pk_world *world, Listing *listing, uint64_t signal
 static void list_made_signals(const pk_world *world, Listing *listing, pk_agent_id agent) {
     const Senses *senses = world->senses;
     for (uint32_t i = 0; i < senses->made.count; i++)
-        if (senses->made.at[i].agent.bits == agent.bits) list_signal(world, listing, made_signal_id(senses, i), NULL);
+        if (senses->made.at[i].agent.bits == agent.bits)
+            list_signal(world, listing, pki_made_signal_id(senses, i), NULL);
 }
 
 pk_status pk_agent_get_signals(const pk_world *world, pk_agent_id agent, pk_signal_info *out, uint32_t capacity,
@@ -295,12 +218,12 @@ pk_status pk_agent_get_signals(const pk_world *world, pk_agent_id agent, pk_sign
         }
         return pki_listing_end(&listing, count);
     }
-    uint32_t slot;
-    PKI_TRY(pki_check_agent(world, agent, &slot));
-    for (uint32_t i = 0; i < pki_sense_type(world, slot)->signal_count; i++)
-        list_signal(world, &listing, pki_agent_signal(world, slot, i), NULL);
-    if (senses->perceivers.at[slot].has_made_signals) list_made_signals(world, &listing, agent);
-    const Sound *sound = pki_latest_sound(world, pki_agent_signal(world, slot, SIGNAL_VOICE));
+    uint32_t agent_index;
+    PKI_TRY(pki_check_agent(world, agent, &agent_index));
+    for (uint32_t i = 0; i < pki_sense_type(world, agent_index)->signal_count; i++)
+        list_signal(world, &listing, pki_agent_signal(world, agent_index, i), NULL);
+    if (senses->perceivers.at[agent_index].has_made_signals) list_made_signals(world, &listing, agent);
+    const Sound *sound = pki_latest_sound(world, pki_agent_signal(world, agent_index, SIGNAL_VOICE));
     if (sound) list_signal(world, &listing, sound->signal, sound);
     return pki_listing_end(&listing, count);
 }

@@ -25,23 +25,23 @@ static void add_sound_later(pk_world *world, const void *payload) {
     if (!add_sound(world, &sound)) world->lost_memory = true;
 }
 
-static void give_sound_a_maker(const pk_world *world, uint32_t slot, Sound *sound) {
-    sound->signal = pki_agent_signal(world, slot, SIGNAL_VOICE);
-    sound->position = world->agents.at[slot].position;
-    const pk_name disguise = pki_disguise(world, slot);
-    sound->team = disguise ? disguise : world->agents.at[slot].team;
+static void give_sound_a_maker(const pk_world *world, uint32_t agent_index, Sound *sound) {
+    sound->signal = pki_agent_signal(world, agent_index, SIGNAL_VOICE);
+    sound->position = world->agents.at[agent_index].position;
+    const pk_name disguise = pki_disguise(world, agent_index);
+    sound->team = disguise ? disguise : world->agents.at[agent_index].team;
 }
 
-void pki_make_sound(Lane *lane, uint32_t slot, const SoundRequest *request) {
+void pki_make_sound(Lane *lane, uint32_t agent_index, const SoundRequest *request) {
     const pk_world *world = lane->world;
     Sound sound = {.time = world->clock.now,
                    .position = request->position,
                    .range = request->range,
                    .tag = request->tag,
                    .attenuated = request->attenuated};
-    if (slot != PKI_NONE) {
-        give_sound_a_maker(world, slot, &sound);
-        sound.user = world->agents.at[slot].user;
+    if (agent_index != PKI_NONE) {
+        give_sound_a_maker(world, agent_index, &sound);
+        sound.user = world->agents.at[agent_index].user;
     }
     pki_defer(lane, add_sound_later, &sound, sizeof sound);
 }
@@ -105,9 +105,9 @@ pk_status pk_world_make_sound(pk_world *world, const pk_sound_def *def, pk_signa
         .user = ours.user, .time = world->clock.now, .range = ours.range, .attenuated = ours.attenuated != 0};
     PKI_TRY(pki_intern(world, ours.tag, &sound.tag));
     if (ours.agent.bits) {
-        uint32_t slot;
-        PKI_TRY(pki_check_agent(world, ours.agent, &slot));
-        give_sound_a_maker(world, slot, &sound);
+        uint32_t agent_index;
+        PKI_TRY(pki_check_agent(world, ours.agent, &agent_index));
+        give_sound_a_maker(world, agent_index, &sound);
     } else {
         PKI_TRY(pki_check_vector(world, &ours.position, "the sound's position", &sound.position));
         sound.signal = pki_ownerless_signal(world);

@@ -1,13 +1,36 @@
 /* Which of a sensor's cones hold a signal. Angles are compared by their cosines, so there is no trigonometry. */
 #include "sense/sense_state.h"
 
-View pki_view(const pk_world *world, uint32_t slot, const Sensor *sensor) {
-    const Agent *agent = &world->agents.at[slot];
+/* For an agent that has no eyes. */
+#define BLIND_EYE_HEIGHT 1.0f
+
+ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor) {
+    const SenseDefs *defs = world->defs->senses;
+    if (sensor->cones_of) return defs->sensors[pki_sensor_def_find(defs, sensor->cones_of)].cones;
+    if (!sensor->own_cones) return defs->sensors[sensor->def].cones;
+    return pki_cone_set(pki_heap_at(&world->senses->heap, sensor->own_cones), sensor->own_cone_count);
+}
+
+Vec3 pki_sensor_eye(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
+    const Agent *agent = &world->agents.at[agent_index];
+    float height = pki_sensor_def(world, sensor)->eye_height;
+    if (agent->crouched) height = pki_min(height, world->defs->types[agent->type].crouch_height);
+    return v3_raise(agent->position, height);
+}
+
+float pki_sight_light_height(const Source *source) {
+    float top = 0;
+    for (uint32_t i = 0; i < source->def->height_count; i++) top = pki_max(top, source->def->heights[i]);
+    return pki_min(top, source->ceiling);
+}
+
+View pki_view(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
+    const Agent *agent = &world->agents.at[agent_index];
     const ConeSet set = pki_sensor_cones(world, sensor);
     const Vec2 tilt = sensor->pitch == 0 ? (Vec2){0, -1} : pki_direction(sensor->pitch);
     return (View){.set = set,
                   .position = agent->position,
-                  .eye_y = pki_sensor_eye(world, slot, sensor).y,
+                  .eye_y = pki_sensor_eye(world, agent_index, sensor).y,
                   .forward = pki_direction(agent->facing + sensor->yaw),
                   .cos_pitch = -tilt.z,
                   .sin_pitch = tilt.x,
@@ -63,29 +86,55 @@ uint32_t pki_view_test_source(const View *view, const Source *source) {
     return view->limits_elevation ? pki_view_test_elevation(view, source, block.cones[0]) : block.cones[0];
 }
 
-Candidate pki_view_test(const View *view, Vec3 position) {
-    static const SignalDef plain_body = {.height_count = 1, .heights = {PLAIN_SIGNAL_HEIGHT}};
-    const Source source = {.def = &plain_body, .position = position, .ceiling = INFINITY};
-    return (Candidate){.cones = pki_view_test_source(view, &source), .place = NO_LINK};
-}
-
 pk_awareness pki_cones_level(const ConeSet *set, uint32_t cones) {
     pk_awareness level = PK_AWARENESS_NONE;
     for (; cones; cones &= cones - 1) level = pki_max_u32(level, set->cones[pki_lowest_bit(cones)].def.awareness);
     return level;
 }
 
-bool pki_eyes_look_at(const pk_world *world, uint32_t slot, pk_name name, const Vec3 *target, float most_yaw) {
-    const Agent *agent = &world->agents.at[slot];
+bool pki_eyes_look_at(const pk_world *world, uint32_t agent_index, pk_name name, const Vec3 *target, float most_yaw) {
+    const Agent *agent = &world->agents.at[agent_index];
     const Vec2 way = target ? v3_plan(v3_sub(*target, agent->position)) : (Vec2){0, 0};
     const float plan = v2_length(way), yaw = plan > 0 ? pki_turn(agent->facing, pki_facing(way)) : 0;
     bool turned = false;
-    EACH_SENSOR(world, slot, sensor) {
+    EACH_SENSOR(world, agent_index, sensor) {
         if (pki_sensor_sense(world, sensor) != PK_SENSE_VISION || (name && name != sensor->name)) continue;
-        const float rise = target ? target->y + PLAIN_SIGNAL_HEIGHT - pki_sensor_eye(world, slot, sensor).y : 0;
+        const float rise = target ? target->y + PLAIN_SIGNAL_HEIGHT - pki_sensor_eye(world, agent_index, sensor).y : 0;
         sensor->yaw = pki_clamp(yaw, -most_yaw, most_yaw);
         sensor->pitch = target ? pki_clamp(pki_atan2(rise, plan), -90, 90) : 0;
         turned = true;
     }
     return turned;
+}
+
+/* The inverse of pki_cone_visibility, for a body that is fully exposed and does not move. */
+static float light_needed_by_cone(const Cone *cone, float threshold) {
+    float in_full_light = 1 - cone->def.needs_motion;
+    if (in_full_light < threshold) return INFINITY;
+    if (!(cone->def.needs_light > 0 && threshold > 0)) return 0;
+    return pki_max(1 - (1 - threshold / in_full_light) / cone->def.needs_light, 0);
+}
+
+Vec3 pki_light_needed_to_see(const pk_world *world, uint32_t agent, const Vec3 *positions, uint32_t count,
+                             float *needed) {
+    static const SignalDef plain_body = {.height_count = 1, .heights = {PLAIN_SIGNAL_HEIGHT}};
+    Vec3 eye = v3_raise(world->agents.at[agent].position, BLIND_EYE_HEIGHT);
+    float longest = 0;
+    for (uint32_t i = 0; i < count; i++) needed[i] = INFINITY;
+    EACH_SENSOR(world, agent, sensor) {
+        const SensorDef *def = pki_sensor_def(world, sensor);
+        if (!sensor->enabled || def->sense != PK_SENSE_VISION) continue;
+        View view = pki_view(world, agent, sensor);
+        float range = view.set.range * sensor->range_scale;
+        if (range > longest) eye = pki_sensor_eye(world, agent, sensor);
+        longest = pki_max(longest, range);
+        for (uint32_t i = 0; i < count; i++) {
+            if (v3_plan_distance(positions[i], world->agents.at[agent].position) > range) continue;
+            const Source body = {.def = &plain_body, .position = positions[i], .ceiling = INFINITY};
+            for (uint32_t cones = pki_view_test_source(&view, &body); cones; cones &= cones - 1)
+                needed[i] =
+                    pki_min(needed[i], light_needed_by_cone(&view.set.cones[pki_lowest_bit(cones)], def->threshold));
+        }
+    }
+    return eye;
 }

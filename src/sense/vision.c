@@ -1,4 +1,4 @@
-/* Looking: choosing the signals to test, their rays, visibility and recognition. */
+/* Looking: choosing the signals to test, and casting their rays. */
 #include "query/sight.h"
 #include "sense/sense_state.h"
 
@@ -14,7 +14,7 @@ typedef struct SightBatch {
     Stimulus stimuli[BATCH_RAYS];
     struct SightTask {
         Sensor *sensor;
-        uint32_t slot;
+        uint32_t agent_index;
         uint32_t place; /* of its link when the look began, or NO_LINK */
         float light_height;
     } tasks[BATCH_RAYS];
@@ -47,20 +47,14 @@ PKI_INLINE void block_put(ViewBlock *block, uint32_t index, Vec3 position) {
     block->z[index] = position.z;
 }
 
-float pki_sight_light_height(const Source *source) {
-    float top = 0;
-    for (uint32_t i = 0; i < source->def->height_count; i++) top = pki_max(top, source->def->heights[i]);
-    return pki_min(top, source->ceiling);
-}
-
 static float since_last_look(const pk_world *world, const Sensor *sensor) {
     return sensor->looked_at < 0 ? 0 : (float)pki_seconds(world->clock.now - sensor->looked_at);
 }
 
 /* Field by field, since copying a struct that was just written stalls the processor. */
-PKI_INLINE void sight_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Source *source,
+PKI_INLINE void sight_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Source *source,
                             Candidate candidate, Stimulus *out) {
-    out->agent = pki_agent_id(world, slot);
+    out->agent = pki_agent_id(world, agent_index);
     out->signal = candidate.signal;
     out->user = source->user;
     out->time = world->clock.now;
@@ -76,10 +70,10 @@ PKI_INLINE void sight_begin(const pk_world *world, uint32_t slot, const Sensor *
     out->clear = 0;
 }
 
-Stimulus pki_sight_begin(const pk_world *world, uint32_t slot, const Sensor *sensor, const Source *source,
+Stimulus pki_sight_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Source *source,
                          Candidate candidate) {
     Stimulus stimulus = {0};
-    sight_begin(world, slot, sensor, source, candidate, &stimulus);
+    sight_begin(world, agent_index, sensor, source, candidate, &stimulus);
     return stimulus;
 }
 
@@ -91,65 +85,6 @@ float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *c
         counted++;
     }
     return counted > 0 ? lost / counted : 0;
-}
-
-float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus) {
-    float exposure = (float)stimulus->clear / (float)stimulus->rays;
-    return exposure * (1 - stimulus->haze) * (1 - cone->def.needs_light * (1 - stimulus->light)) *
-           (1 - cone->def.needs_motion * (1 - stimulus->motion));
-}
-
-/* These two have a little slack, so that rounding never fails a value that is exactly at its threshold. */
-
-bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold) {
-    return stimulus->clear && stimulus->haze < 1 && pki_cone_visibility(cone, stimulus) + 1e-6f >= threshold;
-}
-
-bool pki_cone_recognises(const Cone *cone, const Sensor *sensor, float progress) {
-    return progress >= cone->def.delay * sensor->delay_scale * 0.9999f;
-}
-
-static pk_awareness level_recognised(const ConeSet *set, const Sensor *sensor, uint32_t seeing, float progress) {
-    pk_awareness level = PK_AWARENESS_NONE;
-    for (; seeing; seeing &= seeing - 1) {
-        const Cone *cone = &set->cones[pki_lowest_bit(seeing)];
-        if (pki_cone_recognises(cone, sensor, progress)) level = pki_max_u32(level, cone->def.awareness);
-    }
-    return level;
-}
-
-/* `link` is the signal's, or null if it has none. */
-PKI_INLINE bool conclude_sight(Lane *lane, uint32_t slot, Sensor *sensor, Link *link, const Stimulus *stimulus) {
-    ConeSet set = pki_sensor_cones(lane->world, sensor);
-    float threshold = pki_sensor_def(lane->world, sensor)->threshold, best = 0;
-    uint32_t seeing = 0;
-    pk_awareness in_view = PK_AWARENESS_NONE;
-    for (uint32_t cones = stimulus->clear ? stimulus->cones : 0; cones; cones &= cones - 1) {
-        uint32_t i = pki_lowest_bit(cones);
-        if (i >= set.count || !pki_cone_sees(&set.cones[i], stimulus, threshold)) continue;
-        seeing |= 1u << i;
-        best = pki_max(best, pki_cone_visibility(&set.cones[i], stimulus));
-        in_view = pki_max_u32(in_view, set.cones[i].def.awareness);
-    }
-
-    if (link && stimulus->time < link->sensed_at) return seeing != 0; /* a later look was answered first */
-    if (!seeing) {
-        if (link) pki_link_miss(sensor, link, stimulus->elapsed);
-        return false;
-    }
-    if (!link) link = pki_link_admit(lane, slot, sensor, stimulus, in_view);
-    if (!link) return true;
-    if (!link->level) link->position = stimulus->position;
-    float gained = link->in_view ? best * stimulus->elapsed : 0;
-    link->progress = pki_min(link->progress + gained, set.delay * sensor->delay_scale);
-    link->in_view = in_view;
-    link->sensed = level_recognised(&set, sensor, seeing, link->progress);
-    if (link->sensed) pki_link_sense(lane, slot, sensor, link, stimulus, link->sensed, stimulus->time);
-    return true;
-}
-
-bool pki_vision_conclude(Lane *lane, uint32_t slot, Sensor *sensor, const Stimulus *stimulus) {
-    return conclude_sight(lane, slot, sensor, pki_link_find(sensor, stimulus->signal), stimulus);
 }
 
 /* A link is usually still at the place that its task noted. It has moved if the same look has made or freed another. */
@@ -183,7 +118,7 @@ void pki_vision_flush(Lane *lane) {
         if (!has_rays || !has_light)
             pki_pending_add(lane, stimulus);
         else if (stimulus->clear || task->place != NO_LINK)
-            conclude_sight(lane, task->slot, task->sensor, link_of_task(task, stimulus->signal), stimulus);
+            pki_sight_conclude(lane, task->agent_index, task->sensor, link_of_task(task, stimulus->signal), stimulus);
     }
     batch->count = batch->ray_count = 0;
 }
@@ -197,7 +132,7 @@ bool pki_cones_need_light(const ConeSet *set, uint32_t cones) {
 /* One look, while its candidates are gathered. */
 typedef struct Look {
     Lane *lane;
-    uint32_t slot;
+    uint32_t agent_index;
     const Sensor *sensor;
     const SensorDef *def;
     View view;
@@ -222,7 +157,7 @@ PKI_INLINE bool look_has_link(const Look *look, uint64_t signal) {
 PKI_INLINE bool sees_such(const Look *look, uint64_t signal, Source *source) {
     const pk_world *world = look->lane->world;
     return pki_signal_resolve(world, signal, source) && source->def && source->enabled &&
-           pki_detects(world, look->slot, look->def, source);
+           pki_detects(world, look->agent_index, look->def, source);
 }
 
 PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
@@ -285,8 +220,8 @@ static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
         pk_awareness level =
             cones == block.cones[n] ? (pk_awareness)block.levels[n] : pki_cones_level(&look->view.set, cones);
         Vec3 way = v3_sub(source.position, look->view.position);
-        Priority priority =
-            pki_priority(pki_source_hostile(world, look->slot, look->def, &source), level, true, v3_dot(way, way));
+        Priority priority = pki_priority(pki_source_hostile(world, look->agent_index, look->def, &source), level, true,
+                                         v3_dot(way, way));
         if (cones && pki_priority_displaces(priority, look->bar, true))
             look_add(look, (Candidate){signal, cones, priority, NO_LINK}, source.def->height_count);
     }
@@ -297,12 +232,15 @@ static uint32_t search_around(Look *look, uint32_t *near) {
     const pk_world *world = look->lane->world;
     const Sensor *sensor = look->sensor;
     float reach = sensor->enabled ? look->view.set.range * sensor->range_scale : 0;
-    look->bar = pki_link_bar(world, look->slot, sensor);
+    look->bar = pki_link_bar(world, look->agent_index, sensor);
     if (look->bar) reach = pki_min(reach, pki_priority_reach(look->bar, look->view.set.level));
     if (!(reach > 0)) return 0;
-    const IndexSearch search = {v3_plan(look->view.position),      reach,
-                                most_tested(sensor->capacity),     sensor->looks,
-                                world->agents.at[look->slot].team, look->def->detects};
+    const IndexSearch search = {v3_plan(look->view.position),
+                                reach,
+                                most_tested(sensor->capacity),
+                                sensor->looks,
+                                world->agents.at[look->agent_index].team,
+                                look->def->detects};
     return pki_index_search(world, &world->senses->seen, &search, near);
 }
 
@@ -327,14 +265,14 @@ static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_co
 }
 
 /* Member by member, since compilers clear a struct of this size with a slow string instruction. */
-static void look_gather(Look *look, Lane *lane, uint32_t slot, const Sensor *sensor) {
+static void look_gather(Look *look, Lane *lane, uint32_t agent_index, const Sensor *sensor) {
     const pk_world *world = lane->world;
     SenseScratch *scratch = &world->senses->scratch[lane->worker];
     look->lane = lane;
-    look->slot = slot;
+    look->agent_index = agent_index;
     look->sensor = sensor;
     look->def = pki_sensor_def(world, sensor);
-    look->view = pki_view(world, slot, sensor);
+    look->view = pki_view(world, agent_index, sensor);
     look->candidates = scratch->candidates.at;
     look->count = look->rays = look->most_heights = 0;
     look->elapsed = since_last_look(world, sensor);
@@ -346,10 +284,10 @@ static void look_gather(Look *look, Lane *lane, uint32_t slot, const Sensor *sen
     for (uint32_t i = 0; i < look->linked; i++) look->link_hints[link_hint_of(look->candidates[i].signal)] = 0;
 }
 
-uint32_t pki_vision_rays_needed(Lane *lane, uint32_t slot, const Sensor *sensor) {
+uint32_t pki_vision_rays_needed(Lane *lane, uint32_t agent_index, const Sensor *sensor) {
     uint32_t tested = lane->work.candidates;
     Look look;
-    look_gather(&look, lane, slot, sensor);
+    look_gather(&look, lane, agent_index, sensor);
     lane->work.candidates = tested;
     return look.rays;
 }
@@ -361,10 +299,10 @@ static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate can
     if (!pki_signal_resolve(world, candidate.signal, &source) || !source.def) return;
     if (batch->ray_count + source.def->height_count > BATCH_RAYS) pki_vision_flush(look->lane);
     if (look->all_lit ? source.light < 0 : !pki_cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
-    sight_begin(world, look->slot, sensor, &source, candidate, &batch->stimuli[batch->count]);
+    sight_begin(world, look->agent_index, sensor, &source, candidate, &batch->stimuli[batch->count]);
     batch->stimuli[batch->count].elapsed = look->elapsed;
     batch->tasks[batch->count++] =
-        (struct SightTask){sensor, look->slot, candidate.place, pki_sight_light_height(&source)};
+        (struct SightTask){sensor, look->agent_index, candidate.place, pki_sight_light_height(&source)};
     for (uint32_t i = 0; i < source.def->height_count; i++)
         batch->rays[batch->ray_count++] = (pk_ray){eye, pki_sight_target(&source, i)};
 }
@@ -387,12 +325,12 @@ static bool signal_before(const void *a, const void *b) {
     return ((const Candidate *)a)->signal < ((const Candidate *)b)->signal;
 }
 
-bool pki_vision_look(Lane *lane, uint32_t slot, Sensor *sensor) {
+bool pki_vision_look(Lane *lane, uint32_t agent_index, Sensor *sensor) {
     const Senses *senses = lane->world->senses;
     uint32_t allowance = senses->ray_budget == PK_NO_RAY_BUDGET ? PK_NO_RAY_BUDGET : sensor->allowance;
     sensor->allowance = 0;
     Look look;
-    look_gather(&look, lane, slot, sensor);
+    look_gather(&look, lane, agent_index, sensor);
     if (look.rays && !allowance) return false;
     drop_those_outside(&look, sensor);
 
@@ -403,7 +341,7 @@ bool pki_vision_look(Lane *lane, uint32_t slot, Sensor *sensor) {
         served = pki_max_u32(allowance / look.most_heights, 1);
         first = (uint32_t)((uint64_t)sensor->looks * served % look.count);
     }
-    Vec3 eye = pki_sensor_eye(lane->world, slot, sensor);
+    Vec3 eye = pki_sensor_eye(lane->world, agent_index, sensor);
     for (uint32_t i = first; i < first + served; i++)
         queue_rays(&look, sensor, eye, look.candidates[i < look.count ? i : i - look.count]);
     return true;

@@ -1,47 +1,47 @@
-/* Ending the links to a signal without scanning every link of the world.
+/* Finding who has links to a signal without scanning every link of the world.
  *
  * The index may list an agent that has since lost its link, but never misses one. A world that removes nothing never
  * builds it; otherwise a rebuild is paid for by the links made since the last. */
 #include "sense/sense_state.h"
 
-static void watchers_insert(Watchers *watchers, uint32_t owner, uint32_t slot) {
+static void watchers_insert(Watchers *watchers, uint32_t owner, uint32_t agent_index) {
     if (watchers->entries.count >= watchers->room) watchers->valid = false;
     if (!watchers->valid) return;
     uint32_t *bucket = &watchers->buckets.at[owner % watchers->buckets.count];
-    watchers->entries.at[watchers->entries.count++] = (Watcher){owner, slot, *bucket};
+    watchers->entries.at[watchers->entries.count++] = (Watcher){owner, agent_index, *bucket};
     *bucket = watchers->entries.count;
 }
 
 static void watchers_insert_later(pk_world *world, const void *payload) {
     const Watcher *watcher = payload;
-    watchers_insert(&world->senses->watchers, watcher->owner, watcher->slot);
+    watchers_insert(&world->senses->watchers, watcher->owner, watcher->agent_index);
 }
 
-void pki_watchers_add(Lane *lane, uint32_t slot, uint64_t signal) {
+void pki_watchers_add(Lane *lane, uint32_t agent_index, uint64_t signal) {
     Watchers *watchers = &lane->world->senses->watchers;
-    Watcher watcher = {pki_signal_owner(signal), slot};
+    Watcher watcher = {pki_signal_owner(signal), agent_index};
     if (!watchers->valid || watcher.owner == NO_OWNER) return;
     if (lane->world->moment == MOMENT_PARALLEL)
         pki_defer(lane, watchers_insert_later, &watcher, sizeof watcher);
     else
-        watchers_insert(watchers, watcher.owner, slot);
+        watchers_insert(watchers, watcher.owner, agent_index);
 }
 
 static void watchers_rebuild(pk_world *world) {
     Watchers *watchers = &world->senses->watchers;
     size_t links = 0;
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
-        EACH_SENSOR(world, slot, sensor) links += sensor->link_count;
+    for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++) {
+        EACH_SENSOR(world, agent_index, sensor) links += sensor->link_count;
     }
     size_t room = 2 * links + world->agents.count + 64;
     watchers->buckets.count = watchers->entries.count = 0;
     watchers->room = (uint32_t)room;
     watchers->valid = ARRAY_RESERVE(&world->allocator, watchers->entries, room) &&
                       ARRAY_RESIZE(&world->allocator, watchers->buckets, world->agents.count + 64);
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) {
-        EACH_SENSOR(world, slot, sensor) {
+    for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++) {
+        EACH_SENSOR(world, agent_index, sensor) {
             for (uint32_t i = 0; i < sensor->link_count; i++)
-                watchers_insert(watchers, pki_signal_owner(pki_sensor_links(sensor)[i].signal), slot);
+                watchers_insert(watchers, pki_signal_owner(pki_sensor_links(sensor)[i].signal), agent_index);
         }
     }
 }
@@ -60,7 +60,7 @@ static bool watchers_take(pk_world *world, uint32_t owner) {
             next = &entry->next;
             continue;
         }
-        if (!ARRAY_PUSH(&world->allocator, watchers->found, entry->slot)) return false;
+        if (!ARRAY_PUSH(&world->allocator, watchers->found, entry->agent_index)) return false;
         *next = entry->next;
     }
     uint32_t count = watchers->found.count;
@@ -69,34 +69,7 @@ static bool watchers_take(pk_world *world, uint32_t owner) {
     return true;
 }
 
-/* What an agent has heard stays heard when the maker is removed, unless the agent saw the maker go. */
-static void end_links_of_watcher(pk_world *world, uint32_t slot, uint32_t owner) {
-    const bool saw_it_go = owner < FIRST_MADE_OWNER && pki_has_in_sight(world, slot, 0, owner);
-    pk_name team = 0;
-    if (owner < FIRST_MADE_OWNER)
-        team = pki_is_fooled(world, slot, owner) ? pki_disguise(world, owner) : world->agents.at[owner].team;
-    EACH_SENSOR(world, slot, sensor) {
-        Link *links = pki_sensor_links(sensor);
-        for (uint32_t i = 0; i < sensor->link_count;) {
-            const uint64_t signal = links[i].signal;
-            if (pki_signal_owner(signal) != owner || pki_signal_is_orphan(world, signal))
-                i++;
-            else if (pki_signal_index(signal) == SIGNAL_VOICE && !saw_it_go)
-                pki_link_extra(sensor, &links[i++])->team = team;
-            else
-                pki_link_end(pki_main_lane(world), slot, sensor, &links[i]);
-        }
-    }
-    pki_perceiver_refresh(world, slot);
-}
-
-void pki_watchers_end_links(pk_world *world, uint32_t owner) {
-    Watchers *watchers = &world->senses->watchers;
-    if (!world->senses->counts.sensors) return;
-    if (!watchers->valid) watchers_rebuild(world);
-    if (watchers->valid && watchers_take(world, owner)) {
-        for (uint32_t i = 0; i < watchers->found.count; i++) end_links_of_watcher(world, watchers->found.at[i], owner);
-        return;
-    }
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) end_links_of_watcher(world, slot, owner);
+bool pki_watchers_find(pk_world *world, uint32_t owner) {
+    if (!world->senses->watchers.valid) watchers_rebuild(world);
+    return world->senses->watchers.valid && watchers_take(world, owner);
 }

@@ -1,6 +1,6 @@
 #include "tactics/searcher.h"
 
-#include "sense/field_of_view.h"
+#include "sense/senses.h"
 
 #define SEARCH_LOOK_INTERVAL (TIME_SECOND / 4)
 /* How long searchers wait for a whole map before they choose from a part of it. */
