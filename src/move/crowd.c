@@ -31,7 +31,9 @@ static bool crowd_is_busy(const Mover *mover) {
     if (mover->avoid.state != AVOIDANCE_CLEAR || mover->way.state != WAY_FREE || mover->turn != TURN_NONE) return true;
     if (facing->turning || facing->swing != 0 || facing->mode == FACING_TOLD || facing->mode == FACING_GRADUAL)
         return true;
-    if (mover->follow.coast_for > 0 || pki_mover_keeps_pace(mover) || mover->order.strafes) return true;
+    if (mover->follow.coast_for > 0 || mover->follow.review_in > 0 || pki_mover_keeps_pace(mover) ||
+        mover->order.strafes)
+        return true;
     if (mover->order.status == PK_MOVE_DRIVEN) return mover->order.goal.x != 0 || mover->order.goal.z != 0;
     return mover->order.status == PK_MOVE_ARRIVED && mover->order.rest != REST_NONE;
 }
@@ -57,7 +59,8 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t index) {
     if (able && crowd_yields(world, index)) flags |= BODY_YIELDS;
     if (pki_mover_has_ended(mover) || mover->order.rest == REST_LINGERING) flags |= BODY_ENDED;
     bool waiting = status == PK_MOVE_PLANNING || status == PK_MOVE_WALKING;
-    if (waiting || mover->order.rest == REST_DISPLACED || mover->way.state != WAY_FREE) return flags;
+    bool made_way = mover->way.state != WAY_FREE || (status == PK_MOVE_IDLE && mover->follow.review_in > 0);
+    if (waiting || made_way || mover->order.rest == REST_DISPLACED) return flags;
     return flags | BODY_SETTLED | (status != PK_MOVE_IDLE || !(flags & BODY_YIELDS) ? BODY_HOLDS : 0);
 }
 

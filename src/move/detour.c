@@ -42,15 +42,6 @@ void pki_detour_start(const MoverRef *ref, const Neighbours *near) {
     pki_route_request(ref, REQUEST_SEARCH);
 }
 
-/* Whether a leg runs into a body. One that starts in contact and leads away does not. */
-static bool detour_leg_meets(Vec3 from, Vec3 to, Vec3 body, float contact) {
-    Vec2 leg = v3_plan(v3_sub(to, from));
-    float share = v2_dot(v3_plan(v3_sub(body, from)), leg) / pki_max(v2_dot(leg, leg), 1e-12f);
-    Vec3 nearest = v3_lerp(from, to, pki_clamp(share, 0, 1));
-    return share > 0 && v3_plan_distance(nearest, body) < 0.98f * contact &&
-           fabsf(nearest.y - body.y) < BODY_HEIGHT;
-}
-
 /* Blockers are taken where they are now, so one that has left no longer counts. */
 static bool detour_is_clear(const MoverRef *ref, const NavPath *path) {
     const pk_world *world = ref->lane->world;
@@ -62,7 +53,7 @@ static bool detour_is_clear(const MoverRef *ref, const NavPath *path) {
         /* A body on the goal is walked up to. */
         if (!pki_agent_alive(body) || v3_distance(body->position, ref->mover->order.goal) < contact) continue;
         for (uint32_t point = 1; point < path->count; point++)
-            if (detour_leg_meets(path->points[point - 1], path->points[point], body->position, contact)) return false;
+            if (pki_leg_meets(path->points[point - 1], path->points[point], body->position, contact)) return false;
     }
     return true;
 }

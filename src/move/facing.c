@@ -1,14 +1,27 @@
 /* Facing: the way that the agent walks, a point that it watches, or an angle that it was given.
  *
- * A turn that the agent makes of its own accord is smoothed even if it has no turn rate, and after a quick turn it can
- * only turn back slowly for a moment. So its facing cannot swing to and fro, however its velocity does. */
+ * A turn that the agent makes of its own accord is smoothed even if it has no turn rate, and after a quick or wide turn
+ * it can only turn back slowly for a moment. So its facing cannot swing to and fro, however its velocity does. */
 #include "move/steering.h"
 
 /* Degrees a second: the turn rate of a type that has none, and the fastest that does not count as a quick turn. */
 #define FACING_USUAL_RATE 720.0f
-#define FACING_SLOW_RATE 80.0f
-/* Seconds after a quick turn until a quick turn back is allowed. */
-#define FACING_SWING_TIME 0.5f
+#define FACING_SLOW_RATE 75.0f
+/* Seconds after a quick or a wide turn until a quick turn back is allowed, and the degrees that make a turn wide. */
+#define FACING_SWING_TIME 0.55f
+#define FACING_WIDE_TURN 45.0f
+
+/* Holds back the next turn the other way, if this one was quick or has become wide. */
+static void facing_note_turn(Facing *facing, float turn, bool quick) {
+    float turned = facing->turned + turn;
+    facing->turned = facing->clockwise ? pki_min(turned, 0) : pki_max(turned, 0);
+    bool wide = fabsf(facing->turned) > FACING_WIDE_TURN;
+    if (wide) {
+        facing->clockwise = !facing->clockwise;
+        facing->turned = 0;
+    }
+    if (wide || quick) facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
+}
 
 static void facing_tell(Lane *lane, uint32_t index, float angle, FacingMode mode) {
     const pk_world *world = lane->world;
@@ -34,8 +47,7 @@ bool pki_move_face(Lane *lane, uint32_t index, float angle, bool hold) {
     facing_tell(lane, index, angle, hold ? FACING_HELD : FACING_TOLD);
     float turn = pki_turn(agent->facing, facing->target);
     if (turn_rate > 0 && fabsf(turn) > slack) return false;
-    if (fabsf(turn) > FACING_SLOW_RATE * FACING_SWING_TIME)
-        facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
+    facing_note_turn(facing, turn, false);
     agent->facing = facing->advised = facing->target;
     facing->turning = false;
     return true;
@@ -79,14 +91,6 @@ static void facing_aim(Facing *facing, Vec2 way) {
     facing->target = pki_facing(way);
 }
 
-/* Limits a turn of the agent's own accord, and notes whether it was quick. */
-static float facing_damp(Facing *facing, float turn, float dt) {
-    float slow = FACING_SLOW_RATE * dt;
-    if (turn * facing->swing < 0) return pki_clamp(turn, -slow, slow);
-    if (fabsf(turn) > slow) facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
-    return turn;
-}
-
 void pki_facing_step(const MoveStep *step) {
     Agent *agent = step->ref.agent;
     Facing *facing = &step->ref.mover->facing;
@@ -104,7 +108,10 @@ void pki_facing_step(const MoveStep *step) {
     if (facing->turning && from != facing->target) {
         float whole = pki_turn(from, facing->target), most = (rate > 0 ? rate : FACING_USUAL_RATE) * step->dt;
         float turn = pki_clamp(whole, -most, most);
-        if (facing->mode == FACING_AHEAD || facing->mode == FACING_GRADUAL) turn = facing_damp(facing, turn, step->dt);
+        bool of_own_accord = facing->mode == FACING_AHEAD || facing->mode == FACING_GRADUAL;
+        float slow = FACING_SLOW_RATE * step->dt;
+        if (of_own_accord && turn * facing->swing < 0) turn = pki_clamp(turn, -slow, slow);
+        facing_note_turn(facing, turn, fabsf(turn) > slow);
         from = turn == whole ? facing->target : pki_wrap_angle(from + turn);
     }
     if (facing->turning) agent->facing = from;

@@ -245,16 +245,28 @@ static void follow_report_stuck(const MoverRef *ref) {
                                     .position = ref->mover->order.goal});
 }
 
+/* Where walls are unknown, an agent that has swerved may be walking into one. Only a new path can show that, so it asks
+ * for one each second while it tries to walk and gets nowhere. */
+static void follow_check_for_walls(const MoveStep *step) {
+    float stalled = step->ref.mover->follow.stalled;
+    if (step->speed > 0 && floorf(stalled) != floorf(stalled - step->dt) &&
+        !pki_ground_knows_all_walls(&step->ref.ground))
+        pki_route_request(&step->ref, REQUEST_SEARCH);
+}
+
 /* Progress is the fall in what is left of the path, so going round in circles makes none. */
-void pki_follow_note_progress(const MoveStep *step, float gained) {
+void pki_follow_note_progress(MoveStep *step, float gained) {
     Mover *mover = step->ref.mover;
     PathFollower *follow = &mover->follow;
     follow->progress = pki_max(follow->progress + gained, -1.5f * step->top_speed);
     follow->stalled += step->dt;
-    if (follow->progress >= pki_min(0.5f, (pki_mover_keeps_pace(mover) ? step->speed : step->top_speed) / 2)) {
+    float pace = pki_mover_keeps_pace(mover) ? pki_max(v2_length(follow->goal_velocity), 0.1f) : step->top_speed;
+    if (follow->progress >= pki_min(0.5f, pki_min(pace, step->top_speed) / 2)) {
         follow->progress = follow->stalled = 0;
         follow->stuck = false;
+        step->progressed = true;
     }
+    if (follow->stalled >= MOVE_STALL_TIME) follow_check_for_walls(step);
     if (follow->stalled < FOLLOW_STUCK_TIME || follow->stuck) return;
     if (!mover->way.waits || follow->stalled >= FOLLOW_STUCK_TIME_IN_QUEUE) follow_report_stuck(&step->ref);
 }

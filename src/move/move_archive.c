@@ -33,13 +33,16 @@ static const pk_table avoidance_table = PK_TABLE(Avoidance, avoidance_fields);
 static const pk_field right_of_way_fields[] = {PK_FIELD(RightOfWay, state, UINT8),
                                                PK_FIELD(RightOfWay, setbacks, UINT8),
                                                PK_FIELD(RightOfWay, trapped, BOOL),
-                                               PK_FIELD(RightOfWay, waits, BOOL), PK_FIELD(RightOfWay, overdue, BOOL),
+                                               PK_FIELD(RightOfWay, waits, BOOL),
+                                               PK_FIELD(RightOfWay, overdue, BOOL),
                                                PK_FIELD(RightOfWay, outranked, BOOL),
                                                PK_FIELD(RightOfWay, blockers, UINT8),
                                                PK_FIELD(RightOfWay, gives_way, BOOL),
                                                PK_FIELD(RightOfWay, leads, BOOL),
                                                PK_FIELD(RightOfWay, timer, FLOAT),
-                                               PK_FIELD(RightOfWay, patience, FLOAT),
+                                               PK_FIELD(RightOfWay, pinned, FLOAT),
+                                               PK_FIELD(RightOfWay, obstructed, FLOAT),
+                                               PK_FIELD(RightOfWay, waited, FLOAT),
                                                PK_FIELD(RightOfWay, in_vain, FLOAT),
                                                MOVE_FIELD("borrowed_distance", RightOfWay, borrowed.distance, FLOAT),
                                                MOVE_FIELD("borrowed_class", RightOfWay, borrowed.way_class, UINT8),
@@ -49,7 +52,8 @@ static const pk_field right_of_way_fields[] = {PK_FIELD(RightOfWay, state, UINT8
                                                PK_FIELD(RightOfWay, rival, UINT32)};
 static const pk_table right_of_way_table = PK_TABLE(RightOfWay, right_of_way_fields);
 
-static const pk_field passage_fields[] = {PK_FIELD(Passage, claimed_width, FLOAT), PK_FIELD(Passage, keep_right_for, FLOAT)};
+static const pk_field passage_fields[] = {PK_FIELD(Passage, claimed_width, FLOAT),
+                                          PK_FIELD(Passage, keep_right_for, FLOAT)};
 static const pk_table passage_table = PK_TABLE(Passage, passage_fields);
 
 static const pk_field motion_fields[] = {MOVE_FIELD("nav_position", Motion, nav.at, POSITION),
@@ -62,10 +66,10 @@ static const pk_field motion_fields[] = {MOVE_FIELD("nav_position", Motion, nav.
                                          PK_FIELD(Motion, moved, BOOL)};
 static const pk_table motion_table = PK_TABLE(Motion, motion_fields);
 
-static const pk_field facing_fields[] = {PK_FIELD(Facing, target, FLOAT),  MOVE_VEC2("way", Facing, way),
-                                         PK_FIELD(Facing, advised, FLOAT), PK_FIELD(Facing, told_for, FLOAT),
-                                         PK_FIELD(Facing, swing, FLOAT),   PK_FIELD(Facing, mode, UINT8),
-                                         PK_FIELD(Facing, turning, BOOL)};
+static const pk_field facing_fields[] = {
+    PK_FIELD(Facing, target, FLOAT),   MOVE_VEC2("way", Facing, way),  PK_FIELD(Facing, advised, FLOAT),
+    PK_FIELD(Facing, told_for, FLOAT), PK_FIELD(Facing, swing, FLOAT), PK_FIELD(Facing, turned, FLOAT),
+    PK_FIELD(Facing, clockwise, BOOL), PK_FIELD(Facing, mode, UINT8),  PK_FIELD(Facing, turning, BOOL)};
 static const pk_table facing_table = PK_TABLE(Facing, facing_fields);
 
 static const pk_field mover_wait_fields[] = {PK_FIELD(Mover, turn, UINT8), PK_FIELD(Mover, awaits_path, BOOL)};
@@ -91,9 +95,10 @@ static const pk_field detour_fields[] = {
 static const pk_table detour_table = PK_TABLE(Detour, detour_fields);
 
 static const pk_field patrol_memory_fields[] = {
-    PK_FIELD(Patrol, route, ROUTE),       PK_FIELD(Patrol, point, UINT32), PK_FIELD(Patrol, left_at, POSITION),
-    PK_FIELD(Patrol, measuring, UINT32),  PK_FIELD(Patrol, first, UINT32), PK_FIELD(Patrol, best, UINT32),
-    PK_FIELD(Patrol, best_length, FLOAT), PK_FIELD(Patrol, resumes, BOOL), PK_FIELD(Patrol, joining, BOOL)};
+    PK_FIELD(Patrol, route, ROUTE),   PK_FIELD(Patrol, point, UINT32),      PK_FIELD(Patrol, left_at, POSITION),
+    PK_FIELD(Patrol, from, POSITION), PK_FIELD(Patrol, measuring, UINT32),  PK_FIELD(Patrol, first, UINT32),
+    PK_FIELD(Patrol, best, UINT32),   PK_FIELD(Patrol, best_length, FLOAT), PK_FIELD(Patrol, resumes, BOOL),
+    PK_FIELD(Patrol, joining, BOOL)};
 static const pk_table patrol_memory_table = PK_TABLE(Patrol, patrol_memory_fields);
 
 static const pk_field corner_fields[] = {{"at", PK_TYPE_POSITION, 0, NULL, NULL, NULL, 1, 0}};
@@ -224,7 +229,8 @@ static const MoverPart mover_parts[] = {{"order", &standing_order_table, offseto
                                         {"follow", &path_follower_table, offsetof(Mover, follow)},
                                         {"avoidance", &avoidance_table, offsetof(Mover, avoid)},
                                         {"right_of_way", &right_of_way_table, offsetof(Mover, way)},
-                                        {"passage", &passage_table, offsetof(Mover, passage)}, {"motion", &motion_table, offsetof(Mover, motion)},
+                                        {"passage", &passage_table, offsetof(Mover, passage)},
+                                        {"motion", &motion_table, offsetof(Mover, motion)},
                                         {"facing", &facing_table, offsetof(Mover, facing)},
                                         {"waits", &mover_wait_table, 0}};
 

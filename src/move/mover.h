@@ -47,7 +47,7 @@ typedef struct PathFollower {
     float review_in;    /* seconds until it next checks its corner, or goes back to its goal */
     float progress;     /* metres of path gained since `stalled` was zero */
     float stalled;      /* seconds since it last gained a worthwhile distance */
-    float carried;      /* metres that the host has moved it along its path since the last step */
+    float carried;      /* metres that the host has moved it along its path since the last step, or back */
     Vec2 goal_velocity; /* zero unless it is keeping pace with a moving goal */
     float goal_due_in;  /* seconds until that goal is expected to move again */
     Vec2 coast;         /* the velocity to keep while it has no path */
@@ -86,7 +86,7 @@ typedef enum WayClass {
     WAY_CLASS_SET_BACK, /* it insisted in vain, so others get a turn */
     WAY_CLASS_CRAWLING, /* in a formation that has slowed for a straggler */
     WAY_CLASS_WALKING,
-    WAY_CLASS_OVERDUE, /* it has queued for too long */
+    WAY_CLASS_OVERDUE, /* it has waited for too long */
     WAY_CLASS_CORNERED,
     WAY_CLASS_TRAPPED, /* in a dead end */
     WAY_CLASS_DRIVEN
@@ -105,13 +105,15 @@ typedef struct RightOfWay {
     uint8_t setbacks;  /* times that it has insisted in vain since it last made progress */
     bool trapped;      /* its escape leads back past the one who pushed it, there being no other way out */
     bool waits;        /* for its turn, even while it yields */
-    bool overdue;      /* it has queued for too long, and will not queue again until it is free */
+    bool overdue;      /* it has waited for too long, and goes first until it walks freely */
     bool outranked;    /* at the last update, some neighbour had right of way over it */
-    uint8_t blockers;  /* how many bodies stood in its way when it became blocked */
+    uint8_t blockers;  /* how many bodies that will not move were in its way at the last update */
     bool gives_way;    /* even when it is idle and has no brain */
     bool leads;        /* its squad */
-    float timer;       /* seconds towards leaving the state, as that state counts them */
-    float patience;    /* seconds spent queueing, escaping or blocked */
+    float timer;       /* seconds in this state; when free, spent held up; when insisting, spent walking freely */
+    float pinned;      /* seconds for which it has failed to yield or to escape */
+    float obstructed;  /* seconds for which there have been any `blockers` */
+    float waited;      /* seconds spent on other traffic since it last made progress */
     float in_vain;     /* seconds spent insisting without progress, since its last setback */
     Priority borrowed; /* from the one that it yields to or queues behind */
     Vec2 heading;      /* the unit direction of its path at the last update, or of its escape */
@@ -155,7 +157,9 @@ typedef struct Facing {
     Vec2 way;       /* the direction that `target` was worked out from, which saves doing so every step */
     float advised;  /* the facing at the end of the last step */
     float told_for; /* seconds */
-    float swing;    /* seconds until it may turn back quickly, signed as its last quick turn was */
+    float swing;    /* seconds until it may turn back quickly, signed as the turn that started them */
+    float turned;   /* degrees that it has turned back since the furthest point of its last wide turn */
+    bool clockwise; /* the sense of that turn */
     uint8_t mode;   /* a FacingMode */
     bool turning;   /* it does not face `target` yet */
 } Facing;
@@ -236,6 +240,7 @@ typedef struct Patrol {
     pk_name route;
     uint32_t point;       /* the one that it was heading for */
     Vec3 left_at;         /* where it was when the patrol was interrupted */
+    Vec3 from;            /* where it was when it began to join */
     uint32_t measuring;   /* the candidate whose path is wanted next */
     uint32_t first, best; /* candidates: the one measured first, and the nearest on foot so far */
     float best_length;

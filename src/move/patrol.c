@@ -16,11 +16,10 @@ typedef struct PatrolJoin {
     Patrol *patrol;
     const Vec3 *points;
     uint32_t count;
-    Vec3 here;
 } PatrolJoin;
 
 static PatrolJoin patrol_open(const MoverRef *ref) {
-    PatrolJoin join = {&pki_mover_errands(ref)->patrol, .here = ref->agent->position};
+    PatrolJoin join = {&pki_mover_errands(ref)->patrol, NULL, 0};
     join.points = pki_route_points(ref->lane->world->defs, join.patrol->route, &join.count);
     if (!join.points) join.count = 0;
     return join;
@@ -57,7 +56,7 @@ static void patrol_choose(const PatrolJoin *join) {
         best = resumed;
     } else if (patrol->resumes && best != resumed) {
         Vec3 from = join->points[best], to = join->points[(best + 1) % join->count];
-        float leg = v3_distance(from, to), rest = v3_distance(join->here, to);
+        float leg = v3_distance(from, to), rest = v3_distance(patrol->from, to);
         if (rest < leg && patrol->best_length + rest < leg + PATROL_BESIDE) best = (best + 1) % join->count;
     }
     patrol->point = best;
@@ -69,11 +68,12 @@ void pki_patrol_join(Lane *lane, uint32_t index, pk_name route, const MoveOrder 
     Patrol *patrol = &pki_mover_errands(&ref)->patrol;
     patrol->resumes &= patrol->route == route;
     patrol->route = route;
+    patrol->from = ref.agent->position;
     PatrolJoin join = patrol_open(&ref);
     patrol->best = 0;
     patrol->best_length = PATROL_UNREACHED;
     for (uint32_t candidate = 0; candidate < join.count + patrol->resumes; candidate++)
-        patrol_offer(&join, candidate, v3_distance(join.here, patrol_place(&join, candidate)));
+        patrol_offer(&join, candidate, v3_distance(patrol->from, patrol_place(&join, candidate)));
 
     /* If a straight walk leads to the nearest, no other can be nearer on foot. */
     MoveOrder nearest = *order;
@@ -96,7 +96,7 @@ bool pki_patrol_next(const MoverRef *ref, TrialPath *trial) {
     PatrolJoin join = patrol_open(ref);
     /* A reload may have taken the route away. */
     join.patrol->joining = join.count > 0;
-    if (join.count) *trial = (TrialPath){ref->mover->motion.nav.at, patrol_place(&join, join.patrol->measuring)};
+    if (join.count) *trial = (TrialPath){join.patrol->from, patrol_place(&join, join.patrol->measuring)};
     return join.count > 0;
 }
 
@@ -108,7 +108,7 @@ void pki_patrol_take(const MoverRef *ref, const NavPath *path) {
     if (path->result == PK_ANSWER_FOUND) patrol_offer(&join, patrol->measuring, path->length);
     /* No path is shorter than the straight line. */
     while (next < end && (next == patrol->first ||
-                          v3_plan_distance(join.here, patrol_place(&join, next)) > patrol->best_length + PATROL_TIE))
+                          v3_plan_distance(patrol->from, patrol_place(&join, next)) > patrol->best_length + PATROL_TIE))
         next++;
     patrol->measuring = next;
     if (next < end) return;

@@ -7,9 +7,7 @@ enum {
     /* Finding the two ends. */
     WORK_OF_SETTING_UP = 20,
     /* However small the budget, a search of this much is not worth pausing. */
-    WORK_AT_ONE_GO = 40000,
-    /* After this much work on trial paths, an agent goes to the back of the queue. */
-    WORK_OF_A_TURN = 2000
+    WORK_AT_ONE_GO = 40000
 };
 
 typedef struct PlannerBatch {
@@ -157,10 +155,11 @@ static bool planner_trials_suffice(const MoverRef *ref) {
     return pki_mover_errands(ref)->detour.stage == DETOUR_UNDER_WAY;
 }
 
-/* Finds the trial paths that a patrol or a detour wants, for one turn. False if they need more time. */
+/* Finds the trial paths that a patrol or a detour wants, up to its share of the budget. False if it wants more. */
 static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
+    uint32_t budget = ref->lane->world->movers->planner.budget;
     for (TrialPath trial; planner_next_trial(ref, &trial);) {
-        if (*work > WORK_OF_A_TURN) {
+        if (budget && *work > budget / PLANNER_BATCH + 1) {
             pki_route_request(ref, REQUEST_SEARCH);
             return false;
         }
@@ -287,7 +286,20 @@ static void planner_take_footing(const MoverRef *ref, const Query *query, const 
     if (answer->result != PK_ANSWER_FOUND || query->detail != ref->route->serial) return;
     if (agent->flags & AGENT_HOST_MOVES) return;
     if (!v3_equal(agent->position, query->to) && v3_plan_distance(answer->point, query->to) < 0.001f) return;
-    agent->position = answer->point;
+    Mover *mover = ref->mover;
+    /* A wall must not squeeze it into a body that blocks its way. */
+    bool squeezed =
+        mover->way.blockers && v3_plan_distance(answer->point, query->to) > pki_max(mover->avoid.clearance, 0.001f);
+    Vec3 point = squeezed ? query->from : answer->point;
+    if (pki_mover_has_path(mover))
+        mover->follow.carried += pki_mover_remaining(mover, agent->position) - pki_mover_remaining(mover, point);
+    /* The velocity is that of the step as corrected, so an agent that walks into a wall is seen to stand still. */
+    float dt = (float)pki_seconds(ref->lane->world->dt);
+    if (dt > 0 && v3_equal(agent->position, query->to) && !v3_equal(point, query->to)) {
+        Vec3 moved = v3_sub(point, query->from);
+        if (v3_length(moved) <= v3_distance(query->from, query->to)) agent->velocity = v3_scale(moved, 1 / dt);
+    }
+    agent->position = point;
     ref->mover->motion.footing = FOOTING_UNKNOWN;
 }
 

@@ -16,8 +16,8 @@
 #define WAY_CALM_TIME 0.75f
 /* Seconds of insisting in vain after which an agent lets the others go first. */
 #define WAY_SETBACK_TIME 2.0f
-/* The most seconds that anybody queues for other traffic. */
-#define WAY_LONGEST_QUEUE 20.0f
+/* The most seconds that anybody waits for other traffic before it goes first. */
+#define WAY_LONGEST_WAIT 20.0f
 /* Seconds of being pushed with nowhere to go, after which an agent escapes; and the longest that it then takes. */
 #define WAY_PINNED_TIME 0.4f
 #define WAY_LONGEST_SIDESTEP 1.0f
@@ -25,6 +25,8 @@
 /* How far an escape tries to go, and how far the walls must let it, in radii. */
 #define WAY_ESCAPE_REACH 6.0f
 #define WAY_ESCAPE_ROOM 2.0f
+/* The widest gap to a body that counts as blocking, in metres. */
+#define WAY_BLOCKER_RANGE 1.5f
 /* Seconds after which a blocked agent tries again. */
 #define WAY_RETRY_TIME 6.0f
 /* Metres added to a borrowed priority's distance, so that nobody pushes its pusher back. */
@@ -104,14 +106,9 @@ bool pki_way_outranks(const pk_world *world, uint32_t index, uint32_t other) {
 
 static void way_enter(RightOfWay *way, WayState state) {
     if (way->state == state) return;
-    /* Being pushed while it waits does not start the wait again. */
-    bool goes_on_waiting = state != WAY_FREE && state != WAY_ESCAPING && state != WAY_BLOCKED &&
-                           way->state != WAY_ESCAPING && way->state != WAY_BLOCKED;
-    if (!goes_on_waiting) way->patience = 0;
     way->state = (uint8_t)state;
-    way->timer = 0;
+    way->timer = way->pinned = 0;
     way->trapped = false;
-    if (state == WAY_FREE) way->overdue = false;
 }
 
 static bool way_is_ahead(const Neighbour *other, Vec2 direction, float cosine) {
@@ -137,15 +134,25 @@ static Vec2 way_try_escape(const MoverRef *ref, Vec2 direction) {
     return v3_plan(v3_sub(pki_ground_slide(&ref->ground, from, to).at, from.at));
 }
 
+/* Whether a body that never gives way stands close by in a unit direction. */
+static bool way_runs_into_fixture(const MoverRef *ref, const Neighbours *near, Vec2 direction) {
+    for (const Neighbour *other = near->at; other < near->at + near->count; other++) {
+        if (pki_neighbour_gap(other) > ref->agent->radius) break;
+        if (!(other->body->flags & BODY_YIELDS) && way_is_ahead(other, direction, 0.5f)) return true;
+    }
+    return false;
+}
+
 /* Finds a direction that has room and does not lead along `barred`, a unit vector or zero. It takes any such one, at
  * random: the best-looking one may fail, and would then fail every time. */
-static bool way_find_escape(const MoverRef *ref, Vec2 barred, Vec2 *direction) {
+static bool way_find_escape(const MoverRef *ref, const Neighbours *near, Vec2 barred, Vec2 *direction) {
     uint64_t draw = pki_mix(pki_mix(ref->lane->world->clock.step) + ref->index);
     for (uint32_t i = 0; i < WAY_ESCAPE_DIRECTIONS; i++) {
         Vec2 move =
             way_try_escape(ref, pki_direction((float)(draw % 360) + (float)(i * 7) * (360.0f / WAY_ESCAPE_DIRECTIONS)));
         float length = v2_length(move);
         if (length < WAY_ESCAPE_ROOM * ref->agent->radius || v2_dot(move, barred) > 0.3f * length) continue;
+        if (near && way_runs_into_fixture(ref, near, v2_scale(move, 1 / length))) continue;
         *direction = v2_scale(move, 1 / length);
         return true;
     }
@@ -162,7 +169,7 @@ static void way_start_escape(const MoverRef *ref, Vec2 direction, bool trapped) 
 void pki_way_clear_off(const MoverRef *ref) {
     Vec2 direction;
     pki_route_locate(ref);
-    if (ref->mover->way.state != WAY_ESCAPING && way_find_escape(ref, (Vec2){0}, &direction))
+    if (ref->mover->way.state != WAY_ESCAPING && way_find_escape(ref, NULL, (Vec2){0}, &direction))
         way_start_escape(ref, direction, false);
 }
 
@@ -173,15 +180,14 @@ static void way_escape_from(const MoveStep *step, const Neighbour *pusher) {
     Vec2 towards = v2_scale(pusher->offset, 1 / pusher->distance), direction = towards;
     /* Where walls are unknown every direction seems to have room, so half of the tries are for a dead end. */
     bool doubts = !pki_ground_knows_all_walls(&ref->ground) && pki_mix(ref->lane->world->clock.step + ref->index) & 1;
-    if (!doubts && way_find_escape(ref, towards, &direction)) {
+    if (!doubts && way_find_escape(ref, &step->near, towards, &direction)) {
         way_start_escape(ref, direction, false);
     } else if (!doubts && pusher->body->priority.way_class == WAY_CLASS_TRAPPED && pki_mover_has_path(ref->mover)) {
         /* Both ends are closed, so the two cannot change places. */
         way->rival = pusher->index + 1;
-        way->blockers = 1;
         way_enter(way, WAY_BLOCKED);
     } else {
-        if (!doubts) way_find_escape(ref, (Vec2){0}, &direction);
+        if (!doubts) way_find_escape(ref, &step->near, (Vec2){0}, &direction);
         way_start_escape(ref, direction, true);
     }
 }
@@ -189,9 +195,9 @@ static void way_escape_from(const MoveStep *step, const Neighbour *pusher) {
 /* An agent that comes out of a dead end goes on until it has passed those who back away before it. */
 static bool way_has_escaped(const MoveStep *step) {
     const RightOfWay *way = &step->ref.mover->way;
-    if (way->patience < pki_min(WAY_ESCAPE_REACH * step->body->radius / step->top_speed, WAY_LONGEST_SIDESTEP))
+    if (way->timer < pki_min(WAY_ESCAPE_REACH * step->body->radius / step->top_speed, WAY_LONGEST_SIDESTEP))
         return false;
-    if (!way->trapped || way->patience > WAY_LONGEST_ESCAPE) return true;
+    if (!way->trapped || way->timer > WAY_LONGEST_ESCAPE) return true;
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++)
         if (other->body->flags & (BODY_WALKS | BODY_INSISTS) && way_is_ahead(other, way->heading, -0.3f)) return false;
     return true;
@@ -201,9 +207,10 @@ static void way_update_escape(const MoveStep *step) {
     RightOfWay *way = &step->ref.mover->way;
     if (way_has_escaped(step)) {
         way_enter(way, WAY_FREE);
-    } else if (way->trapped && way->timer > WAY_PINNED_TIME) {
-        way->timer = 0; /* it has come to a bend */
-        if (!way_find_escape(&step->ref, v2_scale(way->heading, -1), &way->heading)) way_enter(way, WAY_FREE);
+    } else if (way->trapped && way->pinned > WAY_PINNED_TIME) {
+        way->pinned = 0; /* it has come to a bend */
+        if (!way_find_escape(&step->ref, &step->near, v2_scale(way->heading, -1), &way->heading))
+            way_enter(way, WAY_FREE);
     }
 }
 
@@ -231,25 +238,47 @@ static uint32_t way_place_in_queue(const MoveStep *step) {
 
 /* Blocked */
 
-/* How many bodies that will not move, or that are themselves blocked, stand close ahead. */
-static uint32_t way_count_blockers(const MoveStep *step, Vec2 heading) {
-    uint32_t count = 0;
+/* Whether the next two legs of the path run into a neighbour. */
+static bool way_path_meets(const MoveStep *step, const Neighbour *other) {
+    const PathFollower *follow = &step->ref.mover->follow;
+    Vec3 from = step->body->position;
+    for (uint32_t i = follow->next; i < follow->count && i < follow->next + 2u; from = step->ref.route->corners[i++])
+        if (pki_leg_meets(from, step->ref.route->corners[i], other->body->position, other->contact)) return true;
+    return false;
+}
+
+/* How many bodies stand close ahead on its path, and will not move or are themselves blocked. One on its goal is
+ * walked up to, and does not count. */
+static uint8_t way_count_blockers(const MoveStep *step) {
+    uint8_t count = 0;
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
-        if (pki_neighbour_gap(other) > 2 * step->body->radius) break;
-        bool waits = other->body->way_state == WAY_BLOCKED &&
-                     other->body->priority.distance < step->body->priority.distance &&
-                     !way_opposes(heading, other->body);
-        count += (waits || pki_way_is_immovable(step, other)) && way_is_ahead(other, step->direction, 0);
+        const Body *body = other->body;
+        if (pki_neighbour_gap(other) > WAY_BLOCKER_RANGE) break;
+        bool waits = body->way_state == WAY_BLOCKED && body->priority.distance < step->body->priority.distance &&
+                     !way_opposes(step->direction, body);
+        count += (waits || pki_way_is_immovable(step, other)) && way_path_meets(step, other) &&
+                 v3_distance(body->position, step->ref.mover->order.goal) >= other->contact;
     }
     return count;
 }
 
-/* Whether its rival is ahead. */
-static bool way_faces_rival(const MoveStep *step) {
+/* True once it has had time to walk round its blockers, and has not. */
+static bool way_is_barred(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    if (!mover->way.blockers || mover->way.obstructed < MOVE_STALL_TIME) return false;
+    if (step->no_way_round && mover->follow.stalled > MOVE_STALL_TIME) return true;
+    float walk = WAY_BLOCKER_RANGE + 4 * step->body->radius;
+    return mover->way.obstructed > MOVE_STALL_TIME + walk / step->top_speed && mover->follow.stalled > WAY_PATIENCE;
+}
+
+/* Its rival, if that is ahead in a passage with no room for two; else null. */
+static const Neighbour *way_rival_ahead(const MoveStep *step) {
     const RightOfWay *way = &step->ref.mover->way;
     for (const Neighbour *other = step->near.at; way->rival && other < step->near.at + step->near.count; other++)
-        if (way_is_rival(way, other)) return way_is_ahead(other, step->direction, 0.7f);
-    return false;
+        if (way_is_rival(way, other))
+            return way_is_ahead(other, step->direction, 0.7f) && pki_passage_width(step, step->direction) < 1 ? other
+                                                                                                              : NULL;
+    return NULL;
 }
 
 static void way_yield(const MoveStep *step) {
@@ -266,10 +295,41 @@ static void way_yield(const MoveStep *step) {
     way->borrowed.distance += WAY_PUSH_LOSS;
     way->borrowed.wear =
         (uint8_t)pki_min_u32(pusher->priority.wear + (straight_on ? 1u : WAY_WEAR_OF_A_BEND), WAY_MOST_WEAR + 1);
-    if (way->timer > WAY_PINNED_TIME) way_escape_from(step, step->pusher);
+    if (way->pinned > WAY_PINNED_TIME) way_escape_from(step, step->pusher);
 }
 
-bool pki_way_update(MoveStep *step) {
+/* For an agent with a path, whom nobody pushes. `wear` is that of its place in a queue. True if it has become blocked.
+ */
+static bool way_update_walker(const MoveStep *step, uint32_t wear) {
+    Mover *mover = step->ref.mover;
+    RightOfWay *way = &mover->way;
+    const Neighbour *rival = way_rival_ahead(step);
+    WayState before = (WayState)way->state;
+    uint8_t blockers_before = way->blockers;
+    way->blockers = way_count_blockers(step);
+    if (rival) {
+        /* It walks up to its rival, but does not push. */
+        way_enter(way, pki_neighbour_gap(rival) < step->body->radius ? WAY_BLOCKED : WAY_FREE);
+        way->timer = mover->passage.claimed_width = 0;
+    } else if (before == WAY_BLOCKED) {
+        if (way->blockers < pki_max_u32(blockers_before, 1) || way->timer > WAY_RETRY_TIME)
+            way_enter(way, WAY_INSISTING);
+    } else if (way->waits) {
+        way_enter(way, WAY_QUEUEING);
+        way->borrowed.wear = (uint8_t)pki_min_u32(wear, WAY_MOST_WEAR);
+    } else if (before == WAY_QUEUEING) {
+        way_enter(way, WAY_FREE);
+        mover->follow.stalled = mover->follow.progress = 0;
+    } else if (way_is_barred(step)) {
+        way_enter(way, WAY_BLOCKED);
+        way->obstructed = 0;
+    } else if (before == WAY_YIELDING || step->no_way_round) {
+        way_enter(way, WAY_INSISTING);
+    }
+    return way->state == WAY_BLOCKED && before != WAY_BLOCKED;
+}
+
+bool pki_way_update(const MoveStep *step) {
     Mover *mover = step->ref.mover;
     RightOfWay *way = &mover->way;
     bool walks = pki_mover_has_path(mover) && way->state != WAY_ESCAPING;
@@ -280,33 +340,17 @@ bool pki_way_update(MoveStep *step) {
         way->waits = pki_passage_update(step, way_class_of_walker(step->ref.agent, mover)) || wear != PKI_NONE;
     } else {
         way->waits = false;
+        if (!walks) way->blockers = 0;
         mover->passage = (Passage){0};
     }
-    if (step->pusher && !(way_is_rival(way, step->pusher) && step->pusher->body->way_state == WAY_ESCAPING)) {
+    if (step->pusher && !(way_is_rival(way, step->pusher) && step->pusher->body->way_state == WAY_ESCAPING))
         way_yield(step);
-    } else if (way->state == WAY_ESCAPING) {
+    else if (way->state == WAY_ESCAPING)
         way_update_escape(step);
-    } else if (!walks) {
+    else if (walks)
+        return way_update_walker(step, wear);
+    else
         way_enter(way, WAY_FREE);
-    } else if (way->state == WAY_BLOCKED) {
-        if (way_count_blockers(step, way->heading) < way->blockers || way->patience > WAY_RETRY_TIME)
-            way_enter(way, WAY_INSISTING);
-    } else if (way->waits) {
-        way_enter(way, WAY_QUEUEING);
-        way->borrowed.wear = (uint8_t)pki_min_u32(wear, WAY_MOST_WEAR);
-    } else if (mover->follow.stalled > MOVE_STALL_TIME && (step->no_way_round || way->setbacks) &&
-               (way->blockers = (uint8_t)way_count_blockers(step, way->heading))) {
-        way_enter(way, WAY_BLOCKED);
-        return true;
-    } else if (way_faces_rival(step)) {
-        way_enter(way, WAY_FREE); /* it walks up to the rival, but does not push */
-        way->timer = mover->passage.claimed_width = 0;
-    } else if (way->state == WAY_QUEUEING) {
-        way_enter(way, WAY_FREE);
-        mover->follow.stalled = mover->follow.progress = 0;
-    } else if (way->state == WAY_YIELDING || step->no_way_round) {
-        way_enter(way, WAY_INSISTING);
-    }
     return false;
 }
 
@@ -324,45 +368,49 @@ void pki_way_steer(MoveStep *step) {
 }
 
 static void way_tick_insisting(const MoveStep *step) {
-    Mover *mover = step->ref.mover;
-    RightOfWay *way = &mover->way;
-    bool stalled = mover->follow.stalled > MOVE_STALL_TIME;
+    RightOfWay *way = &step->ref.mover->way;
+    bool stalled = step->ref.mover->follow.stalled > MOVE_STALL_TIME;
     way->timer = step->held_up || stalled ? 0 : way->timer + step->dt;
-    if (way->timer > WAY_CALM_TIME) way_enter(way, WAY_FREE);
-    /* It does not count as in vain while it is outranked, except that the very last would never get a turn so. */
-    bool waits = way->outranked && way->setbacks + 1 < WAY_MOST_SETBACKS;
-    if (step->held_up && stalled && !waits) way->in_vain += step->dt;
+    if (way->timer > WAY_CALM_TIME) {
+        way_enter(way, WAY_FREE);
+        way->overdue = false;
+    }
+    /* Time spent outranked does not count as in vain, except for the very last, who would then never get a turn. */
+    bool has_turn = !way->outranked || way->setbacks + 1 == WAY_MOST_SETBACKS;
+    if (step->held_up && stalled && has_turn) way->in_vain += step->dt;
     if (way->in_vain <= WAY_SETBACK_TIME) return;
     way->in_vain = 0;
     way->setbacks = (way->setbacks + 1) % WAY_MOST_SETBACKS;
 }
 
+/* Goes by the body's actual velocity, since a host may hold it back where Picket knows of no wall. */
+static void way_tick_pinned(const MoveStep *step) {
+    RightOfWay *way = &step->ref.mover->way;
+    bool pinned = v2_length(step->body->velocity) < 0.1f * step->top_speed;
+    way->pinned = pki_max(way->pinned + (pinned ? step->dt : -step->dt), 0);
+}
+
 void pki_way_tick(const MoveStep *step) {
     Mover *mover = step->ref.mover;
     RightOfWay *way = &mover->way;
-    float dt = step->dt;
-    if (mover->follow.stalled == 0) {
-        way->setbacks = 0;
-        way->in_vain = 0;
-    }
     if (step->updates) way->outranked = step->outranked;
-    switch (way->state) {
-    case WAY_FREE:
-        way->timer = pki_max(way->timer + (step->held_up || mover->follow.stalled > MOVE_STALL_TIME ? dt : -dt / 2), 0);
-        if (way->timer > WAY_PATIENCE) way_enter(way, WAY_INSISTING);
+    way->obstructed = way->blockers && way->state != WAY_BLOCKED ? way->obstructed + step->dt
+                                                                 : pki_max(way->obstructed - step->dt, 0);
+    if (step->progressed) {
+        way->setbacks = 0;
+        way->in_vain = way->waited = 0;
+    }
+    if (way->state == WAY_FREE) {
+        bool hindered = step->held_up || mover->follow.stalled > MOVE_STALL_TIME;
+        way->timer = pki_max(way->timer + (hindered ? step->dt : -step->dt / 2), 0);
+        if (way->timer > WAY_PATIENCE || way->overdue) way_enter(way, WAY_INSISTING);
         return;
-    case WAY_INSISTING: way_tick_insisting(step); return;
-    case WAY_YIELDING:
-    case WAY_ESCAPING: {
-        /* A host may hold a body back where Picket sees no wall. */
-        Vec2 velocity = step->host_moves && way->state == WAY_ESCAPING ? step->body->velocity : mover->avoid.chosen;
-        bool pinned = pki_min(v2_length(velocity), v2_length(step->body->velocity) + 0.05f * step->top_speed) <
-                      0.1f * step->top_speed;
-        way->timer = pki_max(way->timer + (pinned ? dt : -dt), 0);
-        break;
     }
-    default: way->timer += dt;
-    }
-    way->patience += dt;
-    if (way->waits && way->patience > WAY_LONGEST_QUEUE) way->overdue = true;
+    if (way->state == WAY_YIELDING || way->state == WAY_ESCAPING) way_tick_pinned(step);
+    if (way->state == WAY_INSISTING)
+        way_tick_insisting(step);
+    else
+        way->timer += step->dt;
+    if (way->state != WAY_BLOCKED && pki_mover_has_path(mover) && step->halt_in == INFINITY) way->waited += step->dt;
+    if (way->waited > WAY_LONGEST_WAIT) way->overdue = true;
 }

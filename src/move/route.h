@@ -37,6 +37,14 @@ void pki_route_start_afresh(Mover *mover);
 /* Ends the order: it has arrived, or failed if the path was partial. */
 void pki_route_finish(const MoverRef *ref);
 
+/* Whether a leg runs into a body. One that starts in contact and leads away does not. */
+PKI_INLINE bool pki_leg_meets(Vec3 from, Vec3 to, Vec3 body, float contact) {
+    Vec2 leg = v3_plan(v3_sub(to, from));
+    float share = v2_dot(v3_plan(v3_sub(body, from)), leg) / pki_max(v2_dot(leg, leg), 1e-12f);
+    Vec3 nearest = v3_lerp(from, to, pki_clamp(share, 0, 1));
+    return share > 0 && v3_plan_distance(nearest, body) < 0.98f * contact && fabsf(nearest.y - body.y) < BODY_HEIGHT;
+}
+
 /* True if the next corner is the end of the walk. */
 PKI_INLINE bool pki_route_on_last_leg(const Mover *mover) {
     const PathFollower *follow = &mover->follow;

@@ -49,7 +49,8 @@ typedef struct MoveStep {
     bool no_way_round;       /* standing bodies bar the side that it was passing on, or both sides */
     HalfPlanes walls;        /* those that it ran into while choosing */
 
-    bool held_up; /* it has just gone much more slowly along its path than it wanted to */
+    bool held_up;    /* it has just gone much more slowly along its path than it wanted to */
+    bool progressed; /* it has just got a worthwhile distance nearer to its goal */
 } MoveStep;
 
 /* walk.c. The step is filled in as far as `host_moves`. */
@@ -73,7 +74,7 @@ bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies);
 /* Sets the desired velocity, from the path or by coasting. */
 void pki_follow_steer(MoveStep *step);
 /* `gained` is the fall in the length left to walk. */
-void pki_follow_note_progress(const MoveStep *step, float gained);
+void pki_follow_note_progress(MoveStep *step, float gained);
 /* For an agent that has arrived: sends it back to its goal if it was moved off, or if the goal has come free. */
 void pki_follow_return(const MoveStep *step);
 
@@ -94,7 +95,7 @@ bool pki_way_is_immovable(const MoveStep *step, const Neighbour *other);
 /* Replaces the desired velocity of an agent that waits or escapes. */
 void pki_way_steer(MoveStep *step);
 /* Changes state for what an avoidance update has found. True if the agent has just become blocked. */
-bool pki_way_update(MoveStep *step);
+bool pki_way_update(const MoveStep *step);
 /* Changes state as time passes. */
 void pki_way_tick(const MoveStep *step);
 /* Has a standing agent step off the spot where it is. */

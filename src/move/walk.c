@@ -69,7 +69,7 @@ static void walk_note_progress(MoveStep *step, float remaining) {
     if (!pki_mover_has_path(mover)) return;
     float left = pki_mover_remaining(mover, mover->motion.nav.at);
     if (pki_follow_try_arrival(step, left, false)) return;
-    float gained = step->host_moves ? mover->follow.carried : remaining - left;
+    float gained = mover->follow.carried + (step->host_moves ? 0 : remaining - left);
     step->held_up = gained < 0.4f * v2_dot(step->desired, step->direction) * step->dt * (1 - mover->motion.steepness);
     pki_follow_note_progress(step, gained);
 }
@@ -145,7 +145,7 @@ void pki_walk_step(MoveStep *step) {
     step->speed = step->free_walk = step->goal_room = 0;
     step->halt_in = INFINITY;
     step->pusher = NULL;
-    step->outranked = step->no_way_round = step->held_up = false;
+    step->outranked = step->no_way_round = step->held_up = step->progressed = false;
     step->near.count = step->walls.count = 0;
 
     walk_move(step);

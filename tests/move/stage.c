@@ -86,6 +86,10 @@ float stage_distance(pk_vec3 a, pk_vec3 b) {
     return sqrtf((a.x - b.x) * (a.x - b.x) + (a.z - b.z) * (a.z - b.z));
 }
 
+float stage_speed(const pk_world *world, pk_agent_id agent) {
+    return stage_distance(test_pose(world, agent).velocity, (pk_vec3){0});
+}
+
 static uint32_t list_agents(const pk_world *world, pk_agent_info *agents) {
     uint32_t count;
     assert_world_ok(world, pk_world_get_agents(world, agents, STAGE_MOST_AGENTS, sizeof *agents, &count));

@@ -22,6 +22,8 @@ pk_agent_id stage_spawn(pk_world *world, const char *type, float x, float z);
 void stage_order(pk_world *world, pk_agent_id agent, float x, float z);
 pk_movement stage_movement(const pk_world *world, pk_agent_id agent);
 float stage_distance(pk_vec3 a, pk_vec3 b);
+/* In plan. */
+float stage_speed(const pk_world *world, pk_agent_id agent);
 #define assert_at(world, agent, x, z, tolerance)                                                                       \
     assert_near(stage_distance(test_pose(world, agent).position, (pk_vec3){x, 0, z}), 0, tolerance)
 

@@ -1,117 +1,12 @@
-/* A host that answers for its own world. A second Picket world plays the host's engine. */
-#include "stage.h"
-
-enum {
-    KINDS = PK_QUERY_PATH + 1,
-    TICKET_PERIOD = 4 /* steps between the host's rounds of answers */
-};
+/* Each part of movement, taken over by the host. */
+#include "host.h"
 
 static const Block spur[] = {{7, 0, 1, 7}, {0}};
 static const char cast[] = "sensors: {eyes: {sense: vision, cones: [{fov: 360, range: 30, awareness: high}]}}\n"
                            "types: {guard: {sensors: [eyes]}}\n";
 
-typedef struct Host {
-    pk_answerer rays, paths, nearest;
-    bool moves;    /* the bodies */
-    float lag;     /* the share of their old velocity that its bodies keep in a step */
-    bool ignorant; /* it cannot answer for now */
-    pk_world *engine;
-    uint32_t asked[KINDS];
-} Host;
-
-static void answer_path(Host *host, const pk_query *query, pk_answer *answer) {
-    static pk_vec3 corners[16];
-    pk_path_point points[16];
-    pk_path path;
-    assert_ok(pk_path_find(host->engine, &query->from, &query->to, &path, sizeof path, points, 16, sizeof *points));
-    for (uint32_t i = 0; i < path.point_count; i++) corners[i] = points[i].position;
-    answer->result = path.result;
-    answer->points = corners;
-    answer->point_count = path.point_count;
-}
-
-static void answer_batch(void *user, pk_world *world, const pk_query *queries, uint32_t count, uint32_t stride) {
-    Host *host = user;
-    assert_int_equal(stride, sizeof *queries);
-    for (const pk_query *query = queries; query < queries + count; query++) {
-        pk_answer answer = {.ticket = query->ticket, .result = PK_ANSWER_FOUND};
-        bool clear;
-        host->asked[query->kind]++;
-        if (host->ignorant) {
-            answer.result = PK_ANSWER_UNKNOWN;
-        } else if (query->kind == PK_QUERY_RAY) {
-            assert_ok(pk_world_test_ray(host->engine, &query->from, &query->to, &clear));
-            answer.result = clear ? PK_ANSWER_CLEAR : PK_ANSWER_BLOCKED;
-        } else if (query->kind == PK_QUERY_NEAREST) {
-            assert_ok(pk_navmesh_nearest(host->engine, &query->to, &query->from, &answer.point));
-        } else {
-            answer_path(host, query, &answer);
-        }
-        assert_world_ok(world, pk_world_answer(world, &answer, 1, sizeof answer));
-    }
-}
-
-static void answer_tickets(Host *host, pk_world *world) {
-    for (pk_query query; pk_world_poll_queries(world, &query, 1, sizeof query);)
-        answer_batch(host, world, &query, 1, sizeof query);
-}
-
-static void move_bodies(Host *host, pk_world *world) {
-    pk_movement movements[8];
-    pk_pose poses[8];
-    uint32_t count;
-    assert_ok(pk_world_get_movements(world, movements, 8, sizeof *movements, &count));
-    assert_ok(pk_world_get_poses(world, poses, 8, sizeof *poses, &count));
-    for (uint32_t i = 0; i < count; i++) {
-        pk_vec3 *velocity = &poses[i].velocity, from = poses[i].position;
-        velocity->x = host->lag * velocity->x + (1 - host->lag) * movements[i].velocity.x;
-        velocity->z = host->lag * velocity->z + (1 - host->lag) * movements[i].velocity.z;
-        pk_vec3 to = {from.x + velocity->x * (float)TEST_DT, 0, from.z + velocity->z * (float)TEST_DT};
-        assert_ok(pk_navmesh_nearest(host->engine, &to, &from, &poses[i].position));
-    }
-    assert_world_ok(world, pk_world_set_poses(world, poses, count, sizeof *poses));
-}
-
-static void host_turn(pk_world *world, void *user) {
-    Host *host = user;
-    if (pk_world_get_step_count(world) % TICKET_PERIOD == 0) answer_tickets(host, world);
-    if (host->moves) move_bodies(host, world);
-}
-
-static pk_agent_id host_spawn(const Host *host, pk_world *world, const char *type, float x, float z) {
-    pk_agent_def def;
-    pk_agent_def_init(&def, sizeof def);
-    def.type = type;
-    def.host_moves = host->moves;
-    def.position = (pk_vec3){x, 0, z};
-    pk_agent_id agent;
-    assert_world_ok(world, pk_agent_create(world, &def, &agent));
-    return agent;
-}
-
-/* The world has a level only if something is left for the level to answer. */
 static pk_world *host_world(pk_world_def *def, Host *host) {
-    const char *room = stage_room(15, 10, spur, cast);
-    if (!host->engine) host->engine = stage_world(NULL, room);
-    pk_world *world = stage_world(def, host->rays && host->paths && host->nearest ? cast : room);
-    const pk_answerer answerers[KINDS] = {host->rays, PK_ANSWERER_LEVEL, host->nearest, host->paths};
-    for (pk_query_kind kind = 0; kind < KINDS; kind++) {
-        bool calls = answerers[kind] == PK_ANSWERER_CALLBACK;
-        assert_world_ok(world, pk_world_set_answerer(world, kind, answerers[kind], calls ? answer_batch : NULL, host));
-    }
-    return world;
-}
-
-static void host_close(Host *host, pk_world *world) {
-    pk_world_destroy(world);
-    pk_world_destroy(host->engine);
-}
-
-static void host_run(Host *host, pk_world *world, double seconds) {
-    for (long step = lround(seconds / TEST_DT); step > 0; step--) {
-        host_turn(world, host);
-        assert_world_ok(world, pk_world_step(world, TEST_DT));
-    }
+    return host_room(def, host, stage_room(15, 10, spur, ""), cast);
 }
 
 typedef struct Outcome {
@@ -210,6 +105,45 @@ static void a_late_path_for_an_old_order_is_not_followed(void **state) {
     host_close(&host, world);
 }
 
+static void a_follower_keeps_pace_and_a_new_goal_keeps_the_velocity(void **state) {
+    (void)state;
+    for (int way = 0; way < HOST_WAYS; way++) {
+        Host host = host_way(way);
+        pk_world *world = host_room(NULL, &host, stage_room(30, 10, spur, ""), "types: {slow: {speed: 2}}");
+        pk_agent_id follower = host_spawn(&host, world, NULL, 9, 2), friend = host_spawn(&host, world, "slow", 12, 2);
+        pk_move_def def;
+        pk_move_def_init(&def, sizeof def);
+        def.within = 1;
+        stage_order(world, friend, 29, 2);
+        for (int step = 0; step < 420; step++) {
+            pk_vec3 goal = step < 360 ? test_pose(world, friend).position : (pk_vec3){1, 0, 1};
+            assert_ok(pk_agent_move_to(world, follower, &goal, &def));
+            host_run(&host, world, TEST_DT);
+            float speed = stage_distance(stage_movement(world, follower).velocity, (pk_vec3){0});
+            if (step > 180 && step < 360) assert_near(speed, 2, 0.4);
+            if (step >= 360) assert_true(speed > 0.5f);
+        }
+        host_close(&host, world);
+    }
+}
+
+static void within_runs_along_the_hosts_path(void **state) {
+    (void)state;
+    for (int way = 0; way < HOST_WAYS; way++) {
+        Host host = host_way(way);
+        pk_world *world = host_world(NULL, &host);
+        pk_agent_id agent = host_spawn(&host, world, NULL, 6.6f, 1);
+        pk_move_def def;
+        pk_move_def_init(&def, sizeof def);
+        def.within = 10;
+        assert_ok(pk_agent_move_to(world, agent, &(pk_vec3){8.4f, 0, 1}, &def));
+        host_run(&host, world, 3);
+        assert_int_equal(stage_movement(world, agent).status, PK_MOVE_ARRIVED);
+        assert_at(world, agent, 6.6f, 1 + 2 * 6.4f + 1.8f - 10, 0.15);
+        host_close(&host, world);
+    }
+}
+
 static void a_path_that_the_host_cannot_give_yet_is_asked_for_again(void **state) {
     (void)state;
     Host host = {.paths = PK_ANSWERER_CALLBACK, .ignorant = true};
@@ -267,6 +201,8 @@ int main(void) {
         cmocka_unit_test(a_hosts_path_is_followed_round_its_corners_not_across_them),
         cmocka_unit_test(open_tickets_survive_saves),
         cmocka_unit_test(a_late_path_for_an_old_order_is_not_followed),
+        cmocka_unit_test(a_follower_keeps_pace_and_a_new_goal_keeps_the_velocity),
+        cmocka_unit_test(within_runs_along_the_hosts_path),
         cmocka_unit_test(a_path_that_the_host_cannot_give_yet_is_asked_for_again),
         cmocka_unit_test(a_body_that_the_host_does_not_move_stays_and_is_reported),
         cmocka_unit_test(a_host_that_moves_the_body_carries_it_over_a_connection),
