@@ -275,6 +275,11 @@ static void tell_movement(Account *account) {
         SAY(account, ", with %.1f m to go", movement.remaining);
         if (movement.flags & PK_MOVEMENT_PARTIAL) SAY(account, " on a path that ends short");
         if (movement.flags & PK_MOVEMENT_STUCK) SAY(account, ", and is stuck");
+        if (movement.flags & PK_MOVEMENT_DETOUR) SAY(account, ". It is going round a body that would not move");
+        if (movement.flags & PK_MOVEMENT_GIVES_WAY) SAY(account, ". It is making way for another agent");
+        if (movement.flags & PK_MOVEMENT_QUEUES) SAY(account, ". It is waiting for its turn");
+        if (movement.flags & PK_MOVEMENT_BLOCKED) SAY(account, ". A body that will not move blocks its way");
+        if (movement.flags & PK_MOVEMENT_OPENS_DOOR) SAY(account, ". It is opening a door");
     }
     SAY(account, ".");
     if (status == PK_MOVE_FAILED || movement.flags & PK_MOVEMENT_PARTIAL)

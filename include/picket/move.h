@@ -44,15 +44,21 @@ PK_API pk_status pk_agent_move_to(pk_world *world, pk_agent_id agent, const pk_v
 /* Keeps a velocity, as a player's stick does, sliding along walls. Others make way; its own speed is no limit. */
 PK_API pk_status pk_agent_drive(pk_world *world, pk_agent_id agent, const pk_vec3 *velocity);
 PK_API pk_status pk_agent_stop(pk_world *world, pk_agent_id agent);
-/* Turns at the type's `turn_rate`, or at once if it has none, and keeps that facing while it walks. */
+/* Turns at the type's `turn_rate`, or at once if it has none, and keeps that facing while it walks (strafing). */
 PK_API pk_status pk_agent_face(pk_world *world, pk_agent_id agent, float facing);
 /* Goes back to facing the way it walks. */
 PK_API pk_status pk_agent_face_ahead(pk_world *world, pk_agent_id agent);
 
 enum {
-    PK_MOVEMENT_PARTIAL = 1,   /* its path ends short of the goal */
-    PK_MOVEMENT_STUCK = 2,     /* it has made no headway for a while, and is still trying */
-    PK_MOVEMENT_CONNECTION = 4 /* it is on an off-mesh connection, which ends at `corner` */
+    PK_MOVEMENT_PARTIAL = 1,    /* its path ends short of the goal */
+    PK_MOVEMENT_STUCK = 2,      /* it has made no progress for a while, and is still trying */
+    PK_MOVEMENT_CONNECTION = 4, /* it is on an off-mesh connection, and will land at `corner` */
+    PK_MOVEMENT_DETOUR = 8,     /* its path goes round a body that would not move */
+    /* At most one of these is set. */
+    PK_MOVEMENT_GIVES_WAY = 16, /* it is stepping aside or backing off for another agent */
+    PK_MOVEMENT_QUEUES = 32,    /* it is waiting for its turn at a passage, a door or a connection */
+    PK_MOVEMENT_BLOCKED = 64,   /* it is waiting for a body that will not move */
+    PK_MOVEMENT_OPENS_DOOR = 128
 };
 
 typedef struct pk_movement {

@@ -51,6 +51,24 @@ static void issue_command(Run *run, Frame *frame, pk_command_kind kind, bool rei
         pki_defer(run->context.lane, queue_command, &issued, offsetof(IssuedCommand, args) + arg_size);
 }
 
+void pki_commands_set_sender(pk_world *world, const CommandSender *sender) {
+    world->decide->sender = sender;
+}
+
+/* A tree's counter is never zero, which tells the two kinds of ticket apart. The step takes the generation's place. */
+uint64_t pki_command_new_ticket(const pk_world *world, uint32_t index) {
+    return (uint64_t)index << TICKET_SLOT_SHIFT | (world->clock.step % 0xFFFF + 1) << TICKET_COUNT_BITS;
+}
+
+void pki_command_send(pk_world *world, const pk_command *command, size_t arg_size) {
+    IssuedCommand issued;
+    issued.command = *command;
+    issued.command.args = NULL;
+    issued.arg_words = (uint32_t)((arg_size + 7) / 8);
+    memcpy(issued.args, command->args, (size_t)issued.arg_words * 8);
+    queue_command(world, &issued);
+}
+
 void pki_command_issue(Run *run, Frame *frame, pk_command_kind kind) {
     issue_command(run, frame, kind, false);
 }
@@ -109,6 +127,7 @@ void pki_commands_reissue(pk_world *world) {
         pki_run_open(&run, world, slot);
         pki_walk_frames(&run, reissue_frame, NULL);
     }
+    if (decide->sender) decide->sender->reissue(world);
 }
 
 uint32_t pk_world_poll_commands(pk_world *world, pk_command *out, uint32_t capacity, uint32_t stride) {
@@ -139,7 +158,11 @@ static void answer_frame(Run *run, const Node *node, Frame *frame, uint32_t dept
 static void answer_command(pk_world *world, const void *payload) {
     CommandAnswer answer = *(const CommandAnswer *)payload;
     uint32_t slot = (uint32_t)(answer.ticket >> TICKET_SLOT_SHIFT);
-    if (slot >= world->decide->cursors.count || !pki_brain_busy(world, slot)) return;
+    if (slot >= world->decide->cursors.count) return;
+    const CommandSender *sender = world->decide->sender;
+    if (sender && answer.ticket && answer.ticket % (1U << TICKET_COUNT_BITS) == 0)
+        sender->answer(world, slot, answer.ticket, answer.result);
+    if (!pki_brain_busy(world, slot)) return;
     Run run;
     pki_run_open(&run, world, slot);
     pki_walk_frames(&run, answer_frame, &answer);

@@ -14,6 +14,19 @@ bool pki_brain_paused(const pk_world *world, uint32_t slot);
 /* True if some node of it was still running after its last tick. Do not call it while trees run. */
 bool pki_brain_busy(const pk_world *world, uint32_t slot);
 
+/* Commands that come from no tree. Each call is for the stepping thread. */
+
+typedef struct CommandSender {
+    void (*answer)(pk_world *world, uint32_t index, uint64_t ticket, pk_result result);
+    void (*reissue)(pk_world *world); /* the state was loaded: send each open command again */
+} CommandSender;
+
+void pki_commands_set_sender(pk_world *world, const CommandSender *sender);
+/* An agent may take one in each step. */
+uint64_t pki_command_new_ticket(const pk_world *world, uint32_t index);
+/* Copies `arg_size` bytes, rounded up to 8, from `command->args`. */
+void pki_command_send(pk_world *world, const pk_command *command, size_t arg_size);
+
 /* One scoring of an action with `for_each`. */
 typedef struct TargetScan TargetScan;
 

@@ -81,8 +81,9 @@ typedef struct Decide {
     ARRAY(QueuedCommand) commands;
     ARRAY(uint64_t) command_args;
     uint32_t commands_taken;
-    struct BrainLoad *load;  /* the load that is under way */
-    ARRAY(uint64_t) orphans; /* frames that a load dropped, until they are stopped */
+    const struct CommandSender *sender; /* of commands that come from no tree */
+    struct BrainLoad *load;             /* the load that is under way */
+    ARRAY(uint64_t) orphans;            /* frames that a load dropped, until they are stopped */
 } Decide;
 
 /* The node whose callback is running, and may therefore yield or tick children. */

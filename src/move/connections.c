@@ -2,6 +2,7 @@
  * are granted in the order asked, up to the connection's capacity. An agent with a turn sets out once it has a free
  * place to land, and while it crosses, the others see its body at that place. */
 #include "move/steering.h"
+#include "query/ground_changes.h"
 
 /* In radii: how far short of the start an agent waits, which leaves room for another to land there. */
 #define CONNECTION_WAITING_ROOM 3.5f
@@ -65,7 +66,8 @@ static bool connection_is_held_by(const Mover *mover) {
 static bool connection_has_room(const MoverRef *ref, uint32_t holders) {
     const Movers *movers = ref->lane->world->movers;
     const Crossing *wanted = &pki_mover_errands(ref)->crossing;
-    uint32_t capacity = 1, users = 0;
+    const pk_connection_def *def = pki_ground_connection(&ref->ground, wanted->connection);
+    uint32_t capacity = def ? def->capacity : 1, users = 0;
     for (uint32_t i = 0; capacity && i < holders; i++)
         users += connection_is_same(&movers->errands.at[movers->crossers.at[i]].crossing, wanted->connection,
                                     wanted->middle);
@@ -105,8 +107,7 @@ static uint32_t connection_grant_turns(MoverRef *ref) {
 }
 
 static bool connection_overlaps(const MoverRef *ref, Vec3 place, Vec3 other, float room) {
-    return fabsf(other.y - place.y) < BODY_HEIGHT &&
-           v3_plan_distance(other, place) < ref->agent->radius + room;
+    return fabsf(other.y - place.y) < BODY_HEIGHT && v3_plan_distance(other, place) < ref->agent->radius + room;
 }
 
 /* A body that stands at `place`, or is about to land there; PKI_NONE if there is none. */

@@ -1,5 +1,6 @@
 /* The move phase: copies the bodies, indexes them, and steps each agent against the copies. */
 #include "move/steering.h"
+#include "query/ground_changes.h"
 #include "scene/grid_scan.h"
 
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */
@@ -48,7 +49,8 @@ static bool crowd_yields(const pk_world *world, uint32_t index) {
 static uint32_t crowd_body_flags(const pk_world *world, uint32_t index) {
     const Mover *mover = &world->movers->all.at[index];
     pk_move_status status = mover->order.status;
-    uint32_t flags = mover->turn != TURN_NONE ? BODY_CROSSES : 0;
+    uint32_t flags = (mover->turn != TURN_NONE ? BODY_CROSSES : 0) |
+                     (mover->at_door || mover->opens_door ? BODY_USES_DOOR | BODY_BUSY : 0);
     bool able = pki_mover_speed(&world->agents.at[index], mover) > 0;
     if (mover->motion.footing == FOOTING_CONNECTION) return BODY_BUSY | BODY_CROSSES;
     if (able && (pki_mover_has_path(mover) || mover->follow.coast_for > 0) && status != PK_MOVE_DRIVEN)
@@ -64,13 +66,14 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t index) {
     return flags | BODY_SETTLED | (status != PK_MOVE_IDLE || !(flags & BODY_YIELDS) ? BODY_HOLDS : 0);
 }
 
-static void crowd_copy_body(const pk_world *world, uint32_t index, Body *body) {
+static void crowd_copy_body(const pk_world *world, uint32_t index, bool has_areas, Body *body) {
     const Agent *agent = &world->agents.at[index];
     const Mover *mover = &world->movers->all.at[index];
     uint32_t flags = crowd_body_flags(world, index) | (agent->flags & AGENT_VIRTUAL ? 0 : BODY_SOLID);
     *body =
         (Body){agent->position, agent->radius, v3_plan(agent->velocity), mover->avoid.chosen, .flags = (uint16_t)flags};
     body->top_speed = flags & BODY_DRIVEN ? v2_length(v3_plan(mover->order.goal)) : pki_mover_speed(agent, mover);
+    if (has_areas && flags & (BODY_BUSY | BODY_YIELDS)) body->top_speed *= pki_ground_speed(world, agent->position);
     /* It may be slowing down, or be carried by the host. */
     float speed_squared = v2_dot(body->velocity, body->velocity);
     if (speed_squared > 1.01f * body->top_speed * body->top_speed) body->top_speed = sqrtf(speed_squared);
@@ -87,9 +90,10 @@ static void crowd_copy_range(Lane *lane, uint32_t begin, uint32_t end, void *dat
     (void)data;
     const pk_world *world = lane->world;
     Body *bodies = world->movers->bodies.at;
+    bool has_areas = pki_ground_has_areas(world);
     for (uint32_t index = begin; index < end; index++) {
         if (pki_agent_alive(&world->agents.at[index]))
-            crowd_copy_body(world, index, &bodies[index]);
+            crowd_copy_body(world, index, has_areas, &bodies[index]);
         else
             bodies[index] = (Body){0};
     }
@@ -103,6 +107,7 @@ static bool crowd_gather(pk_world *world, CrowdPass *pass) {
     if (!ARRAY_RESIZE(&world->allocator, movers->bodies, count) ||
         !ARRAY_RESERVE(&world->allocator, grid->input, count) ||
         !ARRAY_RESERVE(&world->allocator, movers->crossers, count) ||
+        !ARRAY_RESERVE(&world->allocator, movers->door_users, count) ||
         !ARRAY_RESERVE(&world->allocator, movers->claims.input, count)) {
         world->lost_memory = movers->may_move[0] = true;
         return false;
@@ -112,12 +117,13 @@ static bool crowd_gather(pk_world *world, CrowdPass *pass) {
         movers->may_move[0] = true;
         return false;
     }
-    uint32_t solid = movers->crossers.count = movers->claims.input.count = 0;
+    uint32_t solid = movers->crossers.count = movers->door_users.count = movers->claims.input.count = 0;
     float widest = 0, fastest = 0;
     for (uint32_t index = 0; index < count; index++) {
         const Body *body = &movers->bodies.at[index];
         busy |= body->flags & BODY_BUSY;
         if (body->flags & BODY_CROSSES) movers->crossers.at[movers->crossers.count++] = index;
+        if (body->flags & BODY_USES_DOOR) movers->door_users.at[movers->door_users.count++] = index;
         if (!(body->flags & BODY_SOLID)) continue;
         grid->input.at[solid++] = (GridPoint){body->position.x, body->position.z, index};
         if (body->claimed_width > 0) movers->claims.input.at[movers->claims.input.count++] = grid->input.at[solid - 1];
@@ -162,6 +168,8 @@ static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *dat
     step.ref = pki_mover_ref(lane, PKI_NONE);
     step.widest = pass->widest;
     step.fastest = pass->fastest;
+    step.has_areas = pki_ground_has_areas(lane->world);
+    step.has_closed_doors = pki_ground_has_closed_doors(lane->world);
     for (uint32_t index = begin; index < end; index++) {
         if (index + 4 < end) crowd_prefetch(&step.ref, pass, index);
         step.updates = crowd_updates(lane->world, pass, index);
@@ -186,6 +194,7 @@ void pki_move_step(pk_world *world) {
         pass.update_mask = 2 * pass.update_mask + 1;
     for (uint32_t part = 0; part < parts && crowd_gather(world, &pass); part++) {
         if (world->movers->crossers.count) pki_connections_schedule(world, pass.widest);
+        if (world->movers->door_users.count) pki_doors_operate(world, pass.dt);
         pki_run_parallel(world, world->agents.count, CROWD_GRAIN, crowd_step_range, &pass);
         pass.first = false;
     }

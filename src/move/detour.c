@@ -1,9 +1,10 @@
 /* Planning round bodies that will not move.
  *
- * A navmesh that cannot be told to keep clear of them gives the same path again. The way round is then pieced together
- * from plain paths, which any navmesh can give. Points are sampled on a spiral round the agent, until one has a clear
- * path from the agent and a clear path to the goal, or two are joined by a clear path and have one of those each. The
- * waypoint is then moved along that way, corner by corner, for as long as the agent's path to it stays clear. */
+ * The level's navmesh goes round them as it does round obstacles. A host's gives the same path again. The way round is
+ * then pieced together from plain paths, which any navmesh can give. Points are sampled on a spiral round the agent,
+ * until one has a clear path from the agent and a clear path to the goal, or two are joined by a clear path and have
+ * one of those each. The waypoint is then moved along that way, corner by corner, for as long as the agent's path to it
+ * stays clear. */
 #include "move/planning.h"
 
 /* The spiral: its first radius in metres, the growth of that with each point, and the angle between points. */
@@ -42,25 +43,33 @@ void pki_detour_start(const MoverRef *ref, const Neighbours *near) {
     pki_route_request(ref, REQUEST_SEARCH);
 }
 
-/* Blockers are taken where they are now, so one that has left no longer counts. */
-static bool detour_is_clear(const MoverRef *ref, const NavPath *path) {
-    const pk_world *world = ref->lane->world;
+uint32_t pki_detour_blockers(const MoverRef *ref, StandingBody out[MOST_BLOCKERS]) {
     const Detour *detour = &pki_mover_errands(ref)->detour;
-    if ((path->result != PK_ANSWER_FOUND && path->result != PK_ANSWER_PARTIAL) || !path->count) return false;
+    uint32_t count = 0;
     for (uint32_t i = 0; i < detour->blocker_count; i++) {
-        const Agent *body = &world->agents.at[detour->blockers[i]];
+        const Agent *body = &ref->lane->world->agents.at[detour->blockers[i]];
         float contact = body->radius + ref->agent->radius;
         /* A body on the goal is walked up to. */
-        if (!pki_agent_alive(body) || v3_distance(body->position, ref->mover->order.goal) < contact) continue;
-        for (uint32_t point = 1; point < path->count; point++)
-            if (pki_leg_meets(path->points[point - 1], path->points[point], body->position, contact)) return false;
+        if (pki_agent_alive(body) && v3_distance(body->position, ref->mover->order.goal) >= contact)
+            out[count++] = (StandingBody){body->position, contact};
     }
+    return count;
+}
+
+static bool detour_is_clear(const MoverRef *ref, const NavPath *path) {
+    StandingBody blockers[MOST_BLOCKERS];
+    uint32_t count = pki_detour_blockers(ref, blockers);
+    if ((path->result != PK_ANSWER_FOUND && path->result != PK_ANSWER_PARTIAL) || !path->count) return false;
+    for (const StandingBody *body = blockers; body < blockers + count; body++)
+        for (uint32_t point = 1; point < path->count; point++)
+            if (pki_leg_meets(path->points[point - 1], path->points[point], body->position, body->distance))
+                return false;
     return true;
 }
 
 static void detour_next_sample(const MoverRef *ref, Detour *detour) {
     uint32_t place = detour->samples++ % (DETOUR_SAMPLES + 1);
-    detour->stage = place < DETOUR_SAMPLES && ref->mover->follow.stalled > 0 ? DETOUR_TO_SAMPLE : DETOUR_NONE;
+    detour->stage = place < DETOUR_SAMPLES && ref->mover->way.blockers ? DETOUR_TO_SAMPLE : DETOUR_NONE;
     /* A later try goes on from the same angle, and so samples other points. */
     Vec2 direction = pki_direction(pki_wrap_angle(DETOUR_ANGLE * (float)detour->samples));
     Vec2 offset = v2_scale(direction, DETOUR_FIRST_RADIUS * (float)pki_pow(DETOUR_GROWTH, place));
@@ -107,7 +116,7 @@ static void detour_take_direct(const MoverRef *ref, Detour *detour, const NavPat
     if (clear && path->result == PK_ANSWER_FOUND) {
         detour->linked = false;
         detour_walk(ref, detour, path);
-    } else if (clear || path->result == PK_ANSWER_NONE) {
+    } else if (path->result != PK_ANSWER_FOUND) {
         /* There is no way round. It keeps the path that it has, or gets a plain one. */
         detour->stage = DETOUR_NONE;
     } else if (detour->linked) {

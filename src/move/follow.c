@@ -138,17 +138,6 @@ static bool follow_joins_crowd(const MoveStep *step) {
     return false;
 }
 
-/* A partial path may end on a closed door itself, and a body that walked all of it would stand half through. */
-static bool follow_touches_door(const MoveStep *step, float remaining) {
-    const Mover *mover = step->ref.mover;
-    if (!mover->follow.partial || !pki_route_on_last_leg(mover) || remaining <= 0 || remaining > step->body->radius)
-        return false;
-    Vec3 from = mover->motion.nav.at;
-    Vec2 beyond = v3_plan(v3_lerp(from, mover->follow.corner, 1 + MOVE_NEAR_ENOUGH / remaining));
-    NavHit hit;
-    return !pki_ground_walk_ray(&step->ref.ground, mover->motion.nav, beyond, &hit) && hit.door != PKI_NONE;
-}
-
 static bool follow_is_within(const MoveStep *step, float remaining, float stop) {
     const Mover *mover = step->ref.mover;
     if (pki_route_has_connection(mover)) {
@@ -168,7 +157,7 @@ bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies) 
     if (!crowded_out && remaining > mover->order.within + step->goal_room + step->body->radius + MOVE_NEAR_ENOUGH)
         return false;
     float stop = follow_stop_distance(step);
-    if (!crowded_out && !follow_is_within(step, remaining, stop) && !follow_touches_door(step, remaining)) return false;
+    if (!crowded_out && !follow_is_within(step, remaining, stop)) return false;
     bool beside = crowded_out || (step->goal_room > 0 && remaining > stop - step->goal_room);
     follow_arrive(ref, stop);
     if (beside) mover->order.rest = REST_BESIDE;

@@ -1,5 +1,6 @@
 /* The module: its definitions, its state, and what happens when the host places a body. */
 #include "move/planning.h"
+#include "move/steering.h"
 
 enum {
     /* About 0.4 ms of searching. */
@@ -34,6 +35,7 @@ static void move_destroy(pk_world *world) {
     if (!movers) return;
     ARRAY_FREE(&world->allocator, movers->bodies);
     ARRAY_FREE(&world->allocator, movers->crossers);
+    ARRAY_FREE(&world->allocator, movers->door_users);
     pki_grid_free(&movers->grid, &world->allocator);
     pki_grid_free(&movers->claims, &world->allocator);
     pki_free(&world->allocator, movers);
@@ -45,6 +47,13 @@ static void move_compile(Compiler *compiler) {
     if (!defs->move || !(defs->move->limits = ARENA_NEW(compiler->arena, MoveLimits, defs->type_count))) return;
     for (uint32_t type = 0; type < defs->type_count; type++)
         pki_item_read_part(compiler->assets, defs->types[type].item, &move_limit_schema, &defs->move->limits[type]);
+    /* The queue is created after this module, so this is the first chance. */
+    pki_doors_join_commands(compiler->world);
+}
+
+static void move_remove(pk_world *world, uint32_t index) {
+    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+    pki_door_let_go(&ref);
 }
 
 static void move_placed(pk_world *world, uint32_t index) {
@@ -74,6 +83,7 @@ static void move_placed(pk_world *world, uint32_t index) {
         pki_route_request(&ref, REQUEST_SEARCH);
     }
     if (teleported) mover->follow.coast_for = 0;
+    mover->at_door &= !teleported;
     if (teleported && mover->order.rest == REST_LINGERING) mover->order.rest = REST_NONE;
     if (host_moves && pki_mover_has_path(mover))
         mover->follow.carried +=
@@ -91,6 +101,7 @@ const Module pki_move_module = {.name = "move",
                                 .create = move_create,
                                 .destroy = move_destroy,
                                 .compile = move_compile,
+                                .remove = move_remove,
                                 .placed = move_placed,
                                 .archive = pki_move_archive,
                                 .restored = move_restored,

@@ -64,6 +64,17 @@ pk_status pk_agent_face_ahead(pk_world *world, pk_agent_id agent) {
     return PK_OK;
 }
 
+static uint32_t move_describe_waits(const pk_world *world, uint32_t index) {
+    const Mover *mover = &world->movers->all.at[index];
+    const RightOfWay *way = &mover->way;
+    bool detours = pki_mover_has_path(mover) && world->movers->errands.at[index].detour.stage == DETOUR_UNDER_WAY;
+    uint32_t flags = detours ? PK_MOVEMENT_DETOUR : 0;
+    if (mover->opens_door) return flags | PK_MOVEMENT_OPENS_DOOR;
+    if (way->state == WAY_BLOCKED) return flags | PK_MOVEMENT_BLOCKED;
+    if (way->waits) return flags | PK_MOVEMENT_QUEUES;
+    return way->state == WAY_YIELDING || way->state == WAY_ESCAPING ? flags | PK_MOVEMENT_GIVES_WAY : flags;
+}
+
 static pk_movement move_describe(const pk_world *world, uint32_t index) {
     const Agent *agent = &world->agents.at[index];
     const Mover *mover = &world->movers->all.at[index];
@@ -76,7 +87,7 @@ static pk_movement move_describe(const pk_world *world, uint32_t index) {
                          .status = mover->order.status,
                          .flags = (mover->follow.partial ? PK_MOVEMENT_PARTIAL : 0u) |
                                   (mover->follow.stuck ? PK_MOVEMENT_STUCK : 0u) |
-                                  (connection ? PK_MOVEMENT_CONNECTION : 0u),
+                                  (connection ? PK_MOVEMENT_CONNECTION : 0u) | move_describe_waits(world, index),
                          .goal = pki_to_host(world, pki_mover_has_goal(mover) ? mover->order.goal : agent->position),
                          .corner = pki_to_host(world, corner),
                          .velocity = pki_to_host(world, v2_at_height(pki_motion_in_plan(&mover->motion), 0)),

@@ -72,7 +72,8 @@ static const pk_field facing_fields[] = {
     PK_FIELD(Facing, clockwise, BOOL), PK_FIELD(Facing, mode, UINT8),  PK_FIELD(Facing, turning, BOOL)};
 static const pk_table facing_table = PK_TABLE(Facing, facing_fields);
 
-static const pk_field mover_wait_fields[] = {PK_FIELD(Mover, turn, UINT8), PK_FIELD(Mover, awaits_path, BOOL)};
+static const pk_field mover_wait_fields[] = {PK_FIELD(Mover, turn, UINT8), PK_FIELD(Mover, at_door, BOOL),
+                                             PK_FIELD(Mover, opens_door, BOOL), PK_FIELD(Mover, awaits_path, BOOL)};
 static const pk_table mover_wait_table = PK_TABLE(Mover, mover_wait_fields);
 
 static const pk_field route_fields[] = {PK_FIELD(Route, start, POSITION),    PK_FIELD(Route, end_polygon, UINT32),
@@ -85,6 +86,11 @@ static const pk_field crossing_fields[] = {PK_FIELD(Crossing, waiting_since, INT
                                            PK_FIELD(Crossing, middle, POSITION), PK_FIELD(Crossing, landing, POSITION),
                                            PK_FIELD(Crossing, connection, UINT32)};
 static const pk_table crossing_table = PK_TABLE(Crossing, crossing_fields);
+
+static const pk_field door_use_fields[] = {PK_FIELD(DoorUse, ticket, UINT64), PK_FIELD(DoorUse, wanted, UINT32),
+                                           PK_FIELD(DoorUse, opening, UINT32), PK_FIELD(DoorUse, seconds_left, FLOAT),
+                                           PK_FIELD(DoorUse, answer, UINT8)};
+static const pk_table door_use_table = PK_TABLE(DoorUse, door_use_fields);
 
 static const pk_field detour_fields[] = {
     PK_FIELD_ARRAY(Detour, blockers, UINT32), PK_FIELD(Detour, candidate, POSITION), PK_FIELD(Detour, via, POSITION),
@@ -108,11 +114,11 @@ static const pk_field request_fields[] = {{"kind", PK_TYPE_UINT8, 0, NULL, NULL,
 static const pk_table request_table = {"PathRequest", request_fields, 1, sizeof(pk_field), sizeof(uint8_t), 0};
 
 static const pk_field planner_fields[] = {
-    PK_FIELD(Planner, budget, UINT32),       PK_FIELD(Planner, debt, UINT32),
-    PK_FIELD(Planner, mean_work, UINT32),    PK_FIELD(Planner, cursor, UINT32),
-    PK_FIELD(Planner, door_version, UINT32), PK_FIELD(Planner, long_serial, UINT32),
-    PK_FIELD(Planner, long_work, UINT32),    PK_FIELD(Planner, long_agent, AGENT),
-    PK_FIELD(Planner, long_from, POSITION),  PK_FIELD(Planner, long_goal, POSITION),
+    PK_FIELD(Planner, budget, UINT32),      PK_FIELD(Planner, debt, UINT32),
+    PK_FIELD(Planner, mean_work, UINT32),   PK_FIELD(Planner, cursor, UINT32),
+    PK_FIELD(Planner, long_serial, UINT32), PK_FIELD(Planner, long_work, UINT32),
+    PK_FIELD(Planner, long_agent, AGENT),   PK_FIELD(Planner, long_from, POSITION),
+    PK_FIELD(Planner, long_goal, POSITION),
 };
 static const pk_table planner_table = PK_TABLE(Planner, planner_fields);
 
@@ -272,6 +278,8 @@ static void move_archive_errands(const MoverRef *ref, Archive *archive) {
     bool loading = pki_archive_loading(archive);
     if (loading || ref->mover->turn != TURN_NONE || ref->mover->motion.footing == FOOTING_CONNECTION)
         pki_archive_record(archive, "crossing", &crossing_table, &errands->crossing);
+    if (loading || ref->mover->at_door || ref->mover->opens_door)
+        pki_archive_record(archive, "door", &door_use_table, &errands->door);
     if (loading || errands->detour.blocker_count)
         pki_archive_record(archive, "detour", &detour_table, &errands->detour);
     if (loading || errands->patrol.route) pki_archive_record(archive, "patrol", &patrol_memory_table, &errands->patrol);

@@ -182,6 +182,8 @@ typedef struct Mover {
     Motion motion;
     Facing facing;
     uint8_t turn;     /* a Turn */
+    bool at_door;     /* it stands at DoorUse.wanted, which is closed */
+    bool opens_door;  /* it is opening DoorUse.opening */
     bool awaits_path; /* the host, or a long search, has yet to answer */
 } Mover;
 
@@ -205,6 +207,14 @@ typedef struct Crossing {
     Vec3 landing;
     uint32_t connection;
 } Crossing;
+
+/* doors.c. */
+typedef struct DoorUse {
+    uint64_t ticket;          /* of the game's command, or zero if the agent opens the door itself */
+    uint32_t wanted, opening; /* doors' indices */
+    float seconds_left;
+    uint8_t answer; /* to the command: a pk_result */
+} DoorUse;
 
 /* Each names the path that the planner is to find next. */
 typedef enum DetourStage {
@@ -251,6 +261,7 @@ typedef struct Patrol {
 /* What few agents need, and those seldom. */
 typedef struct Errands {
     Crossing crossing;
+    DoorUse door;
     Detour detour;
     Patrol patrol;
 } Errands;
@@ -276,11 +287,12 @@ enum {
     BODY_DRIVEN = 8,
     BODY_INSISTS = 16, /* those of lower priority must keep out of the way of its intent */
     BODY_LEADS = 32,
-    BODY_SETTLED = 64,  /* it stands where it means to stay */
-    BODY_HOLDS = 128,   /* and would come back if it were moved, or cannot be moved */
-    BODY_ENDED = 256,   /* it has got as near to its goal as it will */
-    BODY_SOLID = 512,   /* it is alive, and not virtual */
-    BODY_CROSSES = 1024 /* it is on a connection, or wants a turn on one */
+    BODY_SETTLED = 64,   /* it stands where it means to stay */
+    BODY_HOLDS = 128,    /* and would come back if it were moved, or cannot be moved */
+    BODY_ENDED = 256,    /* it has got as near to its goal as it will */
+    BODY_SOLID = 512,    /* it is alive, and not virtual */
+    BODY_CROSSES = 1024, /* it is on a connection, or wants a turn on one */
+    BODY_USES_DOOR = 2048
 };
 
 /* An agent as the others see it during a step. It is a copy, so that jobs read the old state and write the new. */
@@ -311,9 +323,8 @@ typedef struct Planner {
     uint32_t debt;      /* work done beyond the budgets so far */
     uint32_t mean_work; /* of a request, lately */
     uint32_t cursor;    /* the agent whose turn it is */
-    uint32_t door_version;
     /* The search that goes on over several steps: its agent or null, and the work allowed it so far. */
-    uint32_t long_serial, long_work, reserved;
+    uint32_t long_serial, long_work;
     pk_agent_id long_agent;
     Vec3 long_from, long_goal;
 } Planner;
@@ -329,9 +340,10 @@ typedef struct Movers {
     /* Caches. Each worker has its own hint, which may be set needlessly but is never clear when there is work. */
     bool may_move[PK_MAX_WORKERS], may_plan[PK_MAX_WORKERS];
     ARRAY(Body) bodies;
-    ARRAY(uint32_t) crossers; /* the agents with BODY_CROSSES */
-    Grid grid;                /* of the solid bodies */
-    Grid claims;              /* of those that claim a passage */
+    ARRAY(uint32_t) crossers;   /* the agents with BODY_CROSSES */
+    ARRAY(uint32_t) door_users; /* and those with BODY_USES_DOOR */
+    Grid grid;                  /* of the solid bodies */
+    Grid claims;                /* of those that claim a passage */
     BrainTestFn has_brain;
 } Movers;
 

@@ -1,9 +1,11 @@
 /* Searches for paths, in turn and under one budget. Most run to their end, and work beyond the budget is a debt that
  * later steps pay off. One that is too long for that goes on over several steps, while the others wait. */
 #include "move/planning.h"
+#include "query/ground_changes.h"
 
 enum {
     PLANNER_BATCH = 16,
+    PLANNER_CHANGE_GRAIN = 256,
     /* Finding the two ends. */
     WORK_OF_SETTING_UP = 20,
     /* However small the budget, a search of this much is not worth pausing. */
@@ -27,7 +29,12 @@ static void planner_deliver(const MoverRef *ref, Vec3 goal, const NavPath *path)
                                         .detail = path->result});
     bool goes_nowhere = path->result == PK_ANSWER_PARTIAL && path->length < 0.01f;
     if (path->result != PK_ANSWER_NONE && path->count && !goes_nowhere) {
+        float before = pki_mover_remaining(mover, ref->agent->position);
+        bool rechecks = pki_mover_has_path(mover) && mover->follow.stalled > 0 && mover->way.blockers &&
+                        !pki_ground_knows_all_walls(&ref->ground);
         pki_route_take(ref, path);
+        /* What it seemed to gain by swerving towards an unknown wall was no progress. */
+        if (rechecks) mover->follow.progress -= pki_max(pki_mover_remaining(mover, ref->agent->position) - before, 0);
         Vec3 end = path->points[path->count - 1];
         if (!pki_ground_stands_for(&ref->ground, end, goal)) ref->route->shortfall = v3_plan_distance(end, goal);
         return;
@@ -167,6 +174,10 @@ static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
         PathQuery query =
             planner_query(ref, v3_equal(trial.from, here.at) ? here : pki_ground_nearest(&ref->ground, trial.from),
                           trial.to, MOVE_ASKS_TRIAL_PATH);
+        StandingBody blockers[MOST_BLOCKERS];
+        query.bodies = blockers;
+        query.body_count =
+            pki_mover_errands(ref)->detour.stage == DETOUR_DIRECT ? pki_detour_blockers(ref, blockers) : 0;
         NavPath path;
         PathProgress progress = pki_ground_find_path(&ref->ground, &query, &path);
         *work += path.work + WORK_OF_SETTING_UP;
@@ -209,15 +220,35 @@ static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *
     }
 }
 
-/* A door has opened or closed: any path may be cut, and any partial one may now get through. */
-static void planner_note_doors(pk_world *world) {
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), PKI_NONE);
-    for (uint32_t index = 0; index < world->agents.count; index++) {
+/* The level has changed. A path may be cut, a better one may have opened, and something may have landed on the agent.
+ */
+static void planner_note_change(const MoverRef *ref) {
+    const Mover *mover = ref->mover;
+    const PathFollower *follow = &mover->follow;
+    Vec3 here = ref->agent->position;
+    const PathOutline spot = {here, here, pki_mover_is_off_mesh(mover) ? &mover->motion.nav.at : &here, 1};
+    bool can_walk = !(ref->agent->flags & AGENT_VIRTUAL) && pki_mover_speed(ref->agent, mover) > 0;
+    if (!pki_mover_has_path(mover) && !follow->partial) {
+        if (can_walk && pki_ground_change_effect(&ref->ground, &spot) != PATH_UNTOUCHED) pki_route_step_out(ref);
+        return;
+    }
+    const PathOutline path = {here,
+                              mover->order.goal,
+                              ref->route->corners + follow->next,
+                              (uint32_t)(follow->count - follow->next),
+                              pki_mover_remaining(mover, here),
+                              follow->partial};
+    PathEffect effect = pki_ground_change_effect(&ref->ground, &path);
+    if (effect != PATH_UNTOUCHED || !path.count) pki_route_step_out(ref);
+    if (effect != PATH_UNTOUCHED) pki_route_request(ref, effect == PATH_NEEDS_SEARCH ? REQUEST_SEARCH : REQUEST_CHECK);
+}
+
+static void planner_note_changes(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+    (void)data;
+    MoverRef ref = pki_mover_ref(lane, PKI_NONE);
+    for (uint32_t index = begin; index < end && ref.ground.is_mapped; index++) {
         pki_mover_bind(&ref, index);
-        if (ref.mover->follow.partial)
-            pki_route_request(&ref, REQUEST_SEARCH);
-        else if (pki_mover_has_path(ref.mover))
-            pki_route_request(&ref, REQUEST_CHECK);
+        if (pki_agent_alive(ref.agent)) planner_note_change(&ref);
     }
 }
 
@@ -236,9 +267,9 @@ static void planner_fill(const pk_world *world, PlannerBatch *batch, uint32_t si
 void pki_move_plan(pk_world *world) {
     Movers *movers = world->movers;
     Planner *planner = &movers->planner;
-    if (planner->door_version != pki_ground_version(world)) {
-        planner->door_version = pki_ground_version(world);
-        planner_note_doors(world);
+    if (pki_ground_has_changes(world)) {
+        pki_run_parallel(world, world->agents.count, PLANNER_CHANGE_GRAIN, planner_note_changes, NULL);
+        if (!world->lost_memory) pki_ground_forget_changes(world);
     }
     int64_t credit = planner->budget ? (int64_t)planner->budget - planner->debt : INT64_MAX;
     if (planner->long_agent.bits && credit > 0) credit -= planner_continue_long_search(world, credit);

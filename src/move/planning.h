@@ -19,6 +19,8 @@ void pki_move_archive(pk_world *world, Archive *archive);
 
 /* Starts to look for a way round those of `near` that will not move. */
 void pki_detour_start(const MoverRef *ref, const Neighbours *near);
+/* Lists the blockers that still stand, and returns how many. */
+uint32_t pki_detour_blockers(const MoverRef *ref, StandingBody out[MOST_BLOCKERS]);
 /* False if no trial path is wanted. */
 bool pki_detour_next(const MoverRef *ref, TrialPath *trial);
 void pki_detour_take(const MoverRef *ref, const NavPath *path);

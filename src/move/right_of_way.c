@@ -312,8 +312,10 @@ static bool way_update_walker(const MoveStep *step, uint32_t wear) {
         way_enter(way, pki_neighbour_gap(rival) < step->body->radius ? WAY_BLOCKED : WAY_FREE);
         way->timer = mover->passage.claimed_width = 0;
     } else if (before == WAY_BLOCKED) {
-        if (way->blockers < pki_max_u32(blockers_before, 1) || way->timer > WAY_RETRY_TIME)
-            way_enter(way, WAY_INSISTING);
+        bool clears = way->blockers < pki_max_u32(blockers_before, 1);
+        if (clears || way->timer > WAY_RETRY_TIME) way_enter(way, WAY_INSISTING);
+        /* It may have stopped with a wall that it does not know of between it and its corner. */
+        if (clears && !pki_ground_knows_all_walls(&step->ref.ground)) pki_route_request(&step->ref, REQUEST_SEARCH);
     } else if (way->waits) {
         way_enter(way, WAY_QUEUEING);
         way->borrowed.wear = (uint8_t)pki_min_u32(wear, WAY_MOST_WEAR);

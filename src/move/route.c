@@ -1,5 +1,7 @@
 #include "move/route.h"
 
+#include "query/ground_changes.h"
+
 /* Two points this near in plan and in height are one place. */
 #define SAME_PLACE 0.005f
 #define SAME_FLOOR 1.0f
@@ -20,14 +22,37 @@ void pki_route_request(const MoverRef *ref, PathRequest request) {
     movers->may_plan[ref->lane->worker] = true;
 }
 
+/* A host's body may be anywhere that the host allows, but it is shown the way out of an obstacle. */
+static bool route_must_return(const MoverRef *ref) {
+    float away = v3_plan_distance(ref->mover->motion.nav.at, ref->agent->position);
+    if (!(ref->agent->flags & AGENT_HOST_MOVES)) return away > SAME_PLACE;
+    NavPoint under;
+    return away > ref->agent->radius / 2 && pki_ground_locate(&ref->ground, ref->agent->position, &under) &&
+           !pki_ground_is_free(&ref->ground, under);
+}
+
 void pki_route_locate(const MoverRef *ref) {
     Motion *motion = &ref->mover->motion;
-    const Agent *agent = ref->agent;
     if (motion->footing != FOOTING_UNKNOWN && motion->on_mesh == ref->ground.is_mapped) return;
     motion->on_mesh = ref->ground.is_mapped;
-    motion->nav = pki_ground_nearest(&ref->ground, agent->position);
-    bool off = !(agent->flags & AGENT_HOST_MOVES) && v3_plan_distance(motion->nav.at, agent->position) > SAME_PLACE;
-    motion->footing = off ? FOOTING_RETURNING : FOOTING_GROUNDED;
+    motion->nav = pki_ground_nearest(&ref->ground, ref->agent->position);
+    motion->footing = route_must_return(ref) ? FOOTING_RETURNING : FOOTING_GROUNDED;
+}
+
+void pki_route_step_out(const MoverRef *ref) {
+    Motion *motion = &ref->mover->motion;
+    NavPoint under = motion->nav;
+    bool located = motion->footing != FOOTING_UNKNOWN && motion->on_mesh;
+    if (!located && !pki_ground_locate(&ref->ground, ref->agent->position, &under)) return;
+    if (pki_ground_is_free(&ref->ground, under)) return;
+    if (located && motion->footing == FOOTING_CONNECTION) {
+        motion->nav = pki_ground_nearest(&ref->ground, under.at);
+    } else {
+        motion->footing = FOOTING_UNKNOWN;
+        pki_route_locate(ref);
+    }
+    ref->mover->follow.strayed = true;
+    pki_move_wake(ref->lane);
 }
 
 void pki_route_clear(Mover *mover) {
@@ -90,15 +115,20 @@ void pki_route_take(const MoverRef *ref, const NavPath *path) {
         follow->beyond += v3_plan_distance(path->points[point - 1], path->points[point]);
 }
 
-/* Whether a straight walk leads to a point, and to its floor. */
+/* Whether a straight walk leads to a point, and to its floor. It may pass doors that the agent opens. */
 static bool route_leads_to(const Ground *ground, NavPoint from, Vec3 to, NavHit *hit) {
     if (!ground->is_mapped) {
         hit->end = (NavPoint){{to.x, from.at.y, to.z}};
         return true;
     }
-    bool there = pki_ground_walk_ray(ground, from, v3_plan(to), hit) ||
+    bool there = pki_ground_plan_ray(ground, from, v3_plan(to), hit) ||
                  (hit->door == PKI_NONE && v3_plan_distance(hit->end.at, to) < SAME_PLACE);
     return there && fabsf(hit->end.at.y - to.y) < SAME_FLOOR;
+}
+
+/* The same for a walk that replaces part of a path, and so must not cross ground that the search went round. */
+static bool route_is_shortcut(const Ground *ground, NavPoint from, Vec3 to, NavHit *hit) {
+    return route_leads_to(ground, from, to, hit) && !pki_ground_is_costly(ground, from.at, to);
 }
 
 bool pki_route_sees_corner(const MoverRef *ref) {
@@ -109,7 +139,7 @@ bool pki_route_sees_corner(const MoverRef *ref) {
 bool pki_route_go_straight(const MoverRef *ref) {
     NavHit hit;
     if (!pki_ground_knows_all_walls(&ref->ground)) return false;
-    if (!route_leads_to(&ref->ground, ref->mover->motion.nav, ref->mover->order.goal, &hit)) return false;
+    if (!route_is_shortcut(&ref->ground, ref->mover->motion.nav, ref->mover->order.goal, &hit)) return false;
     Route *route = ref->route;
     route->corners[0] = hit.end.at;
     route->end_polygon = hit.end.polygon;
@@ -129,7 +159,7 @@ bool pki_route_patch(const MoverRef *ref) {
     if (ref->ground.is_mapped) {
         NavPoint old_end = {*end, route->end_polygon};
         if (last == follow->next || !pki_ground_holds(&ref->ground, old_end) ||
-            !route_leads_to(&ref->ground, old_end, goal, &forth) ||
+            !route_is_shortcut(&ref->ground, old_end, goal, &forth) ||
             !route_leads_to(&ref->ground, forth.end, end[-1], &back))
             return false;
     } else if (v3_distance(*end, goal) > ref->agent->radius) {
@@ -161,7 +191,7 @@ Vec3 pki_route_point(const Mover *mover, const Route *route, Vec3 from, float di
 void pki_route_start_afresh(Mover *mover) {
     RightOfWay *way = &mover->way;
     mover->follow.progress = mover->follow.stalled = 0;
-    mover->follow.stuck = false;
+    mover->follow.stuck = mover->at_door = false;
     mover->avoid.side = 0;
     /* Making way for others goes on whatever the agent's own order. */
     if (way->state == WAY_YIELDING || way->state == WAY_ESCAPING) {
@@ -241,7 +271,10 @@ static bool route_may_skip(const MoverRef *ref) {
     if (v3_plan_distance(from.at, follow->corner) >= NEAR_A_CORNER) return false;
     if (follow->next + 1 >= follow->count || follow->next == follow->connection_corner) return false;
     if (!ref->ground.is_mapped) return route_rounded_blindly(ref);
-    return route_leads_to(&ref->ground, from, ref->route->corners[follow->next + 1], &hit);
+    Vec3 onward = ref->route->corners[follow->next + 1];
+    if (v3_plan_distance(from.at, follow->corner) < 2 * ref->agent->radius)
+        return route_leads_to(&ref->ground, from, onward, &hit);
+    return route_is_shortcut(&ref->ground, from, onward, &hit);
 }
 
 /* False if there is no corner behind the agent that it could walk back to. */
@@ -276,7 +309,7 @@ void pki_route_review(const MoverRef *ref) {
     float distance = v3_plan_distance(from.at, follow->corner);
     if (ref->mover->avoid.state == AVOIDANCE_SWERVING && distance > NEAR_A_CORNER) {
         Vec3 ahead = v3_lerp(from.at, follow->corner, NEAR_A_CORNER / distance);
-        if (pki_ground_walk_ray(&ref->ground, from, v3_plan(ahead), &hit)) return;
+        if (pki_ground_plan_ray(&ref->ground, from, v3_plan(ahead), &hit)) return;
     } else if (route_leads_to(&ref->ground, from, follow->corner, &hit)) {
         return;
     }
@@ -302,6 +335,10 @@ bool pki_route_is_cut(const MoverRef *ref, uint32_t *work) {
         NavHit hit;
         *work += WORK_OF_A_LEG;
         if (i == follow->connection_corner + 1u) {
+            uint32_t connection = ref->route->connection;
+            if (i > follow->next && pki_ground_connection(&ref->ground, connection) &&
+                !pki_ground_may_take(&ref->ground, connection))
+                return true;
             from = pki_ground_nearest(&ref->ground, corners[i]);
             continue;
         }

@@ -8,6 +8,8 @@
 void pki_route_request(const MoverRef *ref, PathRequest request);
 /* Makes the nav position valid. An agent that stands off the navmesh starts to walk back onto it. */
 void pki_route_locate(const MoverRef *ref);
+/* If an obstacle or a door has come down on the agent, it starts to walk out. For ground that `is_mapped`. */
+void pki_route_step_out(const MoverRef *ref);
 void pki_route_clear(Mover *mover);
 /* Clears the path, and keeps the agent's velocity for a moment, so that it does not stop dead to wait for the next. */
 void pki_route_await(const MoverRef *ref);
@@ -32,7 +34,7 @@ bool pki_route_is_cut(const MoverRef *ref, uint32_t *work);
 /* The point `distance` along the path from `from`, which stands for the agent; or the last corner kept. `heading`, if
  * given, gets the unit direction of the path there. */
 Vec3 pki_route_point(const Mover *mover, const Route *route, Vec3 from, float distance, Vec2 *heading);
-/* Forgets any lack of progress, and any dispute over the right of way. */
+/* Forgets any lack of progress, any dispute over the right of way, and any door that it stands at. */
 void pki_route_start_afresh(Mover *mover);
 /* Ends the order: it has arrived, or failed if the path was partial. */
 void pki_route_finish(const MoverRef *ref);

@@ -31,7 +31,9 @@ typedef struct MoveStep {
     float dt;
     float widest, fastest; /* the largest radius and top speed of any body */
     bool updates;          /* this is an avoidance update; otherwise `near` holds only bodies that it might touch */
+    bool has_areas, has_closed_doors; /* of the world */
     bool host_moves;
+    float area_speed; /* what the areas that it stands in multiply its speed by */
     float top_speed;
     Neighbours near;
 
@@ -135,6 +137,18 @@ void pki_integrate_off_mesh(const MoveStep *step);
 /* facing.c */
 
 void pki_facing_step(const MoveStep *step);
+
+/* doors.c */
+
+/* Sets `halt_in` if the path is about to run into a door that the agent may open. */
+void pki_door_approach(MoveStep *step);
+/* The rest are for the stepping thread. */
+/* Starts, continues and ends the opening of doors. It may remove agents, as any commit may. */
+void pki_doors_operate(pk_world *world, float dt);
+/* Stops opening a door, and cancels the game's command. */
+void pki_door_let_go(const MoverRef *ref);
+/* Has the queue of commands pass on the answers to those for doors. */
+void pki_doors_join_commands(pk_world *world);
 
 /* connections.c */
 

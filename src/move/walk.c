@@ -1,6 +1,7 @@
 /* One agent's step: the parts of steering.h, in order. */
 #include "move/planning.h"
 #include "move/steering.h"
+#include "query/ground_changes.h"
 
 /* Seconds after which an agent that made way goes back to its goal. */
 #define WALK_RETURN_DELAY 0.5f
@@ -88,6 +89,9 @@ static void walk_steer(MoveStep *step) {
         walk_feel_around(step);
     if (has_path && step->updates && pki_follow_try_arrival(step, remaining, true)) has_path = false;
     if (mover->turn != TURN_NONE || (has_path && pki_route_has_connection(mover))) pki_connection_approach(step);
+    mover->at_door &= has_path;
+    if (has_path && (mover->at_door || (step->has_closed_doors && pki_ground_opens_doors(&ref->ground))))
+        pki_door_approach(step);
     if (able) pki_follow_steer(step);
     if (mover->way.state != WAY_FREE) pki_way_steer(step);
 
@@ -111,7 +115,7 @@ static void walk_move(MoveStep *step) {
     if (has_path || driven || mover->motion.moved || step->body->flags & (BODY_WALKS | BODY_INSISTS))
         pki_route_locate(ref);
     if (has_path && mover->follow.strayed && !pki_mover_is_off_mesh(mover)) pki_follow_rejoin(step);
-    if (driven) step->desired = mover->avoid.chosen = v3_plan(mover->order.goal);
+    if (driven) step->desired = mover->avoid.chosen = v2_scale(v3_plan(mover->order.goal), step->area_speed);
     if (pki_mover_is_off_mesh(mover)) {
         mover->avoid = (Avoidance){.chosen = step->desired};
         pki_integrate_off_mesh(step);
@@ -140,7 +144,8 @@ void pki_walk_step(MoveStep *step) {
     Motion *motion = &mover->motion;
     float height = agent->position.y;
     step->limits = pki_move_limits(step->ref.lane->world, agent);
-    step->top_speed = pki_mover_speed(agent, mover);
+    step->area_speed = step->has_areas ? pki_ground_speed(step->ref.lane->world, agent->position) : 1;
+    step->top_speed = pki_mover_speed(agent, mover) * step->area_speed;
     step->direction = step->desired = (Vec2){0};
     step->speed = step->free_walk = step->goal_room = 0;
     step->halt_in = INFINITY;

@@ -26,6 +26,14 @@ const char *pki_ground_door_name(const Ground *ground, uint32_t door) {
     return *world->level->doors[door].name ? pki_text(world, world->level_state->bound.names.at[door]) : "";
 }
 
+bool pki_ground_has_closed_doors(const pk_world *world) {
+    return world->level_state->facts.closed_doors != 0;
+}
+
+bool pki_ground_opens_doors(const Ground *ground) {
+    return ground->is_mapped && pki_ground_view(ground).opens_doors;
+}
+
 bool pki_ground_may_open(const Ground *ground, uint32_t door) {
     const NavView view = pki_ground_view(ground), planning = pki_view_for_planning(&view);
     return pki_filter_opens(&planning.nav.filter, door);

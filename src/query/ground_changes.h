@@ -10,6 +10,10 @@
 const pk_door_def *pki_ground_door(const Ground *ground, uint32_t door);
 const pk_connection_def *pki_ground_connection(const Ground *ground, uint32_t connection);
 
+bool pki_ground_has_closed_doors(const pk_world *world);
+/* Whether the agent is one that opens doors. */
+bool pki_ground_opens_doors(const Ground *ground);
+
 /* These four are for a door or a connection that exists. */
 
 /* It lasts as long as the world. Empty if the door has none. */

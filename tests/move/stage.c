@@ -129,6 +129,8 @@ void stage_step(pk_world *world, Watch *watch) {
     for (pk_event event; pk_world_poll_events(world, &event, 1, sizeof event);) {
         watch->stuck_events += event.kind == PK_EVENT_STUCK;
         watch->connection_events += event.kind == PK_EVENT_CONNECTION;
+        watch->door_events += event.kind == PK_EVENT_DOOR;
+        if (event.kind == PK_EVENT_DOOR) watch->door = event;
         if (event.kind == PK_EVENT_CONNECTION) watch->connection = event;
     }
 }

@@ -33,8 +33,8 @@ typedef struct Watch {
     bool on_hosts_floor; /* bodies are not checked against the navmesh */
     float overlap;       /* the deepest, as a share of the smaller radius */
     float walked;        /* by everybody together */
-    uint32_t stuck_events, connection_events;
-    pk_event connection; /* the last */
+    uint32_t stuck_events, connection_events, door_events;
+    pk_event connection, door; /* the last of each */
 } Watch;
 
 /* One step. It fails the test if a body leaves the navmesh, other than by a connection. */

@@ -138,7 +138,7 @@ static void with_no_way_round_it_waits_reports_once_and_goes_on(void **state) {
         assert_int_equal(stage_movement(world, walker).status, PK_MOVE_WALKING);
         assert_at(world, walker, 7.7f, 2.5f, 0.9);
         test_place(world, post, 1, 1);
-        host_run_to(&host, world, walker, 15, 2.5f, 17.7);
+        host_run_to(&host, world, walker, 15, 2.5f, way < 2 ? 17.7 : 19);
         host_close(&host, world);
     }
 }
