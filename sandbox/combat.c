@@ -5,6 +5,7 @@
 #define BULLET_SECONDS 2.0
 #define BODY_HEIGHT 1.8f
 #define CROUCHED_HEIGHT 0.8f
+#define LYING_HEIGHT 0.3f
 /* A hit to a mate this near gives an agent an aggressor too. */
 #define MATE_RANGE 10.0f
 
@@ -27,6 +28,26 @@ pk_status pks_face_point(pk_world *world, pk_agent_id agent, pk_vec3 point) {
     return vec_plan_dot(way, way) > 0 ? pk_agent_face(world, agent, pk_math_facing(&way)) : PK_OK;
 }
 
+/* The dead are a team that is neutral to all the living, so that a body is seen but is no threat. */
+static pk_status leave_body(pk_sandbox *sandbox, const pk_agent_info *dead) {
+    pk_signal_def def;
+    pk_signal_def_init(&def, sizeof def);
+    def.tag = "body";
+    def.team = "the dead";
+    def.position = dead->position;
+    def.heights[0] = LYING_HEIGHT;
+    for (uint32_t i = 0; i < sandbox->body_count; i++) {
+        pk_agent_id agent = body_agent(&sandbox->bodies[i]);
+        pk_agent_info info;
+        if (!pk_agent_exists(sandbox->world, agent)) continue;
+        TRY(pk_agent_get_info(sandbox->world, agent, &info, sizeof info));
+        if (*info.team && strcmp(info.team, def.team) != 0)
+            TRY(pk_team_set_relation(sandbox->world, info.team, def.team, PK_RELATION_NEUTRAL));
+    }
+    pk_signal_id signal;
+    return pk_signal_create(sandbox->world, &def, &signal);
+}
+
 pk_status pks_settle_health(pk_sandbox *sandbox, pk_agent_id agent, pk_agent_id by) {
     pk_world *world = sandbox->world;
     pk_agent_info info;
@@ -39,6 +60,7 @@ pk_status pks_settle_health(pk_sandbox *sandbox, pk_agent_id agent, pk_agent_id 
     }
     sandbox->progress->last_killer = by.bits;
     TRY(post(world, (pk_event){.name = "death", .agent = agent, .target = by, .position = info.position}));
+    if (sandbox->script.settings.leave_bodies && *info.team) TRY(leave_body(sandbox, &info));
     return pk_agent_remove(world, agent);
 }
 

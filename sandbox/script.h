@@ -35,6 +35,7 @@ typedef struct StandIn {
 typedef struct Settings {
     double seed, step_rate, duration;
     pk_item agents, squads, timeline, expect, stand_ins;
+    uint32_t leave_bodies;
 } Settings;
 
 typedef struct Script {

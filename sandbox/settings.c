@@ -5,6 +5,7 @@ static const pk_key scenario_keys[] = {
     PK_KEY(Settings, seed, DOUBLE, "1", "A whole number that seeds every random stream.", .max = 9007199254740991.0),
     PK_KEY(Settings, step_rate, DOUBLE, "60", "Steps a second.", .min = 0.01, .max = 10000),
     PK_KEY(Settings, duration, DOUBLE, "10", "Seconds to run for.", .max = PK_MAX_SECONDS),
+    PK_KEY(Settings, leave_bodies, BOOL, "false", "Whether a death leaves a signal of vision with the tag `body`."),
     PK_KEY(Settings, agents, LIST, NULL, "Who is there at the start.", .nested = &pks_agent_schema),
     PK_KEY(Settings, squads, LIST, NULL, "Squads, which spawn their members in formation.",
            .nested = &pks_squad_schema),

@@ -6,9 +6,9 @@
 #include "world/manifest.h"
 
 /* The text loader, the level's reader and the sandbox read these. */
-static const char *const others_sections[] = {"picket",   "include",   "description", "level",  "game",
-                                              "seed",     "step_rate", "duration",    "agents", "squads",
-                                              "timeline", "expect",    "stand_ins"};
+static const char *const others_sections[] = {"picket",   "include",   "description", "level",       "game",
+                                              "seed",     "step_rate", "duration",    "agents",      "squads",
+                                              "timeline", "expect",    "stand_ins",   "leave_bodies"};
 
 static void check_sections(pk_assets *assets) {
     const pk_schema *schemas[MODULE_COUNT + 2];
@@ -41,6 +41,7 @@ static pk_status compile_into(pk_world *world, pk_assets *assets, Definitions *d
     if (!defs->source) return pki_fail_memory(world);
     Compiler compiler = {world, assets, defs, &defs->arena};
     check_sections(assets);
+    if (!pki_requirements_are_met(&compiler)) return pki_check_assets(world, assets);
     pki_relations_compile(&compiler);
     pki_types_compile(&compiler);
     for (uint32_t i = 0; i < MODULE_COUNT && !defs->arena.failed; i++)

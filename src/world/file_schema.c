@@ -16,6 +16,8 @@ static const pk_key world_section_keys[] = {
     {"types", PK_KEY_NAMED, .description = "Kinds of agent.", .nested = &pki_type_schema},
     {"relations", PK_KEY_LIST, .description = "Teams that are not hostile to one another.",
      .nested = &pki_relation_schema},
+    {"requires", PK_KEY_NAMED, .description = "What a game must register to use a file, under that file's name.",
+     .nested = &pki_requirement_schema},
     {"manifest", PK_KEY_MAP, .description = "What a game registers, so that the tools can stand in for it.",
      .nested = &pki_manifest_schema},
 };

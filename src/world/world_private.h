@@ -21,6 +21,10 @@ typedef struct TypeKeys {
 extern const pk_schema pki_type_schema;
 void pki_types_compile(Compiler *compiler);
 
+extern const pk_schema pki_requirement_schema;
+/* False, with one problem reported for each entry of `requires`, if the game has not registered all that they name. */
+bool pki_requirements_are_met(const Compiler *compiler);
+
 pk_status pki_definitions_compile(pk_world *world, pk_assets *assets, Definitions **out);
 void pki_definitions_free(pk_world *world, Definitions *defs);
 /* Compiles the world's own copy of its assets again. */
