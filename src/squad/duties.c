@@ -9,8 +9,8 @@ enum {
 };
 
 typedef struct DutySource {
-    pk_item helpers, wards, except, need, able;
-    float range, patience;
+    pk_item helpers, wards, except, need, able, priority;
+    float range, patience, margin;
 } DutySource;
 
 static const pk_key duty_keys[] = {
@@ -21,6 +21,10 @@ static const pk_key duty_keys[] = {
            "How much `ward` needs help from `self`, its helper or the one who would go. Zero or absent is no need.",
            .flags = PK_KEY_REQUIRED),
     PK_KEY(DutySource, able, EXPRESSION, NULL, "Whether `self` can help `ward` now."),
+    PK_KEY(DutySource, priority, EXPRESSION, NULL,
+           "Ranks the wards in need, highest first, and lets one take a busy helper. Absent: only the leader can."),
+    PK_KEY(DutySource, margin, FLOAT, "0.1", "How much higher a ward's `priority` must be to take another's helper.",
+           .max = 1e9),
     PK_KEY(DutySource, range, FLOAT, "1000000", "No helper is sent from further away than this.",
            .max = PK_MAX_COORDINATE, .flags = PK_KEY_ABOVE_MIN),
     PK_KEY(DutySource, patience, FLOAT, "0.5",
@@ -67,6 +71,7 @@ static void compile_duty(Compiler *compiler, pk_item item, Duty *duty) {
     give_role_to_types(compiler, "except", source.except, roles, ROLE_WARD, false);
     duty->roles = roles;
     duty->range = source.range;
+    duty->margin = source.margin;
     duty->patience = pki_time(source.patience);
 
     Scope scope = {.target = PK_TYPE_AGENT};
@@ -76,6 +81,7 @@ static void compile_duty(Compiler *compiler, pk_item item, Duty *duty) {
     scope.binding_count = 1;
     if (source.need) duty->need = pki_expr_compile(compiler, source.need, PK_TYPE_NUMBER, &scope);
     if (source.able) duty->able = pki_expr_compile(compiler, source.able, PK_TYPE_BOOL, &scope);
+    if (source.priority) duty->priority = pki_expr_compile(compiler, source.priority, PK_TYPE_NUMBER, &scope);
 }
 
 void pki_duties_compile(Compiler *compiler) {
@@ -154,14 +160,14 @@ typedef struct Helper {
     Member *member;
     Vec3 position;
     uint32_t ward; /* among the Members, or PKI_NONE */
-    float need;
+    float need, priority;
     Readiness readiness;
 } Helper;
 
 /* A ward that needs a helper. */
 typedef struct HelpRequest {
     uint32_t ward;
-    float need;
+    float priority;
     bool leader;
 } HelpRequest;
 
@@ -183,6 +189,7 @@ typedef struct DutyAssignment {
     uint32_t helper_count;
     RankedHelper *ranks; /* with as much room again, for sorting */
     bool ranked_along_x;
+    float lowest_priority; /* among the wards that are being served */
 } DutyAssignment;
 
 static bool has_role(const DutyAssignment *assignment, const Member *member, uint8_t role) {
@@ -207,6 +214,24 @@ static float need_of(DutyAssignment *assignment, const Helper *helper, uint32_t 
     return need < 1e30 ? (float)need : 1e30f;
 }
 
+/* Without a `priority`, the leader ranks above any need. */
+static float priority_of(DutyAssignment *assignment, const Helper *helper, uint32_t ward, float need) {
+    double priority;
+    if (!assignment->duty->priority) return assignment->members[ward].slot == PKI_NONE ? INFINITY : need;
+    bool present = pki_expr_number(assignment->duty->priority, pair_context(assignment, helper, ward), &priority);
+    return present && fabs(priority) < 1e30 ? (float)priority : 0;
+}
+
+/* The least ready helper that a ward with none may be given. */
+static Readiness least_readiness(const DutyAssignment *assignment, uint32_t ward) {
+    return assignment->duty->priority || assignment->members[ward].slot == PKI_NONE ? READY_BUSY : READY_NEGLECTING;
+}
+
+static bool would_leave_ward(DutyAssignment *assignment, const Helper *helper, uint32_t ward) {
+    return helper->readiness != READY_BUSY || !assignment->duty->priority ||
+           priority_of(assignment, helper, ward, 0) > helper->priority + assignment->duty->margin;
+}
+
 /* Lists a helper, with the ward that it has if that still needs it. */
 static void enrol_helper(DutyAssignment *assignment, Member *member) {
     const pk_world *world = assignment->world;
@@ -216,7 +241,7 @@ static void enrol_helper(DutyAssignment *assignment, Member *member) {
     Helper *helper = &assignment->helpers[assignment->helper_count++];
     Readiness unengaged = member->declined_until > world->clock.now ? READY_LATELY_DECLINED : READY_FREE;
     *helper =
-        (Helper){member, pki_member_body(world, member)->position, PKI_NONE, 0, willing ? unengaged : READY_NEVER};
+        (Helper){member, pki_member_body(world, member)->position, PKI_NONE, 0, 0, willing ? unengaged : READY_NEVER};
     if (index == PKI_NONE || !willing) return;
 
     uint32_t ward = world->squads->places.at[pki_id_slot(member->ward[index].bits)];
@@ -226,6 +251,8 @@ static void enrol_helper(DutyAssignment *assignment, Member *member) {
     bool neglects =
         !(member->serving >> index & 1) && world->clock.now - member->served_at[index] > assignment->duty->patience;
     helper->ward = ward;
+    helper->priority = priority_of(assignment, helper, ward, helper->need);
+    assignment->lowest_priority = pki_min(assignment->lowest_priority, helper->priority);
     helper->readiness = neglects ? READY_NEGLECTING : READY_BUSY;
     assignment->helper_of[ward] = assignment->helper_count - 1;
 }
@@ -235,7 +262,7 @@ static Helper *choose_helper(DutyAssignment *assignment, uint32_t ward) {
     const Member *member = &assignment->members[ward];
     Vec3 position = pki_member_body(assignment->world, member)->position;
     bool leader = member->slot == PKI_NONE, neglected = assignment->helper_of[ward] != PKI_NONE;
-    Readiness worst = leader ? READY_BUSY : neglected ? READY_FREE : READY_NEGLECTING;
+    Readiness worst = neglected && !leader ? READY_FREE : least_readiness(assignment, ward);
     Helper *best = NULL;
     float nearest = 0;
     for (Helper *helper = assignment->helpers; helper < assignment->helpers + assignment->helper_count; helper++) {
@@ -247,6 +274,7 @@ static Helper *choose_helper(DutyAssignment *assignment, uint32_t ward) {
         float squared = v3_dot(way, way);
         if (best && helper->readiness == best->readiness && squared >= nearest) continue;
         if (squared > assignment->duty->range * assignment->duty->range || !is_able(assignment, helper, ward)) continue;
+        if (!would_leave_ward(assignment, helper, ward)) continue;
         best = helper;
         nearest = squared;
     }
@@ -314,7 +342,7 @@ static Helper *nearest_ranked_helper(DutyAssignment *assignment, uint32_t ward, 
  * large squad cannot afford to try each helper. */
 static Helper *first_helper(DutyAssignment *assignment, uint32_t ward) {
     if (assignment->helper_count <= MOST_UNRANKED_HELPERS) return choose_helper(assignment, ward);
-    Readiness worst = assignment->members[ward].slot == PKI_NONE ? READY_BUSY : READY_NEGLECTING;
+    Readiness worst = least_readiness(assignment, ward);
     Helper *best = NULL;
     for (Readiness readiness = assignment->ranks[0].readiness; !best && readiness <= worst; readiness++)
         best = nearest_ranked_helper(assignment, ward, readiness);
@@ -323,7 +351,7 @@ static Helper *first_helper(DutyAssignment *assignment, uint32_t ward) {
 
 static bool more_urgent(const void *a, const void *b) {
     const HelpRequest *request = a, *other = b;
-    return request->leader != other->leader ? request->leader : request->need > other->need;
+    return request->priority != other->priority ? request->priority > other->priority : request->leader > other->leader;
 }
 
 /* The wards that need help and have none, or none that comes. */
@@ -336,7 +364,11 @@ static uint32_t gather_requests(DutyAssignment *assignment, uint32_t member_coun
         if (present != PKI_NONE && assignment->helpers[present].readiness == READY_BUSY) continue;
         const Helper *helper = present != PKI_NONE ? &assignment->helpers[present] : first_helper(assignment, ward);
         float need = !helper ? 0 : present != PKI_NONE ? helper->need : need_of(assignment, helper, ward);
-        if (need > 0) requests[count++] = (HelpRequest){ward, need, assignment->members[ward].slot == PKI_NONE};
+        if (!(need > 0)) continue;
+        float priority = priority_of(assignment, helper, ward, need);
+        if (helper->readiness != READY_BUSY || !assignment->duty->priority ||
+            priority > assignment->lowest_priority + assignment->duty->margin)
+            requests[count++] = (HelpRequest){ward, priority, assignment->members[ward].slot == PKI_NONE};
     }
     return count;
 }
@@ -415,6 +447,7 @@ void pki_duties_assign(pk_world *world, Squad *squad) {
     pki_context_init(&assignment.context, pki_main_lane(world));
     for (assignment.duty = defs->duties; assignment.duty < defs->duties + defs->duty_count; assignment.duty++) {
         assignment.helper_count = 0;
+        assignment.lowest_priority = INFINITY;
         memset(assignment.helper_of, 0xff, count * sizeof *assignment.helper_of);
         for (uint32_t i = 0; i < count; i++) enrol_helper(&assignment, &assignment.members[i]);
         if (!assignment.helper_count) continue;

@@ -9,8 +9,8 @@ typedef struct Duty {
     pk_name name;
     const uint8_t *roles; /* ROLE_ bits, by type */
     const Expr *need;
-    const Expr *able; /* may be null */
-    float range;
+    const Expr *able, *priority; /* either may be null */
+    float range, margin;
     Time patience;
 } Duty;
 
