@@ -36,8 +36,9 @@ typedef struct FlatCode FlatCode;
 struct Expr {
     EvaluateFn evaluate;
     pk_type type;
-    bool constant; /* it is always `value` */
-    bool serial;   /* it calls host code that is not thread-safe */
+    bool constant;     /* it is always `value` */
+    bool serial;       /* it calls host code that is not thread-safe */
+    bool scans_allies; /* it has an input that looks in the grid of agents */
     uint8_t depth;
     uint8_t operation;
     uint32_t weight;          /* nodes, with subtree parameters counted at each use */

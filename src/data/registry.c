@@ -97,7 +97,7 @@ void pki_nearest_offer_declared(Nearest *nearest, const pk_world *world, Declara
 bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         const BuiltInInput *input = &inputs[i];
-        Declaration declaration = {DECLARATION_INPUT, DECLARED_BUILT_IN | PK_THREAD_SAFE, input->name,
+        Declaration declaration = {DECLARATION_INPUT, DECLARED_BUILT_IN | PK_THREAD_SAFE | input->flags, input->name,
                                    input->description,
                                    .input = {.read = input->read,
                                              .evaluate = input->evaluate,

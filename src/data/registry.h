@@ -19,7 +19,7 @@ enum {
     DECLARED_SAFE_FOR_SELF = 0x800,
     /* An input that gives another value each time it is read. */
     DECLARED_UNREPEATABLE = 0x1000,
-    /* A list of targets that looks in the grid of agents, which must then be built before the trees run. */
+    /* A list or an input that looks in the grid of agents, which must then be built before the trees run. */
     DECLARED_SCANS_ALLIES = 0x2000,
     /* A `for_each` list that an action can narrow with `tag`. */
     DECLARED_TAKES_TAG = 0x4000,
@@ -100,6 +100,7 @@ typedef struct BuiltInInput {
     const char *description;
     EvaluateFn evaluate; /* if there is no `read` */
     const char *section; /* as in Declaration */
+    uint32_t flags;      /* any further DECLARED_ flags */
 } BuiltInInput;
 
 bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count);

@@ -33,6 +33,7 @@ static const Expr *make_node(Typing *typing, Expr node, const Expr *const *opera
         node.weight += operands[i]->weight;
         node.depth = (uint8_t)pki_max_u32(node.depth, operands[i]->depth + 1u);
         node.serial |= operands[i]->serial;
+        node.scans_allies |= operands[i]->scans_allies;
         foldable &= operands[i]->constant;
     }
     if (node.depth > PK_MAX_EXPRESSION_DEPTH || node.weight > HEAVIEST_EXPRESSION)
@@ -119,6 +120,7 @@ static const Expr *make_call(Typing *typing, const Declaration *input, const Exp
     }
     bool safe = input->flags & PK_THREAD_SAFE || (input->flags & DECLARED_SAFE_FOR_SELF && is_self(converted[0]));
     Expr node = {pki_call_evaluator(input), input->input.type, .serial = !safe, .input = input};
+    node.scans_allies = input->flags & DECLARED_SCANS_ALLIES;
     return make_node(typing, node, converted, count, input->flags & DECLARED_PURE);
 }
 

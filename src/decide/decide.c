@@ -17,6 +17,7 @@ void pki_decide_step(pk_world *world) {
         pki_run_parallel(world, decide->cursors.count, BRAINS_A_JOB, pki_think, &(BrainPass){PASS_PARALLEL});
     if (decide->pass_counts[PASS_SERIAL])
         pki_think(pki_main_lane(world), 0, decide->cursors.count, &(BrainPass){PASS_SERIAL});
+    decide->allies_are_fresh = false;
     pki_commit(world);
     pki_brains_apply_pending(world);
     decide->last_dt = world->dt;

@@ -61,4 +61,15 @@ typedef struct BuiltInTargets {
 
 bool pki_declare_targets(pk_world *world, const BuiltInTargets *targets, uint32_t count);
 
+typedef struct FriendFilter {
+    Vec2 low, high; /* the corners of a box that they stand in */
+    bool (*test)(const void *data, uint32_t other);
+    const void *data;
+    uint32_t most; /* counting stops here */
+} FriendFilter;
+
+/* How many of an agent's friends pass a filter. An input that calls it should have DECLARED_SCANS_ALLIES, or else it
+ * goes through every agent. */
+uint32_t pki_count_friends(const pk_world *world, uint32_t agent, const FriendFilter *filter);
+
 #endif

@@ -72,11 +72,12 @@ typedef struct Decide {
     ARRAY(PendingChange) pending; /* sorted by agent */
     Time last_dt;
     uint32_t pass_counts[3]; /* the agents in each BrainPass */
-    uint32_t ally_scanners;  /* the thinking agents whose trees have `for_each: allies` */
+    uint32_t ally_scanners;  /* the thinking agents whose trees look in `allies` */
     uint32_t long_lists;     /* the sum of Tree.long_lists over the thinking agents */
 
     /* The rest is not simulation state. */
     Grid allies;
+    bool allies_are_fresh; /* trees are running, and `allies` was built for them */
     ARRAY(uint64_t) memos; /* a TestMemo for each agent; only the capacity counts */
     ARRAY(QueuedCommand) commands;
     ARRAY(uint64_t) command_args;

@@ -1,5 +1,7 @@
 #include "decide/targets.h"
 
+#include "decide/decide.h"
+
 #define ALLY_CELL_SIZE 16.0f
 
 static bool has_body(const Agent *agent) {
@@ -58,7 +60,32 @@ void pki_targets_prepare(pk_world *world) {
         if (has_body(agent))
             grid->input.at[grid->input.count++] = (GridPoint){agent->position.x, agent->position.z, slot};
     }
-    if (!pki_grid_build(grid, &world->allocator, ALLY_CELL_SIZE) || !room) world->lost_memory = true;
+    world->decide->allies_are_fresh = pki_grid_build(grid, &world->allocator, ALLY_CELL_SIZE) && room;
+    world->lost_memory |= !world->decide->allies_are_fresh;
+}
+
+static bool is_other_friend(const pk_world *world, uint32_t agent, uint32_t other) {
+    return other != agent && has_body(&world->agents.at[other]) &&
+           pki_agent_relation(world, agent, other) == PK_RELATION_FRIENDLY;
+}
+
+uint32_t pki_count_friends(const pk_world *world, uint32_t agent, const FriendFilter *filter) {
+    const Grid *grid = &world->decide->allies;
+    bool uses_grid = world->decide->allies_are_fresh;
+    GridWindow window = uses_grid ? pki_grid_window(grid, filter->low, filter->high) : (GridWindow){.end_row = 1};
+    uint32_t count = 0;
+    for (uint32_t row = window.first_row; row < window.end_row; row++) {
+        uint32_t begin = 0, end = world->agents.count;
+        if (uses_grid) pki_grid_row(grid, window, row, &begin, &end);
+        for (; begin < end && count < filter->most; begin++) {
+            uint32_t other = uses_grid ? grid->item.at[begin] : begin;
+            Vec3 at = world->agents.at[other].position;
+            count += at.x >= filter->low.x && at.x <= filter->high.x && at.z >= filter->low.z &&
+                     at.z <= filter->high.z && is_other_friend(world, agent, other) &&
+                     filter->test(filter->data, other);
+        }
+    }
+    return count;
 }
 
 bool pki_declare_targets(pk_world *world, const BuiltInTargets *targets, uint32_t count) {

@@ -23,6 +23,10 @@ void pki_door_move(pk_world *world, uint32_t door, bool open, pk_agent_id agent)
 /* The same when the phase is over, from any lane. */
 void pki_door_move_later(Lane *lane, uint32_t door, bool open, pk_agent_id agent);
 void pki_doors_close_due(pk_world *world);
+/* Whether a body stands where the door would close. */
+bool pki_doorway_is_taken(const pk_world *world, uint32_t door);
+/* Switches a lamp when the phase is over, from any lane. */
+void pki_light_switch_later(Lane *lane, uint32_t light, bool on);
 
 /* shapes.c */
 

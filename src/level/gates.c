@@ -34,6 +34,9 @@ void pki_door_move(pk_world *world, uint32_t door, bool open, pk_agent_id agent)
     LevelState *state = world->level_state;
     if (state->door_open.at[door] == open) return;
     state->door_open.at[door] = open;
+    uint32_t opener = open ? pki_agent_slot(world, agent) : PKI_NONE;
+    state->door_openers.at[door] =
+        opener == PKI_NONE ? (DoorOpener){0} : (DoorOpener){world->agents.at[opener].team, 1};
     state->facts.closed_doors += open ? UINT32_MAX : 1;
     pki_prisms_show(&state->overlay.doors, door, !open);
     pki_level_note_change(state, door_box(world, door), open ? CHANGE_OPENS : CHANGE_BLOCKS);
@@ -41,7 +44,7 @@ void pki_door_move(pk_world *world, uint32_t door, bool open, pk_agent_id agent)
     emit_door_event(world, PK_EVENT_DOOR, door, open, agent);
 }
 
-static bool is_doorway_taken(const pk_world *world, uint32_t door) {
+bool pki_doorway_is_taken(const pk_world *world, uint32_t door) {
     const Prism *sheet = &world->level_state->overlay.doors.prisms.at[door];
     for (const Agent *agent = world->agents.at; agent < world->agents.at + world->agents.count; agent++) {
         Vec2 at = v3_plan(agent->position);
@@ -60,7 +63,7 @@ void pki_doors_close_due(pk_world *world) {
     for (uint32_t i = state->closings.count; i--;) {
         DoorClosing *closing = &state->closings.at[i];
         if (closing->at > world->clock.now) continue;
-        if (is_doorway_taken(world, closing->door))
+        if (pki_doorway_is_taken(world, closing->door))
             closing->at = world->clock.now + DOOR_RETRY;
         else
             pki_door_move(world, closing->door, false, (pk_agent_id){0});
@@ -115,6 +118,10 @@ static void level_change_connection(pk_world *world, const void *payload) {
 static void level_change_light(pk_world *world, const void *payload) {
     const SwitchOrder *change = payload;
     world->level_state->light_on.at[change->index] = change->set;
+}
+
+void pki_light_switch_later(Lane *lane, uint32_t light, bool on) {
+    pki_defer(lane, level_change_light, &(SwitchOrder){light, on}, sizeof(SwitchOrder));
 }
 
 static void level_change_ambient_light(pk_world *world, const void *payload) {

@@ -36,12 +36,13 @@ static void list_level_switches(LevelState *state, const pk_level *level, LevelS
 
 /* pki_level_prepare has made room. */
 static void level_reset_switches(LevelState *state, const pk_level *level) {
-    state->door_open.count = state->door_locked.count = level->door_count;
+    state->door_open.count = state->door_locked.count = state->door_openers.count = level->door_count;
     state->light_on.count = level->light_count;
     state->connection_on.count = level->connection_count;
     for (uint32_t i = 0; i < level->door_count; i++) {
         state->door_open.at[i] = level->doors[i].open != 0;
         state->door_locked.at[i] = level->doors[i].locked != 0;
+        state->door_openers.at[i] = (DoorOpener){0};
     }
     for (uint32_t i = 0; i < level->light_count; i++) state->light_on.at[i] = level->lights[i].on != 0;
     for (uint32_t i = 0; i < level->connection_count; i++) state->connection_on.at[i] = level->connections[i].on != 0;
@@ -68,7 +69,7 @@ static bool level_reserve_state(pk_world *world, const pk_level *level) {
              most = pki_max_u32(doors, pki_max_u32(level->light_count, level->connection_count));
     bool reserved =
         ARRAY_RESERVE(allocator, state->door_open, doors) && ARRAY_RESERVE(allocator, state->door_locked, doors) &&
-        ARRAY_RESERVE(allocator, state->closings, doors) &&
+        ARRAY_RESERVE(allocator, state->closings, doors) && ARRAY_RESERVE(allocator, state->door_openers, doors) &&
         ARRAY_RESERVE(allocator, state->light_on, level->light_count) &&
         ARRAY_RESERVE(allocator, state->connection_on, level->connection_count) &&
         ARRAY_RESERVE(allocator, state->switches, most) && ARRAY_RESERVE(allocator, state->changes, LEVEL_MOST_CHANGES);
@@ -123,9 +124,9 @@ static void level_rebuild_caches(pk_world *world) {
 static bool level_declare_state(pk_world *world, LevelState *state) {
     return STATE_ARRAY(world, state->door_open) && STATE_ARRAY(world, state->door_locked) &&
            STATE_ARRAY(world, state->light_on) && STATE_ARRAY(world, state->connection_on) &&
-           STATE_ARRAY(world, state->closings) && STATE_ARRAY(world, state->shapes[SHAPE_OBSTACLE]) &&
-           STATE_ARRAY(world, state->shapes[SHAPE_AREA]) && STATE_ARRAY(world, state->changes) &&
-           STATE_FIXED(world, state->facts);
+           STATE_ARRAY(world, state->door_openers) && STATE_ARRAY(world, state->closings) &&
+           STATE_ARRAY(world, state->shapes[SHAPE_OBSTACLE]) && STATE_ARRAY(world, state->shapes[SHAPE_AREA]) &&
+           STATE_ARRAY(world, state->changes) && STATE_FIXED(world, state->facts);
 }
 
 static bool level_module_create(pk_world *world) {
@@ -173,6 +174,23 @@ static void level_archive_switches(pk_world *world, Archive *archive, const Leve
             set[index] = state->switches.at[i].set;
         else if (kind->why_reset)
             pki_archive_report(archive, PKI_NONE, text, kind->why_reset);
+    }
+}
+
+/* Only the doors that an agent has left open are listed. */
+static void level_archive_openers(pk_world *world, Archive *archive, const pk_level *level) {
+    static const pk_field fields[] = {PK_FIELD(SavedSwitch, name, NAME), PK_FIELD(SavedSwitch, team, NAME)};
+    static const pk_table table = PK_TABLE(SavedSwitch, fields);
+    LevelState *state = world->level_state;
+    state->switches.count = 0;
+    for (uint32_t i = 0; i < level->door_count; i++)
+        if (state->door_openers.at[i].is_agent)
+            state->switches.at[state->switches.count++] =
+                (SavedSwitch){state->bound.names.at[i], .team = state->door_openers.at[i].team};
+    pki_archive_array(archive, "openers", &table, &state->switches.raw);
+    for (uint32_t i = 0; pki_archive_loading(archive) && i < state->switches.count; i++) {
+        uint32_t door = pki_names_find(&level->door_names.names, pki_text(world, state->switches.at[i].name)) - 1;
+        if (door < level->door_count) state->door_openers.at[door] = (DoorOpener){state->switches.at[i].team, 1};
     }
 }
 
@@ -227,6 +245,7 @@ static void level_module_archive(pk_world *world, Archive *archive) {
     LevelSwitches kinds[SWITCH_KINDS];
     list_level_switches(state, level, kinds);
     for (uint32_t i = 0; i < SWITCH_KINDS; i++) level_archive_switches(world, archive, &kinds[i]);
+    level_archive_openers(world, archive, level);
     level_archive_closings(world, archive, level);
     pki_shapes_archive(world, archive);
     pki_changes_archive(world, archive);

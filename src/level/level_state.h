@@ -55,7 +55,14 @@ typedef struct DoorClosing {
 typedef struct SavedSwitch {
     pk_name name;
     bool set;
+    pk_name team; /* of whoever opened a door */
 } SavedSwitch;
+
+/* Who left a door open. */
+typedef struct DoorOpener {
+    pk_name team;
+    uint32_t is_agent; /* 0 if the door is shut, or the game opened it */
+} DoorOpener;
 
 /* What a world holds for one particular level. */
 typedef struct LevelBinding {
@@ -77,6 +84,7 @@ typedef struct LevelState {
     /* State. */
     ARRAY(bool) door_open; /* by index */
     ARRAY(bool) door_locked;
+    ARRAY(DoorOpener) door_openers;
     ARRAY(bool) light_on;
     ARRAY(bool) connection_on;
     ARRAY(DoorClosing) closings;

@@ -44,7 +44,8 @@ static pk_result call_for_help_update(pk_context *public) {
 }
 
 static const pk_field set_sensor_fields[] = {
-    {"sensor", PK_TYPE_NAME, offsetof(SensorTuning, sensor), NULL, "One of the agent's sensors.", "sensors", 1},
+    {"sensor", PK_TYPE_NAME, offsetof(SensorTuning, sensor), NULL,
+     "One of the agent's sensors; all its eyes if left out.", "sensors", 1, PK_FIELD_OPTIONAL},
     {"cones", PK_TYPE_NAME, offsetof(SensorTuning, cones), NULL,
      "A vision sensor whose cones it takes; its own name gives its own back.", "sensors", 1, PK_FIELD_OPTIONAL},
     PK_FIELD_WITH(SensorTuning, yaw, FLOAT, NULL, PK_FIELD_OPTIONAL, "Degrees clockwise from the body's facing."),

@@ -14,6 +14,7 @@
     ROW(pki_squad_input_nodes) \
     ROW(pki_place_nodes) \
     ROW(pki_search_nodes) \
+    ROW(pki_surroundings_nodes) \
     ROW(pki_squad_mate_nodes)
 /* clang-format on */
 

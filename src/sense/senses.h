@@ -127,7 +127,8 @@ typedef struct SensorTuning {
     float yaw, pitch, range_scale, delay_scale, enabled;
 } SensorTuning;
 
-/* False if the agent has no such sensor, or that sensor cannot take those cones. */
+/* With no `sensor`, it changes all those of vision. False if the agent has no such sensor, or one cannot take those
+ * cones. */
 bool pki_sensor_tune(const pk_world *world, uint32_t agent_index, const SensorTuning *tuning);
 /* Turns the vision sensor of that name, or all of them for zero, towards a body that stands at `target`, but by no more
  * than `most_yaw` degrees. With a null target they look ahead. False if the agent has no such sensor. */

@@ -137,8 +137,7 @@ void pki_sensor_pass_turn(const pk_world *world, uint32_t agent_index, Sensor *s
     sensor->waiting = sensor->heard = sensor->heard_hostile = sensor->best_heard = 0;
 }
 
-bool pki_sensor_tune(const pk_world *world, uint32_t agent_index, const SensorTuning *tuning) {
-    Sensor *sensor = tuning->sensor ? pki_sensor_find(world, agent_index, tuning->sensor) : NULL;
+static bool tune_one_sensor(const pk_world *world, Sensor *sensor, const SensorTuning *tuning) {
     if (!sensor || (tuning->cones && !pki_can_borrow_cones(world, sensor, tuning->cones))) return false;
     if (tuning->cones) sensor->cones_of = tuning->cones == sensor->name ? 0 : tuning->cones;
     if (isfinite(tuning->yaw)) sensor->yaw = pki_turn(0, tuning->yaw);
@@ -147,6 +146,15 @@ bool pki_sensor_tune(const pk_world *world, uint32_t agent_index, const SensorTu
     if (!isnan(tuning->delay_scale)) sensor->delay_scale = pki_clamp(tuning->delay_scale, 0, MOST_SENSOR_SCALE);
     if (!isnan(tuning->enabled)) sensor->enabled = tuning->enabled != 0;
     return true;
+}
+
+bool pki_sensor_tune(const pk_world *world, uint32_t agent_index, const SensorTuning *tuning) {
+    if (tuning->sensor) return tune_one_sensor(world, pki_sensor_find(world, agent_index, tuning->sensor), tuning);
+    bool tuned = true;
+    EACH_SENSOR(world, agent_index, sensor) {
+        if (pki_sensor_sense(world, sensor) == PK_SENSE_VISION) tuned &= tune_one_sensor(world, sensor, tuning);
+    }
+    return tuned;
 }
 
 pk_status pki_check_sensor(const pk_world *world, pk_agent_id agent, const char *name, uint32_t *agent_index,

@@ -1,6 +1,7 @@
 #include "tactics/place_facts.h"
 
 #include "squad/squads.h"
+#include "squad/teamwork.h"
 
 /* `mate_distance` is never more than this. */
 #define FAR_FROM_MATES 10.0f
@@ -58,6 +59,22 @@ static float distance_to_nearest_mate(PlaceRun *run) {
         if (tactics->occupants.at[i].is_mate)
             nearest = pki_min(nearest, v3_distance(tactics->occupants.at[i].at, run->point->at));
     return nearest;
+}
+
+/* 1 if a mate would be in the agent's line of fire at the main threat, or the agent in a mate's. */
+static float crosses_mates_fire(PlaceRun *run) {
+    const Tactics *tactics = run->context.public.world->tactics;
+    if (!run->place->threats.count) return NAN;
+    Vec3 at = run->point->at, threat = run->place->threats.at[0];
+    run->inquiry->work += tactics->occupants.count / AGENTS_PER_WORK;
+    for (uint32_t i = 0; i < tactics->occupants.count; i++) {
+        const Occupant *other = &tactics->occupants.at[i];
+        float radius = run->body->radius + PEEK_MARGIN;
+        if (other->is_mate && (pki_is_in_line_of_fire(at, threat, other->at, radius) ||
+                               pki_is_in_line_of_fire(other->at, threat, at, radius)))
+            return 1;
+    }
+    return 0;
 }
 
 static Vec2 plan_direction(Vec3 from, Vec3 to) {
@@ -203,6 +220,7 @@ PLACE_FACT(beside_wall,
            finding_as_number(pki_place_sheltered(run, run->point->at, run->body->radius + BESIDE_WALL_GAP)))
 PLACE_FACT(flank_angle, angle_round_main_threat(run))
 PLACE_FACT(light_level, light_on_point(run))
+PLACE_FACT(crossfire, crosses_mates_fire(run))
 PLACE_FACT(max_walk, run->place->max_walk)
 
 #define PLACE_FACT_ROW(name, value_type)                                                                               \
@@ -212,7 +230,7 @@ static const Expr place_facts[] = {
     PLACE_FACT_ROW(hidden, BOOL),          PLACE_FACT_ROW(can_fire, BOOL),          PLACE_FACT_ROW(walk, NUMBER),
     PLACE_FACT_ROW(mate_distance, NUMBER), PLACE_FACT_ROW(threat_distance, NUMBER), PLACE_FACT_ROW(seen_by, NUMBER),
     PLACE_FACT_ROW(beside_wall, BOOL),     PLACE_FACT_ROW(flank_angle, NUMBER),     PLACE_FACT_ROW(light_level, NUMBER),
-    PLACE_FACT_ROW(max_walk, NUMBER),
+    PLACE_FACT_ROW(max_walk, NUMBER),      PLACE_FACT_ROW(crossfire, BOOL),
 };
 
 enum {

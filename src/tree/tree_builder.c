@@ -86,6 +86,7 @@ void pki_builder_close(TreeBuilder *builder, uint32_t at) {
 const Expr *pki_builder_use(TreeBuilder *builder, uint32_t at, const Expr *expr) {
     if (!expr) return NULL;
     builder->tree.serial |= expr->serial;
+    builder->tree.scans_allies |= expr->scans_allies;
     builder->shapes.at[at].content = pki_shape_hash(builder->shapes.at[at].content, expr->text);
     return expr;
 }
