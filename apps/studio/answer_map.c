@@ -193,6 +193,20 @@ static void drop_fine_detail(Drawing *drawing) {
     drawing->count = kept;
 }
 
+/* How high the obstacles and the smoke reach, each in the order in which their footprints are drawn. */
+static json_t *heights_of(const pk_world *world) {
+    json_t *solid = json_array(), *smoky = json_array();
+    FETCH_LIST(pk_obstacle_info, obstacles, obstacle_count, pk_world_get_obstacles, world);
+    FETCH_LIST(pk_area_info, areas, area_count, pk_world_get_areas, world);
+    for (uint32_t i = 0; i < obstacle_count; i++)
+        if (obstacles[i].on) json_array_append_new(solid, reply_rounded(obstacles[i].height, 2));
+    for (uint32_t i = 0; i < area_count; i++)
+        if (areas[i].on && areas[i].opacity > 0) json_array_append_new(smoky, reply_rounded(areas[i].height, 2));
+    free(obstacles);
+    free(areas);
+    return json_pack("{so so}", "obstacles", solid, "smoke", smoky);
+}
+
 static bool is_place_point(const pk_draw_item *item) {
     return item->layer == PK_DRAW_DUTIES &&
            (item->index == FIGURE_SCORED_POINT || item->index == FIGURE_REJECTED_POINT);
@@ -271,5 +285,6 @@ void answer_frame(Request *request) {
         "{sf sf sf si so so so so}", "time", moment.time, "previous", moment.previous, "next", moment.next, "revision",
         moment.revision, "bodies", bodies, "labels", labels_of(&drawing, world, cast, moment.next), "gone",
         gone_of(request->source->run, &moment), "figures", figures_of(request, &drawing, moment.next));
+    if (request_has(request, "solid")) json_object_set_new(request->answer, "heights", heights_of(world));
     free(drawing.items);
 }

@@ -99,6 +99,13 @@ describeInBrowser('building', () => {
     await page.keyboard.press('r');
     await tool('Connection');
     await map.drag([7, 14], [10, 14]);
+    await tool('Obstacle');
+    await map.drag([12, 3], [16, 4]);
+    await dragBy(field(page, 'obstacle: facing'), 200, 0);
+    await field(chosen, 'Height').fill('1');
+    await tool('Area');
+    await map.click([22, 9]);
+    await dragBy(field(page, 'area: size'), 25, 0);
     await tool('Spot');
     await map.drag([20, 3], [20, 6]);
     await rename(page, 'Tag', 'bench');
@@ -120,6 +127,8 @@ describeInBrowser('building', () => {
     assert.match(text, /- \{name: door, from: \[3(.1)?, 5.\d\], to: \[4, 6.\d\]\}/);
     assert.match(text, /connections: \[\{name: connection, from/);
     assert.match(text, /spots: \[\{tag: bench, at: .*, facing: 180\}\]/);
+    assert.match(text, /obstacle, at: \[1[34].*, size: \[(3.9|4|4.1), [\d.]+\], facing: [789]\d, height: 1\}/);
+    assert.match(text, /area, at: .*, size: \[[45][\d.]*, (2.9|3|3.1)\]/);
     assert.doesNotMatch(text, /(name|agent): warden|(name|door): postern|name: squad/);
     assert.match(picket('check', file), /: ok/);
   });

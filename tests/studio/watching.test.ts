@@ -17,6 +17,7 @@ import { button, dragBy, field } from './editing';
 import { eventually, write } from './studio';
 
 const panel = (page: Page) => page.getByRole('tabpanel');
+const OBSTACLE_COLOR = 0x9a7448;
 const DEATH_COLOR = 0xff8582;
 
 /** A wide yard, and over one corner two small storeys. A lamp hangs just under the first. */
@@ -68,6 +69,7 @@ level:
     #..........#
     ############
   doors: [{name: gate, from: [9, 1], to: [9, 2], open: true}]
+  obstacles: [{name: crate, at: [8, 4.5], size: [1, 1]}]
 spots: [{tag: bench, at: [2, 4]}]
 tokens: {rest: {count: 1, scope: world}}
 sensors: {eyes: {cones: [{fov: 360, range: 20, awareness: high}]}}
@@ -81,7 +83,7 @@ agents:
         resting: {do: {with: rest, do: {use: bench, do: wait_forever}}}
   - {name: hider, team: blue, sensors: [eyes], at: [3, 2], tree: [{wait_until: exists(threat)}, take_cover]}
   - {name: spinner, team: red, at: [10, 3], tree: [{face: self.facing + 180}, {wait: 0.3}]}
-timeline: [{t: 2, door: gate, open: false}]
+timeline: [{t: 2, door: gate, open: false}, {t: 2.5, obstacle: crate, on: false}]
 expect:
   - {label: The gate shuts, event: door, before: 3}
   - {label: Somebody speaks, event: log, between: [0, 1]}
@@ -182,6 +184,10 @@ timeline: [{t: 1, agent: thief, place: [0, -3]}]
     assert.doesNotMatch(await labelsFor(0), /\d\.\d\d/);
 
     await expectTip(page, 0, 2, /gate closes/);
+    await expectTip(page, 0, 2.5, /crate/);
+    await eventually(async () => assert.equal(await paintedPixels(page, OBSTACLE_COLOR), 0));
+    await goTo(page, 2);
+    await eventually(async () => assert.ok((await paintedPixels(page, OBSTACLE_COLOR)) > 500));
     await expectTip(page, 0, 3, /✓ The gate shuts/);
     await expectTip(page, 1, 1, /resting/);
     await expectText(button(page, 'Checks'), /✗1 ✓1 !\d/);

@@ -141,5 +141,7 @@ export interface Frame {
   bodies: Body[];
   gone: Gone[];
   labels: Label[];
+  /** If it was asked for as `solid`: in metres, in the order of the footprints among `figures`. */
+  heights?: { obstacles: number[]; smoke: number[] };
   figures: Figure[];
 }

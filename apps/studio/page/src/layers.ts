@@ -12,9 +12,13 @@ export const DUTIES = 1 << 9;
 export const LINKS = 1 << 10;
 export const AGENTS = 1 << 11;
 
+/** The PK_DRAW_INDEX_ values, which figures of DOORS have if they are no door. */
+export const OBSTACLE = 0x1000000;
+export const SMOKE = OBSTACLE + 2;
+
 /** In the order of their keys, 1 to 0. */
 export const layers = [
-  { name: 'Level', bits: WALLS | DOORS, color: '#66718a', hint: 'Walls and doors' },
+  { name: 'Level', bits: WALLS | DOORS, color: '#66718a', hint: 'Walls, doors, obstacles and areas' },
   { name: 'Agents', bits: AGENTS, color: '#6cb2ff', hint: 'Bodies and names' },
   { name: 'Cones', bits: CONES, color: '#f0605d', hint: 'What each sensor can see, cut by the walls' },
   { name: 'Light', bits: LIGHTS, color: '#ffd970', hint: 'What each lamp lights' },

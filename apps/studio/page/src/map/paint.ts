@@ -2,7 +2,7 @@
 import type { Agent, Body, Figure, Label } from '../api';
 import { roundStep } from '../format';
 import type { Size } from '../hooks';
-import { CONES, DOORS, LIGHTS, LINKS, NAVMESH, WALLS } from '../layers';
+import { CONES, DOORS, LIGHTS, LINKS, NAVMESH, OBSTACLE, WALLS } from '../layers';
 import type { Camera } from '../store';
 import { awarenessColor, badColor, canvasFont } from '../theme';
 import { type Band, type Box, CENTIMETRE, FIRST_POINT, FLOOR_MARGIN } from './camera';
@@ -19,6 +19,7 @@ export interface Batch {
   filled: boolean;
   color: string;
   alpha: number;
+  isDoor: boolean;
   path: Path2D;
 }
 
@@ -76,6 +77,7 @@ export function batch(figures: Figure[], [low, high]: Band, selected: number | n
         filled: figure[1] === 1,
         color: colorOf(figure),
         alpha: alphaOf(figure, selected),
+        isDoor: figure[0] === DOORS && figure[3] < OBSTACLE,
         path,
       });
     }
@@ -90,7 +92,7 @@ export function paintBatches(context: Context, view: View, batches: Batch[], lay
   context.save();
   context.translate(...toScreen(view, 0, 0));
   context.scale(unit, unit);
-  for (const { layer, filled, color, alpha, path } of batches) {
+  for (const { layer, filled, color, alpha, isDoor, path } of batches) {
     if (!(layer & layers)) continue;
     context.globalAlpha = alpha;
     if (filled) {
@@ -99,7 +101,7 @@ export function paintBatches(context: Context, view: View, batches: Batch[], lay
     } else {
       context.strokeStyle = color;
       // Just under a pixel, where browsers take their much faster hairline path.
-      context.lineWidth = (layer === DOORS ? 3.5 : 0.99) / unit;
+      context.lineWidth = (isDoor ? 3.5 : 0.99) / unit;
       context.stroke(path);
     }
   }
@@ -217,6 +219,8 @@ export function paintCrowd(context: Context, view: View, crowd: Crowd) {
   paintNames(context, view, inView, crowd, paintLabels(context, view, crowd.labels, crowd.selected));
 }
 
+export const labelColor = (rgba: number) => `color-mix(in srgb, ${hexOf(rgba).slice(0, 7)} 45%, white)`;
+
 /** Centred on the pixel, with a dark rim. */
 export function paintText(context: Context, text: string, [left, top]: [number, number], color: string) {
   context.save();
@@ -239,7 +243,7 @@ function paintLabels(context: Context, view: View, labels: Label[], selected: nu
     const box = { left: x - reach, top: y - 6, right: x + reach, bottom: y + 6 };
     if (taken.some((other) => overlap(box, other))) continue;
     taken.push(box);
-    paintText(context, text, [x, y], `color-mix(in srgb, ${hexOf(rgba).slice(0, 7)} 45%, white)`);
+    paintText(context, text, [x, y], labelColor(rgba));
   }
   return taken;
 }

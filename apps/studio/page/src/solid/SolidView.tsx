@@ -6,10 +6,10 @@ import { prepareCanvas, useAnswer, useSize } from '../hooks';
 import type { Absence, Details } from '../inspector/answers';
 import { AGENTS, CONES, LINKS, WALLS } from '../layers';
 import type { Band, Box } from '../map/camera';
-import { paintText } from '../map/paint';
+import { labelColor, paintText } from '../map/paint';
 import { pick, useStudio } from '../store';
 import { awarenessColor, badColor, goodColor, teamPalette } from '../theme';
-import { type Point, type Ray, buildFigures, buildWalls, raised } from './geometry';
+import { type Point, type Ray, buildFigures, buildShapes, buildWalls, raised } from './geometry';
 import { Stage, eyeOf } from './stage';
 
 const MOST_NAMES = 30;
@@ -65,6 +65,7 @@ function Picture({ stage, band, box }: { stage: Stage; band: Band; box: Box }) {
   useEffect(() => void (size.width && stage.resize(size)), [stage, size]);
   useEffect(() => void (hasSize && stage.fit(box, [low, high])), [stage, box, low, high, hasSize]);
   useEffect(() => stage.cutAbove(ceiling), [stage, ceiling]);
+  useEffect(() => stage.show('shapes', frame ? buildShapes(frame) : new Group()), [stage, frame]);
   useEffect(() => stage.lookThrough(watcher), [stage, watcher]);
   useEffect(() => void (follow && chosen && stage.centreOn([chosen.x, chosen.y, chosen.z])), [stage, follow, chosen]);
   useEffect(() => {
@@ -100,6 +101,8 @@ function Picture({ stage, band, box }: { stage: Stage; band: Band; box: Box }) {
       };
       for (const body of shown.length > MOST_NAMES ? shown.filter((other) => other === chosen) : shown)
         write(cast[body.agent]?.name ?? '', raised(eyeOf(body), 0.55), body === chosen ? '#ffffff' : '#b8c2d2');
+      for (const { text, at, rgba, agent } of frame?.labels ?? [])
+        if (agent === selected && !watcher && at[1] < ceiling) write(text, at, labelColor(rgba));
     };
     stage.redraw();
   });

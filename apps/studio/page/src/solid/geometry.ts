@@ -12,8 +12,8 @@ import {
   MeshLambertMaterial,
   type Object3D,
 } from 'three';
-import type { Figure, Level } from '../api';
-import { DOORS, WALLS } from '../layers';
+import type { Figure, Frame, Level } from '../api';
+import { DOORS, OBSTACLE, SMOKE, WALLS } from '../layers';
 import { CENTIMETRE, FIRST_POINT } from '../map/camera';
 import { alphaOf, colorOf } from '../map/paint';
 
@@ -90,6 +90,28 @@ export function buildWalls({ corners = [], figures }: Level): Object3D {
   return new Mesh(solid.geometry, materials.solid);
 }
 
+/** Obstacles and smoke, raised from their footprints. Each footprint is its filled parts, and then its outline. */
+export function buildShapes({ figures, heights }: Frame): Object3D {
+  const meshes = (['obstacles', 'smoke'] as const).map((kind) => {
+    const corners = new Corners();
+    const own = figures.filter(
+      ([layer, , , index]) => layer === DOORS && index === (kind === 'smoke' ? SMOKE : OBSTACLE),
+    );
+    let shape = -1;
+    own.forEach((figure, index) => {
+      if (figure[1] && !own[index - 1]?.[1]) shape++;
+      const toTop = (point: Point) => raised(point, heights?.[kind][shape] ?? 0);
+      const points = pointsOf(figure);
+      corners.add(
+        figure[1] ? fanOf(points.map(toTop)) : sheetsOf(points, toTop),
+        kind === 'smoke' ? '#aaa3c040' : '#9a7448',
+      );
+    });
+    return new Mesh(corners.geometry, kind === 'smoke' ? materials.glass : materials.solid);
+  });
+  return new Group().add(...meshes);
+}
+
 export interface Ray {
   from: Point;
   to: Point;
@@ -114,7 +136,7 @@ export function buildFigures(figures: Figure[], { layers, selected, originOf }: 
     if (origin) points[0] = origin;
     if (filled) faces.add(fanOf(points), color, alpha);
     else lines.add(pairsOf(points).flat(), color, alpha);
-    if (layer === DOORS && !filled && points.length === 2)
+    if (layer === DOORS && figure[3] < OBSTACLE)
       faces.add(
         sheetsOf(points, (point) => raised(point, DOOR_HEIGHT)),
         color,
