@@ -42,9 +42,9 @@ void answer_agent(Request *request) {
     if (has_other && !request_agent(request, "about", &other)) return;
     pk_moment moment;
     pk_recording_get_moment(run->recording, time, &moment, sizeof moment);
-    pk_agent_id agent = run->cast.agents[place].id, about = {0};
-    if (has_other && other != place && is_there(&run->cast.agents[other], moment.time))
-        about = run->cast.agents[other].id;
+    pk_agent_id agent = run->roster.agents[place].id, about = {0};
+    if (has_other && other != place && is_there(&run->roster.agents[other], moment.time))
+        about = run->roster.agents[other].id;
 
     Explanation explanation = {0};
     pk_error error;
@@ -74,7 +74,7 @@ static double number_or(const pk_assets *assets, pk_item item, double otherwise)
     return text && pk_number_parse(text, &number) ? number : otherwise;
 }
 
-/* Samples it over the inputs in which it varies. It is flat beyond them. */
+/* Samples a curve between its first and last input. Outside them its value is constant. */
 static json_t *sample_curve(const pk_world *world, uint32_t tree, uint32_t node, uint32_t index, pk_item curve) {
     const pk_assets *assets = pk_world_get_assets(world);
     pk_item keys = pk_item_get_kind(assets, curve) == PK_ITEM_LIST ? curve : pk_item_get(assets, curve, "keys");
@@ -93,7 +93,7 @@ static json_t *sample_curve(const pk_world *world, uint32_t tree, uint32_t node,
     return json_pack("{so so so}", "from", reply_rounded(from, 9), "to", reply_rounded(to, 9), "values", values);
 }
 
-/* Of a set that is written in the node itself, or else of the one that it names. */
+/* The `actions` of a utility node, whether the set is written in the node or named by it. */
 static pk_item actions_of(const pk_assets *assets, const pk_node_info *set) {
     pk_item named = pk_item_find(assets, pk_item_get(assets, pk_assets_root(assets), "utility"), set->label);
     pk_item places[] = {set->item, pk_item_get(assets, set->item, "utility"), named};
@@ -173,7 +173,7 @@ void answer_scores(Request *request) {
         !request_number(request, "to", from, PK_MAX_SECONDS, &to) ||
         !request_number(request, "samples", 2, MAX_SCORE_SAMPLES, &samples))
         return;
-    const pk_recorded_agent *agent = &run->cast.agents[place];
+    const pk_recorded_agent *agent = &run->roster.agents[place];
     request->answer = json_array();
     for (int i = 0; i < (int)samples; i++) {
         pk_moment moment;

@@ -46,7 +46,7 @@ void answer_audit(Request *request) {
     for (uint32_t i = 0; request->status == HTTP_OK && i < report.findings.count; i++) {
         const Finding *finding = &report.findings.at[i];
         APPEND(request->answer, "{sf si ss so so}", "time", finding->time, "agent",
-               cast_find(&run->cast, finding->agent, finding->time), "kind", audit_kind_name(finding->kind), "name",
+               roster_find(&run->roster, finding->agent, finding->time), "kind", audit_kind_name(finding->kind), "name",
                text_to_json(finding->name), "reason", text_to_json(finding->reason));
     }
     audit_report_free(&report);

@@ -33,7 +33,7 @@ static Drawing draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, f
     def.agent = agent;
     def.tolerance = tolerance;
     Drawing drawing = {0};
-    /* Roomy, since a second try would cast every ray again. Pages that are never touched cost nothing. */
+    /* Start with a large buffer, since a retry would cast every ray again. Untouched memory costs nothing. */
     for (uint32_t capacity = 1 << 17;; capacity = drawing.count) {
         drawing.items = resize_or_exit(drawing.items, capacity, sizeof *drawing.items);
         pk_status status = pk_world_draw(world, &def, drawing.items, capacity, sizeof *drawing.items, &drawing.count);
@@ -77,7 +77,7 @@ static json_t *figures_of(const Request *request, const Drawing *drawing, double
         if (item->kind != PK_DRAW_LINE && item->kind != PK_DRAW_TRIANGLE) continue;
         int filled = item->kind == PK_DRAW_TRIANGLE;
         json_t *figure = json_pack("[iiIii]", item->layer, filled, (json_int_t)item->color, item->index,
-                                   cast_find(&request->source->run->cast, item->agent, time));
+                                   roster_find(&request->source->run->roster, item->agent, time));
         const pk_draw_item *last = item;
         while (last + 1 < end && continues(last, last + 1)) last++;
         float low = fminf(item->points[0].y, item->points[1].y), high = fmaxf(item->points[0].y, item->points[1].y);
@@ -142,7 +142,7 @@ static json_t *bodies_of(const Request *request, const pk_world *world, const pk
     bool solid = request_has(request, "solid");
     json_t *bodies = json_array();
     for (const pk_agent_info *agent = agents; agent < agents + count; agent++) {
-        int32_t place = cast_find(&run->cast, agent->id, moment->next);
+        int32_t place = roster_find(&run->roster, agent->id, moment->next);
         if (place < 0) continue;
         pk_squad_info squad = {.name = ""};
         if (agent->squad.bits) pk_squad_get_info(world, agent->squad, &squad, sizeof squad);
@@ -167,9 +167,9 @@ static json_t *bodies_of(const Request *request, const pk_world *world, const pk
 /* Those who have been there and are no more: the squad that each was in, and where it died, if it did. */
 static json_t *gone_of(const Run *run, const pk_moment *moment) {
     json_t *gone = json_array();
-    for (uint32_t place = 0; place < run->cast.count; place++) {
+    for (uint32_t place = 0; place < run->roster.count; place++) {
         const AgentTracks *agent = &run->tracks.agents[place];
-        if (run->cast.agents[place].until >= moment->next) continue;
+        if (run->roster.agents[place].until >= moment->next) continue;
         uint32_t squad = agent->squad ? run->tracks.squads[agent->squad - 1].name : 0;
         pk_vec3 at = agent->died_at;
         APPEND(gone, "{si so so?}", "agent", place, "squad", text_to_json(run->tracks.words[squad]), "diedAt",
@@ -180,7 +180,7 @@ static json_t *gone_of(const Run *run, const pk_moment *moment) {
     return gone;
 }
 
-/* Seen from afar, the rims of a crowd's cones and the diamonds of its beliefs are a blur, and half the cost of a frame.
+/* Drops cone outlines and belief markers. In a zoomed-out crowd they are illegible, and half the cost of a frame.
  */
 static void drop_fine_detail(Drawing *drawing) {
     uint32_t kept = 0;
@@ -249,15 +249,19 @@ static void add_scores(json_t *labels, const pk_world *world, const pk_draw_item
 }
 
 /* States, tokens, barks, spots, and what a place query found. Other layers' labels are names, which the page has. */
-static json_t *labels_of(const Drawing *drawing, const pk_world *world, const Cast *cast, double time) {
+static json_t *labels_of(const Drawing *drawing, const pk_world *world, const Roster *roster, double time) {
     json_t *labels = json_array();
     bool has_scores = false;
     for (const pk_draw_item *item = drawing->items; item < drawing->items + drawing->count; item++) {
         if (item->layer != PK_DRAW_DUTIES) continue;
-        if (item->kind == PK_DRAW_LABEL)
-            add_label(labels, item->text, item->points[0], item->color, cast_find(cast, item->agent, time));
+        if (item->kind == PK_DRAW_LABEL) {
+            Buffer text = {0};
+            buffer_format(&text, "%s%s", item->index == FIGURE_REJECTED_POINT ? "rejected: " : "", item->text);
+            add_label(labels, text.text, item->points[0], item->color, roster_find(roster, item->agent, time));
+            buffer_free(&text);
+        }
         if (item->index != FIGURE_SCORED_POINT || has_scores) continue;
-        add_scores(labels, world, item, cast_find(cast, item->agent, time));
+        add_scores(labels, world, item, roster_find(roster, item->agent, time));
         has_scores = true;
     }
     return labels;
@@ -268,7 +272,7 @@ void answer_frame(Request *request) {
     if (!request_number(request, "layers", 0, UINT32_MAX, &layers) ||
         !request_number(request, "tolerance", 0.001, 10, &tolerance))
         return;
-    const Cast *cast = &request->source->run->cast;
+    const Roster *roster = &request->source->run->roster;
     uint32_t selected = 0;
     bool has_selected = request_has(request, "agent");
     if (has_selected && !request_agent(request, "agent", &selected)) return;
@@ -278,12 +282,12 @@ void answer_frame(Request *request) {
     json_t *bodies = bodies_of(request, world, &moment);
     Drawing drawing =
         draw(world, (uint32_t)layers & PK_DRAW_DYNAMIC & ~PK_DRAW_AGENTS, (pk_agent_id){0}, (float)tolerance);
-    if (has_selected && (uint32_t)layers & PK_DRAW_DUTIES && pk_agent_exists(world, cast->agents[selected].id))
-        show_own_places(&drawing, world, cast->agents[selected].id, (float)tolerance);
+    if (has_selected && (uint32_t)layers & PK_DRAW_DUTIES && pk_agent_exists(world, roster->agents[selected].id))
+        show_own_places(&drawing, world, roster->agents[selected].id, (float)tolerance);
     if (drawing.count > CROWDED_ITEMS && tolerance >= FAR_TOLERANCE) drop_fine_detail(&drawing);
     request->answer = json_pack(
         "{sf sf sf si so so so so}", "time", moment.time, "previous", moment.previous, "next", moment.next, "revision",
-        moment.revision, "bodies", bodies, "labels", labels_of(&drawing, world, cast, moment.next), "gone",
+        moment.revision, "bodies", bodies, "labels", labels_of(&drawing, world, roster, moment.next), "gone",
         gone_of(request->source->run, &moment), "figures", figures_of(request, &drawing, moment.next));
     if (request_has(request, "solid")) json_object_set_new(request->answer, "heights", heights_of(world));
     free(drawing.items);

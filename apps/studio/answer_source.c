@@ -1,4 +1,4 @@
-/* How the opened file stands, who is in it, and its texts. */
+/* The requests for the opened file's status, its agents and its texts. */
 #include "studio/disk_text.h"
 #include "studio/routes.h"
 
@@ -35,7 +35,7 @@ static json_t *run_of(const Source *source) {
     pk_recording_get_info(run->recording, &info, sizeof info);
     return json_pack("{si sf sf sf si ss}", "number", source->run_number, "start", info.start, "end", info.end,
                      "duration", run->recorder ? pk_sandbox_get_duration(run->sandbox) : info.end, "agents",
-                     run->cast.count, "state",
+                     run->roster.count, "state",
                      info.complete   ? "complete"
                      : run->recorder ? "running"
                                      : "open");
@@ -62,7 +62,7 @@ void answer_status(Request *request) {
     request->answer = status_of(request->source);
 }
 
-/* A type that a scenario makes for one agent goes by its base. */
+/* The sandbox generates a type named "@..." for an agent with keys of its own. Show its base type instead. */
 static const char *type_name(const pk_assets *assets, const char *type) {
     if (*type != '@') return type;
     pk_item own = assets ? pk_item_find(assets, pk_item_get(assets, pk_assets_root(assets), "types"), type) : 0;
@@ -70,14 +70,14 @@ static const char *type_name(const pk_assets *assets, const char *type) {
     return base ? base : "";
 }
 
-void answer_cast(Request *request) {
-    const Cast *cast = &request->source->run->cast;
+void answer_roster(Request *request) {
+    const Roster *roster = &request->source->run->roster;
     pk_world *world;
     bool loaded = pk_recording_seek(request->source->run->recording, 0, &world, NULL) == PK_OK;
     const pk_assets *assets = loaded ? pk_world_get_assets(world) : NULL;
     request->answer = json_array();
-    for (uint32_t i = 0; i < cast->count; i++) {
-        const pk_recorded_agent *agent = &cast->agents[i];
+    for (uint32_t i = 0; i < roster->count; i++) {
+        const pk_recorded_agent *agent = &roster->agents[i];
         char number[16];
         snprintf(number, sizeof number, "#%u", i + 1);
         APPEND(request->answer, "{so so so sf}", "name", text_to_json(*agent->name ? agent->name : number), "type",

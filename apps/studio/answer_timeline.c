@@ -65,13 +65,13 @@ void answer_tracks(Request *request) {
                   rows, "squads", squads, "words", words);
     for (char *at = list, *end; *at; at = end + (*end == ',')) {
         unsigned long place = strtoul(at, &end, 10);
-        if (end == at || place >= run->cast.count) {
-            request_refuse(request, HTTP_BAD_REQUEST, "'agents' must list places in the cast");
+        if (end == at || place >= run->roster.count) {
+            request_refuse(request, HTTP_BAD_REQUEST, "'agents' must list places in the roster");
             return;
         }
         const AgentTracks *agent = &run->tracks.agents[place];
-        APPEND(rows, "{si sf sf so so so}", "agent", (int)place, "from", run->cast.agents[place].from, "until",
-               run->cast.agents[place].until, "awareness", track_within(&agent->awareness, &window), "action",
+        APPEND(rows, "{si sf sf so so so}", "agent", (int)place, "from", run->roster.agents[place].from, "until",
+               run->roster.agents[place].until, "awareness", track_within(&agent->awareness, &window), "action",
                track_within(&agent->action, &window), "marks", track_within(&agent->marks, &window));
         if (agent->squad) add_squad_row(squads, run, &run->tracks.squads[agent->squad - 1], &window);
     }
@@ -79,18 +79,18 @@ void answer_tracks(Request *request) {
         json_array_append_new(words, text_to_json(run->tracks.words[i]));
 }
 
-/* A leaf's start counts only if it changes the action track, which a loop's next round does not. */
+/* Whether "next event" stops here. A leaf's start counts only if the shown action changes, so loops do not. */
 static bool is_worth_a_jump(const Run *run, const pk_event *event) {
     if (event->kind == PK_EVENT_AWARENESS || event->kind == PK_EVENT_CHOICE) return true;
     if (event->kind != PK_EVENT_ACTION) return event_is_mark(event);
-    int32_t place = cast_find(&run->cast, event->agent, event->time);
+    int32_t place = roster_find(&run->roster, event->agent, event->time);
     if (place < 0 || event->to != PK_RUNNING) return false;
     const Track *track = &run->tracks.agents[place].action;
     uint32_t count = track_count_until(track, event->time);
     return count && track->changes[count - 1].time == event->time && track->changes[count - 1].value;
 }
 
-/* The first such event of the nearest step before or after the moment. */
+/* Finds the nearest earlier or later step with an event worth a jump, and gives its first. */
 static bool find_event(const Run *run, const pk_moment *moment, bool forward, pk_agent_id agent, pk_event *found) {
     const uint64_t kinds =
         MARK_KINDS | PK_EVENT_BIT(PK_EVENT_AWARENESS) | PK_EVENT_BIT(PK_EVENT_CHOICE) | PK_EVENT_BIT(PK_EVENT_ACTION);
@@ -135,16 +135,16 @@ void answer_event(Request *request) {
     pk_moment moment;
     pk_event event = {0};
     pk_recording_get_moment(run->recording, time, &moment, sizeof moment);
-    if (!find_event(run, &moment, way > 0, of_one ? run->cast.agents[place].id : (pk_agent_id){0}, &event)) return;
+    if (!find_event(run, &moment, way > 0, of_one ? run->roster.agents[place].id : (pk_agent_id){0}, &event)) return;
     if (event.kind == PK_EVENT_ACTION) {
-        const Track *track = &run->tracks.agents[cast_find(&run->cast, event.agent, event.time)].action;
+        const Track *track = &run->tracks.agents[roster_find(&run->roster, event.agent, event.time)].action;
         event.name = run->tracks.words[track_value_at(track, event.time)];
     }
     request->answer = tell_event(run, &event);
 }
 
 static bool is_duty_in_squad(const Run *run, const pk_event *event, uint32_t squad) {
-    int32_t place = cast_find(&run->cast, event->agent, event->time);
+    int32_t place = roster_find(&run->roster, event->agent, event->time);
     return event->kind == PK_EVENT_DUTY && place >= 0 && run->tracks.agents[place].squad == squad;
 }
 
@@ -158,7 +158,7 @@ void answer_marks(Request *request) {
         !request_number(request, "to", from, PK_MAX_SECONDS, &to))
         return;
     FETCH_LIST(pk_event, events, count, pk_recording_get_events, run->recording, from, to, MARK_KINDS,
-               of_world || of_squad ? (pk_agent_id){0} : run->cast.agents[place].id);
+               of_world || of_squad ? (pk_agent_id){0} : run->roster.agents[place].id);
     request->answer = json_array();
     for (const pk_event *event = events; event < events + count; event++) {
         bool is_in_row = of_world   ? event_is_worlds(event)

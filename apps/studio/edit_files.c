@@ -23,7 +23,7 @@ static bool is_stock(const char *path) {
     return !strncasecmp(path, "stock:", strlen("stock:"));
 }
 
-/* A draft that does not parse includes what its file does, so that a slip of the keys closes no other file. */
+/* Falls back to the file on the disk if the draft does not parse, so that a typo does not close its includes. */
 static pk_item parse_layer(const Source *source, const char *path, pk_assets *assets) {
     const char *stock = is_stock(path) ? pk_stock_get_text(path) : NULL;
     if (stock) return pk_text_parse_item(assets, path, stock, strlen(stock));

@@ -1,4 +1,4 @@
-/* What the inspectors would otherwise need a second copy of: the vocabulary, curves and the layout of formations. */
+/* What the page asks the library instead of computing it again: the schema, curves, ranges and formations. */
 #include "studio/edit.h"
 
 #include "common/schema.h"
@@ -62,15 +62,15 @@ void answer_curve_samples(Request *request) {
     for (size_t i = 0; i < count; i++) json_array_append_new(request->answer, reply_rounded(samples[i], 6));
 }
 
-static void widen_range(double range[2], pk_expression *input, const pk_world *world, const Cast *cast,
+static void widen_range(double range[2], pk_expression *input, const pk_world *world, const Roster *roster,
                         const json_t *agents) {
     for (size_t i = 0; i < json_array_size(agents) && i < RANGE_AGENTS; i++) {
         json_int_t place = json_integer_value(json_array_get(agents, i));
-        if (place < 0 || place >= cast->count || !pk_agent_exists(world, cast->agents[place].id)) continue;
-        for (uint32_t other = 0; other < cast->count && other < RANGE_AGENTS; other++) {
+        if (place < 0 || place >= roster->count || !pk_agent_exists(world, roster->agents[place].id)) continue;
+        for (uint32_t other = 0; other < roster->count && other < RANGE_AGENTS; other++) {
             pk_value value = {0};
-            if (!pk_agent_exists(world, cast->agents[other].id)) continue;
-            pk_expression_evaluate(input, cast->agents[place].id, cast->agents[other].id, &value);
+            if (!pk_agent_exists(world, roster->agents[other].id)) continue;
+            pk_expression_evaluate(input, roster->agents[place].id, roster->agents[other].id, &value);
             if (value.type != PK_TYPE_NUMBER || !isfinite(value.number)) continue;
             range[0] = fmin(range[0], value.number);
             range[1] = fmax(range[1], value.number);
@@ -92,7 +92,7 @@ void answer_input_range(Request *request) {
         if (pk_recording_seek(run->recording, time, &world, NULL) != PK_OK ||
             pk_expression_create(world, assets, pk_item_text(assets, text), PK_TYPE_NONE, &input) != PK_OK)
             break;
-        widen_range(range, input, world, &run->cast, json_object_get(request->body, "agents"));
+        widen_range(range, input, world, &run->roster, json_object_get(request->body, "agents"));
         pk_expression_destroy(input);
     }
     pk_assets_destroy(assets);

@@ -10,7 +10,7 @@
 static const Route routes[] = {
     {"GET", "status", answer_status},
     {"GET", "file", answer_file},
-    {"GET", "cast", answer_cast, .needs_run = true},
+    {"GET", "cast", answer_roster, .needs_run = true},
     {"GET", "level", answer_level, .needs_run = true},
     {"GET", "frame", answer_frame, .needs_run = true},
     {"GET", "tracks", answer_tracks, .needs_run = true},
@@ -69,7 +69,7 @@ bool request_number(Request *request, const char *name, double min, double max, 
 
 bool request_agent(Request *request, const char *name, uint32_t *out) {
     double index;
-    if (!request_number(request, name, 0, (double)request->source->run->cast.count - 1, &index)) return false;
+    if (!request_number(request, name, 0, (double)request->source->run->roster.count - 1, &index)) return false;
     *out = (uint32_t)index;
     return true;
 }

@@ -41,7 +41,7 @@ bool request_refuse(Request *request, int status, const char *format, ...) PK_PR
 bool request_has(const Request *request, const char *name);
 /* False if the parameter is absent or too long. */
 bool request_text(const Request *request, const char *name, char *out, size_t capacity);
-/* These two refuse the request if the parameter is absent or wrong. An agent is its place in the cast. */
+/* These two refuse the request if the parameter is absent or wrong. An agent is its place in the roster. */
 bool request_number(Request *request, const char *name, double min, double max, double *out);
 bool request_agent(Request *request, const char *name, uint32_t *out);
 /* The world just after the step at the parameter `t`, and that step's moment. Null if the request was refused. */
@@ -56,7 +56,7 @@ json_t *reply_rounded(double number, int decimals);
 json_t *status_of(const Source *source);
 
 void answer_status(Request *request);
-void answer_cast(Request *request);
+void answer_roster(Request *request);
 void answer_file(Request *request);
 void answer_level(Request *request);
 void answer_frame(Request *request);

@@ -17,7 +17,7 @@ enum {
 
 struct Server {
     struct mg_context *context;
-    pthread_mutex_t lock; /* round the source */
+    pthread_mutex_t lock; /* guards `source` and `ticket_is_used` */
     Source *source;
     char token[TOKEN_LENGTH + 1];
     char ticket[TOKEN_LENGTH + 1]; /* the first request that shows it is sent on to the token's address */
@@ -35,7 +35,7 @@ static bool make_token(char *token) {
     return made;
 }
 
-/* The path after /TOKEN, or null. How long it takes tells nothing of how much matched. */
+/* The path after /TOKEN, or null. The comparison takes constant time, so it leaks nothing of the token. */
 static const char *after_token(const char *token, const char *path) {
     if (!path || strlen(path) < TOKEN_LENGTH + 1) return NULL;
     int difference = path[0] ^ '/';
@@ -44,7 +44,7 @@ static const char *after_token(const char *token, const char *path) {
     return difference || (*rest && *rest != '/') ? NULL : rest;
 }
 
-/* Any port will do, so that a forwarded one works. The name is what a rebound DNS record cannot fake. */
+/* Checks the Host header against DNS rebinding. Any port is allowed, so that port forwarding works. */
 static bool is_loopback_host(const char *host) {
     if (!host) return false;
     size_t name = strcspn(host, ":");
@@ -223,7 +223,7 @@ const char *server_single_use_address(const Server *server) {
     return server->ticket_address;
 }
 
-/* Not by mg_stop, which sits out a two-second poll. */
+/* Holds the lock for good instead of calling mg_stop, which would wait up to two seconds. */
 void server_halt(Server *server) {
     pthread_mutex_lock(&server->lock);
 }

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Seconds for which a run may hold up other requests: while it catches up with the user, and afterwards. */
+/* The longest that simulating may block other requests, in seconds: up to the playhead, and then for each poll. */
 #define CATCH_UP_SECONDS 2.0
 #define SLICE_SECONDS 0.05
-#define LANDMARK_BYTES 256
+#define TAIL_BYTES 256
 
 static void run_destroy(Run *run) {
     if (!run) return;
@@ -17,14 +17,14 @@ static void run_destroy(Run *run) {
     pk_sandbox_destroy(run->sandbox);
     scenario_close(&run->scenario);
     pk_recording_destroy(run->recording);
-    cast_free(&run->cast);
+    roster_free(&run->roster);
     tracks_free(&run->tracks);
     free(run);
 }
 
 static void run_index(Run *run) {
-    cast_update(&run->cast, run->recording);
-    tracks_update(&run->tracks, run->recording, &run->cast);
+    roster_update(&run->roster, run->recording);
+    tracks_update(&run->tracks, run->recording, &run->roster);
 }
 
 static pk_recording_info info_of(const Run *run) {
@@ -78,8 +78,8 @@ static pk_status start_scenario(Source *source, Run *run, double time, pk_error 
     return status == PK_OK ? run_advance(run, time + 1, CATCH_UP_SECONDS, error) : status;
 }
 
-static void read_landmark(const char *path, uint64_t end, Buffer *out) {
-    char bytes[LANDMARK_BYTES];
+static void read_tail(const char *path, uint64_t end, Buffer *out) {
+    char bytes[TAIL_BYTES];
     size_t size = end < sizeof bytes ? (size_t)end : sizeof bytes;
     FILE *file = fopen(path, "rb");
     buffer_clear(out);
@@ -89,10 +89,10 @@ static void read_landmark(const char *path, uint64_t end, Buffer *out) {
 }
 
 static bool has_only_grown(const Source *source) {
-    if (!source->landmark.size || info_of(source->run).complete) return false;
+    if (!source->tail.size || info_of(source->run).complete) return false;
     Buffer now = {0};
-    read_landmark(source->path, info_of(source->run).bytes, &now);
-    bool same = now.size == source->landmark.size && !memcmp(now.text, source->landmark.text, now.size);
+    read_tail(source->path, info_of(source->run).bytes, &now);
+    bool same = now.size == source->tail.size && !memcmp(now.text, source->tail.text, now.size);
     buffer_free(&now);
     return same;
 }
@@ -100,11 +100,11 @@ static bool has_only_grown(const Source *source) {
 static pk_status read_recording(Source *source, Run *run, pk_error *error) {
     pk_status status = recording_follow(run->recording, source->path, error);
     pk_recording_info info = info_of(run);
-    buffer_clear(&source->landmark);
+    buffer_clear(&source->tail);
     if (status != PK_OK) return status;
     if (!info.moment_count)
         return pk_error_set(error, PK_ERROR_FORMAT, "%s: the recording has no whole moment yet", source->path);
-    read_landmark(source->path, info.bytes, &source->landmark);
+    read_tail(source->path, info.bytes, &source->tail);
     return PK_OK;
 }
 
@@ -139,7 +139,7 @@ void source_reload(Source *source, double time) {
     forget_attempt(source);
     restamp(source);
     source->attempt_number++;
-    /* A game that starts its file afresh leaves it empty for a moment. */
+    /* Keep the last known kind while the file is too short to tell, as when a game restarts its recording. */
     if (source->stamp.st_size >= 8) source->is_recording = recording_file_detect(source->path);
 
     Run *run = allocate_or_exit(1, sizeof *run);
@@ -194,7 +194,7 @@ void source_close(Source *source) {
     source_copy_drafts(source);
     unsaved_close(&source->unsaved);
     json_decref(source->drafts);
-    buffer_free(&source->landmark);
+    buffer_free(&source->tail);
 }
 
 bool source_has_file(const Source *source, const char *path) {

@@ -11,7 +11,7 @@
 
 typedef struct Run {
     pk_recording *recording; /* in the axes of asset files, with at least one moment */
-    Cast cast;
+    Roster roster;
     Tracks tracks;
     /* Of a scenario only. */
     Scenario scenario; /* its `files` have moved to the source */
@@ -31,7 +31,7 @@ typedef struct Source {
     pk_assets *refused; /* its assets, with their problems, if it failed */
     pk_error failure;   /* its message is empty if all is well */
     struct stat stamp;  /* of the opened file */
-    Buffer landmark;    /* the last bytes read of a recording, which tell growth from a rewrite */
+    Buffer tail;        /* the last bytes read of a recording; if they change, it was rewritten, not extended */
 
     /* The unsaved work, which every browser shares: {PATH: {text, base}}. `text` is read in place of the file, and
      * `base` is what the file held when the edit began. A file that has been edited once stays listed, as null. */
@@ -44,7 +44,7 @@ typedef struct Source {
 /* What is wrong with the file is kept in the source, which must not move. `path` must outlive it. */
 void source_open(Source *source, const char *path);
 void source_close(Source *source);
-/* Catches up with the disk, and takes an unfinished run a little further. `time` is what the user is looking at. */
+/* Reloads if a file has changed, or else simulates an unfinished run a little further. `time` is the playhead. */
 void source_refresh(Source *source, double time);
 /* Reads the files and the drafts again. A scenario runs as far as `time` at once, and source_refresh does the rest. On
  * failure the last good run stays. */

@@ -12,7 +12,7 @@
 /* Events are fetched this many seconds at a time, to bound the memory. */
 #define BATCH_SECONDS 30
 
-/* A link that has a level, or a leaf that is running. */
+/* An entry in an agent's set of what is going on now: a link with some awareness, or a running leaf. */
 typedef struct Open {
     uint64_t key;    /* the signal, or the node */
     uint32_t sensor; /* a word, or LEAF */
@@ -20,7 +20,7 @@ typedef struct Open {
 } Open;
 #define LEAF UINT32_MAX
 
-/* As words. */
+/* A node's kind, and the action that the timeline shows for it, as indices of `words`. */
 typedef struct NodeWords {
     uint32_t kind, action;
 } NodeWords;
@@ -69,7 +69,7 @@ uint32_t track_value_at(const Track *track, double time) {
     return count ? track->changes[count - 1].value : 0;
 }
 
-/* A value of 0 closes it. */
+/* Adds or replaces the entry. A value of 0 removes it. */
 static void set_open(AgentTracks *agent, Open open) {
     uint32_t at = 0;
     while (at < agent->open_count && (agent->open[at].key != open.key || agent->open[at].sensor != open.sensor)) at++;
@@ -166,10 +166,10 @@ static uint32_t number_squad(Tracks *tracks, const pk_world *world, pk_squad_id 
 }
 
 /* Of those who are there. The dead keep the squad that they had. */
-static void note_members(Tracks *tracks, const pk_world *world, const Cast *cast, double time) {
+static void note_members(Tracks *tracks, const pk_world *world, const Roster *roster, double time) {
     FETCH_LIST(pk_agent_info, agents, count, pk_world_get_agents, world);
     for (const pk_agent_info *agent = agents; agent < agents + count; agent++) {
-        int32_t place = cast_find(cast, agent->id, time);
+        int32_t place = roster_find(roster, agent->id, time);
         if (place < 0) continue;
         tracks->agents[place].squad = agent->squad.bits ? number_squad(tracks, world, agent->squad) : 0;
         tracks->agents[place].is_virtual = agent->is_virtual;
@@ -191,16 +191,16 @@ static void seed_squads(Tracks *tracks, const pk_world *world, double time) {
     free(squads);
 }
 
-/* Where no events lead up to the state: at the start, and after a load or a reload. */
-static void seed(Tracks *tracks, const pk_world *world, const Cast *cast, double time) {
+/* Reads the tracks' values from the world where no events give them: at the start, and after a load or a reload. */
+static void seed(Tracks *tracks, const pk_world *world, const Roster *roster, double time) {
     list_trees(tracks, world);
     seed_squads(tracks, world, time);
-    note_members(tracks, world, cast, time);
-    for (uint32_t place = 0; place < cast->count; place++) {
+    note_members(tracks, world, roster, time);
+    for (uint32_t place = 0; place < roster->count; place++) {
         AgentTracks *agent = &tracks->agents[place];
-        pk_agent_id id = cast->agents[place].id;
+        pk_agent_id id = roster->agents[place].id;
         agent->open_count = 0;
-        if (cast_find(cast, id, time) == (int32_t)place && pk_agent_exists(world, id)) {
+        if (roster_find(roster, id, time) == (int32_t)place && pk_agent_exists(world, id)) {
             FETCH_LIST(pk_link, links, count, pk_agent_get_links, world, id);
             for (const pk_link *link = links; link < links + count; link++)
                 if (link->hostile)
@@ -212,18 +212,18 @@ static void seed(Tracks *tracks, const pk_world *world, const Cast *cast, double
     }
 }
 
-static bool is_hostile(const pk_world *world, const Cast *cast, int32_t place, const pk_event *event) {
+static bool is_hostile(const pk_world *world, const Roster *roster, int32_t place, const pk_event *event) {
     pk_relation relation;
-    int32_t target = cast_find(cast, event->target, event->time);
+    int32_t target = roster_find(roster, event->target, event->time);
     if (target < 0) return true;
     if (pk_agent_get_relation(world, event->agent, event->target, &relation) == PK_OK)
         return relation == PK_RELATION_HOSTILE;
-    return !*cast->agents[place].team || strcmp(cast->agents[place].team, cast->agents[target].team) != 0;
+    return !*roster->agents[place].team || strcmp(roster->agents[place].team, roster->agents[target].team) != 0;
 }
 
 bool event_is_mark(const pk_event *event) {
     if (event->kind >= 64 || !(MARK_KINDS & PK_EVENT_BIT(event->kind))) return false;
-    /* Gunfire would hide everything else. */
+    /* Agents' own sounds and shots are too frequent to mark. */
     if (event->kind == PK_EVENT_SOUND) return !event->agent.bits;
     return event->kind != PK_EVENT_GAME || strcmp(event->name, "shot") != 0;
 }
@@ -254,14 +254,14 @@ static void take_mark(Tracks *tracks, AgentTracks *agent, const pk_event *event)
         track_add(&tracks->squads[agent->squad - 1].duties, event->time, PK_EVENT_DUTY);
 }
 
-static void take_event(Tracks *tracks, const pk_world *world, const Cast *cast, const pk_event *event) {
+static void take_event(Tracks *tracks, const pk_world *world, const Roster *roster, const pk_event *event) {
     if (event_is_worlds(event)) track_add(&tracks->world_marks, event->time, event->kind);
-    int32_t place = cast_find(cast, event->agent, event->time);
+    int32_t place = roster_find(roster, event->agent, event->time);
     if (place < 0) return;
     AgentTracks *agent = &tracks->agents[place];
     switch (event->kind) {
     case PK_EVENT_AWARENESS: {
-        bool counts = event->to > 0 && event->to <= PK_AWARENESS_HIGH && is_hostile(world, cast, place, event);
+        bool counts = event->to > 0 && event->to <= PK_AWARENESS_HIGH && is_hostile(world, roster, place, event);
         set_open(agent, (Open){event->subject, word_for(tracks, event->name), counts ? (uint32_t)event->to : 0});
         break;
     }
@@ -303,19 +303,19 @@ static pk_moment end_of_batch(const pk_recording *recording, const pk_moment *st
     return moment_at(recording, PK_MAX_SECONDS);
 }
 
-void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast) {
-    tracks->agents = resize_or_exit(tracks->agents, cast->count + 1, sizeof *tracks->agents);
-    while (tracks->agent_count < cast->count) tracks->agents[tracks->agent_count++] = (AgentTracks){.tree = -1};
+void tracks_update(Tracks *tracks, pk_recording *recording, const Roster *roster) {
+    tracks->agents = resize_or_exit(tracks->agents, roster->count + 1, sizeof *tracks->agents);
+    while (tracks->agent_count < roster->count) tracks->agents[tracks->agent_count++] = (AgentTracks){.tree = -1};
     pk_world *world;
     if (!tracks->word_count) {
         word_for(tracks, "");
         tracks->reached = moment_at(recording, 0);
-        if (pk_recording_seek(recording, 0, &world, NULL) == PK_OK) seed(tracks, world, cast, tracks->reached.time);
+        if (pk_recording_seek(recording, 0, &world, NULL) == PK_OK) seed(tracks, world, roster, tracks->reached.time);
     }
     /* A load may have replaced the moment at which the recording ended last time. */
     pk_moment again = moment_at(recording, tracks->reached.time);
     if (is_break(&tracks->reached, &again) && pk_recording_seek(recording, again.time, &world, NULL) == PK_OK) {
-        seed(tracks, world, cast, again.time);
+        seed(tracks, world, roster, again.time);
         tracks->reached = again;
     }
     for (;;) {
@@ -323,13 +323,13 @@ void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast) {
         if (end.time <= start.time || pk_recording_seek(recording, end.time, &world, NULL) != PK_OK) return;
         FETCH_LIST(pk_event, events, count, pk_recording_get_events, recording, start.time, end.previous, TRACK_KINDS,
                    (pk_agent_id){0});
-        for (uint32_t i = 0; i < count; i++) take_event(tracks, world, cast, &events[i]);
+        for (uint32_t i = 0; i < count; i++) take_event(tracks, world, roster, &events[i]);
         free(events);
-        for (uint32_t place = 0; place < cast->count; place++)
-            if (cast_find(cast, cast->agents[place].id, end.time) == (int32_t)place)
-                tracks->agents[place].tree = tree_of(world, cast->agents[place].id);
-        note_members(tracks, world, cast, end.time);
-        if (is_break(&start, &end)) seed(tracks, world, cast, end.time);
+        for (uint32_t place = 0; place < roster->count; place++)
+            if (roster_find(roster, roster->agents[place].id, end.time) == (int32_t)place)
+                tracks->agents[place].tree = tree_of(world, roster->agents[place].id);
+        note_members(tracks, world, roster, end.time);
+        if (is_break(&start, &end)) seed(tracks, world, roster, end.time);
         tracks->reached = end;
     }
 }

@@ -3,7 +3,7 @@
 #define APPS_STUDIO_TRACKS_H
 
 #include "picket/squads.h"
-#include "studio/cast.h"
+#include "studio/roster.h"
 
 typedef struct Change {
     double time;
@@ -40,7 +40,7 @@ typedef struct SquadTracks {
 
 /* Starts zeroed. */
 typedef struct Tracks {
-    AgentTracks *agents; /* by place in the cast */
+    AgentTracks *agents; /* by place in the roster */
     uint32_t agent_count;
     Track world_marks; /* changes to the level, and events that are nobody's */
     SquadTracks *squads;
@@ -52,8 +52,8 @@ typedef struct Tracks {
     pk_moment reached; /* the events of earlier moments are in */
 } Tracks;
 
-/* Takes in what the recording has grown by. It may seek. */
-void tracks_update(Tracks *tracks, pk_recording *recording, const Cast *cast);
+/* Extends the tracks to the recording's present end. It may seek, which changes the recording's world. */
+void tracks_update(Tracks *tracks, pk_recording *recording, const Roster *roster);
 void tracks_free(Tracks *tracks);
 
 /* What the page calls a squad: its name, or else its number. */

@@ -172,10 +172,13 @@ const SCENE = `picket: 1
 level:
   doors: [{name: gate, from: [3, 0], to: [3, 1]}]
   lights: [{name: gate, at: [1, 1]}]
+  obstacles: [{name: crate, at: [9, 9], radius: 1}]
+  areas: [{name: mud, at: [5, 5], radius: 1}]
+spots: [{tag: bench, at: [0, 4]}]
 routes: {wall: [[0, 0], [2, 0]]}
 points: {post: [1, 1]}
 boards: {memory: {keys: {post: [0, 0], way: {type: route}}}}
-types: {grunt: {}}
+types: {grunt: {area_costs: {mud: 2}, tree: {use: bench, do: wait_forever}}}
 agents:
   - {name: ann, at: [0, 0], set: {memory.way: wall}, tree: [{move_to: "post + memory.post"}, {log: post}, {perform: wall}]}
   - {name: anna, tree: {patrol: wall}}
@@ -185,6 +188,8 @@ timeline:
   - {t: 1, door: gate, open: true}
   - {t: 1, light: gate, on: false}
   - {t: 1, agent: red.1, damage: 1, by: ann}
+  - {t: 1, obstacle: crate, on: false}
+  - {t: 1, area: mud, on: false}
   - {t: 2, squad: red, patrol: wall}
 expect:
   - {event: door, name: gate}
@@ -200,6 +205,9 @@ test('a new name reaches every use of the thing and nothing else, and a deletion
     ['squad', /\bred\b/g],
     ['door', /(?<=doors: \[\{name: |door: |door, name: )gate/g],
     ['light', /(?<=lights: \[\{name: |light: )gate/g],
+    ['obstacle', /crate/g],
+    ['area', /mud/g],
+    ['spot', /bench/g],
     ['route', /(?<!perform: )wall/g],
     ['point', /(?<=points: \{|"|self, )post/g],
   ] as const) {
@@ -210,10 +218,10 @@ test('a new name reaches every use of the thing and nothing else, and a deletion
     travel('undo');
     assert.equal(text(), SCENE);
   }
-  for (const kind of ['agent', 'squad', 'door', 'light']) {
+  for (const kind of ['agent', 'squad', 'door', 'light', 'obstacle', 'area']) {
     reset();
     deleteThing(vocabulary, first(kind));
     check(text());
-    assert.equal(project().list('timeline').length, kind === 'squad' ? 2 : 3, kind);
+    assert.equal(project().list('timeline').length, kind === 'squad' ? 4 : 5, kind);
   }
 });

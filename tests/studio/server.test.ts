@@ -165,8 +165,8 @@ test('jumps visit the same events in both directions', async (t) => {
 
 test('a curve is sampled over its own inputs', async (t) => {
   const studio = await startStudio(t, healerScenario());
-  const cast = await ask<Agent[]>(studio, 'cast');
-  const { tree } = await ask<Details>(studio, `agent?t=0&agent=${cast.findIndex(({ name }) => name === 'blue.1')}`);
+  const roster = await ask<Agent[]>(studio, 'cast');
+  const { tree } = await ask<Details>(studio, `agent?t=0&agent=${roster.findIndex(({ name }) => name === 'blue.1')}`);
   const curve = (await ask<Tree>(studio, `tree?t=0&tree=${tree}`)).nodes.find(({ branch }) => branch === 'heal')
     ?.curves?.[0];
   assert.deepEqual(

@@ -21,7 +21,7 @@ typedef struct Game {
     pk_world *world;
     pk_recording *recording;
     pk_recorder *recorder;
-    Cast cast;
+    Roster roster;
     Tracks tracks;
     pk_awareness seen[STEPS][AGENTS];
     uint32_t steps;
@@ -33,8 +33,8 @@ static bool append(void *recording, const void *bytes, size_t size) {
 
 static void catch_up(Game *game) {
     assert_int_equal(pk_recorder_flush(game->recorder, NULL), PK_OK);
-    cast_update(&game->cast, game->recording);
-    tracks_update(&game->tracks, game->recording, &game->cast);
+    roster_update(&game->roster, game->recording);
+    tracks_update(&game->tracks, game->recording, &game->roster);
 }
 
 static void play(Game *game, uint32_t steps, uint32_t follow_every) {
@@ -93,7 +93,7 @@ static void check_through_loads(double interval, uint32_t follow_every) {
     play(game, STEPS - game->steps, follow_every);
     catch_up(game);
 
-    assert_int_equal(game->cast.count, AGENTS);
+    assert_int_equal(game->roster.count, AGENTS);
     assert_int_equal(game->seen[CHASE_STEP - 1][WARDEN], PK_AWARENESS_HIGH);
     double dt = pk_sandbox_get_dt(game->sandbox);
     for (uint32_t step = 0; step < STEPS; step++)
@@ -108,7 +108,7 @@ static void check_through_loads(double interval, uint32_t follow_every) {
     pk_sandbox_destroy(game->sandbox);
     scenario_close(&game->scenario);
     pk_recording_destroy(game->recording);
-    cast_free(&game->cast);
+    roster_free(&game->roster);
     tracks_free(&game->tracks);
     free(game);
 }

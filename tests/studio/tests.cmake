@@ -1,5 +1,5 @@
 # The tracks need neither the server nor the page.
-target_sources(studio_tracks PRIVATE ${PROJECT_SOURCE_DIR}/apps/studio/cast.c ${PROJECT_SOURCE_DIR}/apps/studio/tracks.c)
+target_sources(studio_tracks PRIVATE ${PROJECT_SOURCE_DIR}/apps/studio/roster.c ${PROJECT_SOURCE_DIR}/apps/studio/tracks.c)
 target_link_libraries(studio_tracks PRIVATE picket_common)
 
 if(NOT TARGET picket_studio)

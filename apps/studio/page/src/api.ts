@@ -69,7 +69,7 @@ export interface Status {
   run: Run | null;
 }
 
-/** One of the cast. Everywhere else an agent is its place in that list. */
+/** One of the roster. Everywhere else an agent is its place in that list. */
 export interface Agent {
   name: string;
   type: string;

@@ -1,4 +1,4 @@
-import { moveSelection } from './agents/roster';
+import { moveSelection } from './agents/listing';
 import { editMode } from './edit';
 import { belongsToTarget, watchFocus } from './keyboard';
 import { layers } from './layers';

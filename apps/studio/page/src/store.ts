@@ -23,9 +23,9 @@ export interface State {
   /** Why the present moment cannot be shown. */
   failure: string | null;
 
-  /** The number of the run that `cast`, `level` and `frame` are of. They change together. */
+  /** The number of the run that `roster`, `level` and `frame` are of. They change together. */
   run: number;
-  cast: Agent[];
+  roster: Agent[];
   level: Level | null;
   frame: Frame | null;
 
@@ -41,7 +41,7 @@ export interface State {
   /** What the last jump found. */
   caption: { time: number; text: string } | null;
 
-  /** Places in the cast. They follow their names from one run to the next. */
+  /** Places in the roster. They follow their names from one run to the next. */
   selected: number | null;
   about: number | null;
   search: string;
@@ -74,7 +74,7 @@ export const useStudio = create<State>(() => ({
   stalled: false,
   failure: null,
   run: 0,
-  cast: [],
+  roster: [],
   level: null,
   frame: null,
   time: 0,
@@ -103,9 +103,9 @@ export const useStudio = create<State>(() => ({
 
 export const { getState, setState } = useStudio;
 
-// The cast is kept so that the selection can follow its name.
+// The roster is kept so that the selection can follow its name.
 const KEPT = new Set<string>([
-  ...(['cast', 'time', 'speed', 'live', 'ownEvents', 'selected', 'about', 'search', 'tab', 'mode'] as const),
+  ...(['roster', 'time', 'speed', 'live', 'ownEvents', 'selected', 'about', 'search', 'tab', 'mode'] as const),
   ...(['panelSizes', 'zoomed', 'layers', 'camera', 'follow', 'solid', 'throughEyes', 'floor'] as const),
 ] satisfies (keyof State)[]);
 keepThroughReload('view', useStudio, (state) =>

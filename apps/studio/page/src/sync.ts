@@ -8,10 +8,10 @@ const STALL_MS = 4000;
 
 /** Takes a status from the server, such as the answer to an edit. One that has been overtaken is ignored. */
 export function acceptStatus(status: Status) {
-  const { status: old, live, cast } = getState();
+  const { status: old, live, roster } = getState();
   if (old && (status.attempt < old.attempt || JSON.stringify(status) === JSON.stringify(old))) return;
   const { run } = status;
-  const follows = run?.state === 'open' && !old?.run && !cast.length ? true : live;
+  const follows = run?.state === 'open' && !old?.run && !roster.length ? true : live;
   let { time } = getState();
   if (run) time = follows ? run.end : Math.min(Math.max(time, run.start), run.duration);
   setState({ status, time, live: follows && run?.state === 'open' });
@@ -53,30 +53,30 @@ function frameKey(state: State): string {
 }
 
 async function loadFrame(state: State) {
-  const { status, run: shownRun, cast: shownCast, level: shownLevel, time, tolerance } = state;
+  const { status, run: shownRun, roster: shownRoster, level: shownLevel, time, tolerance } = state;
   if (!status?.run) return;
   const run = status.run.number;
   const isNew = run !== shownRun;
   const agent = state.selected !== null && state.selected < status.run.agents && { agent: state.selected };
-  const [frame, cast, level] = await Promise.all([
+  const [frame, roster, level] = await Promise.all([
     get<Frame>('frame', { run, t: time, layers: layersOf(state), tolerance, ...agent }),
-    isNew || status.run.agents > shownCast.length ? get<Agent[]>('cast', { run }) : shownCast,
+    isNew || status.run.agents > shownRoster.length ? get<Agent[]>('cast', { run }) : shownRoster,
     isNew ? get<Level>('level', { run, t: time }) : shownLevel,
   ]);
   const { selected, about } = getState();
-  const isFirst = shownRun === 0 && !shownCast.length;
+  const isFirst = shownRun === 0 && !shownRoster.length;
   const first = isFirst ? (frame.bodies.find((body) => body.thinks) ?? frame.bodies[0])?.agent : undefined;
   // A mesh has only outlines for walls, and shows little without its ground.
   const isMesh = isFirst && level?.figures.every(([layer, filled]) => layer !== WALLS || !filled);
   if (isMesh && level?.figures.length) toggleLayer(NAVMESH | CONNECTIONS);
   setState({
     run,
-    cast,
+    roster,
     level,
     frame,
     failure: null,
-    selected: first ?? samePlace(selected, shownCast, cast),
-    about: samePlace(about, shownCast, cast),
+    selected: first ?? samePlace(selected, shownRoster, roster),
+    about: samePlace(about, shownRoster, roster),
   });
 }
 

@@ -14,9 +14,9 @@ const seriesColors = ['#6cb2ff', '#5ed3b4', '#e08ad6', '#b0a0ff', '#b3d384', '#5
 export const seriesColor = (index: number) => seriesColors[index % seriesColors.length] ?? '';
 
 /** By order of appearance, except that a team called blue or red gets the nearest to that. */
-export function teamPalette(cast: Agent[]): (team: string) => string {
+export function teamPalette(roster: Agent[]): (team: string) => string {
   const rank = (team: string) => (team === 'blue' ? 0 : team === 'red' ? 1 : 2);
-  const teams = [...new Set(cast.map((agent) => agent.team))].filter(Boolean).sort((a, b) => rank(a) - rank(b));
+  const teams = [...new Set(roster.map((agent) => agent.team))].filter(Boolean).sort((a, b) => rank(a) - rank(b));
   const colors = new Map(teams.map((team, index) => [team, teamColors[index % teamColors.length]]));
   return (team) => colors.get(team) ?? '#9aa5b8';
 }

@@ -3,7 +3,7 @@ import { Rows } from '../Rows';
 import { pick, select, setState, useStudio } from '../store';
 import { awarenessNames, teamPalette } from '../theme';
 import { AwarenessMeter } from '../widgets';
-import { type Member, bodiesByAgent, roster } from './roster';
+import { type Member, bodiesByAgent, listing } from './listing';
 
 const ROW_HEIGHT = 24;
 
@@ -20,13 +20,13 @@ function withHeadings(members: Member[]): Line[] {
 }
 
 export function AgentList() {
-  const members = useStudio(roster);
-  const cast = useStudio((state) => state.cast);
+  const members = useStudio(listing);
+  const roster = useStudio((state) => state.roster);
   const frame = useStudio((state) => state.frame);
   const search = useStudio((state) => state.search);
   const selected = useStudio((state) => state.selected);
   const lines = useMemo(() => withHeadings(members), [members]);
-  const teamColor = useMemo(() => teamPalette(cast), [cast]);
+  const teamColor = useMemo(() => teamPalette(roster), [roster]);
   const bodies = bodiesByAgent(frame?.bodies);
   const dead = new Set(frame?.gone.filter(({ diedAt }) => diedAt).map(({ agent }) => agent));
 
@@ -52,8 +52,9 @@ export function AgentList() {
         </div>
       );
     const body = bodies.get(agent);
-    const name = cast[agent]?.name;
-    const absence = (cast[agent]?.from ?? 0) > (frame?.time ?? 0) ? 'not here yet' : dead.has(agent) ? 'dead' : 'gone';
+    const name = roster[agent]?.name;
+    const absence =
+      (roster[agent]?.from ?? 0) > (frame?.time ?? 0) ? 'not here yet' : dead.has(agent) ? 'dead' : 'gone';
     const action = body ? body.action || (body.leads ? 'leader' : '') : absence;
     return (
       <button

@@ -13,9 +13,10 @@ const ARC_STEPS = 48;
 /** The selected agent if it has the sensor, else the first that does. */
 function useCarrier(project: Project, sensor: Item | undefined): Body | undefined {
   const bodies = useStudio((state) => state.frame?.bodies) ?? [];
-  const cast = useStudio((state) => state.cast);
+  const roster = useStudio((state) => state.roster);
   const selected = useStudio((state) => state.selected);
-  const carries = ({ agent }: Body) => sensor && sensorsOf(project, project.originOf(cast[agent])).includes(sensor.key);
+  const carries = ({ agent }: Body) =>
+    sensor && sensorsOf(project, project.originOf(roster[agent])).includes(sensor.key);
   return bodies.find((body) => body.agent === selected && carries(body)) ?? bodies.find(carries);
 }
 

@@ -70,7 +70,7 @@ function Start({
   const tip = ahead(at, owner.get('facing').number(0), FACING_PIXELS / projection.scale);
   const turn = (to: Point) => owner.get('facing').set((snap(bearing(at, to), 5) + 360) % 360);
   const choose = () => {
-    const place = getState().cast.findIndex((agent) => agent.name === name || agent.name === `${name}.leader`);
+    const place = getState().roster.findIndex((agent) => agent.name === name || agent.name === `${name}.leader`);
     if (place >= 0) select(place);
     pick({ thing: owner.address });
   };

@@ -44,12 +44,12 @@ keepThroughReload('focus', useFocus, (focus) => focus);
 export const pick = (picks: Picks) => useFocus.setState((state) => ({ picks: { ...state.picks, ...picks } }));
 export const showText = (file: string, offset = 0) => useFocus.setState({ tab: 'text', file, reveal: { offset } });
 
-useStudio.subscribe(({ selected, cast, run }, old) => {
-  if (run === old.run && cast[selected ?? -1]?.name !== old.cast[old.selected ?? -1]?.name)
+useStudio.subscribe(({ selected, roster, run }, old) => {
+  if (run === old.run && roster[selected ?? -1]?.name !== old.roster[old.selected ?? -1]?.name)
     useFocus.setState({ picks: {} });
 });
 
-export const useSelected = () => useStudio(({ cast, selected }) => cast[selected ?? -1]);
+export const useSelected = () => useStudio(({ roster, selected }) => roster[selected ?? -1]);
 
 /** Without a pick or a lead, the user's own definitions come before stock ones. */
 const choose = (all: Item[], name: string | undefined, lead: string | undefined) =>

@@ -8,10 +8,10 @@ export type Span = [from: number, to: number];
 
 /** Those who run the utility set that `within` is part of; failing that the selected agent, whose tree may run it. */
 function runners({ project, path }: Item): number[] {
-  const { cast, selected } = getState();
+  const { roster, selected } = getState();
   const runs = (own?: Item) =>
     own && (path[0] === 'utility' ? own.text === path[1] : own.path.every((step, depth) => step === path[depth]));
-  const found = cast.flatMap((agent, place) =>
+  const found = roster.flatMap((agent, place) =>
     runs(project.inherited(project.originOf(agent), 'utility')) ? place : [],
   );
   return found.length ? found : [selected ?? 0];

@@ -252,7 +252,7 @@ export class Project {
     return undefined;
   }
 
-  /** What an agent of the cast is made from: its entry, or for a squad's member its type. */
+  /** What an agent of the roster is made from: its entry, or for a squad's member its type. */
   originOf(agent: { name: string; type: string } | undefined): Item | undefined {
     if (!agent) return undefined;
     this.agents ??= new Map(this.list('agents').map((entry) => [entry.get('name').text, entry]));

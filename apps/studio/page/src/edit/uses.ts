@@ -59,7 +59,7 @@ function patternIn(vocabulary: Vocabulary, item: Item, kind: string, name: strin
   const event = item.parent.get('event').word || item.parent.get('never').word;
   const word = kind === 'light' ? '(?:light|lamp)' : kind === 'spot' ? '(?:spot|^use$)' : kind;
   if (section === 'expect' && key === 'name') return event === kind ? whole : undefined;
-  if (new RegExp(word).test(key)) return new RegExp(`(?<=^'?)${name}(?='?$)`);
+  if (new RegExp(word).test(key === 'tag' ? item.parent.key : key)) return new RegExp(`(?<=^'?)${name}(?='?$)`);
   return new RegExp(`(?<=${word}\\w*\\(\\s*['"])${name}(?=['"])`, 'g');
 }
 

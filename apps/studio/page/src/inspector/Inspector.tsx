@@ -18,7 +18,7 @@ const tabs: [Tab, string][] = [
 ];
 
 function Heading({ agent }: { agent: number }) {
-  const entry = useStudio((state) => state.cast[agent]);
+  const entry = useStudio((state) => state.roster[agent]);
   const body = useStudio((state) => state.frame?.bodies.find((each) => each.agent === agent));
   const team = body?.team ?? entry?.team;
   const place =

@@ -120,11 +120,11 @@ function FindingCard({ finding }: { finding: Finding }) {
 }
 
 export function WhyNot({ details: { agent, why, aboutIsAbsent } }: { details: Details }) {
-  const cast = useStudio((state) => state.cast);
+  const roster = useStudio((state) => state.roster);
   const about = useStudio((state) => state.about);
   const others = useMemo(
     () =>
-      cast.map(
+      roster.map(
         ({ name }, index) =>
           index !== agent && (
             <option key={index} value={index}>
@@ -132,7 +132,7 @@ export function WhyNot({ details: { agent, why, aboutIsAbsent } }: { details: De
             </option>
           ),
       ),
-    [cast, agent],
+    [roster, agent],
   );
   return (
     <div className="scroll">

@@ -54,7 +54,7 @@ function bodyAt(view: View, bodies: Body[], left: number, top: number): Body | u
 
 export function MapView() {
   const state = useStudio();
-  const { level, frame, cast, selected, about, layers, follow, solid, throughEyes } = state;
+  const { level, frame, roster, selected, about, layers, follow, solid, throughEyes } = state;
   const area = useRef<HTMLDivElement>(null);
   const ground = useRef<HTMLCanvasElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -73,7 +73,7 @@ export function MapView() {
   const band = useMemo(() => bandOf(floors, floor), [floors, floor]);
   const fixed = useMemo(() => batch(level?.figures ?? [], band, null), [level, band]);
   const bodies = useMemo(() => frame?.bodies.filter(({ y }) => y >= band[0] && y < band[1]) ?? [], [frame, band]);
-  const teamColor = useMemo(() => teamPalette(cast), [cast]);
+  const teamColor = useMemo(() => teamPalette(roster), [roster]);
 
   // So that the map stays put when following ends, or the agent dies.
   const isFollowing = followed !== undefined;
@@ -97,8 +97,8 @@ export function MapView() {
     paintBatches(context, view, batch(frame.figures, band, selected), layers);
     const deaths = frame.gone.flatMap(({ diedAt: at }) => (at && at[1] >= band[0] && at[1] < band[1] ? [at] : []));
     const labels = frame.labels.filter(({ at }) => at[1] >= band[0] && at[1] < band[1]);
-    if (layers & AGENTS) paintCrowd(context, view, { bodies, deaths, labels, cast, selected, about, teamColor });
-  }, [view, frame, band, bodies, cast, selected, about, layers, teamColor]);
+    if (layers & AGENTS) paintCrowd(context, view, { bodies, deaths, labels, roster, selected, about, teamColor });
+  }, [view, frame, band, bodies, roster, selected, about, layers, teamColor]);
 
   function offsetOf(event: { clientX: number; clientY: number }): [number, number] {
     const corner = area.current?.getBoundingClientRect();

@@ -127,7 +127,7 @@ export interface Crowd {
   bodies: Body[];
   deaths: [x: number, y: number, z: number][];
   labels: Label[];
-  cast: Agent[];
+  roster: Agent[];
   selected: number | null;
   about: number | null;
   teamColor(team: string): string;
@@ -163,7 +163,7 @@ const overlap = (a: Box, b: Box) => a.left < b.right && b.left < a.right && a.to
 const MOST_NAMES = 40;
 
 /** Each name goes on the first side where it covers nothing. In a crowd only the chosen are named. */
-function paintNames(context: Context, view: View, bodies: Body[], { cast, selected, about }: Crowd, labels: Box[]) {
+function paintNames(context: Context, view: View, bodies: Body[], { roster, selected, about }: Crowd, labels: Box[]) {
   const boxOf = (body: Body): Box => {
     const [left, top] = toScreen(view, body.x, body.z);
     const reach = radiusOf(body, view.camera) + (body.agent === selected || body.agent === about ? 7 : 3);
@@ -175,7 +175,7 @@ function paintNames(context: Context, view: View, bodies: Body[], { cast, select
   Object.assign(context, { font: canvasFont(11), textBaseline: 'middle', lineJoin: 'round', lineWidth: 3 });
   context.strokeStyle = '#0f1217';
   for (const body of [...bodies.filter(isChosen), ...others]) {
-    const whole = cast[body.agent]?.name ?? '';
+    const whole = roster[body.agent]?.name ?? '';
     const name = whole.length > 32 ? `${whole.slice(0, 31)}…` : whole;
     const [own, width, height] = [boxOf(body), context.measureText(name).width, 13];
     const [x, y] = [(own.left + own.right - width) / 2, (own.top + own.bottom - height) / 2];

@@ -18,13 +18,13 @@ const CHEST_HEIGHT = 1.2;
 
 /** The selected agent's line of sight to the one that "Why not?" is about: green if it sees, else red up to the obstacle. */
 function useSightRays(bodies: Body[]): Ray[] {
-  const { selected: agent, about, cast, frame } = useStudio();
+  const { selected: agent, about, roster, frame } = useStudio();
   const query = agent === null || !frame ? null : { agent, t: frame.time, ...(about !== null && { about }) };
   const answer = useAnswer<Details | Absence>('agent', query);
   const why = answer?.agent === agent && 'why' in answer ? answer.why : undefined;
   return useMemo(() => {
     const watcher = bodies.find((body) => body.agent === agent);
-    const target = bodies.find((body) => cast[body.agent]?.name === why?.about);
+    const target = bodies.find((body) => roster[body.agent]?.name === why?.about);
     if (!why || !watcher || !target) return [];
     const chest = raised([target.x, target.y, target.z], CHEST_HEIGHT);
     return why.sensing
@@ -34,11 +34,11 @@ function useSightRays(bodies: Body[]): Ray[] {
         to: (!sensed && point) || chest,
         color: sensed ? goodColor : badColor,
       }));
-  }, [why, bodies, agent, cast]);
+  }, [why, bodies, agent, roster]);
 }
 
 function Picture({ stage, band, box }: { stage: Stage; band: Band; box: Box }) {
-  const { cast, selected, layers, follow, throughEyes, frame: flat } = useStudio();
+  const { roster, selected, layers, follow, throughEyes, frame: flat } = useStudio();
   const names = useRef<HTMLCanvasElement>(null);
   const size = useSize(names);
   const level = useAnswer<Level>('level', { t: 0, solid: 1 });
@@ -73,13 +73,13 @@ function Picture({ stage, band, box }: { stage: Stage; band: Band; box: Box }) {
     stage.show('ground', buildFigures(level?.figures ?? [], { layers, selected: null }));
   }, [stage, level, layers]);
   useEffect(() => {
-    const teamColor = teamPalette(cast);
+    const teamColor = teamPalette(roster);
     stage.showBodies(
       shown,
       ({ team }) => teamColor(team),
       ({ awareness }) => (awareness ? awarenessColor(awareness) : '#dbe1ea'),
     );
-  }, [stage, shown, cast]);
+  }, [stage, shown, roster]);
   useEffect(() => {
     const eyes = new Map(bodies.filter((body) => body !== watcher).map((body) => [body.agent, eyeOf(body)]));
     // A cone slopes down from the eye, and so does the line to a belief. The diamond at its end has more points.
@@ -100,7 +100,7 @@ function Picture({ stage, band, box }: { stage: Stage; band: Band; box: Box }) {
         if (context && place) paintText(context, text, place, color);
       };
       for (const body of shown.length > MOST_NAMES ? shown.filter((other) => other === chosen) : shown)
-        write(cast[body.agent]?.name ?? '', raised(eyeOf(body), 0.55), body === chosen ? '#ffffff' : '#b8c2d2');
+        write(roster[body.agent]?.name ?? '', raised(eyeOf(body), 0.55), body === chosen ? '#ffffff' : '#b8c2d2');
       for (const { text, at, rgba, agent } of frame?.labels ?? [])
         if (agent === selected && !watcher && at[1] < ceiling) write(text, at, labelColor(rgba));
     };

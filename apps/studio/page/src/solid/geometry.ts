@@ -78,7 +78,7 @@ const materials = {
 export function buildWalls({ corners = [], figures }: Level): Object3D {
   const solid = new Corners();
   for (let at = 0; at < corners.length; at += 3)
-    solid.add([corners.slice(at, at + 3).map((length) => length * CENTIMETRE) as Point], '#59637a');
+    solid.add([corners.slice(at, at + 3).map((length) => length * CENTIMETRE) as Point], '#454e61');
   const walls = corners.length ? [] : figures.filter(([layer]) => layer === WALLS);
   const isGrid = walls.some(([, filled]) => filled);
   for (const figure of walls) {

@@ -1,5 +1,5 @@
 import { type MouseEvent, type PointerEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
-import { type Member, roster } from '../agents/roster';
+import { type Member, listing } from '../agents/listing';
 import { clamp } from '../format';
 import { prepareCanvas, useAnswer, useSize, useWheel } from '../hooks';
 import { Rows } from '../Rows';
@@ -103,7 +103,7 @@ function Tip({ hover: { line, row, checks, time, x, y }, span, words }: { hover:
 }
 
 function TrackRows({ lines, span, checks }: { lines: Line[]; span: Span; checks: Check[] }) {
-  const cast = useStudio((state) => state.cast);
+  const roster = useStudio((state) => state.roster);
   const selected = useStudio((state) => state.selected);
   const end = useStudio((state) => state.status?.run?.end);
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -143,7 +143,7 @@ function TrackRows({ lines, span, checks }: { lines: Line[]; span: Span; checks:
             aria-current={agent === selected && isSquad === virtual}
             onClick={(event) => agent >= 0 && pick(agent, event.shiftKey)}
           >
-            {agent < 0 ? 'World' : isSquad ? `Squad ${squad}` : cast[agent]?.name}
+            {agent < 0 ? 'World' : isSquad ? `Squad ${squad}` : roster[agent]?.name}
           </button>
         ))}
       </div>
@@ -175,7 +175,7 @@ function Playhead({ span }: { span: Span }) {
 
 export function Timeline() {
   const run = useStudio((state) => state.status?.run);
-  const members = useStudio(roster);
+  const members = useStudio(listing);
   const selected = useStudio((state) => state.selected);
   const body = useRef<HTMLDivElement>(null);
   const ruler = useRef<HTMLCanvasElement>(null);

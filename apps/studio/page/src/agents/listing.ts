@@ -16,13 +16,13 @@ export function bodiesByAgent(bodies: Body[] = []): Map<number, Body> {
   return new Map(bodies.map((body) => [body.agent, body]));
 }
 
-function list({ cast, frame, search }: State): Member[] {
+function list({ roster, frame, search }: State): Member[] {
   const bodies = bodiesByAgent(frame?.bodies);
   // The dead stay under their squad, so that rows hold still.
   const lastSquads = new Map(frame?.gone.map(({ agent, squad }) => [agent, squad]));
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const teams = new Map<string, Map<string, Member[]>>();
-  cast.forEach((entry, agent) => {
+  roster.forEach((entry, agent) => {
     const body = bodies.get(agent);
     const squad = body?.squad ?? lastSquads.get(agent) ?? '';
     const member = { agent, team: body?.team ?? entry.team, squad, virtual: body?.virtual ?? false };
@@ -39,8 +39,8 @@ function list({ cast, frame, search }: State): Member[] {
 let inputs: unknown[] = [];
 
 /** By team and squad, and filtered by the search. It is the same array for as long as it has the same contents. */
-export function roster(state: State): Member[] {
-  const now = [state.cast, state.frame, state.search];
+export function listing(state: State): Member[] {
+  const now = [state.roster, state.frame, state.search];
   if (now.every((input, index) => input === inputs[index])) return last;
   inputs = now;
   const members = list(state);
@@ -51,7 +51,7 @@ export function roster(state: State): Member[] {
 }
 
 export function moveSelection(way: 1 | -1) {
-  const members = roster(getState());
+  const members = listing(getState());
   const next = members[members.findIndex(({ agent }) => agent === getState().selected) + way];
   if (next) select(next.agent);
 }
