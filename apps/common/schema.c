@@ -102,7 +102,8 @@ static void add_action(Format *format, pk_item action) {
     const char *form = format_text(format, action, "kind", "");
     bool has_children = !strcmp(form, "decorator") || !strcmp(form, "composite");
     kind.words = format_text(format, pk_item_at(format->assets, args, 0), "section", NULL);
-    if (has_children) kind.kind = PK_KEY_ANY;
+    /* Its own key may hold its children, unless that must name a definition. */
+    if (has_children && !kind.words) kind.kind = PK_KEY_ANY;
     KeyTable *table = add_table(&format->actions, kind.name);
     add_key(table, kind);
     for (uint32_t i = 0; i < pk_item_count(format->assets, args); i++)

@@ -92,7 +92,7 @@ test("the manual's limits are the headers'", () => {
   assert.ok(rows.length > 20);
   const units: Record<string, number> = { KiB: 2 ** 10, MiB: 2 ** 20 };
   for (const [row, limits = '', constants = ''] of rows) {
-    const stated = [...limits.matchAll(/(\d[\d,]*) ?(\w*)/g)].map(
+    const stated = [...limits.matchAll(/(\d[\d,]*) ?([A-Za-z]*)/g)].map(
       ([, digits = '', unit = '']) => Number(digits.replaceAll(',', '')) * (units[unit] ?? 1),
     );
     for (const [name] of constants.matchAll(/PK_\w+/g))

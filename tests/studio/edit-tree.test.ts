@@ -166,6 +166,12 @@ trees: {all: [wait_forever]}
     changes.addValue(root ?? assert.fail(), 'into', value);
   }
   check(text());
+  const rows = outline(vocabulary, project().definition('trees', 'all') ?? assert.fail());
+  for (const kind of ['guarded', 'rota', 'with'])
+    assert.deepEqual(
+      rows.filter(({ parent }) => parent?.kind === kind).map((row) => row.kind),
+      ['succeed'],
+    );
 });
 
 const SCENE = `picket: 1

@@ -196,7 +196,8 @@ export function NodeFields({ row }: { row: Row }) {
   if (kind === 'utility' && typeof shown.get(kind).value === 'string')
     return <Field item={shown.get(kind)} label="Utility set" schema={{ 'x-names': 'utility' }} required />;
   const isAction = vocabulary.manifest.actions?.some(({ name }) => name === kind);
-  const hasArguments = isAction || (!holders.length && kind !== 'succeed' && kind !== 'fail');
+  const holdsUnderOwnKey = holders.some(({ item }) => item.key === kind);
+  const hasArguments = isAction ? !holdsUnderOwnKey : !holders.length && kind !== 'succeed' && kind !== 'fail';
   const options = Object.entries(hasArguments || shown.isList || !holders.length ? {} : keys).filter(
     ([key]) => !holders.some(({ item }) => item.key === key),
   );

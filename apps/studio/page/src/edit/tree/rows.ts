@@ -47,6 +47,11 @@ function holdersOf(vocabulary: Vocabulary, node: Item, kind: string): Holder[] {
   if (typeof node.value === 'string') return [];
   if (kind === 'selector' || kind === 'states')
     return [{ item: node.get(kind), holds: kind === 'states' ? 'states' : 'branches' }];
+  const declared = vocabulary.manifest.actions?.find(({ name }) => name === kind)?.kind;
+  if (declared === 'decorator' || declared === 'composite') {
+    const item = node.get(node.get('do').exists ? 'do' : kind);
+    return [{ item, holds: declared === 'composite' && item.isList ? 'nodes' : 'node' }];
+  }
   const holders = Object.entries(nodeSchema(vocabulary, kind)?.properties ?? {}).flatMap(([key, schema]): Holder[] => {
     const item = node.get(key);
     if (isNode(schema.items)) return [{ item, holds: 'nodes' }];
