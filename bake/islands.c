@@ -31,6 +31,7 @@ static pk_status make_level(const pk_mesh *navmesh, const pk_mesh *geometry, con
     pk_level_def def;
     pk_level_def_init(&def, sizeof def);
     def.axes = bake->axes;
+    def.without_sound = 1;
     def.agent_radius = bake->agent_radius;
     def.vertices = geometry->vertices;
     def.vertex_count = geometry->vertex_count;

@@ -108,6 +108,11 @@ typedef struct pk_level_def {
     const pk_area_def *areas;
     uint32_t obstacle_count, obstacle_stride;
     uint32_t area_count, area_stride;
+
+    /* 1 saves the time and memory of working out how sound travels, for a level in which nobody listens. A blocked ray
+     * then halves a sound's range, unless the host gives paths. A pack does not keep this. Default 0. */
+    uint32_t without_sound;
+    uint32_t reserved2;
 } pk_level_def;
 
 PK_API void pk_level_def_init(pk_level_def *def, uint32_t size);

@@ -56,9 +56,10 @@ struct pk_level {
     uint64_t fingerprint;                   /* of all that paths depend on, to tell a save from another level */
 
     bool cells_block_sight;
-    Bvh walls;       /* the triangles, or else the navmesh's borders */
-    Bvh door_sheets; /* two triangles a door */
-    Air air;         /* where sound travels, with the doors marked in it */
+    bool without_sound; /* `air` is left empty */
+    Bvh walls;          /* the triangles, or else the navmesh's borders */
+    Bvh door_sheets;    /* two triangles a door */
+    Air air;            /* where sound travels, with the doors marked in it */
     Grid light_grid;
     float light_reach; /* the largest radius */
 };

@@ -313,7 +313,8 @@ pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *
         PKI_TRY(level_build_tree(level, &level->walls, level_list_borders, error));
 
     PKI_TRY(level_build_tree(level, &level->door_sheets, level_list_doors, error));
-    PKI_TRY(level_add_air(level, error));
+    level->without_sound = def->without_sound != 0;
+    if (!level->without_sound) PKI_TRY(level_add_air(level, error));
     PKI_TRY(level_index_lights(level, error));
     PKI_TRY(level_mask_types(level, error));
     level_enclose_features(level);

@@ -38,7 +38,8 @@ static bool level_has_walls(const pk_level *level) {
 }
 
 SoundModel pki_query_sound_model(const pk_world *world) {
-    if (level_has_walls(world->level) || pki_level_answers(world, PK_QUERY_RAY)) return SOUND_SPREADS;
+    const bool has_air = !world->level || !world->level->without_sound;
+    if (has_air && (level_has_walls(world->level) || pki_level_answers(world, PK_QUERY_RAY))) return SOUND_SPREADS;
     return pki_level_answers(world, PK_QUERY_PATH) ? SOUND_IS_HALVED : SOUND_FOLLOWS_PATH;
 }
 

@@ -67,8 +67,8 @@ static bool hears_such(const pk_world *world, uint32_t agent_index, const Sensor
 
 /* The priority that a sound would have if it came in a straight line and were not hostile; zero if it is out of range.
  */
-static Priority sound_loudness(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
-                               const Emitter *emitter) {
+static SensePriority sound_loudness(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                                    const Emitter *emitter) {
     const float distance = v3_distance(world->agents.at[agent_index].position, emitter->position);
     const float range = emitter->range * hearing_acuity(world, sensor);
     const pk_awareness level = pki_loudness(distance, range);
@@ -78,8 +78,8 @@ static Priority sound_loudness(const pk_world *world, uint32_t agent_index, cons
 }
 
 /* Adds hostility to a sound's priority. Zero if the sensor ignores the sound. `team` is for one that has no agent. */
-static Priority sound_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor, Priority loudness,
-                               uint64_t signal, pk_name team) {
+static SensePriority sound_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                                    SensePriority loudness, uint64_t signal, pk_name team) {
     const SensorDef *def = pki_sensor_def(world, sensor);
     Source source;
     if (!loudness || !pki_signal_resolve(world, signal, &source)) return 0;
@@ -112,7 +112,7 @@ static uint32_t most_new_sounds(const Sensor *sensor) {
 /* Bounds the one-off sounds that wait for a sensor's next look. A sound counts against the allowance of its own kind,
  * hostile or not, and a hostile one against the other too. Past its allowance, a sound gets through only if it matters
  * more than all so far, or for a while if it is among the world's loudest. */
-static bool has_time_for(const Sensor *sensor, Priority priority, bool is_loudest) {
+static bool has_time_for(const Sensor *sensor, SensePriority priority, bool is_loudest) {
     const uint32_t most = most_new_sounds(sensor);
     const uint32_t heard = sensor->heard_hostile + (priority & PRIORITY_HOSTILE ? 0u : sensor->heard);
     return heard < (is_loudest ? 4 * most : most) || priority > sensor->best_heard;
@@ -132,7 +132,7 @@ void pki_hearing_catch_one_offs(Lane *lane, uint32_t agent_index, Sensor *sensor
         const Emitter *emitter = &index->emitters.at[scratch->near.at[i]];
         const Sound *sound = &senses->sounds.at[emitter->key];
         const bool is_loudest = emitter->range > index->reach;
-        Priority priority = sound_loudness(world, agent_index, sensor, emitter);
+        SensePriority priority = sound_loudness(world, agent_index, sensor, emitter);
         if (!has_time_for(sensor, priority | PRIORITY_HOSTILE, is_loudest)) continue;
         priority = sound_priority(world, agent_index, sensor, priority, sound->signal, sound->team);
         if (priority && has_time_for(sensor, priority, is_loudest))
@@ -141,7 +141,7 @@ void pki_hearing_catch_one_offs(Lane *lane, uint32_t agent_index, Sensor *sensor
     count = pki_candidates_choose(audible, count, most_new_sounds(sensor), 0, scratch->spare.at);
     for (uint32_t i = 0; i < count; i++) {
         const Emitter *emitter = &index->emitters.at[audible[i].signal];
-        const Priority priority = audible[i].priority;
+        const SensePriority priority = audible[i].priority;
         if (!has_time_for(sensor, priority, emitter->range > index->reach)) continue;
         hear(lane, agent_index, sensor, &senses->sounds.at[emitter->key], true);
         uint16_t *heard = priority & PRIORITY_HOSTILE ? &sensor->heard_hostile : &sensor->heard;
@@ -164,7 +164,7 @@ static void listen_to_linked(Lane *lane, uint32_t agent_index, Sensor *sensor) {
 }
 
 /* Whether a lasting sound of this priority could get a link. Links go by true distance, and not by share of range. */
-static bool could_win_link(Priority priority, Vec3 way, Priority bar) {
+static bool could_win_link(SensePriority priority, Vec3 way, SensePriority bar) {
     return pki_priority_displaces(
         pki_priority(priority & PRIORITY_HOSTILE, pki_priority_level(priority), true, v3_dot(way, way)), bar, true);
 }
@@ -175,12 +175,12 @@ void pki_hearing_listen(Lane *lane, uint32_t agent_index, Sensor *sensor) {
     listen_to_linked(lane, agent_index, sensor);
     if (!lasting->emitters.count || !sensor->enabled) return;
     const SenseScratch *scratch = &world->senses->scratch[lane->worker];
-    const Priority bar = pki_link_bar(world, agent_index, sensor);
+    const SensePriority bar = pki_link_bar(world, agent_index, sensor);
     Candidate *audible = scratch->candidates.at;
     uint32_t count = 0;
     for (uint32_t i = 0, near = search_for_sounds(lane, agent_index, sensor, lasting, 1); i < near; i++) {
         const Emitter *emitter = &lasting->emitters.at[scratch->near.at[i]];
-        Priority priority =
+        SensePriority priority =
             sound_priority(world, agent_index, sensor, sound_loudness(world, agent_index, sensor, emitter),
                            emitter->key, emitter->team);
         if (priority &&

@@ -68,13 +68,13 @@ PKI_INLINE float distance_squared_from(const pk_world *world, uint32_t agent_ind
     return v3_dot(way, way);
 }
 
-Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, Priority *priority) {
+Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, SensePriority *priority) {
     Link *links = pki_sensor_links(sensor), *least = links;
     *priority = PRIORITY_COUNT;
     for (Link *link = links; link < links + sensor->link_count; link++) {
         /* A link counts for the level that it is being recognised for, so that it keeps its place through the delay. */
-        Priority own = pki_priority(false, pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
-                                    distance_squared_from(world, agent_index, link->position));
+        SensePriority own = pki_priority(false, pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
+                                         distance_squared_from(world, agent_index, link->position));
         if (own > *priority) continue;
         if (pki_signal_hostile(world, agent_index, link->signal,
                                sensor->has_extras ? pki_link_extra(sensor, link)->team : 0))
@@ -86,8 +86,8 @@ Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *
     return least;
 }
 
-Priority pki_link_bar(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
-    Priority priority = 0;
+SensePriority pki_link_bar(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
+    SensePriority priority = 0;
     if (sensor->link_count == sensor->capacity) pki_link_least(world, agent_index, sensor, &priority);
     return priority;
 }
@@ -103,8 +103,8 @@ PKI_INLINE bool stimulus_unmasks(const pk_world *world, uint32_t agent_index, co
             !pki_is_fooled(world, agent_index, other));
 }
 
-Priority pki_stimulus_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
-                               const Stimulus *stimulus, pk_awareness level) {
+SensePriority pki_stimulus_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                                    const Stimulus *stimulus, pk_awareness level) {
     const bool is_hostile =
         stimulus_unmasks(world, agent_index, sensor, stimulus)
             ? pki_agent_relation(world, agent_index, pki_agent_of_signal(world, stimulus->signal)) ==
@@ -116,7 +116,7 @@ Priority pki_stimulus_priority(const pk_world *world, uint32_t agent_index, cons
 
 Link *pki_link_admit(Lane *lane, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus, pk_awareness level) {
     if (sensor->link_count == sensor->capacity) {
-        Priority bar;
+        SensePriority bar;
         Link *least = pki_link_least(lane->world, agent_index, sensor, &bar);
         if (!pki_priority_displaces(pki_stimulus_priority(lane->world, agent_index, sensor, stimulus, level), bar,
                                     stimulus->time > least->sensed_at))

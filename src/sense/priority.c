@@ -14,7 +14,7 @@ float pki_nearness_reach(uint32_t nearness) {
     return sqrtf(squared);
 }
 
-float pki_priority_reach(Priority old, pk_awareness level) {
+float pki_priority_reach(SensePriority old, pk_awareness level) {
     if (!(old & PRIORITY_HOSTILE) || pki_priority_level(old) < level) return INFINITY;
     if (pki_priority_level(old) > level) return 0;
     if (!(old & PRIORITY_PRESENT)) return INFINITY;

@@ -7,7 +7,7 @@
 #include "picket/events.h"
 
 /* Higher matters more. From the top bit down: hostile (1 bit), awareness (2), present (1), nearness (5). */
-typedef uint16_t Priority;
+typedef uint16_t SensePriority;
 
 enum {
     PRIORITY_NEAREST = 31,
@@ -24,21 +24,21 @@ enum {
  * 100 m, and each step is about a fifth farther than the last. */
 #define PRIORITY_NEAREST_BITS 0x3e800000u /* of 0.25, which is that half metre squared */
 
-PKI_INLINE Priority pki_priority(bool hostile, pk_awareness level, bool present, float distance_squared) {
+PKI_INLINE SensePriority pki_priority(bool hostile, pk_awareness level, bool present, float distance_squared) {
     const float clamped = pki_max(distance_squared, 0.25f);
     uint32_t bits;
     memcpy(&bits, &clamped, sizeof bits);
     uint32_t nearness = PRIORITY_NEAREST - pki_min_u32((bits - PRIORITY_NEAREST_BITS) >> 22, PRIORITY_NEAREST);
-    return (Priority)((hostile ? PRIORITY_HOSTILE : 0u) | level << PRIORITY_LEVEL_SHIFT |
-                      (present ? PRIORITY_PRESENT : 0u) | nearness);
+    return (SensePriority)((hostile ? PRIORITY_HOSTILE : 0u) | level << PRIORITY_LEVEL_SHIFT |
+                           (present ? PRIORITY_PRESENT : 0u) | nearness);
 }
 
-PKI_INLINE pk_awareness pki_priority_level(Priority priority) {
+PKI_INLINE pk_awareness pki_priority_level(SensePriority priority) {
     return (uint32_t)priority >> PRIORITY_LEVEL_SHIFT & 3;
 }
 
 /* Whether a new signal takes the link of an old one. `is_later` says that it was sensed after the old one last was. */
-PKI_INLINE bool pki_priority_displaces(Priority fresh, Priority old, bool is_later) {
+PKI_INLINE bool pki_priority_displaces(SensePriority fresh, SensePriority old, bool is_later) {
     if ((fresh ^ old) >> PRIORITY_LEVEL_SHIFT) return fresh > old;
     if (!(old & PRIORITY_PRESENT) && (fresh & PRIORITY_PRESENT || is_later)) return true;
     return (fresh & PRIORITY_NEAREST) >= (old & PRIORITY_NEAREST) + PRIORITY_HYSTERESIS;
@@ -47,16 +47,16 @@ PKI_INLINE bool pki_priority_displaces(Priority fresh, Priority old, bool is_lat
 /* The distance in metres within which a signal has at least this nearness. */
 float pki_nearness_reach(uint32_t nearness);
 /* How near, in metres, a signal of `level` or less must be to displace a link of this priority. */
-float pki_priority_reach(Priority old, pk_awareness level);
+float pki_priority_reach(SensePriority old, pk_awareness level);
 
 #define NO_LINK UINT16_MAX
 
 /* A signal that a sensor may follow up. */
 typedef struct Candidate {
     uint64_t signal;
-    uint32_t cones;    /* a bit for each cone that holds it */
-    Priority priority; /* what its link would have at best */
-    uint16_t place;    /* where its link is expected among the sensor's, or NO_LINK */
+    uint32_t cones;         /* a bit for each cone that holds it */
+    SensePriority priority; /* what its link would have at best */
+    uint16_t place;         /* where its link is expected among the sensor's, or NO_LINK */
 } Candidate;
 
 /* Sorts candidates by falling priority, keeps up to `most`, and returns how many. If there are more, half of those kept

@@ -142,7 +142,7 @@ static void put_link(const Sensor *sensor, Link *place, const Link *link, const 
 static void append_loaded_link(pk_world *world, Archive *archive, uint32_t agent_index, Sensor *sensor,
                                const Link *link, const LinkExtra *extra) {
     if (sensor->link_count == sensor->capacity) {
-        Priority old, fresh;
+        SensePriority old, fresh;
         Link *least = pki_link_least(world, agent_index, sensor, &old);
         const Link kept = *least;
         const LinkExtra kept_extra = sensor->has_extras ? *pki_link_extra(sensor, least) : *extra;
@@ -371,7 +371,7 @@ static void check_loaded_queues(const pk_world *world, Archive *archive) {
 }
 
 /* A format 1 save has no caches, so its stimuli ask again. */
-static void archive_pending(pk_world *world, Archive *archive) {
+static void archive_pending_stimuli(pk_world *world, Archive *archive) {
     static const pk_table table = PK_TABLE(PendingStimulus, saved_stimulus_fields);
     Senses *senses = world->senses;
     pki_archive_array(archive, "probes", &table, &senses->pending.raw);
@@ -391,7 +391,7 @@ void pki_senses_archive(pk_world *world, Archive *archive) {
     pki_archive_record(archive, "counts", &saved_sense_counts, &senses->counts);
     pki_archive_array(archive, "signals", &saved_signal, &senses->made.raw);
     pki_archive_array(archive, "sounds", &saved_sound, &senses->sounds.raw);
-    archive_pending(world, archive);
+    archive_pending_stimuli(world, archive);
     pki_archive_array(archive, "inbox", &saved_stimulus, &senses->inbox.raw);
     pki_archive_array(archive, "detours", &saved_stimulus, &senses->detours.raw);
     pki_archive_array(archive, "kept_sounds", &saved_kept_sound, &senses->kept_sounds.raw);

@@ -51,7 +51,7 @@ typedef struct Sensor {
     uint16_t waiting; /* how many stimuli of its last look wait for late answers */
     /* The one-off sounds that it has followed up since its last look: how many, and the highest priority. */
     uint16_t heard, heard_hostile;
-    Priority best_heard;
+    SensePriority best_heard;
     uint16_t link_count, capacity;
     uint8_t own_cone_count;
     bool enabled, has_extras;
@@ -446,10 +446,10 @@ PKI_INLINE Link *pki_link_find(const Sensor *sensor, uint64_t signal) {
 }
 
 /* The priority of the link that a new signal would have to displace; zero while the sensor has room. */
-Priority pki_link_bar(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
+SensePriority pki_link_bar(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
 /* The priority that a link would have if the stimulus gave it `level`. */
-Priority pki_stimulus_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
-                               const Stimulus *stimulus, pk_awareness level);
+SensePriority pki_stimulus_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                                    const Stimulus *stimulus, pk_awareness level);
 /* Makes a link for a signal that may come to give `level`, and drops the least important one if the sensor is full.
  * Null if the new one would be the least important itself. */
 Link *pki_link_admit(Lane *lane, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus, pk_awareness level);
@@ -460,7 +460,7 @@ void pki_link_sense(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link
 void pki_link_miss(Sensor *sensor, Link *link, float elapsed);
 void pki_link_end(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link);
 /* The least important link of a sensor that has some. `priority` gets that link's. */
-Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, Priority *priority);
+Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, SensePriority *priority);
 /* Describes a change of awareness. The link already has its new level. */
 LinkNews pki_link_news(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
                        pk_awareness previous);

@@ -139,7 +139,7 @@ typedef struct Look {
     Candidate *candidates; /* first one for each link, in order and perhaps in no cone; then the newcomers */
     uint32_t count, linked;
     uint32_t rays, most_heights;
-    Priority bar; /* what a newcomer must displace to get a link; zero if there is room */
+    SensePriority bar; /* what a newcomer must displace to get a link; zero if there is room */
     float elapsed;
     bool all_lit;         /* the ambient light is full, so nobody need ask for light */
     uint16_t *link_hints; /* a hash table of the sensor's links: a link's place plus one, or zero */
@@ -220,8 +220,8 @@ static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
         pk_awareness level =
             cones == block.cones[n] ? (pk_awareness)block.levels[n] : pki_cones_level(&look->view.set, cones);
         Vec3 way = v3_sub(source.position, look->view.position);
-        Priority priority = pki_priority(pki_source_hostile(world, look->agent_index, look->def, &source), level, true,
-                                         v3_dot(way, way));
+        SensePriority priority = pki_priority(pki_source_hostile(world, look->agent_index, look->def, &source), level,
+                                              true, v3_dot(way, way));
         if (cones && pki_priority_displaces(priority, look->bar, true))
             look_add(look, (Candidate){signal, cones, priority, NO_LINK}, source.def->height_count);
     }

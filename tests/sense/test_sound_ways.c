@@ -41,6 +41,17 @@ static pk_signal_id siren_at(pk_world *world, float x, float z, float range) {
     return signal;
 }
 
+static Rig *rig_on_level(const pk_level_def *level) {
+    Rig *rig = calloc(1, sizeof *rig);
+    assert_ok(pk_level_create(level, &rig->level, NULL));
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    def.level = rig->level;
+    rig->world = test_world(&def, EARS);
+    rig->dt = TEST_DT;
+    return rig;
+}
+
 /* Makes a sound, lets a new listener hear it, and tells how that went. */
 static pk_explanation listen_once(Rig *rig, pk_vec3 source, pk_vec3 listener, float range) {
     pk_agent_id agent = place_listener(rig->world, listener);
@@ -63,6 +74,19 @@ static void sound_passes_over_a_low_wall_but_not_a_whole_one(void **state) {
     rig = rig_open(SPLIT_BY("#", ""));
     assert_int_equal(listen_once(rig, (pk_vec3){3.8f, 0, 1.5f}, (pk_vec3){7.8f, 0, 1.5f}, 900).reason,
                      PK_REASON_NO_WAY);
+    rig_close(rig);
+}
+
+static void a_level_made_without_sound_halves_the_range(void **state) {
+    (void)state;
+    pk_level_def level;
+    pk_level_def_init(&level, sizeof level);
+    level.grid = "....#....\n";
+    level.without_sound = 1;
+    Rig *rig = rig_on_level(&level);
+    const pk_vec3 source = {1, 0, 0.5f}, listener = {8, 0, 0.5f};
+    assert_int_equal(listen_once(rig, source, listener, 15).level, LOW);
+    assert_int_equal(listen_once(rig, source, listener, 13).reason, PK_REASON_BLOCKED);
     rig_close(rig);
 }
 
@@ -101,13 +125,7 @@ static void a_ceiling_stops_sound_and_a_stairwell_passes_it(void **state) {
     level.triangles = level.polygons = triangles;
     level.vertex_count = level.navmesh_vertex_count = 8;
     level.triangle_count = level.polygon_count = 4;
-    Rig *rig = calloc(1, sizeof *rig);
-    assert_ok(pk_level_create(&level, &rig->level, NULL));
-    pk_world_def def;
-    pk_world_def_init(&def, sizeof def);
-    def.level = rig->level;
-    rig->world = test_world(&def, EARS);
-    rig->dt = TEST_DT;
+    Rig *rig = rig_on_level(&level);
 
     const pk_vec3 up = {3, 3, 2}, down = {3, 0, 2};
     static const float heights[] = {0, 1.6f, 2.6f};
@@ -239,6 +257,7 @@ static void a_backlog_of_sounds_repeats(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sound_passes_over_a_low_wall_but_not_a_whole_one),
+        cmocka_unit_test(a_level_made_without_sound_halves_the_range),
         cmocka_unit_test(a_door_muffles_once_however_it_is_turned),
         cmocka_unit_test(sound_goes_round_a_door_that_stands_alone),
         cmocka_unit_test(a_ceiling_stops_sound_and_a_stairwell_passes_it),
