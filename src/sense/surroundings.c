@@ -2,7 +2,7 @@
 
 #include "level/changing.h"
 #include "query/sight.h"
-#include "sense/field_of_view.h"
+#include "sense/senses.h"
 
 /* A view is open if it is clear for this many metres, at this height. */
 #define OPEN_VIEW_DISTANCE 2.5f
