@@ -1,8 +1,8 @@
 /* What an agent can tell of the friends, walls, doors and lamps round it, and `put_right`. */
 #include "nodes/nodes.h"
 
-#include "sense/surroundings.h"
 #include "squad/teamwork.h"
+#include "tasks/surroundings.h"
 
 /* False, with the result made absent, if there is no agent to ask for or the argument is no use. */
 static bool can_look_round(pk_context *context, bool argument_is_sound, pk_value *result) {

@@ -1,4 +1,4 @@
-#include "sense/surroundings.h"
+#include "tasks/surroundings.h"
 
 #include "level/changing.h"
 #include "query/sight.h"

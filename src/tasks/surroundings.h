@@ -1,7 +1,7 @@
 /* What an agent makes of the level round it: where there is something to look at, and which doors and lamps have been
  * tampered with. Each may run on any lane. */
-#ifndef PKI_SENSE_SURROUNDINGS_H
-#define PKI_SENSE_SURROUNDINGS_H
+#ifndef PKI_TASKS_SURROUNDINGS_H
+#define PKI_TASKS_SURROUNDINGS_H
 
 #include "scene/module.h"
 
