@@ -570,7 +570,7 @@ void pki_hearing_listen(Lane *lane, uint32_t agent_index, Sensor *sensor);
 void pki_hearing_catch_one_offs(Lane *lane, uint32_t agent_index, Sensor *sensor);
 void pki_hearing_deliver(pk_world *world);
 
-/* touch.c */
+/* contact.c */
 
 /* How far apart the agent's body and a signal's are, in metres. */
 float pki_touch_gap(const pk_world *world, uint32_t agent_index, const Source *source);
