@@ -293,6 +293,24 @@ static void air_fill_region(AirBuilder *builder, AirBounds region, uint32_t firs
     }
 }
 
+/* Roughly the fewest regions that the triangles need. A slanted one is cut until each part is thin along some axis:
+ * into strips if it is parallel to an axis, and else both ways. */
+static double air_least_regions(const AirBuilder *builder) {
+    double regions = 0;
+    for (uint32_t i = 0; i < builder->fragments.count; i++) {
+        const AirFragment *fragment = &builder->fragments.at[i];
+        float cuts = INFINITY, least_area = INFINITY;
+        for (int axis = 0; axis < 3; axis++) {
+            const float along = pki_air_extent(&fragment->bounds, axis) / builder->margins[axis];
+            const float face = builder->margins[(axis + 1) % 3] * builder->margins[(axis + 2) % 3];
+            if (fragment->areas[axis] != 0) cuts = pki_min(cuts, along);
+            least_area = pki_min(least_area, fabsf(fragment->areas[axis]) / face);
+        }
+        regions += pki_max(least_area, pki_min(cuts, 1e9f) / 4);
+    }
+    return regions;
+}
+
 /* False if the level needs more regions than it may have. */
 static bool air_try_margins(AirBuilder *builder, const AirBounds *bounds, uint32_t count) {
     builder->air->boxes.count = builder->fragments.count = 0;
@@ -300,6 +318,7 @@ static bool air_try_margins(AirBuilder *builder, const AirBounds *bounds, uint32
     for (uint32_t i = 0; i < count; i++)
         builder->fragments.count +=
             air_clip_triangle(builder, i, bounds, &builder->fragments.at[builder->fragments.count]);
+    if (air_least_regions(builder) > (double)builder->regions_left) return false;
     air_fill_region(builder, *bounds, 0, 0);
     return builder->regions_left != 0;
 }
