@@ -7,6 +7,7 @@ import { completeAt } from '../../apps/studio/page/src/edit/completion';
 import { Project } from '../../apps/studio/page/src/edit/project';
 import type { Layer } from '../../apps/studio/page/src/edit/session';
 import { type Vocabulary, inputChoices, methodChoices } from '../../apps/studio/page/src/edit/vocabulary';
+import { healerScenario } from './scenarios';
 import { picket, record, scratch, startStudio, write } from './studio';
 
 async function serve(context: TestContext, file: string) {
@@ -111,7 +112,7 @@ test('a recording cannot be edited', async (context) => {
 });
 
 test('curves and slots come from the library', async (context) => {
-  const { ask } = await serve(context, 'stock:escort');
+  const { ask } = await serve(context, healerScenario());
   const sample = (curve: string) => ask('curve-samples', { curve, inputs: [-1, 0.5, 2] });
   assert.deepEqual(await sample('{shape: power, exponent: 3}'), [0, 0.125, 1]);
   assert.deepEqual(await sample('[[0, 0, 0, 2], [1, 1, 0, 0]]'), [0, 0.75, 1]);

@@ -11,6 +11,10 @@ import type { Vocabulary } from '../../apps/studio/page/src/edit/vocabulary';
 import { commentsIn } from '../../apps/studio/page/src/edit/yaml-comments';
 import { picket, startStudio, write } from './studio';
 
+// The session sends each edit to its page's server. There is no page here, so those requests are left waiting.
+const { fetch } = globalThis;
+globalThis.fetch = () => new Promise(() => undefined);
+
 /** Gives the page's session the file, as its first requests would. */
 async function open(context: TestContext, text: string) {
   const file = write('edited.yaml', text);
@@ -107,7 +111,7 @@ test('seeded random edits of a tree keep every comment, and undoing them restore
       else if (edit === 'wrap') changes.wrap(row, any(wrappers).value);
       else if (edit === 'extract' && row.parent) changes.extract(row, rows[0]?.item ?? assert.fail(), `part_${round}`);
       const story = `${edit} of ${row.item.id}, ${where} ${other.item.id}:\n${before}\ngave\n${text()}`;
-      assert.doesNotMatch(useSession.getState().failure ?? '', /would break/, story);
+      assert.equal(useSession.getState().failure, null, story);
       assert.deepEqual(commentsIn(text()).sort(), commentsIn(TREE).sort(), story);
       assert.deepEqual(logsIn(text()), logs.sort(), story);
       assert.doesNotMatch(text(), /pasted_here/, story);

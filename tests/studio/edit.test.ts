@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import type { Frame } from '../../apps/studio/page/src/api';
 import { agentRow, describeInBrowser, expectText } from './browser';
 import { button, centreOf, dragBy, expectValue, field, openTab, read, save, startEditing } from './editing';
+import { healerScenario } from './scenarios';
 import { eventually, picket, scratch, write } from './studio';
 
 /** The bodies that the studio has at a time, once it has caught up, are those that `picket run` gives the file. */
@@ -80,18 +81,16 @@ describeInBrowser('edit mode', () => {
   });
 
   test("the healer's curve, a new action and a new formation", async (context) => {
-    picket('new', `${scratch}/escort`, '--from', 'escort');
-    const file = `${scratch}/escort/scenario.yaml`;
+    const file = healerScenario();
     const original = read(file);
-    const { page, address } = await startEditing(context, file, 4.5, 'blue.5');
-    const healer = agentRow(page, 'blue.5');
+    const { page, address } = await startEditing(context, file, 4.5, 'blue.1');
+    const healer = agentRow(page, 'blue.1');
     await openTab(page, 'Utility');
     await expectText(healer, /heal/);
-    await dragBy(field(page, 'Key 1'), 80, 60);
+    await dragBy(field(page, 'Key 2'), 0, 115);
     await expectText(healer, /^(?![^]*heal)/);
-    await expectText(field(page, 'Editor'), /In scenario.yaml/);
-    await dragBy(field(page, 'Slope out'), 10, 10);
-    await field(page, "Key's slope out").waitFor();
+    await dragBy(field(page, 'Slope in'), -10, 10);
+    await field(page, "Key's slope in").waitFor();
 
     await field(page, 'Add action').selectOption({ label: 'crouch' });
     await field(page, 'Add consideration').selectOption({ label: 'self.health' });
@@ -104,7 +103,7 @@ describeInBrowser('edit mode', () => {
     await field(page, 'Shape').selectOption('circle');
     await field(page, 'Radius').fill('4');
     await field(page, 'Per ring').fill('4');
-    await field(page, 'attacker').fill('0');
+    await field(page, 'healer').fill('4');
     await expectText(field(page, "Formation's settings"), /8 m × 8 m/);
     await dragBy(field(page, 'Slot 1'), 30, 0);
     await eventually(async () => assert.ok(Number(await field(page, 'Radius').inputValue()) > 4));
@@ -112,12 +111,28 @@ describeInBrowser('edit mode', () => {
     await save(page);
     const edited = original
       .replace('line, per_row: 3, offset: [0, -2]', 'circle, per_row: 3, offset: [0, -2], radius: 4, per_ring: 4')
-      .replace('attacker: 2', 'attacker: 0');
-    assert.equal(read(file).slice(0, edited.length), edited);
-    const copy = read(file).slice(edited.length);
-    assert.match(copy, /^\nutility:\n {2}healer:\n[^]*keys: \[\[0\.\d+, 0, [\d.]+, [-\d.]+\], \[0.7, 1\]\]/);
-    assert.match(copy, /name: crouch, weight: 0.5, methods: \[crouch, \{wait: 1\}\].*self.health.*\n.*name: shoot/);
+      .replace('{healer: 1}', '{healer: 4}');
+    const withoutActions = (text: string) => text.replace(/ {4}actions:[^]*?(?=\nagents:)/, '');
+    assert.equal(withoutActions(read(file)), withoutActions(edited));
+    assert.match(read(file), /keys: \[\[0.1, 0\], \[0.9, 0(\.\d+)?, [-\d.]+, [-\d.]+\]\]/);
+    assert.match(
+      read(file),
+      /name: crouch, weight: 0.5, methods: \[crouch, \{wait: 1\}\].*self.health.*\n.*name: shoot/,
+    );
     await expectSameAsRun(address, file, 4);
+  });
+
+  test('a stock definition is copied into the file when it is changed', async (context) => {
+    const text = 'picket: 1\ninclude: stock:guard\nduration: 1\nagents: [{name: guard, sensors: [guard_eyes]}]\n';
+    const file = write('stocked.yaml', text);
+    const { page } = await startEditing(context, file, 0, 'guard');
+    await field(page, 'Cooldown').pressSequentially('9');
+    await expectText(field(page, 'Editor'), /In stocked.yaml/);
+    await field(page, 'Cooldown').fill('12.5');
+    await save(page);
+    assert.ok(read(file).startsWith(text));
+    assert.match(read(file), /\nsensors:\n[^]*guard_eyes:[^]*cooldown: 12.5\b[^]*fov:/);
+    assert.match(picket('check', file), /: ok/);
   });
 
   test('the text, an included file, dragged places and a change on the disk', async (context) => {

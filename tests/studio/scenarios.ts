@@ -1,12 +1,15 @@
 // Small scenes with one thing to find in each. Each function writes its files and returns the scenario's path.
+import { resolve } from 'node:path';
 import { write } from './studio';
+
+export const sceneFile = (name: string) => resolve('tests/studio/scenes', name);
 
 /** The player crosses in front of the guard, behind a wall at first and then in the open. */
 export const guardScenario = () =>
   write(
     'guard.yaml',
     `picket: 1
-include: [stock:guard]
+include: ${JSON.stringify(sceneFile('watchman.yaml'))}
 duration: 8
 level:
   grid: |
@@ -33,8 +36,12 @@ export const healerScenario = () =>
   write(
     'healer.yaml',
     `picket: 1
-include: [stock:squad]
 duration: 6
+sensors: {eyes: {cones: [{fov: 360, range: 10, awareness: high}]}}
+duties: {heal: {helpers: healer, need: 1 - ward.health / ward.max_health}}
+types: {player: {}, healer: {sensors: [eyes], utility: healer, speed: 6}}
+formations:
+  ranks: {shape: line, per_row: 3, offset: [0, -2]}
 utility:
   healer:
     actions:
@@ -49,7 +56,7 @@ agents:
   - {name: player, type: player, team: blue, at: [0, 0], facing: 90}
   - {name: dummy, team: red, at: [5, 2], health: 10000}
 squads:
-  - {name: blue, leader: player, members: {healer: 1}}
+  - {name: blue, leader: player, formation: ranks, members: {healer: 1}}
 timeline:
   - {t: 1, agent: player, damage: 30}
   - {t: 4, agent: player, damage: 50}

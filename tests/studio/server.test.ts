@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import type { Agent, Frame, Level, Run, Status } from '../../apps/studio/page/src/api';
 import type { Details, Tree } from '../../apps/studio/page/src/inspector/answers';
 import type { Tracks } from '../../apps/studio/page/src/timeline/paint';
-import { healerScenario, towerScenario } from './scenarios';
+import { healerScenario, sceneFile, towerScenario } from './scenarios';
 import { type Studio, environment, eventually, picket, program, record, scratch, startStudio, write } from './studio';
 
 /** Not fetch, which tidies paths and sets Host itself. */
@@ -43,7 +43,8 @@ async function finishedRun(studio: Studio): Promise<Run> {
   }
 }
 
-const watch = record('stock:night-watch', 'watch.rec');
+const WATCH = sceneFile('watch.yaml');
+const watch = record(WATCH, 'watch.rec');
 const lone = (x: number) => `picket: 1\nduration: 1\nagents: [{name: a, at: [${x}, 0]}]\n`;
 
 test('it answers only its own page, with the token', async (t) => {
@@ -135,13 +136,13 @@ async function compareTracksWithState(studio: Studio) {
 
 test('awareness and actions agree with the recorded state', async (t) => {
   await compareTracksWithState(await startStudio(t, watch));
-  await compareTracksWithState(await startStudio(t, record('stock:firefight', 'fight.rec')));
+  await compareTracksWithState(await startStudio(t, record(healerScenario(), 'fight.rec')));
 });
 
 test('so they do in a recording that starts in mid-chase', async (t) => {
   const save = join(scratch, 'chase.save');
-  picket('run', 'stock:night-watch', '--quiet', '--seconds', '22.5', '--save', save);
-  await compareTracksWithState(await startStudio(t, record('stock:night-watch', 'chase.rec', '--load', save)));
+  picket('run', WATCH, '--quiet', '--seconds', '22.5', '--save', save);
+  await compareTracksWithState(await startStudio(t, record(WATCH, 'chase.rec', '--load', save)));
 });
 
 test('a track too narrow for an alarm still shows it', async (t) => {
@@ -222,7 +223,7 @@ test('a recording is followed from its first byte, and opened afresh when it is 
   }
   await compareTracksWithState(studio);
 
-  write('growing.rec', readFileSync(record('stock:night-watch', 'longer.rec', '--seconds', '50', '--seed', '2')));
+  write('growing.rec', readFileSync(record(WATCH, 'longer.rec', '--seconds', '50', '--seed', '2')));
   const { run, problems } = await statusOf(studio);
   assert.deepEqual([run?.number, run?.state, Math.round(run?.end ?? 0), problems], [2, 'complete', 50, []]);
 });

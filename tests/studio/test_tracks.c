@@ -73,7 +73,7 @@ static const char *wardens_action(const Game *game, uint32_t step) {
 /* From the middle of a chase back to the calm before it, and then into the chase again. */
 static void check_through_loads(double interval, uint32_t follow_every) {
     Game *game = allocate_or_exit(1, sizeof *game);
-    assert_true(scenario_launch("stock:night-watch", NULL, &game->scenario, &game->sandbox));
+    assert_true(scenario_launch(STUDIO_SCENES "/watch.yaml", NULL, &game->scenario, &game->sandbox));
     game->world = pk_sandbox_get_world(game->sandbox);
     assert_int_equal(pk_recording_create(NULL, &game->recording, NULL), PK_OK);
     pk_recorder_def def;

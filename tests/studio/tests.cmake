@@ -1,6 +1,7 @@
 # The tracks need neither the server nor the page.
 target_sources(studio_tracks PRIVATE ${PROJECT_SOURCE_DIR}/apps/studio/roster.c ${PROJECT_SOURCE_DIR}/apps/studio/tracks.c)
 target_link_libraries(studio_tracks PRIVATE picket_common)
+target_compile_definitions(studio_tracks PRIVATE STUDIO_SCENES="${CMAKE_CURRENT_LIST_DIR}/scenes")
 
 if(NOT TARGET picket_studio)
   return()

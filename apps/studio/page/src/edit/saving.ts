@@ -1,6 +1,6 @@
 // The drafts' way to the disk: saving, settling clashes with other programs, and restoring earlier unsaved work.
 import { create } from 'zustand';
-import { type Status, get, post } from '../api';
+import { Refusal, type Status, get, post } from '../api';
 import { baseName } from '../format';
 import { acceptStatus } from '../sync';
 import { type Side, clashesOf, merge, settle } from './merge';
@@ -14,7 +14,6 @@ import {
   fetchLayers,
   isOvertaken,
   mergeWithDisk,
-  messageOf,
   outdated,
   revision,
   send,
@@ -43,6 +42,8 @@ export function asSaved(text: string, saved: string): string {
   const end = count(/\r\n/g) * 2 > count(/\n/g) ? '\r\n' : count(/\n/g) || !count(/\r/g) ? '\n' : '\r';
   return (saved.startsWith('\ufeff') ? '\ufeff' : '') + text.replaceAll('\n', end);
 }
+
+const messageOf = (error: unknown) => (error instanceof Refusal ? error.message : 'the studio cannot be reached.');
 
 async function saveDrafts() {
   for (let tries = 1; ; tries++) {

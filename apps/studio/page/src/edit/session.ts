@@ -74,8 +74,6 @@ keepThroughReload('session', useSession, ({ layers, drafts, bases, undo }) => ({
 export const plainText = (saved: string | null = null) => (saved ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
 
 export const fail = (failure: string) => setState({ failure });
-export const messageOf = (error: unknown) =>
-  error instanceof Refusal ? error.message : 'The studio cannot be reached.';
 export const isOvertaken = (error: unknown) => error instanceof Refusal && error.isStale;
 export const diskText = (path: string) => plainText(getState().layers.find((layer) => layer.path === path)?.text);
 export const textOf = (path: string) => getState().drafts[path] ?? diskText(path);
@@ -100,7 +98,8 @@ export function enqueue(job: () => Promise<void>) {
       waiting.delete(job);
       return job();
     })
-    .catch((error: unknown) => fail(messageOf(error)));
+    // A lost connection has a banner of its own, and what was not sent goes when it is back.
+    .catch((error: unknown) => (error instanceof Refusal ? fail(error.message) : console.warn(error)));
 }
 
 const isUnsent = ({ path, draft, base }: Layer, { drafts, bases }: Session) =>
@@ -263,8 +262,8 @@ async function refresh() {
 /** Follows the server's files until the returned function is called. */
 export function startSession(): () => void {
   enqueue(refresh);
-  return useStudio.subscribe(({ status }, { status: old }) => {
+  return useStudio.subscribe(({ status, lost }, { status: old, lost: wasLost }) => {
     const changed = status?.attempt !== old?.attempt || status?.draftRevision !== old?.draftRevision;
-    if (status?.kind === 'scenario' && changed) enqueue(refresh);
+    if (status?.kind === 'scenario' && (changed || (wasLost && !lost))) enqueue(refresh);
   });
 }
