@@ -37,11 +37,9 @@ static Drawing draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, f
     for (uint32_t capacity = 1 << 17;; capacity = drawing.count) {
         drawing.items = resize_or_exit(drawing.items, capacity, sizeof *drawing.items);
         pk_status status = pk_world_draw(world, &def, drawing.items, capacity, sizeof *drawing.items, &drawing.count);
-        if (status == PK_OK) return drawing;
-        if (status != PK_ERROR_CAPACITY || drawing.count <= capacity) break;
+        if (status != PK_OK) drawing.count = 0;
+        if (drawing.count <= capacity) return drawing;
     }
-    drawing.count = 0;
-    return drawing;
 }
 
 static void add_centimetres(json_t *list, float metres) {

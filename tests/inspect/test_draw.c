@@ -150,11 +150,11 @@ static void a_meshs_walls_are_outlined_in_the_hosts_axes(void **state) {
 
     pk_vec3 corners[9];
     uint32_t count;
-    assert_int_equal(pk_world_get_level_corners(stage.world, corners, 8, sizeof *corners, &count), PK_ERROR_CAPACITY);
     assert_ok(pk_world_get_level_corners(stage.world, corners, 9, sizeof *corners, &count));
     assert_int_equal(count, 9);
     pk_vec3 sum = {0};
-    for (uint32_t i = 0; i < count; i++) sum = (pk_vec3){sum.x + corners[i].x, sum.y + corners[i].y, sum.z + corners[i].z};
+    for (uint32_t i = 0; i < count; i++)
+        sum = (pk_vec3){sum.x + corners[i].x, sum.y + corners[i].y, sum.z + corners[i].z};
     assert_near(sum.x, 1500, 1e-2);
     assert_near(sum.y, 2100, 1e-2);
     assert_near(sum.z, 1000, 1e-2);

@@ -181,6 +181,14 @@ test('floors are found where the navmesh lies', async (t) => {
   assert.deepEqual(floors.map((height) => Math.round(height) + 0).sort(), [0, 4]);
 });
 
+test('a frame of more items than the first buffer holds is whole', async (t) => {
+  const lamps = Array.from({ length: 400 }, (_, x) => `{at: [${x}, 0], radius: 100}`);
+  const studio = await startStudio(t, write('lamps.yaml', `${lone(0)}level: {lights: [${lamps.join()}]}\n`));
+  const fans = (await ask<Frame>(studio, 'frame?t=0&layers=2&tolerance=0.001')).figures.filter(([, filled]) => filled);
+  assert.equal(fans.length, 400);
+  assert.ok(fans.reduce((points, fan) => points + fan.length / 2, 0) > 2 ** 17 * 1.1);
+});
+
 test('a scenario runs again when an included file changes, and the last good run outlives a mistake', async (t) => {
   const part = write('moved.yaml', lone(1));
   const studio = await startStudio(t, write('mover.yaml', 'picket: 1\ninclude: [moved.yaml]\n'));
