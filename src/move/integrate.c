@@ -121,7 +121,7 @@ static Vec2 integrate_along_path(const MoveStep *step, float travel, float speed
         if (length > 1e-4f) velocity = v2_scale(way, speed / length);
         if (v2_distance(v3_plan(end.at), to) > pki_max(pki_min(part, travel) / 4, 0.003f)) {
             mover->follow.strayed = true;
-            if (mover->follow.stalled > MOVE_STALL_TIME && ref->ground.is_mapped) pki_route_hop_flaw(ref);
+            if (mover->follow.stalled > MOVE_STALL_TIME) pki_route_hop_flaw(ref);
             return v2_scale(v2_sub(v3_plan(end.at), start), 1 / step->dt);
         }
         if (!reaches) return velocity;

@@ -270,8 +270,9 @@ static bool route_may_skip(const MoverRef *ref) {
     NavHit hit;
     if (v3_plan_distance(from.at, follow->corner) >= NEAR_A_CORNER) return false;
     if (follow->next + 1 >= follow->count || follow->next == follow->connection_corner) return false;
-    if (!ref->ground.is_mapped) return route_rounded_blindly(ref);
     Vec3 onward = ref->route->corners[follow->next + 1];
+    if (!ref->ground.is_mapped)
+        return route_rounded_blindly(ref) && pki_ground_walk_ray(&ref->ground, from, v3_plan(onward), &hit);
     if (v3_plan_distance(from.at, follow->corner) < 2 * ref->agent->radius)
         return route_leads_to(&ref->ground, from, onward, &hit);
     return route_is_shortcut(&ref->ground, from, onward, &hit);
@@ -287,13 +288,20 @@ static bool route_last_corner(const MoverRef *ref, Vec3 *corner) {
 
 void pki_route_hop_flaw(const MoverRef *ref) {
     Motion *motion = &ref->mover->motion;
-    Vec3 passed, corner = ref->mover->follow.corner;
+    Vec3 passed = ref->route->start, corner = ref->mover->follow.corner;
     NavHit hit;
-    if (!route_last_corner(ref, &passed) || v3_plan_distance(motion->nav.at, passed) > HOP_LENGTH) return;
-    if (route_leads_to(&ref->ground, motion->nav, corner, &hit) || hit.door != PKI_NONE) return;
+    /* A host's path may start with a leg that grazes one of the walls that it lists. */
+    bool just_set_out = !ref->ground.is_mapped && !ref->mover->follow.next;
+    if (!(just_set_out || route_last_corner(ref, &passed)) || v3_plan_distance(motion->nav.at, passed) > HOP_LENGTH)
+        return;
+    if (ref->ground.is_mapped && (route_leads_to(&ref->ground, motion->nav, corner, &hit) || hit.door != PKI_NONE))
+        return;
     float leg = v3_plan_distance(passed, corner);
     Vec3 beyond = leg > HOP_LENGTH ? v3_lerp(passed, corner, HOP_LENGTH / leg) : corner;
-    motion->nav = pki_ground_nearest(&ref->ground, v2_at_height(v3_plan(beyond), passed.y));
+    NavPoint landing = pki_ground_nearest(&ref->ground, v2_at_height(v3_plan(beyond), passed.y));
+    /* An obstacle is no flaw, and the nearest free point may lie beyond it. */
+    if (v3_plan_distance(landing.at, beyond) > HOP_LENGTH / 2) return;
+    motion->nav = landing;
     motion->footing = FOOTING_RETURNING;
 }
 
