@@ -49,8 +49,14 @@ static HalfPlane avoid_contact_plane(const MoveStep *step, const Neighbour *othe
                        -pki_max(avoid_allowance(step, other), 0) / step->dt};
 }
 
+/* Whether a neighbour is too far off for a move of this length to matter. The later ones are further still. */
+static bool avoid_is_out_of_reach(const Neighbour *other, float length) {
+    return pki_neighbour_gap(other) > 2 * length;
+}
+
 bool pki_avoid_allows(const MoveStep *step, Vec2 move) {
-    for (uint32_t i = 0; i < step->near.count; i++) {
+    float length = v2_length(move);
+    for (uint32_t i = 0; i < step->near.count && !avoid_is_out_of_reach(&step->near.at[i], length); i++) {
         const Neighbour *other = &step->near.at[i];
         /* The slack is for rounding. It cannot build up, since the allowance goes below zero. */
         float most = pki_max(avoid_allowance(step, other) + 0.002f, 1e-6f);
@@ -74,7 +80,7 @@ bool pki_avoid_is_clear(const MoveStep *step) {
         const Neighbour *other = &step->near.at[i];
         if (pki_body_stands(other->body)) {
             if (speed > 0 && avoid_blocks(step, other, v2_scale(step->desired, 1 / speed))) return false;
-        } else if (pki_way_outranks(step->ref.lane->world, other->index, step->ref.index)) {
+        } else if (pki_way_must_yield(step, other)) {
             if (avoid_meets(other, v2_sub(step->desired, other->body->intent), AVOID_HORIZON)) return false;
         } else if (walks && avoid_meets(other, v2_sub(step->desired, other->body->velocity), avoid_horizon(step))) {
             return false;
@@ -88,9 +94,7 @@ bool pki_avoid_is_clear(const MoveStep *step) {
 static bool avoid_is_obstacle(const MoveStep *step, const Neighbour *other, bool polite) {
     const Mover *mover = step->ref.mover;
     if (!pki_body_stands(other->body)) return false;
-    if (!pki_way_is_immovable(step, other) &&
-        (!polite || pki_way_outranks(step->ref.lane->world, step->ref.index, other->index)))
-        return false;
+    if (!pki_way_is_immovable(step, other) && (!polite || pki_way_goes_before(step, other))) return false;
     return mover->follow.next + 1 != mover->follow.count ||
            v3_plan_distance(other->body->position, mover->follow.corner) >= other->contact;
 }
@@ -192,7 +196,7 @@ static void avoid_make_way(MoveStep *step, HalfPlanes *planes, Vec2 *preferred) 
     const Neighbour *pusher = NULL;
     for (uint32_t i = 0; i < step->near.count; i++) {
         const Neighbour *other = &step->near.at[i];
-        if (!pki_way_outranks(step->ref.lane->world, other->index, step->ref.index)) continue;
+        if (!pki_way_must_yield(step, other)) continue;
         step->outranked = true;
         HalfPlane plane = avoid_alone(step, other, other->body->intent, AVOID_PUSH_HORIZON);
         pki_half_planes_add(planes, plane);
@@ -206,12 +210,11 @@ static void avoid_make_way(MoveStep *step, HalfPlanes *planes, Vec2 *preferred) 
 }
 
 static void avoid_add_peers(const MoveStep *step, HalfPlanes *planes) {
-    uint32_t index = step->ref.index;
     float horizon = avoid_horizon(step);
     for (uint32_t i = 0; i < step->near.count; i++) {
         const Neighbour *other = &step->near.at[i];
-        if (pki_body_stands(other->body) || pki_way_outranks(step->ref.lane->world, other->index, index)) continue;
-        if (pki_way_outranks(step->ref.lane->world, index, other->index)) continue;
+        if (pki_body_stands(other->body) || pki_way_must_yield(step, other)) continue;
+        if (pki_way_goes_before(step, other)) continue;
         bool shares = other->body->flags & BODY_WALKS;
         pki_half_planes_add(planes, shares ? avoid_together(step, other, horizon)
                                            : avoid_alone(step, other, other->body->velocity, horizon));
@@ -275,7 +278,7 @@ Vec2 pki_avoid_limit(const MoveStep *step, Vec2 velocity) {
     float speed = v2_length(velocity);
     HalfPlanes planes;
     planes.count = 0;
-    for (uint32_t i = 0; i < step->near.count; i++)
+    for (uint32_t i = 0; i < step->near.count && !avoid_is_out_of_reach(&step->near.at[i], speed * step->dt); i++)
         if (avoid_allowance(step, &step->near.at[i]) < speed * step->dt)
             pki_half_planes_add(&planes, avoid_contact_plane(step, &step->near.at[i]));
     if (!planes.count) return velocity;

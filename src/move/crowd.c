@@ -32,8 +32,7 @@ static bool crowd_is_busy(const Mover *mover) {
     if (mover->avoid.state != AVOIDANCE_CLEAR || mover->way.state != WAY_FREE || mover->turn != TURN_NONE) return true;
     if (facing->turning || facing->swing != 0 || facing->mode == FACING_TOLD || facing->mode == FACING_GRADUAL)
         return true;
-    if (mover->follow.coast_for > 0 || mover->follow.review_in > 0 || pki_mover_keeps_pace(mover) ||
-        mover->order.strafes)
+    if (mover->follow.coast_for > 0 || mover->follow.review_in > 0 || mover->follow.keeps_pace || mover->order.strafes)
         return true;
     if (mover->order.status == PK_MOVE_DRIVEN) return mover->order.goal.x != 0 || mover->order.goal.z != 0;
     return mover->order.status == PK_MOVE_ARRIVED && mover->order.rest != REST_NONE;

@@ -83,15 +83,19 @@ static Vec2 facing_way(const MoveStep *step) {
     return step->speed > 0 ? v2_add(velocity, v2_scale(step->direction, lack)) : (Vec2){0};
 }
 
+static bool facing_is_aimed(const Facing *facing, Vec2 way) {
+    return fabsf(v2_cross(way, facing->way)) < 1e-4f * v2_dot(way, facing->way);
+}
+
 static void facing_aim(Facing *facing, Vec2 way) {
     if (way.x == 0 && way.z == 0) return;
     facing->turning = true;
-    if (fabsf(v2_cross(way, facing->way)) < 1e-4f * v2_dot(way, facing->way)) return;
+    if (facing_is_aimed(facing, way)) return;
     facing->way = way;
     facing->target = pki_facing(way);
 }
 
-void pki_facing_step(const MoveStep *step) {
+static PKI_NOINLINE void facing_turn(const MoveStep *step) {
     Agent *agent = step->ref.agent;
     Facing *facing = &step->ref.mover->facing;
     float rate = step->limits->turn_rate;
@@ -117,4 +121,13 @@ void pki_facing_step(const MoveStep *step) {
     if (facing->turning) agent->facing = from;
     facing->advised = agent->facing;
     facing->turning &= from != facing->target;
+}
+
+void pki_facing_step(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    const Facing *facing = &mover->facing;
+    bool walks_straight_on = !(facing->mode | facing->turning | mover->avoid.state | mover->order.strafes) &&
+                             step->speed > 0 && facing->swing == 0 && step->ref.agent->facing == facing->target &&
+                             facing->advised == facing->target && facing_is_aimed(facing, mover->motion.velocity);
+    if (!walks_straight_on) facing_turn(step);
 }

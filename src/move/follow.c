@@ -12,8 +12,6 @@
 #define FOLLOW_LONGEST_GOAL_INTERVAL 0.35f
 /* Seconds over which the estimate of a goal's velocity is smoothed. */
 #define FOLLOW_GOAL_SMOOTHING 0.1f
-/* How much faster than a moving goal an agent goes for each metre that it is behind, in metres a second. */
-#define FOLLOW_CATCH_UP 5.0f
 /* How far inside its stopping distance it aims, in metres, so that it does arrive. */
 #define FOLLOW_PACE_MARGIN 0.03f
 /* Metres a second each second, for slowing into a corner if the type gives no rate. */
@@ -31,12 +29,13 @@ bool pki_follow_track_goal(const MoverRef *ref, Vec3 goal, bool match_pace) {
     float shift = v3_distance(goal, mover->order.goal), fastest = 3 * pki_max(ref->agent->speed, 2);
     bool in_motion = had_goal && interval <= FOLLOW_LONGEST_GOAL_INTERVAL && shift <= fastest * interval;
     if (!in_motion || !match_pace) {
-        follow->goal_velocity = (Vec2){0};
+        follow->keeps_pace = false;
     } else if (interval > 0) {
         Vec2 seen = v2_scale(v3_plan(v3_sub(goal, mover->order.goal)), 1 / interval);
-        float share = pki_mover_keeps_pace(mover) ? interval / (interval + FOLLOW_GOAL_SMOOTHING) : 1;
+        float share = mover->follow.keeps_pace ? interval / (interval + FOLLOW_GOAL_SMOOTHING) : 1;
         follow->goal_velocity = v2_add(follow->goal_velocity, v2_scale(v2_sub(seen, follow->goal_velocity), share));
         follow->goal_due_in = interval;
+        follow->keeps_pace = true;
     }
     return in_motion || (had_goal && shift < ref->agent->radius);
 }
@@ -60,7 +59,7 @@ static void follow_arrive(const MoverRef *ref, float stop) {
     PathFollower *follow = &ref->mover->follow;
     Vec2 way = v3_plan(v3_sub(follow->corner, ref->agent->position));
     float distance = v2_length(way), speed = 0;
-    if (pki_mover_keeps_pace(ref->mover) && !follow->partial && distance > 1e-4f)
+    if (ref->mover->follow.keeps_pace && !follow->partial && distance > 1e-4f)
         speed = pki_min(follow_pace(ref, distance + follow->beyond, stop), v2_length(ref->mover->motion.velocity));
     pki_route_finish(ref);
     if (speed <= 0) return;
@@ -81,14 +80,6 @@ void pki_follow_rejoin(const MoveStep *step) {
         follow->review_in = FOLLOW_REVIEW_INTERVAL;
         pki_route_review(ref);
     }
-}
-
-float pki_follow_home_stretch(const MoveStep *step) {
-    const Mover *mover = step->ref.mover;
-    float stretch = mover->order.within + step->body->radius + step->widest + 0.3f,
-          braking = pki_follow_braking(step->limits);
-    if (braking > 0) stretch += v2_dot(mover->motion.velocity, mover->motion.velocity) / (2 * braking);
-    return pki_mover_keeps_pace(mover) ? stretch + step->top_speed / FOLLOW_CATCH_UP : stretch;
 }
 
 /* How much of the path may be left when the agent stops. */
@@ -119,7 +110,7 @@ static bool follow_meets_occupant(MoveStep *step) {
         if (from_goal >= other->contact) continue;
         bool settled = body->flags & BODY_SETTLED;
         bool is_goal =
-            from_goal < body->radius && (settled || from_goal < MOVE_NEAR_ENOUGH || pki_mover_keeps_pace(mover));
+            from_goal < body->radius && (settled || from_goal < MOVE_NEAR_ENOUGH || mover->follow.keeps_pace);
         if (is_goal) step->goal_room = pki_max(step->goal_room, other->contact + MOVE_NEAR_ENOUGH / 4);
         if (is_goal || (settled && body->flags & BODY_HOLDS))
             touches |= pki_neighbour_gap(other) < 2 * MOVE_NEAR_ENOUGH;
@@ -184,11 +175,11 @@ static float follow_corner_speed(const MoveStep *step, float distance) {
 }
 
 /* `distance` is to the next corner. */
-static float follow_speed(const MoveStep *step, float distance) {
+static PKI_NOINLINE float follow_speed(const MoveStep *step, float distance) {
     const Mover *mover = step->ref.mover;
     float speed = step->top_speed, braking = pki_follow_braking(step->limits),
           remaining = distance + mover->follow.beyond;
-    if (pki_mover_keeps_pace(mover) && !mover->follow.partial && !mover->follow.stale && !mover->follow.truncated) {
+    if (mover->follow.keeps_pace && !mover->follow.partial && !mover->follow.stale && !mover->follow.truncated) {
         speed = pki_min(speed, follow_pace(&step->ref, remaining, follow_stop_distance(step)));
     } else if (braking > 0 && !mover->follow.stale) {
         /* It aims a little inside the distance at which it stops, or it would never quite get there. */
@@ -220,7 +211,10 @@ void pki_follow_steer(MoveStep *step) {
     Vec2 way = v3_plan(v3_sub(mover->follow.corner, mover->motion.nav.at));
     float distance = step->free_walk = v2_length(way);
     step->direction = distance > 0 ? v2_scale(way, 1 / distance) : (Vec2){0};
-    float speed = step->speed = follow_speed(step, distance);
+    const MoveLimits *limits = step->limits;
+    bool may_slow = mover->follow.keeps_pace || step->halt_in != INFINITY ||
+                    limits->acceleration + limits->deceleration + limits->corner_speed > 0;
+    float speed = step->speed = may_slow ? follow_speed(step, distance) : step->top_speed;
     if (mover->follow.next + 1 == mover->follow.count || step->host_moves) speed = pki_min(speed, distance / step->dt);
     step->desired = v2_scale(step->direction, speed);
 }
@@ -249,7 +243,7 @@ void pki_follow_note_progress(MoveStep *step, float gained) {
     PathFollower *follow = &mover->follow;
     follow->progress = pki_max(follow->progress + gained, -1.5f * step->top_speed);
     follow->stalled += step->dt;
-    float pace = pki_mover_keeps_pace(mover) ? pki_max(v2_length(follow->goal_velocity), 0.1f) : step->top_speed;
+    float pace = mover->follow.keeps_pace ? pki_max(v2_length(follow->goal_velocity), 0.1f) : step->top_speed;
     if (follow->progress >= pki_min(0.5f, pki_min(pace, step->top_speed) / 2)) {
         follow->progress = follow->stalled = 0;
         follow->stuck = false;

@@ -13,20 +13,31 @@ static const pk_field standing_order_fields[] = {
     PK_FIELD(StandingOrder, rest, UINT8),    PK_FIELD(StandingOrder, strafes, BOOL)};
 static const pk_table standing_order_table = PK_TABLE(StandingOrder, standing_order_fields);
 
-static const pk_field path_follower_fields[] = {
-    PK_FIELD(PathFollower, corner, POSITION),   PK_FIELD(PathFollower, beyond, FLOAT),
-    PK_FIELD(PathFollower, next, UINT8),        PK_FIELD(PathFollower, connection_corner, UINT8),
-    PK_FIELD(PathFollower, partial, BOOL),      PK_FIELD(PathFollower, truncated, BOOL),
-    PK_FIELD(PathFollower, stale, BOOL),        PK_FIELD(PathFollower, strayed, BOOL),
-    PK_FIELD(PathFollower, stuck, BOOL),        PK_FIELD(PathFollower, review_in, FLOAT),
-    PK_FIELD(PathFollower, progress, FLOAT),    PK_FIELD(PathFollower, stalled, FLOAT),
-    PK_FIELD(PathFollower, carried, FLOAT),     MOVE_VEC2("goal_velocity", PathFollower, goal_velocity),
-    PK_FIELD(PathFollower, goal_due_in, FLOAT), MOVE_VEC2("coast", PathFollower, coast),
-    PK_FIELD(PathFollower, coast_for, FLOAT)};
+static const pk_field path_follower_fields[] = {PK_FIELD(PathFollower, corner, POSITION),
+                                                PK_FIELD(PathFollower, beyond, FLOAT),
+                                                PK_FIELD(PathFollower, next, UINT8),
+                                                PK_FIELD(PathFollower, connection_corner, UINT8),
+                                                PK_FIELD(PathFollower, partial, BOOL),
+                                                PK_FIELD(PathFollower, truncated, BOOL),
+                                                PK_FIELD(PathFollower, stale, BOOL),
+                                                PK_FIELD(PathFollower, strayed, BOOL),
+                                                PK_FIELD(PathFollower, stuck, BOOL),
+                                                PK_FIELD(PathFollower, keeps_pace, BOOL),
+                                                PK_FIELD(PathFollower, review_in, FLOAT),
+                                                PK_FIELD(PathFollower, progress, FLOAT),
+                                                PK_FIELD(PathFollower, stalled, FLOAT),
+                                                PK_FIELD(PathFollower, carried, FLOAT),
+                                                MOVE_VEC2("goal_velocity", PathFollower, goal_velocity),
+                                                PK_FIELD(PathFollower, goal_due_in, FLOAT),
+                                                MOVE_VEC2("coast", PathFollower, coast),
+                                                PK_FIELD(PathFollower, coast_for, FLOAT)};
 static const pk_table path_follower_table = PK_TABLE(PathFollower, path_follower_fields);
 
 static const pk_field avoidance_fields[] = {MOVE_VEC2("chosen", Avoidance, chosen),
-                                            PK_FIELD(Avoidance, clearance, FLOAT), PK_FIELD(Avoidance, side, INT32),
+                                            PK_FIELD(Avoidance, clearance, FLOAT),
+                                            PK_FIELD_ARRAY(Avoidance, companions, UINT32),
+                                            PK_FIELD(Avoidance, companion_count, UINT8),
+                                            PK_FIELD(Avoidance, side, INT32),
                                             PK_FIELD(Avoidance, state, UINT8)};
 static const pk_table avoidance_table = PK_TABLE(Avoidance, avoidance_fields);
 
@@ -250,6 +261,8 @@ static bool move_is_sound(const MoverRef *ref) {
         return false;
     for (uint32_t i = 0; i < detour->blocker_count; i++)
         if (detour->blockers[i] >= world->agents.count) return false;
+    for (uint32_t i = 0; i < mover->avoid.companion_count; i++)
+        if (i == MOST_COMPANIONS || mover->avoid.companions[i] >= world->agents.count) return false;
     return mover->order.status <= PK_MOVE_DRIVEN && mover->order.owner <= MOVE_OWNER_SQUAD &&
            mover->order.rest <= REST_LINGERING && mover->order.within >= 0 &&
            mover->follow.next <= mover->follow.count && mover->avoid.state <= AVOIDANCE_EASING &&

@@ -12,7 +12,8 @@
 
 enum {
     NO_CORNER = 255,
-    MOST_BLOCKERS = 8
+    MOST_BLOCKERS = 8,
+    MOST_COMPANIONS = 4
 };
 
 /* Where an agent stands relative to a goal that it has reached. */
@@ -44,11 +45,12 @@ typedef struct PathFollower {
     bool stale;                /* the path leads to where the goal was */
     bool strayed;              /* the agent has left the path, so `corner` may be the wrong one to head for */
     bool stuck;
+    bool keeps_pace;    /* with a moving goal */
     float review_in;    /* seconds until it next checks its corner, or goes back to its goal */
     float progress;     /* metres of path gained since `stalled` was zero */
     float stalled;      /* seconds since it last gained a worthwhile distance */
     float carried;      /* metres that the host has moved it along its path since the last step, or back */
-    Vec2 goal_velocity; /* zero unless it is keeping pace with a moving goal */
+    Vec2 goal_velocity; /* as estimated, while it keeps pace */
     float goal_due_in;  /* seconds until that goal is expected to move again */
     Vec2 coast;         /* the velocity to keep while it has no path */
     float coast_for;    /* seconds */
@@ -62,10 +64,12 @@ typedef enum AvoidanceState {
 
 /* avoid.c. */
 typedef struct Avoidance {
-    Vec2 chosen;     /* the desired velocity, adjusted for other bodies at the last avoidance update */
-    float clearance; /* no other body is nearer than this to touching it */
-    int32_t side;    /* 1 or -1 while it passes standing bodies on their right or left */
-    uint8_t state;   /* an AvoidanceState */
+    Vec2 chosen; /* the desired velocity, adjusted for other bodies at the last avoidance update */
+    uint32_t companions[MOST_COMPANIONS]; /* the indices of the bodies that were close by at the last search */
+    float clearance;                      /* no body but those is nearer than this to touching it */
+    int32_t side;                         /* 1 or -1 while it passes standing bodies on their right or left */
+    uint8_t state;                        /* an AvoidanceState */
+    uint8_t companion_count;
 } Avoidance;
 
 /* The diagram is in right_of_way.c. */
@@ -391,10 +395,6 @@ PKI_INLINE bool pki_mover_has_ended(const Mover *mover) {
 /* True while it goes straight to its nav position, whatever is in the way. */
 PKI_INLINE bool pki_mover_is_off_mesh(const Mover *mover) {
     return mover->motion.footing >= FOOTING_RETURNING;
-}
-
-PKI_INLINE bool pki_mover_keeps_pace(const Mover *mover) {
-    return mover->follow.goal_velocity.x != 0 || mover->follow.goal_velocity.z != 0;
 }
 
 /* The length of the rest of its path. */

@@ -6,7 +6,8 @@
 #define LEAST_DISTANCE 1e-4f
 
 enum {
-    MOST_WAITING = MAX_NEIGHBOURS + GRID_RUN
+    MOST_WAITING = MAX_NEIGHBOURS + GRID_RUN,
+    RANK_RUN = 4 /* gaps that the compiler can compare at once */
 };
 
 /* Bodies in range are noted first and measured in batches, so that their loads overlap. */
@@ -35,11 +36,15 @@ PKI_INLINE void neighbour_measure(const Body *bodies, uint32_t index, uint32_t o
 }
 
 /* Fills an empty list. Each finds its place by counting, which needs no branch. */
-PKI_INLINE void neighbours_rank(Neighbours *list, const Neighbour *found, const float *gaps, uint32_t count) {
+PKI_INLINE void neighbours_rank(Neighbours *list, const Neighbour *found, float *gaps, uint32_t count) {
     uint32_t taken = 0;
+    for (uint32_t i = 0; i < RANK_RUN; i++) gaps[count + i] = INFINITY;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t place = 0;
-        for (uint32_t other = 0; other < count; other++) place += gaps[other] < gaps[i];
+        uint32_t nearer[RANK_RUN] = {0};
+        for (const float *run = gaps; run < gaps + count; run += RANK_RUN)
+            for (uint32_t k = 0; k < RANK_RUN; k++) nearer[k] += run[k] < gaps[i];
+        for (uint32_t k = 0; k < RANK_RUN; k++) place += nearer[k];
         while (PKI_UNLIKELY(taken >> place & 1)) place++;
         taken |= 1u << place;
         if (place < MAX_NEIGHBOURS) list->at[place] = found[i];
@@ -59,7 +64,7 @@ static void neighbours_merge(NeighbourScan *scan) {
     const Body *bodies = scan->movers->bodies.at;
     Neighbours *list = scan->list;
     Neighbour found[MOST_WAITING];
-    float gaps[MOST_WAITING], height = bodies[scan->index].position.y;
+    float gaps[MOST_WAITING + RANK_RUN], height = bodies[scan->index].position.y;
     float worst = list->count == MAX_NEIGHBOURS ? pki_neighbour_gap(&list->at[MAX_NEIGHBOURS - 1]) : INFINITY;
     uint32_t count = 0;
     for (uint32_t i = 0; i < scan->waiting_count; i++) {
@@ -124,4 +129,17 @@ void pki_neighbours_find(const Movers *movers, uint32_t index, float range, floa
         if (!neighbours_scan_row(&scan, &window, row)) return;
     bool alone = scan.waiting_count == 1 && scan.waiting[0] == index;
     if (!alone) neighbours_merge(&scan);
+}
+
+void pki_neighbours_among(const Movers *movers, uint32_t index, const uint32_t *others, uint32_t count, float most_gap,
+                          Neighbours *out) {
+    const Body *bodies = movers->bodies.at;
+    out->count = 0;
+    for (const uint32_t *other = others; other < others + count; other++) {
+        Neighbour found;
+        neighbour_measure(bodies, index, *other, &found);
+        bool counts = *other != index && found.body->flags & BODY_SOLID &&
+                      fabsf(found.body->position.y - bodies[index].position.y) <= BODY_HEIGHT;
+        if (counts && pki_neighbour_gap(&found) <= most_gap) neighbours_insert(out, &found, pki_neighbour_gap(&found));
+    }
 }

@@ -25,6 +25,10 @@ typedef struct Neighbours {
 /* Looks at the bodies on its floor whose centres are within `range`. `widest` is the largest radius of any. */
 void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out);
 
+/* Looks only at `others`, and keeps those whose gap is at most `most_gap`. */
+void pki_neighbours_among(const Movers *movers, uint32_t index, const uint32_t *others, uint32_t count, float most_gap,
+                          Neighbours *out);
+
 PKI_INLINE float pki_neighbour_gap(const Neighbour *neighbour) {
     return neighbour->distance - neighbour->contact;
 }

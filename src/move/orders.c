@@ -46,22 +46,10 @@ static void order_keep_path(const MoverRef *ref, float shift) {
         pki_route_request(ref, REQUEST_SEARCH);
 }
 
-void pki_move_to(Lane *lane, uint32_t index, const MoveOrder *order) {
+static PKI_NOINLINE void order_set_goal(Lane *lane, uint32_t index, const MoveOrder *order) {
     Mover *mover = &lane->world->movers->all.at[index];
     StandingOrder *standing = &mover->order;
     bool had_goal = pki_mover_has_goal(mover), ended = pki_mover_has_ended(mover);
-    bool same = had_goal && v3_equal(standing->goal, order->goal) && !(ended && order->within < standing->within);
-    standing->owner = (uint8_t)order->owner;
-    standing->within = order->within;
-    standing->speed = order->speed;
-    standing->through = order->through;
-    standing->strafes = order->look_at != NULL;
-    if (order->look_at) {
-        lane->world->movers->routes.at[index].look_at = *order->look_at;
-        pki_move_wake(lane);
-    }
-    if (same) return;
-
     MoverRef ref = pki_mover_ref(lane, index);
     float shift = had_goal ? v3_distance(standing->goal, order->goal) : PK_MAX_COORDINATE;
     if (!pki_follow_track_goal(&ref, order->goal, !order->sets_pace) || ended) order_forget_goal(&ref);
@@ -77,8 +65,25 @@ void pki_move_to(Lane *lane, uint32_t index, const MoveOrder *order) {
     }
     lane->world->movers->requests.at[index] = REQUEST_NOTHING;
     /* The pace to keep on arrival depends on the bodies around, so that is left to the step. */
-    if (pki_mover_is_off_mesh(mover) || (pki_mover_keeps_pace(mover) && mover->motion.moved)) return;
+    if (pki_mover_is_off_mesh(mover) || (mover->follow.keeps_pace && mover->motion.moved)) return;
     if (v3_plan_distance(ref.agent->position, mover->follow.corner) <= standing->within) pki_route_finish(&ref);
+}
+
+void pki_move_to(Lane *lane, uint32_t index, const MoveOrder *order) {
+    Mover *mover = &lane->world->movers->all.at[index];
+    StandingOrder *standing = &mover->order;
+    bool same = pki_mover_has_goal(mover) && v3_equal(standing->goal, order->goal) &&
+                !(order->within < standing->within && pki_mover_has_ended(mover));
+    standing->owner = (uint8_t)order->owner;
+    standing->within = order->within;
+    standing->speed = order->speed;
+    standing->through = order->through;
+    standing->strafes = order->look_at != NULL;
+    if (order->look_at) {
+        lane->world->movers->routes.at[index].look_at = *order->look_at;
+        pki_move_wake(lane);
+    }
+    if (!same) order_set_goal(lane, index, order);
 }
 
 void pki_move_drive(Lane *lane, uint32_t index, Vec2 velocity, MoveOwner owner) {

@@ -125,12 +125,14 @@ bool pki_passage_update(const MoveStep *step, WayClass own_class) {
     bool head_on = false;
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
         const Body *body = other->body;
-        float agreement = v2_dot(body->heading, step->direction), ahead = v2_dot(other->offset, step->direction);
-        if (agreement > 0.5f) {
+        float agreement = v2_dot(body->heading, step->direction);
+        if (agreement > 0.5f && body->keep_right_for > 0) {
             passage->keep_right_for = pki_max(passage->keep_right_for, body->keep_right_for - PASSAGE_KEEP_RIGHT_LOSS);
-        } else if (agreement < -0.5f && ahead > 0 && passage_is_oncoming(step, other)) {
+        } else if (agreement < -0.5f && v2_dot(other->offset, step->direction) > 0 &&
+                   passage_is_oncoming(step, other)) {
             passage->keep_right_for = PASSAGE_KEEP_RIGHT_TIME;
-            head_on |= pki_neighbour_gap(other) < step->body->radius / 2 && ahead > 0.7f * other->distance;
+            head_on |= pki_neighbour_gap(other) < step->body->radius / 2 &&
+                       v2_dot(other->offset, step->direction) > 0.7f * other->distance;
         }
     }
     passage->claimed_width = 0;

@@ -320,7 +320,7 @@ static void planner_take_footing(const MoverRef *ref, const Query *query, const 
     Mover *mover = ref->mover;
     /* A wall must not squeeze it into a body that blocks its way. */
     bool squeezed =
-        mover->way.blockers && v3_plan_distance(answer->point, query->to) > pki_max(mover->avoid.clearance, 0.001f);
+        mover->way.blockers && mover->avoid.companion_count && v3_plan_distance(answer->point, query->to) > 0.001f;
     Vec3 point = squeezed ? query->from : answer->point;
     if (pki_mover_has_path(mover))
         mover->follow.carried += pki_mover_remaining(mover, agent->position) - pki_mover_remaining(mover, point);

@@ -42,7 +42,7 @@ enum {
     WAY_ESCAPE_DIRECTIONS = 16
 };
 
-static WayClass way_class_of_walker(const Agent *agent, const Mover *mover) {
+PKI_INLINE WayClass way_class_of_walker(const Agent *agent, const Mover *mover) {
     const RightOfWay *way = &mover->way;
     if (mover->order.rest == REST_DISPLACED) return WAY_CLASS_RETURNING;
     if (way->setbacks) return WAY_CLASS_SET_BACK;
@@ -224,6 +224,8 @@ static bool way_opposes(Vec2 heading, const Body *other) {
 static uint32_t way_place_in_queue(const MoveStep *step) {
     const Mover *mover = step->ref.mover;
     if (step->halt_in < MOVE_NEAR_ENOUGH) return 0;
+    const Movers *movers = step->ref.lane->world->movers;
+    if (!movers->crossers.count && !movers->door_users.count) return PKI_NONE;
     if (mover->way.overdue || mover->way.leads || mover->turn >= TURN_GRANTED) return PKI_NONE;
     uint32_t wear = PKI_NONE;
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
@@ -254,6 +256,7 @@ static uint8_t way_count_blockers(const MoveStep *step) {
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
         const Body *body = other->body;
         if (pki_neighbour_gap(other) > WAY_BLOCKER_RANGE) break;
+        if (body->flags & BODY_WALKS) continue;
         bool waits = body->way_state == WAY_BLOCKED && body->priority.distance < step->body->priority.distance &&
                      !way_opposes(step->direction, body);
         count += (waits || pki_way_is_immovable(step, other)) && way_path_meets(step, other) &&
@@ -336,6 +339,7 @@ bool pki_way_update(const MoveStep *step) {
     RightOfWay *way = &mover->way;
     bool walks = pki_mover_has_path(mover) && way->state != WAY_ESCAPING;
     uint32_t wear = PKI_NONE;
+    way->outranked = step->outranked;
     if (way->state != WAY_ESCAPING) way->heading = step->direction;
     if (walks && way->state != WAY_BLOCKED) {
         wear = way_place_in_queue(step);
@@ -395,7 +399,6 @@ static void way_tick_pinned(const MoveStep *step) {
 void pki_way_tick(const MoveStep *step) {
     Mover *mover = step->ref.mover;
     RightOfWay *way = &mover->way;
-    if (step->updates) way->outranked = step->outranked;
     way->obstructed = way->blockers && way->state != WAY_BLOCKED ? way->obstructed + step->dt
                                                                  : pki_max(way->obstructed - step->dt, 0);
     if (step->progressed) {

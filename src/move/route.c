@@ -31,9 +31,8 @@ static bool route_must_return(const MoverRef *ref) {
            !pki_ground_is_free(&ref->ground, under);
 }
 
-void pki_route_locate(const MoverRef *ref) {
+void pki_route_find_footing(const MoverRef *ref) {
     Motion *motion = &ref->mover->motion;
-    if (motion->footing != FOOTING_UNKNOWN && motion->on_mesh == ref->ground.is_mapped) return;
     motion->on_mesh = ref->ground.is_mapped;
     motion->nav = pki_ground_nearest(&ref->ground, ref->agent->position);
     motion->footing = route_must_return(ref) ? FOOTING_RETURNING : FOOTING_GROUNDED;
@@ -48,8 +47,7 @@ void pki_route_step_out(const MoverRef *ref) {
     if (located && motion->footing == FOOTING_CONNECTION) {
         motion->nav = pki_ground_nearest(&ref->ground, under.at);
     } else {
-        motion->footing = FOOTING_UNKNOWN;
-        pki_route_locate(ref);
+        pki_route_find_footing(ref);
     }
     ref->mover->follow.strayed = true;
     pki_move_wake(ref->lane);

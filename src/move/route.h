@@ -6,8 +6,8 @@
 
 /* Asks the planner for its attention. It does nothing while an answer is awaited. */
 void pki_route_request(const MoverRef *ref, PathRequest request);
-/* Makes the nav position valid. An agent that stands off the navmesh starts to walk back onto it. */
-void pki_route_locate(const MoverRef *ref);
+/* Finds the nav position. An agent that stands off the navmesh starts to walk back onto it. */
+void pki_route_find_footing(const MoverRef *ref);
 /* If an obstacle or a door has come down on the agent, it starts to walk out. For ground that `is_mapped`. */
 void pki_route_step_out(const MoverRef *ref);
 void pki_route_clear(Mover *mover);
@@ -38,6 +38,12 @@ Vec3 pki_route_point(const Mover *mover, const Route *route, Vec3 from, float di
 void pki_route_start_afresh(Mover *mover);
 /* Ends the order: it has arrived, or failed if the path was partial. */
 void pki_route_finish(const MoverRef *ref);
+
+/* Makes the nav position valid. */
+PKI_INLINE void pki_route_locate(const MoverRef *ref) {
+    const Motion *motion = &ref->mover->motion;
+    if (motion->footing == FOOTING_UNKNOWN || motion->on_mesh != ref->ground.is_mapped) pki_route_find_footing(ref);
+}
 
 /* Whether a leg runs into a body. One that starts in contact and leads away does not. */
 PKI_INLINE bool pki_leg_meets(Vec3 from, Vec3 to, Vec3 body, float contact) {

@@ -23,6 +23,8 @@
 #define MOVE_STALL_TIME 1.0f
 /* A moving goal has stopped once its next move is this many seconds late. */
 #define MOVE_GOAL_GRACE 0.1f
+/* How much faster than a moving goal an agent goes for each metre that it is behind, in metres a second. */
+#define FOLLOW_CATCH_UP 5.0f
 
 typedef struct MoveStep {
     MoverRef ref;
@@ -38,12 +40,13 @@ typedef struct MoveStep {
     Neighbours near;
 
     /* From following the path. */
-    Vec2 direction;  /* a unit vector, or zero */
-    float speed;     /* at which it would walk if it were alone */
-    Vec2 desired;    /* their product, less what would overshoot; right of way may replace it */
-    float free_walk; /* how far it means to go in that direction */
-    float goal_room; /* both radii, if a body stands on its goal */
-    float halt_in;   /* metres to where it must wait for a door or a connection; infinity if nowhere */
+    bool nearly_there; /* it is on its home stretch */
+    Vec2 direction;    /* a unit vector, or zero */
+    float speed;       /* at which it would walk if it were alone */
+    Vec2 desired;      /* their product, less what would overshoot; right of way may replace it */
+    float free_walk;   /* how far it means to go in that direction */
+    float goal_room;   /* both radii, if a body stands on its goal */
+    float halt_in;     /* metres to where it must wait for a door or a connection; infinity if nowhere */
 
     /* From an avoidance update. */
     const Neighbour *pusher; /* the body of highest priority that makes it move, or null */
@@ -70,7 +73,14 @@ bool pki_follow_track_goal(const MoverRef *ref, Vec3 goal, bool match_pace);
 /* For an agent that has strayed: makes sure that it heads for the right corner. */
 void pki_follow_rejoin(const MoveStep *step);
 /* How far from its goal the agent must start to look for a body that stands there. */
-float pki_follow_home_stretch(const MoveStep *step);
+PKI_INLINE float pki_follow_home_stretch(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    float stretch = mover->order.within + step->body->radius + step->widest + 0.3f,
+          braking = pki_follow_braking(step->limits);
+    if (braking > 0) stretch += v2_dot(mover->motion.velocity, mover->motion.velocity) / (2 * braking);
+    return mover->follow.keeps_pace ? stretch + step->top_speed / FOLLOW_CATCH_UP : stretch;
+}
+
 /* Ends the order if the agent is near enough to its goal. With `among_bodies` it allows for those in `near`. */
 bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies);
 /* Sets the desired velocity, from the path or by coasting. */
@@ -92,6 +102,17 @@ PKI_INLINE bool pki_priority_beats(Priority one, Priority other) {
 void pki_way_describe(const Agent *agent, const Mover *mover, Body *body);
 /* True if agent `other` must keep out of the way of agent `index`. */
 bool pki_way_outranks(const pk_world *world, uint32_t index, uint32_t other);
+/* The same for a neighbour and the agent, either way round. Most bodies neither insist nor lead. */
+PKI_INLINE bool pki_way_must_yield(const MoveStep *step, const Neighbour *other) {
+    return other->body->flags & (BODY_INSISTS | BODY_LEADS) &&
+           pki_way_outranks(step->ref.lane->world, other->index, step->ref.index);
+}
+
+PKI_INLINE bool pki_way_goes_before(const MoveStep *step, const Neighbour *other) {
+    return step->body->flags & (BODY_INSISTS | BODY_LEADS) &&
+           pki_way_outranks(step->ref.lane->world, step->ref.index, other->index);
+}
+
 /* True if a neighbour stands in a way that no push from this agent will change. */
 bool pki_way_is_immovable(const MoveStep *step, const Neighbour *other);
 /* Replaces the desired velocity of an agent that waits or escapes. */
@@ -100,6 +121,14 @@ void pki_way_steer(MoveStep *step);
 bool pki_way_update(const MoveStep *step);
 /* Changes state as time passes. */
 void pki_way_tick(const MoveStep *step);
+/* True if pki_way_tick would change nothing, as for most agents in most steps. */
+PKI_INLINE bool pki_way_is_calm(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    const RightOfWay *way = &mover->way;
+    return !(way->state | way->blockers | way->overdue | step->held_up | step->progressed) &&
+           way->timer + way->obstructed == 0 && mover->follow.stalled <= MOVE_STALL_TIME;
+}
+
 /* Has a standing agent step off the spot where it is. */
 void pki_way_clear_off(const MoverRef *ref);
 

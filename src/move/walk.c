@@ -7,12 +7,22 @@
 #define WALK_RETURN_DELAY 0.5f
 /* How far beyond its usual range an agent looks for a body on its goal, in metres. */
 #define WALK_MOST_WITHIN 10.0f
+/* A body is close by if the gap to it is less than this many steps. */
+#define WALK_CLOSE_BY 8.0f
 
 static void walk_find_neighbours(MoveStep *step, float reach) {
     const MoverRef *ref = &step->ref;
     pki_neighbours_find(ref->lane->world->movers, ref->index, step->body->radius + step->widest + reach, step->widest,
                         &step->near);
-    ref->mover->avoid.clearance = step->near.count ? pki_min(pki_neighbour_gap(step->near.at), reach) : reach;
+    Avoidance *avoid = &ref->mover->avoid;
+    float close_by = WALK_CLOSE_BY * step->body->top_speed * step->dt;
+    uint32_t count = 0;
+    for (;
+         count < pki_min_u32(step->near.count, MOST_COMPANIONS) && pki_neighbour_gap(&step->near.at[count]) < close_by;
+         count++)
+        avoid->companions[count] = step->near.at[count].index;
+    avoid->companion_count = (uint8_t)count;
+    avoid->clearance = count < step->near.count ? pki_min(pki_neighbour_gap(&step->near.at[count]), reach) : reach;
 }
 
 /* Makes this step an avoidance update. `further` is added to the usual range. */
@@ -24,11 +34,17 @@ static void walk_look_around(MoveStep *step, float further) {
         walk_find_neighbours(step, step->body->top_speed * pki_max(ahead, 2 * step->dt) + further);
 }
 
-/* Between updates an agent minds only bodies that it might touch, and seeks them only when its clearance is used up. */
+/* Between updates an agent minds only bodies that it might touch. Until its clearance is used up they can only be its
+ * companions, which saves a search. */
 static void walk_feel_around(MoveStep *step) {
+    const Avoidance *avoid = &step->ref.mover->avoid;
     float travel = step->body->top_speed * step->dt;
-    if (step->body->flags & BODY_SOLID && step->ref.mover->avoid.clearance < 2 * travel)
-        walk_find_neighbours(step, 6 * travel);
+    if (!(step->body->flags & BODY_SOLID)) return;
+    if (avoid->clearance < 2 * travel)
+        walk_find_neighbours(step, WALK_CLOSE_BY * travel);
+    else if (avoid->companion_count)
+        pki_neighbours_among(step->ref.lane->world->movers, step->ref.index, avoid->companions, avoid->companion_count,
+                             2 * travel, &step->near);
 }
 
 /* Whether other bodies keep the agent from its desired velocity. If so, Avoidance.chosen is the one to take. */
@@ -69,7 +85,7 @@ static void walk_note_progress(MoveStep *step, float remaining) {
     Mover *mover = step->ref.mover;
     if (!pki_mover_has_path(mover)) return;
     float left = pki_mover_remaining(mover, mover->motion.nav.at);
-    if (pki_follow_try_arrival(step, left, false)) return;
+    if (step->nearly_there && pki_follow_try_arrival(step, left, false)) return;
     float gained = mover->follow.carried + (step->host_moves ? 0 : remaining - left);
     step->held_up = gained < 0.4f * v2_dot(step->desired, step->direction) * step->dt * (1 - mover->motion.steepness);
     pki_follow_note_progress(step, gained);
@@ -81,13 +97,15 @@ static void walk_steer(MoveStep *step) {
     bool able = step->top_speed > 0, has_path = able && pki_mover_has_path(mover);
     float remaining = has_path ? pki_mover_remaining(mover, mover->motion.nav.at) : 0;
     /* Near its goal, it must notice at once a body that stands there. */
-    if (has_path && remaining < pki_follow_home_stretch(step))
+    step->nearly_there = has_path && remaining < pki_follow_home_stretch(step) + step->top_speed * step->dt;
+    if (step->nearly_there)
         walk_look_around(step, pki_min(remaining, WALK_MOST_WITHIN));
     else if (step->updates)
         walk_look_around(step, 0);
     else
         walk_feel_around(step);
-    if (has_path && step->updates && pki_follow_try_arrival(step, remaining, true)) has_path = false;
+    bool may_stop = step->nearly_there || (has_path && step->updates && mover->follow.stalled > MOVE_STALL_TIME);
+    if (may_stop && pki_follow_try_arrival(step, remaining, true)) has_path = false;
     if (mover->turn != TURN_NONE || (has_path && pki_route_has_connection(mover))) pki_connection_approach(step);
     mover->at_door &= has_path;
     if (has_path && (mover->at_door || (step->has_closed_doors && pki_ground_opens_doors(&ref->ground))))
@@ -105,7 +123,7 @@ static void walk_steer(MoveStep *step) {
     else
         pki_integrate_desired(step);
     if (has_path) walk_note_progress(step, remaining);
-    pki_way_tick(step);
+    if (!pki_way_is_calm(step)) pki_way_tick(step);
 }
 
 static void walk_move(MoveStep *step) {
@@ -133,9 +151,9 @@ static void walk_count_down(Mover *mover, float dt) {
     mover->passage.keep_right_for = pki_max(mover->passage.keep_right_for - dt, 0);
     follow->review_in = pki_max(follow->review_in - dt, 0);
     follow->coast_for = pki_max(follow->coast_for - dt, 0);
-    if (!pki_mover_keeps_pace(mover)) return;
+    if (!mover->follow.keeps_pace) return;
     follow->goal_due_in -= dt;
-    if (follow->goal_due_in < -MOVE_GOAL_GRACE) follow->goal_velocity = (Vec2){0};
+    follow->keeps_pace = follow->goal_due_in >= -MOVE_GOAL_GRACE;
 }
 
 void pki_walk_step(MoveStep *step) {
@@ -159,8 +177,10 @@ void pki_walk_step(MoveStep *step) {
     mover->avoid.clearance = pki_max(mover->avoid.clearance - (step->body->top_speed + step->fastest) * step->dt, 0);
 
     bool moved = motion->velocity.x != 0 || motion->velocity.z != 0 || agent->position.y != height;
-    if (!step->host_moves && (moved || motion->moved))
-        agent->velocity = v2_at_height(pki_motion_in_plan(motion), pki_clamp((agent->position.y - height) / step->dt,
-                                                                             -PK_MAX_COORDINATE, PK_MAX_COORDINATE));
+    if (!step->host_moves && (moved || motion->moved)) {
+        float climb = agent->position.y - height;
+        if (climb != 0) climb = pki_clamp(climb / step->dt, -PK_MAX_COORDINATE, PK_MAX_COORDINATE);
+        agent->velocity = v2_at_height(pki_motion_in_plan(motion), climb);
+    }
     motion->moved = moved;
 }

@@ -21,15 +21,35 @@ static NavPoint navmesh_nearest_from(const Ground *ground, NavPoint from, Vec3 t
     return nearest;
 }
 
-static bool navmesh_walk_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit) {
+/* As pki_view_is_bare. Every walker asks in every step, and making the view would cost more than the walk. */
+PKI_INLINE bool ground_is_bare(const Ground *ground) {
+    const pk_world *world = ground->lane->world;
+    const NavOverlay *overlay = &world->level_state->overlay;
+    if (!world->level || overlay->obstacles.present | overlay->doors.present) return false;
+    return ground->agent == PKI_NONE ||
+           pki_level_clearance(world->level, world->agents.at[ground->agent].radius) == world->level->agent_radius;
+}
+
+static PKI_NOINLINE bool navmesh_view_walk_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit) {
     const NavView view = pki_ground_view(ground);
-    return pki_view_is_bare(&view) ? pki_nav_walk_ray(&view.nav, from, to, hit)
-                                   : pki_view_walk_ray(&view, from, to, hit);
+    return pki_view_walk_ray(&view, from, to, hit);
+}
+
+static bool navmesh_walk_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit) {
+    if (!ground_is_bare(ground)) return navmesh_view_walk_ray(ground, from, to, hit);
+    const Nav nav = pki_level_nav(ground->lane);
+    return pki_nav_walk_ray(&nav, from, to, hit);
+}
+
+static PKI_NOINLINE NavPoint navmesh_view_slide(const Ground *ground, NavPoint from, Vec2 to) {
+    const NavView view = pki_ground_view(ground);
+    return pki_view_slide(&view, from, to);
 }
 
 static NavPoint navmesh_slide(const Ground *ground, NavPoint from, Vec2 to) {
-    const NavView view = pki_ground_view(ground);
-    return pki_view_is_bare(&view) ? pki_nav_slide(&view.nav, from, to) : pki_view_slide(&view, from, to);
+    if (!ground_is_bare(ground)) return navmesh_view_slide(ground, from, to);
+    const Nav nav = pki_level_nav(ground->lane);
+    return pki_nav_slide(&nav, from, to);
 }
 
 static PathProgress navmesh_find_path(const Ground *ground, const PathQuery *query, NavPath *path) {
@@ -72,6 +92,7 @@ bool pki_ground_is_free(const Ground *ground, NavPoint point) {
 }
 
 bool pki_ground_plan_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit) {
+    if (ground_is_bare(ground)) return navmesh_walk_ray(ground, from, to, hit);
     const NavView view = pki_ground_view(ground), planning = pki_view_for_planning(&view);
     return pki_view_walk_ray(&planning, from, to, hit);
 }
