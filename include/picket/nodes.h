@@ -25,7 +25,7 @@ enum {
     /* A list of children, in the same two forms. */
     PK_NODE_COMPOSITE,
     /* A leaf that runs children of its own, such as another language's iterators, and registered actions through
-     * channels. What it holds cannot be saved: a load starts it again and reports that, but a live reload keeps it. */
+     * channels. A live reload keeps it. A load starts it again and reports that, unless it has PK_SAVED_BY_HOST. */
     PK_NODE_FOREIGN
 };
 

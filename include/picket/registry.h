@@ -43,7 +43,9 @@ enum {
     PK_NAMED_BY_ARGUMENT = 2,
     /* Of a command: after PK_COMMAND_CANCEL the tree waits for pk_world_finish_command, so the host can take several
      * steps to blend out of an animation. */
-    PK_WINDS_DOWN = 4
+    PK_WINDS_DOWN = 4,
+    /* Of a foreign node: the host saves what it holds, so a load keeps its state and its channels. */
+    PK_SAVED_BY_HOST = 8
 };
 
 /* The agent's own random stream, from 0 up to 1. */

@@ -158,7 +158,7 @@ static bool load_frame(Run *run, Archive *archive, FramePlace place) {
     if (frame && orphan) memcpy(orphan, frame, callable->size);
 
     bool is_lost = frame && callable->form == CALL_FOREIGN && !callable->commanded && saved.flags & FRAME_STARTED &&
-                   !pki_archive_reloading(archive);
+                   !(callable->declaration->flags & PK_SAVED_BY_HOST) && !pki_archive_reloading(archive);
     uint32_t orphans_before = decide->orphans.count;
     bool children_fit =
         load_frame_children(run, archive, (FramePlace){NULL, is_lost ? NULL : frame, place.limit, place.depth + 1});

@@ -26,9 +26,11 @@ static void destroy_records(pk_world *world) {
     pki_free(&world->allocator, world->host_records);
 }
 
+/* An empty list is left out, so that registering one changes neither a hash nor a save. */
 static void archive_records(pk_world *world, Archive *archive) {
     for (RecordList *list = world->host_records->first; list; list = list->next)
-        pki_archive_array(archive, list->table.name, &list->table, &list->records);
+        if (list->records.count || pki_archive_loading(archive))
+            pki_archive_array(archive, list->table.name, &list->table, &list->records);
 }
 
 const Module pki_records_module = {

@@ -318,33 +318,7 @@ static class TreeTests
         }
     }
 
-    public static void ALoadOrARestoreRestartsAnIteratorAndSaysSo()
-    {
-        using (var stage = new Stage(Iterate(Guarded)))
-        {
-            stage.Expect(0.3, "work");
-            byte[] save = stage.World.Save(), snapshot = null;
-            Throws<PicketException>(() => stage.World.Load(save.Take(save.Length - 1).ToArray()));
-            stage.Expect(0.3, "");
-            stage.World.Load(save);
-            stage.Expect(0.3, "work Abort, finally, reset csharp_tree, work");
-            int size = stage.World.Snapshot(ref snapshot);
-            for (int i = 0; i < 2; i++)
-            {
-                stage.World.Restore(snapshot, size);
-                stage.Expect(0.3, "work Abort, finally, work, reset csharp_tree");
-            }
-            using (var other = new Stage())
-            {
-                other.World.Load(save);
-                other.Expect(0.5, "reset csharp_tree, warning");
-                new Rooted { Root = Iterate(Guarded) }.Start(other.Agent, other.Soldier);
-                other.Expect(0.1, "work");
-            }
-        }
-    }
-
-    public static void CleanUpLeavesNoMarkOnALoadedWorld()
+    public static void NodesThatALoadDropsLeaveNoMark()
     {
         using (var stage = new Stage())
         {

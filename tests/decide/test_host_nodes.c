@@ -228,6 +228,26 @@ static void a_foreign_node_outlasts_a_reload_but_restarts_on_a_load(void **state
     assert_steps(*state, 3, "far+||far. end.");
 }
 
+static void add_saved_foreign(Stage *stage) {
+    pk_node_def def;
+    pk_node_def_init(&def, sizeof def);
+    def.kind = PK_NODE_FOREIGN;
+    def.flags = PK_SAVED_BY_HOST;
+    def.name = "foreign";
+    def.update = run_foreign;
+    def.channel_count = 2;
+    assert_world_ok(stage->world, pk_world_register_node(stage->world, &def));
+}
+
+static void a_foreign_node_that_the_host_saves_keeps_its_channels(void **state) {
+    add_saved_foreign(*state);
+    stage_play(*state, "foreign", "");
+    assert_steps(*state, 1, "far+");
+    carry_over(*state, add_saved_foreign, "foreign");
+    assert_int_equal(stage_count_events(*state, PK_EVENT_RESET, NULL), 0);
+    assert_steps(*state, 3, "|far.|far+");
+}
+
 static void add_command(Stage *stage) {
     static const pk_field fields[] = {PK_FIELD_WITH(Count, count, INT32, NULL, PK_FIELD_LIVE, NULL)};
     static const pk_table args = PK_TABLE(Count, fields);
@@ -316,6 +336,7 @@ int main(void) {
         STAGE_TEST(a_composite_of_the_host_stops_its_children_first),
         STAGE_TEST(a_stand_in_composite_runs_its_children_in_turn),
         STAGE_TEST(a_foreign_node_outlasts_a_reload_but_restarts_on_a_load),
+        STAGE_TEST(a_foreign_node_that_the_host_saves_keeps_its_channels),
         STAGE_TEST(a_command_starts_follows_its_argument_and_ends_by_ticket),
         STAGE_TEST(a_late_answer_to_a_cancelled_command_is_ignored),
         STAGE_TEST(only_a_load_that_succeeds_issues_open_commands_again),

@@ -37,6 +37,7 @@ namespace Picket
 
         /// <summary>
         /// Ties an object of the game to it, for nodes and attributed methods. It replaces one of the same class.
+        /// A save refers to it, and does not copy it.
         /// </summary>
         public Agent Attach(object host)
         {
@@ -44,6 +45,7 @@ namespace Picket
             List<object> attached = Owner.RecordOf(Id).Attached;
             attached.RemoveAll(other => other.GetType() == type);
             attached.Add(host);
+            World.NoteNewObject();
             return this;
         }
 
@@ -60,10 +62,12 @@ namespace Picket
             Get<T>() ?? throw new InvalidOperationException(
                 $"No {typeof(T).Name} is attached to {Id} '{Info.Name}'; see Agent.Attach.");
 
-        /// <summary>Its board of that class, made on first use. It is a C# object, so it is not saved.</summary>
+        /// <summary>Its board of that class, made on first use. Its fields are saved.</summary>
         public T GetBoard<T>() where T : class, new()
         {
-            Dictionary<Type, object> boards = Owner.RecordOf(Id).Boards;
+            AgentRecord record = Owner.RecordOf(Id);
+            if (record.Waiting.Count > 0) PartLoader.Load(World, record, LoadScope.Boards);
+            Dictionary<Type, object> boards = record.Boards;
             if (!boards.TryGetValue(typeof(T), out object board)) boards[typeof(T)] = board = new T();
             return (T)board;
         }

@@ -5,7 +5,7 @@ namespace Picket
     /// <summary>
     /// What a callback is given. It describes the callback that is running, so there is no use in keeping it.
     /// </summary>
-    public unsafe class Context
+    public unsafe class Context : ITreePart
     {
         internal Context(World world) { World = world; }
 
@@ -53,7 +53,7 @@ namespace Picket
         /// <summary>The game's object that the tree controls.</summary>
         public TAgent Agent { get; internal set; }
         public override Agent Self => Runner.Self;
-        // A load aborts nodes from outside any tick.
+        // The game may ask between ticks.
         public override unsafe Agent Target => World.Current == null ? FirstTarget : base.Target;
 
         internal Agent FirstTarget;

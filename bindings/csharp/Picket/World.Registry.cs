@@ -127,6 +127,9 @@ namespace Picket
         {
             Require.NotNull(create, nameof(create));
             RegisterForeign(name, (runner, self) => runner.Begin(create(), self.GetAttached<TAgent>()), parameters);
+            // What `create` captured is the game's, so the nodes that it makes must not be saved with copies of it.
+            if (create.Target != null && TypePlan.Of(create.Target.GetType()).Fields.Length > 0)
+                Share("node " + name, create.Target);
         }
 
         internal void RegisterForeign(string name, Action<Runner, Agent> begin, Parameter[] parameters)

@@ -49,6 +49,7 @@ namespace Picket
                 handle = world;
                 Jobs = new Jobs(def.WorkerCount);
                 ForeignNode.RegisterTreeRoot(this);
+                RegisterObjectRecords();
                 using (var none = new Assets()) SetAssets(none);
             }
             catch
@@ -104,7 +105,11 @@ namespace Picket
         /// Senses, decides and moves over `dt` seconds, then raises the events. If a callback or a listener threw, the
         /// step is still completed, and the first exception is thrown again from here.
         /// </summary>
-        public void Step(double dt) => Settle(Native.pk_world_step(Writable, dt));
+        public void Step(double dt)
+        {
+            if (Callee == null) ResumeTrees();
+            Settle(Native.pk_world_step(Writable, dt));
+        }
 
         public Agent CreateAgent(string type = null, Vec3 position = default(Vec3), float facing = 0,
             string team = null) =>
@@ -252,6 +257,7 @@ namespace Picket
             foreach (GCHandle callback in callbacks) callback.Free();
             callbacks.Clear();
             records.Clear();
+            shared.Clear();
         }
 
         internal void ForgetRecorded() => handle = null;

@@ -27,6 +27,7 @@ namespace Picket
         public static readonly IntPtr ActionStart = Keep<pk_update_fn>(OnActionStart);
         public static readonly IntPtr ActionUpdate = Keep<pk_update_fn>(OnActionUpdate);
         public static readonly IntPtr ActionStop = Keep<pk_stop_fn>(OnActionStop);
+        public static readonly IntPtr NodeStart = Keep<pk_update_fn>(OnNodeStart);
         public static readonly IntPtr NodeUpdate = Keep<pk_update_fn>(OnNodeUpdate);
         public static readonly IntPtr NodeStop = Keep<pk_stop_fn>(OnNodeStop);
         public static readonly IntPtr Handler = Keep<pk_link_handler_fn>(OnHandler);
@@ -134,10 +135,15 @@ namespace Picket
         }
 
         [MonoPInvokeCallback(typeof(pk_update_fn))]
-        static Result OnNodeUpdate(pk_context* context)
+        static Result OnNodeStart(pk_context* context) => TickNode(context, true);
+
+        [MonoPInvokeCallback(typeof(pk_update_fn))]
+        static Result OnNodeUpdate(pk_context* context) => TickNode(context, false);
+
+        static Result TickNode(pk_context* context, bool starting)
         {
             using (var visit = new Visit(context->user, context))
-                try { return ForeignNode.Update(visit.Callee, context); }
+                try { return ForeignNode.Tick(visit.Callee, context, starting); }
                 catch (Exception error) { visit.World.Defer(error); }
             return Result.Failure;
         }

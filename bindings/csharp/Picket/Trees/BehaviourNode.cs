@@ -8,6 +8,8 @@ namespace Picket
     /// </summary>
     public abstract class BehaviourNode<TAgent> : IRootNode where TAgent : class
     {
+        // The names of the fields of Picket's nodes are in saves, so never rename one.
+
         // The running children form a list, oldest first.
         BehaviourNode<TAgent> parent, firstChild, nextSibling;
         int depth;
@@ -39,7 +41,21 @@ namespace Picket
         }
 
         // Clean-up that a subclass's own Stop cannot leave out.
-        internal virtual void Release() { }
+        internal virtual void Release() => Reset();
+
+        // Makes it ready to start again, with no call to the game's code or to the core.
+        internal virtual void Reset() { }
+
+        internal bool BelongsTo(Agent agent) => ctx.Self == agent;
+
+        void IRootNode.Abandon()
+        {
+            while (firstChild != null) ((IRootNode)firstChild).Abandon();
+            parent?.Relink(this, nextSibling);
+            parent = nextSibling = null;
+            IsRunning = false;
+            Reset();
+        }
 
         Result IRootNode.Tick(Context context) => Tick((Context<TAgent>)context, null);
 
@@ -113,7 +129,7 @@ namespace Picket
         /// </summary>
         public Agent Self { get; private set; }
 
-        /// <summary>Called once by each Start.</summary>
+        /// <summary>Called once by each Start, and after a load that could not keep the nodes.</summary>
         protected abstract BehaviourNode<TAgent> GetRootNode();
 
         /// <summary>
@@ -126,10 +142,12 @@ namespace Picket
                     $"This {GetType().Name} is already the brain of another agent; make one for each.");
             if (self != Self && IsBrain) Self.SetTree(null);
             self.Attach(Require.NotNull(agent, nameof(agent)));
+            AgentRecord record = self.World.RecordOf(self);
+            record.Waiting.RemoveAll(part => !part.IsBoard);
             Self = self;
             this.agent = agent;
-            root = GetRootNode() ?? throw new InvalidOperationException($"{GetType().Name}.GetRootNode gave null.");
-            self.World.RecordOf(self).Tree = this;
+            root = MakeRoot();
+            record.Tree = this;
             self.SetTree(ForeignNode.TreeRoot);
         }
 
@@ -142,6 +160,16 @@ namespace Picket
         bool IsBrain =>
             Self.Exists && Self.World.FindRecord(Self)?.Tree == this && Self.Brain.Name == ForeignNode.TreeRoot;
 
-        void ITreeRoot.Begin(Runner runner) => runner.Begin(root, agent);
+        BehaviourNode<TAgent> MakeRoot() =>
+            GetRootNode() ?? throw new InvalidOperationException($"{GetType().Name}.GetRootNode gave null.");
+
+        void ITreeRoot.Begin(Runner runner)
+        {
+            // Nodes that were loaded as running have no runner if the core stopped the tree before they were made.
+            if (root != null && root.IsRunning && root.BelongsTo(runner.Self)) ((IRootNode)root).Abandon();
+            runner.Begin(root ?? (root = MakeRoot()), agent);
+        }
+
+        void ITreeRoot.DropRoot() => root = null;
     }
 }

@@ -31,7 +31,7 @@ namespace Picket
 
         public override Result Update() => TickInTurn(ref at, Result.Success);
 
-        internal override void Release() => at = 0;
+        internal override void Reset() => at = 0;
     }
 
     /// <summary>Runs its children in order, until one succeeds.</summary>
@@ -43,7 +43,7 @@ namespace Picket
 
         public override Result Update() => TickInTurn(ref at, Result.Failure);
 
-        internal override void Release() => at = 0;
+        internal override void Reset() => at = 0;
     }
 
     public enum Until
@@ -85,7 +85,7 @@ namespace Picket
     }
 
     /// <summary>A branch of a selector.</summary>
-    public sealed class Selection<TAgent> where TAgent : class
+    public sealed class Selection<TAgent> : ITreePart where TAgent : class
     {
         internal readonly Func<Context<TAgent>, bool> When;
         internal readonly BehaviourNode<TAgent> Node;

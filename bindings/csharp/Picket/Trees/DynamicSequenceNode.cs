@@ -39,9 +39,14 @@ namespace Picket
         internal override void Release()
         {
             IDisposable finished = children;
+            Reset();
+            finished?.Dispose();
+        }
+
+        internal override void Reset()
+        {
             children = null;
             child = null;
-            finished?.Dispose();
         }
     }
 

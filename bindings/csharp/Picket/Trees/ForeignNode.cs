@@ -3,46 +3,47 @@ using System;
 namespace Picket
 {
     // The C side of C# nodes: one foreign node of the core runs a whole tree of them, and lends it channels for the
-    // core's own actions. Its state in C is only the number of its runner.
+    // core's own actions. Its state in C is only the number of its runner, counted from 1.
     internal static unsafe class ForeignNode
     {
         public const string TreeRoot = "csharp_tree";
         public const int ChannelCount = 8;
+        const string StateTable = "csharp_node";
         const int StackSize = 256;
+        // In place of a runner's number: the core has started the node, and C# has not.
+        const uint NotBegun = uint.MaxValue;
 
-        struct State
+        // A struct of fields of one kind, each `size` bytes.
+        public static pk_table* Table(Pins pins, string name, ValueKind kind, int size, params string[] names)
         {
-            public uint Runner, Epoch; // runners count from 1
+            var fields = (pk_field*)pins.Allocate(names.Length, sizeof(pk_field));
+            for (int i = 0; i < names.Length; i++)
+                fields[i] = new pk_field { name = pins.Text(names[i]), type = kind, offset = (uint)(i * size), count = 1 };
+            var table = (pk_table*)pins.Allocate(1, sizeof(pk_table));
+            *table = new pk_table
+            {
+                name = pins.Text(name),
+                fields = fields,
+                field_count = (uint)names.Length,
+                field_stride = (uint)sizeof(pk_field),
+                size = (uint)(names.Length * size),
+            };
+            return table;
         }
 
         public static pk_node_def Describe(Pins pins)
         {
-            var fields = (pk_field*)pins.Allocate(2, sizeof(pk_field));
-            fields[0] = new pk_field { name = pins.Text("runner"), type = ValueKind.Uint32, offset = 0, count = 1 };
-            fields[1] = new pk_field
-            {
-                name = pins.Text("epoch"),
-                type = ValueKind.Uint32,
-                offset = sizeof(uint),
-                count = 1
-            };
-            var state = (pk_table*)pins.Allocate(1, sizeof(pk_table));
-            *state = new pk_table
-            {
-                name = pins.Text("csharp_node"),
-                fields = fields,
-                field_count = 2,
-                field_stride = (uint)sizeof(pk_field),
-                size = (uint)sizeof(State),
-            };
             pk_node_def def;
             Native.pk_node_def_init(&def, (uint)sizeof(pk_node_def));
             def.kind = NodeKind.Foreign;
+            def.flags = Native.PK_SAVED_BY_HOST;
             def.channel_count = ChannelCount;
             def.stack_size = StackSize;
+            def.start = Callbacks.NodeStart;
             def.update = Callbacks.NodeUpdate;
             def.stop = Callbacks.NodeStop;
-            def.state = state;
+            // The last two are what saves of format 1 have instead. Those hold no C# objects, and load with no runner.
+            def.state = Table(pins, StateTable, ValueKind.Uint32, sizeof(uint), "saved_runner", "runner", "epoch");
             return def;
         }
 
@@ -56,132 +57,87 @@ namespace Picket
         static void BeginTree(Runner runner, Agent self)
         {
             AgentRecord record = self.World.RecordOf(self);
-            record.Tree?.Begin(runner);
-            if (record.Tree != null || record.WarnedOfNoTree) return;
-            record.WarnedOfNoTree = true;
-            self.World.Report(EventKind.Warning, self, TreeRoot,
-                "it was saved with a BehaviourTree, which is not in a save: call Start again");
+            if (record.Tree != null)
+                record.Tree.Begin(runner);
+            else
+                WarnOnce(self.World, record, TreeRoot, "its BehaviourTree could not be loaded: call Start again");
         }
 
-        public static Result Update(Registration callee, pk_context* context)
+        static void WarnOnce(World world, AgentRecord record, string name, string text)
+        {
+            if (!record.Warned) world.Report(EventKind.Warning, record.Id, name, text);
+            record.Warned = true;
+        }
+
+        public static Result Tick(Registration callee, pk_context* context, bool starting)
         {
             World world = callee.World;
-            var state = (State*)context->state;
-            Runner runner = Find(world, context);
-            if (runner != null) return runner.Tick();
+            AgentRecord record = world.RecordOf(context->agent);
+            var number = (uint*)context->state;
+            if (record.Waiting.Count > 0)
+            {
+                if (!record.Warned)
+                    WarnOnce(world, record, callee.Name, "it waits after a load, since " + record.WaitsFor);
+                if (starting) *number = NotBegun;
+                return Result.Running;
+            }
+            Runner runner = Find(record, *number);
+            if (runner?.Mode == RunnerMode.Running) return runner.Tick();
 
-            if (state->Runner != 0)
+            if (!starting && *number != NotBegun)
             {
                 for (uint channel = 0; channel < ChannelCount; channel++) Native.pk_child_abort(context, channel);
-                world.Report(EventKind.Reset, context->agent, callee.Name,
-                    "a snapshot cannot hold a C# node, so it starts again");
+                if (runner?.Mode != RunnerMode.Lost)
+                    world.Report(EventKind.Reset, record.Id, callee.Name, "its C# nodes are not in the save, so it starts again");
+                runner?.Abandon();
             }
-            *state = default(State);
-            AgentRecord record = world.RecordOf(context->agent);
+            *number = NotBegun;
             int index = 0;
-            while (index < record.Runners.Count && record.Runners[index].InUse) index++;
-            if (index == record.Runners.Count) record.Runners.Add(new Runner(world[context->agent]));
-            runner = record.Runners[index];
+            while (index < record.Runners.Count && record.Runners[index].Mode != RunnerMode.Free) index++;
+            runner = record.RunnerAt(world[record.Id], index);
             ((Action<Runner, Agent>)callee.Call)(runner, runner.Self);
-            if (!runner.InUse) return Result.Failure;
-            *state = new State { Runner = (uint)index + 1, Epoch = world.Epoch };
+            if (runner.Mode != RunnerMode.Running) return Result.Failure;
+            *number = (uint)index + 1;
             return runner.Tick();
         }
 
-        public static void Stop(World world, pk_context* context) => Find(world, context)?.End();
-
-        static Runner Find(World world, pk_context* context)
+        public static void Stop(World world, pk_context* context)
         {
-            var state = (State*)context->state;
             AgentRecord record = world.FindRecord(context->agent);
-            if (state->Runner == 0 || state->Epoch != world.Epoch || record == null ||
-                state->Runner > record.Runners.Count) return null;
-            Runner runner = record.Runners[(int)state->Runner - 1];
-            return runner.InUse ? runner : null;
-        }
-    }
-
-    internal interface ITreeRoot
-    {
-        void Begin(Runner runner);
-    }
-
-    internal interface IRootNode
-    {
-        Result Tick(Context context);
-        void Abort(Context context);
-    }
-
-    // One running tree of C# nodes. An agent keeps its runners for reuse, so a root that restarts makes no garbage.
-    internal sealed unsafe class Runner
-    {
-        public readonly Agent Self;
-        IRootNode root;
-        Context context;
-        uint busyChannels;
-        int budget;
-        bool warned, ending;
-
-        public Runner(Agent self) { Self = self; }
-
-        public bool InUse => root != null;
-
-        public void Begin<TAgent>(BehaviourNode<TAgent> node, TAgent agent) where TAgent : class
-        {
-            root = node ?? throw new InvalidOperationException("A tree's root node is null.");
-            var typed = context as Context<TAgent> ?? new Context<TAgent>(this);
-            typed.Agent = agent;
-            typed.FirstTarget = typed.Target;
-            context = typed;
-            busyChannels = 0;
-            warned = false;
-            Self.World.RunningNodes++;
+            Runner runner = Find(record, *(uint*)context->state);
+            if (runner?.Mode == RunnerMode.Waiting) LoadForStop(world, record, runner);
+            runner?.End();
         }
 
-        public Result Tick()
+        // A tree that is stopped straight after a load still gets its clean-up, if its objects are there.
+        static void LoadForStop(World world, AgentRecord record, Runner runner)
         {
-            budget = Native.PK_MAX_INSTANT_CHILDREN;
-            return root.Tick(context);
+            PartLoader.Load(world, record, LoadScope.All);
+            record.Waiting.RemoveAll(part => part.Kind == PartKind.Runner && part.Runner == runner.Index);
         }
 
-        // The core has stopped the channels already, or is about to replace them.
-        public void End()
-        {
-            if (root == null) return;
-            ending = true;
-            root.Abort(context);
-            ending = false;
-            root = null;
-            Self.World.RunningNodes--;
-        }
+        static Runner Find(AgentRecord record, uint number) =>
+            record != null && number != 0 && number <= record.Runners.Count ? record.Runners[(int)number - 1] : null;
 
-        // Whether a loop may start another child in this tick.
-        public bool Spend(object node)
+        // Whether a running node of the agent's has the runner with that index.
+        public static bool HasFrame(Agent agent, int runner)
         {
-            if (budget-- > 0) return true;
-            if (!warned)
-                Self.World.Report(EventKind.Warning, Self, node.GetType().Name,
-                                  "it yielded too many children that took no time, so it goes on at the next tick");
-            warned = true;
-            return false;
-        }
-
-        public int TakeChannel()
-        {
-            for (int channel = 0; channel < ForeignNode.ChannelCount; channel++)
+            for (uint count = 0; ;)
             {
-                if ((busyChannels & 1u << channel) != 0) continue;
-                busyChannels |= 1u << channel;
-                return channel;
+                ulong[] room = Scratch.Get(count, sizeof(pk_frame_info));
+                uint capacity = (uint)(room.LongLength * sizeof(ulong) / sizeof(pk_frame_info));
+                fixed (ulong* words = room)
+                {
+                    var frames = (pk_frame_info*)words;
+                    agent.World.Check(Native.pk_agent_get_frames(agent.World.Handle, agent, frames, capacity,
+                        (uint)sizeof(pk_frame_info), &count));
+                    if (count > capacity) continue;
+                    for (pk_frame_info* frame = frames; frame < frames + count; frame++)
+                        if (frame->state_table != null && Utf8.Decode(frame->state_table->name) == StateTable &&
+                            *(uint*)frame->state == runner + 1) return true;
+                    return false;
+                }
             }
-            throw new PicketException(Status.ErrorLimit,
-                $"a C# tree can run at most {ForeignNode.ChannelCount} waits and actions at once");
-        }
-
-        public void FreeChannel(int channel)
-        {
-            busyChannels &= ~(1u << channel);
-            if (!ending) Native.pk_child_abort(context.Current, (uint)channel);
         }
     }
 }

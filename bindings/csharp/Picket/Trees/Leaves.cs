@@ -34,8 +34,10 @@ namespace Picket
         internal override void Release()
         {
             if (channel >= 0) ctx.Runner.FreeChannel(channel);
-            channel = -1;
+            Reset();
         }
+
+        internal override void Reset() => channel = -1;
     }
 
     /// <summary>Walks to a position. It fails at the end of a partial path.</summary>
