@@ -27,7 +27,7 @@ static float connection_distance(const MoverRef *ref) {
 }
 
 /* A host's numbers need not tell its connections apart, so their places are compared too. */
-static bool connection_is_same(const Crossing *one, uint32_t connection, Vec3 middle) {
+static bool connection_is_same(const ConnectionUse *one, uint32_t connection, Vec3 middle) {
     return one->connection == connection && v3_distance(one->middle, middle) < CONNECTION_SAME_MIDDLE;
 }
 
@@ -38,7 +38,7 @@ void pki_connection_approach(MoveStep *step) {
         mover->turn = TURN_NONE;
         return;
     }
-    Crossing *crossing = &pki_mover_errands(ref)->crossing;
+    ConnectionUse *crossing = &pki_mover_errands(ref)->crossing;
     const Vec3 *ends = &ref->route->corners[mover->follow.connection_corner];
     Vec3 middle = v3_lerp(ends[0], ends[1], 0.5f);
     float distance = connection_distance(ref), wait_in = distance - CONNECTION_WAITING_ROOM * step->body->radius;
@@ -50,7 +50,7 @@ void pki_connection_approach(MoveStep *step) {
         mover->turn = TURN_NONE;
     if (mover->turn == TURN_NONE) {
         if (wait_in > notice) return;
-        *crossing = (Crossing){ref->lane->world->clock.now, middle, ends[1], ref->route->connection};
+        *crossing = (ConnectionUse){ref->lane->world->clock.now, middle, ends[1], ref->route->connection};
         mover->turn = TURN_WAITING;
         mover->way.setbacks = 0;
     }
@@ -65,7 +65,7 @@ static bool connection_is_held_by(const Mover *mover) {
 /* `holders` are the first so many of Movers.crossers. */
 static bool connection_has_room(const MoverRef *ref, uint32_t holders) {
     const Movers *movers = ref->lane->world->movers;
-    const Crossing *wanted = &pki_mover_errands(ref)->crossing;
+    const ConnectionUse *wanted = &pki_mover_errands(ref)->crossing;
     const pk_connection_def *def = pki_ground_connection(&ref->ground, wanted->connection);
     uint32_t capacity = def ? def->capacity : 1, users = 0;
     for (uint32_t i = 0; capacity && i < holders; i++)

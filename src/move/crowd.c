@@ -107,7 +107,7 @@ static bool crowd_gather(pk_world *world, CrowdPass *pass) {
         !ARRAY_RESERVE(&world->allocator, grid->input, count) ||
         !ARRAY_RESERVE(&world->allocator, movers->crossers, count) ||
         !ARRAY_RESERVE(&world->allocator, movers->door_users, count) ||
-        !ARRAY_RESERVE(&world->allocator, movers->claims.input, count)) {
+        !pki_grid_reserve(&movers->claims, &world->allocator, count)) {
         world->lost_memory = movers->may_move[0] = true;
         return false;
     }

@@ -93,10 +93,10 @@ static const pk_field route_fields[] = {PK_FIELD(Route, start, POSITION),    PK_
                                         PK_FIELD(Route, look_at, POSITION),  PK_FIELD(Route, goal_set_at, INT64)};
 static const pk_table route_table = PK_TABLE(Route, route_fields);
 
-static const pk_field crossing_fields[] = {PK_FIELD(Crossing, waiting_since, INT64),
-                                           PK_FIELD(Crossing, middle, POSITION), PK_FIELD(Crossing, landing, POSITION),
-                                           PK_FIELD(Crossing, connection, UINT32)};
-static const pk_table crossing_table = PK_TABLE(Crossing, crossing_fields);
+static const pk_field crossing_fields[] = {
+    PK_FIELD(ConnectionUse, waiting_since, INT64), PK_FIELD(ConnectionUse, middle, POSITION),
+    PK_FIELD(ConnectionUse, landing, POSITION), PK_FIELD(ConnectionUse, connection, UINT32)};
+static const pk_table crossing_table = PK_TABLE(ConnectionUse, crossing_fields);
 
 static const pk_field door_use_fields[] = {PK_FIELD(DoorUse, ticket, UINT64), PK_FIELD(DoorUse, wanted, UINT32),
                                            PK_FIELD(DoorUse, opening, UINT32), PK_FIELD(DoorUse, seconds_left, FLOAT),

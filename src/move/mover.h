@@ -97,31 +97,31 @@ typedef enum WayClass {
 } WayClass;
 
 /* The higher class wins, then the fewer setbacks, then the shorter distance. */
-typedef struct Priority {
+typedef struct WayPriority {
     float distance; /* left to walk */
     uint8_t way_class, setbacks;
     uint8_t wear; /* rises with each body that has passed a push or a queue on; zero at its source */
-} Priority;
+} WayPriority;
 
 /* right_of_way.c. */
 typedef struct RightOfWay {
-    uint8_t state;     /* a WayState */
-    uint8_t setbacks;  /* times that it has insisted in vain since it last made progress */
-    bool trapped;      /* its escape leads back past the one who pushed it, there being no other way out */
-    bool waits;        /* for its turn, even while it yields */
-    bool overdue;      /* it has waited for too long, and goes first until it walks freely */
-    bool outranked;    /* at the last update, some neighbour had right of way over it */
-    uint8_t blockers;  /* how many bodies that will not move were in its way at the last update */
-    bool gives_way;    /* even when it is idle and has no brain */
-    bool leads;        /* its squad */
-    float timer;       /* seconds in this state; when free, spent held up; when insisting, spent walking freely */
-    float pinned;      /* seconds for which it has failed to yield or to escape */
-    float obstructed;  /* seconds for which there have been any `blockers` */
-    float waited;      /* seconds spent on other traffic since it last made progress */
-    float in_vain;     /* seconds spent insisting without progress, since its last setback */
-    Priority borrowed; /* from the one that it yields to or queues behind */
-    Vec2 heading;      /* the unit direction of its path at the last update, or of its escape */
-    uint32_t rival;    /* one more than the index of a body with which it cannot change places; zero if none */
+    uint8_t state;        /* a WayState */
+    uint8_t setbacks;     /* times that it has insisted in vain since it last made progress */
+    bool trapped;         /* its escape leads back past the one who pushed it, there being no other way out */
+    bool waits;           /* for its turn, even while it yields */
+    bool overdue;         /* it has waited for too long, and goes first until it walks freely */
+    bool outranked;       /* at the last update, some neighbour had right of way over it */
+    uint8_t blockers;     /* how many bodies that will not move were in its way at the last update */
+    bool gives_way;       /* even when it is idle and has no brain */
+    bool leads;           /* its squad */
+    float timer;          /* seconds in this state; when free, spent held up; when insisting, spent walking freely */
+    float pinned;         /* seconds for which it has failed to yield or to escape */
+    float obstructed;     /* seconds for which there have been any `blockers` */
+    float waited;         /* seconds spent on other traffic since it last made progress */
+    float in_vain;        /* seconds spent insisting without progress, since its last setback */
+    WayPriority borrowed; /* from the one that it yields to or queues behind */
+    Vec2 heading;         /* the unit direction of its path at the last update, or of its escape */
+    uint32_t rival;       /* one more than the index of a body with which it cannot change places; zero if none */
 } RightOfWay;
 
 /* passages.c. */
@@ -169,12 +169,12 @@ typedef struct Facing {
 } Facing;
 
 /* Its place at the next connection of its path: connections.c. */
-typedef enum Turn {
+typedef enum ConnectionTurn {
     TURN_NONE,
     TURN_WAITING,
     TURN_GRANTED, /* it may walk up to the start */
-    TURN_CLEARED  /* and Crossing.landing is free, so it may set out */
-} Turn;
+    TURN_CLEARED  /* and ConnectionUse.landing is free, so it may set out */
+} ConnectionTurn;
 
 /* What every step reads and writes. */
 typedef struct Mover {
@@ -185,7 +185,7 @@ typedef struct Mover {
     Passage passage;
     Motion motion;
     Facing facing;
-    uint8_t turn;     /* a Turn */
+    uint8_t turn;     /* a ConnectionTurn */
     bool at_door;     /* it stands at DoorUse.wanted, which is closed */
     bool opens_door;  /* it is opening DoorUse.opening */
     bool awaits_path; /* the host, or a long search, has yet to answer */
@@ -205,12 +205,12 @@ typedef struct Route {
 } Route;
 
 /* connections.c. */
-typedef struct Crossing {
+typedef struct ConnectionUse {
     Time waiting_since;
     Vec3 middle; /* of the connection */
     Vec3 landing;
     uint32_t connection;
-} Crossing;
+} ConnectionUse;
 
 /* doors.c. */
 typedef struct DoorUse {
@@ -264,7 +264,7 @@ typedef struct Patrol {
 
 /* What few agents need, and those seldom. */
 typedef struct Errands {
-    Crossing crossing;
+    ConnectionUse crossing;
     DoorUse door;
     Detour detour;
     Patrol patrol;
@@ -306,7 +306,7 @@ typedef struct Body {
     Vec2 velocity;
     Vec2 intent;  /* the velocity that it would take if those of lower priority made way */
     Vec2 heading; /* as in RightOfWay */
-    Priority priority;
+    WayPriority priority;
     float top_speed;
     float claimed_width, keep_right_for; /* as in Passage */
     uint16_t flags;

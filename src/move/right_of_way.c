@@ -66,8 +66,8 @@ void pki_way_describe(const Agent *agent, const Mover *mover, Body *body) {
     if (body->flags & BODY_WALKS && pki_mover_has_path(mover)) {
         bool waits = way->waits || way->state == WAY_BLOCKED;
         body->priority =
-            (Priority){pki_mover_remaining(mover, agent->position),
-                       (uint8_t)(waits ? WAY_CLASS_WAITING : way_class_of_walker(agent, mover)), way->setbacks};
+            (WayPriority){pki_mover_remaining(mover, agent->position),
+                          (uint8_t)(waits ? WAY_CLASS_WAITING : way_class_of_walker(agent, mover)), way->setbacks};
         body->claimed_width = mover->passage.claimed_width;
         body->keep_right_for = mover->passage.keep_right_for;
         if (waits) body->flags &= (uint16_t)~BODY_WALKS;
@@ -84,7 +84,7 @@ void pki_way_describe(const Agent *agent, const Mover *mover, Body *body) {
         break;
     case WAY_ESCAPING:
         body->flags = (body->flags & ~BODY_WALKS) | BODY_INSISTS;
-        body->priority = (Priority){.way_class = way->trapped ? WAY_CLASS_TRAPPED : WAY_CLASS_CORNERED};
+        body->priority = (WayPriority){.way_class = way->trapped ? WAY_CLASS_TRAPPED : WAY_CLASS_CORNERED};
         break;
     default: body->priority.wear = way->borrowed.wear;
     }

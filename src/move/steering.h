@@ -92,7 +92,7 @@ void pki_follow_return(const MoveStep *step);
 
 /* right_of_way.c */
 
-PKI_INLINE bool pki_priority_beats(Priority one, Priority other) {
+PKI_INLINE bool pki_priority_beats(WayPriority one, WayPriority other) {
     if (one.way_class != other.way_class) return one.way_class > other.way_class;
     if (one.setbacks != other.setbacks) return one.setbacks < other.setbacks;
     return one.distance < other.distance;

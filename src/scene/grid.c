@@ -5,8 +5,18 @@ PKI_INLINE uint32_t grid_cell_of(const Grid *grid, const GridPoint *point) {
            pki_grid_cell(point->x - grid->left, grid->cells_per_metre, grid->columns);
 }
 
+static uint32_t grid_most_cells(uint32_t count) {
+    return 4 * count + 64;
+}
+
+bool pki_grid_reserve(Grid *grid, const pk_allocator *allocator, uint32_t count) {
+    return ARRAY_RESERVE(allocator, grid->input, count) && ARRAY_RESERVE(allocator, grid->x, count + 8) &&
+           ARRAY_RESERVE(allocator, grid->z, count + 8) && ARRAY_RESERVE(allocator, grid->item, count + 8) &&
+           ARRAY_RESERVE(allocator, grid->starts, grid_most_cells(count) + 2);
+}
+
 bool pki_grid_build(Grid *grid, const pk_allocator *allocator, float cell_size) {
-    uint32_t count = grid->input.count, most_cells = 4 * count + 64;
+    uint32_t count = grid->input.count, most_cells = grid_most_cells(count);
     const GridPoint *points = grid->input.at;
     grid->columns = grid->rows = 0;
     if (!count) return true;

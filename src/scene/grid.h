@@ -25,6 +25,8 @@ typedef struct Grid {
 /* Cells are `cell_size` wide, or wider if that would make too many for the points. Memory depends on the count alone,
  * so points that move never cause an allocation. False, and the grid is empty, if out of memory. */
 bool pki_grid_build(Grid *grid, const pk_allocator *allocator, float cell_size);
+/* Makes room for this many points, so that no build of as many allocates. */
+bool pki_grid_reserve(Grid *grid, const pk_allocator *allocator, uint32_t count);
 void pki_grid_free(Grid *grid, const pk_allocator *allocator);
 
 /* The cells that a box touches. */

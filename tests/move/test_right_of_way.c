@@ -11,10 +11,10 @@ static WayState way_of(const pk_world *world, pk_agent_id agent) {
 static void class_decides_before_distance_however_long_the_walk(void **state) {
     (void)state;
     for (uint8_t way_class = WAY_CLASS_IDLE; way_class < WAY_CLASS_DRIVEN; way_class++) {
-        Priority low = {0, way_class}, high = {3 * PK_MAX_COORDINATE, (uint8_t)(way_class + 1), 7};
+        WayPriority low = {0, way_class}, high = {3 * PK_MAX_COORDINATE, (uint8_t)(way_class + 1), 7};
         assert_true(pki_priority_beats(high, low));
         assert_false(pki_priority_beats(low, high));
-        assert_true(pki_priority_beats(low, (Priority){0.001f, way_class}));
+        assert_true(pki_priority_beats(low, (WayPriority){0.001f, way_class}));
         assert_false(pki_priority_beats(low, low));
     }
 }
