@@ -83,22 +83,50 @@ PKI_INLINE float read_input(TargetScan *scan, const Expr *input) {
     return NAN;
 }
 
-/* Every consideration is read, even after a veto, so that each can be shown. */
-PKI_INLINE float score_action(TargetScan *scan, Reading *readings) {
-    const UtilityAction *action = scan->action;
-    const uint32_t count = action->consideration_count;
-    const float make_up = pki_make_up(count);
+PKI_INLINE uint32_t float_bits(float number) {
+    uint32_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+PKI_INLINE float consideration_input(TargetScan *scan, const UtilityAction *action, uint32_t index) {
+    uint32_t shared = action->shared_readings[index];
+    return shared ? ((const Reading *)(scan->run->block + shared))->input
+                  : read_input(scan, action->considerations[index].input);
+}
+
+PKI_INLINE float combine_readings(const UtilityAction *action, const Reading *readings) {
+    const float make_up = pki_make_up(action->consideration_count);
     float product = 1;
-    for (uint32_t i = 0; i < count; i++) {
-        const Consideration *consideration = &action->considerations[i];
-        float input = action->shared_readings[i]
-                          ? ((const Reading *)(scan->run->block + action->shared_readings[i]))->input
-                          : read_input(scan, consideration->input);
-        float value = pki_consideration_value(consideration, input);
-        readings[i] = (Reading){input, value};
-        product *= pki_compensate(value, make_up);
-    }
+    for (uint32_t i = 0; i < action->consideration_count; i++) product *= pki_compensate(readings[i].value, make_up);
     return product * action->weight;
+}
+
+/* Every consideration is read, even after a veto, so that each can be shown. */
+PKI_INLINE float score_target(TargetScan *scan, Reading *readings) {
+    const UtilityAction *action = scan->action;
+    for (uint32_t i = 0; i < action->consideration_count; i++) {
+        float input = consideration_input(scan, action, i);
+        readings[i] = (Reading){input, pki_consideration_value(&action->considerations[i], input)};
+    }
+    return combine_readings(action, readings);
+}
+
+/* The same for an action with no targets, whose row holds its last scoring. Most inputs are as they were then, and
+ * their curves need not be evaluated again. They are compared as bits, so that an absent one equals itself. */
+PKI_INLINE float rescore_row(TargetScan *scan, ScoreRow *row) {
+    const UtilityAction *action = scan->action;
+    const bool is_current = scan->memory->row_is_current;
+    Reading *readings = pki_row_readings(row);
+    bool changed = !is_current;
+    for (uint32_t i = 0; i < action->consideration_count; i++) {
+        float input = consideration_input(scan, action, i);
+        if (is_current && float_bits(input) == float_bits(readings[i].input)) continue;
+        readings[i] = (Reading){input, pki_consideration_value(&action->considerations[i], input)};
+        changed = true;
+    }
+    scan->memory->row_is_current = true;
+    return changed ? combine_readings(action, readings) : row->score;
 }
 
 static void keep_row(TargetScan *scan, const ScoredOption *scored, const Reading *readings) {
@@ -125,9 +153,9 @@ PKI_INLINE void keep_better(ScoredOption *held, const ScoredOption *scored) {
         *held = *scored;
 }
 
-PKI_INLINE ScoredOption weigh_candidate(TargetScan *scan, ScoredTarget target, Reading *readings) {
+PKI_INLINE ScoredOption weigh_candidate(TargetScan *scan, ScoredTarget target, float score) {
     const UtilityAction *action = scan->action;
-    ScoredOption scored = {action, {score_action(scan, readings), 0}, target};
+    ScoredOption scored = {action, {score, 0}, target};
     if (is_backed_off(scan->memory, target.id, pki_run_world(scan->run)->clock.now))
         scored.row.flags = PK_SCORE_BACKED_OFF;
     if (scored.row.score > 0 && !scored.row.flags) keep_better(&scan->best, &scored);
@@ -190,7 +218,7 @@ void pki_target_offer(TargetScan *scan, uint64_t id, pk_agent_id agent) {
         if (scan->walk.kept[i].bits == id) scan->walk.kept[i].bits = 0;
     scan->run->context.target = (pk_value){.type = pki_targets_type(scan->action->targets), .id = id};
     Reading readings[PK_MAX_CONSIDERATIONS];
-    ScoredOption scored = weigh_candidate(scan, (ScoredTarget){id, agent}, readings);
+    ScoredOption scored = weigh_candidate(scan, (ScoredTarget){id, agent}, score_target(scan, readings));
     keep_row(scan, &scored, readings);
 }
 
@@ -224,7 +252,7 @@ static void score_set(Run *run, const Node *node, TargetScan *scan) {
         scan->memory->row_count = !scan->action->targets;
         if (!scan->action->targets) {
             ScoreRow *row = pki_action_row(scan->memory, scan->action, 0);
-            *row = weigh_candidate(scan, (ScoredTarget){0}, pki_row_readings(row)).row;
+            *row = weigh_candidate(scan, (ScoredTarget){0}, rescore_row(scan, row)).row;
             continue;
         }
         scan->walk.kept_count = 0;

@@ -89,6 +89,8 @@ typedef struct ActionMemory {
     uint32_t walked;       /* how far scorings have got through a list that is too long for one; else zero */
     uint8_t row_count, back_off_count;
     bool warned;
+    /* It has no targets, and its row was scored by the present definitions. Saves leave this out. */
+    bool row_is_current;
 } ActionMemory;
 
 /* One consideration's input, and what its curve made of that. */

@@ -46,6 +46,34 @@ static void absent_and_not_a_number_veto_and_the_second_is_reported_once(void **
     assert_int_equal(stage_count_events(*state, PK_EVENT_WARNING, NULL), 0);
 }
 
+static void play_curved(Stage *stage, double top) {
+    char more[512];
+    snprintf(more, sizeof more,
+             "utility: {set: {actions: [" ACTION(a, "considerations: [{input: b.x, curve: [[0, 0.25], [1, %g]]}, "
+                                                    "input: b.y, input: b.x]") "]}}",
+             top);
+    stage_play(stage, "{utility: set}", more);
+}
+
+/* A score is reused while its inputs are unchanged, but not across a reload that changes a curve. */
+static void scores_follow_inputs_and_curves_that_seldom_change(void **state) {
+    uint64_t seed = 1;
+    double x = 0, y = 0, top = 1;
+    play_curved(*state, top);
+    for (int step = 0; step < 300; step++) {
+        uint32_t change = test_random_below(&seed, 8);
+        double fresh = test_random_below(&seed, 5) / 4.0;
+        if (change == 0) stage_set(*state, "b.x", x = fresh);
+        if (change == 1) stage_set(*state, "b.y", y = fresh);
+        if (change == 2) play_curved(*state, top = fresh);
+        stage_run(*state, 1);
+        const double values[] = {0.25 + (top - 0.25) * x, y, x};
+        double expected = 1;
+        for (uint32_t i = 0; i < PK_COUNT(values); i++) expected *= values[i] + (1 - values[i]) * (2.0 / 3) * values[i];
+        assert_near(score_at(*state, 0).score, expected, 1e-6);
+    }
+}
+
 static void ties_go_to_the_first_and_all_zero_fails(void **state) {
     stage_play(*state, "{fallback: [utility: {actions: [" BY(a, "b.x") "," BY(b, "b.x") "]}, act: none]}", "");
     stage_set(*state, "b.x", 0.5);
@@ -309,6 +337,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(many_good_considerations_beat_one_middling),
         STAGE_TEST(absent_and_not_a_number_veto_and_the_second_is_reported_once),
+        STAGE_TEST(scores_follow_inputs_and_curves_that_seldom_change),
         STAGE_TEST(ties_go_to_the_first_and_all_zero_fails),
         STAGE_TEST(close_scores_cause_no_switch_and_a_clear_one_does),
         STAGE_TEST(a_failed_action_backs_off_across_restarts),
