@@ -239,21 +239,48 @@ void own_sets(Run &run, bool own) {
     run.measure(1);
 }
 
-/* Reports the longest that anyone stood before setting off. */
-void many_goals(Run &run, const pk_level *level, const std::vector<BenchTrip> &trips, double &longest_wait) {
+struct Journeys {
+    double longest_wait;            /* in seconds, that anyone stood before setting off */
+    double most_extra, total_extra; /* walked beyond the shortest paths, as a share: the worst agent's, and all's */
+};
+
+/* It goes on until the searches have died down. A journey is then what was walked and the shortest way that is left. */
+void many_goals(Run &run, const pk_level *level, const std::vector<BenchTrip> &trips, Journeys &out) {
     constexpr size_t AGENTS = 2000;
+    constexpr double SECONDS = 12;
+    auto trip_of = [&](size_t agent) { return trips[agent * trips.size() / AGENTS]; };
     run.open(level, "types: {dot: {radius: 0.1}}\n");
+    std::vector<pk_pose> poses(AGENTS), before(AGENTS);
+    std::vector<double> walked(AGENTS);
     for (size_t i = 0; i < AGENTS; i++) {
-        const BenchTrip &trip = trips[i * trips.size() / AGENTS];
+        const BenchTrip trip = trip_of(i);
+        poses[i].position = trip.start;
         run.check(pk_agent_move_to(run.world, run.spawn("dot", trip.start), &trip.goal, nullptr));
     }
-    auto waits = [](const pk_movement &movement) { return movement.status == PK_MOVE_PLANNING; };
-    for (bool anyone = true; anyone;) {
+    out = {};
+    while (pk_world_get_time(run.world) < SECONDS) {
         run.step();
+        uint32_t count;
+        poses.swap(before);
+        run.check(pk_world_get_poses(run.world, poses.data(), AGENTS, sizeof(pk_pose), &count));
         std::vector<pk_movement> movements = crowd_movements(run.world);
-        anyone = std::any_of(movements.begin(), movements.end(), waits);
+        for (size_t i = 0; i < AGENTS; i++) {
+            const pk_vec3 from = before[i].position, to = poses[i].position;
+            walked[i] += std::hypot(to.x - from.x, to.z - from.z);
+            if (walked[i] == 0 && movements[i].status == PK_MOVE_PLANNING)
+                out.longest_wait = pk_world_get_time(run.world);
+        }
     }
-    longest_wait = pk_world_get_time(run.world);
+    double total = 0, shortest = 0;
+    for (size_t i = 0; i < AGENTS; i++) {
+        const BenchTrip trip = trip_of(i);
+        float left;
+        run.check(pk_path_length(run.world, &poses[i].position, &trip.goal, &left));
+        out.most_extra = std::max(out.most_extra, (walked[i] + left) / trip.shortest - 1);
+        total += walked[i] + left;
+        shortest += trip.shortest;
+    }
+    out.total_extra = total / shortest - 1;
 }
 
 struct Load {
@@ -284,7 +311,8 @@ BENCH_WORKLOAD(spikes) {
     if (!path) return;
     std::vector<BenchTrip> trips = bench_read_trips(path);
     OwnedLevel aurora{nullptr, pk_level_destroy};
-    double longest_wait = 0, worst = 0;
+    Journeys journeys{};
+    double worst = 0;
     const Load loads[] = {
         {"explosion", "explosion_worst", explosion},
         {"siren", "siren_worst", siren},
@@ -302,11 +330,13 @@ BENCH_WORKLOAD(spikes) {
              if (!aurora)
                  aurora =
                      crowd_load_level(bench, "file", bench_data_path(bench, "paths/Aurora.map"), {{"agent_radius", 0}});
-             many_goals(run, aurora.get(), trips, longest_wait);
+             many_goals(run, aurora.get(), trips, journeys);
          }},
     };
     for (const Load &load : loads)
         if (!only || std::string(only) == load.mean) worst = std::max(worst, report_load(bench, load));
-    bench_report(bench, "goals_longest_wait", longest_wait, "s");
+    bench_report(bench, "goals_longest_wait", journeys.longest_wait, "s");
+    bench_report(bench, "goals_most_extra", 100 * journeys.most_extra, "%");
+    bench_report(bench, "goals_total_extra", 100 * journeys.total_extra, "%");
     bench_report(bench, "ratio", worst / CROWD_DT, "");
 }

@@ -27,7 +27,7 @@ static bool move_create(pk_world *world) {
     movers->planner.budget = DEFAULT_PATH_BUDGET;
     return STATE_COLUMN(world, movers->all) && STATE_COLUMN(world, movers->routes) &&
            STATE_COLUMN(world, movers->errands) && STATE_COLUMN(world, movers->requests) &&
-           STATE_FIXED(world, movers->planner);
+           STATE_COLUMN(world, movers->search_due) && STATE_FIXED(world, movers->planner);
 }
 
 static void move_destroy(pk_world *world) {

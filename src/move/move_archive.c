@@ -124,12 +124,16 @@ static const pk_table corner_table = {"Corner", corner_fields, 1, sizeof(pk_fiel
 static const pk_field request_fields[] = {{"kind", PK_TYPE_UINT8, 0, NULL, NULL, NULL, 1, 0}};
 static const pk_table request_table = {"PathRequest", request_fields, 1, sizeof(pk_field), sizeof(uint8_t), 0};
 
+static const pk_field search_due_fields[] = {{"due", PK_TYPE_INT64, 0, NULL, NULL, NULL, 1, 0}};
+static const pk_table search_due_table = {"PostponedSearch", search_due_fields, 1, sizeof(pk_field), sizeof(Time), 0};
+
 static const pk_field planner_fields[] = {
     PK_FIELD(Planner, budget, UINT32),      PK_FIELD(Planner, debt, UINT32),
     PK_FIELD(Planner, mean_work, UINT32),   PK_FIELD(Planner, cursor, UINT32),
     PK_FIELD(Planner, long_serial, UINT32), PK_FIELD(Planner, long_work, UINT32),
     PK_FIELD(Planner, long_agent, AGENT),   PK_FIELD(Planner, long_from, POSITION),
-    PK_FIELD(Planner, long_goal, POSITION),
+    PK_FIELD(Planner, long_goal, POSITION), PK_FIELD(Planner, behind, UINT32),
+    PK_FIELD(Planner, postponed, UINT32),
 };
 static const pk_table planner_table = PK_TABLE(Planner, planner_fields);
 
@@ -310,6 +314,8 @@ static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index
     else
         pki_archive_record(archive, "route", &route_table, ref.route);
     pki_archive_record(archive, "request", &request_table, &world->movers->requests.at[index]);
+    Time *due = &world->movers->search_due.at[index];
+    if (*due || pki_archive_loading(archive)) pki_archive_record(archive, "postponed", &search_due_table, due);
     pki_archive_list(archive, "corners", &corner_table, ref.route->corners, &count, PK_MAX_CORNERS);
     move_archive_errands(&ref, archive);
     if (!pki_archive_loading(archive)) return;

@@ -327,6 +327,8 @@ typedef struct Planner {
     uint32_t debt;      /* work done beyond the budgets so far */
     uint32_t mean_work; /* of a request, lately */
     uint32_t cursor;    /* the agent whose turn it is */
+    uint32_t behind;    /* steps in a row that have ended with requests left over */
+    uint32_t postponed; /* nonzero if any of Movers.search_due may be */
     /* The search that goes on over several steps: its agent or null, and the work allowed it so far. */
     uint32_t long_serial, long_work;
     pk_agent_id long_agent;
@@ -339,6 +341,7 @@ typedef struct Movers {
     ARRAY(Route) routes;
     ARRAY(Errands) errands;
     ARRAY(uint8_t) requests; /* a PathRequest */
+    ARRAY(Time) search_due;  /* when a postponed search should be made by; zero if the agent has none */
     Planner planner;
 
     /* Caches. Each worker has its own hint, which may be set needlessly but is never clear when there is work. */

@@ -1,26 +1,40 @@
-/* Searches for paths, in turn and under one budget. Most run to their end, and work beyond the budget is a debt that
- * later steps pay off. One that is too long for that goes on over several steps, while the others wait. */
+/* Searches for paths, under one budget. Requests are served in turn and in batches, and work beyond the budget is a
+ * debt that later steps pay off.
+ *
+ * A search is postponed if it is too long for its batch, or if the planner has fallen behind. The agent then gets a
+ * lead, which is a cheap guess at the path's first leg, and sets off on that. Postponed searches are made one at a
+ * time, each over as many steps as it needs. The shortest journeys go first, since a wrong lead adds most to those. */
 #include "move/planning.h"
 #include "query/ground_changes.h"
+#include "query/ground_lead.h"
+
+/* A postponed search is due once the agent has walked this share of its journey. */
+#define PLANNER_DUE_SHARE 0.01f
+/* A goal nearer than this many metres, beyond the order's `within`, is quick to search for and gets no lead. */
+#define PLANNER_NEAR_GOAL 10.0f
 
 enum {
     PLANNER_BATCH = 16,
     PLANNER_CHANGE_GRAIN = 256,
     /* Finding the two ends. */
     WORK_OF_SETTING_UP = 20,
-    /* However small the budget, a search of this much is not worth pausing. */
-    WORK_AT_ONE_GO = 40000
+    /* However small the budget, a batch may do this much. */
+    WORK_AT_ONE_GO = 40000,
+    /* Finding the most urgent postponed search takes a unit of work for this many agents. */
+    PLANNER_AGENTS_SCANNED = 64,
+    /* After this many steps that leave requests over, agents who have no path get leads. */
+    PLANNER_FAR_BEHIND = 2
 };
 
 typedef struct PlannerBatch {
     uint32_t count;
     uint32_t agents[PLANNER_BATCH], work[PLANNER_BATCH];
-    bool too_long[PLANNER_BATCH];
 } PlannerBatch;
 
 static void planner_deliver(const MoverRef *ref, Vec3 goal, const NavPath *path) {
     const pk_world *world = ref->lane->world;
     Mover *mover = ref->mover;
+    world->movers->search_due.at[ref->index] = 0;
     if (pki_wants(world, PK_EVENT_PATH))
         pki_emit(ref->lane, &(pk_event){.kind = PK_EVENT_PATH,
                                         .agent = pki_agent_id(world, ref->index),
@@ -65,12 +79,47 @@ static PathQuery planner_query(const MoverRef *ref, NavPoint from, Vec3 goal, ui
                                 .agent = pki_agent_id(world, ref->index)}};
 }
 
-static uint32_t planner_search(const MoverRef *ref, bool *too_long) {
+/* One that is postponed already keeps its place. */
+static void planner_postpone(const MoverRef *ref, float journey) {
+    const pk_world *world = ref->lane->world;
+    Time *due = &world->movers->search_due.at[ref->index];
+    float speed = pki_max(pki_mover_speed(ref->agent, ref->mover), 0.1f);
+    if (!*due) *due = world->clock.now + pki_time(PLANNER_DUE_SHARE * journey / speed) + 1;
+}
+
+/* Sets an agent that has no path off on a lead, and postpones its search. False if there is no lead. */
+static bool planner_give_lead(const MoverRef *ref, uint32_t *work) {
     Mover *mover = ref->mover;
-    const PathQuery query = planner_query(ref, mover->motion.nav, mover->order.goal, MOVE_ASKS_PATH);
+    NavPoint from = mover->motion.nav;
+    if (pki_mover_has_path(mover) ||
+        v3_plan_distance(from.at, mover->order.goal) < mover->order.within + PLANNER_NEAR_GOAL)
+        return false;
+    NavLead lead;
+    bool found = pki_ground_find_lead(&ref->ground, from, mover->order.goal, &lead);
+    *work += lead.work;
+    if (!found) return false;
+    const Vec3 points[] = {from.at, lead.corner};
+    pki_route_take(ref, &(NavPath){PK_ANSWER_FOUND, .count = 2, .points = points, .end_polygon = PKI_NONE});
+    mover->follow.truncated = true;
+    mover->follow.beyond = lead.least - v3_plan_distance(from.at, lead.corner);
+    planner_postpone(ref, lead.least);
+    return true;
+}
+
+/* `sharers` is the number of agents in the batch. */
+static uint32_t planner_search(const MoverRef *ref, uint32_t sharers) {
+    Mover *mover = ref->mover;
+    const Movers *movers = ref->lane->world->movers;
+    uint32_t work = WORK_OF_SETTING_UP;
+    bool postponed = movers->search_due.at[ref->index], hurried = movers->planner.behind >= PLANNER_FAR_BEHIND;
+    if (((postponed || hurried) && planner_give_lead(ref, &work)) || postponed) return work;
+    PathQuery query = planner_query(ref, mover->motion.nav, mover->order.goal, MOVE_ASKS_PATH);
+    query.most_work /= sharers;
     NavPath path;
     PathProgress progress = pki_ground_find_path(&ref->ground, &query, &path);
-    *too_long = progress == PATH_PAUSED;
+    ref->lane->work.path_searches += progress != PATH_PAUSED;
+    if (progress == PATH_PAUSED && (hurried || !planner_give_lead(ref, &work)))
+        planner_postpone(ref, v3_plan_distance(query.from.at, query.goal));
     if (progress == PATH_AWAITED) {
         mover->awaits_path = true;
         return path.work;
@@ -82,7 +131,7 @@ static uint32_t planner_search(const MoverRef *ref, bool *too_long) {
         planner_judge_end(ref, mover->order.goal, &path);
         planner_deliver(ref, mover->order.goal, &path);
     }
-    return path.work + WORK_OF_SETTING_UP;
+    return path.work + work;
 }
 
 /* The agent may have walked on since it asked, and `goal` may no longer be its goal. */
@@ -104,19 +153,38 @@ static void planner_deliver_late(const MoverRef *ref, Vec3 goal, const NavPath *
     pki_route_request(ref, REQUEST_SEARCH);
 }
 
-static void planner_begin_long_search(pk_world *world, uint32_t index) {
+/* False if the order has ended since, or a path is on its way by other means. */
+static bool planner_still_wants_search(const MoverRef *ref) {
+    const Mover *mover = ref->mover;
+    const Errands *errands = pki_mover_errands(ref);
+    bool asks = ref->lane->world->movers->requests.at[ref->index];
+    if (!pki_mover_has_goal(mover) || mover->awaits_path) return false;
+    if (pki_mover_has_ended(mover) && mover->order.rest != REST_DISPLACED) return false;
+    return !(asks && (errands->patrol.joining || errands->detour.stage != DETOUR_NONE));
+}
+
+/* Makes the most urgent postponed search the long one, if it is still wanted. Returns the work that it took. */
+static uint32_t planner_begin_long_search(pk_world *world) {
     Planner *planner = &world->movers->planner;
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
-    if (planner->long_agent.bits) {
-        pki_route_request(&ref, REQUEST_SEARCH);
-        return;
-    }
+    Time *due = world->movers->search_due.at;
+    uint32_t first = PKI_NONE, work = 1 + world->agents.count / PLANNER_AGENTS_SCANNED;
+    for (uint32_t index = 0; index < world->agents.count; index++)
+        if (due[index] && (first == PKI_NONE || due[index] < due[first])) first = index;
+    planner->postponed = first != PKI_NONE;
+    if (first == PKI_NONE) return work;
+    due[first] = 0;
+    MoverRef ref = pki_mover_ref(pki_main_lane(world), first);
+    if (!planner_still_wants_search(&ref)) return work;
+    pki_route_locate(&ref);
+    world->movers->requests.at[first] = REQUEST_NOTHING;
     ref.mover->awaits_path = true;
-    planner->long_agent = pki_agent_id(world, index);
+    ref.lane->work.path_searches++;
+    planner->long_agent = pki_agent_id(world, first);
     planner->long_serial = ref.route->serial;
     planner->long_from = ref.mover->motion.nav.at;
     planner->long_goal = ref.mover->order.goal;
     planner->long_work = 0;
+    return work + WORK_OF_SETTING_UP;
 }
 
 /* Spends `credit` on the long search, if there is one. Returns the work that it took. */
@@ -141,9 +209,20 @@ static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
         planner_judge_end(&ref, planner->long_goal, &path);
         planner_deliver_late(&ref, planner->long_goal, &path);
     }
-    uint32_t work = path.work > before ? path.work - before : 0;
-    ref.lane->work.path_work += work;
-    return work;
+    return path.work > before ? path.work - before : 0;
+}
+
+/* Returns the credit that is left. */
+static int64_t planner_serve_postponed(pk_world *world, int64_t credit) {
+    const Planner *planner = &world->movers->planner;
+    while (credit > 0 && (planner->long_agent.bits || planner->postponed)) {
+        bool continues = planner->long_agent.bits;
+        uint32_t work = continues ? planner_continue_long_search(world, credit) : planner_begin_long_search(world);
+        pki_main_lane(world)->work.path_work += work;
+        credit -= work;
+        if (continues && planner->long_agent.bits) break;
+    }
+    return credit;
 }
 
 static bool planner_next_trial(const MoverRef *ref, TrialPath *trial) {
@@ -192,7 +271,7 @@ static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
 }
 
 /* Returns the work that it took. */
-static uint32_t planner_serve(const MoverRef *ref, bool *too_long) {
+static uint32_t planner_serve(const MoverRef *ref, uint32_t sharers) {
     const pk_world *world = ref->lane->world;
     uint8_t *request = &world->movers->requests.at[ref->index];
     bool check = *request == REQUEST_CHECK;
@@ -204,10 +283,11 @@ static uint32_t planner_serve(const MoverRef *ref, bool *too_long) {
     ref->route->drift = 0;
     Detour *detour = &pki_mover_errands(ref)->detour;
     if (detour->stage == DETOUR_UNDER_WAY) detour->stage = DETOUR_DIRECT;
-    if (!planner_run_trials(ref, &work) || planner_trials_suffice(ref)) return work;
-    if (pki_route_go_straight(ref)) return work + WORK_OF_SETTING_UP;
-    ref->lane->work.path_searches++;
-    return work + planner_search(ref, too_long);
+    if (!planner_run_trials(ref, &work)) return work;
+    bool detours = planner_trials_suffice(ref);
+    if (!detours && !pki_route_go_straight(ref)) return work + planner_search(ref, sharers);
+    world->movers->search_due.at[ref->index] = 0;
+    return detours ? work : work + WORK_OF_SETTING_UP;
 }
 
 static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
@@ -215,7 +295,7 @@ static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *
     MoverRef ref = pki_mover_ref(lane, PKI_NONE);
     for (uint32_t i = begin; i < end; i++) {
         pki_mover_bind(&ref, batch->agents[i]);
-        batch->work[i] = planner_serve(&ref, &batch->too_long[i]);
+        batch->work[i] = planner_serve(&ref, batch->count);
         lane->work.path_work += batch->work[i];
     }
 }
@@ -264,15 +344,10 @@ static void planner_fill(const pk_world *world, PlannerBatch *batch, uint32_t si
     }
 }
 
-void pki_move_plan(pk_world *world) {
+/* Returns the credit that is left. */
+static int64_t planner_serve_requests(pk_world *world, int64_t credit) {
     Movers *movers = world->movers;
     Planner *planner = &movers->planner;
-    if (pki_ground_has_changes(world)) {
-        pki_run_parallel(world, world->agents.count, PLANNER_CHANGE_GRAIN, planner_note_changes, NULL);
-        if (!world->lost_memory) pki_ground_forget_changes(world);
-    }
-    int64_t credit = planner->budget ? (int64_t)planner->budget - planner->debt : INT64_MAX;
-    if (planner->long_agent.bits && credit > 0) credit -= planner_continue_long_search(world, credit);
     uint32_t unseen = pki_move_take_hints(world, movers->may_plan) ? world->agents.count : 0;
     while (unseen && credit > 0) {
         /* Enough to spend about half of what is left, so that the last batch overshoots by little. */
@@ -283,12 +358,32 @@ void pki_move_plan(pk_world *world) {
         for (uint32_t i = 0; i < batch.count; i++) {
             /* For lack of memory, a batch may not have run. */
             if (movers->requests.at[batch.agents[i]]) movers->may_plan[0] = true;
-            if (batch.too_long[i]) planner_begin_long_search(world, batch.agents[i]);
+            if (movers->search_due.at[batch.agents[i]]) planner->postponed = true;
             credit -= batch.work[i];
             planner->mean_work = (uint32_t)(((uint64_t)planner->mean_work * 7 + batch.work[i]) / 8);
         }
     }
-    if (unseen) movers->may_plan[0] = true;
+    /* This looks at the requests themselves, since a hint is not saved. */
+    bool left_over = false;
+    for (uint32_t index = 0; unseen && !left_over && index < world->agents.count; index++)
+        left_over = movers->requests.at[index];
+    if (left_over) movers->may_plan[0] = true;
+    planner->behind = left_over ? pki_min_u32(planner->behind + 1, PLANNER_FAR_BEHIND) : 0;
+    return credit;
+}
+
+void pki_move_plan(pk_world *world) {
+    Planner *planner = &world->movers->planner;
+    if (pki_ground_has_changes(world)) {
+        pki_run_parallel(world, world->agents.count, PLANNER_CHANGE_GRAIN, planner_note_changes, NULL);
+        if (!world->lost_memory) pki_ground_forget_changes(world);
+    }
+    int64_t credit = planner->budget ? (int64_t)planner->budget - planner->debt : INT64_MAX;
+    /* Postponed searches go first with a quarter of the budget, so that neither kind can starve the other. */
+    int64_t share = planner->budget ? (planner->budget + INT64_C(3)) / 4 : 0;
+    if (share > credit) share = credit > 0 ? credit : 0;
+    credit += planner_serve_postponed(world, share) - share;
+    credit = planner_serve_postponed(world, planner_serve_requests(world, credit));
     planner->debt = credit >= 0 ? 0 : credit < -INT32_MAX ? INT32_MAX : (uint32_t)-credit;
 }
 

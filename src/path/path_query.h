@@ -20,6 +20,12 @@ NavPoint pki_nav_random_point(const Nav *nav, uint32_t from, uint64_t *stream);
 /* Whether a path leads from one polygon to the other, through open doors and connections. */
 bool pki_nav_connected(const Nav *nav, uint32_t from, uint32_t to);
 
+typedef struct NavLead {
+    Vec3 corner;
+    float least;   /* no path by way of the corner is shorter */
+    uint32_t work; /* as in NavPath; it is set even if there is no lead */
+} NavLead;
+
 typedef struct NavReached {
     uint32_t polygon;
     float distance; /* of the walk to its nearest part */
@@ -35,6 +41,9 @@ void pki_nav_find_path(const Nav *nav, NavPoint from, NavPoint to, NavPath *out)
  * the ends and the doors are the same and the scratch has run no other search; else it starts again. Either way the
  * result depends on the arguments alone, so a save need hold only those. */
 bool pki_nav_advance_path(const Nav *nav, NavPoint from, NavPoint to, uint32_t most_work, NavPath *out);
+/* The corner in sight that seems best to make for, at a small part of a search's cost. It ignores closed doors. False
+ * if there is none, if no path leads to `to`, or if the mesh has labels, which give the path itself as cheaply. */
+bool pki_nav_find_lead(const Nav *nav, NavPoint from, NavPoint to, NavLead *lead);
 /* Infinity if there is no whole path. */
 float pki_nav_path_length(const Nav *nav, NavPoint from, NavPoint to);
 
