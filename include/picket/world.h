@@ -134,6 +134,17 @@ PK_API pk_status pk_agent_create(pk_world *world, const pk_agent_def *def, pk_ag
 PK_API pk_status pk_agent_remove(pk_world *world, pk_agent_id agent);
 PK_API bool pk_agent_exists(const pk_world *world, pk_agent_id agent);
 
+typedef struct pk_type_change {
+    pk_agent_id agent;
+    const char *type; /* null: a plain body */
+    const void *reserved_pointer;
+} pk_type_change;
+
+/* Gives living agents other types, as when a civilian picks up a gun. They keep their ids, boards and squads, and as in
+ * a live reload, the links of sensors and the place in a brain that the new type has too. It costs as much as a save
+ * and a load, so make a frame's changes in one call. If any is refused, none is made. Not from a callback. */
+PK_API pk_status pk_world_set_types(pk_world *world, const pk_type_change *changes, uint32_t count, uint32_t stride);
+
 typedef struct pk_agent_info {
     pk_agent_id id;
     pk_squad_id squad;

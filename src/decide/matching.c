@@ -91,7 +91,7 @@ static void check_node_stays(Run *run, const Node *node, void *data) {
 static bool brain_survives(Run *run, const Definitions *next) {
     const pk_world *world = pki_run_world(run);
     const Tree *old = pki_brain_tree(world, run->context.slot);
-    uint32_t type = pki_type_find(next, world->defs->types[world->agents.at[run->context.slot].type].name);
+    uint32_t type = pki_type_find(next, world->agents.at[run->context.slot].type_name);
     bool own = pki_run_control(run)->own_tree;
     uint32_t number = pki_tree_for(next, type == PKI_NONE ? 0 : type, &own, old->section, old->name);
     const Tree *tree = number == PKI_NONE ? NULL : &next->decide->trees[number];
