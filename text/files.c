@@ -205,7 +205,9 @@ static bool is_slash(char c) {
 
 pk_status pk_files_resolve(const char *file, const char *path, char out[PK_MAX_PATH]) {
     if (!path || !out) return PK_ERROR_ARGUMENT;
-    bool absolute = pki_stock_name(path) || is_slash(path[0]) || (path[0] && path[1] == ':' && is_slash(path[2]));
+    const size_t first = strcspn(path, ":/\\");
+    const bool has_root = first && path[first] == ':' && is_slash(path[first + 1]); /* C:/ or Godot's res:// */
+    const bool absolute = pki_stock_name(path) || is_slash(path[0]) || has_root;
     size_t folder = file && !absolute ? strlen(file) : 0;
     while (folder && !is_slash(file[folder - 1])) folder--;
     while (path[0] == '.' && is_slash(path[1]) && !is_slash(path[2])) path += 2;

@@ -211,6 +211,11 @@ static bool supply_draft(void *user, const char *path, const void **data, size_t
 
 static void files_are_supplied_listed_and_watched(void **state) {
     (void)state;
+    char resolved[PK_MAX_PATH];
+    assert_ok(pk_files_resolve("res://ai/a.yaml", "res://b.yaml", resolved));
+    assert_string_equal(resolved, "res://b.yaml");
+    assert_ok(pk_files_resolve("res://ai/a.yaml", "parts/c:/b.yaml", resolved));
+    assert_string_equal(resolved, "res://ai/parts/c:/b.yaml");
     pk_files *files = pk_files_create(supply_draft, "seed: 7");
     reset();
     const char *path = put_file("live.yaml", "picket: 1\ninclude: [draft.yaml, later.yaml]");

@@ -73,7 +73,8 @@ PK_API pk_status pk_files_read_text(pk_files *files, const char *path, size_t li
                                     pk_error *error);
 PK_API void pk_files_release(char *data);
 /* `path` as seen from the folder of `file`, which may be null or the place of an item (pk_item_get_place). Either
- * slash separates folders. PK_ERROR_LIMIT if it is too long. */
+ * slash separates folders. A path that starts with a slash, a drive or a root such as res:// stays as it is.
+ * PK_ERROR_LIMIT if it is too long. */
 PK_API pk_status pk_files_resolve(const char *file, const char *path, char out[PK_MAX_PATH]);
 
 #ifdef __cplusplus
