@@ -4,7 +4,8 @@ NEED = tools/install-packages.sh
 FUZZ_SECONDS ?= 300
 CONFIGURE = cmake --preset default --log-level=WARNING $(CMAKE_FLAGS)
 
-.PHONY: all run play test coverage fuzz bench lint abi determinism package csharp csharp-packages csharp-test clean
+.PHONY: all run play test coverage fuzz bench lint abi determinism package csharp csharp-packages csharp-test \
+  godot godot-library godot-test godot-bench clean
 .NOTPARALLEL:
 
 all:
@@ -50,6 +51,7 @@ bench:
 lint:
 	@$(NEED) build test bench lint csharp
 	@$(CONFIGURE) -DPICKET_TESTS=ON -DPICKET_CSHARP=ON -DPICKET_BENCH=ON >/dev/null
+	cmake --build build --target godot_interface
 	tools/lint.sh
 
 abi:
@@ -87,6 +89,23 @@ csharp-test: csharp-packages
 	cmake --build build --target csharp_tests
 	ctest --test-dir build --tests-regex ^csharp_ --output-on-failure
 	tests/csharp/dotnet.sh build
+
+godot-library:
+	@$(NEED) build godot
+	@$(CONFIGURE) >/dev/null
+	cmake --build build --target picket_godot
+
+godot: godot-library
+	@$(NEED) godot-package
+	bindings/godot/package.sh build
+
+godot-test: godot-library
+	cmake --build build --target picket_cli
+	tests/godot/run.sh build $(GODOT_TESTS)
+
+godot-bench: godot-library
+	bindings/godot/install.sh build bindings/godot/bench build/godot/bench
+	tools/godot.sh --headless --path build/godot/bench --fixed-fps 60 --script crowd.gd
 
 clean:
 	rm -rf build build-*

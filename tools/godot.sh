@@ -2,15 +2,17 @@
 # Usage: godot.sh ARGS...
 # Runs the `godot` on the PATH if it is 4.6 or later. Otherwise it runs Debian's, from the `sid` suite, which it first
 # unpacks with its libraries into the user's cache. That changes nothing in the system, and needs no chroot.
+# `godot.sh --template` prints the path of the export template that goes with Debian's, or nothing.
 set -euo pipefail
 
 if command -v godot >/dev/null && printf '4.6\n%s\n' "$(godot --version | tail -n 1)" | sort --check=quiet --version-sort; then
+    [ "${1:-}" != --template ] || exit 0
     exec godot "$@"
 fi
 
 home=${XDG_CACHE_HOME:-$HOME/.cache}/picket/godot
 root=$home/root
-packages=(godot libgl1-mesa-dri libgl1 libglx-mesa0 libxcursor1 libxinerama1 libxi6 libxrandr2 libxkbcommon0 libfontconfig1)
+packages=(godot godot-template-release libgl1-mesa-dri libgl1 libglx-mesa0 libxcursor1 libxinerama1 libxi6 libxrandr2 libxkbcommon0 libfontconfig1)
 
 download() {
     local mirror
@@ -41,11 +43,14 @@ install() {
     for library in "$libraries"/*.so* "$libraries"/pulseaudio/*.so; do
         [ -L "$library" ] || [ -z "$(patchelf --print-rpath "$library" 2>/dev/null)" ] || patchelf --remove-rpath "$library"
     done
-    patchelf --set-interpreter "$(find "$libraries" -maxdepth 1 -name 'ld-linux*')" --force-rpath \
-        --set-rpath "$libraries:$libraries/pulseaudio" --output "$home/patched" "$(find "$root/usr" -name godot -type f -executable)"
+    local options=(--set-interpreter "$(find "$libraries" -maxdepth 1 -name 'ld-linux*')" --force-rpath
+        --set-rpath "$libraries:$libraries/pulseaudio")
+    patchelf "${options[@]}" --output "$root/template" "$(find "$root/usr" -path '*godot*release*' -type f -executable)"
+    patchelf "${options[@]}" --output "$home/patched" "$root/usr/bin/godot"
     mv "$home/patched" "$root/godot"
 }
 
 mkdir -p "$home"
-(flock 9 && { [ -x "$root/godot" ] || install; }) 9>"$home/lock" >&2
+(flock 9 && { [[ -x $root/godot && -x $root/template ]] || install; }) 9>"$home/lock" >&2
+[ "${1:-}" != --template ] || exec echo "$root/template"
 exec "$root/godot" "$@"
