@@ -156,6 +156,11 @@ export function TextEditor({ project }: { project: Project }) {
       setDiagnostics(view.current.state, [...marks(problems, 'error'), ...marks(warnings, 'warning')]),
     );
   }, [problems, warnings, path]);
+  // The list of problems takes its room from the editor, and may cover the line being typed.
+  const problemCount = problems?.length;
+  useEffect(() => {
+    if (view.current?.hasFocus) view.current.dispatch({ scrollIntoView: true });
+  }, [problemCount]);
   useEffect(() => {
     if (!reveal || !view.current) return;
     const anchor = Math.min(reveal.offset, view.current.state.doc.length);
