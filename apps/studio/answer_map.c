@@ -42,14 +42,21 @@ static Drawing draw(pk_world *world, pk_draw_layers layers, pk_agent_id agent, f
     }
 }
 
-static void add_centimetres(json_t *list, float metres) {
-    json_array_append_new(list, json_integer(fabsf(metres) < 1e12f ? llround(metres * 100.0) : 0));
+/* Adds to the open list. By hand, because a frame has tens of thousands and printf would take most of its time. */
+static void add_centimetres(Buffer *out, float metres) {
+    char digits[24], *at = digits + sizeof digits;
+    long long whole = fabsf(metres) < 1e12f ? llround(metres * 100.0) : 0, left = llabs(whole);
+    do *--at = (char)('0' + left % 10);
+    while (left /= 10);
+    if (whole < 0) *--at = '-';
+    if (out->text[out->size - 1] != '[') *--at = ',';
+    buffer_add_bytes(out, at, (size_t)(digits + sizeof digits - at));
 }
 
-static void add_point(json_t *list, pk_vec3 point, bool solid) {
-    add_centimetres(list, point.x);
-    if (solid) add_centimetres(list, point.y);
-    add_centimetres(list, point.z);
+static void add_point(Buffer *out, pk_vec3 point, bool solid) {
+    add_centimetres(out, point.x);
+    if (solid) add_centimetres(out, point.y);
+    add_centimetres(out, point.z);
 }
 
 static bool is_same_point(pk_vec3 a, pk_vec3 b) {
@@ -67,15 +74,16 @@ static bool continues(const pk_draw_item *last, const pk_draw_item *item) {
 
 /* Fans become polygons and chains polylines: a third of the numbers, and no seams between the triangles. Points have
  * their heights only if the request says `solid`. */
-static json_t *figures_of(const Request *request, const Drawing *drawing, double time) {
-    json_t *figures = json_array();
+static void add_figures(Request *request, const Drawing *drawing, double time) {
+    Buffer *out = &request->members;
+    buffer_add(out, ",\"figures\":[");
     bool solid = request_has(request, "solid");
     const pk_draw_item *end = drawing->items + drawing->count;
     for (const pk_draw_item *item = drawing->items; item < end; item++) {
         if (item->kind != PK_DRAW_LINE && item->kind != PK_DRAW_TRIANGLE) continue;
         int filled = item->kind == PK_DRAW_TRIANGLE;
-        json_t *figure = json_pack("[iiIii]", item->layer, filled, (json_int_t)item->color, item->index,
-                                   roster_find(&request->source->run->roster, item->agent, time));
+        buffer_format(out, "%s[%u,%d,%u,%u,%d", out->text[out->size - 1] == '[' ? "" : ",", item->layer, filled,
+                      item->color, item->index, roster_find(&request->source->run->roster, item->agent, time));
         const pk_draw_item *last = item;
         while (last + 1 < end && continues(last, last + 1)) last++;
         float low = fminf(item->points[0].y, item->points[1].y), high = fmaxf(item->points[0].y, item->points[1].y);
@@ -83,26 +91,26 @@ static json_t *figures_of(const Request *request, const Drawing *drawing, double
             low = fminf(low, part->points[1 + filled].y);
             high = fmaxf(high, part->points[1 + filled].y);
         }
-        add_centimetres(figure, low);
-        add_centimetres(figure, high);
-        for (int i = 0; i <= 1 + filled; i++) add_point(figure, item->points[i], solid);
-        while (item < last) add_point(figure, (++item)->points[1 + filled], solid);
-        json_array_append_new(figures, figure);
+        add_centimetres(out, low);
+        add_centimetres(out, high);
+        for (int i = 0; i <= 1 + filled; i++) add_point(out, item->points[i], solid);
+        while (item < last) add_point(out, (++item)->points[1 + filled], solid);
+        buffer_add(out, "]");
     }
-    return figures;
+    buffer_add(out, "]");
 }
 
-/* The level's triangles, in centimetres. Null if there are too many. */
-static json_t *corners_of(const pk_world *world) {
+/* The level's triangles, in centimetres, unless there are too many. */
+static void add_corners(Buffer *out, const pk_world *world) {
     uint32_t count = 0;
     pk_world_get_level_corners(world, NULL, 0, sizeof(pk_vec3), &count);
-    if (count > MOST_SOLID_CORNERS) return NULL;
+    if (count > MOST_SOLID_CORNERS) return;
     pk_vec3 *corners = allocate_or_exit(count + 1, sizeof *corners);
     pk_world_get_level_corners(world, corners, count, sizeof *corners, &count);
-    json_t *list = json_array();
-    for (uint32_t i = 0; i < count; i++) add_point(list, corners[i], true);
+    buffer_add(out, ",\"corners\":[");
+    for (uint32_t i = 0; i < count; i++) add_point(out, corners[i], true);
+    buffer_add(out, "]");
     free(corners);
-    return list;
 }
 
 void answer_level(Request *request) {
@@ -113,9 +121,9 @@ void answer_level(Request *request) {
     json_t *floors = json_array();
     for (uint32_t i = 0; i < storeys.count; i++) json_array_append_new(floors, reply_rounded(storeys.floors[i], 3));
     Drawing drawing = draw(world, PK_DRAW_STATIC, (pk_agent_id){0}, 0.02f);
-    request->answer =
-        json_pack("{so so* so}", "floors", floors, "corners", request_has(request, "solid") ? corners_of(world) : NULL,
-                  "figures", figures_of(request, &drawing, moment.time));
+    request->answer = json_pack("{so}", "floors", floors);
+    add_figures(request, &drawing, moment.time);
+    if (request_has(request, "solid")) add_corners(&request->members, world);
     free(drawing.items);
 }
 
@@ -283,10 +291,11 @@ void answer_frame(Request *request) {
     if (has_selected && (uint32_t)layers & PK_DRAW_DUTIES && pk_agent_exists(world, roster->agents[selected].id))
         show_own_places(&drawing, world, roster->agents[selected].id, (float)tolerance);
     if (drawing.count > CROWDED_ITEMS && tolerance >= FAR_TOLERANCE) drop_fine_detail(&drawing);
-    request->answer = json_pack(
-        "{sf sf sf si so so so so}", "time", moment.time, "previous", moment.previous, "next", moment.next, "revision",
-        moment.revision, "bodies", bodies, "labels", labels_of(&drawing, world, roster, moment.next), "gone",
-        gone_of(request->source->run, &moment), "figures", figures_of(request, &drawing, moment.next));
+    request->answer =
+        json_pack("{sf sf sf si so so so}", "time", moment.time, "previous", moment.previous, "next", moment.next,
+                  "revision", moment.revision, "bodies", bodies, "labels",
+                  labels_of(&drawing, world, roster, moment.next), "gone", gone_of(request->source->run, &moment));
+    add_figures(request, &drawing, moment.next);
     if (request_has(request, "solid")) json_object_set_new(request->answer, "heights", heights_of(world));
     free(drawing.items);
 }

@@ -38,6 +38,23 @@ const Route *route_find(const char *name) {
     return NULL;
 }
 
+static int add_to_buffer(const char *bytes, size_t size, void *buffer) {
+    buffer_add_bytes(buffer, bytes, size);
+    return 0;
+}
+
+void request_finish(Request *request, Buffer *out) {
+    json_dump_callback(request->answer ? request->answer : json_null(), add_to_buffer, out,
+                       JSON_COMPACT | JSON_ENCODE_ANY);
+    if (request->members.size && json_object_size(request->answer)) {
+        out->size--; /* the closing brace */
+        buffer_add_bytes(out, request->members.text, request->members.size);
+        buffer_add(out, "}");
+    }
+    json_decref(request->answer);
+    buffer_free(&request->members);
+}
+
 bool request_refuse(Request *request, int status, const char *format, ...) {
     char message[1024];
     va_list arguments;
@@ -46,6 +63,7 @@ bool request_refuse(Request *request, int status, const char *format, ...) {
     va_end(arguments);
     request->status = status;
     json_decref(request->answer);
+    buffer_clear(&request->members);
     request->answer = json_pack("{so}", "error", text_to_json(message));
     return false;
 }

@@ -25,6 +25,9 @@ typedef struct Request {
     const json_t *body; /* of a POST: an object */
     int status;         /* starts as HTTP_OK */
     json_t *answer;     /* null stands for JSON's null */
+    /* Further members of `answer`, already written, each after a comma. They are lists of tens of thousands of
+     * integers, which as Jansson's values would take three quarters of a frame's time. */
+    Buffer members;
 } Request;
 
 typedef struct Route {
@@ -36,6 +39,8 @@ typedef struct Route {
 /* Null if there is none. */
 const Route *route_find(const char *name);
 
+/* Appends the whole answer to `out` as JSON, and frees it. */
+void request_finish(Request *request, Buffer *out);
 /* Replaces the answer with {"error": message}. Returns false. */
 bool request_refuse(Request *request, int status, const char *format, ...) PK_PRINTF(3, 4);
 bool request_has(const Request *request, const char *name);

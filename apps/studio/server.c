@@ -138,13 +138,10 @@ static int serve_api(Server *server, struct mg_connection *connection, const cha
     else if (!strcmp(route->method, "POST"))
         request.body = body = read_body(connection, &request);
     if (route && request.status == HTTP_OK) follow_route(server, route, &request);
-    char *text = json_dumps(request.answer ? request.answer : json_null(), JSON_COMPACT | JSON_ENCODE_ANY);
-    if (text)
-        respond(connection, request.status, "application/json", text, strlen(text));
-    else
-        request.status = respond_plainly(connection, HTTP_FAILED, "The studio is out of memory.\n");
-    free(text);
-    json_decref(request.answer);
+    Buffer text = {0};
+    request_finish(&request, &text);
+    respond(connection, request.status, "application/json", text.text, text.size);
+    buffer_free(&text);
     json_decref(body);
     return request.status;
 }

@@ -70,16 +70,18 @@ static bool ask(Source *source, char *line) {
     if (!posts || (json_is_object(body) && !has_slash(body))) {
         request.status = HTTP_OK;
         route->answer(&request);
-        char *answer = json_dumps(request.answer ? request.answer : json_null(), JSON_ENCODE_ANY);
+        Buffer text = {0};
+        request_finish(&request, &text);
+        json_t *answer = json_loadb(text.text, text.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
         REQUIRE(answer);
-        free(answer);
+        json_decref(answer);
+        buffer_free(&text);
     }
     const json_t *saved = json_object_get(body, "files");
     for (size_t i = 0; !strcmp(line, "save") && !has_slash(body) && i < json_array_size(saved); i++) {
         const char *path = json_string_value(json_object_get(json_array_get(saved, i), "path"));
         if (path) unlink(path);
     }
-    json_decref(request.answer);
     json_decref(body);
     return request.status == HTTP_OK;
 }

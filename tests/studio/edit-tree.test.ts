@@ -1,5 +1,6 @@
 // The edits of trees and scenes, with no browser.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { type TestContext, test } from 'node:test';
 import { Project } from '../../apps/studio/page/src/edit/project';
 import { KINDS, deleteThing, renameThing, thingsOf } from '../../apps/studio/page/src/edit/scene/things';
@@ -9,7 +10,7 @@ import { type Row, isWithin, outline } from '../../apps/studio/page/src/edit/tre
 import { paletteOf, wrapperChoices } from '../../apps/studio/page/src/edit/tree/palette';
 import type { Vocabulary } from '../../apps/studio/page/src/edit/vocabulary';
 import { commentsIn } from '../../apps/studio/page/src/edit/yaml-comments';
-import { picket, startStudio, write } from './studio';
+import { picket, scratch, startStudio, write } from './studio';
 
 // The session sends each edit to its page's server. There is no page here, so those requests are left waiting.
 const { fetch } = globalThis;
@@ -148,6 +149,23 @@ trees:
     () => changes.extract(wait, tree, 'rest'),
     `${start.replace('{wait: stay}', '{tree: rest, stay: stay}')}  rest: {parameters: {stay: 2}, do: {wait: stay}}\n`,
   );
+});
+
+test("a new project's stock tree is copied into it by the first edit", async (context) => {
+  picket('new', `${scratch}/new`);
+  const start = readFileSync(`${scratch}/new/scenario.yaml`, 'utf8');
+  const { vocabulary, text, project } = await open(context, start);
+  const stock =
+    project()
+      .definitions('trees')
+      .find(({ file }) => file.stock) ?? assert.fail();
+  const leaf = outline(vocabulary, stock).findLast(({ role }) => role === 'node') ?? assert.fail();
+  const path = changes.addValue(leaf, 'after', { log: 'Mine.' }) ?? assert.fail();
+  assert.equal(project().opened.at(path).text, '{log: Mine.}');
+  assert.equal(project().definition('trees', stock.key)?.file.stock, false);
+  check(text());
+  travel('undo');
+  assert.equal(text(), start);
 });
 
 test('whatever the palette offers loads', async (context) => {

@@ -157,10 +157,10 @@ export function TextEditor({ project }: { project: Project }) {
     );
   }, [problems, warnings, path]);
   // The list of problems takes its room from the editor, and may cover the line being typed.
-  const problemCount = problems?.length;
+  const listed = problems?.map(({ text }) => text).join();
   useEffect(() => {
     if (view.current?.hasFocus) view.current.dispatch({ scrollIntoView: true });
-  }, [problemCount]);
+  }, [listed]);
   useEffect(() => {
     if (!reveal || !view.current) return;
     const anchor = Math.min(reveal.offset, view.current.state.doc.length);
