@@ -69,7 +69,7 @@ public class Healer
         ctx.Target.Get<Healer>().Health = 1;
     }
 
-    public static void Define(World world, Assets assets)
+    public static void Define(World world, AssetSet assets)
     {
         world.RegisterMethods<Healer>();
         assets.AddUtility("healer", new UtilityDef(

@@ -18,13 +18,18 @@ if(TARGET picket_csharp)
   add_custom_command(OUTPUT ${out}/Tests.exe DEPENDS picket_csharp ${out}/Picket.dll ${tests} VERBATIM
     COMMAND ${PICKET_MCS} -out:${out}/Tests.exe -r:${out}/Picket.dll ${tests})
 
+  # The manual's first example, with the command that the manual gives.
+  add_custom_command(OUTPUT ${out}/Guard.exe DEPENDS picket_csharp ${out}/Picket.dll ${here}/game/Program.cs VERBATIM
+    COMMAND ${MCS} -out:${out}/Guard.exe -r:${out}/Picket.dll ${here}/game/Program.cs)
+
   # As Unity would: from the sources, with its symbol defined.
   file(GLOB_RECURSE unity CONFIGURE_DEPENDS ${binding}/Picket/*.cs ${binding}/Unity/*.cs ${here}/unity/*.cs)
   add_custom_command(OUTPUT ${out}/UnitySample.exe DEPENDS picket_csharp ${out}/Picket.dll ${unity} ${here}/Check.cs VERBATIM
     COMMAND ${PICKET_MCS} -out:${out}/UnitySample.exe -define:UNITY_5_3_OR_NEWER ${unity} ${here}/Check.cs
             ${out}/Generated/Native.cs ${out}/Generated/Types.cs)
-  add_custom_target(csharp_tests ALL DEPENDS ${out}/Tests.exe ${out}/UnitySample.exe csharp_layout csharp_scenario)
+  add_custom_target(csharp_tests ALL DEPENDS ${out}/Tests.exe ${out}/Guard.exe ${out}/UnitySample.exe csharp_layout csharp_scenario)
 
   add_test(NAME csharp_mono COMMAND ${MONO} --debug ${out}/Tests.exe ${out} ${here})
+  add_test(NAME csharp_guard COMMAND ${MONO} ${out}/Guard.exe)
   add_test(NAME csharp_unity_sample COMMAND ${MONO} --debug ${out}/UnitySample.exe ${out} ${here})
 endif()

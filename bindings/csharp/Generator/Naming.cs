@@ -25,7 +25,7 @@ sealed class Naming
     public static readonly HashSet<string> Defs = Words(
         "pk_world_def pk_agent_type_def pk_agent_def pk_cone_def pk_sensor_def pk_signal_def pk_sound_def pk_report_def " +
         "pk_formation_def pk_squad_def pk_door_def pk_light_def pk_connection_def pk_level_def pk_recorder_def " +
-        "pk_obstacle_def pk_area_def pk_spot_def pk_hit_def");
+        "pk_obstacle_def pk_area_def pk_spot_def");
 
     public static readonly HashSet<string> InternalEnums = Words(
         "pk_item_kind pk_key_kind pk_schema_part pk_node_kind pk_answerer pk_axes_preset pk_scope");
@@ -34,7 +34,8 @@ sealed class Naming
     public static readonly HashSet<string> Booleans = Words(
         "host_moves crouched is_virtual draw in_sight hostile enabled attenuated one_off from_last_look " +
         "turn_with_leader moving firing following in_slot stuck serving low thread_safe runnable open on one_way " +
-        "has_navmesh blocked unabridged complete handled fooled aborting held is_cover main_threat_only locked");
+        "has_navmesh blocked unabridged complete handled fooled aborting held is_cover main_threat_only locked " +
+        "without_sound");
 
     // Enums of bits that have no typedef, by the struct whose `flags` they are.
     public static readonly Dictionary<string, string> Flags = new Dictionary<string, string>

@@ -170,6 +170,60 @@ namespace Picket
         /// <summary>Tells the team mates within `range` of its threat.</summary>
         public void CallForHelp(float range) => Owner.Check(Native.pk_agent_call_for_help(World.Writable, Id, range));
 
+        /// <summary>Gives its damage sensors a link, placed back along the blow. Health stays the game's.</summary>
+        public void ReportHit(Vec3 direction, AgentId attacker = default(AgentId), string tag = null)
+        {
+            fixed (byte* text = Utf8.Encode(tag))
+            {
+                pk_hit_def def;
+                Native.pk_hit_def_init(&def, (uint)sizeof(pk_hit_def));
+                def.direction = direction;
+                def.attacker = attacker;
+                def.tag = text;
+                Owner.Check(Native.pk_agent_report_hit(World.Writable, Id, &def));
+            }
+        }
+
+        /// <summary>Ends its links to a signal and to that signal's agent, or by default all its links.</summary>
+        public void Forget(SignalId signal = default(SignalId)) =>
+            Owner.Check(Native.pk_agent_forget(World.Writable, Id, signal));
+
+        /// <summary>Marks the same links as dealt with.</summary>
+        public void MarkHandled(SignalId signal = default(SignalId), bool handled = true) =>
+            Owner.Check(Native.pk_agent_mark_handled(World.Writable, Id, signal, handled));
+
+        /// <summary>The team that others take it for; empty if it wears no disguise.</summary>
+        public string Disguise => Utf8.Decode(Native.pk_agent_get_disguise(Owner.Handle, Id));
+        /// <summary>Null takes the disguise off.</summary>
+        public void SetDisguise(string team) => Owner.Check(Native.agent_set_disguise(World.Writable, Id, team));
+
+        /// <summary>Of the lamp that it carries, which is its type's `light`.</summary>
+        public bool IsLightOn => Native.pk_agent_light_is_on(Owner.Handle, Id);
+        public void SwitchLight(bool on) => Owner.Check(Native.pk_agent_switch_light(World.Writable, Id, on));
+
+        // Places. A query runs within later steps, so ask and then poll.
+
+        /// <summary>
+        /// Starts a query of `places` or `cover`; null is the default cover query. A null threat is its own.
+        /// </summary>
+        public void FindPlace(PlaceUse use, string query = null, Vec3? threat = null)
+        {
+            Vec3 at = threat.GetValueOrDefault();
+            Owner.Check(Native.agent_find_place(World.Writable, Id, use, query, threat.HasValue ? &at : null));
+        }
+
+        public void ReleasePlace(PlaceUse use) => Owner.Check(Native.pk_agent_release_place(World.Writable, Id, use));
+        public PlaceInfo GetPlace(PlaceUse use) =>
+            Owner.Check(Native.agent_get_place(World.Handle, Id, use, out PlaceInfo place), place);
+
+        /// <summary>The points that the query last tried, the best first.</summary>
+        public List<PlacePoint> GetPlacePoints(PlaceUse use, List<PlacePoint> into = null) =>
+            Owner.Check(Native.agent_get_place_points(World.Handle, Id, use, World.Or(ref into)), into);
+
+        /// <summary>The points of the `search` that it takes part in.</summary>
+        public List<SearchPoint> GetSearchPoints(List<SearchPoint> into = null) =>
+            Owner.Check(Native.agent_get_search_points(World.Handle, Id, World.Or(ref into)), into);
+
         // Its brain.
 
         public BrainInfo Brain => Owner.Check(Native.agent_get_brain(World.Handle, Id, out BrainInfo brain), brain);
@@ -181,10 +235,19 @@ namespace Picket
         public void PauseBrain() => Owner.Check(Native.pk_agent_pause_brain(World.Writable, Id));
         public void ResumeBrain() => Owner.Check(Native.pk_agent_resume_brain(World.Writable, Id));
         public void StopBrain() => Owner.Check(Native.pk_agent_stop_brain(World.Writable, Id));
+        /// <summary>Does not wait for clean-ups that take time, as for a death.</summary>
+        public void StopBrainNow() => Owner.Check(Native.pk_agent_stop_brain_now(World.Writable, Id));
         public void RestartBrain() => Owner.Check(Native.pk_agent_restart_brain(World.Writable, Id));
         /// <summary>Seconds between ticks; 0 is every step.</summary>
         public void SetThinkInterval(double seconds) =>
             Owner.Check(Native.pk_agent_set_think_interval(World.Writable, Id, seconds));
+
+        /// <summary>Fires the transitions that wait for this event, at its next tick.</summary>
+        public void SendEvent(string name) => Owner.Check(Native.agent_send_event(World.Writable, Id, name));
+
+        /// <summary>One for each of its running state machines, outer ones first.</summary>
+        public List<StateInfo> GetStates(List<StateInfo> into = null) =>
+            Owner.Check(Native.agent_get_states(World.Handle, Id, World.Or(ref into)), into);
 
         /// <summary>Its utility sets choose this action until it is released. A null target means its best.</summary>
         public void ForceAction(string action, AgentId target = default(AgentId)) =>
@@ -208,12 +271,17 @@ namespace Picket
         public Movement Movement =>
             Owner.Check(Native.agent_get_movement(World.Handle, Id, out Movement movement), movement);
 
-        /// <summary>Call it on every step to follow a moving goal. A null speed is its own.</summary>
-        public void MoveTo(Vec3 goal, float within = 0, float? speed = null)
+        /// <summary>
+        /// Call it on every step to follow a moving goal. `within` is 0.1 m by default, and a null speed is its own. With
+        /// `lookAt` it strafes.
+        /// </summary>
+        public void MoveTo(Vec3 goal, float? within = null, float? speed = null, Vec3? lookAt = null)
         {
             pk_move_def def;
             Native.pk_move_def_init(&def, (uint)sizeof(pk_move_def));
-            def.within = within;
+            def.within = within ?? def.within;
+            def.has_look_at = lookAt.HasValue ? 1u : 0u;
+            def.look_at = lookAt.GetValueOrDefault();
             def.speed = speed ?? def.speed;
             Owner.Check(Native.pk_agent_move_to(World.Writable, Id, &goal, &def));
         }

@@ -77,7 +77,7 @@ namespace Picket
 
         public bool Changed => Native.pk_files_changed(handle);
 
-        public Assets Load(string path) => Assets.Make(assets =>
+        public Assets Load(string path) => AssetSet.Make(assets =>
         {
             Status status = Native.text_load_from(assets.Handle, path, handle);
             failure?.Throw();

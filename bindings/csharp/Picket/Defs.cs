@@ -7,7 +7,7 @@ namespace Picket
 
     public sealed unsafe partial class WorldDef
     {
-        /// <summary>Null is an open plane. The world keeps it alive, so the two may be disposed in any order.</summary>
+        /// <summary>Null leaves it to the assets. The world keeps it alive, so either may be disposed first.</summary>
         [NonSerialized] public Level Level;
         /// <summary>Runs a step's jobs, on up to WorkerCount threads. Null runs them on the stepping thread.</summary>
         [NonSerialized] public Action<Jobs> JobRunner;
@@ -24,9 +24,8 @@ namespace Picket
 
         partial void WriteRest(pk_agent_type_def* raw, Pins pins)
         {
-            raw->sensors = (byte**)pins.Allocate(Sensors.Count, sizeof(byte*));
-            foreach (string sensor in Sensors)
-                raw->sensors[raw->sensor_count++] = pins.Text(Require.NotNull(sensor, nameof(Sensors)));
+            raw->sensors = pins.Texts(Sensors, nameof(Sensors));
+            raw->sensor_count = (uint)Sensors.Count;
         }
     }
 
@@ -114,6 +113,64 @@ namespace Picket
         }
     }
 
+    public sealed unsafe partial class DoorDef
+    {
+        /// <summary>The types that may open it while it is locked.</summary>
+        public List<string> Keys = new List<string>();
+
+        partial void ReadRest(pk_door_def* raw)
+        {
+            for (int i = 0; i < raw->key_count; i++) Keys.Add(Utf8.Decode(raw->keys[i]));
+        }
+
+        partial void WriteRest(pk_door_def* raw, Pins pins)
+        {
+            raw->keys = pins.Texts(Keys, nameof(Keys));
+            raw->key_count = (uint)Keys.Count;
+        }
+    }
+
+    public sealed unsafe partial class ConnectionDef
+    {
+        /// <summary>The types that may take it; with none, all may.</summary>
+        public List<string> Types = new List<string>();
+
+        partial void ReadRest(pk_connection_def* raw)
+        {
+            for (int i = 0; i < raw->type_count; i++) Types.Add(Utf8.Decode(raw->types[i]));
+        }
+
+        partial void WriteRest(pk_connection_def* raw, Pins pins)
+        {
+            raw->types = pins.Texts(Types, nameof(Types));
+            raw->type_count = (uint)Types.Count;
+        }
+    }
+
+    public sealed unsafe partial class ObstacleDef
+    {
+        /// <summary>The corners of a prism's base, in order. Null for a box or a cylinder.</summary>
+        public Vec3[] Outline;
+
+        partial void WriteRest(pk_obstacle_def* raw, Pins pins)
+        {
+            raw->outline = (Vec3*)pins.Pin(Outline);
+            raw->outline_count = (uint)(Outline?.Length ?? 0);
+        }
+    }
+
+    public sealed unsafe partial class AreaDef
+    {
+        /// <summary>The corners of a prism's base, in order. Null for a box or a cylinder.</summary>
+        public Vec3[] Outline;
+
+        partial void WriteRest(pk_area_def* raw, Pins pins)
+        {
+            raw->outline = (Vec3*)pins.Pin(Outline);
+            raw->outline_count = (uint)(Outline?.Length ?? 0);
+        }
+    }
+
     public sealed unsafe partial class LevelDef
     {
         /// <summary>What blocks sight.</summary>
@@ -129,6 +186,9 @@ namespace Picket
         public List<DoorDef> Doors = new List<DoorDef>();
         public List<LightDef> Lights = new List<LightDef>();
         public List<ConnectionDef> Connections = new List<ConnectionDef>();
+        /// <summary>Each world starts with these, and the areas.</summary>
+        public List<ObstacleDef> Obstacles = new List<ObstacleDef>();
+        public List<AreaDef> Areas = new List<AreaDef>();
 
         partial void ReadRest(pk_level_def* raw) => Axes = Axes.Default;
 
@@ -152,6 +212,10 @@ namespace Picket
             raw->connections = (pk_connection_def*)pins.Allocate(Connections.Count, sizeof(pk_connection_def));
             foreach (ConnectionDef connection in Connections)
                 raw->connections[raw->connection_count++] = connection.ToNative(pins);
+            raw->obstacles = (pk_obstacle_def*)pins.Allocate(Obstacles.Count, sizeof(pk_obstacle_def));
+            foreach (ObstacleDef obstacle in Obstacles) raw->obstacles[raw->obstacle_count++] = obstacle.ToNative(pins);
+            raw->areas = (pk_area_def*)pins.Allocate(Areas.Count, sizeof(pk_area_def));
+            foreach (AreaDef area in Areas) raw->areas[raw->area_count++] = area.ToNative(pins);
         }
 
         static uint Thirds(Array array, string name)

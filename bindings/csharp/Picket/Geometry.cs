@@ -29,6 +29,16 @@ namespace Picket
 #if UNITY_5_3_OR_NEWER
         public static implicit operator Vec3(UnityEngine.Vector3 v) => new Vec3(v.x, v.y, v.z);
         public static implicit operator UnityEngine.Vector3(Vec3 v) => new UnityEngine.Vector3(v.X, v.Y, v.Z);
+
+        // With conversions both ways, these would be ambiguous if they were left out.
+        public static UnityEngine.Vector3 operator +(Vec3 a, UnityEngine.Vector3 b) => a + (Vec3)b;
+        public static UnityEngine.Vector3 operator +(UnityEngine.Vector3 a, Vec3 b) => (Vec3)a + b;
+        public static UnityEngine.Vector3 operator -(Vec3 a, UnityEngine.Vector3 b) => a - (Vec3)b;
+        public static UnityEngine.Vector3 operator -(UnityEngine.Vector3 a, Vec3 b) => (Vec3)a - b;
+        public static bool operator ==(Vec3 a, UnityEngine.Vector3 b) => (UnityEngine.Vector3)a == b;
+        public static bool operator ==(UnityEngine.Vector3 a, Vec3 b) => b == a;
+        public static bool operator !=(Vec3 a, UnityEngine.Vector3 b) => !(a == b);
+        public static bool operator !=(UnityEngine.Vector3 a, Vec3 b) => !(b == a);
 #endif
 
         public bool Equals(Vec3 other) => X.Equals(other.X) && Y.Equals(other.Y) && Z.Equals(other.Z);
@@ -48,6 +58,12 @@ namespace Picket
         public static Axes Gltf => Preset(AxesPreset.Gltf);
         /// <summary>x right, y up, z forward: left-handed.</summary>
         public static Axes Unity => Preset(AxesPreset.Unity);
+        /// <summary>
+        /// Unity's, with files placed as Unity imports a model: x is negated. A file's forward is then Unity's back, so
+        /// a facing is a yaw plus 180; see FacingOf.
+        /// </summary>
+        public static Axes UnityImport =>
+            new Axes { Right = (Axis)(-(int)Axis.X), Up = Axis.Y, Forward = (Axis)(-(int)Axis.Z), UnitsPerMetre = 1 };
         /// <summary>y right, z up, x forward, in centimetres.</summary>
         public static Axes Unreal => Preset(AxesPreset.Unreal);
 
@@ -57,6 +73,11 @@ namespace Picket
 #else
         public static Axes Default => Gltf;
 #endif
+
+        /// <summary>The facing of a Unity transform with that eulerAngles.y, in Unity's or UnityImport's axes.</summary>
+        public float FacingOf(float yaw) => Forward < 0 ? (yaw + 180) % 360 : yaw;
+        /// <summary>The inverse of FacingOf.</summary>
+        public float YawOf(float facing) => FacingOf(facing);
 
         static unsafe Axes Preset(AxesPreset preset)
         {

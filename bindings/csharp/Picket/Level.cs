@@ -32,7 +32,7 @@ namespace Picket
         /// The level of the assets' `level` section, or null if there is none. The section is laid over `baseDef`,
         /// which gives the axes. A section that names a mesh or a map must be baked first, by `picket pack`.
         /// </summary>
-        public static Level Read(Assets assets, LevelDef baseDef = null)
+        public static Level Read(AssetSet assets, LevelDef baseDef = null)
         {
             using (var pins = Pins.Open())
             {
@@ -77,7 +77,14 @@ namespace Picket
             return connections;
         }
 
-        /// <summary>The point moved up or down onto the nearest floor.</summary>
+        /// <summary>Throws for a place that is inside a wall or off the level, as World.CreateAgent does.</summary>
+        public void CheckPosition(Vec3 position)
+        {
+            var error = default(pk_error);
+            PicketException.Check(Native.pk_level_check_position(Handle, &position, &error), &error);
+        }
+
+        /// <summary>The point moved onto the floor beneath it, or with none onto the lowest.</summary>
         public Vec3 GetFloor(Vec3 point)
         {
             Vec3 floor;
@@ -102,25 +109,51 @@ namespace Picket
     /// <summary>Assets and a baked level in one block, as `picket pack` writes it.</summary>
     public sealed unsafe class Pack : IDisposable
     {
-        public Assets Assets { get; }
+        public Assets Assets { get; private set; }
         /// <summary>Null for an open plane.</summary>
-        public Level Level { get; }
+        public Level Level { get; private set; }
 
-        /// <summary>`axes` are those of the level's own calls; null is Axes.Default.</summary>
+        /// <summary>`axes` are those of the level's own calls; null is the pack's Axes.</summary>
         public Pack(byte[] bytes, Axes? axes = null)
         {
             Axes chosen = axes ?? Axes.Default;
+            Read(Require.NotNull(bytes, nameof(bytes)), chosen);
+            Axes = ChooseAxes(Assets);
+            if (axes != null || Axes.Equals(chosen)) return;
+            Dispose();
+            Read(bytes, Axes);
+        }
+
+        void Read(byte[] bytes, Axes axes)
+        {
             var error = default(pk_error);
             pk_assets* assets;
             pk_level* level;
-            fixed (byte* first = Require.NotNull(bytes, nameof(bytes)))
+            fixed (byte* first = bytes)
                 PicketException.Check(
-                    Native.pk_pack_read(first, (UIntPtr)bytes.Length, &chosen, null, &assets, &level, &error), &error);
+                    Native.pk_pack_read(first, (UIntPtr)bytes.Length, &axes, null, &assets, &level, &error), &error);
             Assets = new Assets(assets);
-            Level = level == null ? null : new Level(level);
+            Assets.Baked = Level = level == null ? null : new Level(level);
         }
 
-        public static byte[] Write(Assets assets, Level level = null)
+        /// <summary>
+        /// The axes in which its level lies on the same file in the engine. In Unity they are Axes.UnityImport if the
+        /// level was baked from a glTF, FBX or OBJ file. Otherwise they are Axes.Default.
+        /// </summary>
+        public Axes Axes { get; }
+
+        static Axes ChooseAxes(AssetSet assets)
+        {
+#if UNITY_5_3_OR_NEWER
+            uint file = Native.item_get(assets.Handle, assets.LevelSection, "file");
+            string name = Utf8.Decode(Native.pk_item_get_text(assets.Handle, file)) ?? "";
+            foreach (string ending in new[] { ".gltf", ".glb", ".fbx", ".obj" })
+                if (name.EndsWith(ending, StringComparison.OrdinalIgnoreCase)) return Axes.UnityImport;
+#endif
+            return Axes.Default;
+        }
+
+        public static byte[] Write(AssetSet assets, Level level = null)
         {
             Require.NotNull(assets, nameof(assets));
             return Bytes.Take((buffer, capacity, size) =>

@@ -12,7 +12,7 @@ namespace Picket
 
         public UtilityDef(params UtilityAction[] actions) { Actions = actions.ToList(); }
 
-        internal uint Build(Assets assets)
+        internal uint Build(AssetSet assets)
         {
             var items = new ItemBuilder(assets);
             uint set = items.Put(items.Map(), "actions", items.List(Actions.Select(action => action.Build(items))));
@@ -27,8 +27,12 @@ namespace Picket
     {
         public string Name;
         public float Weight = 1;
-        /// <summary>"allies", "threats" or a registered list of targets, to score it once for each; or null.</summary>
+        /// <summary>"allies", "squad_mates", "threats", "links" or a registered list, to score it once for each.</summary>
         public string ForEach;
+        /// <summary>Leaves out targets that are farther than this many metres; null is any distance.</summary>
+        public float? Range;
+        /// <summary>For "links": only those with this tag; or null.</summary>
+        public string Tag;
         /// <summary>
         /// Nodes that run at once, each as a file would have it: "shoot", or "{move_to: target.position}".
         /// </summary>
@@ -48,11 +52,19 @@ namespace Picket
             return this;
         }
 
+#if UNITY_5_3_OR_NEWER
+        /// <summary>The same with a curve, weighted tangents included. It is flat beyond its ends.</summary>
+        public UtilityAction Consider(string input, UnityEngine.AnimationCurve curve) =>
+            Consider(input, System.Array.ConvertAll(Require.NotNull(curve, nameof(curve)).keys, key => (CurveKey)key));
+#endif
+
         internal uint Build(ItemBuilder items)
         {
             uint action = items.Put(items.Map(), "name", items.Text(Name));
             items.Put(action, "weight", items.Number(Weight));
             items.Put(action, "for_each", items.Text(ForEach));
+            items.Put(action, "range", items.Number(Range));
+            items.Put(action, "tag", items.Text(Tag));
             items.Put(action, "considerations",
                 items.List(Considerations.Select(consideration => consideration.Build(items))));
             return items.Put(action, "methods", items.List(Methods.Select(method => items.Parse(Name, method))));
@@ -70,32 +82,18 @@ namespace Picket
         {
             uint consideration = items.Put(items.Map(), "input", items.Text(Input));
             if (Keys.Count == 0) return consideration;
-            uint keys = items.List(Keys.Select(key => items.List(key.Numbers.Select(number => items.Number(number)))));
+            uint keys = items.List(CurveKey.WithoutWeights(Keys)
+                .Select(key => items.List(key.Numbers.Select(number => items.Number(number)))));
             return items.Put(consideration, "curve", items.Put(items.Map(), "keys", keys));
-        }
-    }
-
-    /// <summary>
-    /// Keys without slopes are joined by straight lines, and those with slopes as in Unity's AnimationCurve.
-    /// </summary>
-    public sealed class CurveKey
-    {
-        internal readonly float[] Numbers;
-
-        public CurveKey(float x, float y) { Numbers = new[] { x, y }; }
-
-        public CurveKey(float x, float y, float slopeIn, float slopeOut)
-        {
-            Numbers = new[] { x, y, slopeIn, slopeOut };
         }
     }
 
     // Makes the items of a document. Null gives no item, which a map leaves out.
     internal sealed unsafe class ItemBuilder
     {
-        readonly Assets assets;
+        readonly AssetSet assets;
 
-        public ItemBuilder(Assets assets) { this.assets = assets; }
+        public ItemBuilder(AssetSet assets) { this.assets = assets; }
 
         public uint Map() => Native.pk_item_map(assets.Handle);
 

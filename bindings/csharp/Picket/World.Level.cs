@@ -56,6 +56,25 @@ namespace Picket
         public bool IsDoorOpen(int door) => Native.pk_door_is_open(Handle, (uint)door);
         public void SetDoorOpen(int door, bool open) => Check(Native.pk_door_set_open(Writable, (uint)door, open));
 
+        public bool IsDoorLocked(int door) => Native.pk_door_is_locked(Handle, (uint)door);
+        /// <summary>A lock stops agents, but not SetDoorOpen.</summary>
+        public void SetDoorLocked(int door, bool locked) => Check(Native.pk_door_set_locked(Writable, (uint)door, locked));
+
+        public int FindConnection(string name)
+        {
+            uint index;
+            Check(Native.connection_find(Handle, name, &index));
+            return (int)index;
+        }
+
+        public bool IsConnectionOn(int connection) => Native.pk_connection_is_on(Handle, (uint)connection);
+        public void SetConnectionOn(int connection, bool on) =>
+            Check(Native.pk_connection_set_on(Writable, (uint)connection, on));
+
+        /// <summary>The triangles that the level was given to block sight, three corners each.</summary>
+        public List<Vec3> GetLevelCorners(List<Vec3> into = null) =>
+            Check(Native.world_get_level_corners(Handle, Or(ref into)), into);
+
         public int FindLight(string name)
         {
             uint index;
@@ -67,7 +86,10 @@ namespace Picket
         public void SetLightOn(int light, bool on) => Check(Native.pk_light_set_on(Writable, (uint)light, on));
 
         /// <summary>The shortest path, or a partial one if the goal cannot be reached. `points` may be null.</summary>
-        public PathInfo FindPath(Vec3 from, Vec3 to, List<PathPoint> points = null)
+        public PathInfo FindPath(Vec3 from, Vec3 to, List<PathPoint> points = null) => FindPathFor(null, from, to, points);
+
+        /// <summary>The same for an agent of a type, with its radius, keys, connections and area costs.</summary>
+        public PathInfo FindPathFor(string type, Vec3 from, Vec3 to, List<PathPoint> points = null)
         {
             points?.Clear();
             for (var path = default(pk_path); ;)
@@ -77,8 +99,10 @@ namespace Picket
                 fixed (ulong* words = room)
                 {
                     var raw = (pk_path_point*)words;
-                    Check(Native.pk_path_find(Handle, &from, &to, &path, (uint)sizeof(pk_path), raw, capacity,
-                        (uint)sizeof(pk_path_point)));
+                    uint size = (uint)sizeof(pk_path), stride = (uint)sizeof(pk_path_point);
+                    Check(type == null
+                        ? Native.pk_path_find(Handle, &from, &to, &path, size, raw, capacity, stride)
+                        : Native.path_find_for(Handle, type, &from, &to, &path, size, raw, capacity, stride));
                     if (points != null && path.point_count > capacity) continue;
                     for (int i = 0; points != null && i < path.point_count; i++) points.Add(new PathPoint(raw + i));
                     return new PathInfo(&path);

@@ -10,6 +10,7 @@ namespace Picket
         internal float Value;
         internal Vec3 Point;
         internal Vec3[] Points;
+        internal int[] Connections;
         internal int PointCount;
 
         public static Answer Unknown => default(Answer);
@@ -23,15 +24,22 @@ namespace Picket
         public static Answer Nearest(Vec3 point) => new Answer { Result = AnswerResult.Found, Point = point };
 
         /// <summary>
-        /// The first `count` points, both ends included. The array may be reused once the answer is given.
+        /// The first `count` points, both ends included. `connections` may give, for each point, the number of the
+        /// off-mesh link that leads on from it, or -1. The arrays may be reused once the answer is given.
         /// </summary>
-        public static Answer Path(Vec3[] points, int count, bool partial = false)
+        public static Answer Path(Vec3[] points, int count, bool partial = false, int[] connections = null)
         {
-            if ((uint)count > Require.NotNull(points, nameof(points)).Length)
+            if ((uint)count > Math.Min(Require.NotNull(points, nameof(points)).Length, connections?.Length ?? count))
                 throw new ArgumentOutOfRangeException(nameof(count));
             AnswerResult result = partial ? AnswerResult.Partial : AnswerResult.Found;
-            return new Answer { Result = result, Points = points, PointCount = count };
+            return new Answer { Result = result, Points = points, PointCount = count, Connections = connections };
         }
+
+        /// <summary>
+        /// The first `count` points, two for each wall. Seen from above, the walkable side is on the right of the way
+        /// from a wall's first point to its second.
+        /// </summary>
+        public static Answer Walls(Vec3[] points, int count) => Path(points, count);
     }
 
     // Who answers Picket's questions about the world. At first the level answers them all.
@@ -92,6 +100,7 @@ namespace Picket
         public void Answer(ulong ticket, Answer answer)
         {
             fixed (Vec3* points = answer.Points)
+            fixed (int* connections = answer.Connections)
             {
                 var raw = new pk_answer
                 {
@@ -100,6 +109,7 @@ namespace Picket
                     value = answer.Value,
                     point = answer.Point,
                     points = points,
+                    connections = connections,
                     point_count = (uint)answer.PointCount,
                 };
                 Check(Native.pk_world_answer(Writable, &raw, 1, (uint)sizeof(pk_answer)));

@@ -95,19 +95,23 @@ namespace Picket
         }
 
         /// <summary>An action that the game performs in its own time: see CommandIssued and FinishCommand.</summary>
-        public void RegisterCommand(string name, params Parameter[] parameters)
+        public void RegisterCommand(string name, params Parameter[] parameters) => RegisterCommand(name, false, parameters);
+
+        /// <summary>With `windsDown`, the tree waits for FinishCommand after a cancel too, as for a blend-out.</summary>
+        public void RegisterCommand(string name, bool windsDown, params Parameter[] parameters)
         {
-            RegisterLeaf(new Registration { Name = name }, parameters);
+            RegisterLeaf(new Registration { Name = name }, parameters, windsDown ? Native.PK_WINDS_DOWN : 0);
             commandParameters[name] = (Parameter[])parameters.Clone();
         }
 
-        void RegisterLeaf(Registration callee, Parameter[] parameters)
+        void RegisterLeaf(Registration callee, Parameter[] parameters, uint flags = 0)
         {
             callee.Parameters = (Parameter[])parameters.Clone();
             using (var pins = Pins.Open())
             {
                 pk_action_def def;
                 Native.pk_action_def_init(&def, (uint)sizeof(pk_action_def));
+                def.flags = flags;
                 def.name = pins.Text(callee.Name);
                 def.args = Parameter.Table(callee.Name, parameters, pins);
                 if (callee.Call != null) def.start = Callbacks.ActionStart;
@@ -186,7 +190,7 @@ namespace Picket
         /// </summary>
         public string ExportManifest()
         {
-            using (var manifest = new Assets())
+            using (var manifest = new AssetSet())
             {
                 Check(Native.pk_world_export_manifest(Handle, manifest.Handle, false));
                 return manifest.ToYaml();

@@ -13,7 +13,9 @@ namespace Picket
     {
         pk_world* handle;
         readonly bool isRecorded;
-        readonly Level level;
+        Level level;
+        // The YAML that the level was made from; null if the game gave the level, which the assets then never replace.
+        string levelSource = "";
         readonly List<GCHandle> callbacks = new List<GCHandle>();
         ExceptionDispatchInfo deferred;
 
@@ -36,6 +38,8 @@ namespace Picket
             if (def.Timed) raw.clock = Callbacks.Clock;
             level = def.Level;
             level?.Retain();
+            if (level != null) levelSource = null;
+            Axes = def.Axes;
             try
             {
                 if (def.JobRunner != null)
@@ -50,7 +54,7 @@ namespace Picket
                 Jobs = new Jobs(def.WorkerCount);
                 ForeignNode.RegisterTreeRoot(this);
                 RegisterObjectRecords();
-                using (var none = new Assets()) SetAssets(none);
+                using (var none = new AssetSet()) SetAssets(none);
             }
             catch
             {
@@ -80,6 +84,7 @@ namespace Picket
         internal pk_world* Writable =>
             isRecorded ? throw new InvalidOperationException("A recording's world cannot be changed.") : Handle;
 
+        public Axes Axes { get; }
         public bool IsDisposed => handle == null;
         public double Time => Native.pk_world_get_time(Handle);
         public ulong StepCount => Native.pk_world_get_step_count(Handle);
@@ -88,17 +93,42 @@ namespace Picket
 
         /// <summary>
         /// Compiles the assets against what is registered. With agents in the world this is a live reload. If they have
-        /// mistakes it throws AssetsException, and the old assets go on running.
+        /// mistakes it throws AssetsException, and the old assets go on running. Their `level` becomes the world's,
+        /// unless the game has given it one.
         /// </summary>
-        public void SetAssets(Assets assets)
+        public void SetAssets(AssetSet assets)
         {
-            using (Assets copy = Require.NotNull(assets, nameof(assets)).Copy())
+            using (AssetSet copy = Require.NotNull(assets, nameof(assets)).Copy())
             {
-                ForeignNode.DefineTreeRoot(copy);
-                Status status = Native.pk_world_set_assets(Writable, copy.Handle);
-                if (status == Status.ErrorAssets) copy.Check(status);
-                Settle(status);
+                string source = levelSource == null ? null : copy.LevelSection == 0 ? "" : copy.Write(copy.LevelSection);
+                Level baked = source == null ? null : assets.Baked;
+                bool isNew = baked != null ? baked != level : source != levelSource;
+                using (Level read = isNew && baked == null ? Level.Read(copy, new LevelDef { Axes = Axes }) : null)
+                {
+                    ForeignNode.DefineTreeRoot(copy);
+                    Status status = Native.pk_world_set_assets(Writable, copy.Handle);
+                    assets.CompileWarnings = copy.ReadWarnings();
+                    if (status == Status.ErrorAssets) copy.Check(status);
+                    Settle(status == Status.Ok && isNew ? SwapLevel(baked ?? read, source) : status);
+                }
             }
+        }
+
+        /// <summary>
+        /// Gives the running world another level, or with null the open plane. Doors, lights, obstacles and areas keep
+        /// their state by name. The world keeps the level alive, and from now on ignores the assets' `level`.
+        /// </summary>
+        public void SetLevel(Level next) => Settle(SwapLevel(next, null));
+
+        Status SwapLevel(Level next, string source)
+        {
+            Status status = Native.pk_world_set_level(Writable, next == null ? null : next.Handle);
+            if (status != Status.Ok) return status;
+            next?.Retain();
+            level?.Release();
+            level = next;
+            levelSource = source;
+            return status;
         }
 
         /// <summary>
@@ -181,6 +211,35 @@ namespace Picket
         public List<NodeInfo> GetNodes(int tree, List<NodeInfo> into = null) =>
             Check(Native.tree_get_nodes(Handle, (uint)tree, Or(ref into)), into);
 
+        /// <summary>Those of a tree's state machines.</summary>
+        public List<TransitionInfo> GetTransitions(int tree, List<TransitionInfo> into = null) =>
+            Check(Native.tree_get_transitions(Handle, (uint)tree, Or(ref into)), into);
+
+        /// <summary>Who holds or waits for each token.</summary>
+        public List<TokenInfo> GetTokens(List<TokenInfo> into = null) =>
+            Check(Native.world_get_tokens(Handle, Or(ref into)), into);
+
+        /// <summary>The lines that still keep others from saying the same bark.</summary>
+        public List<BarkInfo> GetBarks(List<BarkInfo> into = null) =>
+            Check(Native.world_get_barks(Handle, Or(ref into)), into);
+
+        public List<SpotInfo> GetSpots(List<SpotInfo> into = null) =>
+            Check(Native.world_get_spots(Handle, Or(ref into)), into);
+
+        /// <summary>A smart object, for the `use` node.</summary>
+        public SpotId CreateSpot(SpotDef def)
+        {
+            using (var pins = Pins.Open())
+            {
+                pk_spot_def raw = Require.NotNull(def, nameof(def)).ToNative(pins);
+                SpotId id;
+                Check(Native.pk_spot_create(Writable, &raw, &id));
+                return id;
+            }
+        }
+
+        public void RemoveSpot(SpotId spot) => Check(Native.pk_spot_remove(Writable, spot));
+
         /// <summary>The signals that belong to no agent.</summary>
         public List<SignalInfo> GetSignals(List<SignalInfo> into = null) => this[default(AgentId)].GetSignals(into);
 
@@ -216,6 +275,17 @@ namespace Picket
             get => (int)Native.pk_world_get_path_budget(Handle);
             set => Check(Native.pk_world_set_path_budget(Writable, Require.Count(value, nameof(value))));
         }
+
+        /// <summary>The work that a step may spend on place queries, in about rays; zero is no limit.</summary>
+        public int TacticsBudget
+        {
+            get => (int)Native.pk_world_get_tactics_budget(Handle);
+            set => Check(Native.pk_world_set_tactics_budget(Writable, Require.Count(value, nameof(value))));
+        }
+
+        /// <summary>The work that a step may spend on finding sounds' ways round walls, from 1.</summary>
+        public void SetSoundBudget(int work) =>
+            Check(Native.pk_world_set_sound_budget(Writable, Require.Count(work, nameof(work))));
 
         /// <summary>The slots that a formation gives `count` members on open ground.</summary>
         public SlotOffset[] GetFormationOffsets(string formation, int count)

@@ -16,6 +16,10 @@ namespace UnityEngine
             this.z = z;
         }
 
+        public static bool operator ==(Vector3 a, Vector3 b) => a.Equals(b);
+        public static bool operator !=(Vector3 a, Vector3 b) => !a.Equals(b);
+        public override bool Equals(object other) => base.Equals(other);
+        public override int GetHashCode() => base.GetHashCode();
         public static Vector3 forward => new Vector3(0, 0, 1);
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.x + b.x, a.y + b.y, a.z + b.z);
         public static Vector3 operator *(Vector3 a, float scale) => new Vector3(a.x * scale, a.y * scale, a.z * scale);
@@ -32,6 +36,11 @@ namespace UnityEngine
         public static Vector3 operator *(Quaternion q, Vector3 v) =>
             new Vector3(v.x * q.cos + v.z * q.sin, v.y, v.z * q.cos - v.x * q.sin);
     }
+
+    public enum WeightedMode { None, In, Out, Both }
+    public struct Keyframe { public float time, value, inTangent, outTangent, inWeight, outWeight; public WeightedMode weightedMode; }
+    public class AnimationCurve { public Keyframe[] keys; }
+    public struct Mathf { public static float Clamp01(float value) => Math.Min(1, Math.Max(0, value)); }
 
     public struct Color
     {

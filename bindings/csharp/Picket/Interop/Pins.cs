@@ -18,6 +18,13 @@ namespace Picket
 
         public byte* Text(string text) => (byte*)Pin(Utf8.Encode(text));
 
+        public byte** Texts(List<string> texts, string name)
+        {
+            var list = (byte**)Allocate(texts.Count, sizeof(byte*));
+            for (int i = 0; i < texts.Count; i++) list[i] = Text(Require.NotNull(texts[i], name));
+            return list;
+        }
+
         public void* Pin(Array array)
         {
             if (array == null || array.Length == 0) return null;

@@ -51,7 +51,7 @@ namespace Picket
         public static void RegisterTreeRoot(World world) =>
             world.RegisterForeign(TreeRoot, BeginTree, Array.Empty<Parameter>());
 
-        public static void DefineTreeRoot(Assets assets) =>
+        public static void DefineTreeRoot(AssetSet assets) =>
             assets.Define("trees", TreeRoot, Native.node_leaf(assets.Handle, TreeRoot, null));
 
         static void BeginTree(Runner runner, Agent self)

@@ -43,8 +43,8 @@ namespace Picket
     /// <summary>Walks to a position. It fails at the end of a partial path.</summary>
     public class MoveToNode<TAgent> : ActionNode<TAgent> where TAgent : class
     {
-        public MoveToNode(Vec3 goal, float? within = null, float? speed = null)
-            : base("move_to", goal, Optional(within), Optional(speed)) { }
+        public MoveToNode(Vec3 goal, float? within = null, float? speed = null, Vec3? lookAt = null)
+            : base("move_to", goal, Optional(within), Optional(speed), lookAt.HasValue ? lookAt.Value : Value.None) { }
 
         static Value Optional(float? number) => number.HasValue ? number.Value : Value.None;
     }
