@@ -1,6 +1,6 @@
 #include "tasks/surroundings.h"
 
-#include "level/changing.h"
+#include "query/fixtures.h"
 #include "query/sight.h"
 #include "sense/senses.h"
 
@@ -8,8 +8,6 @@
 #define OPEN_VIEW_DISTANCE 2.5f
 #define OPEN_VIEW_HEIGHT 1.6f
 #define OPEN_VIEW_STEP 30.0f
-/* A door is looked at this far above its foot. */
-#define DOOR_LOOK_HEIGHT 1.2f
 /* A look at a lamp stops this far short of it, since it may hang on a wall or sit in a fitting. */
 #define FIXTURE_SIZE 0.3f
 /* How far from its feet an agent can work a door or a lamp: in plan, and in height. */
@@ -33,34 +31,12 @@ float pki_open_facing(const pk_world *world, uint32_t agent, float wanted) {
     return pki_wrap_angle(wanted);
 }
 
-/* A fixture is a door or a lamp. They are numbered together, the doors first. */
-static uint32_t fixture_count(const pk_world *world) {
-    return world->level ? world->level->door_count + world->level->light_count : 0;
-}
-
-static Vec3 fixture_position(const pk_level *level, uint32_t fixture) {
-    if (fixture >= level->door_count) return level->lights[fixture - level->door_count].at;
-    return v3_raise(v3_lerp(level->doors[fixture].from, level->doors[fixture].to, 0.5f), DOOR_LOOK_HEIGHT);
-}
-
-static bool fixture_is_disturbed(const pk_world *world, uint32_t agent, uint32_t fixture) {
-    const pk_level *level = world->level;
-    const LevelState *state = world->level_state;
-    uint32_t lamp = fixture - level->door_count;
-    if (fixture >= level->door_count) return !state->light_on.at[lamp] && level->lights[lamp].on;
-    if (!state->door_open.at[fixture] || level->doors[fixture].open) return false;
-    const DoorOpener *opener = &state->door_openers.at[fixture];
-    pk_name team = world->agents.at[agent].team;
-    return !opener->is_agent ||
-           (opener->team != team && pki_team_relation(world, team, opener->team) != PK_RELATION_FRIENDLY);
-}
-
 bool pki_disturbance_in_view(const pk_world *world, uint32_t agent, Vec3 *position) {
     const Vec3 feet = world->agents.at[agent].position;
     float nearest = INFINITY;
-    for (uint32_t i = 0, looks = 0; i < fixture_count(world) && looks < MOST_DISTURBANCES_LOOKED_AT; i++) {
-        if (!fixture_is_disturbed(world, agent, i)) continue;
-        const Vec3 at = fixture_position(world->level, i);
+    for (uint32_t i = 0, looks = 0; i < pki_fixture_count(world) && looks < MOST_DISTURBANCES_LOOKED_AT; i++) {
+        if (!pki_fixture_is_disturbed(world, agent, i)) continue;
+        const Vec3 at = pki_fixture_position(world, i);
         float distance = v3_distance(feet, at), light_needed;
         const Vec3 eye = pki_light_needed_to_see(world, agent, &at, 1, &light_needed);
         /* It needs no light: the dark is what shows that a lamp is out. */
@@ -80,17 +56,11 @@ bool pki_put_right(Lane *lane, uint32_t agent, Vec3 position) {
     const Vec3 feet = world->agents.at[agent].position;
     if (v3_plan_distance(feet, position) > FIXTURE_REACH || fabsf(feet.y - position.y) > FIXTURE_HEIGHT_REACH)
         return false;
-    for (uint32_t i = 0; i < fixture_count(world); i++) {
-        if (!fixture_is_disturbed(world, agent, i) ||
-            v3_distance(fixture_position(world->level, i), position) > FIXTURE_SIZE)
+    for (uint32_t i = 0; i < pki_fixture_count(world); i++) {
+        if (!pki_fixture_is_disturbed(world, agent, i) ||
+            v3_distance(pki_fixture_position(world, i), position) > FIXTURE_SIZE)
             continue;
-        if (i >= world->level->door_count)
-            pki_light_switch_later(lane, i - world->level->door_count, true);
-        else if (pki_doorway_is_taken(world, i))
-            return false;
-        else
-            pki_door_move_later(lane, i, false, pki_agent_id(world, agent));
-        return true;
+        return pki_fixture_restore(lane, agent, i);
     }
     return false;
 }
