@@ -240,6 +240,8 @@ bool path_queries_read(const char *path, PathQueries *out) {
         pk_files_release(text);
         return false;
     }
+    /* Spreadsheets and web pages put no-break spaces between values. */
+    for (char *space = text; (space = strstr(space, "\xc2\xa0"));) space[0] = space[1] = ' ';
     for (char *line = text, *next; *line && reader.mistakes <= MAX_MISTAKES; line = next) {
         next = line + strcspn(line, "\n");
         if (*next) *next++ = 0;

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-#define PK_PACK_VERSION 1
+#define PK_PACK_VERSION 2
 
 /* `level` may be null. `allocator`, which may be null too, is for the work alone. */
 PK_API pk_status pk_pack_write(const pk_assets *assets, const pk_level *level, const pk_allocator *allocator,

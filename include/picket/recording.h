@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-#define PK_RECORDING_VERSION 1
+#define PK_RECORDING_VERSION 2
 /* A kind of event, in a mask of kinds. Every kind is below 64. */
 #define PK_EVENT_BIT(kind) (UINT64_C(1) << (kind))
 

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-#define PK_SAVE_VERSION 1
+#define PK_SAVE_VERSION 2
 
 /* Of all the state that a save holds. The same on every platform and at any thread count, within a release. */
 PK_API uint64_t pk_world_hash(const pk_world *world);

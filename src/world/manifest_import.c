@@ -195,7 +195,7 @@ static pk_status import_manifest_list(ManifestReader *reader, uint32_t key_index
             continue;
         pk_status status = register_stand_in(reader, kind, &entry);
         if (status == PK_ERROR_MEMORY || reader->tables.failed) return pki_fail_memory(reader->world);
-        if (status != PK_OK) pk_assets_report(assets, item, "%s", pk_world_get_error(reader->world));
+        if (status != PK_OK) pk_assets_report(assets, item, "%s", reader->world->error.message);
         if (reader->world->registry->all.count == PK_MAX_DECLARATIONS && status != PK_OK) break;
     }
     return PK_OK;
