@@ -19,7 +19,7 @@ enum {
     PK_DRAW_DOORS = 1 << 4,       /* a line along the foot of each. The door, or one of the PK_DRAW_INDEX_ values. */
     PK_DRAW_CONNECTIONS = 1 << 5, /* an arrow each way that it can be taken. The connection. */
     PK_DRAW_SOUNDS = 1 << 6,      /* rings at the range of lasting sounds (0), and the way of what was heard (1) */
-    PK_DRAW_PATHS = 1 << 7,       /* from each agent along the corners ahead of it */
+    PK_DRAW_PATHS = 1 << 7,       /* from each agent along the corners ahead of it, and why it waits */
     PK_DRAW_SLOTS = 1 << 8,       /* a ring for each, with a line to its member. The slot. */
     /* An arrow from helper to ward (0), and a square on each claimed place (1). For the latest place query: a ring on
      * each point that was scored, sized by its score (2), and a cross on each that was rejected, with a label for each

@@ -144,6 +144,13 @@ static void draw_agent_path(Pen *pen, const Agent *agent) {
         (i + 1 < count ? pki_pen_line : pki_pen_arrow)(pen, last, next);
         last = next;
     }
+    pk_movement movement;
+    if (pk_agent_get_movement(pen->world, pen->style.agent, &movement, sizeof movement) != PK_OK) return;
+    const char *wait = movement.flags & PK_MOVEMENT_QUEUES       ? "queues"
+                       : movement.flags & PK_MOVEMENT_BLOCKED    ? "blocked"
+                       : movement.flags & PK_MOVEMENT_OPENS_DOOR ? "opens door"
+                                                                 : NULL;
+    if (wait) pki_pen_label(pen, v3_add(agent->position, (Vec3){0, 0, -0.7f}), wait);
 }
 
 void pki_draw_paths(Pen *pen) {

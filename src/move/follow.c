@@ -10,10 +10,14 @@
 #define FOLLOW_STUCK_TIME_IN_QUEUE 10.0f
 /* A goal that moves again within this many seconds is one goal in motion. */
 #define FOLLOW_LONGEST_GOAL_INTERVAL 0.35f
+/* One that moves this often is taken to move continuously. */
+#define FOLLOW_SHORTEST_GOAL_INTERVAL 0.04f
 /* Seconds over which the estimate of a goal's velocity is smoothed. */
 #define FOLLOW_GOAL_SMOOTHING 0.1f
 /* How far inside its stopping distance it aims, in metres, so that it does arrive. */
 #define FOLLOW_PACE_MARGIN 0.03f
+/* The factor by which it may speed up in a step once it is near enough. */
+#define FOLLOW_MOST_QUICKENING 1.1f
 /* Metres a second each second, for slowing into a corner if the type gives no rate. */
 #define FOLLOW_CORNER_BRAKING 8.0f
 /* A corner's sharpness is measured over this many metres after it, since a navmesh rounds one off in several. */
@@ -34,7 +38,7 @@ bool pki_follow_track_goal(const MoverRef *ref, Vec3 goal, bool match_pace) {
         Vec2 seen = v2_scale(v3_plan(v3_sub(goal, mover->order.goal)), 1 / interval);
         float share = mover->follow.keeps_pace ? interval / (interval + FOLLOW_GOAL_SMOOTHING) : 1;
         follow->goal_velocity = v2_add(follow->goal_velocity, v2_scale(v2_sub(seen, follow->goal_velocity), share));
-        follow->goal_due_in = interval;
+        follow->goal_due_in = interval > FOLLOW_SHORTEST_GOAL_INTERVAL ? interval : 0;
         follow->keeps_pace = true;
     }
     return in_motion || (had_goal && shift < ref->agent->radius);
@@ -55,18 +59,22 @@ static float follow_pace(const MoverRef *ref, float remaining, float stop) {
 }
 
 /* Ends the order as near enough. `stop` is how far from the goal that is. */
-static void follow_arrive(const MoverRef *ref, float stop) {
+static void follow_arrive(const MoveStep *step, float stop) {
+    const MoverRef *ref = &step->ref;
     PathFollower *follow = &ref->mover->follow;
-    Vec2 way = v3_plan(v3_sub(follow->corner, ref->agent->position));
-    float distance = v2_length(way), speed = 0;
-    if (ref->mover->follow.keeps_pace && !follow->partial && distance > 1e-4f)
-        speed = pki_min(follow_pace(ref, distance + follow->beyond, stop), v2_length(ref->mover->motion.velocity));
+    Vec3 here = ref->agent->position;
+    Vec2 way = v3_plan(v3_sub(pki_route_point(ref->mover, ref->route, here, ref->agent->radius, NULL), here));
+    float distance = v2_length(way), remaining = pki_mover_remaining(ref->mover, here), speed = 0;
+    if (follow->keeps_pace && !follow->partial && distance > 1e-4f) {
+        /* It does not set off after a goal that is still near enough, and it keeps the pace of a step just taken. */
+        float most = FOLLOW_MOST_QUICKENING * v2_length(ref->mover->motion.velocity);
+        speed = pki_min(step->speed > 0 ? step->speed : follow_pace(ref, remaining, stop), most);
+    }
     pki_route_finish(ref);
     if (speed <= 0) return;
-    /* The order is about to be given again, so it keeps going until then: no faster than it was, and not past its
-     * corner. */
+    /* The order is about to be given again, so it keeps going until then, though not past the goal. */
     follow->coast = v2_scale(way, speed / distance);
-    follow->coast_for = pki_min(follow->goal_due_in + MOVE_GOAL_GRACE, distance / speed);
+    follow->coast_for = pki_min(follow->goal_due_in + MOVE_GOAL_GRACE, remaining / speed);
 }
 
 void pki_follow_rejoin(const MoveStep *step) {
@@ -141,8 +149,7 @@ static bool follow_is_within(const MoveStep *step, float remaining, float stop) 
 }
 
 bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies) {
-    const MoverRef *ref = &step->ref;
-    Mover *mover = ref->mover;
+    Mover *mover = step->ref.mover;
     if (!pki_mover_has_path(mover) || pki_mover_is_off_mesh(mover) || mover->follow.stale) return false;
     bool crowded_out = among_bodies && step->near.count && (follow_joins_crowd(step) || follow_meets_occupant(step));
     if (!crowded_out && remaining > mover->order.within + step->goal_room + step->body->radius + MOVE_NEAR_ENOUGH)
@@ -150,7 +157,7 @@ bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies) 
     float stop = follow_stop_distance(step);
     if (!crowded_out && !follow_is_within(step, remaining, stop)) return false;
     bool beside = crowded_out || (step->goal_room > 0 && remaining > stop - step->goal_room);
-    follow_arrive(ref, stop);
+    follow_arrive(step, stop);
     if (beside) mover->order.rest = REST_BESIDE;
     return true;
 }

@@ -57,6 +57,8 @@ pk_move_status pki_move_status(const pk_world *world, uint32_t index);
 MoveOwner pki_move_owner(const pk_world *world, uint32_t index);
 /* As ordered; meaningful while planning, walking, arrived or failed. */
 Vec3 pki_move_goal(const pk_world *world, uint32_t index);
+/* As ordered: zero for its own. */
+float pki_move_ordered_speed(const pk_world *world, uint32_t index);
 /* True if it has made no progress for a few seconds. PK_EVENT_STUCK is sent when this becomes true. */
 bool pki_move_stuck(const pk_world *world, uint32_t index);
 /* The length of the rest of its path; the straight line while it has none yet; 0 with no goal. */

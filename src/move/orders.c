@@ -131,6 +131,10 @@ Vec3 pki_move_goal(const pk_world *world, uint32_t index) {
     return world->movers->all.at[index].order.goal;
 }
 
+float pki_move_ordered_speed(const pk_world *world, uint32_t index) {
+    return world->movers->all.at[index].order.speed;
+}
+
 bool pki_move_stuck(const pk_world *world, uint32_t index) {
     return world->movers->all.at[index].follow.stuck;
 }

@@ -208,6 +208,7 @@ void pki_route_finish(const MoverRef *ref) {
     mover->follow.partial = partial;
     mover->follow.coast_for = mover->follow.review_in = 0;
     mover->order.rest = REST_NONE;
+    mover->order.strafes = false;
     mover->order.status = partial ? PK_MOVE_FAILED : PK_MOVE_ARRIVED;
     ref->lane->world->movers->requests.at[ref->index] = REQUEST_NOTHING;
 }

@@ -8,6 +8,7 @@
 #define MARCH_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
 #define MARCH_LONGEST_LAG 6.0f
 #define MARCH_CRAWL 0.15f
+#define MARCH_SPEED_SMOOTHING 0.12f /* seconds */
 #define MARCH_DRESS_DISTANCE 1.0f
 #define MARCH_ASIDE_TIME (2 * TIME_SECOND)
 #define MARCH_STALL_TIME (TIME_SECOND * 3 / 4)
@@ -68,7 +69,13 @@ static bool march_awaits_turn(const pk_world *world, const Squad *squad, const M
 
 static bool march_path_meets(const pk_world *world, const Member *member, const Agent *other) {
     float contact = other->radius + pki_member_body(world, member)->radius;
-    for (int i = 1; i <= 32 && !(other->flags & AGENT_VIRTUAL); i++) {
+    enum {
+        SAMPLES = 32
+    };
+    /* Most of a large squad is too far off to be worth sampling the path for. */
+    if (v3_plan_distance(other->position, pki_member_body(world, member)->position) > contact * (SAMPLES + 3) / 3)
+        return false;
+    for (int i = 1; i <= SAMPLES && !(other->flags & AGENT_VIRTUAL); i++) {
         Vec3 point = pki_move_ahead(world, pki_member_agent(member), (float)i * contact / 3, NULL);
         if (pki_floor_distance(point, other->position) < contact) return true;
     }
@@ -116,6 +123,14 @@ static void march_dress(pk_world *world, const Squad *squad, uint32_t agent, flo
         pki_move_face_gradually(pki_main_lane(world), agent, squad->course.heading);
 }
 
+/* Slots move in jumps, so a member's speed blends into the one that its lag calls for. */
+static float march_speed(const pk_world *world, uint32_t agent, float wanted) {
+    float top = world->agents.at[agent].speed, before = pki_move_ordered_speed(world, agent),
+          dt = (float)pki_seconds(world->dt);
+    wanted = pki_clamp(wanted, top / 20, top);
+    return before > 0 ? before + (wanted - before) * dt / (dt + MARCH_SPEED_SMOOTHING) : wanted;
+}
+
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
  * leader's speed, and does not run up and wait. */
 static void march_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers) {
@@ -145,7 +160,7 @@ static void march_member(pk_world *world, Squad *squad, Member *member, Straggle
     float stale = v3_plan_distance(course->anchor, squad->layout.anchor);
     float lag = pki_max(distance, pki_move_remaining(world, agent)) + stale - course->lead;
     if (march_awaits_turn(world, squad, member, distance)) lag = -MARCH_LONGEST_LAG;
-    if (course->moving) order.speed = pki_clamp(course->speed + MARCH_CATCH_UP * lag, body->speed / 20, body->speed);
+    if (course->moving) order.speed = march_speed(world, agent, course->speed + MARCH_CATCH_UP * lag);
     bool new_goal = !v3_equal(pki_move_goal(world, agent), order.goal);
     pki_move_to(lane, agent, &order);
     march_dress(world, squad, agent, distance);
@@ -169,6 +184,7 @@ static float march_leader_speed(const Agent *leader, const Stragglers *straggler
 static bool march_goal(const pk_world *world, const Squad *squad, MoveOrder *move) {
     const SquadOrder *order = &squad->order;
     move->goal = order->goal;
+    move->sets_pace = order->kind != PK_SQUAD_TRACK;
     if (order->kind == PK_SQUAD_PATROL) move->goal = pki_squad_patrol_points(world, squad)[order->next];
     if (order->kind == PK_SQUAD_TRACK) {
         move->goal = world->agents.at[pki_id_slot(order->target.bits)].position;
