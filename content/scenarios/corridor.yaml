@@ -50,6 +50,6 @@ timeline:
   - {t: 0, squad: blue, move_to: [41, 7.75]}
 
 expect:
-  - {label: a wing keeps out of the room, agent: blue.8, always: self.position.z < 9 or abs(self.position.x - 22) > 7.5}
-  - {label: and spreads out again, agent: blue.8, holds: in_slot and abs(self.position.z - 7.75) > 0.9}
+  - {label: a wing keeps out of the room, agent: blue.9, always: self.position.z < 9 or abs(self.position.x - 22) > 7.5}
+  - {label: and spreads out again, agent: blue.9, holds: in_slot and abs(self.position.z - 7.75) > 0.9}
   - {never: stuck}

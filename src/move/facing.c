@@ -9,18 +9,19 @@
 #define FACING_SLOW_RATE 75.0f
 /* Seconds after a quick or a wide turn until a quick turn back is allowed, and the degrees that make a turn wide. */
 #define FACING_SWING_TIME 0.55f
-#define FACING_WIDE_TURN 45.0f
+#define FACING_WIDE_TURN 44.0f
+/* A turn that pauses just as it becomes wide is held to have become so again when it goes on, by this many degrees. */
+#define FACING_WIDE_MARGIN 2.0f
 
-/* Holds back the next turn the other way, if this one was quick or has become wide. */
+/* Holds back the next turn the other way, if this one was quick or has just become wide. */
 static void facing_note_turn(Facing *facing, float turn, bool quick) {
-    float turned = facing->turned + turn;
-    facing->turned = facing->clockwise ? pki_min(turned, 0) : pki_max(turned, 0);
-    bool wide = fabsf(facing->turned) > FACING_WIDE_TURN;
-    if (wide) {
-        facing->clockwise = !facing->clockwise;
-        facing->turned = 0;
-    }
-    if (wide || quick) facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
+    float swept = facing->swept, at = facing->turned + turn;
+    /* Beyond the furthest point so far, the same swing goes on. */
+    bool goes_on = swept > 0 ? at > 0 : at < 0, turns_back = !goes_on && fabsf(at) > FACING_WIDE_TURN;
+    facing->swept = goes_on ? pki_clamp(swept + at, -360, 360) : turns_back ? at : swept;
+    facing->turned = goes_on || turns_back ? 0 : at;
+    bool widens = turns_back || (goes_on && fabsf(swept) < FACING_WIDE_TURN + FACING_WIDE_MARGIN);
+    if (widens || quick) facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
 }
 
 static void facing_tell(Lane *lane, uint32_t index, float angle, FacingMode mode) {

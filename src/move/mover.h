@@ -163,7 +163,7 @@ typedef struct Facing {
     float told_for; /* seconds */
     float swing;    /* seconds until it may turn back quickly, signed as the turn that started them */
     float turned;   /* degrees that it has turned back since the furthest point of its last wide turn */
-    bool clockwise; /* the sense of that turn */
+    float swept;    /* degrees of that turn, clockwise positive */
     uint8_t mode;   /* a FacingMode */
     bool turning;   /* it does not face `target` yet */
 } Facing;

@@ -8,7 +8,7 @@
 #define MARCH_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
 #define MARCH_LONGEST_LAG 6.0f
 #define MARCH_CRAWL 0.15f
-#define MARCH_SPEED_SMOOTHING 0.12f /* seconds */
+#define MARCH_SPEED_SMOOTHING 0.06f /* seconds */
 #define MARCH_DRESS_DISTANCE 1.0f
 #define MARCH_ASIDE_TIME (2 * TIME_SECOND)
 #define MARCH_STALL_TIME (TIME_SECOND * 3 / 4)
