@@ -28,3 +28,7 @@ add_custom_command(OUTPUT ${generated} ${out}/layout.c DEPENDS ${out}/Generator.
 add_custom_command(OUTPUT ${out}/Picket.dll DEPENDS ${sources} ${generated} VERBATIM
   COMMAND ${PICKET_MCS} -target:library -out:${out}/Picket.dll ${sources} ${generated})
 add_custom_target(picket_csharp ALL DEPENDS ${out}/Picket.dll picket_native)
+
+add_custom_target(picket_csharp_bench DEPENDS picket_csharp VERBATIM
+  COMMAND ${PICKET_MCS} -out:${out}/Snapshots.exe -r:${out}/Picket.dll ${CMAKE_CURRENT_SOURCE_DIR}/Bench/Snapshots.cs
+  COMMAND ${MONO} ${out}/Snapshots.exe)

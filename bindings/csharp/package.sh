@@ -56,21 +56,21 @@ plugin_platform() {
 }
 
 unity=$out/org.picket.picket
-mkdir -p "$unity/Samples~"
+mkdir -p "$unity"
 cp -r "$here/Picket" "$unity/Runtime"
-cp -r "$built/Generated" "$here/Unity/Picket.asmdef" "$unity/Runtime/"
-cp -r "$here/Unity/Sample" "$unity/Samples~/Sensors"
+cp -r "$built/Generated" "$here/Unity/Picket.asmdef" "$here/Unity/Components" "$unity/Runtime/"
+cp -r "$here/Unity/Editor" "$unity/"
 sed "s/@VERSION@/$version/" "$here/Unity/package.json" >"$unity/package.json"
 copy_natives "$unity/Runtime/Plugins/Linux" "$unity/Runtime/Plugins/Windows"
 copy_texts "$unity" "Third Party Notices.md"
-mapfile -t paths < <(find "$unity" -mindepth 1 ! -name 'Samples~' -printf '%P\n')
+mapfile -t paths < <(find "$unity" -mindepth 1 -printf '%P\n')
 for path in "${paths[@]}"; do write_meta "$path" >"$unity/$path.meta"; done
 echo "$unity"
 
 nuget=$out/nuget
 mkdir -p "$nuget/lib/netstandard2.1"
 "$here/compile-standard.sh" -out:"$nuget/lib/netstandard2.1/Picket.dll" -doc:"$nuget/lib/netstandard2.1/Picket.xml" \
-    -recurse:"$unity/Runtime/*.cs"
+    -recurse:"$here/Picket/*.cs" "$built"/Generated/*.cs
 sed "s/@VERSION@/$version/" "$here/Picket.nuspec" >"$nuget/Picket.nuspec"
 copy_natives "$nuget/runtimes/linux-x64/native" "$nuget/runtimes/win-x64/native"
 copy_texts "$nuget" THIRD-PARTY-NOTICES.md

@@ -70,7 +70,7 @@ static class Check
 
     public static World Define(this World world, string yaml)
     {
-        using (Assets assets = Assets.Parse("picket: 1\n" + yaml)) world.SetAssets(assets);
+        using (AssetSet assets = AssetSet.Parse("picket: 1\n" + yaml)) world.SetAssets(assets);
         return world;
     }
 

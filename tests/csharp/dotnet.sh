@@ -30,10 +30,13 @@ make_program Tests "$here"/*.cs
 dotnet Tests/out/Tests.dll "$built" "$here"
 
 unity=$built/packages/org.picket.picket
-"$here/../../bindings/csharp/compile-standard.sh" -out:Unity.dll -define:UNITY_5_3_OR_NEWER -recurse:"$unity/*.cs" "$here/unity/UnityEngine.cs"
+compile=$here/../../bindings/csharp/compile-standard.sh
+"$compile" -out:UnityEngine.dll "$here"/unity/engine/*.cs
+"$compile" -out:Picket.dll -r:UnityEngine.dll -define:UNITY_5_3_OR_NEWER -recurse:"$unity/Runtime/*.cs"
+"$compile" -out:Picket.Editor.dll -r:UnityEngine.dll -r:Picket.dll "$unity"/Editor/*.cs
 while IFS= read -r path; do
     [ -f "$path.meta" ] || { echo "$path has no .meta file" && exit 1; }
-done < <(find "$unity" -mindepth 1 ! -name '*.meta' ! -name 'Samples~')
+done < <(find "$unity" -mindepth 1 ! -name '*.meta')
 [ -z "$(grep -rh --include='*.meta' '^guid:' "$unity" | sort | uniq -d)" ]
 echo "The Unity package compiles, and each of its files has a GUID of its own."
 

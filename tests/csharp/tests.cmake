@@ -24,12 +24,12 @@ if(TARGET picket_csharp)
 
   # As Unity would: from the sources, with its symbol defined.
   file(GLOB_RECURSE unity CONFIGURE_DEPENDS ${binding}/Picket/*.cs ${binding}/Unity/*.cs ${here}/unity/*.cs)
-  add_custom_command(OUTPUT ${out}/UnitySample.exe DEPENDS picket_csharp ${out}/Picket.dll ${unity} ${here}/Check.cs VERBATIM
-    COMMAND ${PICKET_MCS} -out:${out}/UnitySample.exe -define:UNITY_5_3_OR_NEWER ${unity} ${here}/Check.cs
+  add_custom_command(OUTPUT ${out}/UnityTests.exe DEPENDS picket_csharp ${out}/Picket.dll ${unity} ${here}/Check.cs VERBATIM
+    COMMAND ${PICKET_MCS} -out:${out}/UnityTests.exe -define:UNITY_5_3_OR_NEWER ${unity} ${here}/Check.cs
             ${out}/Generated/Native.cs ${out}/Generated/Types.cs)
-  add_custom_target(csharp_tests ALL DEPENDS ${out}/Tests.exe ${out}/Guard.exe ${out}/UnitySample.exe csharp_layout csharp_scenario)
+  add_custom_target(csharp_tests ALL DEPENDS ${out}/Tests.exe ${out}/Guard.exe ${out}/UnityTests.exe csharp_layout csharp_scenario)
 
   add_test(NAME csharp_mono COMMAND ${MONO} --debug ${out}/Tests.exe ${out} ${here})
   add_test(NAME csharp_guard COMMAND ${MONO} ${out}/Guard.exe)
-  add_test(NAME csharp_unity_sample COMMAND ${MONO} --debug ${out}/UnitySample.exe ${out} ${here})
+  add_test(NAME csharp_unity COMMAND ${MONO} --debug ${out}/UnityTests.exe ${out} ${here})
 endif()

@@ -77,12 +77,14 @@ namespace Picket
 
         public bool Changed => Native.pk_files_changed(handle);
 
-        public Assets Load(string path) => AssetSet.Make(assets =>
+        public Assets Load(string path) => AssetSet.Make(assets => LoadInto(assets, path));
+
+        public void LoadInto(AssetSet assets, string path)
         {
             Status status = Native.text_load_from(assets.Handle, path, handle);
             failure?.Throw();
             assets.Check(status);
-        });
+        }
 
         public bool TrySupply(byte* path, void** data, UIntPtr* size)
         {

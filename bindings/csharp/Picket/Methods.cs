@@ -19,6 +19,10 @@ namespace Picket
         /// What assets call it. Null is the method's name in snake case: ShootAtTarget is shoot_at_target.
         /// </summary>
         public string Name { get; }
+
+        /// <summary>What assets call the method that this marks.</summary>
+        public string NameOf(MethodInfo method) => Name ?? Regex.Replace(method.Name,
+            @"(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})", "_").ToLowerInvariant();
     }
 
     /// <summary>
@@ -62,6 +66,16 @@ namespace Picket
         public static void Register(World world)
         {
             var seen = new HashSet<MethodInfo>();
+            RegisterUnseen(world, seen);
+            if (seen.Count == 0)
+                throw new ArgumentException(
+                    $"{typeof(T).Name} has no [PicketInput], [PicketAction] or [PicketHandler] method.");
+        }
+
+        // Unity's components call this by reflection, for each class of script that they meet.
+        [Aot.Preserve]
+        public static void RegisterUnseen(World world, HashSet<MethodInfo> seen)
+        {
             for (Type type = typeof(T); type != null; type = type.BaseType)
                 foreach (MethodInfo method in type.GetMethods(Declared)
                     .OrderBy(method => method.Name, StringComparer.Ordinal))
@@ -73,15 +87,11 @@ namespace Picket
                             throw new ArgumentException(
                                 $"{type.Name}.{method.Name} is not an instance method of a form that {mark.GetType().Name} allows.");
                 }
-            if (seen.Count == 0)
-                throw new ArgumentException(
-                    $"{typeof(T).Name} has no [PicketInput], [PicketAction] or [PicketHandler] method.");
         }
 
         static bool TryRegister(World world, MethodInfo method, PicketMethodAttribute mark)
         {
-            string name = mark.Name ?? Regex.Replace(method.Name,
-                @"(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})", "_").ToLowerInvariant();
+            string name = mark.NameOf(method);
             if (mark is PicketHandlerAttribute)
             {
                 if (method.ReturnType != typeof(void) || !Takes(method, typeof(Link))) return false;

@@ -135,7 +135,10 @@ namespace Picket
             return bytes;
         }
 
-        void Replace(byte[] bytes, int size, bool isSnapshot)
+        // `attach` is called before the events are raised.
+        internal void Load(byte[] save, Action attach) => Replace(save, save.Length, false, attach);
+
+        void Replace(byte[] bytes, int size, bool isSnapshot, Action attach = null)
         {
             RefuseInCallback();
             fixed (byte* first = bytes)
@@ -154,6 +157,7 @@ namespace Picket
                 record.Abandon();
                 MayDepart(record.Id);
             }
+            attach?.Invoke();
             if (objects.Length > 0) LoadObjects(objects, oldBoards, isSnapshot);
             Settle(Status.Ok);
         }
