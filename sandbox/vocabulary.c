@@ -2,6 +2,10 @@
 #include "state.h"
 
 #define AGGRESSOR_SECONDS 3.0
+/* An enemy within AIM_KEPT_WITHIN metres of the last aim counts as AIM_KEPT_SHARE as far away, so that the aim does not
+ * swing between two who are about as near. */
+#define AIM_KEPT_WITHIN 1.5f
+#define AIM_KEPT_SHARE 0.7f
 #define MAX_AMOUNT 1e12
 
 /* Number properties, described as keys so that the values that types give them can be checked. */
@@ -45,11 +49,13 @@ static void read_since_hit(pk_context *context, const pk_value *args, pk_value *
         result->type = PK_TYPE_NONE;
 }
 
-static bool nearest_in_sight(const pk_link *links, uint32_t count, pk_vec3 from, pk_vec3 *out) {
+static bool nearest_in_sight(const pk_link *links, uint32_t count, const Body *body, pk_vec3 from, pk_vec3 *out) {
     float nearest = INFINITY;
     for (const pk_link *link = links; link < links + count; link++) {
         if (link->sense != PK_SENSE_VISION || !link->in_sight || !link->hostile || !link->awareness) continue;
         float distance = vec_distance(link->position, from);
+        if (body && body->ready_at > 0 && vec_distance(link->position, body->aim) < AIM_KEPT_WITHIN)
+            distance *= AIM_KEPT_SHARE;
         if (distance >= nearest) continue;
         nearest = distance;
         *out = link->position;
@@ -58,15 +64,16 @@ static bool nearest_in_sight(const pk_link *links, uint32_t count, pk_vec3 from,
 }
 
 static bool find_enemy(const pk_context *context, pk_vec3 from, pk_vec3 *out) {
+    const Body *body = pks_body(context->user, context->agent);
     pk_link few[64];
     uint32_t count = 0;
     pk_agent_get_links(context->world, context->agent, few, PK_COUNT(few), sizeof *few, &count);
-    if (count <= PK_COUNT(few)) return nearest_in_sight(few, count, from, out);
+    if (count <= PK_COUNT(few)) return nearest_in_sight(few, count, body, from, out);
     Memory memory = {((const pk_sandbox *)context->user)->memory.allocator};
     pk_link *many = pks_allocate(&memory, count, sizeof *many);
-    if (!many) return nearest_in_sight(few, PK_COUNT(few), from, out);
+    if (!many) return nearest_in_sight(few, PK_COUNT(few), body, from, out);
     pk_agent_get_links(context->world, context->agent, many, count, sizeof *many, &count);
-    bool found = nearest_in_sight(many, count, from, out);
+    bool found = nearest_in_sight(many, count, body, from, out);
     pks_free(&memory, many);
     return found;
 }

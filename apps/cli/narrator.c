@@ -4,12 +4,15 @@
 #include <string.h>
 
 #define MAX_LISTED_BODIES 12
+/* A transition whose test is longer than this is told without it. */
+#define MAX_TOLD_CAUSE 48
 
 static bool is_routine(const pk_event *event) {
-    static const char *const leaves[] = {"log",        "set",        "check",       "wait",  "wait_forever",
-                                         "wait_until", "wait_while", "follow_slot", "serve", "face",
-                                         "look_at",    "set_sensor", "bark"};
+    static const char *const leaves[] = {
+        "log",   "set",  "check",   "wait",       "wait_forever", "wait_until",   "wait_while",   "follow_slot",
+        "serve", "face", "look_at", "set_sensor", "bark",         "switch_light", "mark_handled", "find_place"};
     if (event->kind == PK_EVENT_NODE || event->kind == PK_EVENT_BOARD || event->kind == PK_EVENT_SLOT) return true;
+    if (event->kind == PK_EVENT_TRANSITION && event->from < 0) return true;
     for (uint32_t i = 0; event->kind == PK_EVENT_ACTION && i < PK_COUNT(leaves); i++)
         if (strcmp(event->name, leaves[i]) == 0) return true;
     return false;
@@ -61,10 +64,13 @@ uint32_t narrate_event(Narrator *narrator, Buffer *out, const pk_sandbox *sandbo
     }
     char sentence[4096];
     const char *agent = pk_sandbox_get_name(sandbox, event->agent);
+    pk_event brief = *event;
+    if (!narrator->verbose && event->kind == PK_EVENT_TRANSITION && strlen(event->text) > MAX_TOLD_CAUSE)
+        brief.text = "";
     if (used == 2 && agent && event->to == PK_SUCCESS)
         snprintf(sentence, sizeof sentence, "%s does %s", agent, event->name);
     else
-        pk_story_tell(event, agent, pk_sandbox_get_name(sandbox, event->target), sentence, sizeof sentence);
+        pk_story_tell(&brief, agent, pk_sandbox_get_name(sandbox, event->target), sentence, sizeof sentence);
     buffer_format(out, "%7.2f  ", event->time);
     buffer_add_safe(out, sentence);
     buffer_add(out, "\n");

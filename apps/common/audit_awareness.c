@@ -59,8 +59,8 @@ static bool could_be_seen(Audit *audit, const Track *track, const pk_sensor_info
         if (audit->signals.at[i].sense == PK_SENSE_VISION &&
             pk_sensor_explain(audit->world, track->id, sensor->name, audit->signals.at[i].id, &why, sizeof why) ==
                 PK_OK &&
-            why.reason != PK_REASON_DISABLED && why.reason != PK_REASON_IGNORED && !why.from_last_look &&
-            (why.exposure < 0 || why.exposure > 0.9f))
+            why.reason != PK_REASON_DISABLED && why.reason != PK_REASON_IGNORED && why.reason != PK_REASON_DISGUISED &&
+            !why.from_last_look && (why.exposure < 0 || why.exposure > 0.9f) && (why.clarity < 0 || why.clarity > 0.9f))
             return true;
     }
     return false;

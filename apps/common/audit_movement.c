@@ -100,7 +100,8 @@ static void check_balking(Audit *audit, Track *track, double time) {
     for (uint32_t i = 0; i < audit->doors.count; i++) {
         const pk_door_def *door = &audit->doors.at[i];
         pk_vec3 nearest = plan_nearest_on_segment(door->from, door->to, at);
-        if (!pk_door_is_open(audit->world, i) && fabsf(nearest.y - at.y) < EYE_HEIGHT &&
+        if (!pk_door_is_open(audit->world, i) && !pk_door_is_locked(audit->world, i) &&
+            fabsf(nearest.y - at.y) < EYE_HEIGHT &&
             plan_distance(nearest, at) <= audit->settings->limits[AUDIT_BALKING_AT_DOOR].distance)
             audit_flag(audit, track, AUDIT_BALKING_AT_DOOR, time, "gives up a walk at %s%.100s",
                        door->name && *door->name ? "the shut door " : "a shut door", door->name ? door->name : "");

@@ -78,9 +78,11 @@ void view_paint(View *view, cairo_t *cr) {
     cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
     stealth_paint_cones(view, cr);
     effects_paint_ground(view, cr);
+    shapes_paint_ground(view, cr);
     stealth_paint_props(view, cr);
     stealth_paint_ghost(view, cr);
     figures_paint(view, cr);
+    shapes_paint_smoke(view, cr);
     effects_paint_air(view, cr);
     if (view->overlay) overlay_paint(view, cr);
     cairo_restore(cr);

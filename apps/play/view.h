@@ -156,4 +156,8 @@ void overlay_paint_labels(View *view, cairo_t *cr);
 /* Selects the agent at a place, or nobody. */
 void overlay_select(View *view, pk_vec3 place);
 
+/* shapes.c */
+void shapes_paint_ground(View *view, cairo_t *cr);
+void shapes_paint_smoke(View *view, cairo_t *cr);
+
 #endif

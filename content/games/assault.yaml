@@ -5,7 +5,7 @@ include: [stock:squad]
 game:
   title: Assault
   goal: Destroy every patrol and turret. Stay behind your squad, and let it heal.
-  can: [shoot]
+  can: [shoot, use]
   formations: [screen, ring, wedge, file]
   floors:
     - {from: [0, 0], to: [72, 40], look: sand}
@@ -67,6 +67,15 @@ level:
     - {at: [50.4, 2.5, 13.5], radius: 13, intensity: 0.7}
     - {at: [50.4, 2.5, 26.5], radius: 13, intensity: 0.7}
     - {at: [70.6, 2.5, 20], radius: 13, intensity: 0.7}
+  doors:
+    - {name: fort_gate, from: [49.5, 7], to: [49.5, 13], open_time: 0.8}
+  obstacles:
+    - {name: crates_1, at: [23, 24], size: [1.5, 1.5], facing: 15, height: 2}
+    - {name: crates_2, at: [40, 17], size: [2, 1.2], height: 2}
+    - {name: crates_3, at: [53, 27], size: [1.2, 2], facing: -10, height: 2}
+  areas:
+    - {name: wreck_smoke, at: [29, 24], radius: 2.5, opacity: 0.5}
+    - {name: fort_smoke, at: [52.5, 31], radius: 2.5, opacity: 0.5}
 
 formations:
   screen: {shape: line, per_row: 5, row_spacing: 3.6, column_spacing: 1.7, offset: [0, 2]}
@@ -75,27 +84,17 @@ formations:
   file: {shape: line, per_row: 2, row_spacing: 1.4, column_spacing: 1.4, offset: [0, -1.6]}
   patrol: {shape: circle, per_ring: 6, radius: 2}
 
-utility:
-  # A raider leaves his patrol to close with whoever he sees or is shot by.
-  raider:
-    back_off: 0
-    actions:
-      - name: close in
-        considerations: [{input: exists(aim)}]
-        do: {parallel: [{succeed: {move_to: aim, within: 7}}, shoot]}
-
 types:
   commander: {base: player, shot_spread: 1.5}
-  shield: {base: support, <<: &ours {acceleration: 40, turn_rate: 720, shot_spread: 4}}
+  shield: {base: support, <<: &ours {acceleration: 24, shot_spread: 4}}
   medic: {base: healer, <<: *ours}
   rifle: {base: attacker, <<: *ours}
   raider:
     base: attacker
-    utility: raider
-    <<: &theirs {speed: 3, acceleration: 20, turn_rate: 540, bullet_damage: 7, shot_spread: 6}
+    <<: &theirs {speed: 3.5, bullet_damage: 7, shot_spread: 6}
   raider_shield: {base: support, <<: *theirs}
   raider_medic: {base: healer, <<: *theirs}
-  gun: {base: turret, turn_rate: 540, shot_spread: 3, radius: 0.6}
+  gun: {base: turret, shot_spread: 3, radius: 0.6}
 
 agents:
   - {name: player, type: commander, team: blue, at: [7, 33], facing: 90}

@@ -53,13 +53,18 @@ level:
     - {name: passage, at: [28.4, 2, 12.5], radius: 6.5, intensity: 1.2}
     - {name: vault, at: [33.5, 2, 1.4], radius: 7.5, intensity: 1.2}
     - {name: lobby, at: [38.6, 2, 10], radius: 7, intensity: 1.2}
-  # Guards open no doors, so every room has an open way in as well.
   doors:
     - {name: library, from: [10.5, 2], to: [10.5, 4]}
     - {name: study, from: [27.5, 2], to: [27.5, 4]}
     - {name: vault, from: [31.5, 2], to: [31.5, 4]}
     - {name: pantry, from: [10.5, 16], to: [10.5, 18]}
     - {name: kitchen, from: [27.5, 16], to: [27.5, 18], open: true}
+  obstacles:
+    - {name: porch_crates, at: [5.6, 14], size: [1.2, 1.2], facing: 20, height: 2}
+    - {name: hall_crates, at: [20.5, 11.4], size: [1.4, 0.9], height: 2}
+  areas:
+    - {name: steam, at: [23.5, 16.2], radius: 1.8, opacity: 0.6}
+    - {name: bonfire_smoke, at: [7.6, 5.2], radius: 1.7, opacity: 0.6}
 
 sensors:
   guard_eyes:
@@ -77,7 +82,7 @@ trees:
     - wait: 1
 
 types:
-  watchman: {base: guard, speed: 3.8, acceleration: 12, turn_rate: 240}
+  watchman: {base: guard, speed: 3.8, acceleration: 12, turn_rate: 240, light: {radius: 8, fov: 50, intensity: 1.2, on: false}}
   thief:
     speed: 2.5
     turn_rate: 900

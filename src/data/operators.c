@@ -225,5 +225,8 @@ bool pki_evaluate_position(const Expr *expr, Context *context, pk_value *out) {
 }
 
 bool pki_evaluate_either(const Expr *expr, Context *context, pk_value *out) {
-    return pki_expr_operand(expr, 0, context, out) || pki_expr_operand(expr, 1, context, out);
+    if (pki_expr_operand(expr, 0, context, out)) return true;
+    /* A callback says that its value is absent by clearing the type, which the second operand need not set. */
+    out->type = expr->type;
+    return pki_expr_operand(expr, 1, context, out);
 }

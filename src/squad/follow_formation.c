@@ -213,8 +213,10 @@ static void march_leader(pk_world *world, Squad *squad, Member *leader, const St
     uint32_t agent = pki_member_agent(leader);
     if (squad->order.kind == PK_SQUAD_TRACK && pki_agent_slot(world, squad->order.target) == PKI_NONE)
         squad->order = (SquadOrder){.kind = PK_SQUAD_HOLD};
-    /* A member in its way may have nowhere to go, so a leader that is stuck gives up its right of way. */
-    pki_move_set_leads(world, agent, !pki_move_stuck(world, agent));
+    /* A member in its way may have nowhere to go, so a leader that is stuck gives up its right of way. So does one with
+     * a brain that is standing, or it could shut its own squad in a doorway. */
+    bool stands = pki_brain_present(world, agent) && !pki_move_under_way(pki_move_status(world, agent));
+    pki_move_set_leads(world, agent, !stands && !pki_move_stuck(world, agent));
     MoveOrder move = {.speed = march_leader_speed(&world->agents.at[agent], stragglers), .owner = MOVE_OWNER_SQUAD};
     if (march_goal(world, squad, &move)) march_end_leg(world, squad, leader, move.goal);
     if (leader->following && world->clock.now >= leader->retry_at && march_goal(world, squad, &move))

@@ -24,6 +24,15 @@ static const struct Scene {
      CORRIDOR(", doors: [{from: [5, 1], to: [5, 2], open: $}]") "agents: [{name: a, at: [2, 1.5], tree: [{succeed: "
                                                                 "{move_to: [8, 1.5]}}, wait_forever]}]",
      "false", "true"},
+    {"balking_at_door", "a", 1,
+     CORRIDOR(", doors: [{from: [5, 1], to: [5, 2], locked: $}]") "agents: [{name: a, at: [2, 1.5], tree: [{succeed: "
+                                                                  "{move_to: [8, 1.5]}}, wait_forever]}]",
+     "false", "true"},
+    {"ignoring_plain_view", "a", 1.5,
+     "sensors: {e: {cones: [{fov: 90, range: 9, awareness: high, delay: 5}]}}\n"
+     "level: {areas: [{at: [0, -4], radius: 2, opacity: $}]}\n"
+          "agents: [{name: a, sensors: [e], tree: [wait_forever]}, {name: b, at: [0, -8]}]",
+     "0.01", "0.9"},
     {"pile_up", "a", 1,
      "types: {t: {tree: [wait_forever]}}\n"
      "agents: [{name: a, type: t, team: x}, {name: b, type: t, team: x, at: [1, 0]}, {name: c, type: t, team: x, at: "

@@ -137,7 +137,7 @@ static void a_healer_serves_the_leader_first_and_the_squad_forms_up(void **state
     }
     assert_string_equal(wards, "s.2 chief s.2 ");
     assert_string_equal(line_text(find_line(run, "duty", "s.1", -1), "ward"), "null");
-    assert_string_equal(line_text(find_line(run, "choice", "s.1", 0), "action"), "heal");
+    assert_string_equal(line_text(find_line(run, "choice", "s.1", 1), "action"), "heal");
     const json_t *healer = find_line(run, "state", "s.1", -1), *support = find_line(run, "state", "s.2", -1);
     assert_near(line_number(support, "health"), 200, 0);
     assert_near(line_number(find_line(run, "state", "chief", -1), "health"), 100, 0);

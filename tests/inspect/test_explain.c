@@ -140,9 +140,9 @@ static void a_healer_that_shoots_has_no_ward(void **state) {
                                               "timeline: [{t: 1.5, agent: player, damage: 70}]\n",
                                               2, -1);
     assert_contains(why(recording, "blue.1", 1, NULL), "heal scores 0.00: vetoed by");
-    assert_contains(told.text.text, "shoot scores 0.10 and runs");
+    assert_contains(told.text.text, "fight scores 0.80 and runs");
     assert_contains(why(recording, "blue.1", 1.8, NULL), "blue.1 has the duty heal for player");
-    assert_contains(told.text.text, "for the action heal");
+    assert_contains(told.text.text, "for the action first aid");
     pk_recording_destroy(recording);
 }
 

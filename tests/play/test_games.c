@@ -45,15 +45,17 @@ typedef struct Stop {
     bool use; /* the door or the lamp there */
 } Stop;
 
+/* He shuts each door behind him, since an open one would bring a guard. */
 static const Stop stops[] = {
-    {{1.6f, 0, 6}},     {{9.7f, 0, 3}, true},  {{11.6f, 0, 1.6f}},    {{16.8f, 0, 2.4f}, true},
-    {{20.6f, 0, 1.6f}}, {{26.7f, 0, 3}, true}, {{30.7f, 0, 3}, true}, {{32.8f, 0, 1.6f}, true},
-    {{35.5f, 0, 2.5f}}, {{26, 0, 2}},          {{20.6f, 0, 1.6f}},    {{11.6f, 0, 1.6f}},
-    {{1.6f, 0, 6}},     {{2.2f, 0, 17.6f}},
+    {{1.6f, 0, 6}},     {{9.7f, 0, 3}, true},  {{11.3f, 0, 3}, true}, {{11.6f, 0, 1.6f}},    {{16.8f, 0, 2.4f}, true},
+    {{20.6f, 0, 1.6f}}, {{26.7f, 0, 3}, true}, {{28.3f, 0, 3}, true}, {{30.7f, 0, 3}, true}, {{32.8f, 0, 1.6f}, true},
+    {{35.5f, 0, 2.5f}}, {{32.8f, 0, 1.6f}},    {{30.7f, 0, 3}, true}, {{28.3f, 0, 3}, true}, {{26.7f, 0, 3}, true},
+    {{20.6f, 0, 1.6f}}, {{11.6f, 0, 1.6f}},    {{11.3f, 0, 3}, true}, {{1.6f, 0, 6}},        {{2.2f, 0, 17.6f}},
 };
 
 enum {
-    LONGEST_HEIST = 60 * 400
+    LONGEST_HEIST = 60 * 400,
+    MOST_STEPS_TRIED = 300000
 };
 
 static Controls moves[LONGEST_HEIST];
@@ -70,6 +72,8 @@ static bool was_noticed(void) {
 
 static bool creep(Controls controls) {
     uint64_t step = pk_world_get_step_count(game.world);
+    static uint32_t steps_tried;
+    if (++steps_tried > MOST_STEPS_TRIED) fail_msg("the thief finds no way through");
     if (step >= LONGEST_HEIST) return false;
     controls.crouch = true;
     moves[step] = controls;
@@ -80,9 +84,9 @@ static bool creep(Controls controls) {
 static bool creep_to(const Stop *stop) {
     double too_late = pk_world_get_time(game.world) + 30;
     while (plan_distance(position_of(&game, "player"), stop->at) > 0.15f && game_progress(&game)->outcome == PLAYING) {
-        if (!creep((Controls){.move = way_to(&game, stop->at)})) return false;
-        pk_vec3 at = position_of(&game, "player");
-        if (pk_world_get_time(game.world) > too_late) fail_msg("the thief is stuck at [%.2f, %.2f]", at.x, at.z);
+        /* A guard may have shut a door that the thief left open, so that he has to take another way. */
+        if (!creep((Controls){.move = way_to(&game, stop->at)}) || pk_world_get_time(game.world) > too_late)
+            return false;
     }
     return creep((Controls){.use = stop->use});
 }

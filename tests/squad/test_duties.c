@@ -11,12 +11,13 @@ static void hurt(const char *name, double damage) {
 
 static void the_greatest_need_is_served_and_only_the_leader_takes_a_helper_away(void **state) {
     (void)state;
-    field_open(SQUAD("{attacker: 3, healer: 1}"));
+    field_open(
+        SQUAD("{attacker: 3, healer: 1}") "duties: {heal: {helpers: healer, need: 1 - ward.health / ward.max_health}}");
     hurt("s.1", 20);
     hurt("s.2", 60);
     field_step();
     assert_string_equal(field_ward("s.4"), "s.2");
-    hurt("s.3", 150);
+    hurt("s.3", 110);
     field_run(1);
     assert_string_equal(field_ward("s.4"), "s.2");
     hurt("p", 5);
@@ -24,6 +25,22 @@ static void the_greatest_need_is_served_and_only_the_leader_takes_a_helper_away(
     assert_string_equal(field_ward("s.4"), "p");
     field_run(3);
     assert_near(field_health("p"), 100, 0);
+    assert_string_equal(field_ward("s.4"), "s.3");
+}
+
+static void a_priority_takes_a_helper_away_only_by_its_margin(void **state) {
+    (void)state;
+    field_open(SQUAD("{attacker: 3, healer: 1}"));
+    hurt("s.1", 40);
+    field_step();
+    hurt("s.2", 60);
+    field_step();
+    assert_string_equal(field_ward("s.4"), "s.1");
+    hurt("p", 5);
+    field_step();
+    assert_string_equal(field_ward("s.4"), "p");
+    hurt("s.3", 170);
+    field_step();
     assert_string_equal(field_ward("s.4"), "s.3");
 }
 
@@ -83,12 +100,13 @@ static void a_support_stands_between_its_ward_and_the_aggressor(void **state) {
 static void under_a_fire_order_a_needed_healer_keeps_healing(void **state) {
     (void)state;
     field_open(SQUAD(
-        "{attacker: 1, healer: 2}") "timeline: [{t: 0, agent: p, damage: 90}, {t: 0, squad: s, fire_at: [30, 0]}]");
+        "{attacker: 1, healer: 2}") "timeline: [{t: 0, agent: p, damage: 60}, {t: 0, squad: s, fire_at: [30, 0]}]");
     field_run(7);
-    assert_int_equal(field_count(PK_EVENT_GAME, "s.1", "shot"), 10);
+    /* Each may first have to step out from behind a mate. */
+    assert_in_range(field_count(PK_EVENT_GAME, "s.1", "shot"), 6, 10);
     assert_int_equal(field_count(PK_EVENT_GAME, "s.2", "shot"), 0);
-    assert_int_equal(field_count(PK_EVENT_GAME, "s.3", "shot"), 10);
-    assert_near(field_health("p"), 79, 2);
+    assert_in_range(field_count(PK_EVENT_GAME, "s.3", "shot"), 6, 10);
+    assert_near(field_health("p"), 100, 0);
 }
 
 static void a_new_duty_needs_no_c(void **state) {
@@ -177,6 +195,7 @@ static void a_helpers_ward_is_that_of_its_first_duty(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_greatest_need_is_served_and_only_the_leader_takes_a_helper_away),
+        cmocka_unit_test(a_priority_takes_a_helper_away_only_by_its_margin),
         cmocka_unit_test(the_nearest_free_helper_goes_alone_and_returns),
         cmocka_unit_test(a_ward_that_loses_its_helper_gets_the_next_and_the_dead_get_none),
         cmocka_unit_test(a_helper_that_does_something_else_gives_way_to_another),
