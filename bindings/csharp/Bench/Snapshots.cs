@@ -6,7 +6,7 @@ using Picket;
 // What a snapshot and a restore of 1,000 agents cost, with C# trees and with the same tree from a file.
 static class Snapshots
 {
-    const int Agents = 1000, Rounds = 60;
+    const int Agents = 1000, Batch = 50;
 
     sealed class Soldier
     {
@@ -51,21 +51,22 @@ static class Snapshots
             for (int step = 0; step < 15; step++) world.Step(0.1);
             byte[] buffer = null;
             int size = world.Snapshot(ref buffer);
-            Console.WriteLine($"{Agents} {title}: {size / 1000} kB; snapshot {Best(() => world.Snapshot(ref buffer))}; " +
-                              $"restore {Best(() => world.Restore(buffer, size))}");
+            Console.WriteLine($"{Agents} {title}: {size / 1000} kB; snapshot {Cost(() => world.Snapshot(ref buffer))}; " +
+                              $"restore {Cost(() => world.Restore(buffer, size))}");
         }
     }
 
-    static string Best(Action action)
+    // The mean processor time, with that of garbage collection.
+    static string Cost(Action action)
     {
-        double best = double.MaxValue;
-        long before = GC.GetAllocatedBytesForCurrentThread();
-        for (int round = 0; round < Rounds; round++)
-        {
-            Stopwatch watch = Stopwatch.StartNew();
-            action();
-            best = Math.Min(best, watch.Elapsed.TotalMilliseconds);
-        }
-        return $"{best:0.00} ms, {(GC.GetAllocatedBytesForCurrentThread() - before) / Rounds / 1000} kB of garbage";
+        action();
+        long bytes = GC.GetAllocatedBytesForCurrentThread();
+        TimeSpan start = Process.GetCurrentProcess().TotalProcessorTime;
+        int rounds = 0;
+        double spent;
+        do
+            for (int end = rounds + Batch; rounds < end; rounds++) action();
+        while ((spent = (Process.GetCurrentProcess().TotalProcessorTime - start).TotalMilliseconds) < 1000);
+        return $"{spent / rounds:0.00} ms, {(GC.GetAllocatedBytesForCurrentThread() - bytes) / rounds / 1000} kB of garbage";
     }
 }

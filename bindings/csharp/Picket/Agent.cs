@@ -100,6 +100,8 @@ namespace Picket
         public void SetCrouched(bool crouched) =>
             Owner.Check(Native.pk_agent_set_crouched(World.Writable, Id, crouched));
         public void SetSpeed(float speed) => Owner.Check(Native.pk_agent_set_speed(World.Writable, Id, speed));
+        /// <summary>For many agents, World.SetTypes is much faster.</summary>
+        public void SetType(string type) => Owner.SetTypes(new[] { new KeyValuePair<AgentId, string>(Id, type) });
         public void SetTeam(string team) => Owner.Check(Native.agent_set_team(World.Writable, Id, team));
         /// <summary>Level of detail, from 0.01 to 1. It senses and thinks that share as often.</summary>
         public void SetImportance(float importance) =>

@@ -156,6 +156,25 @@ namespace Picket
             }
         }
 
+        /// <summary>
+        /// Gives living agents other types; a null type is a plain body. They keep their ids, boards and squads. It costs
+        /// as much as a save and a load, so make a frame's changes in one call. If any is refused, none is made.
+        /// </summary>
+        public void SetTypes(IReadOnlyCollection<KeyValuePair<AgentId, string>> types)
+        {
+            Status status;
+            using (var pins = Pins.Open())
+            {
+                int stride = sizeof(pk_type_change);
+                var raw = (pk_type_change*)pins.Allocate(Require.NotNull(types, nameof(types)).Count, stride);
+                uint count = 0;
+                foreach (KeyValuePair<AgentId, string> each in types)
+                    raw[count++] = new pk_type_change { agent = each.Key, type = pins.Text(each.Value) };
+                status = Native.pk_world_set_types(Writable, raw, count, (uint)stride);
+            }
+            Settle(status);
+        }
+
         /// <summary>Spawns the roster in formation.</summary>
         public Squad CreateSquad(SquadDef def)
         {

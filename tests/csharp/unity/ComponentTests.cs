@@ -123,6 +123,10 @@ static class ComponentTests
             radio.sense = Sense.Hearing;
             scene.Expect(0.5, "High, spotted key");
             That(guard.Agent.GetLinks().Any(link => link.Sensor == "ears"), "it keeps the type's ears");
+            AgentId id = guard.Agent;
+            guard.maxSpeed = 9;
+            guard.MarkChanged();
+            That(guard.Agent.Id == id && guard.Agent.Info.Speed == 9, "an edit changes the living agent");
             head.enabled = false;
             scene.Expect(1, "Medium, Low, None, lost key");
             radio.enabled = false;

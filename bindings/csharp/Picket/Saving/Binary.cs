@@ -17,6 +17,8 @@ namespace Picket
         // A board or a BehaviourTree, which is loaded in place, field by field.
         Board,
         Tree,
+        // What a delegate calls.
+        Method,
     }
 
     internal enum TypeKind : byte { Named, Generic, Array }

@@ -72,12 +72,17 @@ namespace Picket
         // The type of a board or a tree, and the number of each of its saved fields' values.
         public SavedType GetRoot(int number, out int[] values)
         {
-            stream.Position = starts[number - 1] + 1;
-            SavedType type = ReadType();
-            input.ReadUInt64();
-            values = new int[type.Names.Length];
-            for (int i = 0; i < values.Length; i++) values[i] = input.ReadCount();
-            return type;
+            try
+            {
+                stream.Position = starts[number - 1] + 1;
+                SavedType type = ReadType();
+                input.ReadUInt64();
+                values = new int[type.Names.Length];
+                for (int i = 0; i < values.Length; i++) values[i] = input.ReadCount();
+                type.Locate();
+                return type;
+            }
+            catch (Exception error) { throw AsFault(error); }
         }
 
         SavedType ReadType() => types[input.ReadCount()];
@@ -91,7 +96,7 @@ namespace Picket
             stream.Position = starts[number - 1];
             var kind = (EntryKind)input.ReadByte();
             object value = kind == EntryKind.Copy ? ReadBody(ReadType(), number) : ReadReference(kind);
-            if (kind == EntryKind.Copy && made[number] == null) Keep(number, value);
+            if ((kind == EntryKind.Copy || kind == EntryKind.Method) && made[number] == null) Keep(number, value);
             stream.Position = back;
             depth--;
             return value;
@@ -112,6 +117,7 @@ namespace Picket
             {
                 case EntryKind.World: return world;
                 case EntryKind.WorldContext: return world.Context;
+                case EntryKind.Method: return ReadMethod();
                 case EntryKind.Runner:
                     Agent runs = world[new AgentId(input.ReadUInt64())];
                     return runs.Exists ? world.RecordOf(runs).RunnerAt(runs, input.ReadCount()) : null;
@@ -250,7 +256,7 @@ namespace Picket
             Delegate all = null;
             for (int count = input.ReadLength(); count > 0; count--)
             {
-                MethodInfo method = ReadMethod();
+                var method = (MethodInfo)Read(input.ReadCount());
                 object target = Read(input.ReadCount());
                 all = Delegate.Combine(all, target == null ? method.CreateDelegate(type) : method.CreateDelegate(type, target));
             }

@@ -15,6 +15,7 @@ namespace Picket
         readonly Dictionary<object, int> numbers = new Dictionary<object, int>(SameObject.Comparer);
         readonly Dictionary<string, int> textNumbers = new Dictionary<string, int>();
         readonly Dictionary<TypePlan, int> typeNumbers = new Dictionary<TypePlan, int>();
+        readonly Dictionary<MethodInfo, int> methodNumbers = new Dictionary<MethodInfo, int>();
         readonly List<object> objects = new List<object>();
         readonly List<TypePlan> types = new List<TypePlan>();
         readonly List<int> sizes = new List<int>();
@@ -61,6 +62,7 @@ namespace Picket
             numbers.Clear();
             textNumbers.Clear();
             typeNumbers.Clear();
+            methodNumbers.Clear();
             objects.Clear();
             types.Clear();
             sizes.Clear();
@@ -125,6 +127,8 @@ namespace Picket
                 output.Write((byte)EntryKind.World);
             else if (value == world.Context)
                 output.Write((byte)EntryKind.WorldContext);
+            else if (value is Callee callee)
+                WriteMethod(callee.Method);
             else if (value is Runner runner && runner.Self.World == world)
             {
                 output.Write((byte)EntryKind.Runner);
@@ -237,14 +241,29 @@ namespace Picket
             output.WriteCount(calls.Length);
             foreach (Delegate call in calls)
             {
-                MethodInfo method = call.Method;
-                output.WriteCount(NumberOf(method.DeclaringType ?? typeof(object)));
-                output.Write(method.Name);
-                output.Write(method.Name[0] == '<' ? CodeFingerprint.Of(method) : 0);
-                WriteTypes(method.GetGenericArguments());
-                WriteTypes(Array.ConvertAll(method.GetParameters(), parameter => parameter.ParameterType));
+                output.WriteCount(NumberOfMethod(call.Method));
                 output.WriteCount(Add(call.Target));
             }
+        }
+
+        // A MethodInfo that a field holds is not saveable, so a delegate's is wrapped.
+        sealed class Callee
+        {
+            public MethodInfo Method;
+        }
+
+        int NumberOfMethod(MethodInfo method) => methodNumbers.TryGetValue(method, out int number)
+            ? number
+            : methodNumbers[method] = Add(new Callee { Method = method });
+
+        void WriteMethod(MethodInfo method)
+        {
+            output.Write((byte)EntryKind.Method);
+            output.WriteCount(NumberOf(method.DeclaringType ?? typeof(object)));
+            output.Write(method.Name);
+            output.Write(method.Name[0] == '<' ? CodeFingerprint.Of(method) : 0);
+            WriteTypes(method.GetGenericArguments());
+            WriteTypes(Array.ConvertAll(method.GetParameters(), parameter => parameter.ParameterType));
         }
 
         void WriteTypes(Type[] list)

@@ -57,7 +57,10 @@ namespace Picket
             }
         }
 
-        public TypePlan Plan => plan ?? (plan = TypePlan.Of(Resolve(0)));
+        public TypePlan Plan => plan ?? Locate();
+
+        // It throws if the program no longer has the type.
+        public TypePlan Locate() => plan = plan ?? TypePlan.Of(Resolve(0));
 
         public SavedType Part(int index) => table[parts[kind == TypeKind.Generic ? index + 1 : index]];
 

@@ -62,7 +62,7 @@ namespace Picket.Components
 
         readonly Dictionary<ulong, GameObject> spotted = new Dictionary<ulong, GameObject>();
         [NonSerialized] PicketSensor[] sensors = { };
-        [NonSerialized] string wantedType, wantedRoute, appliedRoute, appliedTeam, madeAs;
+        [NonSerialized] string wantedType, wantedRoute, appliedRoute, appliedTeam;
         Body body;
 
         /// <summary>Its agent, for everything that the fields do not cover. Use it from Start on.</summary>
@@ -99,13 +99,12 @@ namespace Picket.Components
             wantedRoute = route == null ? null : route.Add(definitions);
         }
 
-        // An agent's type cannot change, so a new one makes a new agent.
+        // Who moves an agent is fixed when it is made, so a change to that makes a new one.
         internal override void Apply()
         {
             PicketSquad squad = GetComponentInParent<PicketSquad>();
             var wanted = new Body(this, HasBrain || squad != null && squad.leader != this);
-            string making = $"{wantedType} {wanted.HostMoves}";
-            if (Id != 0 && making != madeAs) Leave();
+            if (Id != 0 && wanted.HostMoves != body.HostMoves) Leave();
             body = wanted;
             if (Id == 0 || !Self.Exists)
             {
@@ -119,7 +118,6 @@ namespace Picket.Components
                     Position = body.Feet,
                     Facing = Facing,
                 }).Id.Bits;
-                madeAs = making;
                 appliedRoute = null;
                 spotted.Clear();
                 foreach (PicketSignal signal in GetComponentsInChildren<PicketSignal>()) signal.MarkChanged();
@@ -127,6 +125,7 @@ namespace Picket.Components
                     if (each == squad || each.leader == this) each.MarkChanged();
             }
             AttachAll();
+            if (Self.Info.Type != (wantedType ?? "")) Self.SetType(wantedType);
             if (Team != appliedTeam) Self.SetTeam(appliedTeam = Team);
             Self.SetImportance(importance);
             foreach (PicketSensor sensor in sensors) sensor.Refresh(Self);
@@ -153,6 +152,8 @@ namespace Picket.Components
             AttachAll();
             body = body ?? new Body(this, HasBrain);
             body.Teleport(Self.Pose);
+            // The components may have been edited since the save.
+            if (Self.Info.Type != (wantedType ?? "")) MarkChanged();
             spotted.Clear();
             foreach (Link link in Self.GetLinks())
                 if (link.Sense == Sense.Vision && link.Awareness == Awareness.High) spotted[link.Signal.Bits] = null;
