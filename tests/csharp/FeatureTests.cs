@@ -24,7 +24,8 @@ static class FeatureTests
             own.SetLevel(null);
             That(own.Define(Corridor).TestRay(West + Up, East + Up), "the game's choice stands");
 
-            using (AssetSet assets = AssetSet.Parse("picket: 1\n" + Corridor), imported = AssetSet.Parse("picket: 1\nlevel: {file: a.glb}"))
+            using (AssetSet assets = AssetSet.Parse("picket: 1\n" + Corridor),
+                imported = AssetSet.Parse("picket: 1\nlevel: {file: a.glb}"))
             using (Level level = Level.Read(assets))
             using (var pack = new Pack(Pack.Write(imported, level)))
             {
@@ -51,12 +52,15 @@ static class FeatureTests
         var def = new LevelDef
         {
             Grid = "##########\n#........#\n#........#\n##########\n",
-            Doors = { new DoorDef { From = new Vec3(5, 0, 1), To = new Vec3(5, 0, 3), Locked = true, Keys = { "warden" } } },
-            Connections = { new ConnectionDef { Name = "vent", From = West, To = East, Cost = 30, On = false, Types = { "rat" } } },
+            Doors = { new DoorDef { From = new Vec3(5, 0, 1), To = new Vec3(5, 0, 3), Locked = true,
+                Keys = { "warden" } } },
+            Connections = { new ConnectionDef { Name = "vent", From = West, To = East, Cost = 30, On = false,
+                Types = { "rat" } } },
             Areas = { new AreaDef { Name = "puddle", At = West, Radius = 0.2f } },
         };
         using (var level = new Level(def))
-        using (World world = new World().Define("types: {warden: {opens_doors: true}, cook: {opens_doors: true}, rat: {}}"))
+        using (World world = new World()
+            .Define("types: {warden: {opens_doors: true}, cook: {opens_doors: true}, rat: {}}"))
         {
             world.SetLevel(level);
             Story("warden, rat", level.GetDoors()[0].Keys.Concat(level.GetConnections()[0].Types));
@@ -105,7 +109,8 @@ static class FeatureTests
             world.CommandIssued += commands.Add;
             world.Define("tokens: {turn: {count: 1}}\nspots: [{tag: bench}]\nbarks: {sigh: {lines: [Ah.]}}\n" +
                          "types: {idler: {tree: {states: {" +
-                         "rest: {do: [bark: sigh, {with: turn, do: {use: bench, do: sit}}], transitions: [{on: alarm, to: alert}]}, " +
+                         "rest: {do: [bark: sigh, {with: turn, do: {use: bench, do: sit}}], " +
+                         "transitions: [{on: alarm, to: alert}]}, " +
                          "alert: {do: wait_forever}}}}}");
             SpotId bench = world.CreateSpot(new SpotDef { Tag = "bench", Position = new Vec3(1, 0, 0) });
             Agent idler = world.CreateAgent("idler");
@@ -156,7 +161,8 @@ static class FeatureTests
             "types: {guard: {sensors: [skin, eyes], light: {radius: 4}}}"))
         {
             world.SetSoundBudget(1000);
-            Agent guard = world.CreateAgent("guard", team: "blue"), spy = world.CreateAgent(position: new Vec3(0, 0, -4));
+            Agent guard = world.CreateAgent("guard", team: "blue"),
+                spy = world.CreateAgent(position: new Vec3(0, 0, -4));
             spy.SetDisguise("blue");
             guard.SwitchLight(false);
             world.Run(0.5);
@@ -176,9 +182,11 @@ static class FeatureTests
         {
             var crossed = new List<int>();
             int walls = 0;
-            world.EventRaised += happened => crossed.AddRange(happened.Kind == EventKind.Connection ? new[] { happened.Detail } : new int[0]);
+            world.EventRaised += happened =>
+                crossed.AddRange(happened.Kind == EventKind.Connection ? new[] { happened.Detail } : new int[0]);
             world.AnswerByCallback(QueryKind.Path, query =>
-                Answer.Path(new[] { query.From, new Vec3(2, 0, 0), new Vec3(4, 0, 0), query.To }, 4, connections: new[] { -1, 7, -1, -1 }));
+                Answer.Path(new[] { query.From, new Vec3(2, 0, 0), new Vec3(4, 0, 0), query.To }, 4,
+                    connections: new[] { -1, 7, -1, -1 }));
             world.AnswerByCallback(QueryKind.Walls, query => Answer.Walls(new Vec3[2], 0 * ++walls));
             Agent agent = world.CreateAgent();
             agent.MoveTo(new Vec3(9, 0, 0), lookAt: new Vec3(0, 0, 1000));

@@ -80,7 +80,8 @@ static class SaveTests
             Equal(hash, stage.World.Hash);
             Throws<PicketException>(() => stage.World.Load(save.Take(save.Length - 1).ToArray()));
             stage.Expect(2, "shot 3 at 3");
-            foreach (Action back in new Action[] { () => stage.World.Load(save), () => stage.World.Restore(snapshot, size) })
+            foreach (Action back in new Action[] { () => stage.World.Load(save), () =>
+                stage.World.Restore(snapshot, size) })
             {
                 back();
                 Equal(2, held.Shots);
@@ -138,7 +139,9 @@ static class SaveTests
         List<string> story = ctx.Agent.Story;
         var plan = new Plan { Mood = Awareness.Low, Pair = (7, "é") };
         plan.Next = plan;
-        var names = new Dictionary<string, Plan>(StringComparer.OrdinalIgnoreCase) { ["a"] = plan, ["b"] = null, ["c"] = null };
+        var names = new Dictionary<string,
+            Plan>(StringComparer.OrdinalIgnoreCase)
+        { ["a"] = plan, ["b"] = null, ["c"] = null };
         names.Remove("b");
         var seen = new HashSet<Plan> { plan };
         var stack = new Stack<int>(new[] { 1, 2 });
@@ -294,7 +297,8 @@ static class SaveTests
             stage.Expect(0.5, "start");
             stage.Agent.GetBoard<GameV1.Memory>().Kept = 5;
             Patch(stage.World);
-            stage.Expect(0.6, "Memory.Gone: the program no longer has it, Memory.Retyped: its type has changed since the save, " +
+            stage.Expect(0.6,
+                "Memory.Gone: the program no longer has it, Memory.Retyped: its type has changed since the save, " +
                               "Memory.Added: it is not in the save, end");
             GameV2.Memory memory = stage.Agent.GetBoard<GameV2.Memory>();
             That(memory.Kept == 5 && memory.Added == 9 && memory.Retyped == "new", "the board has what fits");
@@ -318,7 +322,8 @@ static class SaveTests
         Func<string, Stage> make = tree =>
         {
             var made = new Stage();
-            made.World.RegisterNode("thrice", () => new IteratorNode<Soldier>(ctx => FireThrice(made.Soldier == ctx.Agent ? ctx : null)));
+            made.World.RegisterNode("thrice", () =>
+                new IteratorNode<Soldier>(ctx => FireThrice(made.Soldier == ctx.Agent ? ctx : null)));
             made.World.RegisterMethods<Healer>();
             made.World.Define($"trees: {{main: {tree}}}\n" +
                               "utility: {care: {actions: [{name: heal, for_each: allies, do: heal}]}}");
@@ -366,7 +371,8 @@ static class SaveTests
             return Update();
         }
 
-        public override Result Update() => left-- > 0 ? Result.Running : ctx.Random() < 0.7 ? Result.Success : Result.Failure;
+        public override Result Update() =>
+            left-- > 0 ? Result.Running : ctx.Random() < 0.7 ? Result.Success : Result.Failure;
 
         public override void Stop(Result reason) => ctx.Agent.Story.Add($"{left} {reason}");
     }

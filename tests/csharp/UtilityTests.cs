@@ -64,11 +64,13 @@ static class UtilityTests
             using (var world = new World())
             using (var assets = new AssetSet())
             {
-                float leaving = (float)random.NextDouble(), arriving = (float)random.NextDouble(), slope = leaving * 0.2f;
+                float leaving = (float)random.NextDouble(), arriving = (float)random.NextDouble(),
+                    slope = leaving * 0.2f;
                 double input = 0;
                 world.RegisterInput("x", context => input);
                 world.SetAssets(assets.AddUtility("set", new UtilityDef(new UtilityAction("idle", "wait_forever")
-                    .Consider("x", new CurveKey(1, 0.1f, 0, slope, weightOut: leaving), new CurveKey(4, 0.9f, 0, 0, arriving)))));
+                    .Consider("x", new CurveKey(1, 0.1f, 0, slope, weightOut: leaving),
+                        new CurveKey(4, 0.9f, 0, 0, arriving)))));
                 Agent agent = world.CreateAgent();
                 agent.SetUtility("set");
                 for (double t = 0.03; t < 1; t += 0.07)
@@ -76,7 +78,8 @@ static class UtilityTests
                     double b = 3 * t * (1 - t) * (1 - t), c = 3 * t * t * (1 - t), d = t * t * t;
                     input = 1 + 3 * (b * leaving + c * (1 - arriving) + d);
                     world.Step(0.1);
-                    double expected = 0.1 + b * 3 * leaving * slope + (c + d) * 0.8, found = agent.GetConsiderations(0)[0].Value;
+                    double expected = 0.1 + b * 3 * leaving * slope + (c + d) * 0.8,
+                        found = agent.GetConsiderations(0)[0].Value;
                     That(Math.Abs(found - expected) < 0.001, $"{found} is {expected} at {input}");
                 }
             }

@@ -51,7 +51,8 @@ static class Snapshots
             for (int step = 0; step < 15; step++) world.Step(0.1);
             byte[] buffer = null;
             int size = world.Snapshot(ref buffer);
-            Console.WriteLine($"{Agents} {title}: {size / 1000} kB; snapshot {Cost(() => world.Snapshot(ref buffer))}; " +
+            Console.WriteLine(
+                $"{Agents} {title}: {size / 1000} kB; snapshot {Cost(() => world.Snapshot(ref buffer))}; " +
                               $"restore {Cost(() => world.Restore(buffer, size))}");
         }
     }
@@ -67,6 +68,7 @@ static class Snapshots
         do
             for (int end = rounds + Batch; rounds < end; rounds++) action();
         while ((spent = (Process.GetCurrentProcess().TotalProcessorTime - start).TotalMilliseconds) < 1000);
-        return $"{spent / rounds:0.00} ms, {(GC.GetAllocatedBytesForCurrentThread() - bytes) / rounds / 1000} kB of garbage";
+        bytes = GC.GetAllocatedBytesForCurrentThread() - bytes;
+        return $"{spent / rounds:0.00} ms, {bytes / rounds / 1000} kB of garbage";
     }
 }

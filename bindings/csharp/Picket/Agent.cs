@@ -274,8 +274,8 @@ namespace Picket
             Owner.Check(Native.agent_get_movement(World.Handle, Id, out Movement movement), movement);
 
         /// <summary>
-        /// Call it on every step to follow a moving goal. `within` is 0.1 m by default, and a null speed is its own. With
-        /// `lookAt` it strafes.
+        /// Call it on every step to follow a moving goal. `within` is 0.1 m by default, and a null speed is its own.
+        /// With `lookAt` it strafes.
         /// </summary>
         public void MoveTo(Vec3 goal, float? within = null, float? speed = null, Vec3? lookAt = null)
         {

@@ -59,7 +59,8 @@ namespace Picket
         }
 
         /// <summary>Defines a name in a section, such as "trees", from YAML, such as "[wait: 1, log: Hello]".</summary>
-        public AssetSet Define(string section, string name, string yaml) => Define(section, name, ParseItem(name, yaml));
+        public AssetSet Define(string section, string name, string yaml) =>
+            Define(section, name, ParseItem(name, yaml));
 
         public AssetSet AddSensor(string name, SensorDef def)
         {
@@ -186,7 +187,8 @@ namespace Picket
 
         internal Assets(pk_assets* handle) : base(handle) { }
 
-        public static new Assets Load(string path, Func<string, byte[]> supply = null) => (Assets)AssetSet.Load(path, supply);
+        public static new Assets Load(string path, Func<string, byte[]> supply = null) =>
+            (Assets)AssetSet.Load(path, supply);
         public static new Assets Parse(string yaml, string name = "text") => (Assets)AssetSet.Parse(yaml, name);
         public new Assets Define(string section, string name, string yaml) => (Assets)base.Define(section, name, yaml);
         public new Assets AddSensor(string name, SensorDef def) => (Assets)base.AddSensor(name, def);

@@ -34,8 +34,12 @@ namespace Picket
         {
             bool both = key.weightedMode == UnityEngine.WeightedMode.Both;
             return new CurveKey(key.time, key.value, key.inTangent, key.outTangent,
-                both || key.weightedMode == UnityEngine.WeightedMode.In ? UnityEngine.Mathf.Clamp01(key.inWeight) : Unweighted,
-                both || key.weightedMode == UnityEngine.WeightedMode.Out ? UnityEngine.Mathf.Clamp01(key.outWeight) : Unweighted);
+                both || key.weightedMode == UnityEngine.WeightedMode.In
+                    ? UnityEngine.Mathf.Clamp01(key.inWeight)
+                    : Unweighted,
+                both || key.weightedMode == UnityEngine.WeightedMode.Out
+                    ? UnityEngine.Mathf.Clamp01(key.outWeight)
+                    : Unweighted);
         }
 #endif
 

@@ -74,7 +74,9 @@ namespace Picket
         public static Axes Default => Gltf;
 #endif
 
-        /// <summary>The facing of a Unity transform with that eulerAngles.y, in Unity's or UnityImport's axes.</summary>
+        /// <summary>
+        /// The facing of a Unity transform with that eulerAngles.y, in Unity's or UnityImport's axes.
+        /// </summary>
         public float FacingOf(float yaw) => Forward < 0 ? (yaw + 180) % 360 : yaw;
         /// <summary>The inverse of FacingOf.</summary>
         public float YawOf(float facing) => FacingOf(facing);

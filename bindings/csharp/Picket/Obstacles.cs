@@ -20,12 +20,15 @@ namespace Picket
 
         World Owner => World ?? throw new InvalidOperationException("This Obstacle was never created.");
 
-        public bool Exists => World != null && !World.IsDisposed && Native.obstacle_get_info(World.Handle, Id, out _) == Status.Ok;
-        public ObstacleInfo Info => Owner.Check(Native.obstacle_get_info(World.Handle, Id, out ObstacleInfo info), info);
+        public bool Exists =>
+            World != null && !World.IsDisposed && Native.obstacle_get_info(World.Handle, Id, out _) == Status.Ok;
+        public ObstacleInfo Info =>
+            Owner.Check(Native.obstacle_get_info(World.Handle, Id, out ObstacleInfo info), info);
 
         public void Remove() => Owner.Check(Native.pk_obstacle_remove(World.Writable, Id));
         /// <summary>Moves the middle of its base. It may be called on every step.</summary>
-        public void Place(Vec3 at, float facing = 0) => Owner.Check(Native.pk_obstacle_place(World.Writable, Id, &at, facing));
+        public void Place(Vec3 at, float facing = 0) =>
+            Owner.Check(Native.pk_obstacle_place(World.Writable, Id, &at, facing));
         public void SetOn(bool on) => Owner.Check(Native.pk_obstacle_set_on(World.Writable, Id, on));
 
         public static implicit operator ObstacleId(Obstacle obstacle) => obstacle.Id;
@@ -54,12 +57,14 @@ namespace Picket
 
         World Owner => World ?? throw new InvalidOperationException("This Area was never created.");
 
-        public bool Exists => World != null && !World.IsDisposed && Native.area_get_info(World.Handle, Id, out _) == Status.Ok;
+        public bool Exists =>
+            World != null && !World.IsDisposed && Native.area_get_info(World.Handle, Id, out _) == Status.Ok;
         public AreaInfo Info => Owner.Check(Native.area_get_info(World.Handle, Id, out AreaInfo info), info);
 
         public void Remove() => Owner.Check(Native.pk_area_remove(World.Writable, Id));
         /// <summary>Moves the middle of its base. It may be called on every step.</summary>
-        public void Place(Vec3 at, float facing = 0) => Owner.Check(Native.pk_area_place(World.Writable, Id, &at, facing));
+        public void Place(Vec3 at, float facing = 0) =>
+            Owner.Check(Native.pk_area_place(World.Writable, Id, &at, facing));
         public void SetOn(bool on) => Owner.Check(Native.pk_area_set_on(World.Writable, Id, on));
         /// <summary>For smoke that thins, or mud that dries.</summary>
         public void SetEffects(float cost, float speed, float opacity) =>

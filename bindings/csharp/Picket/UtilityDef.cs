@@ -27,7 +27,9 @@ namespace Picket
     {
         public string Name;
         public float Weight = 1;
-        /// <summary>"allies", "squad_mates", "threats", "links" or a registered list, to score it once for each.</summary>
+        /// <summary>
+        /// "allies", "squad_mates", "threats", "links" or a registered list, to score it once for each.
+        /// </summary>
         public string ForEach;
         /// <summary>Leaves out targets that are farther than this many metres; null is any distance.</summary>
         public float? Range;

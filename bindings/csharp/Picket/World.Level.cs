@@ -58,7 +58,8 @@ namespace Picket
 
         public bool IsDoorLocked(int door) => Native.pk_door_is_locked(Handle, (uint)door);
         /// <summary>A lock stops agents, but not SetDoorOpen.</summary>
-        public void SetDoorLocked(int door, bool locked) => Check(Native.pk_door_set_locked(Writable, (uint)door, locked));
+        public void SetDoorLocked(int door, bool locked) =>
+            Check(Native.pk_door_set_locked(Writable, (uint)door, locked));
 
         public int FindConnection(string name)
         {
@@ -86,7 +87,8 @@ namespace Picket
         public void SetLightOn(int light, bool on) => Check(Native.pk_light_set_on(Writable, (uint)light, on));
 
         /// <summary>The shortest path, or a partial one if the goal cannot be reached. `points` may be null.</summary>
-        public PathInfo FindPath(Vec3 from, Vec3 to, List<PathPoint> points = null) => FindPathFor(null, from, to, points);
+        public PathInfo FindPath(Vec3 from, Vec3 to, List<PathPoint> points = null) =>
+            FindPathFor(null, from, to, points);
 
         /// <summary>The same for an agent of a type, with its radius, keys, connections and area costs.</summary>
         public PathInfo FindPathFor(string type, Vec3 from, Vec3 to, List<PathPoint> points = null)

@@ -34,7 +34,8 @@ namespace Picket
         public object BoardOf(Type type)
         {
             if (Boards.TryGetValue(type, out object board)) return board;
-            if (TypePlan.Of(type).Form != Form.Fields || type.IsAbstract || type.GetConstructor(Type.EmptyTypes) == null)
+            if (TypePlan.Of(type).Form != Form.Fields || type.IsAbstract ||
+                type.GetConstructor(Type.EmptyTypes) == null)
                 throw new LoadFault($"the type {TypePlan.Spoken(type)} can no longer be a board");
             return Boards[type] = Activator.CreateInstance(type);
         }

@@ -95,9 +95,12 @@ namespace Picket
         }
 
         /// <summary>An action that the game performs in its own time: see CommandIssued and FinishCommand.</summary>
-        public void RegisterCommand(string name, params Parameter[] parameters) => RegisterCommand(name, false, parameters);
+        public void RegisterCommand(string name, params Parameter[] parameters) =>
+            RegisterCommand(name, false, parameters);
 
-        /// <summary>With `windsDown`, the tree waits for FinishCommand after a cancel too, as for a blend-out.</summary>
+        /// <summary>
+        /// With `windsDown`, the tree waits for FinishCommand after a cancel too, as for a blend-out.
+        /// </summary>
         public void RegisterCommand(string name, bool windsDown, params Parameter[] parameters)
         {
             RegisterLeaf(new Registration { Name = name }, parameters, windsDown ? Native.PK_WINDS_DOWN : 0);

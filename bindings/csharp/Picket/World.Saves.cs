@@ -51,7 +51,11 @@ namespace Picket
         public byte[] Save()
         {
             PutObjects();
-            try { return Bytes.Take((buffer, capacity, size) => Native.pk_world_save(Handle, buffer, capacity, size), Check); }
+            try
+            {
+                return Bytes.Take((buffer, capacity, size) =>
+                    Native.pk_world_save(Handle, buffer, capacity, size), Check);
+            }
             finally { ResizeObjects(0); }
         }
 
@@ -119,7 +123,8 @@ namespace Picket
         bool HasObjectsToSave()
         {
             foreach (AgentRecord record in records.Values)
-                if (record.Tree != null || record.Boards.Count + record.Runners.Count + record.Waiting.Count > 0) return true;
+                if (record.Tree != null || record.Boards.Count + record.Runners.Count + record.Waiting.Count > 0)
+                    return true;
             return false;
         }
 
@@ -151,7 +156,8 @@ namespace Picket
             {
                 if (record.Boards.Count > 0)
                 {
-                    (oldBoards = oldBoards ?? new Dictionary<ulong, Dictionary<Type, object>>())[record.Id.Bits] = record.Boards;
+                    (oldBoards = oldBoards ?? new Dictionary<ulong, Dictionary<Type, object>>())[record.Id.Bits] =
+                        record.Boards;
                     record.Boards = new Dictionary<Type, object>();
                 }
                 record.Abandon();
@@ -166,15 +172,18 @@ namespace Picket
         {
             List<SavedPart> parts;
             try { parts = (saver = saver ?? new ObjectSaver(this)).Read(bytes); }
-            catch (Exception error) when (error is IOException || error is InvalidDataException || error is FormatException)
+            catch (Exception error)
+                when (error is IOException || error is InvalidDataException || error is FormatException)
             {
-                Report(EventKind.Reset, default(AgentId), ObjectRecords, "the C# objects cannot be read: " + error.Message);
+                Report(EventKind.Reset, default(AgentId), ObjectRecords,
+                    "the C# objects cannot be read: " + error.Message);
                 return;
             }
             foreach (SavedPart part in parts)
             {
                 // The assets may have changed, so that the node which ran it is gone.
-                if (!isSnapshot && part.Kind == PartKind.Runner && !ForeignNode.HasFrame(this[part.Agent], part.Runner)) continue;
+                if (!isSnapshot && part.Kind == PartKind.Runner && !ForeignNode.HasFrame(this[part.Agent], part.Runner))
+                    continue;
                 Dictionary<Type, object> boards = null;
                 oldBoards?.TryGetValue(part.Agent.Bits, out boards);
                 PartLoader.Expect(this, part, boards);

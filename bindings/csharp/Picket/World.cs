@@ -100,7 +100,8 @@ namespace Picket
         {
             using (AssetSet copy = Require.NotNull(assets, nameof(assets)).Copy())
             {
-                string source = levelSource == null ? null : copy.LevelSection == 0 ? "" : copy.Write(copy.LevelSection);
+                uint section = copy.LevelSection;
+                string source = levelSource == null ? null : section == 0 ? "" : copy.Write(section);
                 Level baked = source == null ? null : assets.Baked;
                 bool isNew = baked != null ? baked != level : source != levelSource;
                 using (Level read = isNew && baked == null ? Level.Read(copy, new LevelDef { Axes = Axes }) : null)
@@ -157,8 +158,8 @@ namespace Picket
         }
 
         /// <summary>
-        /// Gives living agents other types; a null type is a plain body. They keep their ids, boards and squads. It costs
-        /// as much as a save and a load, so make a frame's changes in one call. If any is refused, none is made.
+        /// Gives living agents other types; a null type is a plain body. They keep their ids, boards and squads. It
+        /// costs as much as a save and a load, so make a frame's changes in one call. If any is refused, none is made.
         /// </summary>
         public void SetTypes(IReadOnlyCollection<KeyValuePair<AgentId, string>> types)
         {

@@ -22,7 +22,8 @@ sealed class TestScene : IDisposable
         if (yaml != null) Manager.brains = new[] { new TextAsset("picket: 1\n" + yaml) { name = "game" } };
     }
 
-    public static T Add<T>(string name, float x = 0, float z = 0, Component parent = null, float y = 0) where T : Component
+    public static T Add<T>(string name, float x = 0, float z = 0, Component parent = null, float y = 0)
+        where T : Component
     {
         var made = new GameObject(name);
         made.transform.position = new Vector3(x, y, z);
@@ -55,7 +56,8 @@ sealed class TestScene : IDisposable
 
     public static void ExpectLog(string words)
     {
-        That(Engine.Log.Count == 1 && Engine.Log[0].Contains(words), $"the log '{string.Join("|", Engine.Log)}' says '{words}'");
+        That(Engine.Log.Count == 1 &&
+            Engine.Log[0].Contains(words), $"the log '{string.Join("|", Engine.Log)}' says '{words}'");
         Engine.Log.Clear();
     }
 
@@ -87,7 +89,8 @@ static class ComponentTests
             PicketAgent guard = AddGuard(scene), player = Add<PicketAgent>("player", 14, 0);
             guard.route = TestScene.Route(4, 0, 9, 0);
             scene.Expect(1, "");
-            That(guard.transform.position.x > 0.5f && Math.Abs(guard.transform.eulerAngles.y - 90) < 5, "it walks along x");
+            That(guard.transform.position.x > 0.5f &&
+                Math.Abs(guard.transform.eulerAngles.y - 90) < 5, "it walks along x");
             scene.Expect(9, "spotted player");
             That((guard.Agent.Position - player.transform.position).magnitude < 2.5f, "it has caught up");
             Near(new Vec3(14, 0, 0), player.transform.position, 0);
@@ -224,7 +227,8 @@ static class ComponentTests
                 Near(default(Vec3), walker.Agent.Position, 0);
                 walker.Agent.MoveTo(new Vector3(4, 0, 4));
                 scene.Play(0.8);
-                That(walker.transform.position.x > 1.5f && Math.Abs(walker.transform.position.z) < 0.1f, "it makes the detour");
+                That(walker.transform.position.x > 1.5f &&
+                    Math.Abs(walker.transform.position.z) < 0.1f, "it makes the detour");
                 scene.Play(3);
                 Near(new Vec3(4, pivot, 4), walker.transform.position);
                 walker.motion = BodyMotion.Script;
@@ -275,18 +279,21 @@ static class ComponentTests
             set.actions = new[]
             {
                 new PicketActionSet.Entry { name = "idle", weight = 0.6f },
-                new PicketActionSet.Entry { name = "meal", considerations = new[] { hunger }, methods = new[] { "eat", "log: Yum" } },
+                new PicketActionSet.Entry { name = "meal", considerations = new[] { hunger },
+                    methods = new[] { "eat", "log: Yum" } },
             };
             PicketAgent agent = AddGuard(scene, "idler"), other = Add<PicketAgent>("other", 9);
             agent.actionSet = other.actionSet = set;
             agent.actionChosen.AddListener(scene.Heard.Add);
             agent.said.AddListener(scene.Heard.Add);
-            Soldier soldier = agent.gameObject.AddComponent<Soldier>(), sergeant = other.gameObject.AddComponent<Sergeant>();
+            Soldier soldier = agent.gameObject.AddComponent<Soldier>(),
+                sergeant = other.gameObject.AddComponent<Sergeant>();
             // Half way along the Bezier piece, whose handles are at x = 1 and 2/3.
             soldier.hunger = 0.75f;
             sergeant.hunger = 1;
             scene.Expect(0.1, "idle");
-            That(Math.Abs(agent.Agent.GetConsiderations(1)[0].Value - 0.5) < 0.002 && sergeant.hunger == -1, "each was called");
+            That(Math.Abs(agent.Agent.GetConsiderations(1)[0].Value - 0.5) < 0.002 &&
+                sergeant.hunger == -1, "each was called");
             soldier.hunger = 1;
             scene.Expect(0.1, "meal, Yum, idle");
         }
@@ -297,7 +304,9 @@ static class ComponentTests
         using (var scene = new TestScene("include: [trees/rest.yaml]\ntypes: {idler: {tree: rest}}"))
         {
             scene.Manager.brains = scene.Manager.brains.Append(new TextAsset(
-                "picket: 1\ntrees: {rest: [{use: bench, do: {wait: 0.5}}, patrol: round]}") { name = "rest" }).ToArray();
+                "picket: 1\ntrees: {rest: [{use: bench, do: {wait: 0.5}}, patrol: round]}")
+            { name = "rest" })
+                    .ToArray();
             PicketAgent idler = AddGuard(scene, "idler");
             TestScene.Route(2, 30, 0, 30).routeName = "round";
             var bench = Add<PicketSpot>("bench", 2);
@@ -318,11 +327,13 @@ static class ComponentTests
             scene.Expect(1.1, "Old");
             TestScene.ExpectLog("guard: none of the manager's brains defines the type 'idlr'");
             bad.enabled = false;
-            scene.Manager.brains[0] = new TextAsset("picket: 1\ntypes: {idler: {tree: [wait: 1, lgo: New]}}") { name = "game" };
+            scene.Manager.brains[0] =
+                new TextAsset("picket: 1\ntypes: {idler: {tree: [wait: 1, lgo: New]}}") { name = "game" };
             scene.Manager.ReloadBrains();
             scene.Expect(1, "Old");
             TestScene.ExpectLog("game.yaml:2:");
-            scene.Manager.brains[0] = new TextAsset("picket: 1\ntypes: {idler: {tree: [wait: 1, log: New]}}") { name = "game" };
+            scene.Manager.brains[0] =
+                new TextAsset("picket: 1\ntypes: {idler: {tree: [wait: 1, log: New]}}") { name = "game" };
             scene.Manager.ReloadBrains();
             scene.Expect(1, "New");
             Add<PicketSensor>("stray");
@@ -385,7 +396,8 @@ static class ComponentTests
     {
         byte[] bytes;
         var wall = new[] { new Vec3(1, 0, 4), new Vec3(3, 0, 4), new Vec3(2, 9, 4) };
-        using (AssetSet assets = AssetSet.Parse("picket: 1\nlevel: {file: Yard.FBX}\ntypes: {walker: {tree: {move_to: [2, 2]}}}"))
+        using (AssetSet assets = AssetSet.Parse(
+            "picket: 1\nlevel: {file: Yard.FBX}\ntypes: {walker: {tree: {move_to: [2, 2]}}}"))
         using (var level = new Level(new LevelDef { Axes = Axes.Gltf, Vertices = wall }))
             bytes = Pack.Write(assets, level);
         using (var pack = new Pack(bytes)) Near(new Vec3(-3, 0, 4), pack.Level.Info.Low);
@@ -427,7 +439,8 @@ static class ComponentTests
             scene.Play(10);
             Action step = Engine.Message(scene.Manager, "FixedUpdate");
             var guards = Engine.Objects.SelectMany(each => each.GetComponents<PicketAgent>());
-            foreach (PicketAgent guard in guards) guard.targetSpotted = guard.targetLost = new UnityEngine.Events.UnityEvent<GameObject>();
+            foreach (PicketAgent guard in guards)
+                guard.targetSpotted = guard.targetLost = new UnityEngine.Events.UnityEvent<GameObject>();
             long before = GC.GetAllocatedBytesForCurrentThread();
             for (int i = 0; i < 500; i++) step();
             Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);

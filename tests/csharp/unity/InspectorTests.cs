@@ -84,9 +84,11 @@ static class InspectorTests
             var squad = TestScene.Add<PicketSquad>("squad");
             GameObject body = TestScene.Add<PicketAgent>("body", parent: squad).gameObject;
             scene.Play(0.1);
-            var kinds = typeof(PicketPart).Assembly.GetTypes().Where(type => type.IsSubclassOf(typeof(PicketPart)) && !type.IsAbstract);
+            var kinds = typeof(PicketPart).Assembly.GetTypes().Where(type =>
+                type.IsSubclassOf(typeof(PicketPart)) && !type.IsAbstract);
             foreach (Component part in kinds.Select(kind =>
-                kind == typeof(PicketRoute) ? route : kind == typeof(PicketSquad) ? squad : body.AddComponent(kind)).Append(scene.Manager))
+                kind == typeof(PicketRoute) ? route : kind == typeof(PicketSquad) ? squad : body.AddComponent(kind))
+                    .Append(scene.Manager))
             {
                 Engine.Drawn.Clear();
                 Engine.Send(part, "OnDrawGizmos");

@@ -33,7 +33,8 @@ namespace Picket
                 if (TakesToken(opcode))
                 {
                     // Tokens are renumbered by any edit to the assembly, so what they name is hashed instead.
-                    foreach (char letter in NameOf(method, opcode, BitConverter.ToInt32(code, at))) hash = Mix(hash, letter);
+                    foreach (char letter in NameOf(method, opcode, BitConverter.ToInt32(code, at)))
+                        hash = Mix(hash, letter);
                     at += 4;
                     continue;
                 }
@@ -49,8 +50,8 @@ namespace Picket
         {
             if (opcode == IndirectCall) return "";
             if (opcode == LoadString) return method.Module.ResolveString(token);
-            System.Reflection.MemberInfo member = method.Module.ResolveMember(token, method.DeclaringType.GetGenericArguments(),
-                method.GetGenericArguments());
+            System.Reflection.MemberInfo member = method.Module.ResolveMember(token,
+                method.DeclaringType.GetGenericArguments(), method.GetGenericArguments());
             return TypePlan.Spoken(member is ConstructorInfo ? member.DeclaringType.Name : member.Name);
         }
 

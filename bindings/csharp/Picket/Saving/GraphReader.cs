@@ -142,7 +142,8 @@ namespace Picket
             if (kind == EntryKind.Board) return record.BoardOf(type);
             if (kind == EntryKind.Tree)
                 return record.Tree ?? throw new LoadFault($"the {TypePlan.Spoken(type)} could not be loaded");
-            return record.Attached.Find(each => each.GetType() == type) ?? record.Attached.Find(type.IsInstanceOfType) ??
+            return record.Attached.Find(each => each.GetType() == type) ??
+                record.Attached.Find(type.IsInstanceOfType) ??
                 throw new LoadFault($"no {TypePlan.Spoken(type)} is attached to {agent}", null, true);
         }
 
@@ -177,7 +178,9 @@ namespace Picket
                 case Form.Collection: return ReadCollection(saved, number);
                 case Form.Cursor: return ReadCursor(plan);
                 case Form.Delegate: return ReadDelegate(plan.Type, number);
-                default: return ReadFields(saved, order, Keep(number, FormatterServices.GetUninitializedObject(plan.Type)));
+                default:
+                    object blank = Keep(number, FormatterServices.GetUninitializedObject(plan.Type));
+                    return ReadFields(saved, order, blank);
             }
         }
 
@@ -258,7 +261,9 @@ namespace Picket
             {
                 var method = (MethodInfo)Read(input.ReadCount());
                 object target = Read(input.ReadCount());
-                all = Delegate.Combine(all, target == null ? method.CreateDelegate(type) : method.CreateDelegate(type, target));
+                all = Delegate.Combine(all, target == null
+                    ? method.CreateDelegate(type)
+                    : method.CreateDelegate(type, target));
             }
             // Its target may hold it, and has then made it already.
             return made[number] ?? all;
@@ -272,7 +277,8 @@ namespace Picket
             ulong fingerprint = input.ReadUInt64();
             Type[] arguments = ReadTypes(), parameters = ReadTypes();
             if (TypePlan.IsForeign(owner) && owner.Namespace != "System.Linq")
-                throw new LoadFault($"a delegate to {TypePlan.Spoken(owner)}.{name} cannot be saved; call it from a lambda");
+                throw new LoadFault(
+                    $"a delegate to {TypePlan.Spoken(owner)}.{name} cannot be saved; call it from a lambda");
             foreach (MethodInfo candidate in owner.GetMember(name, MemberTypes.Method, AnyMethod).Cast<MethodInfo>())
             {
                 if (candidate.GetGenericArguments().Length != arguments.Length) continue;

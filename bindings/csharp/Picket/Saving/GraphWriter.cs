@@ -102,7 +102,8 @@ namespace Picket
         void WriteType(BinaryWriter into, TypePlan plan)
         {
             Type type = plan.Type;
-            TypeKind kind = type.IsArray ? TypeKind.Array : type.IsConstructedGenericType ? TypeKind.Generic : TypeKind.Named;
+            TypeKind kind =
+                type.IsArray ? TypeKind.Array : type.IsConstructedGenericType ? TypeKind.Generic : TypeKind.Named;
             into.Write((byte)kind);
             into.Write((byte)plan.Form);
             into.Write(kind == TypeKind.Named ? type.Assembly.GetName().Name : "");
@@ -206,7 +207,8 @@ namespace Picket
         {
             PropertyInfo property = plan.Type.GetProperty("Comparer");
             object comparer = property?.GetValue(collection);
-            bool isDefault = comparer == null || comparer.Equals(property.GetValue(Activator.CreateInstance(plan.Type)));
+            bool isDefault = comparer == null ||
+                comparer.Equals(property.GetValue(Activator.CreateInstance(plan.Type)));
             output.WriteCount(isDefault ? 0 : Add(comparer));
             var items = new List<object>();
             if (collection is IDictionary dictionary)

@@ -30,7 +30,8 @@ namespace Picket
     }
 
     // Turns a world's C# trees and boards into bytes: a version, then graphs, each with its parts. The first graph is
-    // of the live objects. Any others are from a load that still waits for the game's objects, and are kept as they are.
+    // of the live objects. Any others are from a load that still waits for the game's objects, and are kept as they
+    // are.
     internal sealed class ObjectSaver
     {
         const byte Version = 1;

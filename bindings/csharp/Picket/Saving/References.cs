@@ -85,7 +85,13 @@ namespace Picket
         void Offer(object member, object holder, string field, int element)
         {
             if (member != null && MayBeMember(member, TypePlan.Of(member.GetType())))
-                Add(member, new Reference { Kind = EntryKind.Member, Holder = holder, Name = field, Element = element });
+                Add(member, new Reference
+                {
+                    Kind = EntryKind.Member,
+                    Holder = holder,
+                    Name = field,
+                    Element = element
+                });
         }
 
         static bool IsList(object holder, TypePlan plan) =>

@@ -100,7 +100,8 @@ namespace Picket
 
         Form Classify()
         {
-            if (Type.IsPointer || Type == typeof(World) || Type == typeof(IntPtr) || Type == typeof(UIntPtr)) return Form.Unsaveable;
+            if (Type.IsPointer || Type == typeof(World) || Type == typeof(IntPtr) || Type == typeof(UIntPtr))
+                return Form.Unsaveable;
             if (Type.IsPrimitive || Type.IsEnum || Type == typeof(decimal)) return Form.Primitive;
             if (Type == typeof(string)) return Form.Text;
             if (Type.IsArray) return Form.Array;
@@ -116,7 +117,8 @@ namespace Picket
                 : Form.Fields;
         }
 
-        static bool IsCollection(Type type) => type.IsGenericType && adders.ContainsKey(type.GetGenericTypeDefinition());
+        static bool IsCollection(Type type) =>
+            type.IsGenericType && adders.ContainsKey(type.GetGenericTypeDefinition());
 
         // Whether it is the runtime's or the engine's.
         public static bool IsForeign(Type type) =>
@@ -126,8 +128,9 @@ namespace Picket
         static bool IsPlainData(Type type) =>
             type.IsValueType || type == typeof(object) || type == typeof(ValueType) ||
             type.Namespace == "System.Linq" || type.Namespace == "System.Collections.Generic" ||
-            type.Namespace == "System" && (typeof(IEnumerator).IsAssignableFrom(type) || type.Name.StartsWith("Tuple`") ||
-                                           type.Name.Contains("ArrayEnumerator")) ||
+            type.Namespace == "System" &&
+                (typeof(IEnumerator).IsAssignableFrom(type) || type.Name.StartsWith("Tuple`") ||
+                 type.Name.Contains("ArrayEnumerator")) ||
             (type.DeclaringType ?? type) == typeof(Random) || typeof(StringComparer).IsAssignableFrom(type);
 
         static bool IsGenerated(Type type) => type.Name.StartsWith("<", StringComparison.Ordinal);

@@ -18,7 +18,13 @@ namespace Picket
         {
             var fields = (pk_field*)pins.Allocate(names.Length, sizeof(pk_field));
             for (int i = 0; i < names.Length; i++)
-                fields[i] = new pk_field { name = pins.Text(names[i]), type = kind, offset = (uint)(i * size), count = 1 };
+                fields[i] = new pk_field
+                {
+                    name = pins.Text(names[i]),
+                    type = kind,
+                    offset = (uint)(i * size),
+                    count = 1
+                };
             var table = (pk_table*)pins.Allocate(1, sizeof(pk_table));
             *table = new pk_table
             {
@@ -88,7 +94,8 @@ namespace Picket
             {
                 for (uint channel = 0; channel < ChannelCount; channel++) Native.pk_child_abort(context, channel);
                 if (runner?.Mode != RunnerMode.Lost)
-                    world.Report(EventKind.Reset, record.Id, callee.Name, "its C# nodes are not in the save, so it starts again");
+                    world.Report(EventKind.Reset, record.Id, callee.Name,
+                        "its C# nodes are not in the save, so it starts again");
                 runner?.Abandon();
             }
             *number = NotBegun;

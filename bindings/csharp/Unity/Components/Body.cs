@@ -33,7 +33,8 @@ namespace Picket.Components
 
         // A capsule's pivot is often its middle, and Picket's positions are of feet.
         float PivotHeight => transform.lossyScale.y *
-            (navigator != null ? navigator.baseOffset : controller != null ? controller.height / 2 - controller.center.y : 0);
+            (navigator != null ? navigator.baseOffset
+            : controller != null ? controller.height / 2 - controller.center.y : 0);
 
         public Vector3 Feet => transform.position - Vector3.up * PivotHeight;
 
@@ -80,7 +81,8 @@ namespace Picket.Components
         {
             if (owner.motion == BodyMotion.Script) return false;
             MoveStatus status = self.Movement.Status;
-            if (status == MoveStatus.Walking || status == MoveStatus.Driven || self.Brain.Mode != BrainMode.None) return true;
+            if (status == MoveStatus.Walking || status == MoveStatus.Driven || self.Brain.Mode != BrainMode.None)
+                return true;
             SquadId squad = self.Info.Squad;
             return !squad.IsNull && owner.World[squad].Leader != self;
         }

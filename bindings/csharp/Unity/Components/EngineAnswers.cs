@@ -31,8 +31,8 @@ namespace Picket.Components
             int mask = isSolid ? manager.coverMask : manager.sightMask;
             for (; ; hits = new RaycastHit[hits.Length * 2])
             {
-                int count = Physics.RaycastNonAlloc(query.From, way * (1 / way.Length), hits, way.Length - EndMargin, mask,
-                    QueryTriggerInteraction.Ignore);
+                int count = Physics.RaycastNonAlloc(query.From, way * (1 / way.Length), hits, way.Length - EndMargin,
+                    mask, QueryTriggerInteraction.Ignore);
                 for (int i = 0; i < count; i++)
                     if (Blocks(hits[i].collider, query)) return Answer.Ray(false);
                 if (count < hits.Length) return Answer.Ray(true);
@@ -49,9 +49,11 @@ namespace Picket.Components
 
         public Answer FindPath(Query query)
         {
-            if (!NavMesh.SamplePosition(query.From, out NavMeshHit from, PathReach, NavMesh.AllAreas)) return Answer.None;
+            if (!NavMesh.SamplePosition(query.From, out NavMeshHit from, PathReach, NavMesh.AllAreas))
+                return Answer.None;
             bool isReached = NavMesh.SamplePosition(query.To, out NavMeshHit to, PathReach, NavMesh.AllAreas);
-            if (!isReached && !NavMesh.SamplePosition(query.To, out to, NearestReach, NavMesh.AllAreas)) return Answer.None;
+            if (!isReached && !NavMesh.SamplePosition(query.To, out to, NearestReach, NavMesh.AllAreas))
+                return Answer.None;
             if (!NavMesh.CalculatePath(from.position, to.position, NavMesh.AllAreas, path)) return Answer.None;
             int count;
             while ((count = path.GetCornersNonAlloc(corners)) >= corners.Length)
@@ -67,8 +69,10 @@ namespace Picket.Components
 
         public Answer FindNearest(Query query)
         {
-            if (!NavMesh.SamplePosition(query.To, out NavMeshHit near, NearestReach, NavMesh.AllAreas)) return Answer.None;
-            if (query.From != query.To && NavMesh.SamplePosition(query.From, out NavMeshHit from, PathReach, NavMesh.AllAreas) &&
+            if (!NavMesh.SamplePosition(query.To, out NavMeshHit near, NearestReach, NavMesh.AllAreas))
+                return Answer.None;
+            if (query.From != query.To &&
+                NavMesh.SamplePosition(query.From, out NavMeshHit from, PathReach, NavMesh.AllAreas) &&
                 NavMesh.Raycast(from.position, near.position, out NavMeshHit wall, NavMesh.AllAreas))
                 return Answer.Nearest(wall.position);
             return Answer.Nearest(near.position);

@@ -48,7 +48,8 @@ namespace Picket.Components
         [Tooltip("Seconds that a failed action waits before it is tried again."), Min(0)]
         public float backOff = 1;
 
-        public UtilityDef ToDef() => new UtilityDef(actions.Select(ToAction).ToArray()) { Margin = margin, BackOff = backOff };
+        public UtilityDef ToDef() =>
+            new UtilityDef(actions.Select(ToAction).ToArray()) { Margin = margin, BackOff = backOff };
 
         static UtilityAction ToAction(Entry entry, int index)
         {

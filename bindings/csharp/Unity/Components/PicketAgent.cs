@@ -81,21 +81,26 @@ namespace Picket.Components
             string baseType = OrNull(type);
             definitions.UseType(baseType);
             if (baseType != null && !definitions.HasType(baseType))
-                throw new PicketException(Status.ErrorNotFound, $"none of the manager's brains defines the type '{baseType}'");
+                throw new PicketException(Status.ErrorNotFound,
+                    $"none of the manager's brains defines the type '{baseType}'");
             sensors = GetComponentsInChildren<PicketSensor>(true).Where(sensor => sensor.Owner == this).ToArray();
             var keys = new List<string>();
             if (sensors.Length > 0)
                 keys.Add("sensors: " + SceneDefinitions.List(
                     definitions.SensorsOf(baseType, sensors.Select(sensor => sensor.sense).ToList())
-                        .Concat(sensors.Select((sensor, index) => sensor.Define(definitions, index))).Select(SceneDefinitions.Quote)));
+                        .Concat(sensors.Select((sensor, index) => sensor.Define(definitions, index)))
+                            .Select(SceneDefinitions.Quote)));
             if (actionSet != null)
-                keys.Add("utility: " + definitions.Add("utility", "actions", (assets, name) => assets.AddUtility(name, actionSet.ToDef())));
+                keys.Add("utility: " + definitions.Add("utility", "actions", (assets, name) =>
+                    assets.AddUtility(name, actionSet.ToDef())));
             if (maxSpeed > 0) keys.Add("speed: " + SceneDefinitions.Number(maxSpeed));
             if (radius > 0) keys.Add("radius: " + SceneDefinitions.Number(radius));
             if (turnRate > 0) keys.Add("turn_rate: " + SceneDefinitions.Number(turnRate));
             if (opensDoors) keys.Add("opens_doors: true");
             if (keys.Count > 0 && baseType != null) keys.Add("base: " + SceneDefinitions.Quote(baseType));
-            wantedType = keys.Count == 0 ? baseType : definitions.Add("types", baseType ?? "agent", "{" + string.Join(", ", keys) + "}");
+            wantedType = keys.Count == 0
+                ? baseType
+                : definitions.Add("types", baseType ?? "agent", "{" + string.Join(", ", keys) + "}");
             wantedRoute = route == null ? null : route.Add(definitions);
         }
 
@@ -221,7 +226,8 @@ namespace Picket.Components
         {
             PicketAgent agent = script.GetComponentInParent<PicketAgent>();
             if (agent == null || !agent.IsReady())
-                throw new InvalidOperationException($"{script.name} needs an enabled PicketAgent, and the scene a PicketManager.");
+                throw new InvalidOperationException(
+                    $"{script.name} needs an enabled PicketAgent, and the scene a PicketManager.");
             tree.Start(agent.Self, script);
         }
     }

@@ -6,8 +6,8 @@ using UnityEngine.Events;
 namespace Picket.Components
 {
     /// <summary>
-    /// A doorway, along its object's x axis and up from it. Closed, it stops paths and light, and muffles sound. Bake the
-    /// NavMesh with the doorway empty. Keep this object still, and move only the leaf.
+    /// A doorway, along its object's x axis and up from it. Closed, it stops paths and light, and muffles sound. Bake
+    /// the NavMesh with the doorway empty. Keep this object still, and move only the leaf.
     /// </summary>
     [AddComponentMenu("Picket/Picket Door")]
     public sealed class PicketDoor : PicketFixture
@@ -35,7 +35,9 @@ namespace Picket.Components
         bool HasLeaf => leaf != null && !transform.IsChildOf(leaf.transform);
 
         public override string Problem =>
-            leaf != null && !HasLeaf ? "Hiding this leaf would hide the door too. Make the leaf a child of the door." : null;
+            leaf != null && !HasLeaf
+                ? "Hiding this leaf would hide the door too. Make the leaf a child of the door."
+                : null;
 
         internal override string AddTo(LevelDef level)
         {
@@ -85,7 +87,8 @@ namespace Picket.Components
         {
             if (happened.Kind != EventKind.Door && happened.Kind != EventKind.Lock || happened.Detail != Index) return;
             Restore();
-            if (happened.Kind == EventKind.Door) (happened.To == 1 ? opened : closed).Invoke(World[happened.Agent].Get<PicketAgent>());
+            if (happened.Kind == EventKind.Door)
+                (happened.To == 1 ? opened : closed).Invoke(World[happened.Agent].Get<PicketAgent>());
         }
 
         void OnDrawGizmos()

@@ -3,8 +3,9 @@ using System;
 namespace Picket.Components
 {
     /// <summary>
-    /// The base of doors and lamps, which are part of the level. If the manager's files have a level, the component stands
-    /// for the door or the lamp there that has its object's name. Otherwise adding or moving one rebuilds the level.
+    /// The base of doors and lamps, which are part of the level. If the manager's files have a level, the component
+    /// stands for the door or the lamp there that has its object's name. Otherwise adding or moving one rebuilds the
+    /// level.
     /// </summary>
     public abstract class PicketFixture : PicketPart
     {

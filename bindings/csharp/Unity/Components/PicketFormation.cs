@@ -41,20 +41,21 @@ namespace Picket.Components
         }
 
         /// <summary>Null gives rows of three.</summary>
-        public static FormationDef ToDef(PicketFormation formation) => formation == null ? new FormationDef() : new FormationDef
-        {
-            Shape = (Shape)formation.shape,
-            PerRow = formation.perRow,
-            RowSpacing = formation.rowSpacing,
-            ColumnSpacing = formation.columnSpacing,
-            PerRing = formation.perRing,
-            Radius = formation.radius,
-            RingSpacing = formation.ringSpacing,
-            Angle = formation.angle,
-            Slots = formation.slots.Select(slot => new SlotOffset(slot.x, slot.y)).ToList(),
-            Offset = new SlotOffset(formation.offset.x, formation.offset.y),
-            TurnWithLeader = formation.turnWithLeader,
-        };
+        public static FormationDef ToDef(PicketFormation formation) =>
+            formation == null ? new FormationDef() : new FormationDef
+            {
+                Shape = (Shape)formation.shape,
+                PerRow = formation.perRow,
+                RowSpacing = formation.rowSpacing,
+                ColumnSpacing = formation.columnSpacing,
+                PerRing = formation.perRing,
+                Radius = formation.radius,
+                RingSpacing = formation.ringSpacing,
+                Angle = formation.angle,
+                Slots = formation.slots.Select(slot => new SlotOffset(slot.x, slot.y)).ToList(),
+                Offset = new SlotOffset(formation.offset.x, formation.offset.y),
+                TurnWithLeader = formation.turnWithLeader,
+            };
 
         /// <summary>Where that many members stand on open ground.</summary>
         public static SlotOffset[] GetSlots(PicketFormation formation, int count)

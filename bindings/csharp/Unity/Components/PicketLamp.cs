@@ -21,7 +21,14 @@ namespace Picket.Components
 
         internal override string AddTo(LevelDef level)
         {
-            var def = new LightDef { Name = NameInLevel, At = transform.position, On = on, Radius = radius, Intensity = intensity };
+            var def = new LightDef
+            {
+                Name = NameInLevel,
+                At = transform.position,
+                On = on,
+                Radius = radius,
+                Intensity = intensity
+            };
             level.Lights.Add(def);
             return $"{def.Name} {def.At} {radius} {intensity}";
         }

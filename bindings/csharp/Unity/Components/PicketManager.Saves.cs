@@ -54,7 +54,8 @@ namespace Picket.Components
                 foreach (PicketPart part in parts.Where(part => !(part is PicketFixture)))
                 {
                     // In the save, its present id may be another object's.
-                    if (part is PicketAgent) world.FindRecord(new AgentId(part.Id))?.Attached.RemoveAll(host => host is Object);
+                    if (part is PicketAgent)
+                        world.FindRecord(new AgentId(part.Id))?.Attached.RemoveAll(host => host is Object);
                     string key = part.Key;
                     part.Id = saved.TryGetValue(key, out SavedComponent found) && saved.Remove(key) ? found.Id : 0;
                     if (part.Id == 0) part.MarkChanged();
@@ -76,10 +77,12 @@ namespace Picket.Components
             {
                 if (input.ReadString() != SaveMark) throw new InvalidDataException();
                 for (int count = input.ReadLength(); count > 0; count--)
-                    saved[input.ReadString()] = new SavedComponent { Kind = input.ReadString(), Id = input.ReadUInt64() };
+                    saved[input.ReadString()] =
+                        new SavedComponent { Kind = input.ReadString(), Id = input.ReadUInt64() };
                 return saved;
             }
-            catch (System.Exception error) when (error is IOException || error is InvalidDataException || error is System.FormatException)
+            catch (System.Exception error)
+                when (error is IOException || error is InvalidDataException || error is System.FormatException)
             {
                 throw new PicketException(Status.ErrorFormat, "this is not what PicketManager.SaveState gave", error);
             }

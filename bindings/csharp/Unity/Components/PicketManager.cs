@@ -72,7 +72,9 @@ namespace Picket.Components
         /// <summary>The enabled manager, or null.</summary>
         public static PicketManager Current { get; private set; }
 
-        /// <summary>Register the game's own inputs, actions and nodes with it in Awake, before the brains compile.</summary>
+        /// <summary>
+        /// Register the game's own inputs, actions and nodes with it in Awake, before the brains compile.
+        /// </summary>
         public World World => world ?? Open();
 
         internal World OpenWorld => world;
@@ -130,7 +132,9 @@ namespace Picket.Components
             }
         }
 
-        /// <summary>Reads `brains` again, as a live reload. With mistakes, which are logged, the old ones go on.</summary>
+        /// <summary>
+        /// Reads `brains` again, as a live reload. With mistakes, which are logged, the old ones go on.
+        /// </summary>
         public void ReloadBrains()
         {
             definitions?.SetBrains(brains);
@@ -249,7 +253,8 @@ namespace Picket.Components
         }
 
         IEnumerable<GameObject> Bodies(IEnumerable<PicketPart> list) =>
-            list.OfType<PicketAgent>().Select(agent => agent.gameObject).Concat(prefabs.Where(prefab => prefab != null));
+            list.OfType<PicketAgent>().Select(agent => agent.gameObject)
+                .Concat(prefabs.Where(prefab => prefab != null));
 
         static void Define(SceneDefinitions into, IEnumerable<PicketPart> list)
         {
@@ -357,7 +362,8 @@ namespace Picket.Components
             foreach (DrawItem item in world.Draw(layers, into: drawn))
             {
                 if (item.Kind != DrawKind.Line) continue;
-                Gizmos.color = new Color((item.Color >> 24) / 255f, (item.Color >> 16 & 255) / 255f, (item.Color >> 8 & 255) / 255f);
+                Gizmos.color = new Color((item.Color >> 24) / 255f, (item.Color >> 16 & 255) / 255f,
+                    (item.Color >> 8 & 255) / 255f);
                 Gizmos.DrawLine(item.Point0 + Figures.Lift, item.Point1 + Figures.Lift);
             }
         }

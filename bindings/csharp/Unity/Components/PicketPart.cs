@@ -4,8 +4,8 @@ using UnityEngine;
 namespace Picket.Components
 {
     /// <summary>
-    /// The base of Picket's components. While one is enabled it has a counterpart in the PicketManager's world, which is
-    /// made when a script first asks for it, or else before the next step.
+    /// The base of Picket's components. While one is enabled it has a counterpart in the PicketManager's world, which
+    /// is made when a script first asks for it, or else before the next step.
     /// </summary>
     public abstract class PicketPart : MonoBehaviour
     {

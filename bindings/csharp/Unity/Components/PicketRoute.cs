@@ -25,13 +25,15 @@ namespace Picket.Components
 
         internal override void Define(SceneDefinitions definitions)
         {
-            if (Problem == null && OrNull(routeName) != null) definitions.Put("routes", OrNull(routeName), ToYaml(definitions));
+            if (Problem == null && OrNull(routeName) != null)
+                definitions.Put("routes", OrNull(routeName), ToYaml(definitions));
         }
 
         internal override void Apply()
         {
             foreach (PicketPart part in Enabled)
-                if (part is PicketAgent agent && agent.route == this || part is PicketSquad squad && squad.route == this)
+                if (part is PicketAgent agent && agent.route == this ||
+                    part is PicketSquad squad && squad.route == this)
                     part.MarkChanged();
         }
 

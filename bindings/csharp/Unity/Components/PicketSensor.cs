@@ -6,8 +6,8 @@ using UnityEngine.Events;
 namespace Picket.Components
 {
     /// <summary>
-    /// Eyes, ears or another sense for the PicketAgent on its object or above it. It replaces the type's sensors of that
-    /// sense. On a child object, such as a head, it looks the way that the child does.
+    /// Eyes, ears or another sense for the PicketAgent on its object or above it. It replaces the type's sensors of
+    /// that sense. On a child object, such as a head, it looks the way that the child does.
     /// </summary>
     [AddComponentMenu("Picket/Picket Sensor")]
     public sealed class PicketSensor : PicketPart

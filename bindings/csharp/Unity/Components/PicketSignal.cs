@@ -37,10 +37,13 @@ namespace Picket.Components
         Signal Self => World[new SignalId(Id)];
 
         public override string Problem =>
-            sense == Sense.Vision || sense == Sense.Hearing ? null : "A signal is seen or heard. Choose Vision or Hearing.";
+            sense == Sense.Vision || sense == Sense.Hearing
+                ? null
+                : "A signal is seen or heard. Choose Vision or Hearing.";
 
         public override bool Uses(string field) =>
-            field == nameof(soundRange) || field == nameof(rangePerSpeed) || field == nameof(attenuated) ? sense == Sense.Hearing
+            field == nameof(soundRange) || field == nameof(rangePerSpeed) || field == nameof(attenuated)
+                ? sense == Sense.Hearing
             : field != nameof(team) || GetComponentInParent<PicketAgent>() == null;
 
         /// <summary>Makes its sound once. It may be disabled, so that it is silent otherwise.</summary>
@@ -58,7 +61,8 @@ namespace Picket.Components
             });
         }
 
-        string Settings => $"{(owner == null ? 0 : owner.Id)} {sense} {signalTag} {team} {height} {soundRange} {rangePerSpeed} {attenuated}";
+        string Settings => $"{(owner == null ? 0 : owner.Id)} {sense} {signalTag} {team} {height} " +
+            $"{soundRange} {rangePerSpeed} {attenuated}";
 
         internal override void Apply()
         {

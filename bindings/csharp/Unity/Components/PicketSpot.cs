@@ -12,7 +12,8 @@ namespace Picket.Components
         public string spotTag = "";
         [Tooltip("Whether its user turns the way that the object looks.")]
         public bool setsFacing = true;
-        public UnityEvent<PicketAgent> claimed = new UnityEvent<PicketAgent>(), released = new UnityEvent<PicketAgent>();
+        public UnityEvent<PicketAgent> claimed = new UnityEvent<PicketAgent>(),
+            released = new UnityEvent<PicketAgent>();
 
         [NonSerialized] string madeAs;
 
@@ -22,12 +23,18 @@ namespace Picket.Components
 
         internal override void Define(SceneDefinitions definitions)
         {
-            if (Problem == null) definitions.Put("spots", OrNull(spotTag), $"{{tag: {SceneDefinitions.Quote(OrNull(spotTag))}}}");
+            if (Problem == null)
+                definitions.Put("spots", OrNull(spotTag), $"{{tag: {SceneDefinitions.Quote(OrNull(spotTag))}}}");
         }
 
         internal override void Apply()
         {
-            var def = new SpotDef { Tag = OrNull(spotTag), Position = transform.position, Facing = setsFacing ? Facing : float.NaN };
+            var def = new SpotDef
+            {
+                Tag = OrNull(spotTag),
+                Position = transform.position,
+                Facing = setsFacing ? Facing : float.NaN,
+            };
             string making = $"{def.Tag} {def.Position} {def.Facing}";
             if (Id != 0 && making == madeAs) return;
             if (Id != 0) Leave();

@@ -38,14 +38,17 @@ namespace Picket.Components
 
         public override string Problem =>
             memberCount > 0 && memberPrefab == null ? "Give it a member prefab to spawn, or set the count to 0."
-            : memberCount == 0 && Members.Count == 0 ? "It has no members. Put agents under it, or give it a prefab." : null;
+            : memberCount == 0 && Members.Count == 0
+                ? "It has no members. Put agents under it, or give it a prefab."
+                : null;
 
         void Start()
         {
             if (memberPrefab == null) return;
             Vector3[] places = Places(memberCount);
             for (int i = 0; i < places.Length; i++)
-                Instantiate(memberPrefab, places[i], transform.rotation, transform).name = $"{memberPrefab.name} {i + 1}";
+                Instantiate(memberPrefab, places[i], transform.rotation, transform).name =
+                    $"{memberPrefab.name} {i + 1}";
         }
 
         Vector3[] Places(int count)
@@ -56,7 +59,8 @@ namespace Picket.Components
         }
 
         internal override void Define(SceneDefinitions definitions) => wantedFormation =
-            definitions.Add("formations", "formation", (assets, name) => assets.AddFormation(name, PicketFormation.ToDef(formation)));
+            definitions.Add("formations", "formation", (assets, name) =>
+                assets.AddFormation(name, PicketFormation.ToDef(formation)));
 
         internal override void Apply()
         {
@@ -80,7 +84,8 @@ namespace Picket.Components
             if (leaderId != appliedLeader && leaderId != 0) Self.SetLeader(new AgentId(leaderId));
             appliedLeader = leaderId;
             foreach (MemberInfo member in Self.GetMembers())
-                if (World[member.Agent].Get<PicketAgent>() is PicketAgent agent && !members.Contains(agent)) Self.Leave(member.Agent);
+                if (World[member.Agent].Get<PicketAgent>() is PicketAgent agent && !members.Contains(agent))
+                    Self.Leave(member.Agent);
             foreach (PicketAgent agent in members)
                 if (agent.Self.Info.Squad != Self.Id) Self.Join(agent.Self);
             ApplyRoute(route == null ? Array.Empty<Vector3>() : route.Points);

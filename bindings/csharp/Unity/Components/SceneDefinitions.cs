@@ -54,7 +54,8 @@ namespace Picket.Components
         AssetSet ReadFiles()
         {
             IEnumerable<string> paths = brains.Select(brain => brain.name + ".yaml");
-            string root = "picket: 1\ninclude: " + List((usesStockGuard ? paths.Prepend(StockGuard) : paths).Select(Quote));
+            string root = "picket: 1\ninclude: " +
+                List((usesStockGuard ? paths.Prepend(StockGuard) : paths).Select(Quote));
             AssetSet read = pack == null ? new AssetSet() : pack.Assets.Copy();
             try
             {
@@ -89,13 +90,16 @@ namespace Picket.Components
                 if (script != null && !(script is PicketPart)) UseScript(script.GetType());
         }
 
+        delegate void Registrar(World world, HashSet<MethodInfo> seen);
+
         void UseScript(Type type)
         {
             if (type == typeof(MonoBehaviour) || !scripts.Add(type)) return;
             UseScript(type.BaseType);
             int before = methods.Count;
-            MethodInfo register = typeof(Methods<>).MakeGenericType(type).GetMethod(nameof(Methods<object>.RegisterUnseen));
-            ((Action<World, HashSet<MethodInfo>>)register.CreateDelegate(typeof(Action<World, HashSet<MethodInfo>>)))(world, methods);
+            MethodInfo register = typeof(Methods<>).MakeGenericType(type)
+                .GetMethod(nameof(Methods<object>.RegisterUnseen));
+            ((Registrar)register.CreateDelegate(typeof(Registrar)))(world, methods);
             isStale |= methods.Count != before;
         }
 
@@ -135,7 +139,8 @@ namespace Picket.Components
             isStale = true;
         }
 
-        // The name that it gives depends only on the content, so equal components share it and it is the same in every run.
+        // The name that it gives depends only on the content, so equal components share it and it is the same in every
+        // run.
         public string Add(string section, string stem, string yaml)
         {
             string name = $"{Regex.Replace(stem, @"^(?=\d)|\W", "_")}_{(uint)Hash(yaml):x8}";

@@ -28,7 +28,8 @@ namespace Picket.Inspectors
             float reach = slots.Max(slot => Math.Max(Math.Abs(slot.Right), Math.Abs(slot.Forward)));
             float scale = (Side / 2 - Dot) / Math.Max(reach, 1);
             Action<SlotOffset, Color> draw = (slot, color) => EditorGUI.DrawRect(
-                new Rect(centre.x + slot.Right * scale - Dot / 2, centre.y - slot.Forward * scale - Dot / 2, Dot, Dot), color);
+                new Rect(centre.x + slot.Right * scale - Dot / 2, centre.y - slot.Forward * scale - Dot / 2, Dot, Dot),
+                    color);
             draw(default(SlotOffset), Color.yellow);
             foreach (SlotOffset slot in slots) draw(slot, Color.cyan);
         }

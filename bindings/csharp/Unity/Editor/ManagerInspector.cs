@@ -24,7 +24,8 @@ namespace Picket.Inspectors
                 verdict = manager.Check(manager.gameObject.scene.GetRootGameObjects()
                     .SelectMany(root => root.GetComponentsInChildren<PicketPart>()).ToList());
             if (verdict != null)
-                EditorGUILayout.HelpBox(verdict == "" ? "No mistakes." : verdict, verdict == "" ? MessageType.Info : MessageType.Warning);
+                EditorGUILayout.HelpBox(verdict == "" ? "No mistakes." : verdict,
+                    verdict == "" ? MessageType.Info : MessageType.Warning);
         }
     }
 }

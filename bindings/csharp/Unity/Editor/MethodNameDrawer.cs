@@ -18,11 +18,13 @@ namespace Picket.Inspectors
         {
             Type mark = ((MethodNameAttribute)attribute).Mark;
             names = names ?? TypeCache.GetMethodsWithAttribute(mark)
-                .SelectMany(method => method.GetCustomAttributes(mark).Select(each => ((PicketMethodAttribute)each).NameOf(method)))
+                .SelectMany(method =>
+                    method.GetCustomAttributes(mark).Select(each => ((PicketMethodAttribute)each).NameOf(method)))
                 .Distinct().OrderBy(name => name).ToArray();
             float width = position.width - MenuWidth;
             EditorGUI.PropertyField(new Rect(position.x, position.y, width, position.height), property, label);
-            int chosen = EditorGUI.Popup(new Rect(position.x + width, position.y, MenuWidth, position.height), -1, names);
+            int chosen =
+                EditorGUI.Popup(new Rect(position.x + width, position.y, MenuWidth, position.height), -1, names);
             if (chosen >= 0) property.stringValue = names[chosen];
         }
     }

@@ -34,11 +34,13 @@ namespace Picket.Inspectors
             EditorGUILayout.LabelField("Doing", agent.Brain.Action);
             EditorGUILayout.LabelField("Movement", agent.Movement.Status.ToString());
             foreach (StateInfo state in agent.GetStates()) EditorGUILayout.LabelField("State", state.Name);
-            foreach (Score score in agent.GetScores()) EditorGUILayout.LabelField(score.Action, score.Value.ToString("0.00"));
+            foreach (Score score in agent.GetScores())
+                EditorGUILayout.LabelField(score.Action, score.Value.ToString("0.00"));
             foreach (Link link in agent.GetLinks().Where(link => link.Awareness != Awareness.None))
             {
                 Agent other = agent.World[link.Target];
-                EditorGUILayout.LabelField(other.Exists ? other.Info.Name : link.Tag, $"{link.Awareness}, by {link.Sense}");
+                string label = other.Exists ? other.Info.Name : link.Tag;
+                EditorGUILayout.LabelField(label, $"{link.Awareness}, by {link.Sense}");
             }
         }
     }

@@ -47,7 +47,8 @@ namespace UnityEditor
 
         public SerializedProperty GetIterator() => new SerializedProperty
         {
-            Names = new Queue<string>(new[] { "m_Script" }.Concat(target.GetType().GetFields().Select(field => field.Name))),
+            Names = new Queue<string>(
+                new[] { "m_Script" }.Concat(target.GetType().GetFields().Select(field => field.Name))),
         };
     }
 
@@ -68,9 +69,11 @@ namespace UnityEditor
         public static void HelpBox(string message, MessageType type) => Engine.Shown.Add(message);
         public static void LabelField(string label, string label2, params GUILayoutOption[] options) =>
             Engine.Shown.Add($"{label}: {label2}");
-        public static int IntSlider(string label, int value, int leftValue, int rightValue, params GUILayoutOption[] options) => value;
+        public static int IntSlider(string label, int value, int leftValue, int rightValue,
+            params GUILayoutOption[] options) => value;
 
-        public static bool PropertyField(SerializedProperty property, bool includeChildren, params GUILayoutOption[] options)
+        public static bool PropertyField(SerializedProperty property, bool includeChildren,
+            params GUILayoutOption[] options)
         {
             Engine.Shown.Add(property.name);
             return false;
@@ -81,9 +84,12 @@ namespace UnityEditor
     {
         public static void BeginChangeCheck() { }
         public static bool EndChangeCheck() => Engine.Drag != 0;
-        public static void DrawRect(Rect rect, Color color) => Engine.Drawn.Add(new Vector3(rect.center.x, rect.center.y, 0));
-        public static bool PropertyField(Rect position, SerializedProperty property, GUIContent label, bool includeChildren = false) => false;
-        public static int Popup(Rect position, int selectedIndex, string[] displayedOptions) => Array.IndexOf(displayedOptions, Engine.Clicked);
+        public static void DrawRect(Rect rect, Color color) =>
+            Engine.Drawn.Add(new Vector3(rect.center.x, rect.center.y, 0));
+        public static bool PropertyField(Rect position, SerializedProperty property, GUIContent label,
+            bool includeChildren = false) => false;
+        public static int Popup(Rect position, int selectedIndex, string[] displayedOptions) =>
+            Array.IndexOf(displayedOptions, Engine.Clicked);
     }
 
     public sealed class Handles
@@ -110,7 +116,8 @@ namespace UnityEditor
 
         public static MethodCollection GetMethodsWithAttribute(Type attrType) => new MethodCollection
         {
-            Methods = attrType.Assembly.GetTypes().SelectMany(type => type.GetMethods()).Where(method => method.IsDefined(attrType)),
+            Methods = attrType.Assembly.GetTypes().SelectMany(type => type.GetMethods()).Where(method =>
+                method.IsDefined(attrType)),
         };
     }
 }

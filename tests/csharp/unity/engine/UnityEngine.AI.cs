@@ -41,7 +41,8 @@ namespace UnityEngine.AI
         public const int AllAreas = -1;
 
         public static NavMeshTriangulation CalculateTriangulation() => Engine.NavMesh;
-        public static NavMeshBuildSettings GetSettingsByIndex(int index) => new NavMeshBuildSettings { agentRadius = 0.5f };
+        public static NavMeshBuildSettings GetSettingsByIndex(int index) =>
+            new NavMeshBuildSettings { agentRadius = 0.5f };
 
         public static bool SamplePosition(Vector3 sourcePosition, out NavMeshHit hit, float maxDistance, int areaMask)
         {

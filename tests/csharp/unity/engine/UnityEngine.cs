@@ -5,8 +5,8 @@ using System.Reflection;
 using StandIn;
 
 // As much of UnityEngine as the package uses. Public members are declared as Unity's scripting reference has them, and
-// what only tests need is in the namespace StandIn. It shows that the package compiles and is wired rightly, and nothing
-// about Unity itself. Rotations are about y alone.
+// what only tests need is in the namespace StandIn. It shows that the package compiles and is wired rightly, and
+// nothing about Unity itself. Rotations are about y alone.
 namespace UnityEngine
 {
     public struct Vector2
@@ -56,7 +56,8 @@ namespace UnityEngine
         // 90 degrees turns z into x.
         public static Vector3 operator *(Quaternion rotation, Vector3 point)
         {
-            float cos = (float)Math.Cos(rotation.Yaw * Math.PI / 180), sin = (float)Math.Sin(rotation.Yaw * Math.PI / 180);
+            float cos = (float)Math.Cos(rotation.Yaw * Math.PI / 180),
+                sin = (float)Math.Sin(rotation.Yaw * Math.PI / 180);
             return new Vector3(point.x * cos + point.z * sin, point.y, point.z * cos - point.x * sin);
         }
     }
@@ -143,16 +144,19 @@ namespace UnityEngine
         }
 
         // It copies the components of one object, with their public fields.
-        public static T Instantiate<T>(T original, Vector3 position, Quaternion rotation, Transform parent) where T : Object
+        public static T Instantiate<T>(T original, Vector3 position, Quaternion rotation, Transform parent)
+            where T : Object
         {
-            GameObject source = ((Component)(Object)original).gameObject, copy = new GameObject(source.name + "(Clone)");
+            GameObject source = ((Component)(Object)original).gameObject,
+                copy = new GameObject(source.name + "(Clone)");
             copy.transform.parent = parent;
             copy.transform.position = position;
             copy.transform.rotation = rotation;
             foreach (Component component in source.Components.Skip(1))
             {
                 Component twin = copy.AddComponent(component.GetType());
-                foreach (FieldInfo field in component.GetType().GetFields()) field.SetValue(twin, field.GetValue(component));
+                foreach (FieldInfo field in component.GetType().GetFields())
+                    field.SetValue(twin, field.GetValue(component));
             }
             return copy.Components.OfType<T>().First();
         }
@@ -186,7 +190,8 @@ namespace UnityEngine
         public Transform transform { get; }
         public int layer { get; set; }
         public bool activeSelf { get; private set; } = true;
-        public bool activeInHierarchy => activeSelf && (transform?.parent == null || transform.parent.gameObject.activeInHierarchy);
+        public bool activeInHierarchy =>
+            activeSelf && (transform?.parent == null || transform.parent.gameObject.activeInHierarchy);
         public SceneManagement.Scene scene => default(SceneManagement.Scene);
 
         public void SetActive(bool value)
@@ -231,13 +236,15 @@ namespace UnityEngine
         public T[] GetComponents<T>() => Holder.GetComponents<T>();
         public Component[] GetComponents(Type type) => Holder.Components.Where(type.IsInstanceOfType).ToArray();
         public T[] GetComponentsInChildren<T>() => Holder.GetComponentsInChildren<T>();
-        public T[] GetComponentsInChildren<T>(bool includeInactive) => Holder.GetComponentsInChildren<T>(includeInactive);
+        public T[] GetComponentsInChildren<T>(bool includeInactive) =>
+            Holder.GetComponentsInChildren<T>(includeInactive);
         public T GetComponentInParent<T>() => GetComponentInParent<T>(false);
 
         public T GetComponentInParent<T>(bool includeInactive)
         {
             for (Transform at = transform; at != null; at = at.parent)
-                if ((includeInactive || at.gameObject.activeInHierarchy) && at.GetComponent<T>() != null) return at.GetComponent<T>();
+                if ((includeInactive || at.gameObject.activeInHierarchy) && at.GetComponent<T>() != null)
+                    return at.GetComponent<T>();
             return default(T);
         }
     }
@@ -268,7 +275,9 @@ namespace UnityEngine
         public Vector3 position
         {
             get => above == null ? offset : above.position + above.rotation * offset;
-            set => offset = above == null ? value : Quaternion.Euler(0, -above.rotation.Yaw, 0) * (value - above.position);
+            set => offset = above == null
+                ? value
+                : Quaternion.Euler(0, -above.rotation.Yaw, 0) * (value - above.position);
         }
 
         public Quaternion rotation
@@ -360,7 +369,8 @@ namespace UnityEngine
                 if (sphere == null || !each.activeInHierarchy || (layerMask >> each.layer & 1) == 0) continue;
                 Vector3 way = each.transform.position - origin;
                 float along = Math.Min(maxDistance, Math.Max(0, Vector3.Dot(way, direction)));
-                if (way.magnitude > sphere.radius && (way - direction * along).magnitude < sphere.radius && count < results.Length)
+                if (way.magnitude > sphere.radius && (way - direction * along).magnitude < sphere.radius &&
+                    count < results.Length)
                     results[count++] = new RaycastHit { collider = sphere };
             }
             return count;
@@ -454,7 +464,8 @@ namespace UnityEngine.SceneManagement
         public bool isLoaded => true;
 
         public bool IsValid() => true;
-        public GameObject[] GetRootGameObjects() => Engine.Objects.Where(each => each.transform.parent == null).ToArray();
+        public GameObject[] GetRootGameObjects() =>
+            Engine.Objects.Where(each => each.transform.parent == null).ToArray();
     }
 }
 
