@@ -8,7 +8,8 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 page=apps/studio/page
 node $page/scripts/build.js
-git ls-files -z '*.ts' '*.tsx' "$page/*.js" "$page/*.css" |
+# Outside the page, a .tsx file is one of Tiled's tilesets.
+git ls-files -z '*.ts' "$page/*.tsx" "$page/*.js" "$page/*.css" |
     xargs -0 $page/node_modules/.bin/prettier --config $page/.prettierrc.json --log-level warn --check
 $page/node_modules/.bin/tsc --noEmit --project $page
 $page/node_modules/.bin/eslint --config $page/eslint.config.js --max-warnings 0 $page tests/studio
