@@ -105,7 +105,9 @@ typedef struct Order {
 } Order;
 
 static pk_status run_place(const Order *order) {
-    if (!order->entry->agent) return pks_part_place(order->world, &order->entry->part, &order->entry->place, NAN);
+    if (!order->entry->agent)
+        return pks_part_place(order->world, &order->entry->part, &order->entry->place,
+                              order->entry->face ? order->entry->facing : NAN);
     pk_pose pose;
     TRY(pk_agent_get_pose(order->world, order->agent, &pose, sizeof pose));
     pose.position = order->entry->place;

@@ -130,7 +130,7 @@ static void say_blocked(Account *account, const Finding *finding) {
     }
     if (finding->door)
         say_door(account, finding);
-    else
+    else if (!say_obstacle_at(account, finding->why.point))
         SAY(account, "%s",
             isnan(finding->why.point.x)                         ? "something"
             : is_on_a_floor(account->world, finding->why.point) ? "a floor"

@@ -90,8 +90,8 @@ typedef struct pk_area_info {
 PK_API pk_status pk_obstacle_create(pk_world *world, const pk_obstacle_def *def, pk_obstacle_id *out);
 PK_API pk_status pk_obstacle_remove(pk_world *world, pk_obstacle_id obstacle);
 PK_API pk_status pk_obstacle_find(const pk_world *world, const char *name, pk_obstacle_id *out);
-/* It may be called every step. Rays and walkers meet the obstacle where it is; paths that are under way are checked
- * when it starts to move, at each metre, and when it has come to rest. */
+/* It may be called every step. Rays and walkers meet the obstacle where it is; while it keeps moving, only agents
+ * within 6 m plan round it, and the others do once it has been still for 0.25 s. */
 PK_API pk_status pk_obstacle_place(pk_world *world, pk_obstacle_id obstacle, const pk_vec3 *at, float facing);
 PK_API pk_status pk_obstacle_set_on(pk_world *world, pk_obstacle_id obstacle, bool on);
 PK_API pk_status pk_obstacle_get_info(const pk_world *world, pk_obstacle_id obstacle, pk_obstacle_info *out,

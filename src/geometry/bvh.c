@@ -1,4 +1,4 @@
-/* Walks rays through the tree, and has the last word on each triangle that the kernels are unsure of. */
+/* Traverses the tree with rays, and runs the exact test on each triangle that the SIMD kernels cannot decide. */
 #include "geometry/bvh_layout.h"
 
 /* Within this share of a ray's length, a surface is at its end. It is well above the rounding of doubles. */

@@ -1,7 +1,7 @@
-/* Segments against triangles: a tree of boxes, eight wide.
+/* A bounding volume hierarchy with eight children a node, for testing segments against triangles.
  *
- * Boxes and a first look at the triangles run in floats with SIMD, and only ever err towards a hit. One watertight test
- * in doubles has the last word, so every instruction set gives the same answers. */
+ * Boxes and a rough triangle test run in floats with SIMD, and may report false hits but never false misses. A
+ * watertight test in doubles decides, so every instruction set gives the same answers. */
 #ifndef PKI_GEOMETRY_BVH_H
 #define PKI_GEOMETRY_BVH_H
 

@@ -119,11 +119,6 @@ uint32_t pki_outline_divide(const Vec2 *corners, uint32_t count, ConvexSide *out
     return parts.count;
 }
 
-Vec2 pki_convex_corner(Convex convex, uint32_t index, float grow) {
-    Vec2 before = convex.sides[index ? index - 1 : convex.count - 1].normal, after = convex.sides[index].normal;
-    return v2_add(convex.sides[index].start, v2_scale(v2_add(before, after), grow / (1 + v2_dot(before, after))));
-}
-
 const ConvexSide *pki_convex_facing_side(Convex convex, Vec2 point) {
     const ConvexSide *best = convex.sides;
     float furthest = -INFINITY;

@@ -1,6 +1,5 @@
 #include "geometry/prisms.h"
 
-#define PRISM_STRIP_WIDTH 4.0f
 /* Rays meet a prism this far below its base too, since the base stands on a navmesh that may float above the ground. */
 #define PRISM_SKIRT 0.15f
 
@@ -54,21 +53,6 @@ void pki_prisms_free(PrismSet *set, const pk_allocator *allocator) {
     ARRAY_FREE(allocator, set->blocks);
 }
 
-/* The strips from `first` to `last`, before they wrap round. */
-typedef struct StripRange {
-    uint32_t first, last;
-} StripRange;
-
-static uint32_t strip_at(float coordinate) {
-    const float bound = 4.0f * PK_MAX_COORDINATE;
-    return (uint32_t)((pki_clamp(coordinate, -bound, bound) + bound) * (1 / PRISM_STRIP_WIDTH));
-}
-
-static StripRange strips_between(float low, float high) {
-    uint32_t first = strip_at(low);
-    return (StripRange){first, pki_min_u32(strip_at(high), first + PRISM_STRIPS - 1)};
-}
-
 static void flip_strips(uint64_t *strips, StripRange range, uint64_t bit) {
     for (uint32_t i = range.first; i <= range.last; i++) strips[i % PRISM_STRIPS] ^= bit;
 }
@@ -86,8 +70,8 @@ void pki_prisms_show(PrismSet *set, uint32_t index, bool present) {
     PlanBox box = set->prisms.at[index].box;
     block->present ^= bit;
     set->present += present ? 1 : UINT32_MAX;
-    flip_strips(block->columns, strips_between(box.low.x, box.high.x), bit);
-    flip_strips(block->rows, strips_between(box.low.z, box.high.z), bit);
+    flip_strips(block->columns, pki_strips_between(box.low.x, box.high.x), bit);
+    flip_strips(block->rows, pki_strips_between(box.low.z, box.high.z), bit);
 }
 
 void pki_prisms_hide_all(PrismSet *set) {
@@ -149,15 +133,16 @@ void pki_prisms_shape_sheet(PrismSet *set, uint32_t index, Vec3 from, Vec3 to, f
 }
 
 static bool scan_next_block(PrismScan *scan) {
-    const PrismSet *set = scan->set;
-    if (scan->next_block == set->blocks.count) return false;
-    StripRange columns = strips_between(scan->box.low.x, scan->box.high.x);
-    StripRange rows = strips_between(scan->box.low.z, scan->box.high.z);
-    while (!scan->candidates && scan->next_block < set->blocks.count) {
-        const PrismBlock *block = &set->blocks.at[scan->next_block++];
-        if (block->present) scan->candidates = join_strips(block->columns, columns) & join_strips(block->rows, rows);
+    const PrismBlock *blocks = scan->set->blocks.at;
+    uint64_t found = 0;
+    uint32_t next = scan->next_block;
+    for (uint32_t end = scan->set->blocks.count; !found && next < end; next++) {
+        found = blocks[next].present ? join_strips(blocks[next].columns, scan->columns) : 0;
+        if (found) found &= join_strips(blocks[next].rows, scan->rows);
     }
-    return scan->candidates != 0;
+    scan->next_block = next;
+    scan->candidates = found;
+    return found != 0;
 }
 
 uint32_t pki_prisms_next(PrismScan *scan) {

@@ -53,6 +53,7 @@ typedef struct Prism {
     float radius; /* of a cylinder, for which rays use the true circle; else zero */
     float skin;   /* a millimetre, or a few steps of a float where those are coarser */
     ARRAY(ConvexSide) sides;
+    bool travels; /* it is moved step after step; its owner sets this */
     uint8_t part_count, part_ends[OUTLINE_MOST_PARTS];
 } Prism;
 
@@ -77,6 +78,23 @@ bool pki_prism_clip(const Prism *prism, uint32_t part, const pk_ray *ray, Convex
 enum {
     PRISM_STRIPS = 128
 };
+
+#define PRISM_STRIP_WIDTH 4.0f
+
+/* The strips from `first` to `last`, before they wrap round. */
+typedef struct StripRange {
+    uint32_t first, last;
+} StripRange;
+
+PKI_INLINE uint32_t pki_strip_at(float coordinate) {
+    const float bound = 4.0f * PK_MAX_COORDINATE;
+    return (uint32_t)((pki_clamp(coordinate, -bound, bound) + bound) * (1 / PRISM_STRIP_WIDTH));
+}
+
+PKI_INLINE StripRange pki_strips_between(float low, float high) {
+    uint32_t first = pki_strip_at(low);
+    return (StripRange){first, pki_min_u32(pki_strip_at(high), first + PRISM_STRIPS - 1)};
+}
 
 /* The index of 64 prisms. The plane is cut into strips along each axis, whose numbers wrap round, and each strip has a
  * bit for each prism that reaches into it. It depends only on where the prisms are, not on how they came there. */
@@ -107,12 +125,14 @@ void pki_prisms_hide_all(PrismSet *set);
 typedef struct PrismScan {
     const PrismSet *set;
     PlanBox box;
+    StripRange columns, rows;
     uint32_t next_block;
     uint64_t candidates;
 } PrismScan;
 
 PKI_INLINE PrismScan pki_prisms_scan(const PrismSet *set, PlanBox box) {
-    return (PrismScan){set, box, set->present ? 0 : set->blocks.count, 0};
+    if (!set->present) return (PrismScan){set, .next_block = set->blocks.count};
+    return (PrismScan){set, box, pki_strips_between(box.low.x, box.high.x), pki_strips_between(box.low.z, box.high.z)};
 }
 
 /* PKI_NONE after the last. */

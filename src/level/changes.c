@@ -8,6 +8,7 @@
 
 void pki_level_note_change(LevelState *state, PlanBox box, uint32_t kinds) {
     state->edition++;
+    state->path_edition += (kinds & ~(uint32_t)(CHANGE_PASSES | CHANGE_MOVES_ON)) != 0;
     state->facts.door_version++;
     if (state->changes.count < LEVEL_MOST_CHANGES) {
         state->changes.at[state->changes.count++] = (LevelChange){box, kinds};
@@ -55,10 +56,17 @@ static bool change_calls_for_search(const NavView *view, const PathOutline *path
 
 PathEffect pki_level_change_effect(const LevelState *state, const NavView *view, const PathOutline *path) {
     PathEffect effect = PATH_UNTOUCHED;
+    float margin = CONVEX_CORNER_REACH * view->clearance + 0.05f;
+    PlanBox horizon =
+        pki_box_grown((PlanBox){v3_plan(path->from), v3_plan(path->from)}, view->clearance + VIEW_HORIZON);
+    uint32_t anywhere = CHANGE_BLOCKS | CHANGE_REPRICES | CHANGE_OPENS | (path->is_partial ? CHANGE_MOVES_ON : 0);
     for (const LevelChange *change = state->changes.at; change < state->changes.at + state->changes.count; change++) {
-        PlanBox box = pki_box_grown(change->box, CONVEX_CORNER_REACH * view->clearance + 0.05f);
+        bool passes_near = change->kinds & CHANGE_PASSES && pki_boxes_meet(change->box, horizon);
+        if (!passes_near && !(change->kinds & anywhere)) continue;
+        PlanBox box = pki_box_grown(change->box, margin);
         if (change_calls_for_search(view, path, box, change->kinds)) return PATH_NEEDS_SEARCH;
-        if (!(change->kinds & (CHANGE_BLOCKS | CHANGE_REPRICES)) || !outline_meets_box(path, box)) continue;
+        if (!(passes_near || change->kinds & (CHANGE_BLOCKS | CHANGE_REPRICES)) || !outline_meets_box(path, box))
+            continue;
         if (change->kinds & CHANGE_REPRICES) return PATH_NEEDS_SEARCH;
         effect = PATH_NEEDS_CHECK;
     }

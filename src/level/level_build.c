@@ -1,4 +1,4 @@
-/* Derives what a level answers from: its navmesh, its trees of triangles, and the heights that were left open. */
+/* Builds a level's navmesh and its trees for rays, and fills in the heights that were given as NaN. */
 #include "level/level.h"
 
 #include "base/hash.h"

@@ -54,7 +54,8 @@ static const char *place_refused_by_grid(const Cells *cells, Vec3 position) {
     return "inside a wall";
 }
 
-/* Triangles have no inside. A place is in a wall if it is shut in on every side, with nowhere to walk in there. */
+/* A triangle mesh does not say what is solid. A position counts as inside a wall if rays in all directions hit
+ * something, and no walkable floor lies along them. */
 static bool place_is_shut_in(const pk_level *level, const Nav *nav, Vec3 position) {
     float across = v3_distance(level->low, level->high) + 1;
     Vec3 waist = v3_raise(position, PLACE_WAIST);
@@ -105,8 +106,8 @@ static Vec3 place_sample(const NavMesh *mesh, const NavRegion *region, uint32_t 
     return pki_nav_settle(mesh, index, v2_add(opposite, v2_scale(v2_sub(at[sample % 3], opposite), 0.75f))).at;
 }
 
-/* A bake leaves an island of floor inside a large block. The island is judged as a whole, so that the bake, which asks
- * about one point of it, keeps no floor on which a body is then refused. */
+/* True if the polygon is on an island of navmesh that baking left inside a large solid block. The whole island gets one
+ * answer, because the bake tests only one of its points when it decides whether to keep it. */
 static bool place_is_in_block(const pk_level *level, const Nav *nav, uint32_t polygon) {
     uint32_t number = nav->mesh->extras.at[polygon].region;
     const NavRegion *region = &nav->mesh->regions.at[number];

@@ -115,6 +115,7 @@ void pki_level_release(pk_world *world, LevelBinding *binding) {
 static void level_rebuild_caches(pk_world *world) {
     LevelState *state = world->level_state;
     state->edition++;
+    state->path_edition++;
     for (uint32_t i = 0; i < state->door_open.count; i++)
         pki_prisms_show(&state->overlay.doors, i, !state->door_open.at[i]);
     state->facts.closed_doors = state->overlay.doors.present;

@@ -17,7 +17,8 @@ enum {
     SHAPE_PLACED = 8,   /* the game has moved it, so it stays there when the level changes */
     SHAPE_TUNED = 16,   /* likewise for an area's effects */
     SHAPE_MOVING = 32,  /* it was moved a moment ago */
-    SHAPE_LEAVING = 64  /* it has not yet cleared the place where it was at rest */
+    SHAPE_LEAVING = 64, /* it has not yet cleared the place where it was at rest */
+    SHAPE_TRAVELS = 128 /* it has been moved in one step after another */
 };
 
 /* An obstacle or an area. */
@@ -35,7 +36,8 @@ enum {
     CHANGE_BLOCKS = 1,   /* a path through it may be cut */
     CHANGE_REPRICES = 2, /* a path through it must be planned again */
     CHANGE_OPENS = 4,    /* there may be a shorter way through it */
-    CHANGE_MOVES_ON = 8  /* something that is still moving has left it, which matters only to those held up there */
+    CHANGE_MOVES_ON = 8, /* something that is still moving has left it, which matters only to those held up there */
+    CHANGE_PASSES = 16   /* an obstacle is travelling through it, which may cut the paths of those nearby */
 };
 
 /* A place where the level has changed since paths were last checked. */
@@ -101,8 +103,9 @@ typedef struct LevelState {
     LevelBinding bound;
     NavOverlay overlay; /* its prisms have the indices of the shapes and the doors */
     NavGates gates;
-    uint32_t edition;   /* goes up at every change at all, so that a paused search can tell */
-    uint32_t exchanges; /* how often the world has been given a level: for caches that depend on which it has */
+    uint32_t edition;      /* goes up at every change at all */
+    uint32_t path_edition; /* at those that a paused search must start again for */
+    uint32_t exchanges;    /* how often the world has been given a level: for caches that depend on which it has */
     SaveOrigin origin;
     ARRAY(SavedSwitch) switches; /* room for any kind on its way to or from a save */
 } LevelState;
@@ -136,7 +139,7 @@ PKI_INLINE Nav pki_level_nav(const Lane *lane) {
     return (Nav){world->level ? world->level->navmesh : NULL,
                  state->door_open.at,
                  state->bound.scratch[lane->worker],
-                 {&state->gates, 0, state->edition, false}};
+                 {&state->gates, 0, state->path_edition, false}};
 }
 
 /* How far a body keeps from walls and obstacles: never less than the navmesh does, and nothing in an exact level. */

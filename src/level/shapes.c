@@ -5,6 +5,8 @@
 #define SHAPE_REST_TIME (TIME_SECOND / 4)
 /* Paths hear of a moving one each time that it has gone this many metres. */
 #define SHAPE_FAR_MOVE 1.0f
+/* Walkers come up to a slow one unawares, so they are reminded of it this often too. */
+#define SHAPE_REMINDER (TIME_SECOND / 2)
 
 const char *pki_shape_name(const pk_world *world, const Shape *shape) {
     const char *name = pki_text(world, shape->name);
@@ -30,6 +32,7 @@ static PlanBox update_prism(LevelState *state, ShapeKind kind, uint32_t index) {
     state->edition++;
     pki_prisms_shape(set, index, &shape->form);
     pki_prisms_show(set, index, is_shape_present(shape));
+    set->prisms.at[index].travels = shape->flags & SHAPE_TRAVELS;
     if (kind == SHAPE_AREA) state->overlay.area_costs.at[index] = (AreaCost){shape->tag, shape->cost};
     return set->prisms.at[index].box;
 }
@@ -114,7 +117,10 @@ static bool matters_to_paths(const pk_world *world, ShapeKind kind, const Shape 
 
 /* `kinds` are as for an obstacle. */
 static void tell_paths(pk_world *world, ShapeKind kind, const Shape *shape, PlanBox box, uint32_t kinds) {
-    if (!is_shape_present(shape) || !matters_to_paths(world, kind, shape)) return;
+    if (!is_shape_present(shape)) return;
+    /* Even an area with no cost decides which kind of search runs. */
+    world->level_state->path_edition += kinds != CHANGE_PASSES && kinds != CHANGE_MOVES_ON;
+    if (!matters_to_paths(world, kind, shape)) return;
     if (kind == SHAPE_AREA && kinds == CHANGE_MOVES_ON) return;
     pki_level_note_change(world->level_state, box,
                           kind == SHAPE_AREA && kinds == CHANGE_BLOCKS ? CHANGE_REPRICES : kinds);
@@ -163,12 +169,12 @@ static void bring_to_rest(pk_world *world, ShapeKind kind, uint32_t index) {
     if (!(shape->flags & SHAPE_MOVING)) return;
     PlanBox box = shape_box(world->level_state, kind, index);
     if (shape->flags & SHAPE_LEAVING) tell_paths(world, kind, shape, shape->rested, CHANGE_OPENS);
-    if (box_shift(box, shape->announced) > 0) {
-        tell_paths(world, kind, shape, shape->announced, CHANGE_OPENS);
-        tell_paths(world, kind, shape, box, CHANGE_BLOCKS);
-        emit_shape_event(world, kind, index, PK_SHAPE_MOVED);
-    }
-    shape->flags &= ~(uint32_t)(SHAPE_MOVING | SHAPE_LEAVING);
+    bool has_crept = box_shift(box, shape->announced) > 0;
+    if (has_crept) tell_paths(world, kind, shape, shape->announced, CHANGE_OPENS);
+    if (has_crept || shape->flags & SHAPE_TRAVELS) tell_paths(world, kind, shape, box, CHANGE_BLOCKS);
+    if (has_crept) emit_shape_event(world, kind, index, PK_SHAPE_MOVED);
+    shape->flags &= ~(uint32_t)(SHAPE_MOVING | SHAPE_LEAVING | SHAPE_TRAVELS);
+    pki_shape_prisms(world->level_state, kind)->prisms.at[index].travels = false;
     world->level_state->facts.moving_shapes--;
 }
 
@@ -179,6 +185,19 @@ void pki_shapes_come_to_rest(pk_world *world) {
             if (world->clock.now - state->shapes[kind].at[i].moved_at >= SHAPE_REST_TIME) bring_to_rest(world, kind, i);
 }
 
+/* Tells paths of one that has set off, or has gone far since they last heard. */
+static void announce_move(pk_world *world, ShapeKind kind, uint32_t index, PlanBox box) {
+    Shape *shape = &world->level_state->shapes[kind].at[index];
+    if (shape->flags & SHAPE_LEAVING && !pki_boxes_meet(pki_box_grown(box, SHAPE_FAR_MOVE), shape->rested)) {
+        shape->flags &= ~(uint32_t)SHAPE_LEAVING;
+        tell_paths(world, kind, shape, shape->rested, CHANGE_OPENS);
+    }
+    tell_paths(world, kind, shape, shape->announced, CHANGE_MOVES_ON);
+    tell_paths(world, kind, shape, box, shape->flags & SHAPE_TRAVELS ? CHANGE_PASSES : CHANGE_BLOCKS);
+    shape->announced = box;
+    emit_shape_event(world, kind, index, PK_SHAPE_MOVED);
+}
+
 void pki_shape_place(pk_world *world, ShapeKind kind, uint32_t index, Vec3 at, float facing) {
     LevelState *state = world->level_state;
     Shape *shape = &state->shapes[kind].at[index];
@@ -186,22 +205,21 @@ void pki_shape_place(pk_world *world, ShapeKind kind, uint32_t index, Vec3 at, f
     bool sets_off = !(shape->flags & SHAPE_MOVING);
     /* Rising or sinking may free or block a floor without the box showing it, so it is told of at each half metre. */
     bool changes_floor = floorf(2 * shape->form.at.y) != floorf(2 * at.y);
+    Time now = world->clock.now, stagger = SHAPE_REMINDER / 32 * (index % 32);
+    bool reminds = (now + stagger) / SHAPE_REMINDER != (shape->moved_at + stagger) / SHAPE_REMINDER;
     if (sets_off) shape->rested = shape->announced = shape_box(state, kind, index);
     state->facts.moving_shapes += sets_off;
+    state->path_edition += !(shape->flags & SHAPE_TRAVELS) && matters_to_paths(world, kind, shape);
     shape->flags |= SHAPE_PLACED | SHAPE_MOVING | (sets_off ? SHAPE_LEAVING : 0);
-    shape->moved_at = world->clock.now;
+    if (kind == SHAPE_OBSTACLE && !sets_off && now > shape->moved_at) shape->flags |= SHAPE_TRAVELS;
+    shape->moved_at = now;
     shape->form.at = at;
     shape->form.facing = facing;
     PlanBox box = update_prism(state, kind, index);
-    if (!sets_off && !changes_floor && box_shift(box, shape->announced) < SHAPE_FAR_MOVE) return;
-    if (shape->flags & SHAPE_LEAVING && !pki_boxes_meet(pki_box_grown(box, SHAPE_FAR_MOVE), shape->rested)) {
-        shape->flags &= ~(uint32_t)SHAPE_LEAVING;
-        tell_paths(world, kind, shape, shape->rested, CHANGE_OPENS);
-    }
-    tell_paths(world, kind, shape, shape->announced, CHANGE_MOVES_ON);
-    tell_paths(world, kind, shape, box, CHANGE_BLOCKS);
-    shape->announced = box;
-    emit_shape_event(world, kind, index, PK_SHAPE_MOVED);
+    if (sets_off || changes_floor || box_shift(box, shape->announced) >= SHAPE_FAR_MOVE)
+        announce_move(world, kind, index, box);
+    else if (reminds && shape->flags & SHAPE_TRAVELS)
+        tell_paths(world, kind, shape, box, CHANGE_PASSES);
 }
 
 static void set_shape_flags(pk_world *world, ShapeKind kind, uint32_t index, uint32_t set, uint32_t clear) {

@@ -36,7 +36,7 @@ static void archive_shape_outline(Archive *archive, PrismShape *form) {
 }
 
 static bool is_saved_shape_sound(const Shape *shape) {
-    if (shape->flags >= 2 * SHAPE_LEAVING) return false;
+    if (shape->flags >= 2 * SHAPE_TRAVELS) return false;
     if (!(shape->flags & SHAPE_ALIVE)) return !(shape->flags & SHAPE_MOVING);
     for (uint32_t i = 0; i < shape->form.corner_count; i++)
         if (!v3_in_bounds(v3_scale(v2_at_height(shape->form.corners[i], 0), 0.5f))) return false;

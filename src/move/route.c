@@ -320,6 +320,7 @@ void pki_route_review(const MoverRef *ref) {
     } else if (route_leads_to(&ref->ground, from, follow->corner, &hit)) {
         return;
     }
+    if (hit.passing) return;
     Vec3 passed;
     if (hit.door != PKI_NONE || !route_last_corner(ref, &passed) || v3_plan_distance(from.at, passed) >= A_STEP_BACK ||
         !route_leads_to(&ref->ground, from, passed, &hit)) {

@@ -1,7 +1,7 @@
 /* What searches need to know in advance: where paths can bend, and which parts of the mesh are dead ends. */
 #include "navmesh/nav_build.h"
 
-/* Whether the fan that starts at a border spans more than a half turn, and what `corner` needs to know of it. */
+/* True if the triangles round a border's first vertex span more than 180 degrees. It fills in the corner's borders. */
 static bool measure_fan(const Nav *open, NavEdge first, NavCorner *corner) {
     Vec2 at = edge_start(open->mesh, first);
     bool reflex = false, spiral = false;
@@ -58,7 +58,8 @@ static NavEdge only_way_out(const NavMesh *mesh, uint32_t index) {
     return found;
 }
 
-/* Peels the mesh from its leaves. A shortest path enters what was peeled only to reach a goal there. */
+/* Marks dead ends, by removing triangles with one neighbour until none is left. A shortest path enters a dead end only
+ * to reach a goal there. */
 void pki_nav_find_pockets(NavMesh *mesh) {
     for (uint32_t leaf = 0; leaf < mesh->triangles.count; leaf++) {
         uint32_t triangle = leaf;

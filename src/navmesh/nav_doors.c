@@ -59,7 +59,8 @@ static void find_crossed(DoorCutter *cutter) {
     }
 }
 
-/* Many doors on one open floor make long chains. Once following them has cost more than a new tree, it is built. */
+/* Many doors on one open floor split its triangles into long chains of parts. Once following those has cost more than
+ * rebuilding the tree of bounds would, this rebuilds it. */
 static void shorten_chains(DoorCutter *cutter) {
     NavMesh *mesh = cutter->mesh;
     if (cutter->parts_tried < 100000 + 16 * (uint64_t)mesh->triangles.count) return;
@@ -68,7 +69,7 @@ static void shorten_chains(DoorCutter *cutter) {
     memset(cutter->next_part.at, 0, cutter->next_part.count * sizeof *cutter->next_part.at);
 }
 
-/* Fills `crossed`, and gives a door that has no height that of its floor. */
+/* Fills `crossed`. A door with a height of NaN gets the height of its floor. */
 static void aim_cutter(DoorCutter *cutter, NavDoor *door) {
     cutter->from = v3_plan(door->from);
     cutter->to = v3_plan(door->to);

@@ -23,7 +23,7 @@ void pki_nav_add_triangle(NavMesh *mesh, Vec3 a, Vec3 b, Vec3 c) {
     NAV_PUSH(mesh, mesh->triangles, triangle);
 }
 
-/* With some bits of the hash at hand, a search seldom has to fetch a triangle that is not the one it seeks. */
+/* A slot keeps a few bits of the hash, so that most mismatches are rejected without reading the triangle. */
 typedef struct EdgeSlot {
     unsigned edge : 26; /* plus one */
     unsigned check : 6;

@@ -115,7 +115,7 @@ static void split_at_junctions(NavMesh *mesh, const NavMesh *whole, NavEdge edge
     }
 }
 
-/* The second part of a split border is a new triangle's, so the loop comes to it in turn. */
+/* Removes T-junctions. The second half of a split border belongs to a new triangle, which the loop reaches later. */
 static void mend_junctions(NavMesh *mesh) {
     pki_nav_build_tree(mesh);
     if (mesh->failed) return;

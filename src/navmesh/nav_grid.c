@@ -114,7 +114,7 @@ static float next_run_end(const GridFloor *floor, const FloorBand *band, float x
     return pki_min(run->left > x ? run->left : run->right, limit);
 }
 
-/* Its top and bottom get a vertex wherever a neighbour has one. */
+/* Triangulates a rectangle. Its top and bottom sides get a vertex wherever a neighbouring rectangle has one. */
 static void add_floor_rectangle(GridFloor *floor, const FloorRun *run, const FloorBand *below, bool only_count) {
     const FloorBand *first = &floor->bands.at[run->first_band];
     Vec3 top = {run->left, floor->grid->origin.y, first->top}, bottom = {run->left, top.y, below->top};

@@ -13,7 +13,7 @@ typedef struct VertexStar {
     uint32_t count;
 } VertexStar;
 
-/* False unless the vertex is an inner one, of which nothing need be kept. */
+/* False unless the vertex can be removed: it is not on a border, and touches no door or connection. */
 static bool find_loose_star(const NavMesh *mesh, NavEdge first, VertexStar *star) {
     star->count = 0;
     NavEdge edge = first;
@@ -159,7 +159,8 @@ static void place_anchors(NavMesh *mesh) {
     ARRAY_FREE(&mesh->allocator, placed);
 }
 
-/* Round the pole of a spiral stair one direction leads to several floors, so no walk from there can place an anchor. */
+/* At the centre of a spiral stair, one direction leads to several floors. Anchors cannot be placed by walking from
+ * there, so such a mesh gets no outline. */
 static bool has_spiral(const NavMesh *mesh) {
     for (uint32_t i = 0; i < mesh->corners.count; i++) {
         const NavCorner *corner = &mesh->corners.at[i];

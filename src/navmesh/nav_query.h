@@ -19,7 +19,7 @@ typedef struct NavGates {
 typedef struct NavFilter {
     const NavGates *gates;
     uint64_t keys;
-    uint32_t edition; /* differs whenever anything in the world's level does */
+    uint32_t edition; /* differs whenever the world's level does, but for obstacles that travel */
     bool opens_doors; /* closed doors that it may open count as open */
 } NavFilter;
 

@@ -17,7 +17,8 @@ static double wall_pull(const NavMesh *mesh, NavEdge wall, Vec2 vertex, NavWay w
     return way_dot(along, way) / way_length(along);
 }
 
-/* Goes on through the vertex at which `first` starts. If it cannot, the wall is the one that leads on best. */
+/* Continues a walk through the vertex at which `first` starts. If walls stop it, it reports the one that runs closest
+ * to the walk's direction. */
 static NavStep step_through_vertex(const Nav *nav, NavEdge first, NavWay way) {
     const NavMesh *mesh = nav->mesh;
     Vec2 vertex = edge_start(mesh, first);
@@ -86,7 +87,7 @@ bool pki_nav_walk_ray(const Nav *nav, NavPoint from, Vec2 to, NavHit *hit) {
     return false;
 }
 
-/* Whoever ends exactly in a closed door would have no side, were they placed there again. */
+/* Moves a point off the line of a closed door, so that locating it again finds the same side. */
 static NavPoint stand_clear(const Nav *nav, NavPoint point) {
     if (!nav->mesh || !nav->mesh->triangles.at[point.polygon].door_edges) return point;
     for (NavEdge edge = edge_of(point.polygon, 0); edge < edge_of(point.polygon, 3); edge++)

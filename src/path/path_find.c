@@ -49,7 +49,7 @@ static bool segments_meet(Vec2 a, Vec2 b, Vec2 c, Vec2 d, float reach) {
            nav_gap_squared(c, d, a) <= limit || nav_gap_squared(c, d, b) <= limit;
 }
 
-/* Errs towards yes: it looks in plan, and a touch counts. */
+/* Whether the path may cross a door that the walker cannot pass. It ignores height, so it can give a false yes. */
 static bool meets_closed_door(const Nav *nav) {
     const NavMesh *mesh = nav->mesh;
     NavScratch *scratch = nav->scratch;
@@ -83,7 +83,7 @@ static bool is_straight_walk(const Nav *nav, NavPoint from, NavPoint to) {
     return false;
 }
 
-/* False if only a search can tell. */
+/* Tries a straight walk and then the hub labels. False if a search is needed. */
 static bool find_path_at_once(const Nav *nav, NavPoint from, NavPoint to) {
     NavScratch *scratch = nav->scratch;
     if (is_straight_walk(nav, from, to)) {

@@ -158,7 +158,7 @@ static void grow_hub_tree(HubMaker *maker, uint32_t root) {
     spread_root_label(maker, root, true);
 }
 
-/* Adds the last tree's paths to the scores. Those from the root itself say nothing of it. */
+/* Credits each node with the paths of the last tree that pass it. The root gets nothing, since all start there. */
 static void score_hub_tree(HubMaker *maker) {
     for (uint32_t i = maker->settled.count; i-- > 1;) {
         HubNode *node = &maker->nodes.at[maker->settled.at[i]];

@@ -101,7 +101,7 @@ static uint32_t choose_last_node(const PathLabels *labels, const NavScratch *scr
     }
 }
 
-/* Whether closed doors are all that stops a straight walk: the labels know only ways that bend. */
+/* True if only closed doors block the straight walk. The labels hold only paths that bend, so they cannot be used. */
 static bool is_straight_but_for_doors(const Nav *nav, NavPoint from, NavPoint to) {
     const Nav open = {nav->mesh, NULL, NULL};
     NavHit hit;

@@ -25,7 +25,7 @@ PKI_INLINE bool improves_place(const NavScratch *scratch, uint32_t place, double
            cost < scratch->roots.at[known].cost;
 }
 
-/* Makes a root the best at its place, and queues it unless it is known to lead nowhere. */
+/* Records a root as the cheapest way to its place, and queues it unless it cannot beat the best path so far. */
 static void offer_root(ConeSearch *search, SearchRoot root, double still_to_go) {
     double least = root.cost + still_to_go, inherited = search->scratch->roots.at[root.parent].least;
     if (search->guided && least < inherited) least = inherited;
@@ -139,33 +139,10 @@ PKI_INLINE bool pass_edge(ConeSearch *search, SearchCone *cone, NavEdge edge) {
            nav_gap_squared(triangle->at[edge & 3], triangle->at[nav_after(edge & 3)], v3_plan(root->at)) <= left * left;
 }
 
-static NavWay ray_to_edge(NavWay ray, NavWay end, NavWay along) {
-    double slant = way_cross(ray, along);
-    if (slant == 0) return end;
-    double scale = way_cross(end, along) / slant;
-    return (NavWay){ray.x * scale, ray.z * scale};
-}
-
 void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, NavWay *left, NavWay *right) {
     Vec2 a = edge_start(mesh, cone->edge), b = edge_end(mesh, cone->edge);
     *left = ray_to_edge(cone->left, way_between(root, b), way_between(a, b));
     *right = ray_to_edge(cone->right, way_between(root, a), way_between(a, b));
-}
-
-/* The shortest way from a root to the goal through a cone's window, were there no walls beyond. */
-static double through_window(const ConeSearch *search, const SearchCone *cone, Vec2 root) {
-    Vec2 a = edge_start(search->mesh, cone->edge);
-    NavWay along = way_between(a, edge_end(search->mesh, cone->edge)), goal = way_between(root, search->goal);
-    double beyond = way_cross(along, way_between(a, search->goal));
-    if (beyond < 0) {
-        /* The goal is on the root's side, so the way is as long as that to its mirror image. */
-        double shift = 2 * beyond / way_dot(along, along);
-        goal = (NavWay){goal.x + along.z * shift, goal.z - along.x * shift};
-    }
-    bool to_left = way_cross(cone->left, goal) < 0;
-    if (!to_left && way_cross(cone->right, goal) <= 0) return way_length(goal);
-    NavWay end = ray_to_edge(to_left ? cone->left : cone->right, way_between(root, a), along);
-    return way_length(end) + way_length((NavWay){goal.x - end.x, goal.z - end.z});
 }
 
 /* The landmarks' bound on the way from a root through a cone's window to the goal, by one end of its edge. No point of
@@ -180,7 +157,7 @@ static double past_vertex(const ConeSearch *search, NavEdge vertex, Vec2 root, N
 }
 
 static double window_to_goal(const ConeSearch *search, const SearchCone *cone, Vec2 root) {
-    double straight = through_window(search, cone, root);
+    double straight = pki_through_window(search->mesh, cone, root, search->goal);
     if (!search->guided) return straight;
     NavWay along = way_between(edge_start(search->mesh, cone->edge), edge_end(search->mesh, cone->edge));
     double by_right = past_vertex(search, cone->edge, root, cone->left, along);

@@ -121,6 +121,30 @@ PKI_INLINE bool cone_holds(const SearchCone *cone, NavWay way) {
     return way_cross(cone->left, way) >= 0 && way_cross(cone->right, way) <= 0;
 }
 
+/* Where a ray meets the line through `end` that runs `along`. All are from one root. */
+PKI_INLINE NavWay ray_to_edge(NavWay ray, NavWay end, NavWay along) {
+    double slant = way_cross(ray, along);
+    if (slant == 0) return end;
+    double scale = way_cross(end, along) / slant;
+    return (NavWay){ray.x * scale, ray.z * scale};
+}
+
+/* The shortest way from a root to a target through a cone's window, were there no walls beyond. */
+PKI_INLINE double pki_through_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, Vec2 target) {
+    Vec2 a = edge_start(mesh, cone->edge);
+    NavWay along = way_between(a, edge_end(mesh, cone->edge)), goal = way_between(root, target);
+    double beyond = way_cross(along, way_between(a, target));
+    if (beyond < 0) {
+        /* The goal is on the root's side, so the way is as long as that to its mirror image. */
+        double shift = 2 * beyond / way_dot(along, along);
+        goal = (NavWay){goal.x + along.z * shift, goal.z - along.x * shift};
+    }
+    bool to_left = way_cross(cone->left, goal) < 0;
+    if (!to_left && way_cross(cone->right, goal) <= 0) return way_length(goal);
+    NavWay end = ray_to_edge(to_left ? cone->left : cone->right, way_between(root, a), along);
+    return way_length(end) + way_length((NavWay){goal.x - end.x, goal.z - end.z});
+}
+
 /* The part of its edge that a cone passes through, as seen from the root. */
 void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, NavWay *left, NavWay *right);
 

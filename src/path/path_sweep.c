@@ -1,5 +1,5 @@
-/* Which way a cone goes is a coin toss to the processor. So cones wait in a queue, where each is independent of the one
- * before, and every item is written first and then counted or not, with no branch. */
+/* Finds the corners that a point sees. The processor cannot predict which way a cone turns, so the inner loop has no
+ * branches: it always writes an item to the queue, and advances the queue's end only if the item is wanted. */
 #include "path/path_sweep.h"
 
 typedef struct NodeSweep {

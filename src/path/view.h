@@ -22,6 +22,11 @@ typedef struct NavOverlay {
     ARRAY(AreaCost) area_costs; /* by area */
 } NavOverlay;
 
+/* A path is planned round travelling obstacles from further off than it is checked against them, so that a new path
+ * is not found to be cut at once. */
+#define VIEW_HORIZON 3.0f
+#define VIEW_PLANNING_HORIZON 6.0f
+
 typedef struct NavView {
     Nav nav;
     const NavOverlay *overlay;
@@ -29,6 +34,10 @@ typedef struct NavView {
     float extra;       /* kept from the mesh's borders */
     bool square_walls; /* walls grow with square corners, as those of a grid's navmesh did */
     bool opens_doors;  /* for planning; walks and slides stop at every closed door */
+    /* Unless it is null, obstacles that travel are left out where they are further than VIEW_HORIZON from this point:
+     * they will be elsewhere by the time that the walker gets there. */
+    const Vec3 *walker_at;
+    const Vec3 *goal_at; /* while a path is sought for that walker among obstacles that travel; else null */
     uint32_t cost_count, body_count;
     const AreaCost *costs;      /* the walker's own, which replace those of areas with the same tag */
     const StandingBody *bodies; /* planned round like cylinders */
@@ -69,7 +78,7 @@ bool pki_view_connected(const NavView *view, NavPoint from, NavPoint to);
 void pki_view_flood(const NavView *view, NavPoint from, float range);
 /* Infinity if obstacles cover the point, or cut it off within the range. A way round one is not added. */
 float pki_view_flood_distance(const NavView *view, NavPoint to);
-/* The path is the shortest (within 1% if it is long), or nearly the cheapest if areas have costs. Both ends first move
+/* The path is the shortest (within 5% if it is long), or nearly the cheapest if areas have costs. Both ends first move
  * to where the walker fits. A partial path ends at the door, obstacle or narrow place that stops it. */
 bool pki_view_advance_path(const NavView *view, NavPoint from, NavPoint to, uint32_t most_work, NavPath *out);
 

@@ -4,6 +4,7 @@
 
 /* A wall or a body blocks floors within this height of its own. */
 #define BLOCKER_SAME_FLOOR 1.0f
+#define BLOCKER_TRAFFIC_MARGIN 0.5f
 /* No skin is thicker than this, plus its share of the coordinates. */
 #define BLOCKER_MOST_SKIN 0.002f
 
@@ -20,17 +21,48 @@ static bool visit_prism(Blocker *blocker, BlockerVisit visit, void *context) {
     return true;
 }
 
+static PlanBox horizon_box(const NavView *view, bool planning) {
+    Vec2 at = v3_plan(*view->walker_at);
+    return pki_box_grown((PlanBox){at, at}, view->clearance + (planning ? VIEW_PLANNING_HORIZON : VIEW_HORIZON));
+}
+
+bool pki_view_sees_traffic(const NavView *view) {
+    const float far = 4.0f * PK_MAX_COORDINATE;
+    PrismScan scan = pki_prisms_scan(&view->overlay->obstacles,
+                                     view->walker_at ? horizon_box(view, true) : (PlanBox){{-far, -far}, {far, far}});
+    for (uint32_t index; (index = pki_prisms_next(&scan)) != PKI_NONE;)
+        if (scan.set->prisms.at[index].travels) return true;
+    return false;
+}
+
+/* A path that grazed a travelling obstacle would be cut again at once. So it keeps further off, but for its own ends.
+ */
+static float traffic_margin(const NavView *view, const Prism *prism) {
+    float margin = BLOCKER_TRAFFIC_MARGIN;
+    for (uint32_t i = 0; i < prism->part_count; i++) {
+        Convex part = pki_prism_part(prism, i);
+        float nearer = pki_min(pki_convex_distance(part, v3_plan(*view->walker_at)),
+                               pki_convex_distance(part, v3_plan(*view->goal_at)));
+        margin = pki_min(margin, nearer - view->clearance - 3 * prism->skin);
+    }
+    return pki_max(margin, 0);
+}
+
 /* An obstacle grows by a skin more than the clearance, so that nobody slips between two that just touch. A door grows
  * by a little less, so that one in line with a wall does not stand in the way of those who follow the wall. */
 static bool visit_solids(const NavView *view, BlockerKind kind, PlanBox box, BlockerVisit visit, void *context) {
     const PrismSet *set = kind == BLOCKER_DOOR ? &view->overlay->doors : &view->overlay->obstacles;
     if (!set->present) return true;
-    PrismScan scan = pki_prisms_scan(set, blocker_search_box(box, view->clearance));
+    PrismScan scan =
+        pki_prisms_scan(set, blocker_search_box(box, view->clearance + (view->goal_at ? BLOCKER_TRAFFIC_MARGIN : 0)));
     for (uint32_t index; (index = pki_prisms_next(&scan)) != PKI_NONE;) {
         if (kind == BLOCKER_DOOR && pki_filter_opens(&view->nav.filter, index)) continue;
         const Prism *prism = &set->prisms.at[index];
+        if (prism->travels && view->walker_at && !pki_boxes_meet(prism->box, horizon_box(view, view->goal_at != NULL)))
+            continue;
         float skin = prism->skin;
         float grow = kind == BLOCKER_DOOR ? pki_max(view->clearance - 2 * skin, skin) : view->clearance + skin;
+        if (prism->travels && view->goal_at) grow += traffic_margin(view, prism);
         Blocker blocker = {.grow = grow, .skin = skin, .prism = prism, .kind = kind, .index = index};
         if (!visit_prism(&blocker, visit, context)) return false;
     }
@@ -120,11 +152,27 @@ bool pki_blocker_touches(const Blocker *blocker, Vec3 floor) {
     return fabsf(blocker_nearest_foot(blocker, v3_plan(floor)).y - floor.y) <= BLOCKER_SAME_FLOOR;
 }
 
+void pki_blocker_floors(const Blocker *blocker, float *low, float *high) {
+    const Prism *prism = blocker->prism;
+    /* On a slope a corner may lie a little outside the floors that its sides touch. */
+    *low = (prism ? prism->bottom - PRISM_FOOT_ROOM
+                  : pki_min(blocker->ends[0].y, blocker->ends[1].y) - BLOCKER_SAME_FLOOR) -
+           1;
+    *high = (prism ? prism->top : pki_max(blocker->ends[0].y, blocker->ends[1].y) + BLOCKER_SAME_FLOOR) + 1;
+}
+
 bool pki_blocker_touches_triangle(const Blocker *blocker, const NavMesh *mesh, uint32_t triangle, float plane_height) {
     Vec2 near = blocker->prism ? blocker->prism->centre : v3_plan(blocker->ends[0]);
     if (!mesh) return pki_blocker_touches(blocker, v2_at_height(near, plane_height));
     const NavTriangle *ground = &mesh->triangles.at[triangle];
-    if (mesh->is_flat) return pki_blocker_touches(blocker, v2_at_height(near, ground->height[0]));
-    if (!blocker->prism) near = v3_plan(blocker_nearest_foot(blocker, triangle_middle(ground)));
+    if (blocker->prism) {
+        const float *heights = ground->height;
+        float low = pki_min(pki_min(heights[0], heights[1]), heights[2]),
+              high = pki_max(pki_max(heights[0], heights[1]), heights[2]);
+        if (low >= blocker->prism->top || high < blocker->prism->bottom - PRISM_FOOT_ROOM) return false;
+        if (pki_prism_touches_floor(blocker->prism, low) && pki_prism_touches_floor(blocker->prism, high)) return true;
+    } else {
+        near = v3_plan(blocker_nearest_foot(blocker, triangle_middle(ground)));
+    }
     return pki_blocker_touches(blocker, nav_point_in(mesh, triangle, pki_nav_closest(ground, near)).at);
 }

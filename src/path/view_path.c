@@ -5,16 +5,19 @@
 
 /* No bypass is sought beyond this cost. */
 #define VIEW_MOST_COST 1e12f
-/* A path longer than this first seeks a bypass close beside it, and takes one that adds no more than this share. That
- * spares searching the whole level again for the sake of one crate. */
+/* A path longer than this first seeks a bypass close beside its blocked stretch, and takes one that adds no more than
+ * this share. That spares searching the whole level again for the sake of one crate. */
 #define VIEW_LONG_PATH 60.0f
-#define VIEW_NEAR_ENOUGH 0.01f
+#define VIEW_NEAR_ENOUGH 0.05f
+/* That stretch is extended by at least this much at either end, to the next corner. */
+#define VIEW_LEAD 6.0f
 
 static bool can_resume_view_job(const ViewJob *job, const NavView *view, NavPoint from, NavPoint to) {
     const NavView *old = &job->view;
     return job->paused && pki_nav_same_point(job->from, from) && pki_nav_same_point(job->to, to) &&
            pki_filters_match(&old->nav.filter, &view->nav.filter) && old->clearance == view->clearance &&
-           old->costs == view->costs && !old->body_count && !view->body_count;
+           old->costs == view->costs && !old->body_count && !view->body_count && !job->saw_traffic &&
+           !pki_view_sees_traffic(view);
 }
 
 static Leg path_leg(const NavView *view, const ViewScratch *scratch, uint32_t index) {
@@ -29,28 +32,66 @@ static void keep_mesh_path(ViewScratch *scratch, const NavPath *path) {
     memcpy(scratch->connections.at, path->connections, path->count * sizeof *path->connections);
 }
 
-/* What the scratch's path costs beyond its length; infinity if it is blocked. */
-static float path_surcharge(const NavView *view, ViewScratch *scratch) {
-    float surcharge = 0;
-    for (uint32_t i = 0; i + 1 < scratch->points.count && surcharge < INFINITY; i++) {
-        Leg leg = path_leg(view, scratch, i);
-        if (scratch->connections.at[i] == PKI_NONE)
-            surcharge += pki_leg_is_blocked(&leg) ? INFINITY : pki_leg_surcharge(&leg);
-        else if (!pki_view_is_free(view, leg.from) || !pki_view_is_free(view, (NavPoint){scratch->points.at[i + 1]}))
-            surcharge = INFINITY;
-        scratch->work += leg.work;
-    }
+static float leg_surcharge(const NavView *view, ViewScratch *scratch, uint32_t index) {
+    Leg leg = path_leg(view, scratch, index);
+    if (scratch->connections.at[index] != PKI_NONE)
+        return pki_view_is_free(view, leg.from) && pki_view_is_free(view, (NavPoint){leg.to}) ? 0 : INFINITY;
+    float surcharge = pki_leg_is_blocked(&leg) ? INFINITY : pki_leg_surcharge(&leg);
+    scratch->work += leg.work;
     return surcharge;
+}
+
+/* What the scratch's path costs beyond its length; infinity if it is blocked. `stretch` gets the part that does. */
+static float path_surcharge(const NavView *view, ViewScratch *scratch, PathStretch *stretch) {
+    float sum = 0;
+    *stretch = (PathStretch){PKI_NONE, 0};
+    for (uint32_t i = 0; i + 1 < scratch->points.count; i++) {
+        float surcharge = leg_surcharge(view, scratch, i);
+        if (surcharge > 0) *stretch = (PathStretch){pki_min_u32(stretch->first, i), i + 1};
+        sum += surcharge;
+    }
+    return sum;
+}
+
+/* Moves one end of a stretch outwards, to a corner where the walker fits or to the path's own end. */
+static NavPoint extend_stretch(const NavView *view, const ViewScratch *scratch, uint32_t *index, bool onwards) {
+    const Vec3 *points = scratch->points.at;
+    uint32_t end = onwards ? scratch->points.count - 1 : 0;
+    for (float lead = 0; *index != end;) {
+        uint32_t next = onwards ? *index + 1 : *index - 1;
+        lead += v3_plan_distance(points[*index], points[next]);
+        *index = next;
+        if (lead < VIEW_LEAD || next == end) continue;
+        NavPoint corner = pki_nav_nearest(&view->nav, points[next]);
+        if (nav_same(v3_plan(corner.at), v3_plan(points[next])) && pki_view_is_free(view, corner)) return corner;
+    }
+    return onwards ? scratch->job.goal : scratch->job.start;
 }
 
 static float measure_view_path(const NavView *view, const ViewScratch *scratch) {
     return pki_nav_measure(view->nav.mesh, scratch->points.at, scratch->connections.at, scratch->points.count);
 }
 
-static void begin_view_bypass(const NavView *view, ViewScratch *scratch, float corridor) {
+static void begin_view_bypass(const NavView *view, ViewScratch *scratch) {
     ViewJob *job = &scratch->job;
+    const BypassOrder order = {
+        job->start, job->goal, {0, scratch->points.count - 1}, pki_min(job->least + job->slack, job->ceiling)};
     job->stage = VIEW_BYPASS;
-    pki_bypass_begin(view, scratch, job->start, job->goal, pki_min(job->least + job->slack, job->ceiling), corridor);
+    pki_bypass_begin(view, scratch, &order);
+}
+
+static void begin_nearby_bypass(const NavView *view, ViewScratch *scratch, PathStretch stretch) {
+    ViewJob *job = &scratch->job;
+    BypassOrder order = {.stretch = stretch, .corridor = 3 + 2 * view->clearance};
+    order.from = extend_stretch(view, scratch, &order.stretch.first, false);
+    order.to = extend_stretch(view, scratch, &order.stretch.last, true);
+    uint32_t first = order.stretch.first;
+    float slack = view->goal_at ? pki_min(job->slack, VIEW_PLANNING_HORIZON) : job->slack;
+    order.limit = pki_min(slack, job->ceiling - job->least) +
+                  pki_nav_measure(view->nav.mesh, scratch->points.at + first, scratch->connections.at + first,
+                                  order.stretch.last - first + 1);
+    job->stage = VIEW_BYPASS;
+    pki_bypass_begin(view, scratch, &order);
 }
 
 static float usual_slack(const NavView *view, const ViewJob *job) {
@@ -60,18 +101,28 @@ static float usual_slack(const NavView *view, const ViewJob *job) {
 /* Keeps the way over the mesh, or starts to look for a better. */
 static void judge_mesh_path(const NavView *view, ViewScratch *scratch) {
     ViewJob *job = &scratch->job;
-    float surcharge = path_surcharge(view, scratch);
+    PathStretch stretch;
+    float surcharge = path_surcharge(view, scratch, &stretch);
     job->stage = VIEW_DONE;
     if (surcharge == 0) return;
     job->least = measure_view_path(view, scratch);
     job->ceiling = job->least + surcharge;
     bool is_long = view->nav.mesh && job->least > VIEW_LONG_PATH;
-    job->slack = is_long ? job->least * VIEW_NEAR_ENOUGH : usual_slack(view, job);
-    begin_view_bypass(view, scratch, is_long ? 3 + 2 * view->clearance : 0);
+    job->slack = is_long ? job->least * VIEW_NEAR_ENOUGH : usual_slack(view, job) * (view->nav.mesh ? 4 : 1);
+    if (is_long)
+        begin_nearby_bypass(view, scratch, stretch);
+    else
+        begin_view_bypass(view, scratch);
 }
 
+/* A stop inside another blocker comes after that one's own. Only a wide walker needs more: the way over the mesh may
+ * run inside its walls for a long stretch before the narrow place. */
 static bool try_stop(const NavView *view, ViewScratch *scratch, Leg *leg, float fraction, NavPoint *stop) {
-    *stop = pki_view_nearest_free(view, pki_leg_point(leg, fraction));
+    *stop = pki_leg_point(leg, fraction);
+    if (view->extra > 0)
+        *stop = pki_view_nearest_free(view, *stop);
+    else if (!pki_view_is_free(view, *stop))
+        return false;
     return pki_view_reaches(view, scratch, *stop);
 }
 
@@ -124,7 +175,7 @@ static void widen_view_bypass(const NavView *view, ViewScratch *scratch) {
     job->slack = pki_max(4 * job->slack, usual_slack(view, job));
     job->stage = VIEW_DONE;
     if (scratch->bypass.pruned && job->slack < VIEW_MOST_COST)
-        begin_view_bypass(view, scratch, 0);
+        begin_view_bypass(view, scratch);
     else if (job->ceiling == INFINITY)
         cut_path_short(view, scratch);
 }
@@ -132,11 +183,17 @@ static void widen_view_bypass(const NavView *view, ViewScratch *scratch) {
 /* Each stage is false if it paused. */
 static bool advance_view_bypass(const NavView *view, ViewScratch *scratch, uint32_t most_work) {
     ViewJob *job = &scratch->job;
-    BypassProgress progress = pki_bypass_advance(view, scratch, most_work);
+    bool is_nearby = scratch->bypass.order.corridor > 0;
+    bool is_sure = job->ceiling < INFINITY || job->goal_is_reachable;
+    BypassProgress progress = pki_bypass_advance(
+        view, scratch, is_sure || is_nearby ? INFINITY : job->least + usual_slack(view, job), most_work);
     if (progress == BYPASS_PAUSED) return false;
-    if (progress == BYPASS_FOUND || scratch->failed || job->least + job->slack >= job->ceiling) {
+    if (progress == BYPASS_FOUND || scratch->failed || (!is_nearby && job->least + job->slack >= job->ceiling)) {
         job->stage = VIEW_DONE;
-    } else if (job->ceiling < INFINITY || job->goal_is_reachable) {
+    } else if (view->goal_at) {
+        job->waits_for_traffic = true;
+        job->stage = VIEW_OVER_MESH;
+    } else if (is_sure) {
         widen_view_bypass(view, scratch);
     } else {
         job->stage = VIEW_FLOOD;
@@ -149,7 +206,10 @@ static bool advance_view_bypass(const NavView *view, ViewScratch *scratch, uint3
 static bool advance_view_flood(const NavView *view, ViewScratch *scratch, uint32_t most_work) {
     if (!pki_view_reach_advance(view, scratch, most_work)) return false;
     scratch->job.goal_is_reachable = scratch->reach.met;
-    (scratch->reach.met ? widen_view_bypass : settle_for_last_stop)(view, scratch);
+    if (scratch->reach.met)
+        scratch->job.stage = VIEW_BYPASS;
+    else
+        settle_for_last_stop(view, scratch);
     return true;
 }
 
@@ -182,7 +242,13 @@ static bool advance_mesh_path(const NavView *view, ViewScratch *scratch, uint32_
     return true;
 }
 
-static bool advance_view_stage(const NavView *view, ViewScratch *scratch, uint32_t most_work) {
+static bool advance_view_stage(const NavView *whole, ViewScratch *scratch, uint32_t most_work) {
+    static const Vec3 far_away = {100.0f * PK_MAX_COORDINATE, 0, 0};
+    NavView copy = *whole, *view = &copy;
+    if (scratch->job.waits_for_traffic) {
+        copy.walker_at = &far_away;
+        copy.goal_at = NULL;
+    }
     if (scratch->job.stage == VIEW_BYPASS) return advance_view_bypass(view, scratch, most_work);
     if (scratch->job.stage == VIEW_FLOOD) return advance_view_flood(view, scratch, most_work);
     return advance_mesh_path(view, scratch, most_work);
@@ -218,7 +284,11 @@ static void start_path_at(ViewScratch *scratch, Vec3 from) {
 }
 
 bool pki_view_advance_path(const NavView *view, NavPoint from, NavPoint to, uint32_t most_work, NavPath *out) {
-    const NavView planning = pki_view_for_planning(view);
+    NavView planning = pki_view_for_planning(view);
+    if (planning.walker_at) {
+        planning.walker_at = &from.at;
+        if (pki_view_sees_traffic(&planning)) planning.goal_at = &to.at;
+    }
     if (pki_view_is_bare(view) && !view->overlay->areas.present)
         return pki_nav_advance_path(&planning.nav, from, to, most_work, out);
     ViewScratch *scratch = &view->nav.scratch->view;
@@ -232,6 +302,7 @@ bool pki_view_advance_path(const NavView *view, NavPoint from, NavPoint to, uint
     while (job->stage != VIEW_DONE && !job->paused && !scratch->failed)
         job->paused = !advance_view_stage(&planning, scratch, most_work);
     job->work = scratch->work;
+    job->saw_traffic = job->paused && pki_view_sees_traffic(&planning);
     *out =
         (NavPath){.result = PK_ANSWER_NONE, .end_polygon = from.polygon, .work = job->paused ? most_work : job->work};
     if (!job->paused && !scratch->failed && scratch->points.count) start_path_at(scratch, from.at);

@@ -91,24 +91,45 @@ static void split_piece(PieceMap *map, uint32_t index, PieceLine line) {
 
 typedef struct PieceGathering {
     PieceMap *map;
-    uint32_t triangle;
+    const Piece *piece;
     bool only_asks; /* whether there is any */
 } PieceGathering;
+
+/* Whether a side of the piece has the whole blocker outside it. */
+static bool piece_side_clears(const PieceMap *map, const Piece *piece, const Blocker *blocker) {
+    Vec2 corners[CIRCLE_SIDES];
+    uint32_t count = blocker->convex.count;
+    if (count > CIRCLE_SIDES) return false;
+    for (uint32_t i = 0; i < count; i++)
+        corners[i] = pki_convex_corner(blocker->convex, i, blocker->grow + 2 * blocker->skin);
+    const PieceCorner *own = map->corners.at + piece->corners.first;
+    for (uint32_t side = 0, before = piece->corners.count - 1; side < piece->corners.count; before = side++) {
+        NavWay along = {own[side].x - own[before].x, own[side].z - own[before].z};
+        uint32_t i = 0;
+        while (i < count &&
+               way_cross(along, (NavWay){corners[i].x - own[side].x, corners[i].z - own[side].z}) < -PIECE_LEAST_SIDE)
+            i++;
+        if (i == count) return true;
+    }
+    return false;
+}
 
 static bool gather_piece_blocker(void *context, const Blocker *blocker) {
     const PieceGathering *gathering = context;
     PieceMap *map = gathering->map;
     ViewScratch *scratch = map->scratch;
-    scratch->work++;
-    if (!pki_blocker_touches_triangle(blocker, map->view->nav.mesh, gathering->triangle, map->plane_height))
+    scratch->work += 3;
+    if (!pki_blocker_touches_triangle(blocker, map->view->nav.mesh, gathering->piece->triangle, map->plane_height) ||
+        piece_side_clears(map, gathering->piece, blocker))
         return true;
     if (gathering->only_asks) return false;
-    PieceRange lines = {map->lines.count, blocker->convex.count};
-    for (const ConvexSide *side = blocker->convex.sides; side < blocker->convex.sides + lines.count; side++) {
+    Convex convex = blocker->convex;
+    const PieceBlocker gathered = {map->lines.count, UINT64_MAX >> (64 - convex.count)};
+    for (const ConvexSide *side = convex.sides; side < convex.sides + convex.count; side++) {
         double x = side->normal.x, z = side->normal.z, grow = blocker->grow + map->skins * blocker->skin;
         NAV_PUSH(scratch, map->lines, (PieceLine){x, z, x * side->start.x + z * side->start.z + grow});
     }
-    return !scratch->failed && NAV_PUSH(scratch, map->blockers, lines);
+    return !scratch->failed && NAV_PUSH(scratch, map->blockers, gathered);
 }
 
 /* Gathers the piece's blockers, unless it is long: then it is found to be free, or is halved. */
@@ -120,8 +141,9 @@ static void gather_or_halve(PieceMap *map, uint32_t index) {
         box = pki_box_with(box, (Vec2){(float)corner.x, (float)corner.z});
     }
     Vec2 size = v2_sub(box.high, box.low), middle = pki_box_middle(box);
-    PieceGathering gathering = {map, piece->triangle, pki_max(size.x, size.z) > PIECE_MOST_LENGTH};
+    PieceGathering gathering = {map, piece, pki_max(size.x, size.z) > PIECE_MOST_LENGTH};
     uint32_t first = map->blockers.count;
+    map->scratch->work += 6;
     bool met_none = pki_view_each_blocker(map->view, box, gather_piece_blocker, &gathering);
     if (!gathering.only_asks)
         piece->blockers = (PieceRange){first, map->blockers.count - first};
@@ -133,19 +155,22 @@ static void gather_or_halve(PieceMap *map, uint32_t index) {
 
 /* False if a side of the blocker has the whole piece outside it. Else `cut` is the side that leaves most of the piece
  * outside, or null if the blocker covers the piece. */
-static bool blocker_meets_piece(const PieceMap *map, const Piece *piece, PieceRange lines, const PieceLine **cut) {
+static bool blocker_meets_piece(const PieceMap *map, const Piece *piece, PieceBlocker *blocker, const PieceLine **cut) {
     const PieceCorner *corners = map->corners.at + piece->corners.first;
     double best = PIECE_ON_LINE;
     *cut = NULL;
-    for (const PieceLine *line = map->lines.at + lines.first; line < map->lines.at + lines.first + lines.count;
-         line++) {
+    for (uint64_t left = blocker->unsettled; left; left &= left - 1) {
+        const PieceLine *line = &map->lines.at[blocker->first_line + pki_lowest_bit(left)];
         double least = INFINITY, most = -INFINITY;
         for (uint32_t i = 0; i < piece->corners.count; i++) {
             double distance = in_front(line, corners[i]);
-            least = distance < least ? distance : least;
-            most = distance > most ? distance : most;
+            least = least < distance ? least : distance;
+            most = most > distance ? most : distance;
         }
-        if (least >= -PIECE_ON_LINE && most > PIECE_ON_LINE) return false;
+        if (most <= PIECE_ON_LINE)
+            blocker->unsettled ^= left & (0 - left);
+        else if (least >= -PIECE_ON_LINE)
+            return false;
         if (most <= best) continue;
         best = most;
         *cut = line;
@@ -162,18 +187,18 @@ static bool judge_piece(PieceMap *map, uint32_t index) {
     if (piece->state != PIECE_UNKNOWN || scratch->failed) return !scratch->failed;
     PieceRange kept = {map->blockers.count, 0};
     const PieceLine *chosen = NULL;
-    scratch->work += 2 + piece->blockers.count;
+    scratch->work += 3 + 2 * piece->blockers.count;
     for (uint32_t i = 0; i < piece->blockers.count; i++) {
-        PieceRange lines = map->blockers.at[piece->blockers.first + i];
+        PieceBlocker blocker = map->blockers.at[piece->blockers.first + i];
         const PieceLine *cut;
-        if (!blocker_meets_piece(map, piece, lines, &cut)) continue;
+        if (!blocker_meets_piece(map, piece, &blocker, &cut)) continue;
         if (!cut) {
             piece->state = PIECE_BLOCKED;
             return true;
         }
         /* One from the middle of the list, since blockers that were made in a row would make the tree a chain. */
         if (!chosen || 2 * i <= piece->blockers.count) chosen = cut;
-        kept.count += NAV_PUSH(scratch, map->blockers, lines);
+        kept.count += NAV_PUSH(scratch, map->blockers, blocker);
     }
     piece->blockers = kept;
     if (chosen)

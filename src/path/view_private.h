@@ -33,7 +33,12 @@ bool pki_view_each_blocker(const NavView *view, PlanBox box, BlockerVisit visit,
 /* Those that cost the walker more than plain ground. */
 bool pki_view_each_area(const NavView *view, PlanBox box, BlockerVisit visit, void *context);
 
+/* Whether any obstacle that travels is part of the view. */
+bool pki_view_sees_traffic(const NavView *view);
+
 bool pki_blocker_touches(const Blocker *blocker, Vec3 floor);
+/* It touches no floor outside these heights. */
+void pki_blocker_floors(const Blocker *blocker, float *low, float *high);
 /* On the open plane, the floor is at `plane_height`. */
 bool pki_blocker_touches_triangle(const Blocker *blocker, const NavMesh *mesh, uint32_t triangle, float plane_height);
 
@@ -68,9 +73,9 @@ typedef void (*PieceVisit)(void *context, uint32_t piece, Vec2 entry);
 void pki_pieces_each_neighbour(PieceMap *map, uint32_t piece, PieceVisit visit, void *context);
 Vec2 pki_piece_closest(const PieceMap *map, uint32_t piece, Vec2 point);
 
-/* Visits the links that start in a triangle, either way, with their ends moved to where the walker fits. */
+/* Visits the links that start in a box, either way and on any floor, with their ends moved to where the walker fits. */
 typedef void (*LinkVisit)(void *context, uint32_t link, NavPoint from, NavPoint to);
-void pki_view_each_link(const NavView *view, uint32_t triangle, LinkVisit visit, void *context);
+void pki_view_each_link(const NavView *view, PlanBox box, LinkVisit visit, void *context);
 
 /* Starts asking what can be reached from a point, by ways that stay within `range` of it. */
 void pki_view_reach_begin(const NavView *view, ViewScratch *scratch, NavPoint from, float range);
@@ -80,16 +85,14 @@ void pki_view_reach_aim(const NavView *view, ViewScratch *scratch, NavPoint to);
 bool pki_view_reach_advance(const NavView *view, ViewScratch *scratch, uint32_t most_work);
 
 typedef enum BypassProgress {
-    BYPASS_FOUND, /* the scratch's path is now the bypass */
+    BYPASS_FOUND, /* it has replaced its stretch of the scratch's path */
     BYPASS_PAUSED,
-    BYPASS_NONE /* within the limit */
+    BYPASS_DOUBTFUL, /* any that there is costs more than `patience`; the search can go on */
+    BYPASS_NONE      /* within the limit */
 } BypassProgress;
 
-/* Starts a search for the cheapest way between two free points that costs no more than `limit`. Unless `corridor` is
- * zero, it keeps within about that distance of the scratch's path. */
-void pki_bypass_begin(const NavView *view, ViewScratch *scratch, NavPoint from, NavPoint to, float limit,
-                      float corridor);
+void pki_bypass_begin(const NavView *view, ViewScratch *scratch, const BypassOrder *order);
 /* It pauses once the scratch's work has passed `most_work`. */
-BypassProgress pki_bypass_advance(const NavView *view, ViewScratch *scratch, uint32_t most_work);
+BypassProgress pki_bypass_advance(const NavView *view, ViewScratch *scratch, float patience, uint32_t most_work);
 
 #endif

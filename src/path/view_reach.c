@@ -33,8 +33,38 @@ static void queue_by_distance(void *context, uint32_t piece, Vec2 entry) {
                 v2_distance(flood->from, pki_piece_closest(map, piece, flood->from)), piece);
 }
 
+/* The shortest way out of the blocker that a point is deepest in. */
+typedef struct WayOut {
+    Vec3 floor;
+    float depth;
+    Vec2 normal;
+} WayOut;
+
+static bool keep_deepest(void *context, const Blocker *blocker) {
+    WayOut *out = context;
+    const ConvexSide *side = pki_convex_facing_side(blocker->convex, v3_plan(out->floor));
+    float depth = blocker->grow - pki_side_distance(side, v3_plan(out->floor));
+    if (depth >= 0 && depth + blocker->skin > out->depth && pki_blocker_touches(blocker, out->floor))
+        *out = (WayOut){out->floor, depth + blocker->skin, side->normal};
+    return true;
+}
+
+/* No free point is nearer than that way out, so if it leads to one there is no need to flood. */
+static bool step_straight_out(const NavView *view, NavPoint *point) {
+    Vec2 at = v3_plan(point->at);
+    WayOut out = {point->at};
+    pki_view_each_blocker(view, (PlanBox){at, at}, keep_deepest, &out);
+    if (out.depth == 0) return true;
+    NavHit hit;
+    if (!pki_nav_walk_ray(&view->nav, *point, v2_add(at, v2_scale(out.normal, out.depth)), &hit) ||
+        !v3_in_bounds(hit.end.at) || !pki_view_is_free(view, hit.end))
+        return false;
+    *point = hit.end;
+    return true;
+}
+
 NavPoint pki_view_nearest_free(const NavView *view, NavPoint point) {
-    if (pki_view_is_bare(view) || pki_view_is_free(view, point)) return point;
+    if (pki_view_is_bare(view) || step_straight_out(view, &point)) return point;
     ViewScratch *scratch = &view->nav.scratch->view;
     PieceMap *map = &scratch->near;
     NearestFlood flood = {scratch, v3_plan(point.at)};
@@ -63,29 +93,26 @@ static bool fit_link_end(const NavView *view, NavPoint *end) {
     return v3_plan_distance(given, end->at) <= 1.5f * view->extra + 0.01f && pki_view_is_free(view, *end);
 }
 
-/* Each triangle that holds a link's start lists it. A start that has moved belongs to the triangle that it is in. */
-static void visit_links_of(const NavView *view, uint32_t lister, uint32_t wanted, LinkVisit visit, void *context) {
+/* Each triangle that holds a link's start lists it, so only the link's own visits it. */
+static void visit_links_of(const NavView *view, uint32_t triangle, PlanBox box, LinkVisit visit, void *context) {
     const NavMesh *mesh = view->nav.mesh;
-    if (!mesh->triangles.at[lister].has_links) return;
-    for (uint32_t i = mesh->extras.at[lister].first_link; i != PKI_NONE; i = mesh->links_here.at[i].next) {
-        uint32_t index = mesh->links_here.at[i].item;
-        const NavLink *link = &mesh->links.at[index];
-        NavPoint from = link->from, to = link->to;
-        if (!fit_link_end(view, &from)) continue;
-        bool belongs = v3_equal(from.at, link->from.at) ? lister == wanted
-                                                        : lister == link->from.polygon && from.polygon == wanted;
-        if (belongs && fit_link_end(view, &to)) visit(context, index, from, to);
+    for (uint32_t i = mesh->extras.at[triangle].first_link; i != PKI_NONE; i = mesh->links_here.at[i].next) {
+        uint32_t link = mesh->links_here.at[i].item;
+        NavPoint from = mesh->links.at[link].from, to = mesh->links.at[link].to;
+        if (from.polygon == triangle && fit_link_end(view, &from) &&
+            pki_boxes_meet(box, (PlanBox){v3_plan(from.at), v3_plan(from.at)}) && fit_link_end(view, &to))
+            visit(context, link, from, to);
     }
 }
 
-void pki_view_each_link(const NavView *view, uint32_t triangle, LinkVisit visit, void *context) {
+void pki_view_each_link(const NavView *view, PlanBox box, LinkVisit visit, void *context) {
     const NavMesh *mesh = view->nav.mesh;
     if (!mesh || !mesh->links.count) return;
-    PlanBox box = pki_box_grown(pki_triangle_box(&mesh->triangles.at[triangle]), 1.5f * view->extra + 0.01f);
+    PlanBox around = pki_box_grown(box, 1.5f * view->extra + 0.01f);
     NavOverlap overlap;
-    pki_nav_overlap_begin(&overlap, mesh, box.low, box.high);
-    for (uint32_t owner; (owner = pki_nav_overlap_next(&overlap)) != PKI_NONE;)
-        visit_links_of(view, owner, triangle, visit, context);
+    pki_nav_overlap_begin(&overlap, mesh, around.low, around.high);
+    for (uint32_t triangle; (triangle = pki_nav_overlap_next(&overlap)) != PKI_NONE;)
+        if (mesh->triangles.at[triangle].has_links) visit_links_of(view, triangle, box, visit, context);
 }
 
 /* One of the two floods, each of which heads for the other's source. */
@@ -122,7 +149,7 @@ static void reach_across_link(void *context, uint32_t link, NavPoint from, NavPo
     ReachSide *side = context;
     PieceMap *map = &side->scratch->reach.map;
     if (!pki_nav_takes_link(&map->view->nav, side->mark == REACH_FROM_GOAL ? link ^ 1 : link)) return;
-    if (pki_pieces_locate(map, from) != side->piece) return;
+    if (from.polygon != map->pieces.at[side->piece].triangle || pki_pieces_locate(map, from) != side->piece) return;
     uint32_t beyond = pki_pieces_locate(map, to);
     if (beyond != PKI_NONE) reach_neighbour(side, beyond, v3_plan(to.at));
 }
@@ -165,7 +192,10 @@ bool pki_view_reach_advance(const NavView *view, ViewScratch *scratch, uint32_t 
         float key;
         side.piece = path_queue_pop(&flood->queues[backwards], &key);
         pki_pieces_each_neighbour(map, side.piece, reach_neighbour, &side);
-        pki_view_each_link(view, map->pieces.at[side.piece].triangle, reach_across_link, &side);
+        const NavMesh *mesh = view->nav.mesh;
+        if (mesh && mesh->links.count)
+            pki_view_each_link(view, pki_triangle_box(&mesh->triangles.at[map->pieces.at[side.piece].triangle]),
+                               reach_across_link, &side);
         flood->met = side.met;
         flood->goals_turn = !backwards;
     }

@@ -1,7 +1,7 @@
 #include "path/view_scratch.h"
 
 enum {
-    VIEW_TABLES = 24,
+    VIEW_TABLES = 25,
     VIEW_USUAL_ROOM = 256 /* enough for a bypass round a few things, so that the first does not allocate */
 };
 
@@ -19,6 +19,7 @@ static void list_view_tables(ViewScratch *scratch, ViewTable *out) {
                                 VIEW_TABLE(bypass.lists),
                                 VIEW_TABLE(bypass.members),
                                 VIEW_TABLE(bypass.cones),
+                                VIEW_TABLE(bypass.near_cones),
                                 VIEW_TABLE(bypass.list_of_triangle),
                                 VIEW_TABLE(bypass.node_of_corner),
                                 VIEW_TABLE(bypass.queue.keys),
@@ -47,7 +48,8 @@ bool pki_view_scratch_init(ViewScratch *scratch, const pk_allocator *allocator, 
     scratch->allocator = *allocator;
     uint32_t triangles = mesh ? mesh->triangles.count : 1;
     if (!ARRAY_RESIZE(allocator, scratch->bypass.list_of_triangle, triangles) ||
-        !ARRAY_RESIZE(allocator, scratch->bypass.node_of_corner, mesh ? mesh->node_count : 0) ||
+        !ARRAY_RESIZE(allocator, scratch->bypass.node_of_corner,
+                      mesh ? pki_max_u32(mesh->node_count, mesh->outline ? mesh->outline->node_count : 0) : 0) ||
         !ARRAY_RESIZE(allocator, scratch->reach.map.wholes, triangles) ||
         !ARRAY_RESIZE(allocator, scratch->near.wholes, triangles))
         return false;

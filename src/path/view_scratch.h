@@ -21,6 +21,12 @@ typedef struct PieceRange {
     uint32_t first, count;
 } PieceRange;
 
+/* A blocker, by its lines. */
+typedef struct PieceBlocker {
+    uint32_t first_line;
+    uint64_t unsettled; /* a bit for each line that the piece is not yet known to lie behind */
+} PieceBlocker;
+
 typedef enum PieceState {
     PIECE_UNKNOWN,
     PIECE_SPLIT,
@@ -48,8 +54,8 @@ typedef struct PieceMap {
     ARRAY(Piece) pieces;
     ARRAY(PieceCorner) corners;
     ARRAY(PieceLine) lines;
-    ARRAY(PieceRange) blockers; /* each is a range of `lines` */
-    ARRAY(uint32_t) wholes;     /* by triangle; it counts only if that piece exists and is that triangle */
+    ARRAY(PieceBlocker) blockers;
+    ARRAY(uint32_t) wholes; /* by triangle; it counts only if that piece exists and is that triangle */
 } PieceMap;
 
 /* A flood from a start, which is kept while one goal after another is flooded back towards it. */
@@ -70,16 +76,22 @@ typedef enum BypassRoom {
 
 /* A place where a bypass may bend. */
 typedef struct BypassNode {
-    NavPoint point;
+    NavPoint point;  /* on the mesh that is searched */
+    NavPoint floor;  /* on the view's, once `room` is known */
+    float low, high; /* the floors on which it is of use */
     Vec2 normals[2]; /* of the two sides that meet at a corner; zero where a path may bend any way */
     float tolerance; /* how far a line that touches the corner may seem to cut it */
     float estimate;  /* of the rest of the way */
     double cost;     /* from the start, once it has been reached */
     double offered;  /* the least cost of a checked step to it */
     uint32_t parent;
-    uint32_t link;    /* that starts here and ends at the next node, or PKI_NONE */
-    uint32_t corner;  /* the mesh's node that it is, plus one */
-    uint32_t seen_in; /* the last look round that found it */
+    uint32_t link;   /* that starts here and ends at the next node, or PKI_NONE */
+    uint32_t corner; /* the mesh's node that it is, plus one */
+    /* The way by which it was reached, and the side of that to which a taut path turns here: 1, -1 or 0. */
+    Vec2 arrival;
+    float turn;
+    uint32_t looks;   /* the number of its latest look round */
+    uint32_t seen_in; /* the last look that found it */
     uint8_t room;     /* a BypassRoom */
 } BypassNode;
 
@@ -99,20 +111,38 @@ typedef struct BypassList {
 typedef struct BypassCone {
     NavWay left, right;
     NavEdge edge;
+    uint32_t root;
 } BypassCone;
 
+/* Two points of the scratch's path, by index. */
+typedef struct PathStretch {
+    uint32_t first, last;
+} PathStretch;
+
+/* The cheapest way between two free points that costs no more than `limit`. */
+typedef struct BypassOrder {
+    NavPoint from, to;
+    PathStretch stretch; /* that it replaces */
+    float limit;
+    /* Unless this is zero, the way keeps within about that distance of the stretch, and is only nearly the cheapest. */
+    float corridor;
+} BypassOrder;
+
 typedef struct Bypass {
-    float limit, corridor;
-    PlanBox window; /* no way within the limit leaves it */
-    bool pruned;    /* the limit has ruled something out */
-    bool guided;    /* by the landmarks */
+    BypassOrder order;
+    const NavMesh *mesh; /* the view's, or its outline */
+    float least;         /* of what came off the queue last */
+    PlanBox window;      /* no way within the limit leaves it */
+    bool pruned;         /* the limit has ruled something out */
+    bool guided;         /* by the landmarks */
     NavLandmarks goal_marks;
     uint32_t looks;
     ARRAY(BypassNode) nodes; /* the start, the goal, and then the rest */
     ARRAY(BypassStep) steps;
     ARRAY(BypassList) lists;
     ARRAY(uint32_t) members;
-    ARRAY(BypassCone) cones;
+    ARRAY(BypassCone) cones;      /* that are in the queue */
+    ARRAY(BypassCone) near_cones; /* that are followed before anything in it */
     /* Each counts only if what it points to exists, and points back. */
     ARRAY(uint32_t) list_of_triangle;
     ARRAY(uint32_t) node_of_corner;
@@ -133,9 +163,11 @@ typedef struct ViewJob {
     NavPoint from, to;
     NavPoint start, goal; /* where the walker fits; `goal` may move to the nearest place that can be reached */
     ViewStage stage;
-    float least, slack; /* a bypass costs at least `least`, and is sought up to `slack` more */
-    float ceiling;      /* the cost of the way over the mesh if nothing blocks it; else infinity */
-    uint32_t work;      /* so far */
+    float least, slack;     /* a bypass costs at least `least`, and is sought up to `slack` more */
+    float ceiling;          /* the cost of the way over the mesh if nothing blocks it; else infinity */
+    uint32_t work;          /* so far */
+    bool saw_traffic;       /* when it paused */
+    bool waits_for_traffic; /* there is no short way round what travels, so that is left out: it will pass */
     bool whole;
     bool goal_is_reachable; /* as a flood has shown */
     bool paused;

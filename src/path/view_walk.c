@@ -55,17 +55,18 @@ static bool leg_touches(Leg *leg, const Blocker *blocker, ConvexSpan span) {
 }
 
 /* Where a leg runs into a blocker. */
-typedef struct Crossing {
+typedef struct LegCrossing {
     Leg *leg;
     float before; /* only what is entered sooner counts */
     float stop;   /* a skin short of it */
     Vec2 normal;
     float skin;
     uint32_t door;
-} Crossing;
+    bool passing;
+} LegCrossing;
 
 /* False if the leg misses the blocker or only leaves it. Else it gives where the leg enters, and fills `crossing`. */
-static bool leg_enters(Crossing *crossing, const Blocker *blocker, float *enter) {
+static bool leg_enters(LegCrossing *crossing, const Blocker *blocker, float *enter) {
     Leg *leg = crossing->leg;
     Vec2 from = v3_plan(leg->from.at), way = v2_sub(v3_plan(leg->to), from);
     ConvexSpan span;
@@ -80,12 +81,13 @@ static bool leg_enters(Crossing *crossing, const Blocker *blocker, float *enter)
     crossing->stop = pki_max(span.enter - blocker->skin / closing, 0);
     crossing->normal = side->normal;
     crossing->skin = blocker->skin;
+    crossing->passing = blocker->prism && blocker->prism->travels;
     crossing->door = blocker->kind == BLOCKER_DOOR ? blocker->index : PKI_NONE;
     return true;
 }
 
 /* It leaves out the stretches beyond `crossing->before`. */
-static bool leg_each_blocker(Crossing *crossing, BlockerVisit visit, void *context) {
+static bool leg_each_blocker(LegCrossing *crossing, BlockerVisit visit, void *context) {
     const Leg *leg = crossing->leg;
     Vec2 from = v3_plan(leg->from.at);
     uint32_t count =
@@ -104,19 +106,19 @@ static bool stop_at_any_crossing(void *context, const Blocker *blocker) {
 }
 
 bool pki_leg_is_blocked(Leg *leg) {
-    Crossing any = {leg, INFINITY};
+    LegCrossing any = {leg, INFINITY};
     leg->work += 2;
     return !leg_each_blocker(&any, stop_at_any_crossing, &any);
 }
 
 static bool keep_first_crossing(void *context, const Blocker *blocker) {
-    Crossing *first = context;
+    LegCrossing *first = context;
     leg_enters(first, blocker, &first->before);
     return true;
 }
 
 typedef struct LastStop {
-    Crossing crossing;
+    LegCrossing crossing;
     float before, stop;
 } LastStop;
 
@@ -189,12 +191,13 @@ static bool walk_among_blockers(const NavView *view, NavPoint from, Vec2 to, Nav
     *skin = 0;
     if (pki_view_is_bare(view) || isnan(to.x + to.z)) return clear;
     Leg leg = {view, from, v2_at_height(v3_plan(hit->end.at), NAN)};
-    Crossing first = {&leg, INFINITY};
+    LegCrossing first = {&leg, INFINITY};
     leg_each_blocker(&first, keep_first_crossing, &first);
     if (first.before > 1) return clear;
     pki_nav_walk_ray(&view->nav, from, leg_at(&leg, first.stop), hit);
     hit->normal = first.normal;
     hit->door = first.door;
+    hit->passing = first.passing;
     *skin = first.skin;
     return false;
 }

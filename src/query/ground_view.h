@@ -7,7 +7,9 @@
 
 PKI_INLINE NavView pki_agent_view(const Lane *lane, uint32_t index) {
     const Agent *agent = index == PKI_NONE ? NULL : &lane->world->agents.at[index];
-    return pki_level_view(lane, agent ? agent->type : 0, agent ? agent->radius : 0);
+    NavView view = pki_level_view(lane, agent ? agent->type : 0, agent ? agent->radius : 0);
+    if (agent) view.walker_at = &agent->position;
+    return view;
 }
 
 PKI_INLINE NavView pki_ground_view(const Ground *ground) {

@@ -55,6 +55,7 @@ typedef struct NavHit {
     NavPoint end;  /* as far as the walk got */
     Vec2 normal;   /* of what stopped it: a unit vector that points back onto the mesh */
     uint32_t door; /* the closed door that stopped it, or PKI_NONE */
+    bool passing;  /* an obstacle that keeps moving stopped it; such a one sends its own notices to paths */
 } NavHit;
 
 /* Somebody for a path to go round, keeping `distance` between the two centres. */

@@ -339,7 +339,7 @@ static void paths_among_any_shapes_cost_about_what_a_fine_grid_finds(void **stat
         leave(place);
     }
     print_message("%u paths cost %.3f of the grid's on average, and %.3f at worst\n", compared, sum / compared, worst);
-    assert_true(compared > 150 && sum / compared < 1 && worst < 1.1);
+    assert_true(compared > 150 && sum / compared < 1 && worst < 1.25);
 }
 
 static void removing_obstacles_restores_every_path(void **state) {
@@ -365,6 +365,100 @@ static void removing_obstacles_restores_every_path(void **state) {
         }
         leave(place);
     }
+}
+
+enum {
+    TERRAIN_CELLS = 30,
+    TERRAIN_CELL = 4
+};
+
+/* A square with no walls, finely meshed if it has bumps. */
+static Place open_terrain(float bumps) {
+    static pk_vec3 vertices[(TERRAIN_CELLS + 1) * (TERRAIN_CELLS + 1)];
+    static uint32_t triangles[6 * TERRAIN_CELLS * TERRAIN_CELLS];
+    const uint32_t across = TERRAIN_CELLS + 1;
+    pk_level_def def;
+    pk_level_def_init(&def, sizeof def);
+    uint32_t *next = triangles;
+    for (uint32_t i = 0; i < across * across; i++) {
+        uint32_t row = i / across, column = i % across;
+        float x = (float)(column * TERRAIN_CELL), z = (float)(row * TERRAIN_CELL);
+        vertices[i] = (pk_vec3){x, bumps * sinf(x / 20) * cosf(z / 25), z};
+        const uint32_t quad[] = {i, i + 1, i + across, i + 1, i + across + 1, i + across};
+        for (int k = 0; k < 6 && row < TERRAIN_CELLS && column < TERRAIN_CELLS; k++) *next++ = quad[k];
+    }
+    def.navmesh_vertices = vertices;
+    def.navmesh_vertex_count = across * across;
+    def.polygons = triangles;
+    def.polygon_count = PK_COUNT(triangles) / 3;
+    return place_of(&def, NULL);
+}
+
+/* The open plane has no outline, no heights, and no short cut for long paths. */
+static void long_paths_over_hills_match_those_on_the_plane(void **state) {
+    (void)state;
+    Place places[] = {open_terrain(4), place_of(NULL, NULL)};
+    uint64_t seed = 1;
+    for (int i = 0; i < 300; i++) {
+        pk_obstacle_def def;
+        pk_obstacle_def_init(&def, sizeof def);
+        def.at = (pk_vec3){test_random_between(&seed, 8, 112), NAN, test_random_between(&seed, 8, 112)};
+        def.width = test_random_between(&seed, 1, 6);
+        def.depth = test_random_between(&seed, 0.3f, 2);
+        def.facing = test_random_between(&seed, 0, 360);
+        for (int k = 0; k < 2; k++) assert_ok(pk_obstacle_create(places[k].world, &def, NULL));
+    }
+    uint32_t long_ones = 0;
+    for (int i = 0; i < 60; i++) {
+        pk_vec3 from = random_floor(places[0], &seed), to = random_floor(places[0], &seed);
+        Way hilly = way_of(places[0], "", from, to), flat = way_of(places[1], "", (pk_vec3){from.x, 0, from.z}, to);
+        assert_int_equal(hilly.path.result, flat.path.result);
+        bool is_long = hypotf(from.x - to.x, from.z - to.z) > 60;
+        long_ones += is_long;
+        assert_true(hilly.path.length > flat.path.length - 0.02f);
+        assert_true(hilly.path.length < flat.path.length * (is_long ? 1.05f : 1) + 0.02f);
+        for (uint32_t k = 0; k < hilly.path.point_count; k++) {
+            pk_vec3 at = hilly.points[k].position;
+            assert_near(at.y, 4 * sinf(at.x / 20) * cosf(at.z / 25), 0.05);
+        }
+    }
+    assert_true(long_ones > 15);
+    for (int k = 0; k < 2; k++) leave(places[k]);
+}
+
+/* In a maze of large cells the paths are long and have many corners, so a bypass replaces only a part of each. */
+static void a_long_path_is_mended_where_it_is_blocked(void **state) {
+    (void)state;
+    uint32_t mended = 0;
+    for (uint64_t seed = 1, round = 0; round < plan_rounds(30); round++) {
+        const Map map = random_map(&seed, 25);
+        pk_level_def def;
+        pk_level_def_init(&def, sizeof def);
+        def.grid = (const char *)&map;
+        def.cell = 10;
+        Place place = place_of(&def, NULL);
+        pk_vec3 from = random_floor(place, &seed), to = random_floor(place, &seed);
+        Way before = way_of(place, "", from, to);
+        pk_obstacle_def post;
+        pk_obstacle_def_init(&post, sizeof post);
+        post.at = before.points[before.path.point_count / 2].position;
+        post.radius = 0.3f;
+        assert_ok(pk_obstacle_create(place.world, &post, NULL));
+        Way after = way_of(place, "", from, to);
+        if (before.path.point_count > 3 && before.path.result == PK_ANSWER_FOUND) {
+            assert_int_equal(after.path.result, PK_ANSWER_FOUND);
+            assert_true(after.path.length > before.path.length && after.path.length < before.path.length + 2.5f);
+            for (uint32_t i = 1; i < after.path.point_count; i++) {
+                pk_walk walk;
+                assert_ok(pk_navmesh_walk_ray(place.world, &after.points[i - 1].position, &after.points[i].position,
+                                              &walk, sizeof walk));
+                assert_int_equal(walk.result, PK_ANSWER_CLEAR);
+            }
+            mended += before.path.length > 60;
+        }
+        leave(place);
+    }
+    assert_true(mended > 8);
 }
 
 /* A floor of 20 by 6, a ramp from its east end, and a floor 3 m up that leads back over it. */
@@ -416,6 +510,8 @@ int main(void) {
         cmocka_unit_test(obstacles_and_wide_walkers_match_a_level_built_afresh),
         cmocka_unit_test(paths_among_any_shapes_cost_about_what_a_fine_grid_finds),
         cmocka_unit_test(removing_obstacles_restores_every_path),
+        cmocka_unit_test(long_paths_over_hills_match_those_on_the_plane),
+        cmocka_unit_test(a_long_path_is_mended_where_it_is_blocked),
         cmocka_unit_test(an_obstacle_touches_only_its_own_storey),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

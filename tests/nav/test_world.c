@@ -143,7 +143,6 @@ static pk_level *pillared_field(void) {
     def.grid = rows;
     def.doors = &door;
     def.door_count = 1;
-    def.agent_radius = 0.25f;
     pk_level *level;
     assert_ok(pk_level_create(&def, &level, NULL));
     free(rows);
@@ -170,16 +169,16 @@ static void a_long_search_is_spread_over_steps(void **state) {
     assert_ok(
         pk_path_find(world, &(pk_vec3){90.5f, 0, 2.5f}, &(pk_vec3){110.5f, 0, 2.5f}, &path, sizeof path, NULL, 0, 0));
     assert_true(path.work > 100000);
-    pk_agent_info agents[2];
-    uint32_t steps = 0, count;
-    assert_ok(pk_world_get_agents(world, agents, 2, sizeof *agents, &count));
-    for (pk_movement second = {.status = PK_MOVE_PLANNING}; second.status == PK_MOVE_PLANNING; steps++) {
+    uint32_t steps = 0;
+    assert_ok(pk_world_enable_event(world, PK_EVENT_PATH, true));
+    for (uint32_t found = 0; found < 2; steps++) {
         pk_stats stats;
+        pk_event event;
         assert_world_ok(world, pk_world_step(world, TEST_DT));
         assert_ok(pk_world_get_stats(world, &stats, sizeof stats));
         assert_true(stats.path_work < 90000 && steps < 200);
-        assert_ok(pk_agent_get_movement(world, agents[1].id, &second, sizeof second));
-        assert_int_not_equal(second.status, PK_MOVE_FAILED);
+        while (pk_world_poll_events(world, &event, 1, sizeof event))
+            found += event.kind == PK_EVENT_PATH && event.detail == PK_ANSWER_FOUND;
     }
     assert_true(steps > 10);
     pk_world_destroy(world);
