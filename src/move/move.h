@@ -40,9 +40,9 @@ void pki_move_stop(Lane *lane, uint32_t index, MoveOwner owner);
 
 /* Turns at the agent's turn rate, or at once if it has none, and is true once it faces that way. It then faces the way
  * it walks again, unless `hold` is set or the call is repeated every time its brain ticks. */
-bool pki_move_face(Lane *lane, uint32_t index, float facing, bool hold);
+bool pki_move_face(Lane *lane, uint32_t index, float angle, bool hold);
 /* The same without `hold`, but gradual even with no turn rate. It does nothing while a facing is held. */
-void pki_move_face_gradually(Lane *lane, uint32_t index, float facing);
+void pki_move_face_gradually(Lane *lane, uint32_t index, float angle);
 void pki_move_face_ahead(pk_world *world, uint32_t index);
 bool pki_move_holds_facing(const pk_world *world, uint32_t index);
 

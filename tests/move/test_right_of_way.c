@@ -10,7 +10,8 @@ static WayState way_of(const pk_world *world, pk_agent_id agent) {
 
 static void class_decides_before_distance_however_long_the_walk(void **state) {
     (void)state;
-    for (uint8_t way_class = WAY_CLASS_IDLE; way_class < WAY_CLASS_DRIVEN; way_class++) {
+    for (int rank = WAY_CLASS_IDLE; rank < WAY_CLASS_DRIVEN; rank++) {
+        uint8_t way_class = (uint8_t)rank;
         WayPriority low = {0, way_class}, high = {3 * PK_MAX_COORDINATE, (uint8_t)(way_class + 1), 7};
         assert_true(pki_priority_beats(high, low));
         assert_false(pki_priority_beats(low, high));
