@@ -104,6 +104,7 @@ static bool crowd_gather(pk_world *world, CrowdPass *pass) {
     Grid *grid = &movers->grid;
     uint32_t count = world->agents.count, busy = 0;
     if (!ARRAY_RESIZE(&world->allocator, movers->bodies, count) ||
+        !ARRAY_RESIZE(&world->allocator, movers->errands, count) ||
         !ARRAY_RESERVE(&world->allocator, grid->input, count) ||
         !ARRAY_RESERVE(&world->allocator, movers->crossers, count) ||
         !ARRAY_RESERVE(&world->allocator, movers->door_users, count) ||

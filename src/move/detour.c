@@ -90,6 +90,7 @@ static void detour_link(Detour *detour) {
 }
 
 bool pki_detour_next(const MoverRef *ref, TrialPath *trial) {
+    if (pki_detour_stage(ref->lane->world, ref->index) == DETOUR_NONE) return false;
     const Detour *detour = &pki_mover_errands(ref)->detour;
     Vec3 here = ref->mover->motion.nav.at, goal = ref->mover->order.goal;
     switch (detour->stage) {

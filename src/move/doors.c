@@ -144,6 +144,7 @@ void pki_doors_operate(pk_world *world, float dt) {
 }
 
 static void door_take_answer(pk_world *world, uint32_t index, uint64_t ticket, pk_result result) {
+    if (!world->movers->all.at[index].opens_door) return;
     DoorUse *use = &world->movers->errands.at[index].door;
     if (use->ticket == ticket && use->answer == PK_RUNNING) use->answer = (uint8_t)result;
 }

@@ -26,8 +26,9 @@ static bool move_create(pk_world *world) {
     if (!movers) return false;
     movers->planner.budget = DEFAULT_PATH_BUDGET;
     return STATE_COLUMN(world, movers->all) && STATE_COLUMN(world, movers->routes) &&
-           STATE_COLUMN(world, movers->errands) && STATE_COLUMN(world, movers->requests) &&
-           STATE_COLUMN(world, movers->search_due) && STATE_FIXED(world, movers->planner);
+           STATE_COLUMN(world, movers->patrols) && STATE_ARRAY(world, movers->errands) &&
+           STATE_COLUMN(world, movers->requests) && STATE_COLUMN(world, movers->search_due) &&
+           STATE_FIXED(world, movers->planner);
 }
 
 static void move_destroy(pk_world *world) {
@@ -53,7 +54,9 @@ static void move_compile(Compiler *compiler) {
 
 static void move_remove(pk_world *world, uint32_t index) {
     MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+    if (index >= world->movers->errands.count) return;
     pki_door_let_go(&ref);
+    *pki_mover_errands(&ref) = (Errands){0};
 }
 
 static void move_placed(pk_world *world, uint32_t index) {
@@ -74,8 +77,7 @@ static void move_placed(pk_world *world, uint32_t index) {
     if (pki_mover_has_ended(mover)) {
         if (teleported || !host_moves) pki_move_stop(ref.lane, index, MOVE_OWNER_NONE);
     } else if (teleported && pki_mover_has_goal(mover)) {
-        Detour *detour = &pki_mover_errands(&ref)->detour;
-        if (detour->stage != DETOUR_NONE) detour->stage = DETOUR_UNDER_WAY;
+        if (pki_detour_stage(world, index) != DETOUR_NONE) pki_mover_errands(&ref)->detour.stage = DETOUR_UNDER_WAY;
         pki_route_clear(mover);
         mover->awaits_path = false;
         mover->order.status = PK_MOVE_PLANNING;

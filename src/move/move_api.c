@@ -67,7 +67,7 @@ pk_status pk_agent_face_ahead(pk_world *world, pk_agent_id agent) {
 static uint32_t move_describe_waits(const pk_world *world, uint32_t index) {
     const Mover *mover = &world->movers->all.at[index];
     const RightOfWay *way = &mover->way;
-    bool detours = pki_mover_has_path(mover) && world->movers->errands.at[index].detour.stage == DETOUR_UNDER_WAY;
+    bool detours = pki_mover_has_path(mover) && pki_detour_stage(world, index) == DETOUR_UNDER_WAY;
     uint32_t flags = detours ? PK_MOVEMENT_DETOUR : 0;
     if (mover->opens_door) return flags | PK_MOVEMENT_OPENS_DOOR;
     if (way->state == WAY_BLOCKED) return flags | PK_MOVEMENT_BLOCKED;

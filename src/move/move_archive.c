@@ -255,10 +255,9 @@ static const MoverPart mover_parts[] = {{"order", &standing_order_table, offseto
                                         {"facing", &facing_table, offsetof(Mover, facing)},
                                         {"waits", &mover_wait_table, 0}};
 
-static bool move_is_sound(const MoverRef *ref) {
+static bool move_is_sound(const MoverRef *ref, const Detour *detour) {
     const pk_world *world = ref->lane->world;
     const Mover *mover = ref->mover;
-    const Detour *detour = &pki_mover_errands(ref)->detour;
     for (uint32_t i = 0; i < PK_COUNT(mover_parts); i++)
         if (!move_floats_are_sound(mover_parts[i].table, (const char *)mover + mover_parts[i].offset)) return false;
     if (detour->blocker_count > MOST_BLOCKERS || detour->stage > DETOUR_UNDER_WAY || fabsf(detour->beyond) > 1e12f)
@@ -289,17 +288,16 @@ static void move_fit_level(const MoverRef *ref) {
     pki_route_request(ref, REQUEST_SEARCH);
 }
 
-/* Most agents have none, so each is written only while it is in use. */
-static void move_archive_errands(const MoverRef *ref, Archive *archive) {
-    Errands *errands = pki_mover_errands(ref);
+/* Most agents have none, so each is written only while it is in use. True if the agent has any. */
+static bool move_archive_errands(const Mover *mover, Archive *archive, Errands *errands) {
     bool loading = pki_archive_loading(archive);
-    if (loading || ref->mover->turn != TURN_NONE || ref->mover->motion.footing == FOOTING_CONNECTION)
-        pki_archive_record(archive, "crossing", &crossing_table, &errands->crossing);
-    if (loading || ref->mover->at_door || ref->mover->opens_door)
-        pki_archive_record(archive, "door", &door_use_table, &errands->door);
+    bool crosses = mover->turn != TURN_NONE || mover->motion.footing == FOOTING_CONNECTION;
+    bool uses_door = mover->at_door || mover->opens_door;
+    if (crosses) pki_archive_record(archive, "crossing", &crossing_table, &errands->crossing);
+    if (uses_door) pki_archive_record(archive, "door", &door_use_table, &errands->door);
     if (loading || errands->detour.blocker_count)
         pki_archive_record(archive, "detour", &detour_table, &errands->detour);
-    if (loading || errands->patrol.route) pki_archive_record(archive, "patrol", &patrol_memory_table, &errands->patrol);
+    return crosses || uses_door || errands->detour.blocker_count;
 }
 
 static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index) {
@@ -317,10 +315,20 @@ static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index
     Time *due = &world->movers->search_due.at[index];
     if (*due || pki_archive_loading(archive)) pki_archive_record(archive, "postponed", &search_due_table, due);
     pki_archive_list(archive, "corners", &corner_table, ref.route->corners, &count, PK_MAX_CORNERS);
-    move_archive_errands(&ref, archive);
+    Errands errands = {0};
+    if (index < world->movers->errands.count) errands = *pki_mover_errands(&ref);
+    bool has_errands = move_archive_errands(mover, archive, &errands);
+    Patrol *patrol = pki_mover_patrol(&ref);
+    if (pki_archive_loading(archive) || patrol->route)
+        pki_archive_record(archive, "patrol", &patrol_memory_table, patrol);
     if (!pki_archive_loading(archive)) return;
     mover->follow.count = (uint8_t)count;
-    if (!pki_archive_check(archive, move_is_sound(&ref), "an agent's movement")) return;
+    if (!pki_archive_check(archive, move_is_sound(&ref, &errands.detour), "an agent's movement")) return;
+    if (has_errands && !ARRAY_RESIZE(&world->allocator, world->movers->errands, world->agents.count)) {
+        pki_archive_fail_memory(archive);
+        return;
+    }
+    if (has_errands) *pki_mover_errands(&ref) = errands;
     if (pki_mover_has_path(mover)) mover->follow.corner = ref.route->corners[mover->follow.next];
     move_fit_level(&ref);
 }

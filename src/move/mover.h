@@ -262,12 +262,11 @@ typedef struct Patrol {
     bool joining;
 } Patrol;
 
-/* What few agents need, and those seldom. */
+/* What a walker seldom needs. */
 typedef struct Errands {
     ConnectionUse crossing;
     DoorUse door;
     Detour detour;
-    Patrol patrol;
 } Errands;
 
 /* In rising order: a request replaces a lesser one. */
@@ -339,9 +338,11 @@ typedef struct Movers {
     /* State. Each array has an item for each agent. */
     ARRAY(Mover) all;
     ARRAY(Route) routes;
-    ARRAY(Errands) errands;
+    ARRAY(Patrol) patrols;
     ARRAY(uint8_t) requests; /* a PathRequest */
     ARRAY(Time) search_due;  /* when a postponed search should be made by; zero if the agent has none */
+    /* By agent too, but only the move phase makes it grow, so it costs nothing in a world where nobody moves. */
+    ARRAY(Errands) errands;
     Planner planner;
 
     /* Caches. Each worker has its own hint, which may be set needlessly but is never clear when there is work. */
@@ -379,8 +380,18 @@ PKI_INLINE MoverRef pki_mover_ref(Lane *lane, uint32_t index) {
     return ref;
 }
 
+/* For the move phase, or for an agent that is known to have an errand. */
 PKI_INLINE Errands *pki_mover_errands(const MoverRef *ref) {
     return &ref->lane->world->movers->errands.at[ref->index];
+}
+
+PKI_INLINE DetourStage pki_detour_stage(const pk_world *world, uint32_t index) {
+    const Movers *movers = world->movers;
+    return index < movers->errands.count ? (DetourStage)movers->errands.at[index].detour.stage : DETOUR_NONE;
+}
+
+PKI_INLINE Patrol *pki_mover_patrol(const MoverRef *ref) {
+    return &ref->lane->world->movers->patrols.at[ref->index];
 }
 
 PKI_INLINE bool pki_mover_has_path(const Mover *mover) {

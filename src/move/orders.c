@@ -3,13 +3,14 @@
 
 /* Drops whatever was being worked out for the last goal. */
 static void order_forget_goal(const MoverRef *ref) {
-    Errands *errands = pki_mover_errands(ref);
+    const pk_world *world = ref->lane->world;
+    Patrol *patrol = pki_mover_patrol(ref);
     pki_route_start_afresh(ref->mover);
-    if (errands->detour.stage != DETOUR_NONE || errands->patrol.joining) {
+    if (pki_detour_stage(world, ref->index) != DETOUR_NONE || patrol->joining) {
         ref->route->serial++;
-        ref->mover->awaits_path = errands->patrol.joining = false;
+        ref->mover->awaits_path = patrol->joining = false;
     }
-    if (errands->detour.blocker_count) errands->detour = (Detour){0};
+    if (ref->index < world->movers->errands.count) pki_mover_errands(ref)->detour = (Detour){0};
 }
 
 /* Ends the present order. The body keeps its velocity until the next step. */
@@ -58,7 +59,7 @@ static PKI_NOINLINE void order_set_goal(Lane *lane, uint32_t index, const MoveOr
     if (ended) standing->status = PK_MOVE_WALKING;
     pki_route_locate(&ref);
     /* A shortcut would lead back into the bodies that it is going round. */
-    bool detours = pki_mover_errands(&ref)->detour.stage != DETOUR_NONE;
+    bool detours = pki_detour_stage(lane->world, index) != DETOUR_NONE;
     if (detours || !pki_route_go_straight(&ref)) {
         order_keep_path(&ref, shift);
         return;

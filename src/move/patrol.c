@@ -19,7 +19,7 @@ typedef struct PatrolJoin {
 } PatrolJoin;
 
 static PatrolJoin patrol_open(const MoverRef *ref) {
-    PatrolJoin join = {&pki_mover_errands(ref)->patrol, NULL, 0};
+    PatrolJoin join = {pki_mover_patrol(ref), NULL, 0};
     join.points = pki_route_points(ref->lane->world->defs, join.patrol->route, &join.count);
     if (!join.points) join.count = 0;
     return join;
@@ -65,7 +65,7 @@ static void patrol_choose(const PatrolJoin *join) {
 
 void pki_patrol_join(Lane *lane, uint32_t index, pk_name route, const MoveOrder *order) {
     MoverRef ref = pki_mover_ref(lane, index);
-    Patrol *patrol = &pki_mover_errands(&ref)->patrol;
+    Patrol *patrol = pki_mover_patrol(&ref);
     patrol->resumes &= patrol->route == route;
     patrol->route = route;
     patrol->from = ref.agent->position;
@@ -92,7 +92,7 @@ void pki_patrol_join(Lane *lane, uint32_t index, pk_name route, const MoveOrder 
 }
 
 bool pki_patrol_next(const MoverRef *ref, TrialPath *trial) {
-    if (!pki_mover_errands(ref)->patrol.joining) return false;
+    if (!pki_mover_patrol(ref)->joining) return false;
     PatrolJoin join = patrol_open(ref);
     /* A reload may have taken the route away. */
     join.patrol->joining = join.count > 0;
@@ -117,7 +117,7 @@ void pki_patrol_take(const MoverRef *ref, const NavPath *path) {
 }
 
 uint32_t pki_patrol_joined_at(const pk_world *world, uint32_t index) {
-    const Patrol *patrol = &world->movers->errands.at[index].patrol;
+    const Patrol *patrol = &world->movers->patrols.at[index];
     return patrol->joining ? PKI_NONE : patrol->point;
 }
 
@@ -150,5 +150,5 @@ void pki_patrol_avert_eyes(Lane *lane, uint32_t index, Vec3 next) {
 }
 
 void pki_patrol_leave(pk_world *world, uint32_t index, pk_name route, uint32_t point) {
-    world->movers->errands.at[index].patrol = (Patrol){route, point, world->agents.at[index].position, .resumes = true};
+    world->movers->patrols.at[index] = (Patrol){route, point, world->agents.at[index].position, .resumes = true};
 }

@@ -156,11 +156,10 @@ static void planner_deliver_late(const MoverRef *ref, Vec3 goal, const NavPath *
 /* False if the order has ended since, or a path is on its way by other means. */
 static bool planner_still_wants_search(const MoverRef *ref) {
     const Mover *mover = ref->mover;
-    const Errands *errands = pki_mover_errands(ref);
     bool asks = ref->lane->world->movers->requests.at[ref->index];
     if (!pki_mover_has_goal(mover) || mover->awaits_path) return false;
     if (pki_mover_has_ended(mover) && mover->order.rest != REST_DISPLACED) return false;
-    return !(asks && (errands->patrol.joining || errands->detour.stage != DETOUR_NONE));
+    return !(asks && (pki_mover_patrol(ref)->joining || pki_detour_stage(ref->lane->world, ref->index) != DETOUR_NONE));
 }
 
 /* Makes the most urgent postponed search the long one, if it is still wanted. Returns the work that it took. */
@@ -230,15 +229,15 @@ static bool planner_next_trial(const MoverRef *ref, TrialPath *trial) {
 }
 
 static void planner_take_trial(const MoverRef *ref, const NavPath *path) {
-    if (pki_mover_errands(ref)->patrol.joining)
+    if (pki_mover_patrol(ref)->joining)
         pki_patrol_take(ref, path);
-    else
+    else if (pki_detour_stage(ref->lane->world, ref->index) != DETOUR_NONE)
         pki_detour_take(ref, path);
 }
 
 /* True if the trial paths have left the agent with a path to walk, so that it needs no plain search. */
 static bool planner_trials_suffice(const MoverRef *ref) {
-    return pki_mover_errands(ref)->detour.stage == DETOUR_UNDER_WAY;
+    return pki_detour_stage(ref->lane->world, ref->index) == DETOUR_UNDER_WAY;
 }
 
 /* Finds the trial paths that a patrol or a detour wants, up to its share of the budget. False if it wants more. */
@@ -256,7 +255,7 @@ static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
         StandingBody blockers[MOST_BLOCKERS];
         query.bodies = blockers;
         query.body_count =
-            pki_mover_errands(ref)->detour.stage == DETOUR_DIRECT ? pki_detour_blockers(ref, blockers) : 0;
+            pki_detour_stage(ref->lane->world, ref->index) == DETOUR_DIRECT ? pki_detour_blockers(ref, blockers) : 0;
         NavPath path;
         PathProgress progress = pki_ground_find_path(&ref->ground, &query, &path);
         *work += path.work + WORK_OF_SETTING_UP;
@@ -281,8 +280,7 @@ static uint32_t planner_serve(const MoverRef *ref, uint32_t sharers) {
     pki_route_locate(ref);
     if (check && ref->ground.is_mapped && !pki_route_is_cut(ref, &work)) return work;
     ref->route->drift = 0;
-    Detour *detour = &pki_mover_errands(ref)->detour;
-    if (detour->stage == DETOUR_UNDER_WAY) detour->stage = DETOUR_DIRECT;
+    if (pki_detour_stage(world, ref->index) == DETOUR_UNDER_WAY) pki_mover_errands(ref)->detour.stage = DETOUR_DIRECT;
     if (!planner_run_trials(ref, &work)) return work;
     bool detours = planner_trials_suffice(ref);
     if (!detours && !pki_route_go_straight(ref)) return work + planner_search(ref, sharers);

@@ -57,6 +57,7 @@ static bool walk_avoid(MoveStep *step) {
     bool keeps_right = step->updates && step->ref.mover->passage.keep_right_for > 0 && step->speed > 0 &&
                        pki_mover_has_path(step->ref.mover) && pki_passage_keep_right(step);
     if (keeps_right || (step->updates && step->near.count && !pki_avoid_is_clear(step))) {
+        pki_route_locate(&step->ref);
         avoid->chosen = pki_avoid_choose(step);
         avoid->state = AVOIDANCE_SWERVING;
         return true;
@@ -114,7 +115,6 @@ static void walk_steer(MoveStep *step) {
     if (mover->way.state != WAY_FREE) pki_way_steer(step);
 
     bool swerves = step->body->flags & BODY_YIELDS && walk_avoid(step);
-    if (swerves) pki_route_locate(ref);
     if (pki_mover_is_off_mesh(mover)) return;
     if (step->updates && pki_way_update(step)) pki_detour_start(ref, &step->near);
     if (!has_path) walk_stand(step, swerves);
@@ -130,8 +130,11 @@ static void walk_move(MoveStep *step) {
     const MoverRef *ref = &step->ref;
     Mover *mover = ref->mover;
     bool driven = mover->order.status == PK_MOVE_DRIVEN, has_path = pki_mover_has_path(mover) && step->top_speed > 0;
-    if (has_path || driven || mover->motion.moved || step->body->flags & (BODY_WALKS | BODY_INSISTS))
-        pki_route_locate(ref);
+    /* An agent that only stands or turns is left where it was put, even off the navmesh. */
+    bool stirs = pki_mover_has_path(mover) || driven || mover->follow.coast_for > 0 || mover->way.state != WAY_FREE ||
+                 mover->avoid.state != AVOIDANCE_CLEAR || pki_mover_is_off_mesh(mover) ||
+                 mover->motion.velocity.x != 0 || mover->motion.velocity.z != 0;
+    if (stirs) pki_route_locate(ref);
     if (has_path && mover->follow.strayed && !pki_mover_is_off_mesh(mover)) pki_follow_rejoin(step);
     if (driven) step->desired = mover->avoid.chosen = v2_scale(v3_plan(mover->order.goal), step->area_speed);
     if (pki_mover_is_off_mesh(mover)) {
