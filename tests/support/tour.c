@@ -44,7 +44,7 @@ void tour_event(const pk_event *event) {
 static void tour_senses(const pk_world *world, pk_agent_id agent, pk_agent_id other) {
     EACH(pk_link, link, pk_agent_get_links, world, agent) {
         REQUIRE(is_text(link->sensor) && is_text(link->tag));
-        REQUIRE(link->awareness <= PK_AWARENESS_HIGH && link->sense <= PK_SENSE_REPORT);
+        REQUIRE(link->awareness <= PK_AWARENESS_HIGH && link->sense <= PK_SENSE_DAMAGE);
     }
     pk_link threat;
     REQUIRE(pk_agent_get_threat(world, agent, &threat, sizeof threat) == PK_OK);
