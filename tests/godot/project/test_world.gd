@@ -61,6 +61,22 @@ func test_a_reparented_body_keeps_its_state() -> void:
 	near(body, 0, 0)
 
 
+func test_a_duplicate_is_an_agent_of_its_own() -> void:
+	add_world()
+	var original: Variant = add_walker(0, 0)
+	add_eyes(original)
+	await run(0.1)
+	var copy: Variant = original.duplicate()
+	copy.position = at(0, 4)
+	agent(copy).team = "others"
+	add_child(copy)
+	agent(copy).move_to(at(0, 2))
+	await run(1.5)
+	near(copy, 0, 2)
+	near(original, 0, 0)
+	check(sees(copy) and not sees(original), "each has eyes of its own")
+
+
 func test_a_world_outlives_a_change_of_scene() -> void:
 	add_world()
 	await run(0.1)

@@ -44,6 +44,8 @@ func _enter_tree() -> void:
 	get_undo_redo().version_changed.connect(_on_edit)
 	get_undo_redo().history_changed.connect(_on_edit)
 	EditorInterface.get_resource_filesystem().filesystem_changed.connect(_on_edit)
+	EditorInterface.get_resource_filesystem().filesystem_changed.connect(_claim_brains, CONNECT_ONE_SHOT)
+	_claim_brains()
 
 
 func _exit_tree() -> void:
@@ -112,6 +114,18 @@ func _on_edit(_what: Variant = null) -> void:
 func _check_scene() -> void:
 	get_tree().call_group(PicketWorld.GROUP, &"_check_brains")
 	get_tree().call_group(PicketPart.GROUP, &"update_configuration_warnings")
+
+
+# YAML files that the editor met before it knew the brains' loader are filed as plain text, and would not be exported.
+func _claim_brains(folder: EditorFileSystemDirectory = null) -> void:
+	var files := EditorInterface.get_resource_filesystem()
+	folder = folder if folder else files.get_filesystem()
+	for i in folder.get_file_count():
+		var path := folder.get_file_path(i)
+		if folder.get_file_type(i) == &"TextFile" and path.get_extension().to_lower() in PicketBrainLoader.EXTENSIONS:
+			files.update_file(path)
+	for i in folder.get_subdir_count():
+		_claim_brains(folder.get_subdir(i))
 
 
 func _add_scale_setting() -> void:

@@ -46,13 +46,11 @@ func _init(owner: Node, in_2d: bool) -> void:
 
 
 func notify(what: int) -> void:
+	if what == Node.NOTIFICATION_ENTER_TREE:
+		body = node.get_parent()
 	super(what)
-	match what:
-		Node.NOTIFICATION_PARENTED:
-			body = node.get_parent()
-		Node.NOTIFICATION_PAUSED, Node.NOTIFICATION_UNPAUSED:
-			if simulation and _is_held() != _was_held:
-				changed()
+	if what in [Node.NOTIFICATION_PAUSED, Node.NOTIFICATION_UNPAUSED] and simulation and _is_held() != _was_held:
+		changed()
 
 
 func has_body() -> bool:

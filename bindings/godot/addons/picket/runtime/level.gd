@@ -15,6 +15,8 @@ var _core: PicketCore
 var _regions := []  # what the geometry was made from
 var _geometry := PicketGeometry.new()
 var _built := []
+var _link_nodes := []
+var _links_enabled: Array[bool] = []
 var _gathered_at := -1  # the physics frame, until the geometry has been gathered a second time
 
 
@@ -48,9 +50,19 @@ func update() -> bool:
 		for list: Array[PicketPart] in [doors, lamps]:
 			for i in list.size():
 				list[i].set(&"index", i)
-	for i in links.size():
-		_core.set_link(i, links.values()[i].enabled)
+	_link_nodes = links.values()
+	_links_enabled.assign(_link_nodes.map(func(link: Variant) -> bool: return link.enabled))
+	for i in _link_nodes.size():
+		_core.set_link(i, _links_enabled[i])
 	return replaced
+
+
+## Links have no signal for this, and the navigation map tells of it some frames late.
+func follow_link_switches() -> void:
+	for i in _link_nodes.size():
+		if _link_nodes[i].enabled != _links_enabled[i]:
+			_links_enabled[i] = not _links_enabled[i]
+			_core.set_link(i, _links_enabled[i])
 
 
 func _look_at_scene() -> void:

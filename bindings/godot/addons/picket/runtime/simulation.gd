@@ -161,6 +161,7 @@ func flush() -> void:
 ## Gives the step's events.
 func step(delta: float) -> Array:
 	flush()
+	level.follow_link_switches()
 	is_busy = true
 	core.step(delta)
 	if methods.stopped:
