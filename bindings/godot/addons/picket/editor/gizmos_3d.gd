@@ -4,6 +4,8 @@ extends EditorNode3DGizmoPlugin
 
 ## Meters by which each figure lies above the last, so that none flickers.
 const LIFT := 0.02
+const ROUTE_POST := Vector3(0.0, 0.7, 0.0)
+const ROUTE_COLOR := Color(0.7, 0.2, 1.0)
 
 var _plugin: EditorPlugin
 var _materials: Dictionary[Color, StandardMaterial3D] = {}
@@ -19,12 +21,15 @@ func _get_gizmo_name() -> String:
 
 
 func _has_gizmo(node: Node3D) -> bool:
-	return node is PicketNode3D
+	return node is PicketNode3D or node is PicketRoute3D
 
 
 func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	gizmo.clear()
 	var node := gizmo.get_node_3d()
+	if node is PicketRoute3D:
+		_draw_route(gizmo, node.curve)
+		return
 	var height := PicketFigures.height_of(node)
 	for figure in PicketFigures.of(node):
 		height += LIFT
@@ -66,6 +71,17 @@ func _commit_handle(
 	gizmo: EditorNode3DGizmo, index: int, _secondary: bool, before: Variant, cancel: bool
 ) -> void:
 	_plugin.call(&"end_drag", _handle(gizmo, index), before, cancel)
+
+
+# The path's own line lies under the navmesh, and does not close. This one stands on posts.
+func _draw_route(gizmo: EditorNode3DGizmo, curve: Curve3D) -> void:
+	var lines := PackedVector3Array()
+	for i: int in curve.point_count if curve else 0:
+		var from := curve.get_point_position(i)
+		var to := curve.get_point_position((i + 1) % curve.point_count)
+		lines.append_array([from, from + ROUTE_POST, from + ROUTE_POST, to + ROUTE_POST])
+	if lines:
+		gizmo.add_lines(lines, _material(ROUTE_COLOR))
 
 
 func _handle(gizmo: EditorNode3DGizmo, index: int) -> PicketFigures.Handle:
