@@ -1,5 +1,5 @@
 // What may be written: the server's JSON Schema and manifest, and the lists that are made from them.
-import type { Project } from './project';
+import type { Item, Project } from './project';
 import { type Path, findKey } from './yaml-read';
 import type { Value } from './yaml-write';
 
@@ -162,6 +162,31 @@ export const canBeFilledIn = (project: Project, { args = [] }: Declaration, defi
       !section || initial !== undefined || optional || defined.includes(section) || project.names(section).length,
   );
 
+const PARAMETER_TYPES = ['bool', 'number', 'position', 'agent', 'link', 'name', 'route'];
+
+/** The node that runs a subtree, with a value for each parameter that has no default. */
+function callOf(tree: Item): Value {
+  const given = tree
+    .get('parameters')
+    .entries()
+    .flatMap((parameter) => {
+      const type = parameter.get('initial').exists ? '' : parameter.get('type').word || parameter.word;
+      return PARAMETER_TYPES.includes(type)
+        ? [[parameter.key, firstValue(tree.project, { name: parameter.key, type })] as const]
+        : [];
+    });
+  return { tree: tree.key, ...Object.fromEntries(given) };
+}
+
+/** Whether it or a subtree of it speaks of `target`, and so loads only in a utility action with `for_each`. */
+function needsTarget(part: Item, callers: string[] = []): boolean {
+  if (['log', 'name', 'description', 'utility'].includes(part.key) && part.path.length > 2) return false;
+  if (typeof part.value !== 'string')
+    return [...part.items(), ...part.entries()].some((inner) => needsTarget(inner, callers));
+  const subtree = part.key === 'tree' && !callers.includes(part.value) && part.project.definition('trees', part.value);
+  return subtree ? needsTarget(subtree, [...callers, part.value]) : /(?<![\w.'])target\b/.test(part.value);
+}
+
 /** Nodes that load as they are, for the user to go on from. */
 export function methodChoices({ manifest }: Vocabulary, project: Project, defined: string[] = []): Choice<Value>[] {
   const leaves = (manifest.actions ?? []).filter(({ kind }) => kind !== 'decorator' && kind !== 'composite');
@@ -177,6 +202,9 @@ export function methodChoices({ manifest }: Vocabulary, project: Project, define
   return [
     ...actions,
     ...Object.entries(nodes).map(([label, value]) => ({ label, value, group: 'Built in' })),
-    ...project.names('trees').map((tree) => ({ label: tree, value: { tree }, group: 'Trees' })),
+    ...project
+      .definitions('trees')
+      .filter((tree) => !needsTarget(tree))
+      .map((tree) => ({ label: tree.key, value: callOf(tree), group: 'Trees' })),
   ];
 }

@@ -3,12 +3,14 @@ import { type PointerEvent as Press, useRef, useState } from 'react';
 import type { Point } from '../Handle';
 import { drag } from '../drag';
 import type { Item } from '../project';
-import { addTransition } from './changes';
+import { addTransition, transitionsOf } from './changes';
 import { chooseRow } from './commands';
 
 const [WIDTH, HEIGHT] = [300, 210];
 const BOX = { width: 76, height: 22 };
 const BEND = 16;
+/** With more transitions than this, only those of one state are labelled, and the rest are faint. */
+const MOST_LABELLED = 8;
 
 const shortened = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const causeOf = (transition: Item) =>
@@ -21,7 +23,7 @@ function edgeOf([x, y]: Point, [toX, toY]: Point): Point {
 }
 
 /** It bends to its own left, so that the arrow back does not cover it. */
-function Arrow({ from, to, causes }: { from: Point; to: Point; causes: string }) {
+function Arrow({ from, to, causes, isFaint }: { from: Point; to: Point; causes: string; isFaint: boolean }) {
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
   const bend: Point = length
     ? [
@@ -34,7 +36,7 @@ function Arrow({ from, to, causes }: { from: Point; to: Point; causes: string })
     : [-14, 14].map((aside): Point => [from[0] + aside, from[1] - 13]);
   const middle = (axis: 0 | 1) => ((start?.[axis] ?? 0) + 2 * bend[axis] + (end?.[axis] ?? 0)) / 4;
   return (
-    <g className="state-arrow">
+    <g className={isFaint ? 'state-arrow faint' : 'state-arrow'}>
       <title>{causes}</title>
       <path d={`M${start}Q${bend} ${end}`} markerEnd="url(#state-arrowhead)" />
       <text x={middle(0)} y={middle(1) + 3}>
@@ -71,6 +73,7 @@ export function StateDiagram({ machine, chosen, running }: { machine: Item; chos
     });
   }
 
+  const isCrowded = transitionsOf(machine).length > MOST_LABELLED;
   const arrows = owners.flatMap((owner, index) =>
     states.map(({ key }, target) => {
       const causes = owner
@@ -82,7 +85,14 @@ export function StateDiagram({ machine, chosen, running }: { machine: Item; chos
       return (
         causes.length > 0 &&
         from &&
-        to && <Arrow key={`${index} ${target}`} {...{ from, to }} causes={causes.join('; ')} />
+        to && (
+          <Arrow
+            key={`${index} ${target}`}
+            {...{ from, to }}
+            isFaint={isCrowded && owner.key !== (chosen ?? running ?? start)}
+            causes={causes.join('; ')}
+          />
+        )
       );
     }),
   );
