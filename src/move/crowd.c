@@ -59,6 +59,7 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t index) {
         return flags | BODY_DRIVEN;
     if (able && crowd_yields(world, index)) flags |= BODY_YIELDS;
     if (pki_mover_has_ended(mover) || mover->order.rest == REST_LINGERING) flags |= BODY_ENDED;
+    if (status == PK_MOVE_ARRIVED && mover->order.rest == REST_BESIDE) flags |= BODY_BESIDE;
     bool waiting = status == PK_MOVE_PLANNING || status == PK_MOVE_WALKING;
     bool made_way = mover->way.state != WAY_FREE || (status == PK_MOVE_IDLE && mover->follow.review_in > 0);
     if (waiting || made_way || mover->order.rest == REST_DISPLACED) return flags;

@@ -106,6 +106,16 @@ static float follow_slack(const MoveStep *step) {
     return jostled ? MOVE_NEAR_ENOUGH : 0;
 }
 
+static bool follow_shares_goal(const MoveStep *step, const Neighbour *other) {
+    const Mover *movers = step->ref.mover - step->ref.index;
+    return v3_distance(movers[other->index].order.goal, step->ref.mover->order.goal) < other->body->radius;
+}
+
+/* One that is only waiting for a goal of its own can be moved on. Else two might each wait on the other's goal. */
+static bool follow_may_displace(const MoveStep *step, const Neighbour *other) {
+    return other->body->flags & BODY_BESIDE && other->body->flags & BODY_YIELDS && !follow_shares_goal(step, other);
+}
+
 /* Sets `goal_room` if a body stands on the goal. True if the agent touches one that keeps it from getting nearer. */
 static bool follow_meets_occupant(MoveStep *step) {
     const Mover *mover = step->ref.mover;
@@ -115,7 +125,7 @@ static bool follow_meets_occupant(MoveStep *step) {
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
         const Body *body = other->body;
         float from_goal = v3_plan_distance(body->position, end);
-        if (from_goal >= other->contact) continue;
+        if (from_goal >= other->contact || follow_may_displace(step, other)) continue;
         bool settled = body->flags & BODY_SETTLED;
         bool is_goal =
             from_goal < body->radius && (settled || from_goal < MOVE_NEAR_ENOUGH || mover->follow.keeps_pace);
@@ -263,12 +273,12 @@ void pki_follow_note_progress(MoveStep *step, float gained) {
 
 /* True if a body still stands on the goal, or one of the crowd that gathered there stands nearer to it. */
 static bool follow_goal_is_taken(const MoveStep *step) {
-    const Mover *mover = step->ref.mover, *movers = step->ref.lane->world->movers->all.at;
+    const Mover *mover = step->ref.mover;
     float remaining = v3_plan_distance(step->body->position, mover->order.goal);
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
         float distance = v3_plan_distance(other->body->position, mover->order.goal);
-        bool shares_goal = v3_distance(movers[other->index].order.goal, mover->order.goal) < other->body->radius;
-        if (distance < other->contact || (distance < remaining && shares_goal)) return true;
+        if (follow_may_displace(step, other)) continue;
+        if (distance < other->contact || (distance < remaining && follow_shares_goal(step, other))) return true;
     }
     /* The body on the goal may be too far off to be a neighbour. */
     return remaining > step->body->top_speed * AVOID_HORIZON && remaining <= mover->order.within + 2 * step->widest;

@@ -295,7 +295,8 @@ enum {
     BODY_ENDED = 256,    /* it has got as near to its goal as it will */
     BODY_SOLID = 512,    /* it is alive, and not virtual */
     BODY_CROSSES = 1024, /* it is on a connection, or wants a turn on one */
-    BODY_USES_DOOR = 2048
+    BODY_USES_DOOR = 2048,
+    BODY_BESIDE = 4096 /* it has arrived short of its goal, so it has no right to the place where it stands */
 };
 
 /* An agent as the others see it during a step. It is a copy, so that jobs read the old state and write the new. */
