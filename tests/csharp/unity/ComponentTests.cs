@@ -87,6 +87,7 @@ static class ComponentTests
         using (var scene = new TestScene())
         {
             PicketAgent guard = AddGuard(scene), player = Add<PicketAgent>("player", 14, 0);
+            guard.gameObject.AddComponent<PicketSensor>();
             guard.route = TestScene.Route(4, 0, 9, 0);
             scene.Expect(1, "");
             That(guard.transform.position.x > 0.5f &&
