@@ -25,6 +25,7 @@ types:
     light: {radius: 10, fov: 60, intensity: 1.2, on: false}
     acceleration: 12
     turn_rate: 300
+    spins: false
     opens_doors: true
     tree: guard
 

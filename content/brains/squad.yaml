@@ -28,8 +28,9 @@ types:
       reports: {range: 15, delay: 0.5, at_least: high, cooldown: 9}
       speed: 6
       radius: 0.4
-      acceleration: 12
+      acceleration: 10
       turn_rate: 420
+      spins: false
       opens_doors: true
       shot_interval: 0.5
     utility: attacker
@@ -120,6 +121,12 @@ places:
     review: 3
     where: flank_angle > 60 and not crossfire and can_fire
     considerations: [{name: side, input: flank_angle, curve: {keys: [[60, 0.8], [90, 1], [180, 0.2]]}}]
+  unit_behind_ward:
+    generators: [{shape: ring, around: ward_for('heal').position, range: 1.6, spacing: 0.7}]
+    max_walk: 30
+    review: 5
+    where: distance(point, self) > 1.2
+    considerations: [{name: away, input: 'threat_distance - distance(ward_for(''heal''), unit.enemy)', curve: {keys: [[-2, 0.2], [2, 1]]}}]
   unit_refuge:
     range: 7
     max_walk: 11
@@ -172,7 +179,7 @@ utility:
       - *fall_back
       - *keep_still
       - name: cover
-        considerations: [{input: exists(ward_for('cover')) or time < unit.served_at + 1.5}]
+        considerations: [{input: exists(ward_for('cover')) or time < unit.served_at + 2.5}]
         do: {tree: unit_shield}
       - *obey
       - *fight
@@ -180,7 +187,7 @@ utility:
   healer:
     margin: 0.02
     actions:
-      - *fall_back
+      - {<<: *fall_back, do: {tree: unit_dodge}}
       - *keep_still
       # Whoever is nearest helps a mate who is about to die, duty or not.
       - name: first aid
@@ -190,7 +197,7 @@ utility:
         considerations:
           - {name: dying, input: 'target.health / target.max_health < 0.38 + 0.15 * either(target == unit.patient, false)'}
           - name: no worse patient
-            input: either(target == unit.patient or target.health / target.max_health < 1.02 - need_for('heal'), true)
+            input: either(exists(unit.patient) or target.health / target.max_health < 1.02 - need_for('heal'), true)
           # It stays with a patient for a second at least.
           - name: worst
             input: target.health / target.max_health - either(target == unit.patient and time < unit.patient_since + 1.1, false)
@@ -219,7 +226,9 @@ trees:
       repeat: forever
       do:
         selector:
-          - {when: not self.crouched and clear_shot(at), do: {succeed: [{face: at}, {shoot: at}]}}
+          - when: not self.crouched and abs((bearing(self, at) - self.facing + 540) % 360 - 180) < 25 and clear_shot(at)
+            do: {succeed: {shoot: at}}
+          - {when: clear_shot(at) or nearest_threat.in_sight, do: {succeed: {face: at}}}
           - {do: wait_forever}
 
   fire_on_the_move:
@@ -263,6 +272,7 @@ trees:
           - heal: target
           - {tree: unit_stay_by, mate: target}
           - tree: unit_return_fire
+          - tree: unit_face_the_room
           - {while: true, do: [{set: {fire_team.patient: target, fire_team.treated_at: time}}, {wait: 0.1 + 0.1 * random}]}
           - {while: true, do: [{wait_until: target == ward_for('heal')}, {succeed: {serve: heal}}]}
         until: any
@@ -295,7 +305,10 @@ trees:
 
   unit_face_the_room:
     while: true
-    do: [{wait: 1}, {if: self.speed < 0.1 and not exists(aim), then: {face: open_facing(self.facing)}}]
+    do:
+      - wait: 0.7
+      - if: self.speed < 0.1 and not exists(nearest_threat) and not either(clear_shot(aim), false)
+        then: {face: open_facing(self.facing)}
 
   unit_return_fire:
     selector:
@@ -346,7 +359,7 @@ trees:
       - [{bark: unit_contact}, {tree: unit_manoeuvre}]
       # While a mate flanks, it also fires at where a hidden enemy was.
       - selector:
-          - when: time < fire_team.flanking_until and unit.flanked_at < time - 8 and threat.age < 4 and
+          - when: time < fire_team.flanking_until and unit.flanked_at < time - 8 and threat.age < 2 and
               distance(self, unit.enemy) > 5
             do: [{wait: 0.7}, {bark: unit_suppress}, {tree: unit_fire, at: unit.enemy}]
           - do: {tree: unit_fire, at: aim}
@@ -422,20 +435,39 @@ trees:
         not unit.is_healer and squad_size > 1
     - {with: unit_flank, do: {wait: 0.2}}
 
-  # It runs for shelter, firing as it goes. It stays there a few seconds, unless it is hit again or is a healer.
+  # It runs for shelter, firing as it goes. It stays there a few seconds, unless it is hit again or a healer comes.
   unit_fall_back:
+    parameters: {seconds: 7}
     do:
-      - bark: unit_fall_back
-      - set: {unit.retreating: true, unit.enemy: 'either(aim, hit_by.position)'}
-      - succeed:
-          parallel:
-            - {tree: unit_fire, at: aim}
-            - timeout: 7 - 6.2 * unit.is_healer
-              do: {take_place: unit_refuge, from: unit.enemy, speed: max_speed * 0.75}
-            - [{wait: 0.3}, {wait_until: in_place}, {timeout: 3, do: {wait_until: hit_by.age < 0.1}}]
-            - tree: unit_face_the_room
-          until: any
-    finally: {set: {unit.retreating: false, unit.rallied_at: time + 3}}
+      do:
+        - bark: unit_fall_back
+        - set: {unit.retreating: true, unit.enemy: 'either(aim, hit_by.position)'}
+        - succeed:
+            parallel:
+              - {tree: unit_fire, at: aim}
+              - timeout: seconds
+                do: {take_place: unit_refuge, from: unit.enemy, speed: max_speed * 0.75}
+              - [{wait: 0.3}, {wait_until: in_place}, {timeout: 3, do: {wait_until: hit_by.age < 0.1}}]
+              - tree: unit_face_the_room
+              - tree: unit_wait_until_held_up
+              - [{wait: 0.7}, {wait_until: fire_team.patient == self and time < fire_team.treated_at + 0.3}]
+            until: any
+      finally: {set: {unit.retreating: false, unit.rallied_at: time + 3}}
+
+  # A healer who is needed falls back only to the far side of its ward.
+  unit_dodge:
+    if: need_for('heal') > 0.5
+    else: {tree: unit_fall_back, seconds: 1}
+    then:
+      do:
+        - set: {unit.retreating: true, unit.enemy: 'either(aim, hit_by.position)'}
+        - succeed:
+            parallel:
+              - {tree: unit_fire, at: aim}
+              - [{succeed: {heal: ward_for('heal')}}, wait_forever]
+              - {timeout: 0.9, do: {take_place: unit_behind_ward, from: unit.enemy}}
+            until: any
+      finally: {set: {unit.retreating: false, unit.rallied_at: time + 3}}
 
   # At rest it faces away from the middle of the squad.
   unit_keep_watch:

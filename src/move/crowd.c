@@ -30,7 +30,8 @@ static bool crowd_is_busy(const Mover *mover) {
     const Facing *facing = &mover->facing;
     if (pki_mover_has_path(mover) || mover->motion.moved || pki_mover_is_off_mesh(mover)) return true;
     if (mover->avoid.state != AVOIDANCE_CLEAR || mover->way.state != WAY_FREE || mover->turn != TURN_NONE) return true;
-    if (facing->turning || facing->swing != 0 || facing->mode == FACING_TOLD || facing->mode == FACING_GRADUAL)
+    if (facing->turning || facing->swing != 0 || facing->wound != 0 || facing->mode == FACING_TOLD ||
+        facing->mode == FACING_GRADUAL)
         return true;
     if (mover->follow.coast_for > 0 || mover->follow.review_in > 0 || mover->follow.keeps_pace || mover->order.strafes)
         return true;

@@ -1,7 +1,8 @@
 /* Facing: the way that the agent walks, a point that it watches, or an angle that it was given.
  *
  * A turn that the agent makes of its own accord is smoothed even if it has no turn rate, and after a quick or wide turn
- * it can only turn back slowly for a moment. So its facing cannot swing to and fro, however its velocity does. */
+ * it can only turn back slowly for a moment. So its facing cannot swing to and fro, however its velocity does. Nor
+ * does it pirouette. */
 #include "move/steering.h"
 
 /* Degrees a second: the turn rate of a type that has none, and the fastest that does not count as a quick turn. */
@@ -12,6 +13,24 @@
 #define FACING_WIDE_TURN 44.0f
 /* A turn that pauses just as it becomes wide is held to have become so again when it goes on, by this many degrees. */
 #define FACING_WIDE_MARGIN 2.0f
+/* An agent that has turned this many degrees one way without going anywhere turns on no faster than it unwinds, in
+ * degrees a second. Its way is cut into stretches of so many metres, and only the last two count. */
+#define FACING_MOST_WOUND 185.0f
+#define FACING_UNWIND_RATE 45.0f
+#define FACING_STRETCH 1.0f
+/* Below this share of its speed an agent is creeping. */
+#define FACING_CREEP 0.1f
+
+static void facing_unwind(Facing *facing, Vec2 velocity, float dt) {
+    float unwound = FACING_UNWIND_RATE * dt;
+    facing->travel = v2_add(facing->travel, v2_scale(velocity, dt));
+    bool ends_stretch = v2_length(facing->travel) > FACING_STRETCH;
+    if (ends_stretch) unwound += facing->wound_before;
+    facing->wound -= pki_clamp(facing->wound, -unwound, unwound);
+    facing->wound_before = ends_stretch ? fabsf(facing->wound) : pki_max(facing->wound_before - unwound, 0);
+    if (ends_stretch || facing->wound == 0) facing->travel = (Vec2){0};
+    if (facing->wound == 0) facing->wound_before = 0;
+}
 
 /* Holds back the next turn the other way, if this one was quick or has just become wide. */
 static void facing_note_turn(Facing *facing, float turn, bool quick) {
@@ -78,6 +97,10 @@ static Vec2 facing_way(const MoveStep *step) {
     if (mover->order.status == PK_MOVE_DRIVEN) return step->desired;
     if (mover->order.rest == REST_DISPLACED) return (Vec2){0};
     Vec2 velocity = mover->motion.velocity;
+    /* A member that only edges about its slot has no way to face. */
+    if (mover->order.owner == MOVE_OWNER_SQUAD && step->limits->acceleration > 0 &&
+        v2_length(velocity) < FACING_CREEP * step->ref.agent->speed)
+        return (Vec2){0};
     if (mover->avoid.state == AVOIDANCE_CLEAR) return velocity;
     /* An agent that is jostled or steps aside goes on looking mostly where it means to go. */
     float forward = v2_dot(velocity, step->direction), lack = pki_max(step->top_speed - forward, 0);
@@ -104,6 +127,7 @@ static PKI_NOINLINE void facing_turn(const MoveStep *step) {
     bool goes_on = step->host_moves && rate == 0 && (facing->turning || step->ref.mover->motion.moved);
     float from = goes_on ? facing->advised : agent->facing;
     if (facing->swing != 0) facing->swing -= pki_clamp(facing->swing, -step->dt, step->dt);
+    if (facing->wound != 0) facing_unwind(facing, step->ref.mover->motion.velocity, step->dt);
     if (facing->mode != FACING_AHEAD) {
         bool made = !facing->turning || (facing->mode == FACING_GRADUAL && step->speed > 0);
         if (facing->mode != FACING_HELD && facing->told_for == 0 && made) facing->mode = FACING_AHEAD;
@@ -116,7 +140,16 @@ static PKI_NOINLINE void facing_turn(const MoveStep *step) {
         bool of_own_accord = facing->mode == FACING_AHEAD || facing->mode == FACING_GRADUAL;
         float slow = FACING_SLOW_RATE * step->dt;
         if (of_own_accord && turn * facing->swing < 0) turn = pki_clamp(turn, -slow, slow);
+        float wound = pki_clamp(facing->wound + turn, -FACING_MOST_WOUND, FACING_MOST_WOUND);
+        if ((of_own_accord || !step->limits->spins) && fabsf(wound) == FACING_MOST_WOUND) turn = wound - facing->wound;
+        facing->wound = wound;
+        facing->wound_before = pki_min(facing->wound_before, fabsf(wound));
         facing_note_turn(facing, turn, fabsf(turn) > slow);
+        /* A wide turn back starts the count afresh. */
+        if (wound * turn < 0 && facing->swept * turn > 0) {
+            facing->wound = pki_clamp(facing->swept, -FACING_WIDE_TURN, FACING_WIDE_TURN);
+            facing->wound_before = 0;
+        }
         from = turn == whole ? facing->target : pki_wrap_angle(from + turn);
     }
     if (facing->turning) agent->facing = from;
@@ -128,7 +161,8 @@ void pki_facing_step(const MoveStep *step) {
     const Mover *mover = step->ref.mover;
     const Facing *facing = &mover->facing;
     bool walks_straight_on = !(facing->mode | facing->turning | mover->avoid.state | mover->order.strafes) &&
-                             step->speed > 0 && facing->swing == 0 && step->ref.agent->facing == facing->target &&
-                             facing->advised == facing->target && facing_is_aimed(facing, mover->motion.velocity);
+                             step->speed > 0 && facing->swing == 0 && facing->wound == 0 &&
+                             step->ref.agent->facing == facing->target && facing->advised == facing->target &&
+                             facing_is_aimed(facing, mover->motion.velocity);
     if (!walks_straight_on) facing_turn(step);
 }

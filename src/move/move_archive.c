@@ -78,9 +78,10 @@ static const pk_field motion_fields[] = {MOVE_FIELD("nav_position", Motion, nav.
 static const pk_table motion_table = PK_TABLE(Motion, motion_fields);
 
 static const pk_field facing_fields[] = {
-    PK_FIELD(Facing, target, FLOAT),   MOVE_VEC2("way", Facing, way),  PK_FIELD(Facing, advised, FLOAT),
-    PK_FIELD(Facing, told_for, FLOAT), PK_FIELD(Facing, swing, FLOAT), PK_FIELD(Facing, turned, FLOAT),
-    PK_FIELD(Facing, swept, FLOAT),    PK_FIELD(Facing, mode, UINT8),  PK_FIELD(Facing, turning, BOOL)};
+    PK_FIELD(Facing, target, FLOAT),   MOVE_VEC2("way", Facing, way),         PK_FIELD(Facing, advised, FLOAT),
+    PK_FIELD(Facing, told_for, FLOAT), PK_FIELD(Facing, swing, FLOAT),        PK_FIELD(Facing, turned, FLOAT),
+    PK_FIELD(Facing, wound, FLOAT),    PK_FIELD(Facing, wound_before, FLOAT), MOVE_VEC2("travel", Facing, travel),
+    PK_FIELD(Facing, swept, FLOAT),    PK_FIELD(Facing, mode, UINT8),         PK_FIELD(Facing, turning, BOOL)};
 static const pk_table facing_table = PK_TABLE(Facing, facing_fields);
 
 static const pk_field mover_wait_fields[] = {PK_FIELD(Mover, turn, UINT8), PK_FIELD(Mover, at_door, BOOL),

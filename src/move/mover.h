@@ -157,15 +157,18 @@ typedef enum FacingMode {
 
 /* facing.c. */
 typedef struct Facing {
-    float target;   /* degrees */
-    Vec2 way;       /* the direction that `target` was worked out from, which saves doing so every step */
-    float advised;  /* the facing at the end of the last step */
-    float told_for; /* seconds */
-    float swing;    /* seconds until it may turn back quickly, signed as the turn that started them */
-    float turned;   /* degrees that it has turned back since the furthest point of its last wide turn */
-    float swept;    /* degrees of that turn, clockwise positive */
-    uint8_t mode;   /* a FacingMode */
-    bool turning;   /* it does not face `target` yet */
+    float target;       /* degrees */
+    Vec2 way;           /* the direction that `target` was worked out from, which saves doing so every step */
+    float advised;      /* the facing at the end of the last step */
+    float told_for;     /* seconds */
+    float swing;        /* seconds until it may turn back quickly, signed as the turn that started them */
+    float turned;       /* degrees that it has turned back since the furthest point of its last wide turn */
+    float wound;        /* degrees that it has lately turned on the spot, signed */
+    float wound_before; /* how many of those were in the stretch before this one */
+    Vec2 travel;        /* how far it has come in this stretch */
+    float swept;        /* degrees of that turn, clockwise positive */
+    uint8_t mode;       /* a FacingMode */
+    bool turning;       /* it does not face `target` yet */
 } Facing;
 
 /* Its place at the next connection of its path: connections.c. */
@@ -316,6 +319,7 @@ typedef struct Body {
 /* A type's keys. Zero is no limit. */
 typedef struct MoveLimits {
     float acceleration, deceleration, corner_speed, turn_rate;
+    uint32_t spins; /* 1 if a turn that it is told to make may go on round and round */
 } MoveLimits;
 
 typedef struct MoveDefs {

@@ -36,7 +36,7 @@ static void a_unit_fires_at_the_nearest_enemy_in_sight_before_its_aggressor(void
     assert_int_equal(count_lines(run, "hit", "near"), 6);
     assert_int_equal(count_lines(run, "hit", "mark"), 0);
     run = run_units("timeline: [{t: 1, agent: unit, damage: 5, by: mark}]\n", "attacker", 30);
-    assert_near(line_number(find_line(run, "shot", "unit", 0), "t"), 1.45, 0.1); /* it has to turn about */
+    assert_near(line_number(find_line(run, "shot", "unit", 0), "t"), 1.42, 0.1); /* it has to turn about */
     assert_string_equal(line_text(find_line(run, "hit", "mark", 0), "by"), "unit");
 }
 
