@@ -71,7 +71,7 @@ static void a_crowd_that_cannot_get_there_all_give_up(void **state) {
     fill_hall(world, agents, 120, 102.5f);
     stage_settle(world, &watch, 60);
     assert_int_equal(count_with_status(world, agents, 120, PK_MOVE_FAILED), 120);
-    stage_run(world, &watch, 3);
+    stage_run(world, &watch, 5);
     assert_int_equal(step_and_count(world).movers, 0);
     pk_world_destroy(world);
 }

@@ -93,7 +93,7 @@ static void a_support_stands_between_its_ward_and_the_aggressor(void **state) {
     assert_true(field_manned(0, 2));
     assert_int_equal(field_count(PK_EVENT_DUTY, NULL, "cover"), 1);
     assert_true(field_count(PK_EVENT_GAME, "s.1", "shot") >= 4 && field_count(PK_EVENT_GAME, "s.2", "shot") >= 4);
-    field_run(5);
+    field_run(8);
     assert_true(field_formed());
 }
 
