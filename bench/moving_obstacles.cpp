@@ -5,7 +5,7 @@ namespace {
 
 constexpr size_t agent_count = 1000, obstacle_count = 200;
 constexpr int warm_up_steps = 300, steps_a_round = 30, rounds = 15;
-/* Each circles at a walking pace, round a place that somebody passes. */
+/* Each circles at a walking pace. */
 constexpr float orbit = 3, degrees_a_step = 0.5f;
 
 struct Scene {
@@ -36,13 +36,18 @@ void step_scene(void *user) {
     }
 }
 
-void add_obstacles(Scene *scene, const std::vector<BenchTrip> &trips) {
+/* They are scattered over the navmesh, or else each circles a corner that somebody's path rounds. */
+void add_obstacles(Scene *scene, const std::vector<BenchTrip> &trips, bool at_corners) {
+    pk_world *world = scene->world.get();
     uint64_t seed = 1;
     for (size_t i = 0; i < obstacle_count; i++) {
         const BenchTrip &trip = trips[i * trips.size() / obstacle_count];
         pk_path path;
         pk_path_point points[2];
-        pk_path_find(scene->world.get(), &trip.start, &trip.goal, &path, sizeof path, points, 2, sizeof *points);
+        if (at_corners)
+            pk_path_find(world, &trip.start, &trip.goal, &path, sizeof path, points, 2, sizeof *points);
+        else
+            pk_navmesh_random_point(world, &trip.start, &seed, &points[1].position);
         scene->centres.push_back(points[1].position);
     }
     for (size_t i = 0; i < obstacle_count; i++) {
@@ -52,8 +57,8 @@ void add_obstacles(Scene *scene, const std::vector<BenchTrip> &trips) {
         def.width = static_cast<float>(1 + bench_random(&seed));
         def.depth = static_cast<float>(1 + bench_random(&seed));
         scene->obstacles.emplace_back();
-        bench_check(scene->bench, pk_obstacle_create(scene->world.get(), &def, &scene->obstacles.back()) == PK_OK, "%s",
-                    pk_world_get_error(scene->world.get()));
+        bench_check(scene->bench, pk_obstacle_create(world, &def, &scene->obstacles.back()) == PK_OK, "%s",
+                    pk_world_get_error(world));
     }
 }
 
@@ -79,14 +84,17 @@ BENCH_WORKLOAD(moving_obstacles) {
     pk_world_def_init(&def, sizeof def);
     def.level = level.get();
     Scene scenes[] = {{bench, crowd_create_world(bench, &def), {}, {}},
+                      {bench, crowd_create_world(bench, &def), {}, {}},
                       {bench, crowd_create_world(bench, &def), {}, {}}};
     for (Scene &scene : scenes)
         if (!scene.world || !crowd_spawn(bench, scene.world.get(), trips)) return;
-    add_obstacles(&scenes[0], trips);
-    BenchSide sides[] = {{step_scene, &scenes[0], 0}, {step_scene, &scenes[1], 0}};
+    add_obstacles(&scenes[0], trips, false);
+    add_obstacles(&scenes[2], trips, true);
+    BenchSide sides[] = {{step_scene, &scenes[0], 0}, {step_scene, &scenes[1], 0}, {step_scene, &scenes[2], 0}};
     bench_alternate(sides, PK_COUNT(sides), warm_up_steps / steps_a_round);
     bench_alternate(sides, PK_COUNT(sides), rounds);
     bench_report(bench, "ratio", sides[0].seconds / sides[1].seconds, "");
+    bench_report(bench, "ratio_at_corners", sides[2].seconds / sides[1].seconds, "");
     bench_report(bench, "with_obstacles", sides[0].seconds * 1e3 / steps_a_round, "ms");
     bench_report(bench, "without", sides[1].seconds * 1e3 / steps_a_round, "ms");
     bench_report(bench, "walking_with_obstacles", percent_walking(scenes[0]), "%");

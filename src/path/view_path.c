@@ -108,7 +108,7 @@ static void judge_mesh_path(const NavView *view, ViewScratch *scratch) {
     job->least = measure_view_path(view, scratch);
     job->ceiling = job->least + surcharge;
     bool is_long = view->nav.mesh && job->least > VIEW_LONG_PATH;
-    job->slack = is_long ? job->least * VIEW_NEAR_ENOUGH : usual_slack(view, job) * (view->nav.mesh ? 4 : 1);
+    job->slack = is_long ? job->least * VIEW_NEAR_ENOUGH : usual_slack(view, job) * (view->nav.mesh ? 2.5f : 1);
     if (is_long)
         begin_nearby_bypass(view, scratch, stretch);
     else
@@ -192,7 +192,7 @@ static bool advance_view_bypass(const NavView *view, ViewScratch *scratch, uint3
         job->stage = VIEW_DONE;
     } else if (view->goal_at) {
         job->waits_for_traffic = true;
-        job->stage = VIEW_OVER_MESH;
+        job->stage = VIEW_WITHOUT_TRAFFIC;
     } else if (is_sure) {
         widen_view_bypass(view, scratch);
     } else {
@@ -251,7 +251,9 @@ static bool advance_view_stage(const NavView *whole, ViewScratch *scratch, uint3
     }
     if (scratch->job.stage == VIEW_BYPASS) return advance_view_bypass(view, scratch, most_work);
     if (scratch->job.stage == VIEW_FLOOD) return advance_view_flood(view, scratch, most_work);
-    return advance_mesh_path(view, scratch, most_work);
+    if (scratch->job.stage != VIEW_WITHOUT_TRAFFIC) return advance_mesh_path(view, scratch, most_work);
+    judge_mesh_path(view, scratch);
+    return true;
 }
 
 static bool only_doors_cut_off(const NavView *view, NavPoint from, NavPoint to) {

@@ -150,8 +150,9 @@ typedef struct Bypass {
 } Bypass;
 
 typedef enum ViewStage {
-    VIEW_OVER_MESH,     /* the shortest way that heeds only walls and doors */
-    VIEW_THROUGH_DOORS, /* doors cut the goal off: the way if they were open */
+    VIEW_OVER_MESH,       /* the shortest way that heeds only walls and doors */
+    VIEW_THROUGH_DOORS,   /* doors cut the goal off: the way if they were open */
+    VIEW_WITHOUT_TRAFFIC, /* is the way over the mesh open once what travels has passed? */
     VIEW_BYPASS,
     VIEW_FLOOD, /* there is no bypass nearby: is there any? */
     VIEW_DONE
