@@ -179,9 +179,9 @@ static bool blocker_meets_piece(const PieceMap *map, const Piece *piece, PieceBl
 }
 
 /* Finds whether a piece is free or blocked, or else splits it. False if memory ran out. */
-static bool judge_piece(PieceMap *map, uint32_t index) {
+static PKI_NOINLINE bool judge_new_piece(PieceMap *map, uint32_t index) {
     ViewScratch *scratch = map->scratch;
-    if (map->pieces.at[index].state == PIECE_UNKNOWN && map->pieces.at[index].blockers.first == PKI_NONE)
+    if (map->pieces.at[index].blockers.first == PKI_NONE)
         gather_or_halve(map, index);
     Piece *piece = &map->pieces.at[index];
     if (piece->state != PIECE_UNKNOWN || scratch->failed) return !scratch->failed;
@@ -206,6 +206,10 @@ static bool judge_piece(PieceMap *map, uint32_t index) {
     else
         piece->state = PIECE_FREE;
     return !scratch->failed;
+}
+
+PKI_INLINE bool judge_piece(PieceMap *map, uint32_t index) {
+    return map->pieces.at[index].state != PIECE_UNKNOWN || judge_new_piece(map, index);
 }
 
 uint32_t pki_pieces_locate(PieceMap *map, NavPoint point) {
@@ -242,7 +246,7 @@ void pki_pieces_each_neighbour(PieceMap *map, uint32_t piece, PieceVisit visit, 
     map->scratch->work += 2 * corners.count;
     for (uint32_t i = 0; i < corners.count; i++) {
         PieceCorner a = map->corners.at[corners.first + i],
-                    b = map->corners.at[corners.first + (i + 1) % corners.count];
+                    b = map->corners.at[corners.first + (i + 1 < corners.count ? i + 1 : 0)];
         uint32_t beyond = a.beyond;
         if (beyond != PKI_NONE && beyond >= PIECE_MESH_EDGE) {
             NavEdge twin =
@@ -260,7 +264,7 @@ Vec2 pki_piece_closest(const PieceMap *map, uint32_t piece, Vec2 point) {
     double best = INFINITY;
     bool inside = true;
     for (uint32_t i = 0; i < range.count; i++) {
-        PieceCorner a = corners[i], b = corners[(i + 1) % range.count];
+        PieceCorner a = corners[i], b = corners[i + 1 < range.count ? i + 1 : 0];
         NavWay side = {b.x - a.x, b.z - a.z}, to = {point.x - a.x, point.z - a.z};
         double along = way_dot(side, to), whole = way_dot(side, side);
         PieceCorner near = corner_between(a, b, along <= 0 ? 0 : along >= whole ? 1 : along / whole);
