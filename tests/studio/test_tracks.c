@@ -99,10 +99,10 @@ static void check_through_loads(double interval, uint32_t follow_every) {
     for (uint32_t step = 0; step < STEPS; step++)
         for (uint32_t k = 0; k < AGENTS; k++)
             assert_int_equal(track_value_at(&game->tracks.agents[k].awareness, (step + 0.5) * dt), game->seen[step][k]);
-    assert_string_equal(wardens_action(game, CHASE_STEP - 1), "running");
+    assert_string_equal(wardens_action(game, CHASE_STEP - 1), "chase");
     assert_string_equal(wardens_action(game, CHASE_STEP + 1), wardens_action(game, CALM_STEP));
-    assert_string_not_equal(wardens_action(game, CALM_STEP), "running");
-    assert_string_equal(wardens_action(game, CHASE_STEP + 101), "running");
+    assert_string_not_equal(wardens_action(game, CALM_STEP), "chase");
+    assert_string_equal(wardens_action(game, CHASE_STEP + 101), "chase");
 
     pk_recorder_destroy(game->recorder);
     pk_sandbox_destroy(game->sandbox);
