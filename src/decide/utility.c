@@ -89,10 +89,10 @@ PKI_INLINE uint32_t float_bits(float number) {
     return bits;
 }
 
-PKI_INLINE float consideration_input(TargetScan *scan, const UtilityAction *action, uint32_t index) {
-    uint32_t shared = action->shared_readings[index];
-    return shared ? ((const Reading *)(scan->run->block + shared))->input
-                  : read_input(scan, action->considerations[index].input);
+/* `shared` is the consideration's entry in `shared_readings`. */
+PKI_INLINE float consideration_input(TargetScan *scan, const uint8_t *block, const Consideration *consideration,
+                                     uint32_t shared) {
+    return shared ? ((const Reading *)(block + shared))->input : read_input(scan, consideration->input);
 }
 
 PKI_INLINE float combine_readings(const UtilityAction *action, const Reading *readings) {
@@ -106,7 +106,8 @@ PKI_INLINE float combine_readings(const UtilityAction *action, const Reading *re
 PKI_INLINE float score_target(TargetScan *scan, Reading *readings) {
     const UtilityAction *action = scan->action;
     for (uint32_t i = 0; i < action->consideration_count; i++) {
-        float input = consideration_input(scan, action, i);
+        float input =
+            consideration_input(scan, scan->run->block, &action->considerations[i], action->shared_readings[i]);
         readings[i] = (Reading){input, pki_consideration_value(&action->considerations[i], input)};
     }
     return combine_readings(action, readings);
@@ -114,18 +115,19 @@ PKI_INLINE float score_target(TargetScan *scan, Reading *readings) {
 
 /* The same for an action with no targets, whose row holds its last scoring. Most inputs are as they were then, and
  * their curves need not be evaluated again. They are compared as bits, so that an absent one equals itself. */
-PKI_INLINE float rescore_row(TargetScan *scan, ScoreRow *row) {
-    const UtilityAction *action = scan->action;
-    const bool is_current = scan->memory->row_is_current;
-    Reading *readings = pki_row_readings(row);
-    bool changed = !is_current;
-    for (uint32_t i = 0; i < action->consideration_count; i++) {
-        float input = consideration_input(scan, action, i);
-        if (is_current && float_bits(input) == float_bits(readings[i].input)) continue;
-        readings[i] = (Reading){input, pki_consideration_value(&action->considerations[i], input)};
+PKI_INLINE float rescore_row(TargetScan *scan, const UtilityAction *action, ActionMemory *memory, ScoreRow *row) {
+    const uint8_t *block = scan->run->block;
+    const uint32_t *shared = action->shared_readings;
+    const Consideration *consideration = action->considerations;
+    Reading *readings = pki_row_readings(row), *end = readings + action->consideration_count;
+    bool changed = !memory->row_is_current;
+    for (Reading *reading = readings; reading < end; reading++, consideration++, shared++) {
+        float input = consideration_input(scan, block, consideration, *shared);
+        if (float_bits(input) == float_bits(reading->input) && memory->row_is_current) continue;
+        *reading = (Reading){input, pki_consideration_value(consideration, input)};
         changed = true;
     }
-    scan->memory->row_is_current = true;
+    memory->row_is_current = true;
     return changed ? combine_readings(action, readings) : row->score;
 }
 
@@ -240,27 +242,42 @@ static void list_targets(Context *context, const UtilityAction *action, TargetSc
         list_for_host(context, action->targets, scan);
 }
 
+/* The usual case of weigh_candidate, for an action with no targets. Until there is a best, its score is zero. */
+PKI_INLINE void weigh_plain_action(TargetScan *scan, const UtilityAction *action, ActionMemory *memory, Time now) {
+    ScoreRow *row = pki_action_row(memory, action, 0);
+    float score = rescore_row(scan, action, memory, row);
+    memory->row_count = 1;
+    if (PKI_UNLIKELY(action->name == scan->forced_name || now < memory->backed_off_until)) {
+        *row = weigh_candidate(scan, (ScoredTarget){0}, score).row;
+        return;
+    }
+    *row = (ScoreRow){score, 0};
+    if (score > scan->best.row.score) scan->best = (ScoredOption){action, {score, 0}, {0}};
+    if (action == scan->running.action) scan->running.row = (ScoreRow){score, 0};
+}
+
 static void score_set(Run *run, const Node *node, TargetScan *scan) {
     const BrainControl *control = pki_run_control(run);
     if (control->forced_action) scan->forced_name = pki_text(pki_run_world(run), control->forced_action);
     scan->forced_target = control->forced_target;
     pk_value outer_target = run->context.target;
-    for (uint32_t i = 0; i < node->child_count; i++) {
-        scan->action = &node->set->actions[i];
-        scan->memory = pki_action_memory(run, scan->action);
-        scan->walk.earlier_rows = scan->memory->row_count;
-        scan->memory->row_count = !scan->action->targets;
-        if (!scan->action->targets) {
-            ScoreRow *row = pki_action_row(scan->memory, scan->action, 0);
-            *row = weigh_candidate(scan, (ScoredTarget){0}, rescore_row(scan, row)).row;
+    const Time now = pki_run_world(run)->clock.now;
+    for (const UtilityAction *action = node->set->actions, *end = action + node->child_count; action < end; action++) {
+        ActionMemory *memory = pki_action_memory(run, action);
+        scan->action = action;
+        scan->memory = memory;
+        if (!action->targets) {
+            weigh_plain_action(scan, action, memory, now);
             continue;
         }
+        scan->walk.earlier_rows = memory->row_count;
+        memory->row_count = 0;
         scan->walk.kept_count = 0;
         scan->walk.work_left = 0;
-        list_targets(&run->context, scan->action, scan);
+        list_targets(&run->context, action, scan);
         run->context.target = outer_target;
     }
-    *pki_node_kept(run, node) = pki_run_world(run)->clock.now + 1;
+    *pki_node_kept(run, node) = now + 1;
 }
 
 static const ScoredOption *choose_action(const TargetScan *scan, float margin) {
