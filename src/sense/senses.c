@@ -79,18 +79,19 @@ static void prefetch_linked_agents(const pk_world *world, const Sensor *sensor) 
 /* Prefetches for the next three agents of `agent_indices`, since a sensor's memory has usually left the cache between
  * looks. Each agent is one stage further on, and each stage reads what the one before has loaded. */
 static void prefetch_looks(const pk_world *world, const uint32_t *agent_indices, uint32_t count) {
+    if (count > 5) PKI_PREFETCH(&world->senses->perceivers.at[agent_indices[5]].sensors);
     if (count > 3) {
         PKI_PREFETCH(pki_first_sensor(world, agent_indices[3]));
         PKI_PREFETCH(&pki_first_sensor(world, agent_indices[3])->link_count);
         PKI_PREFETCH(&world->agents.at[agent_indices[3]]);
     }
     if (count > 2) prefetch_links(pki_first_sensor(world, agent_indices[2]));
+    if (count > 1) prefetch_linked_agents(world, pki_first_sensor(world, agent_indices[1]));
     if (count < 3 || world->agents.count < AGENTS_BEYOND_THE_CACHE) return;
     const Grid *grid = &world->senses->seen.grid;
     float reach = world->defs->senses->shortest_sight;
     pki_grid_prefetch(grid, v3_plan(world->agents.at[agent_indices[2]].position), reach, false);
     pki_grid_prefetch(grid, v3_plan(world->agents.at[agent_indices[1]].position), reach, true);
-    prefetch_linked_agents(world, pki_first_sensor(world, agent_indices[1]));
 }
 
 static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {

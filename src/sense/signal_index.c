@@ -204,6 +204,19 @@ static PKI_NOINLINE uint32_t index_search_crowd(const pk_world *world, const Sig
     return count;
 }
 
+/* The usual filter. It reads a run of emitters before it writes any, so that the reads need not wait for each other. */
+PKI_INLINE uint32_t index_drop_team(const SignalIndex *index, pk_name team, uint32_t *list, uint32_t count) {
+    const Emitter *emitters = index->emitters.at;
+    uint32_t kept = 0;
+    for (uint32_t first = 0; first < count; first += 64) {
+        uint64_t others = 0;
+        for (uint32_t i = pki_min_u32(count, first + 64); i-- > first;)
+            others = others << 1 | (emitters[list[i]].team != team);
+        for (; others; others &= others - 1) list[kept++] = list[first + pki_lowest_bit(others)];
+    }
+    return kept;
+}
+
 uint32_t pki_index_search(const pk_world *world, const SignalIndex *index, const IndexSearch *search, uint32_t *out) {
     uint32_t count = index->loud_count, kept = 0;
     for (uint32_t i = 0; i < count; i++) out[i] = index->loudest[i];
@@ -214,14 +227,8 @@ uint32_t pki_index_search(const pk_world *world, const SignalIndex *index, const
         index_circle(&index->grid, centre, search->reach * 1.001f + (fabsf(centre.x) + fabsf(centre.z)) * 2e-7f);
     count += circle.held > search->most ? index_search_crowd(world, index, search, &circle, out + count)
                                         : index_list_all(&circle, out + count);
-    /* The usual case has a loop of its own, with no branch that depends on the emitter. */
-    if (search->detects == PK_DETECTS_OTHERS) {
-        for (uint32_t i = 0; i < count; i++) {
-            out[kept] = out[i];
-            kept += (uint32_t)(!search->team | (index->emitters.at[out[i]].team != search->team));
-        }
-        return kept;
-    }
+    if (search->detects == PK_DETECTS_OTHERS)
+        return search->team ? index_drop_team(index, search->team, out, count) : count;
     for (uint32_t i = 0; i < count; i++)
         if (index_wants_team(world, search, index->emitters.at[out[i]].team)) out[kept++] = out[i];
     return kept;
