@@ -52,7 +52,7 @@ typedef struct NavLink {
 } NavLink;
 
 enum {
-    NAV_LANDMARKS = 12
+    NAV_LANDMARKS = 16
 };
 
 typedef struct NavLandmarks {

@@ -3,7 +3,7 @@
 #include "path/path_landmarks.h"
 
 /* A path that takes more work than this repays measuring its goal from the landmarks. */
-#define SEARCH_UNGUIDED_WORK 250
+#define SEARCH_UNGUIDED_WORK 60
 
 /* The queue holds cones and roots. */
 #define QUEUED_ROOT 0x80000000u
@@ -179,12 +179,31 @@ static void queue_cone(ConeSearch *search, const SearchCone *cone) {
     NAV_PUSH(scratch, scratch->cones, *cone);
 }
 
+/* A search spends most of its time waiting for memory, so it starts to load what a cone may need next. */
+PKI_INLINE void prefetch_beyond(const NavMesh *mesh, NavEdge edge) {
+    NavEdge twin = edge_twin(mesh, edge);
+    const NavTriangle *triangle = edge_triangle(mesh, twin == PKI_NONE ? edge : twin);
+    PKI_PREFETCH(triangle);
+    PKI_PREFETCH(&triangle->has_links);
+}
+
+/* It guesses that the corner's node has the corner's own number, as it does unless there are doors. */
+PKI_INLINE void prefetch_landmarks(const NavMesh *mesh, NavEdge vertex) {
+    uint32_t corner = edge_triangle(mesh, vertex)->corner[vertex & 3];
+    const NavLandmarks *marks = &mesh->landmarks.at[pki_min_u32(corner, mesh->landmarks.count - 1)];
+    PKI_PREFETCH(marks);
+    PKI_PREFETCH(&marks->distance[NAV_LANDMARKS - 1]);
+}
+
 /* Follows a cone until it ends, or splits into two that go on. */
 static void follow_cone(ConeSearch *search, SearchCone cone) {
     Vec2 root = v3_plan(search->scratch->roots.at[cone.root].at);
     for (;;) {
-        see_triangle(search, &cone);
         NavEdge left_exit = edge_next(cone.edge), right_exit = edge_previous(cone.edge);
+        prefetch_beyond(search->mesh, left_exit);
+        prefetch_beyond(search->mesh, right_exit);
+        if (search->guided) prefetch_landmarks(search->mesh, right_exit);
+        see_triangle(search, &cone);
         NavWay apex = way_between(root, edge_start(search->mesh, right_exit));
         double from_left = way_cross(cone.left, apex), from_right = way_cross(cone.right, apex);
         if (from_left >= 0 && from_right <= 0) see_vertex(search, cone.root, right_exit);
