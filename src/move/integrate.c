@@ -18,7 +18,8 @@ static Vec2 integrate_accelerate(const MoveStep *step, Vec2 velocity) {
     float rate = step->limits->acceleration;
     if (rate == 0) return velocity;
     Vec2 before = step->ref.mover->motion.velocity;
-    if (v2_dot(velocity, velocity) < v2_dot(before, before)) rate = pki_max(rate, step->limits->deceleration);
+    if (step->limits->deceleration > rate && v2_dot(velocity, velocity) < v2_dot(before, before))
+        rate = step->limits->deceleration;
     return integrate_approach(before, velocity, rate * step->dt);
 }
 
