@@ -18,8 +18,9 @@ enum {
     PLANNER_CHANGE_GRAIN = 256,
     /* Finding the two ends. */
     WORK_OF_SETTING_UP = 20,
-    /* However small the budget, a batch may do this much. */
-    WORK_AT_ONE_GO = 40000,
+    /* However small the budget, a batch's searches may do this much between them, and a trial path this much. */
+    WORK_OF_A_BATCH = 20000,
+    WORK_OF_A_TRIAL = 40000,
     /* Finding the most urgent postponed search takes a unit of work for this many agents. */
     PLANNER_AGENTS_SCANNED = 64,
     /* After this many steps that leave requests over, agents who have no path get leads. */
@@ -70,9 +71,10 @@ static void planner_judge_end(const MoverRef *ref, Vec3 goal, NavPath *path) {
 static PathQuery planner_query(const MoverRef *ref, NavPoint from, Vec3 goal, uint16_t purpose) {
     const pk_world *world = ref->lane->world;
     uint32_t budget = world->movers->planner.budget;
+    uint32_t least = purpose == MOVE_ASKS_TRIAL_PATH ? WORK_OF_A_TRIAL : WORK_OF_A_BATCH;
     return (PathQuery){.from = from,
                        .goal = goal,
-                       .most_work = budget ? pki_max_u32(budget, WORK_AT_ONE_GO) : UINT32_MAX,
+                       .most_work = budget ? pki_max_u32(budget, least) : UINT32_MAX,
                        .late = {.asker = ASKER_MOVE,
                                 .purpose = purpose,
                                 .detail = ref->route->serial,

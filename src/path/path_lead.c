@@ -40,6 +40,8 @@ static void choose_lead(const Nav *nav, NavPoint from, NavPoint to, NavLead *lea
     pki_search_mark(nav, to, MARK_GOAL);
     pki_search_mark(nav, from, MARK_WAY_TO_GOAL);
     pki_sweep_nodes(nav->mesh, scratch, from, SWEEP_USEFUL_BENDS);
+    /* A mesh without labels is usually too large for the cache, so the sweep costs more than it counts. */
+    scratch->work += scratch->swept.count / 3;
     float best = INFINITY;
     for (uint32_t i = 0; i < scratch->swept_corners.count; i++) {
         const NavCorner *corner = &nav->mesh->corners.at[scratch->swept_corners.at[i]];
