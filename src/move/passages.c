@@ -150,7 +150,7 @@ bool pki_passage_update(const MoveStep *step, WayClass own_class) {
     return false;
 }
 
-/* As far as a straight walk gets. */
+/* Returns where a straight walk by `move` ends, which is sooner if it meets a wall. */
 static NavPoint passage_walk(const MoveStep *step, NavPoint from, Vec2 direction, float distance) {
     NavHit hit;
     pki_ground_walk_ray(&step->ref.ground, from, v2_add(v3_plan(from.at), v2_scale(direction, distance)), &hit);

@@ -1,4 +1,4 @@
-/* A squad's course: where its leader is about to be, and which way the formation faces there. */
+/* A squad's anchor and heading: where its leader is about to be, and which way the formation faces there. */
 #include "decide/decide.h"
 #include "query/ground.h"
 #include "squad/layout.h"
@@ -9,12 +9,12 @@
 #define COURSE_LEAST_SPEED 0.1f
 #define COURSE_LOOK_AHEAD 2.0f /* metres past the anchor that the heading is taken from, to round off corners */
 #define COURSE_TURN_RATE 180.0f
-#define COURSE_ABOUT_TURN 135.0f /* past this, wheeling takes longer than changing slots */
+#define COURSE_ABOUT_TURN 135.0f /* for a larger turn, swapping slots is quicker than rotating the formation */
 #define COURSE_ARRIVED 0.25f
 /* A host may place its leader less often than the world steps. */
 #define COURSE_POSE_PATIENCE (TIME_SECOND / 5)
 
-/* The leader's velocity in plan. One that the host places and gives no velocity is timed between its places. */
+/* The leader's horizontal velocity. If the host sets only its position, this is estimated from successive positions. */
 static Vec2 course_observe(const pk_world *world, Squad *squad, const Agent *leader) {
     Course *course = &squad->course;
     Time age = world->clock.now - course->seen_at;
@@ -58,7 +58,7 @@ static void course_along_path(const pk_world *world, Squad *squad, float least_l
     course->moving = course->has_goal = true;
 }
 
-/* As far as a straight walk gets. */
+/* Returns where a straight walk by `move` ends, which is sooner if it meets a wall. */
 static Vec3 course_walk(pk_world *world, Vec3 from, Vec2 move) {
     Ground ground = pki_ground(pki_main_lane(world), PKI_NONE);
     Vec3 to = v3_clamp_to_bounds(v3_add(from, v2_at_height(move, 0)));
@@ -78,7 +78,8 @@ static void course_straight(pk_world *world, Squad *squad, Vec2 move, Vec3 way[S
     course->moving = true;
 }
 
-/* The host's path is unknown, so until the last stretch a leader that moves is taken to be on it. */
+/* For a leader that the host steers to a destination. Its path is unknown, so its velocity gives the direction until it
+ * is nearly there. */
 static void course_to_destination(pk_world *world, Squad *squad, Vec2 velocity, Vec3 way[SQUAD_WAY_POINTS]) {
     Course *course = &squad->course;
     const Agent *leader = &world->agents.at[pki_squad_leader(squad)];
@@ -97,7 +98,8 @@ static void course_turn(const pk_world *world, Squad *squad, bool was_moving) {
     Course *course = &squad->course;
     uint32_t leader = pki_squad_leader(squad);
     float facing = world->agents.at[leader].facing;
-    /* A player who turns on the spot is aiming. A brain that does is only looking about. */
+    /* Turn the formation when a player turns on the spot (he is aiming), but not when an NPC leader does (it is looking
+     * around). */
     if (!was_moving && !course->moving && facing != course->seen_facing && !pki_brain_present(world, leader))
         course->wanted_heading = facing;
     course->seen_facing = facing;
@@ -108,7 +110,8 @@ static void course_turn(const pk_world *world, Squad *squad, bool was_moving) {
     course->heading = at_once ? course->wanted_heading : pki_wrap_angle(course->heading + pki_clamp(turn, -most, most));
 }
 
-/* A goal that creeps, as a tracked agent does, is told again only when it has come some way. */
+/* If the destination moves gradually, as a tracked agent does, emit a new event only after it has moved some distance.
+ */
 static void course_announce(pk_world *world, Squad *squad) {
     Course *course = &squad->course;
     bool on_path = course->moving && course->has_goal;
@@ -154,7 +157,7 @@ void pki_course_update(pk_world *world, Squad *squad) {
     course->lead = 0;
     pk_move_status status = pki_move_status(world, slot);
     bool ended = status == PK_MOVE_ARRIVED || status == PK_MOVE_FAILED;
-    /* One that is only making way for somebody is not leading anywhere. */
+    /* A leader that moves only to make way for another agent does not count as leading the squad. */
     bool own_accord = told || leader->flags & AGENT_HOST_MOVES || !(ended || pki_brain_present(world, slot)) ||
                       status == PK_MOVE_DRIVEN;
     if (squad->intent.given & INTENT_DESTINATION)

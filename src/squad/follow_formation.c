@@ -12,7 +12,7 @@
 #define MARCH_DRESS_DISTANCE 1.0f
 #define MARCH_ASIDE_TIME (2 * TIME_SECOND)
 #define MARCH_STALL_TIME (TIME_SECOND * 3 / 4)
-/* Longer than the mover's own, so that one standstill is reported once. */
+/* Longer than the movement module's own stuck time, so that one standstill is not reported twice. */
 #define MARCH_STUCK_TIME (4 * TIME_SECOND)
 
 typedef struct Stragglers {
@@ -32,7 +32,7 @@ static void march_report_stuck(pk_world *world, const Member *member, Vec3 goal)
     pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_STUCK, .agent = member->agent, .position = goal});
 }
 
-/* Towards a slot that stays put, only getting nearer is headway: two who jostle in a dead end make none. */
+/* When the slot is not moving, only getting closer counts as progress, so two who jostle in a dead end make none. */
 static bool march_gains(const pk_world *world, const Squad *squad, Member *member, float lag, bool new_goal) {
     const Agent *body = pki_member_body(world, member);
     float stride = pki_min(member->stuck ? 1 : IN_SLOT_DISTANCE, body->speed / 4);
@@ -55,7 +55,8 @@ static void march_note_headway(pk_world *world, Member *member, Vec3 goal, bool 
     member->stuck = reported || still >= MARCH_STUCK_TIME;
 }
 
-/* A file is longer than the formation that it was, so the last are sent back. They wait for their turn instead. */
+/* When the formation becomes a single file, the last slots lie behind their members. Those members wait instead of
+ * walking back. */
 static bool march_awaits_turn(const pk_world *world, const Squad *squad, const Member *member, float distance) {
     const Slot *slot = &pki_squad_slots(world, squad)[member->slot];
     if (!squad->course.moving || slot->fit < PK_SLOT_FILED || distance > MARCH_LONGEST_LAG) return false;
@@ -87,8 +88,8 @@ static bool march_queues(const pk_world *world, const Squad *squad, const Member
     return !squad->course.moving && pki_move_under_way(pki_move_status(world, pki_member_agent(member)));
 }
 
-/* Whether the next few metres of its path hold one whose slot it cannot take instead: the leader, or one who is barred.
- * Once it is stuck, any mate counts, but for one that queues. */
+/* True if the next few metres of the member's path are occupied by someone it cannot swap slots with: the leader, or a
+ * member whose slot is barred. Once it is stuck, any mate counts, except one that is queueing. */
 static bool march_is_blocked(const pk_world *world, const Squad *squad, const Member *member) {
     const Member *members = pki_squad_members(world, squad);
     for (const Member *other = members; other < members + squad->count; other++) {
@@ -99,8 +100,8 @@ static bool march_is_blocked(const pk_world *world, const Squad *squad, const Me
     return false;
 }
 
-/* A member that makes no headway stops trying if it is all but there, or if its way is blocked. At rest it then
- * keeps the place that it has. On the move it makes way for a moment. */
+/* A member that makes no progress gives up if it is almost at its slot or its way is blocked. If the squad is at rest
+ * it stays where it is; otherwise it briefly makes way. */
 static bool march_gives_up(pk_world *world, Squad *squad, Member *member, float distance) {
     if (!member->stalled && !member->stuck) return false;
     if (squad->course.moving) {
@@ -115,8 +116,8 @@ static bool march_gives_up(pk_world *world, Squad *squad, Member *member, float 
     return true;
 }
 
-/* The last steps into a slot may go any way, even backwards. Only they are taken facing the squad's heading, so a node
- * or the host can turn a member that stands. */
+/* A member faces the squad's heading only during its last steps into the slot, which may go in any direction. Once it
+ * stands, a node or the host can turn it. */
 static void march_dress(pk_world *world, const Squad *squad, uint32_t agent, float distance) {
     float last_steps = MARCH_DRESS_DISTANCE + world->agents.at[agent].speed * (float)pki_seconds(world->dt);
     if (!squad->course.moving && distance <= last_steps && pki_move_under_way(pki_move_status(world, agent)))
@@ -213,8 +214,8 @@ static void march_leader(pk_world *world, Squad *squad, Member *leader, const St
     uint32_t agent = pki_member_agent(leader);
     if (squad->order.kind == PK_SQUAD_TRACK && pki_agent_slot(world, squad->order.target) == PKI_NONE)
         squad->order = (SquadOrder){.kind = PK_SQUAD_HOLD};
-    /* A member in its way may have nowhere to go, so a leader that is stuck gives up its right of way. So does one with
-     * a brain that is standing, or it could shut its own squad in a doorway. */
+    /* A stuck leader gives up its right of way, because a member in its way may have nowhere to go. So does a standing
+     * NPC leader, which could otherwise block its squad in a doorway. */
     bool stands = pki_brain_present(world, agent) && !pki_move_under_way(pki_move_status(world, agent));
     pki_move_set_leads(world, agent, !stands && !pki_move_stuck(world, agent));
     MoveOrder move = {.speed = march_leader_speed(&world->agents.at[agent], stragglers), .owner = MOVE_OWNER_SQUAD};
