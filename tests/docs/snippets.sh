@@ -2,7 +2,7 @@
 # Usage: snippets.sh BUILD_FOLDER PAGE...
 # Checks the fenced blocks and the links of Markdown pages:
 #   yaml    is a whole file that `picket check` accepts; with `expect`, one that `picket test` passes
-#   c, cs   and cmake, is an excerpt of something that the tests build; a line `// ...` or `# ...` skips ahead
+#   c, cs,  gdscript and cmake, is an excerpt of something that the tests build; a line `// ...` or `# ...` skips ahead
 #   sh      has its `build/picket` lines run, in order, but for those that wait for a person or end in `# not run`
 set -euo pipefail
 build=$(realpath "$1")
@@ -50,7 +50,7 @@ run_commands() {
 mkdir -p "$scratch/root/build"
 ln -s "$build/picket" "$scratch/root/build/picket"
 ln -s "$root/content" "$root/examples" "$root/docs" "$scratch/root/"
-mapfile -t programs < <(find "$root/examples" "$root/bindings" "$root/tests" \( -name '*.c' -o -name '*.cpp' -o -name '*.cs' -o -name CMakeLists.txt \) 2>/dev/null)
+mapfile -t programs < <(find "$root/examples" "$root/bindings" "$root/tests" \( -name '*.c' -o -name '*.cpp' -o -name '*.cs' -o -name '*.gd' -o -name CMakeLists.txt \) 2>/dev/null)
 
 blocks=0
 for page in "$@"; do
@@ -62,7 +62,7 @@ for page in "$@"; do
         name=${block##*/}
         case $name in
         *.yaml) "$build/picket" "$(grep -q '^expect:' "$block" && echo test || echo check)" "$block" >/dev/null ;;
-        *.c | *.cpp | *.cs | *.csharp | *.cmake) is_excerpt "$block" "${programs[@]}" ;;
+        *.c | *.cpp | *.cs | *.csharp | *.gdscript | *.cmake) is_excerpt "$block" "${programs[@]}" ;;
         *.sh) run_commands "$block" ;;
         *) continue ;;
         esac || fail "$page:$((10#${name%%.*})): this ${name#*.} block fails its check"

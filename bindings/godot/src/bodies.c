@@ -42,7 +42,7 @@ typedef union Transform {
 /* Each pair is for 3D, then for 2D. */
 static struct {
     GDExtensionMethodBindPtr get_transform[2], set_transform[2], set_velocity[2], move_and_slide[2];
-    GDExtensionMethodBindPtr get_velocity, is_on_floor, get_gravity;
+    GDExtensionMethodBindPtr get_velocity, is_on_floor, is_on_wall, get_gravity;
 } binds;
 
 void bodies_bind(void) {
@@ -56,6 +56,7 @@ void bodies_bind(void) {
     binds.move_and_slide[1] = engine_method("CharacterBody2D", "move_and_slide", 2240911060);
     binds.get_velocity = engine_method("CharacterBody3D", "get_velocity", 3360562783);
     binds.is_on_floor = engine_method("CharacterBody3D", "is_on_floor", 36873697);
+    binds.is_on_wall = engine_method("CharacterBody3D", "is_on_wall", 36873697);
     binds.get_gravity = engine_method("PhysicsBody3D", "get_gravity", 3360562783);
 }
 
@@ -124,7 +125,7 @@ static void place(const Core *core, Body *body, GDExtensionObjectPtr node, const
 }
 
 static void slide(const Core *core, const Body *body, GDExtensionObjectPtr node, pk_vec3 velocity, float dt) {
-    GDExtensionBool on_floor = true, collided;
+    GDExtensionBool on_floor = true, on_wall = false, collided;
     if (core->is_2d) {
         const float pixels[] = {velocity.x * core->units_per_metre, velocity.z * core->units_per_metre};
         node_set(node, binds.set_velocity[1], pixels);
@@ -142,6 +143,11 @@ static void slide(const Core *core, const Body *body, GDExtensionObjectPtr node,
         node_set(node, binds.set_velocity[0], &velocity);
     }
     node_get(node, binds.move_and_slide[core->is_2d], &collided);
+    if (!collided || !body->falls || (velocity.x == 0 && velocity.z == 0)) return;
+    node_get(node, binds.is_on_wall, &on_wall);
+    if (on_wall)
+        call_hook(core, HOOK_BLOCKED, (Variant[]){variant_int((int64_t)body->agent.bits), from_point(core, velocity)},
+                  2);
 }
 
 /* Physics cannot walk a body up a ladder or over a gap, so it is carried along a link. */

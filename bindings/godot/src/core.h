@@ -17,6 +17,7 @@ typedef enum Hook {
     HOOK_ACTION_TICK,  /* (task) -> pk_result */
     HOOK_ACTION_STOP,  /* (task, reason) */
     HOOK_RECORDED,     /* (bytes) -> whether they were written */
+    HOOK_BLOCKED,      /* (agent, velocity): a 3D character body has walked into something */
     HOOK_COUNT
 } Hook;
 

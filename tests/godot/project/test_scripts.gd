@@ -140,6 +140,15 @@ func test_an_action_set_follows_its_curve() -> void:
 	check(body.steps.size() == 1 and plan(body).x > 2.0, "both methods run")
 
 
+func test_the_inspectors_lists_start_with_the_bodys_own() -> void:
+	PicketChoices.agent = weakref(agent(add_body(0, 0, {script = Actor})))
+	equal(PicketChoices.actions()[0], "note", "the first action")
+	equal(PicketChoices.actions().count("face"), 1, "the entries for a built-in name")
+	var inputs := PicketChoices.inputs()
+	check("health" in inputs and "threat_count" in inputs, "scores are listed")
+	check("note" not in inputs and "clamp" not in inputs, "other things are not")
+
+
 func test_a_brain_is_reloaded_and_its_errors_give_lines() -> void:
 	brain("trees: {talk: [log: one, wait: 0.2]}", "parts/talk.yaml")
 	var body: Variant = actor("talk", "include: [parts/talk.yaml]")

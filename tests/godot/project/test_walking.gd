@@ -55,6 +55,19 @@ func test_a_collider_stops_a_character_body() -> void:
 	check(not stuck.is_empty(), "it says that it is stuck")
 
 
+func test_a_slow_character_gets_over_a_kerb() -> void:
+	add_world()
+	add_level()
+	if not is_2d:
+		add_box(Rect2(-10, -10, 20, 10), region, 0.0, 0.25)
+		region.bake_navigation_mesh(false)
+	var body: Variant = add_walker(0, 2, "CharacterBody")
+	agent(body).max_speed = meters(1.0)
+	agent(body).move_to(at(0, -2, 0.25))
+	await run(5.0)
+	near(body, 0, -2)
+
+
 func test_a_script_can_apply_the_velocity() -> void:
 	add_world()
 	var body: Variant = add_body(0, 0)
@@ -80,6 +93,25 @@ func test_a_guard_walks_its_route_and_follows_edits() -> void:
 	route.position = at(0, 6)
 	await run(12.0)
 	check(absf(plan(guard).y - 6.0) < 0.4, "it walks the moved route")
+
+
+func test_a_character_climbs_to_an_upper_storey_of_csg() -> void:
+	if is_2d:
+		check(PicketAgentPart.feet_of(add_walker(0, 0, "CharacterBody")) == 0.0, "2D has one storey")
+		return
+	add_world()
+	add_level()
+	make("CSGBox", {size = Vector3(6, 0.2, 6), position = Vector3(-3, 2.9, 0), use_collision = true}, region)
+	var ramp := PackedVector2Array([Vector2(0, 0), Vector2(0, 3), Vector2(7, 0)])
+	make("CSGPolygon", {polygon = ramp, depth = 4.0, position = Vector3(0, 0, 2), use_collision = true}, region)
+	await run(0.1)
+	region.bake_navigation_mesh(false)
+	errors.clear()  # Godot advises against baking CSG in a running game
+	var body: Variant = add_walker(-3, 0, "CharacterBody")
+	for height: float in [3.0, 0.0]:
+		agent(body).move_to(Vector3(-3, height, 0))
+		await run(11.0)
+		check(body.position.distance_to(Vector3(-3, height + 1.0, 0)) < 0.3, "it is at %s" % body.position)
 
 
 func test_a_link_joins_two_regions() -> void:
@@ -188,6 +220,22 @@ func test_an_obstacle_blocks_until_it_moves_or_is_switched_off() -> void:
 		agent(body).move_to(at(0, -3))
 		await run(3.0)
 		near(body, 0, -3)
+
+
+func test_an_obstacle_follows_a_rigid_body() -> void:
+	add_world()
+	add_level(WALLS_WITH_GAP)
+	var crate: Variant = make("RigidBody", {position = at(0, 0, 0.5), gravity_scale = 0.0})
+	make("PicketObstacle", {size = at(3, 1, 1)}, crate)
+	var body: Variant = add_walker(0, 3)
+	agent(body).move_to(at(0, -3))
+	await run(2.0)
+	check(plan(body).y > 0.5, "the crate is in the way")
+	crate.linear_velocity = at(6, 0)
+	await run(1.0)
+	agent(body).move_to(at(0, -3))
+	await run(3.0)
+	near(body, 0, -3)
 
 
 func test_areas_are_avoided_and_slow_walkers() -> void:

@@ -23,7 +23,8 @@ static func actions() -> PackedStringArray:
 
 
 static func inputs() -> PackedStringArray:
-	return _list("input", func(one: PicketSignature) -> bool: return one.result != 0)
+	var scores := [PicketSignature.Type.BOOL, PicketSignature.Type.NUMBER]
+	return _list("input", func(one: PicketSignature) -> bool: return one.result in scores)
 
 
 # The game's own come first.

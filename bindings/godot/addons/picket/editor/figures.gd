@@ -39,7 +39,7 @@ class Handle:
 
 
 static func of(node: Node) -> Array[Figure]:
-	var part: PicketPart = node.get(&"_part")
+	var part: PicketPart = PicketPart.of(node)
 	var meter := Picket.units_per_meter(part.is_2d)
 	var figures: Array[Figure] = []
 	match part.kind:
@@ -70,7 +70,7 @@ static func of(node: Node) -> Array[Figure]:
 
 
 static func handles_of(node: Node) -> Array[Handle]:
-	var part: PicketPart = node.get(&"_part")
+	var part: PicketPart = PicketPart.of(node)
 	var length := func(point: Vector2) -> float: return snappedf(point.length(), 0.01)
 	var handles: Array[Handle] = []
 	match part.kind:
@@ -96,9 +96,9 @@ static func handles_of(node: Node) -> Array[Handle]:
 
 ## How far above a 3D node its figures lie: a sensor's are at its body's feet.
 static func height_of(node: Node3D) -> float:
-	var part: PicketPart = node.get(&"_part")
+	var part: PicketPart = PicketPart.of(node)
 	var agent: PicketAgent = part.find_agent() if part.kind == "sensor" else null
-	if not agent or not agent._part.has_body():
+	if not agent or agent.get_parent() is not Node3D:
 		return 0.0
 	var body: Node3D = agent.get_parent()
 	return body.global_position.y - PicketAgentPart.feet_of(body) - node.global_position.y

@@ -21,12 +21,14 @@ func _get_gizmo_name() -> String:
 
 
 func _has_gizmo(node: Node3D) -> bool:
-	return node is PicketNode3D or node is PicketRoute3D
+	return (node is PicketNode3D or node is PicketRoute3D) and PicketPart.of(node) != null
 
 
 func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	gizmo.clear()
 	var node := gizmo.get_node_3d()
+	if not _has_gizmo(node):
+		return
 	if node is PicketRoute3D:
 		_draw_route(gizmo, node.curve)
 		return

@@ -96,7 +96,7 @@ func _forward_canvas_gui_input(event: InputEvent) -> bool:
 
 
 func _handles_2d() -> Array[PicketFigures.Handle]:
-	if is_instance_valid(_edited) and _edited.is_visible_in_tree():
+	if is_instance_valid(_edited) and PicketPart.of(_edited) and _edited.is_visible_in_tree():
 		return PicketFigures.handles_of(_edited)
 	return []
 

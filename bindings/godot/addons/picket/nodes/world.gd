@@ -78,8 +78,9 @@ var _editor_problems := PackedStringArray()
 static func find(node: Node, is_2d: bool) -> PicketWorld:
 	var best: PicketWorld = null
 	var best_depth := -1
-	for world: PicketWorld in node.get_tree().get_nodes_in_group(GROUP):
-		if world._is_2d != is_2d or world._space_of(world) != world._space_of(node):
+	for member in node.get_tree().get_nodes_in_group(GROUP):
+		var world := member as PicketWorld
+		if not world or world._is_2d != is_2d or world._space_of(world) != world._space_of(node):
 			continue
 		var parent := world.get_parent()
 		var depth := parent.get_path().get_name_count() if parent.is_ancestor_of(node) else 0
@@ -197,10 +198,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 ## The editor calls this now and then. It compiles the scene's brains as the game would.
 func _check_brains() -> void:
 	var trial := PicketSimulation.new(self, _is_2d)
-	var parts := []
-	for node in get_tree().get_nodes_in_group(PicketPart.GROUP):
-		if find(node, node.get(&"_part").is_2d) == self:
-			parts.append(node.get(&"_part"))
+	var parts := _nearest_parts()
 	trial.define(parts)
 	_editor_problems = trial.definitions.errors + trial.definitions.warnings
 	for part: PicketPart in parts if not trial.definitions.errors else []:
@@ -232,10 +230,14 @@ func _close() -> void:
 func _start() -> void:
 	_open().level.is_stale = true
 	_follow_scene(true)
-	for node in get_tree().get_nodes_in_group(PicketPart.GROUP):
-		var part: PicketPart = node.get(&"_part")
-		if part.simulation != _simulation and find(node, part.is_2d) == self:
+	for part: PicketPart in _nearest_parts():
+		if part.simulation != _simulation:
 			part.join(self)
+
+
+func _nearest_parts() -> Array:
+	var parts := PicketPart.all_in(get_tree())
+	return parts.filter(func(part: PicketPart) -> bool: return find(part.node, part.is_2d) == self)
 
 
 func _follow_scene(follow: bool) -> void:

@@ -6,6 +6,9 @@ extends PicketPart
 ## How the core treats the body. The same values as in bodies.c.
 enum Body { SCRIPTED, PLACED, SLID }
 
+## How far ahead a blocked body looks for the top of a step, in meters.
+const STEP_REACH := 0.3
+
 ## The agent's parent. Untyped, since it may have been freed.
 var body: Variant
 var sensors: Array[PicketSensorPart] = []
@@ -120,6 +123,24 @@ func apply() -> bool:
 	return true
 
 
+## A navmesh leads over steps and kerbs, which move_and_slide takes for walls. This lifts a blocked character body to
+## the height of a floor just ahead.
+func step_up(velocity: Vector3, height: float) -> void:
+	var character: CharacterBody3D = body
+	var up := Vector3.UP * height
+	var ahead := velocity.slide(Vector3.UP).normalized() * STEP_REACH
+	var from := character.global_transform
+	if height <= 0.0 or character.test_move(from, up) or character.test_move(from.translated(up), ahead):
+		return
+	var landing := KinematicCollision3D.new()
+	if not character.test_move(from.translated(up + ahead), -up, landing):
+		return
+	var is_loose := landing.get_collider() is CharacterBody3D or landing.get_collider() is RigidBody3D
+	if not is_loose and landing.get_angle() <= character.floor_max_angle:
+		character.global_position.y += height + landing.get_travel().y
+		character.velocity.y = 0.0
+
+
 func lets_ray_pass(_to: Variant) -> bool:
 	return true
 
@@ -205,8 +226,8 @@ func _attached_parts() -> Array[PicketPart]:
 	var found: Array[PicketPart] = []
 	for child: Node in body.find_children("*", "", true, false) if has_body() else []:
 		if child is PicketNode3D or child is PicketNode2D:
-			var part: PicketPart = child.get(&"_part")
-			if part.kind in ["sensor", "signal"] and part.find_agent() == node:
+			var part := PicketPart.of(child)
+			if part and part.kind in ["sensor", "signal"] and part.find_agent() == node:
 				found.append(part)
 	return found
 

@@ -26,6 +26,19 @@ var _applied := {}  # what the core was last given, which is saved with it
 var _collider := 0
 
 
+## Null for other nodes, and in the editor for one whose script is gone or is not a tool script.
+static func of(owner: Node) -> PicketPart:
+	return owner.get(&"_part") as PicketPart
+
+
+static func all_in(tree: SceneTree) -> Array[PicketPart]:
+	var all: Array[PicketPart] = []
+	for member in tree.get_nodes_in_group(GROUP):
+		if of(member):
+			all.append(of(member))
+	return all
+
+
 static func is_saved_part(saved: Variant) -> bool:
 	if saved is not Dictionary or saved.get("kind") is not String:
 		return false

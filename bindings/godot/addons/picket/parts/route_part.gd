@@ -21,16 +21,14 @@ func points() -> Array:
 func define(into: PicketSimulation) -> void:
 	var before := name
 	name = String(node.name).replace(" ", "_") if points() else ""
-	for other: Node in node.get_tree().get_nodes_in_group(GROUP):
-		var part: PicketPart = other.get(&"_part")
-		if name and part != self and part is PicketRoutePart and part.name == name:
-			name += "_%08x" % into.key_of(node).hash()
+	var holder: PicketPart = into.routes.get(name)
+	if name and holder and holder != self and holder.is_present() and holder.get(&"name") == name:
+		name += "_%08x" % into.key_of(node).hash()
 	if name:
+		into.routes[name] = self
 		into.definitions.put("routes", name, points())
-	var moved := is_new(&"points", points())
-	for part: PicketPart in into.parts.keys() if moved or name != before else []:
-		if part.stage != Stage.THING and part.is_present() and part.node.route == node:
-			part.changed()
+	if is_new(&"points", points()) or name != before:
+		into.moved_routes[node.get_instance_id()] = true
 
 
 func warnings() -> PackedStringArray:

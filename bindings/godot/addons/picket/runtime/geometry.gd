@@ -18,6 +18,8 @@ var sizes := PackedInt32Array()
 var solids := PackedVector3Array()
 ## In the scene's units.
 var agent_radius := 0.0
+## The highest step that the navmesh may lead over. The bake rounds heights to cells.
+var step_height := 0.0
 
 var _seen: Dictionary[int, bool] = {}
 var _cells: Dictionary[Vector3i, PackedInt32Array] = {}
@@ -48,6 +50,8 @@ func gather(regions: Array[Node], mask: int) -> void:
 		agent_radius = radius if region == regions[0] else minf(radius, agent_radius)
 		var map: RID = region.call(&"get_navigation_map")
 		if region is NavigationRegion3D:
+			var mesh: NavigationMesh = _mesh_of(region)
+			step_height = maxf(step_height, mesh.agent_max_climb + mesh.cell_height)
 			var margin := NavigationServer3D.map_get_edge_connection_margin(map)
 			_add_navmesh(_mesh_of(region), _points_3d(region, floors), margin)
 		else:

@@ -30,6 +30,10 @@ func is_due() -> bool:
 	return is_stale or (_gathered_at >= 0 and Engine.get_physics_frames() > _gathered_at + 1)
 
 
+func step_height() -> float:
+	return _geometry.step_height
+
+
 ## Gives whether the level was replaced.
 func update() -> bool:
 	if is_due():

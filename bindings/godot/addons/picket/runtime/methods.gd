@@ -23,8 +23,8 @@ var _tasks: Dictionary[int, PicketTask] = {}
 var _last_task := 0
 
 
-## Picket's own names, each with "action", "input" or "keyword". Scripts cannot take them: a method
-## that happened to be called `face` would otherwise break the stock brains.
+## Picket's own names, each with "action", "input" (one that is a score as it stands) or "keyword".
+## Scripts cannot take them: a method that happened to be called `face` would break the stock brains.
 static func built_in() -> Dictionary[String, String]:
 	if _built_in:
 		return _built_in
@@ -38,7 +38,10 @@ static func built_in() -> Dictionary[String, String]:
 			_built_in.get_or_add(argument.name, "keyword")
 		_built_in[action.name] = "action"
 	for input: Dictionary in manifest.inputs:
-		_built_in[input.name] = "input"
+		var is_score: bool = input.get("type", "number") in ["number", "bool"]
+		if is_score and input.get("parameters", []) in [[], ["agent"]]:
+			_built_in[input.name] = "input"
+		_built_in.get_or_add(input.name, "keyword")
 	return _built_in
 
 

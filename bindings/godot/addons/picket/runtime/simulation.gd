@@ -18,6 +18,9 @@ var parts: Dictionary[PicketPart, bool] = {}
 var by_id: Dictionary[Array, PicketPart] = {}
 ## The agents and signals that have a collider, by its instance id.
 var colliders: Dictionary[int, PicketPart] = {}
+## The route that has each name, and the instance ids of those that have just changed.
+var routes: Dictionary[String, PicketPart] = {}
+var moved_routes: Dictionary[int, bool] = {}
 ## Whether the core is running, so that nothing can be created, saved or loaded.
 var is_busy := false
 ## The agents whose type [method flush] has to change, as the core takes them.
@@ -40,6 +43,7 @@ func _init(owner: PicketWorld, is_2d: bool) -> void:
 		methods.tick_action,
 		methods.stop_action,
 		_write_recording,
+		_on_blocked,
 	]
 	core.open(is_2d, Picket.units_per_meter(is_2d), world.random_seed, hooks)
 
@@ -51,7 +55,7 @@ func close() -> void:
 	methods.free_tasks(true)
 	for part in parts:
 		part.forget_world()
-	for list: Variant in [parts, by_id, agents, colliders, _left, _changed, _refused]:
+	for list: Variant in [parts, by_id, agents, colliders, routes, _left, _changed, _refused]:
 		list.clear()
 	level.doors.clear()
 	level.lamps.clear()
@@ -144,6 +148,7 @@ func flush() -> void:
 	_changed.clear()
 	var compiles := definitions.compile_count
 	define(changed)
+	_note_route_users(changed)
 	if definitions.compile_count != compiles:
 		world._report_compile(definitions.errors, definitions.warnings)
 	var has_fixture := changed.any(func(part: PicketPart) -> bool: return part is PicketFixturePart)
@@ -222,11 +227,24 @@ func stop_recording() -> void:
 	_recording = null
 
 
+func _on_blocked(agent: int, velocity: Vector3) -> void:
+	if agent_node(agent):
+		agents[agent].step_up(velocity, level.step_height())
+
+
 func _write_recording(bytes: PackedByteArray) -> bool:
 	var written := _recording and _recording.store_buffer(bytes)
 	if written:
 		_recording.flush()
 	return written
+
+
+func _note_route_users(already: Array) -> void:
+	for part: PicketPart in parts.keys() if moved_routes else []:
+		var route: Variant = part.node.route if part.stage != PicketPart.Stage.THING and part.is_present() else null
+		if is_instance_valid(route) and route.get_instance_id() in moved_routes and part not in already:
+			note_change(part)
+	moved_routes.clear()
 
 
 func _apply(changed: Array, stage: PicketPart.Stage) -> void:
