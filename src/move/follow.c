@@ -83,6 +83,11 @@ void pki_follow_rejoin(const MoveStep *step) {
     float distance = v3_plan_distance(ref->mover->motion.nav.at, follow->corner), radius = ref->agent->radius;
     float reach = follow->next == follow->connection_corner ? radius / 2 : step->host_moves ? MOVE_NEAR_ENOUGH : 0;
     if (distance <= reach && !pki_route_on_last_leg(ref->mover)) {
+        /* From just short of the corner, the next leg would run into the wall, so it is steered as if it stood on it.
+         */
+        Motion *motion = &ref->mover->motion;
+        if (step->host_moves && ref->ground.is_mapped && follow->next != follow->connection_corner)
+            motion->nav = pki_ground_nearest_from(&ref->ground, motion->nav, follow->corner);
         pki_route_pass_corner(ref);
     } else if (follow->review_in <= 0 || distance < 2 * radius) {
         follow->review_in = FOLLOW_REVIEW_INTERVAL;

@@ -175,6 +175,32 @@ static void seven_followers_never_swing_to_and_fro(void **state) {
     for (uint64_t seed = 1; seed <= 200; seed++) follow_a_wandering_leader(seed);
 }
 
+static void a_hosts_body_that_lands_just_short_of_a_corner_gets_round(void **state) {
+    (void)state;
+    static const Block wall[] = {{2, 0, 1, 4}, {0}};
+    for (int shortfall = 0; shortfall < 20; shortfall++) {
+        pk_world *world = stage_world(NULL, stage_room(6, 7, wall, "  agent_radius: 0\n"));
+        pk_agent_def def;
+        pk_agent_def_init(&def, sizeof def);
+        def.host_moves = true;
+        def.position = (pk_vec3){2, 0, 3 - (float)shortfall * 0.001f};
+        pk_agent_id agent;
+        assert_world_ok(world, pk_agent_create(world, &def, &agent));
+        stage_order(world, agent, 3, 2);
+        /* Four metres, at three a second. */
+        for (int step = 0; step < 90; step++) {
+            assert_ok(pk_world_step(world, TEST_DT));
+            pk_pose pose = test_pose(world, agent);
+            pose.velocity = stage_movement(world, agent).velocity;
+            pose.position.x += pose.velocity.x * (float)TEST_DT;
+            pose.position.z += pose.velocity.z * (float)TEST_DT;
+            assert_ok(pk_agent_set_pose(world, agent, &pose, sizeof pose));
+        }
+        assert_at(world, agent, 3, 2, 0.11);
+        pk_world_destroy(world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(speed_is_along_the_ground_and_the_velocity_says_so),
@@ -183,6 +209,7 @@ int main(void) {
         cmocka_unit_test(facing_does_not_follow_a_velocity_that_zigzags),
         cmocka_unit_test(a_host_that_keeps_its_own_facing_is_still_advised_the_way_ahead),
         cmocka_unit_test(seven_followers_never_swing_to_and_fro),
+        cmocka_unit_test(a_hosts_body_that_lands_just_short_of_a_corner_gets_round),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
