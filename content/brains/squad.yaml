@@ -167,7 +167,9 @@ utility:
         weight: 0.8
         considerations:
           - {name: enemy, input: exists(aim) or exists(seen) or exists(told.agent) or (unit.fighting and time < unit.needed_at + 1.5)}
-          - {name: with the squad, input: 'either(distance(self, anchor), 0) < 10 + 9 * unit.fighting'}
+          # It will not break off to follow a virtual leader, who has no type.
+          - name: with the squad
+            input: either(distance(self, anchor), 0) < 10 + 9 * unit.fighting or (not exists(leader.type) and seen.age < 6)
         do: {tree: unit_fight}
       - &keep_watch
         name: keep watch
@@ -226,7 +228,7 @@ trees:
       repeat: forever
       do:
         selector:
-          - when: not self.crouched and abs((bearing(self, at) - self.facing + 540) % 360 - 180) < 25 and clear_shot(at)
+          - when: not self.crouched and abs((bearing(self, at) - self.facing + 540) % 360 - 180) < 35 and clear_shot(at)
             do: {succeed: {shoot: at}}
           - {when: clear_shot(at) or nearest_threat.in_sight, do: {succeed: {face: at}}}
           - {do: wait_forever}

@@ -91,7 +91,8 @@ types:
   rifle: {base: attacker, <<: *ours}
   raider:
     base: attacker
-    <<: &theirs {speed: 3.5, bullet_damage: 7, shot_spread: 6}
+    health: 150
+    <<: &theirs {speed: 3.5, bullet_damage: 6, shot_spread: 6}
   raider_shield: {base: support, <<: *theirs}
   raider_medic: {base: healer, <<: *theirs}
   gun: {base: turret, shot_spread: 3, radius: 0.6}

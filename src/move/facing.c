@@ -18,11 +18,14 @@
 #define FACING_MOST_WOUND 185.0f
 #define FACING_UNWIND_RATE 45.0f
 #define FACING_STRETCH 1.0f
+/* The same for a type that never spins. It slows sooner but less, since it may be turning to aim. */
+#define FACING_MOST_WOUND_STEADY 125.0f
+#define FACING_UNWIND_RATE_STEADY 90.0f
 /* Below this share of its speed an agent is creeping. */
 #define FACING_CREEP 0.1f
 
-static void facing_unwind(Facing *facing, Vec2 velocity, float dt) {
-    float unwound = FACING_UNWIND_RATE * dt;
+static void facing_unwind(Facing *facing, Vec2 velocity, float rate, float dt) {
+    float unwound = rate * dt;
     facing->travel = v2_add(facing->travel, v2_scale(velocity, dt));
     bool ends_stretch = v2_length(facing->travel) > FACING_STRETCH;
     if (ends_stretch) unwound += facing->wound_before;
@@ -127,7 +130,10 @@ static PKI_NOINLINE void facing_turn(const MoveStep *step) {
     bool goes_on = step->host_moves && rate == 0 && (facing->turning || step->ref.mover->motion.moved);
     float from = goes_on ? facing->advised : agent->facing;
     if (facing->swing != 0) facing->swing -= pki_clamp(facing->swing, -step->dt, step->dt);
-    if (facing->wound != 0) facing_unwind(facing, step->ref.mover->motion.velocity, step->dt);
+    bool spins = step->limits->spins;
+    if (facing->wound != 0)
+        facing_unwind(facing, step->ref.mover->motion.velocity, spins ? FACING_UNWIND_RATE : FACING_UNWIND_RATE_STEADY,
+                      step->dt);
     if (facing->mode != FACING_AHEAD) {
         bool made = !facing->turning || (facing->mode == FACING_GRADUAL && step->speed > 0);
         if (facing->mode != FACING_HELD && facing->told_for == 0 && made) facing->mode = FACING_AHEAD;
@@ -140,8 +146,9 @@ static PKI_NOINLINE void facing_turn(const MoveStep *step) {
         bool of_own_accord = facing->mode == FACING_AHEAD || facing->mode == FACING_GRADUAL;
         float slow = FACING_SLOW_RATE * step->dt;
         if (of_own_accord && turn * facing->swing < 0) turn = pki_clamp(turn, -slow, slow);
-        float wound = pki_clamp(facing->wound + turn, -FACING_MOST_WOUND, FACING_MOST_WOUND);
-        if ((of_own_accord || !step->limits->spins) && fabsf(wound) == FACING_MOST_WOUND) turn = wound - facing->wound;
+        float most_wound = spins ? FACING_MOST_WOUND : FACING_MOST_WOUND_STEADY;
+        float wound = pki_clamp(facing->wound + turn, -most_wound, most_wound);
+        if ((of_own_accord || !spins) && fabsf(wound) == most_wound) turn = wound - facing->wound;
         facing->wound = wound;
         facing->wound_before = pki_min(facing->wound_before, fabsf(wound));
         facing_note_turn(facing, turn, fabsf(turn) > slow);

@@ -17,7 +17,7 @@ static const pk_key move_limit_keys[] = {
            "The speed at which it takes a corner of 90 degrees or more. 0: it does not slow.",
            .max = PK_MAX_COORDINATE),
     PK_KEY(MoveLimits, spins, BOOL, "true",
-           "False: a turn that it is told to make, like any other, slows after half a circle one way on the spot."),
+           "False: a turn that it is told to make, like any other, slows after 125 degrees one way on the spot."),
     PK_KEY(MoveLimits, turn_rate, FLOAT, "0",
            "How fast it turns, in degrees a second. 0: at once when told to, and at 720 as it walks.", .max = 1e6),
 };
