@@ -5,6 +5,8 @@
 #include "geometry/prisms.h"
 #include "level/level.h"
 
+_Static_assert(PK_MAX_AREAS == PK_MAX_OBSTACLES, "one limit serves both kinds");
+
 #define AREA_LEAST_SPEED 0.01f
 #define AREA_MOST_SPEED 100
 

@@ -141,7 +141,7 @@ static void emit_shape_event(pk_world *world, ShapeKind kind, uint32_t index, pk
 
 pk_status pki_shape_create(pk_world *world, ShapeKind kind, const pk_area_def *def, uint64_t *id) {
     LevelState *state = world->level_state;
-    uint32_t index = first_free_shape(state, kind, 0), most = kind == SHAPE_AREA ? PK_MAX_AREAS : PK_MAX_OBSTACLES;
+    uint32_t index = first_free_shape(state, kind, 0), most = PK_MAX_OBSTACLES;
     if (index >= most)
         return pki_fail(world, PK_ERROR_LIMIT, "the world has %u %ss, which is the limit", (unsigned)most,
                         pki_shape_noun(kind));

@@ -94,7 +94,6 @@ static void archive_shapes_of_kind(pk_world *world, Archive *archive, ShapeKind 
     if (!loading || pki_archive_failed(archive)) return;
     uint32_t count = world->level ? world->level->shapes[kind].count : 0;
     bool matched[PK_MAX_OBSTACLES];
-    _Static_assert(PK_MAX_AREAS <= PK_MAX_OBSTACLES, "either kind fits");
     memset(matched, 0, count * sizeof *matched);
     fit_loaded_shapes(world, archive, kind, matched);
     if (!pki_archive_failed(archive) && !pki_shapes_add_of_level(world, kind, matched))

@@ -32,6 +32,19 @@ static const char busy[] = TWO_ROOMS
     "    - {outline: [[7, 0], [9, 0], [9, 2], [8.5, 0.5], [7, 0]], on: false}\n"
     "  areas: [{name: mud, tag: wet, at: [2, 3], radius: 0.8, cost: 5, speed: 0.5, opacity: 0.5}]\n" TYPES;
 
+/* The doorway has moved, the crate has grown, and the mud, the gate and the hatch are gone. */
+static const char patched[] = "level:\n"
+                              "  grid: |\n"
+                              "    ###.#....\n"
+                              "    ###.#....\n"
+                              "    ....#....\n"
+                              "    ....#....\n"
+                              "    .........\n"
+                              "    ....#....\n"
+                              "  obstacles:\n"
+                              "    - {name: barrel, at: [8, 5], radius: 0.3}\n"
+                              "    - {name: crate, at: [7, 4], size: [1, 1], height: 2}\n";
+
 static pk_level *level_of(const char *yaml) {
     pk_assets *assets = test_assets(yaml);
     pk_level *level;
@@ -204,6 +217,35 @@ static void bad_shapes_are_refused_and_change_nothing(void **state) {
     pk_world_destroy(world);
 }
 
+static float any_size(uint64_t *seed) {
+    static const float sizes[] = {0.001f, 0.01f, 1, 3, 50, 2000};
+    return sizes[test_random_below(seed, PK_COUNT(sizes))];
+}
+
+static void shapes_of_any_size_and_place_give_paths_that_start_at_the_start(void **state) {
+    (void)state;
+    pk_level *level = level_of(patched);
+    for (uint64_t seed = 1, round = 0; round < 24; round++) {
+        pk_world *world = world_in(round % 3 ? NULL : level, NULL);
+        float far = round % 3 == 2 ? 990000 : 0;
+        for (int i = 0; i < 6; i++) {
+            pk_obstacle_def def = box_at(far + test_random_between(&seed, 0, 9), test_random_between(&seed, 0, 6));
+            def.width = any_size(&seed);
+            def.depth = i ? fminf(any_size(&seed), 3) : any_size(&seed);
+            def.facing = 15 * (float)test_random_below(&seed, 24);
+            assert_ok(pk_obstacle_create(world, &def, NULL));
+        }
+        const pk_vec3 from = {far + 1, 0, 3}, to = {far + 8, 0, 3};
+        pk_path path;
+        pk_path_point first;
+        assert_world_ok(world, pk_path_find_for(world, round & 4 ? "ogre" : "", &from, &to, &path, sizeof path, &first,
+                                                1, sizeof first));
+        assert_true(path.point_count >= 2 && isfinite(path.length) && first.position.x == from.x);
+        pk_world_destroy(world);
+    }
+    pk_level_destroy(level);
+}
+
 static void mistakes_in_files_name_their_place(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -275,19 +317,6 @@ static void a_change_concerns_only_the_paths_near_it(void **state) {
     pk_world_destroy(world);
 }
 
-/* The doorway has moved, the crate has grown, and the mud, the gate and the hatch are gone. */
-static const char patched[] = "level:\n"
-                              "  grid: |\n"
-                              "    ###.#....\n"
-                              "    ###.#....\n"
-                              "    ....#....\n"
-                              "    ....#....\n"
-                              "    .........\n"
-                              "    ....#....\n"
-                              "  obstacles:\n"
-                              "    - {name: barrel, at: [8, 5], radius: 0.3}\n"
-                              "    - {name: crate, at: [7, 4], size: [1, 1], height: 2}\n";
-
 static void expect_to_go_on_in_the_patched_level(pk_world *world, pk_agent_id walker) {
     char reports[256] = "";
     pk_event event;
@@ -334,6 +363,41 @@ static void a_world_and_its_save_go_on_in_another_level(void **state) {
     pk_world_destroy(world);
     pk_world_destroy(loaded);
     pk_level_destroy(second);
+}
+
+/* Hearing, searching and taking cover each keep something that was made for the level. */
+static void busy_agents_survive_one_level_after_another(void **state) {
+    (void)state;
+    static const char *const levels[] = {busy,
+                                         "level: {cell: 6, grid: \"......\\n.#.#..\\n......\\n.#=#.#\\n......\\n\"}",
+                                         "level: {ambient_light: 1}", patched};
+    pk_level *level = level_of(patched);
+    pk_world *world = world_in(level, NULL);
+    test_set_assets(world, TYPES "  seeker: {sensors: [ears], tree: [{succeed: {search: [7, 3]}}, {wait: 0.1}]}\n"
+                                 "  hider: {sensors: [ears], tree: [{succeed: take_cover}, {wait: 0.1}]}\n"
+                                 "sensors: {ears: {sense: hearing}}\n");
+    const pk_agent_id agents[] = {test_spawn(world, "seeker", "a", 3, 3, 0), test_spawn(world, "hider", "a", 6, 3, 0)};
+    uint32_t heard = 0;
+    for (uint32_t i = 0; i <= PK_COUNT(levels); i++) {
+        pk_sound_def sound;
+        pk_sound_def_init(&sound, sizeof sound);
+        sound.position = (pk_vec3){5.5f, 0, 0.5f};
+        sound.range = 60;
+        assert_world_ok(world, pk_world_make_sound(world, &sound, NULL));
+        test_run_until(world, pk_world_get_time(world) + 0.5);
+        pk_event event;
+        while (pk_world_poll_events(world, &event, 1, sizeof event)) heard += event.kind == PK_EVENT_AWARENESS;
+        for (int k = 0; k < 2; k++) {
+            pk_vec3 at = test_pose(world, agents[k]).position;
+            assert_ok(pk_level_check_position(level, &at, NULL));
+        }
+        pk_level *next = i < PK_COUNT(levels) ? level_of(levels[i]) : NULL;
+        assert_world_ok(world, pk_world_set_level(world, next));
+        pk_level_destroy(level);
+        level = next;
+    }
+    assert_true(heard >= 2);
+    pk_world_destroy(world);
 }
 
 static void a_swap_that_runs_out_of_memory_changes_nothing(void **state) {
@@ -459,10 +523,12 @@ int main(void) {
         cmocka_unit_test(obstacles_cast_shadows_and_areas_dim_and_slow),
         cmocka_unit_test(a_door_closes_again_but_not_on_anybody),
         cmocka_unit_test(bad_shapes_are_refused_and_change_nothing),
+        cmocka_unit_test(shapes_of_any_size_and_place_give_paths_that_start_at_the_start),
         cmocka_unit_test(mistakes_in_files_name_their_place),
         cmocka_unit_test(a_million_changes_allocate_nothing),
         cmocka_unit_test(a_change_concerns_only_the_paths_near_it),
         cmocka_unit_test(a_world_and_its_save_go_on_in_another_level),
+        cmocka_unit_test(busy_agents_survive_one_level_after_another),
         cmocka_unit_test(a_swap_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_recording_shows_changes_between_its_frames_and_another_level),
         cmocka_unit_test(changes_survive_saves_rollbacks_and_threads),
