@@ -17,10 +17,11 @@ static void answer_rays(void *user, pk_world *world, const pk_query *queries, ui
 }
 
 void core_close(Core *core) {
+    /* The hooks' objects may be gone, which a release build does not check, and a world's end stops its actions. */
+    for (int i = 0; i < HOOK_COUNT; i++) variant_free(&core->hooks[i]);
     pk_recorder_destroy(core->recorder);
     pk_world_destroy(core->world);
     pk_level_destroy(core->level);
-    for (int i = 0; i < HOOK_COUNT; i++) variant_free(&core->hooks[i]);
     blocks_free(&core->kept);
     free(core->bodies);
     *core = (Core){.units_per_metre = 1};
@@ -43,10 +44,6 @@ static pk_status open_world(Call *call) {
     return pk_world_set_answerer(core->world, PK_QUERY_RAY, PK_ANSWERER_CALLBACK, answer_rays, core);
 }
 
-static pk_status close_world(Call *call) {
-    core_close(call->core);
-    return PK_OK;
-}
 
 static pk_status get_time(Call *call) {
     call->result = variant_float(pk_world_get_time(call->world));
@@ -117,7 +114,7 @@ static pk_status stop_recording(Call *call) {
 }
 
 const Method world_methods[] = {{"open", open_world},
-                                {"close", close_world},
+                                
                                 {"get_time", get_time},
                                 {"get_hash", get_hash},
                                 {"set_relation", set_relation},
