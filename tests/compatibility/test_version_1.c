@@ -1,50 +1,8 @@
 /* Files that release 1 wrote. They are never written again, so this must pass as it is in every later release. */
+#include "game.h"
 #include "picket/bake.h"
-#include "picket/sandbox.h"
-#include "support/worlds.h"
 
 #define OLD_FILE(extension) PICKET_SOURCE_DIR "/tests/compatibility/version-1." extension
-
-typedef struct Game {
-    pk_assets *assets;
-    pk_level *level;
-    pk_sandbox *sandbox;
-    pk_world *world;
-} Game;
-
-static Game *start(void **state, pk_assets *assets, pk_level *level) {
-    Game *game = *state = calloc(1, sizeof *game);
-    *game = (Game){assets, level};
-    pk_world_def world;
-    pk_world_def_init(&world, sizeof world);
-    world.level = level;
-    pk_sandbox_def def;
-    pk_sandbox_def_init(&def, sizeof def);
-    def.world = &world;
-    assert_ok(pk_sandbox_create(&def, assets, &game->sandbox, NULL));
-    game->world = pk_sandbox_get_world(game->sandbox);
-    return game;
-}
-
-static Game *start_from_pack(void **state) {
-    size_t size;
-    char *pack = test_read_file(OLD_FILE("pack"), &size);
-    pk_assets *assets;
-    pk_level *level;
-    assert_ok(pk_pack_read(pack, size, NULL, NULL, &assets, &level, NULL));
-    free(pack);
-    return start(state, assets, level);
-}
-
-static int stop(void **state) {
-    Game *game = *state;
-    if (!game) return 0;
-    pk_sandbox_destroy(game->sandbox);
-    pk_level_destroy(game->level);
-    pk_assets_destroy(game->assets);
-    free(game);
-    return 0;
-}
 
 static void assert_level(pk_world *world) {
     const pk_level *level = pk_world_get_level(world);
@@ -73,39 +31,10 @@ static void assert_level(pk_world *world) {
     assert_true(isinf(length));
 }
 
-static void assert_story_ends_as_expected(const Game *game) {
-    while (!pk_sandbox_has_reached(game->sandbox, pk_sandbox_get_duration(game->sandbox)))
-        assert_ok(pk_sandbox_step(game->sandbox, NULL));
-    pk_checker *checker = pk_sandbox_get_checker(game->sandbox);
-    assert_int_equal(pk_checker_count(checker), 7);
-    for (uint32_t i = 0; i < pk_checker_count(checker); i++) {
-        pk_verdict verdict;
-        assert_ok(pk_checker_get_verdict(checker, i, &verdict, sizeof verdict));
-        if (!verdict.met) fail_msg("%s: %s", verdict.claim, verdict.outcome);
-    }
-}
-
-static pk_agent_id named(const pk_world *world, const char *name) {
-    pk_agent_info agents[16];
-    uint32_t count;
-    assert_ok(pk_world_get_agents(world, agents, PK_COUNT(agents), sizeof *agents, &count));
-    assert_int_equal(count, 12);
-    for (uint32_t i = 0; i < count; i++)
-        if (!strcmp(agents[i].name, name)) return agents[i].id;
-    fail_msg("nobody is named %s", name);
-    return (pk_agent_id){0};
-}
-
 static double number_of(const pk_world *world, const char *agent, const char *name) {
     double number;
     assert_ok(pk_agent_get_number(world, named(world, agent), name, &number));
     return number;
-}
-
-static void assert_doing(const pk_world *world, const char *agent, const char *action) {
-    pk_brain_info brain;
-    assert_ok(pk_agent_get_brain(world, named(world, agent), &brain, sizeof brain));
-    assert_string_equal(brain.action, action);
 }
 
 static void assert_guard_is_chasing(const pk_world *world) {
@@ -156,6 +85,9 @@ static void assert_squads_are_at_work(const pk_world *world) {
 static void assert_world_at_four_seconds(pk_world *world) {
     assert_near(pk_world_get_time(world), 4, 1e-9);
     assert_level(world);
+    uint32_t count;
+    assert_ok(pk_world_get_agents(world, NULL, 0, sizeof(pk_agent_info), &count));
+    assert_int_equal(count, 12);
     assert_true(pk_door_is_open(world, 0));
     assert_false(pk_light_is_on(world, 0));
     assert_guard_is_chasing(world);
@@ -170,40 +102,26 @@ static void the_asset_file_runs(void **state) {
     assert_ok(pk_bake_level(assets, NULL, &level));
     Game *game = start(state, assets, level);
     assert_level(game->world);
-    assert_story_ends_as_expected(game);
+    assert_story_ends_as_expected(game, 7);
 }
 
 static void the_pack_runs(void **state) {
-    Game *game = start_from_pack(state);
+    Game *game = start_from_pack(state, OLD_FILE("pack"));
     assert_level(game->world);
     assert_false(pk_door_is_open(game->world, 0));
-    assert_story_ends_as_expected(game);
-}
-
-static void refuse_resets(void *user, const pk_event *event) {
-    (void)user;
-    if (event->kind == PK_EVENT_RESET) fail_msg("%s was reset: %s", event->name, event->text);
+    assert_story_ends_as_expected(game, 7);
 }
 
 static void the_save_goes_on_in_mid_action(void **state) {
-    Game *game = start_from_pack(state);
-    assert_ok(pk_world_set_trace(game->world, refuse_resets, NULL));
-    size_t size;
-    char *save = test_read_file(OLD_FILE("save"), &size);
-    assert_ok(pk_sandbox_load(game->sandbox, save, size, NULL));
-    free(save);
+    Game *game = start_from_pack(state, OLD_FILE("pack"));
+    load_save(game, OLD_FILE("save"));
     assert_world_at_four_seconds(game->world);
-    assert_story_ends_as_expected(game);
+    assert_story_ends_as_expected(game, 7);
 }
 
 static void the_recording_shows_the_run(void **state) {
     (void)state;
-    size_t size;
-    char *bytes = test_read_file(OLD_FILE("rec"), &size);
-    pk_recording *recording;
-    assert_ok(pk_recording_create(NULL, &recording, NULL));
-    assert_ok(pk_recording_append(recording, bytes, size, NULL));
-    free(bytes);
+    pk_recording *recording = open_recording(OLD_FILE("rec"));
     pk_recording_info info;
     assert_ok(pk_recording_get_info(recording, &info, sizeof info));
     assert_true(info.complete);
