@@ -77,6 +77,10 @@ static pk_status set_importance(Call *call) {
     return pk_agent_set_importance(call->world, arg_agent(call, 0), arg_float(call, 1));
 }
 
+static pk_status set_think_interval(Call *call) {
+    return pk_agent_set_think_interval(call->world, arg_agent(call, 0), variant_to_float(arg(call, 1)));
+}
+
 static pk_status set_facing(Call *call) {
     return pk_agent_set_facing(call->world, arg_agent(call, 0), arg_float(call, 1));
 }
@@ -162,6 +166,7 @@ const Method agent_methods[] = {{"create_agent", create_agent},
                                 {"set_speed", set_speed},
                                 {"set_crouched", set_crouched},
                                 {"set_importance", set_importance},
+                                {"set_think_interval", set_think_interval},
                                 {"set_facing", set_facing},
                                 {"set_value", set_value},
                                 {"get_value", get_value},

@@ -19,6 +19,13 @@ func test_methods_get_arguments_and_defaults() -> void:
 	equal(body.steps, [["a", 1, true], ["b", 4, false], [body, agent(body)]], "the calls")
 
 
+func test_a_brain_can_think_less_often() -> void:
+	var body: Variant = actor("[note: a]")
+	agent(body).set_think_interval(0.25)
+	await run(2.0)
+	check(absi(body.steps.size() - 8) <= 1, "it thought %d times" % body.steps.size())
+
+
 func test_a_variable_is_an_input() -> void:
 	var body: Variant = actor("[wait_until: self.health < 50, note: hurt, wait_forever]")
 	await run(0.2)

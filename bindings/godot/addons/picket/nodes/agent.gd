@@ -192,6 +192,11 @@ func send_event(event: String) -> void:
 	_ask(&"send_event", [event])
 
 
+## Makes its brain tick less often than its type says, which by default is in every step. It still walks smoothly.
+func set_think_interval(seconds: float) -> void:
+	_ask(&"set_think_interval", [seconds])
+
+
 ## Aborts what runs, and runs another tree of the brain files.
 func set_tree(tree: String) -> void:
 	_ask(&"set_tree", [tree])
