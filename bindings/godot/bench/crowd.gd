@@ -2,6 +2,7 @@ extends SceneTree
 ## 500 guards patrol among pillars and watch for 4 intruders: Picket's stock guard, and then
 ## NavigationAgent3D with avoidance and a view cone in GDScript. A frame is timed as a whole.
 ##
+## Both sides look ten times a second, and move in every frame.
 ## The intruders are neutral, so Picket's guards sense them but go on patrolling, as the others do.
 ## After --, "Node3D" or "CharacterBody3D" runs only those bodies.
 

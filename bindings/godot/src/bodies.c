@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define RADIANS_PER_DEGREE 0.017453292519943295
 /* A node that is nearer than this to where it was put, in metres or degrees, has not been moved by the game. */
@@ -17,6 +18,17 @@ typedef enum BodyMotion {
     BODY_SLID      /* a CharacterBody, which gets Picket's velocity */
 } BodyMotion;
 
+typedef union Transform {
+    uint32_t bits[12];
+    struct {
+        float rows[3][3];
+        pk_vec3 origin;
+    } space;
+    struct {
+        float columns[2][2], origin[2];
+    } plane;
+} Transform;
+
 typedef struct Body {
     pk_agent_id agent;
     GDObjectInstanceID node;
@@ -27,17 +39,8 @@ typedef struct Body {
     float feet;       /* metres from the node's origin down to its feet */
     pk_vec3 position; /* of its feet, and its facing, when last read or written */
     float facing;
+    Transform transform; /* likewise */
 } Body;
-
-typedef union Transform {
-    struct {
-        float rows[3][3];
-        pk_vec3 origin;
-    } space;
-    struct {
-        float columns[2][2], origin[2];
-    } plane;
-} Transform;
 
 /* Each pair is for 3D, then for 2D. */
 static struct {
@@ -80,6 +83,10 @@ static pk_vec3 feet_of(const Core *core, const Body *body, const Transform *tran
     return (pk_vec3){transform->space.origin.x, transform->space.origin.y - body->feet, transform->space.origin.z};
 }
 
+static bool same_transform(const Transform *a, const Transform *b) {
+    return memcmp(a->bits, b->bits, sizeof a->bits) == 0;
+}
+
 static bool same_facing(float a, float b) {
     const float gap = fabsf(a - b);
     return gap < POSE_TOLERANCE || gap > 360 - POSE_TOLERANCE;
@@ -109,7 +116,7 @@ static void turn(const Core *core, Transform *transform, float degrees) {
 static void place(const Core *core, Body *body, GDExtensionObjectPtr node, const pk_vec3 *position, float facing) {
     const bool turned = body->turns && !same_facing(facing, body->facing);
     if (!position && !turned) return;
-    Transform transform;
+    Transform transform = {{0}};
     node_get(node, binds.get_transform[core->is_2d], &transform);
     if (turned) {
         turn(core, &transform, facing - facing_of(core, &transform));
@@ -121,6 +128,7 @@ static void place(const Core *core, Body *body, GDExtensionObjectPtr node, const
     } else if (position) {
         transform.space.origin = (pk_vec3){position->x, position->y + body->feet, position->z};
     }
+    body->transform = transform;
     node_set(node, binds.set_transform[core->is_2d], &transform);
 }
 
@@ -162,8 +170,10 @@ static void cross_link(const Core *core, Body *body, GDExtensionObjectPtr node, 
 }
 
 static void read_body(const Core *core, Body *body, GDExtensionObjectPtr node, float dt) {
-    Transform transform;
+    Transform transform = {{0}};
     node_get(node, binds.get_transform[core->is_2d], &transform);
+    if (body->motion == BODY_PLACED && !body->paused && same_transform(&transform, &body->transform)) return;
+    body->transform = transform;
     const pk_vec3 position = feet_of(core, body, &transform);
     const float facing = body->turns ? facing_of(core, &transform) : body->facing;
     const bool turned = !same_facing(facing, body->facing), is_placed = body->motion == BODY_PLACED;
@@ -249,6 +259,7 @@ static pk_status set_body(Call *call) {
         core->bodies = grown;
     }
     if (index == core->body_count) core->bodies[core->body_count++] = (Body){0};
+    core->bodies[index].transform = (Transform){{0}}; /* so that the next step reads it afresh */
     to_record(call, arg(call, 1), members, &core->bodies[index]);
     call->result = variant_int(index);
     return PK_OK;

@@ -192,7 +192,7 @@ func send_event(event: String) -> void:
 	_ask(&"send_event", [event])
 
 
-## Makes its brain tick less often than its type says, which by default is in every step. It still walks smoothly.
+## Seconds between its brain's ticks, in place of its type's. It walks smoothly either way.
 func set_think_interval(seconds: float) -> void:
 	_ask(&"set_think_interval", [seconds])
 

@@ -8,6 +8,8 @@ enum Body { SCRIPTED, PLACED, SLID }
 
 ## How far ahead a blocked body looks for the top of a step, in meters.
 const STEP_REACH := 0.3
+## Seconds between the built-in guard's decisions. Its senses bring it news no more often.
+const GUARD_THINK_INTERVAL := 0.1
 
 ## The agent's parent. Untyped, since it may have been freed.
 var body: Variant
@@ -239,6 +241,8 @@ func _own_keys(definitions: PicketDefinitions) -> Dictionary:
 		keys.radius = agent.radius / Picket.units_per_meter(is_2d)
 	if agent.turn_rate > 0.0:
 		keys.turn_rate = agent.turn_rate
+	if agent.type == "guard" and definitions.has_stock_guard():
+		keys.think_interval = GUARD_THINK_INTERVAL
 	if agent.opens_doors:
 		keys.opens_doors = true
 	if agent.action_set:

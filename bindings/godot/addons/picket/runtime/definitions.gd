@@ -32,6 +32,10 @@ func add_file(path: String) -> void:
 		forget_files()
 
 
+func has_stock_guard() -> bool:
+	return STOCK_GUARD in _paths
+
+
 func read_file(path: String) -> Variant:
 	if path == ROOT:
 		return JSON.stringify({picket = 1, include = _paths}).to_utf8_buffer()
