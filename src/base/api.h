@@ -11,9 +11,9 @@ void pki_def_init(void *def, uint32_t size, const void *defaults, size_t our_siz
  * `what` is the struct's name, for the message. */
 pk_status pki_def_read(void *ours, size_t our_size, const void *def, const char *what, pk_error *error);
 
-/* Writes record `index` of a caller's array, zeroing what this release does not know. */
+/* Writes record `agent_index` of a caller's array, zeroing what this release does not know. */
 void pki_record_out(void *out, uint32_t stride, uint32_t index, const void *ours, size_t our_size);
-/* Copies record `index` of a caller's array over `ours`. */
+/* Copies record `agent_index` of a caller's array over `ours`. */
 void pki_record_in(void *ours, size_t our_size, const void *in, uint32_t stride, uint32_t index);
 
 /* A caller's output array (out, capacity, stride), and how many items have been offered to it. */

@@ -27,10 +27,10 @@ typedef struct KeyChoices {
 } KeyChoices;
 
 void pki_key_choices_offer(KeyChoices *choices, const char *name);
-/* Reports key `index` of a map as unknown in `owner`, with the likeliest cause. */
+/* Reports key `agent_index` of a map as unknown in `owner`, with the likeliest cause. */
 void pki_report_unknown_key(pk_assets *assets, pk_item map, uint32_t index, const char *owner,
                             const KeyChoices *choices);
-/* Copies word `index` of "a|b|c". False past the last. */
+/* Copies word `agent_index` of "a|b|c". False past the last. */
 bool pki_nth_word(const char *words, uint32_t index, char word[48]);
 /* Reports the keys of a map that are repeated, or are in none of the schemas (which may be null) nor in `others`. */
 bool pki_item_check_keys(pk_assets *assets, pk_item map, const char *owner, const pk_schema *const *schemas,

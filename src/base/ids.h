@@ -5,12 +5,12 @@
 
 #include "base/platform.h"
 
-PKI_INLINE uint64_t pki_id(uint32_t slot, uint32_t generation) {
-    return (uint64_t)(slot + 1) << 32 | generation;
+PKI_INLINE uint64_t pki_id(uint32_t index, uint32_t generation) {
+    return (uint64_t)(index + 1) << 32 | generation;
 }
 
 /* PKI_NONE for null. */
-PKI_INLINE uint32_t pki_id_slot(uint64_t id) {
+PKI_INLINE uint32_t pki_id_index(uint64_t id) {
     return (uint32_t)(id >> 32) - 1;
 }
 

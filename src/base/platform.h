@@ -41,7 +41,7 @@
 #define PKI_UNROLLED
 #endif
 
-/* No slot, no index. */
+/* No index. */
 #define PKI_NONE UINT32_MAX
 
 /* The index of the lowest set bit; `bits` is not zero. */

@@ -11,7 +11,7 @@ bool pki_value_load(const pk_world *world, const pk_field *field, const void *re
     if (!pki_field_get(field, record, out)) return false;
     if (field->type == PK_TYPE_POSITION) out->position = pki_from_host(world, out->position);
     bool present = field->type == PK_TYPE_POSITION ? v3_in_bounds(out->position)
-                   : field->type == PK_TYPE_AGENT  ? pki_agent_slot(world, (pk_agent_id){out->id}) != PKI_NONE
+                   : field->type == PK_TYPE_AGENT  ? pki_agent_index(world, (pk_agent_id){out->id}) != PKI_NONE
                                                    : !(isnan(out->number) && pki_field_nan_is_absent(field));
     if (present) return true;
     *out = (pk_value){.type = PK_TYPE_NONE};
@@ -28,16 +28,16 @@ bool pki_place_is_shared(Place place) {
     return place.board->scope != PK_SCOPE_AGENT || !*place.board->name;
 }
 
-bool pki_place_read(const pk_world *world, uint32_t slot, Place place, pk_value *out) {
-    const void *record = pki_board_record(world, slot, place.board);
+bool pki_place_read(const pk_world *world, uint32_t index, Place place, pk_value *out) {
+    const void *record = pki_board_record(world, index, place.board);
     if (record) return pki_value_load(world, place.field, record, out);
     out->type = PK_TYPE_NONE;
     return false;
 }
 
-bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *value) {
-    pk_world *world = lane->world;
-    void *record = pki_board_record(world, slot, place.board);
+bool pki_place_write(JobContext *job, uint32_t index, Place place, const pk_value *value) {
+    pk_world *world = job->world;
+    void *record = pki_board_record(world, index, place.board);
     if (!record) return false;
     pk_value before, after;
     bool traced = pki_wants(world, PK_EVENT_BOARD);
@@ -47,14 +47,14 @@ bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *val
     pki_value_load(world, place.field, record, &after);
     if (before.type != after.type || before.number != after.number || before.id != after.id ||
         !v3_equal(before.position, after.position))
-        pki_emit(lane, &(pk_event){.kind = PK_EVENT_BOARD,
-                                   .detail = after.type,
-                                   .agent = pki_agent_id(world, slot),
-                                   .subject = after.id,
-                                   .value = after.number,
-                                   .position = after.position,
-                                   .name = place.board->name,
-                                   .text = place.field->name});
+        pki_emit(job, &(pk_event){.kind = PK_EVENT_BOARD,
+                                  .detail = after.type,
+                                  .agent = pki_agent_id(world, index),
+                                  .subject = after.id,
+                                  .value = after.number,
+                                  .position = after.position,
+                                  .name = place.board->name,
+                                  .text = place.field->name});
     return true;
 }
 
@@ -89,25 +89,25 @@ bool pki_watch_words(WatchedWords *watched, const Expr *expr) {
     return expr->operand_count || expr->constant;
 }
 
-static bool reset_boards(pk_world *world, pk_scope scope, uint32_t slot, const uint64_t *defaults) {
+static bool reset_boards(pk_world *world, pk_scope scope, uint32_t index, const uint64_t *defaults) {
     size_t words = world->defs->data->words[scope];
     if (!words) return true;
     Array *values = &world->boards->values[scope].raw;
-    uint64_t end = ((uint64_t)slot + 1) * words;
+    uint64_t end = ((uint64_t)index + 1) * words;
     if (end > values->count && (end > UINT32_MAX || !pki_array_resize(&world->allocator, values, (size_t)end, 8)))
         return false;
-    memcpy((uint64_t *)values->at + slot * words, defaults, words * 8);
+    memcpy((uint64_t *)values->at + index * words, defaults, words * 8);
     return true;
 }
 
-bool pki_boards_reset_squad(pk_world *world, uint32_t squad_slot) {
+bool pki_boards_reset_squad(pk_world *world, uint32_t squad_index) {
     /* Counted even while squads have no boards, since a reload may give them some. */
     uint32_t *squads = &world->boards->squads.count;
     const uint64_t *defaults = world->defs->data->defaults[PK_SCOPE_SQUAD];
-    for (; *squads < squad_slot; ++*squads)
+    for (; *squads < squad_index; ++*squads)
         if (!reset_boards(world, PK_SCOPE_SQUAD, *squads, defaults)) return false;
-    if (!reset_boards(world, PK_SCOPE_SQUAD, squad_slot, defaults)) return false;
-    *squads = pki_max_u32(*squads, squad_slot + 1);
+    if (!reset_boards(world, PK_SCOPE_SQUAD, squad_index, defaults)) return false;
+    *squads = pki_max_u32(*squads, squad_index + 1);
     return true;
 }
 
@@ -115,25 +115,26 @@ uint32_t pki_boards_squad_count(const pk_world *world) {
     return world->boards->squads.count;
 }
 
-pk_status pki_boards_spawn(pk_world *world, uint32_t slot) {
-    const uint64_t *defaults = world->defs->data->type_defaults[world->agents.at[slot].type];
-    return reset_boards(world, PK_SCOPE_AGENT, slot, defaults) ? PK_OK : pki_fail_memory(world);
+pk_status pki_boards_spawn(pk_world *world, uint32_t index) {
+    const uint64_t *defaults = world->defs->data->type_defaults[world->agents.at[index].type];
+    return reset_boards(world, PK_SCOPE_AGENT, index, defaults) ? PK_OK : pki_fail_memory(world);
 }
 
-static void archive_scope(pk_world *world, Archive *archive, pk_scope scope, uint32_t slot, const uint64_t *defaults) {
+static void archive_scope(pk_world *world, Archive *archive, pk_scope scope, uint32_t index, const uint64_t *defaults) {
     const DataDefs *data = world->defs->data;
-    if (pki_archive_loading(archive) && !reset_boards(world, scope, slot, defaults)) pki_archive_fail_memory(archive);
+    if (pki_archive_loading(archive) && !reset_boards(world, scope, index, defaults)) pki_archive_fail_memory(archive);
     for (const Board *board = data->boards; board < data->boards + data->board_count && !pki_archive_failed(archive);
          board++) {
         if (board->scope != scope || !board->table.field_count) continue;
-        uint64_t *values = world->boards->values[scope].at + (size_t)slot * data->words[scope];
+        uint64_t *values = world->boards->values[scope].at + (size_t)index * data->words[scope];
         pki_archive_record(archive, *board->name ? board->name : "(properties)", &board->table,
                            (char *)values + board->offset);
     }
 }
 
-static void archive_agent_boards(pk_world *world, Archive *archive, uint32_t slot) {
-    archive_scope(world, archive, PK_SCOPE_AGENT, slot, world->defs->data->type_defaults[world->agents.at[slot].type]);
+static void archive_agent_boards(pk_world *world, Archive *archive, uint32_t index) {
+    archive_scope(world, archive, PK_SCOPE_AGENT, index,
+                  world->defs->data->type_defaults[world->agents.at[index].type]);
 }
 
 typedef struct SavedBoard {
@@ -177,9 +178,9 @@ void pki_boards_archive(pk_world *world, Archive *archive) {
         pki_archive_leave(archive);
     }
     if (!pki_archive_record(archive, "squads", &table, &world->boards->squads)) world->boards->squads.count = 0;
-    for (uint32_t slot = 0; slot < world->boards->squads.count; slot++) {
+    for (uint32_t index = 0; index < world->boards->squads.count; index++) {
         if (!pki_archive_check(archive, pki_archive_enter(archive, "squad"), "a squad's boards")) return;
-        archive_scope(world, archive, PK_SCOPE_SQUAD, slot, data->defaults[PK_SCOPE_SQUAD]);
+        archive_scope(world, archive, PK_SCOPE_SQUAD, index, data->defaults[PK_SCOPE_SQUAD]);
         pki_archive_leave(archive);
     }
     pki_archive_agents(archive, archive_agent_boards);

@@ -37,10 +37,10 @@ bool pki_place_compile(Compiler *compiler, pk_item item, const Scope *scope, Pla
 bool pki_place_is_shared(Place place);
 /* Whether it can hold "no value". Bools and integers cannot, nor a number of the host's without PK_FIELD_OPTIONAL. */
 bool pki_place_may_be_absent(Place place);
-/* Writes a value in internal space for the agent in `slot`, and emits PK_EVENT_BOARD. False if the board is a squad's
+/* Writes a value in internal space for the agent in `index`, and emits PK_EVENT_BOARD. False if the board is a squad's
  * and the agent has none. */
-bool pki_place_write(Lane *lane, uint32_t slot, Place place, const pk_value *value);
-bool pki_place_read(const pk_world *world, uint32_t slot, Place place, pk_value *out);
+bool pki_place_write(JobContext *job, uint32_t index, Place place, const pk_value *value);
+bool pki_place_read(const pk_world *world, uint32_t index, Place place, pk_value *out);
 
 /* Where the values of all boards and properties lie, as 64-bit words. Valid until an agent spawns. */
 typedef struct BoardWords {
@@ -64,10 +64,10 @@ typedef struct WatchedWords {
  * have gained some of them. */
 bool pki_watch_words(WatchedWords *watched, const Expr *expr);
 
-/* Gives the squad in this slot fresh boards; call it when a squad is created. False if out of memory. The boards
- * module saves them, and finds an agent's by the slot of Agent.squad. */
-bool pki_boards_reset_squad(pk_world *world, uint32_t squad_slot);
-/* How many squad slots have boards. */
+/* Gives the squad in this index fresh boards; call it when a squad is created. False if out of memory. The boards
+ * module saves them, and finds an agent's by the index of Agent.squad. */
+bool pki_boards_reset_squad(pk_world *world, uint32_t squad_index);
+/* How many squad indices have boards. */
 uint32_t pki_boards_squad_count(const pk_world *world);
 
 extern const Module pki_data_module;

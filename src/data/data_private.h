@@ -41,9 +41,9 @@ typedef struct DataDefs {
 
 struct Boards {
     struct SquadBoards {
-        uint32_t count; /* of squad slots that have been used */
+        uint32_t count; /* of squad indices that have been used */
     } squads;
-    ARRAY(uint64_t) values[SCOPE_COUNT]; /* by slot */
+    ARRAY(uint64_t) values[SCOPE_COUNT]; /* by index */
 };
 
 PKI_INLINE const uint64_t *pki_world_board_words(const pk_world *world) {
@@ -63,17 +63,17 @@ const Declaration *pki_input_find(const pk_world *world, const char *name, uint3
 
 extern const pk_schema pki_board_schema, pki_data_type_keys;
 void pki_boards_compile(Compiler *compiler);
-pk_status pki_boards_spawn(pk_world *world, uint32_t slot);
+pk_status pki_boards_spawn(pk_world *world, uint32_t index);
 void pki_boards_archive(pk_world *world, Archive *archive);
 /* In any letter case. */
 const Board *pki_board_find(const DataDefs *data, const char *name);
 /* Null if the agent, or its squad, has no such board. */
-PKI_INLINE void *pki_board_record(const pk_world *world, uint32_t slot, const Board *board) {
+PKI_INLINE void *pki_board_record(const pk_world *world, uint32_t index, const Board *board) {
     if (board->scope == PK_SCOPE_WORLD)
-        slot = 0;
-    else if (board->scope == PK_SCOPE_SQUAD && slot != PKI_NONE)
-        slot = pki_id_slot(world->agents.at[slot].squad.bits);
-    uint64_t first = (uint64_t)slot * world->defs->data->words[board->scope];
+        index = 0;
+    else if (board->scope == PK_SCOPE_SQUAD && index != PKI_NONE)
+        index = pki_id_index(world->agents.at[index].squad.bits);
+    uint64_t first = (uint64_t)index * world->defs->data->words[board->scope];
     if (first >= world->boards->values[board->scope].count) return NULL;
     return (char *)(world->boards->values[board->scope].at + first) + board->offset;
 }

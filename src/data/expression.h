@@ -101,7 +101,7 @@ PKI_INLINE bool pki_expr_tree_number(const Expr *expr, Context *context, double 
 
 /* Of a number or a bool. False if it is absent. */
 PKI_INLINE bool pki_expr_number(const Expr *expr, Context *context, double *out) {
-    if (expr->number_code && context->slot != PKI_NONE) return pki_flat_number(expr->number_code, context, out);
+    if (expr->number_code && context->index != PKI_NONE) return pki_flat_number(expr->number_code, context, out);
     return pki_expr_tree_number(expr, context, out);
 }
 
@@ -114,17 +114,17 @@ PKI_INLINE bool pki_expr_operand(const Expr *expr, uint32_t index, Context *cont
 
 bool pki_evaluate_self(const Expr *expr, Context *context, pk_value *out);
 
-/* The slot of the agent that is the first operand; PKI_NONE if that is absent or gone. */
+/* The index of the agent that is the first operand; PKI_NONE if that is absent or gone. */
 PKI_INLINE uint32_t pki_expr_owner(const Expr *expr, Context *context) {
     pk_value owner;
-    if (expr->operands[0]->evaluate == pki_evaluate_self) return context->slot;
+    if (expr->operands[0]->evaluate == pki_evaluate_self) return context->index;
     if (!pki_expr_operand(expr, 0, context, &owner)) return PKI_NONE;
-    return pki_agent_slot(context->public.world, (pk_agent_id){owner.id});
+    return pki_agent_index(context->public.world, (pk_agent_id){owner.id});
 }
 
 /* Absent is false. Evaluation may overwrite the context's `user`. */
 PKI_INLINE bool pki_expr_holds(const Expr *expr, Context *context) {
-    if (expr->test_code && context->slot != PKI_NONE) return pki_flat_run(expr->test_code, context);
+    if (expr->test_code && context->index != PKI_NONE) return pki_flat_run(expr->test_code, context);
     double number;
     return pki_expr_tree_number(expr, context, &number) && number != 0;
 }

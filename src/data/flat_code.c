@@ -64,7 +64,7 @@ PKI_INLINE uint32_t flat_compare(const FlatInstruction *step, double left, doubl
 PKI_INLINE const uint8_t *flat_key(const FlatInstruction *step, const Context *context) {
     const pk_world *world = context->public.world;
     const uint64_t *boards =
-        step->of_world ? pki_world_board_words(world) : pki_agent_board_words(world, context->slot);
+        step->of_world ? pki_world_board_words(world) : pki_agent_board_words(world, context->index);
     return (const uint8_t *)boards + step->offset;
 }
 

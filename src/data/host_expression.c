@@ -63,20 +63,20 @@ static pk_status follow_reload(pk_expression *expression) {
 pk_status pk_expression_evaluate(pk_expression *expression, pk_agent_id agent, pk_agent_id target, pk_value *out) {
     if (!expression) return PK_ERROR_ARGUMENT;
     pk_world *world = expression->world;
-    uint32_t slot = PKI_NONE;
+    uint32_t index = PKI_NONE;
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "out"));
-    if (agent.bits) PKI_TRY(pki_check_agent(world, agent, &slot));
+    if (agent.bits) PKI_TRY(pki_check_agent(world, agent, &index));
     PKI_TRY(follow_reload(expression));
     *out = (pk_value){.type = PK_TYPE_NONE};
     if (!expression->expr) return PK_OK;
 
     Context context;
-    pki_context_init(&context, pki_main_lane(world));
-    if (slot != PKI_NONE) pki_context_bind(&context, slot);
+    pki_context_init(&context, pki_main_job(world));
+    if (index != PKI_NONE) pki_context_bind(&context, index);
     context.target = (pk_value){PK_TYPE_AGENT, .id = target.bits};
     /* Evaluating for the host must not change the simulation, so the agent's random stream is restored afterwards. */
-    uint64_t stream = slot == PKI_NONE ? 0 : world->agents.at[slot].random;
+    uint64_t stream = index == PKI_NONE ? 0 : world->agents.at[index].random;
     Moment before = pki_serial_begin(world);
     pk_value value;
     if (pki_expr_value(expression->expr, &context, &value)) {
@@ -88,7 +88,7 @@ pk_status pk_expression_evaluate(pk_expression *expression, pk_agent_id agent, p
         else
             out->id = value.id;
     }
-    if (slot != PKI_NONE) world->agents.at[slot].random = stream;
+    if (index != PKI_NONE) world->agents.at[index].random = stream;
     pki_serial_end(world, before);
     return PK_OK;
 }

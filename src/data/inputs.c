@@ -55,8 +55,8 @@ static void input_towards(pk_context *context, const pk_value *args, pk_value *r
 
 /* Null, and the result absent, if the agent is gone. */
 static const Agent *argument_agent(pk_context *context, const pk_value *args, pk_value *result) {
-    uint32_t slot = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
-    if (slot != PKI_NONE) return &context->world->agents.at[slot];
+    uint32_t index = pki_agent_index(context->world, (pk_agent_id){args[0].id});
+    if (index != PKI_NONE) return &context->world->agents.at[index];
     result->type = PK_TYPE_NONE;
     return NULL;
 }

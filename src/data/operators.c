@@ -108,14 +108,14 @@ const Operator *pki_operator_find(const char *text, pk_type left, pk_type right)
 }
 
 static bool call_predicate(const Expr *expr, Context *context, pk_value *out) {
-    if (context->slot == PKI_NONE) return false;
+    if (context->index == PKI_NONE) return false;
     context->public.user = expr->input->user;
     out->number = expr->input->input.predicate(&context->public);
     return true;
 }
 
 static bool call_number(const Expr *expr, Context *context, pk_value *out) {
-    if (context->slot == PKI_NONE) return false;
+    if (context->index == PKI_NONE) return false;
     context->public.user = expr->input->user;
     out->number = expr->input->input.number(&context->public);
     return true;
@@ -151,7 +151,7 @@ static bool call_built_in_alone(const Expr *expr, Context *context, pk_value *ou
 static bool call_host(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;
     pk_value args[PK_MAX_PARAMETERS];
-    if ((context->slot == PKI_NONE && !expr->operand_count) || !evaluate_operands(expr, context, args)) return false;
+    if ((context->index == PKI_NONE && !expr->operand_count) || !evaluate_operands(expr, context, args)) return false;
     for (uint32_t i = 0; i < expr->operand_count; i++) args[i].position = pki_to_host(world, args[i].position);
     pk_type declared = expr->input->input.type; /* a bool that is used as a number has another */
     *out = (pk_value){.type = declared};
@@ -184,13 +184,13 @@ bool pki_evaluate_absent(const Expr *expr, Context *context, pk_value *out) {
 bool pki_evaluate_self(const Expr *expr, Context *context, pk_value *out) {
     (void)expr;
     out->id = context->public.agent.bits;
-    return context->slot != PKI_NONE;
+    return context->index != PKI_NONE;
 }
 
 bool pki_evaluate_target(const Expr *expr, Context *context, pk_value *out) {
     out->id = context->target.id;
     if (context->target.type != expr->type || !out->id) return false;
-    return expr->type != PK_TYPE_AGENT || pki_agent_slot(context->public.world, (pk_agent_id){out->id}) != PKI_NONE;
+    return expr->type != PK_TYPE_AGENT || pki_agent_index(context->public.world, (pk_agent_id){out->id}) != PKI_NONE;
 }
 
 bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out) {
@@ -202,9 +202,9 @@ bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out) {
 /* Numbers and positions are most of what is read, so they bypass the general pki_value_load. */
 bool pki_evaluate_place(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;
-    uint32_t slot = expr->operand_count ? pki_expr_owner(expr, context) : context->slot;
+    uint32_t index = expr->operand_count ? pki_expr_owner(expr, context) : context->index;
     const pk_field *field = expr->place.field;
-    const char *record = pki_board_record(world, slot, expr->place.board);
+    const char *record = pki_board_record(world, index, expr->place.board);
     if (!record) return false;
     if (field->type == PK_TYPE_NUMBER) {
         memcpy(&out->number, record + field->offset, sizeof out->number);

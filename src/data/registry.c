@@ -203,19 +203,19 @@ pk_status pk_world_register_board(pk_world *world, const pk_board_def *def) {
     return pki_declare(world, &(Declaration){DECLARATION_BOARD, 0, ours.name, .variant = ours.scope}, NULL, ours.table);
 }
 
-void pki_context_init(Context *context, Lane *lane) {
-    pk_world *world = lane->world;
+void pki_context_init(Context *context, JobContext *job) {
+    pk_world *world = job->world;
     *context = (Context){.public = {.world = world,
                                     .time = pki_seconds(world->clock.now),
                                     .dt = pki_seconds(world->dt),
                                     .step = world->clock.step},
-                         .lane = lane,
-                         .slot = PKI_NONE};
+                         .job = job,
+                         .index = PKI_NONE};
 }
 
 double pk_context_random(pk_context *context) {
-    uint32_t slot = context ? pki_context(context)->slot : PKI_NONE;
-    return slot == PKI_NONE ? 0 : pki_random_unit(&context->world->agents.at[slot].random);
+    uint32_t index = context ? pki_context(context)->index : PKI_NONE;
+    return index == PKI_NONE ? 0 : pki_random_unit(&context->world->agents.at[index].random);
 }
 
 pk_agent_id pk_context_get_target(const pk_context *context) {

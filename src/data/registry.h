@@ -110,20 +110,20 @@ bool pki_declare_actions(pk_world *world, const pk_action_def *actions, uint32_t
 /* Every pk_context that a callback gets is the first member of one of these. */
 typedef struct Context {
     pk_context public;
-    Lane *lane;
-    uint32_t slot;   /* of the agent; PKI_NONE if there is none */
+    JobContext *job;
+    uint32_t index;  /* of the agent; PKI_NONE if there is none */
     pk_value target; /* an agent or a link, in a utility action with `for_each` or in a duty */
     pk_value point;  /* the position that a cover query is scoring */
     void *run;       /* decide/'s own */
 } Context;
 
 /* Sets up the fields that do not depend on the agent. */
-void pki_context_init(Context *context, Lane *lane);
+void pki_context_init(Context *context, JobContext *job);
 
-PKI_INLINE void pki_context_bind(Context *context, uint32_t slot) {
-    const Agent *agent = &context->public.world->agents.at[slot];
-    context->slot = slot;
-    context->public.agent.bits = pki_id(slot, agent->generation);
+PKI_INLINE void pki_context_bind(Context *context, uint32_t index) {
+    const Agent *agent = &context->public.world->agents.at[index];
+    context->index = index;
+    context->public.agent.bits = pki_id(index, agent->generation);
     context->public.agent_user = agent->user;
 }
 

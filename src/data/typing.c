@@ -43,7 +43,7 @@ static const Expr *make_node(Typing *typing, Expr node, const Expr *const *opera
     node.operand_count = count;
     node.text = "";
     if (foldable) {
-        Context context = {.slot = PKI_NONE};
+        Context context = {.index = PKI_NONE};
         pk_value value;
         if (pki_expr_value(&node, &context, &value))
             return pki_typing_constant(typing, (pk_value){node.type, value.position, value.number, value.id});

@@ -6,7 +6,7 @@
 void *pk_context_get_board(pk_context *context, const char *board) {
     const Board *found = context ? pki_board_find(context->world->defs->data, board) : NULL;
     if (!found || (found->scope != PK_SCOPE_AGENT && context->world->moment == MOMENT_PARALLEL)) return NULL;
-    return pki_board_record(context->world, pki_context(context)->slot, found);
+    return pki_board_record(context->world, pki_context(context)->index, found);
 }
 
 static pk_status find_named_board(const pk_world *world, const char *name, const Board **out) {
@@ -18,22 +18,22 @@ static pk_status find_named_board(const pk_world *world, const char *name, const
 }
 
 /* Checks that the agent has the board. */
-static pk_status find_board_owner(const pk_world *world, pk_agent_id agent, const Board *board, uint32_t *slot) {
-    *slot = PKI_NONE;
-    if (agent.bits || board->scope != PK_SCOPE_WORLD) PKI_TRY(pki_check_agent(world, agent, slot));
-    if (board->scope != PK_SCOPE_SQUAD || world->agents.at[*slot].squad.bits) return PK_OK;
+static pk_status find_board_owner(const pk_world *world, pk_agent_id agent, const Board *board, uint32_t *index) {
+    *index = PKI_NONE;
+    if (agent.bits || board->scope != PK_SCOPE_WORLD) PKI_TRY(pki_check_agent(world, agent, index));
+    if (board->scope != PK_SCOPE_SQUAD || world->agents.at[*index].squad.bits) return PK_OK;
     return pki_fail(world, PK_ERROR_STATE, "the board '%s' belongs to a squad, and the agent is in none", board->name);
 }
 
 pk_status pk_agent_get_board(pk_world *world, pk_agent_id agent, const char *board, void **out) {
     const Board *found;
-    uint32_t slot;
+    uint32_t index;
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, out, "out"));
     PKI_TRY(pki_refresh_definitions(world));
     PKI_TRY(find_named_board(world, board, &found));
-    PKI_TRY(find_board_owner(world, agent, found, &slot));
-    *out = pki_board_record(world, slot, found);
+    PKI_TRY(find_board_owner(world, agent, found, &index));
+    *out = pki_board_record(world, index, found);
     return PK_OK;
 }
 
@@ -55,9 +55,9 @@ static pk_status find_named_field(const pk_world *world, const char *name, Place
 }
 
 static pk_status find_named_place(const pk_world *world, pk_agent_id agent, const char *name, Place *place,
-                                  uint32_t *slot) {
+                                  uint32_t *index) {
     PKI_TRY(find_named_field(world, name, place));
-    return find_board_owner(world, agent, place->board, slot);
+    return find_board_owner(world, agent, place->board, index);
 }
 
 pk_status pk_world_get_value_type(pk_world *world, const char *name, pk_type *type, pk_scope *scope) {
@@ -76,11 +76,11 @@ static bool is_numeric(pk_type type) {
 
 pk_status pk_agent_set_value(pk_world *world, pk_agent_id agent, const char *name, const pk_value *value) {
     Place place;
-    uint32_t slot;
+    uint32_t index;
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_pointer(world, value, "the value"));
     PKI_TRY(pki_refresh_definitions(world));
-    PKI_TRY(find_named_place(world, agent, name, &place, &slot));
+    PKI_TRY(find_named_place(world, agent, name, &place, &index));
     pk_value ours = *value;
     pk_type type = pki_value_type(place.field->type);
     bool fits = !ours.type         ? pki_place_may_be_absent(place)
@@ -93,23 +93,23 @@ pk_status pk_agent_set_value(pk_world *world, pk_agent_id agent, const char *nam
     if (ours.type == PK_TYPE_POSITION) PKI_TRY(pki_check_vector(world, &value->position, name, &ours.position));
     if (ours.type >= PK_TYPE_NAME && ours.id > world->names.entries.count)
         return pki_fail(world, PK_ERROR_ARGUMENT, "the value for '%s' is not from pk_name_intern", name);
-    pki_place_write(pki_main_lane(world), slot, place, &ours);
+    pki_place_write(pki_main_job(world), index, place, &ours);
     return PK_OK;
 }
 
-static pk_value value_for_host(const pk_world *world, uint32_t slot, Place place) {
+static pk_value value_for_host(const pk_world *world, uint32_t index, Place place) {
     pk_value value;
-    if (!pki_place_read(world, slot, place, &value)) return (pk_value){.type = PK_TYPE_NONE};
+    if (!pki_place_read(world, index, place, &value)) return (pk_value){.type = PK_TYPE_NONE};
     value.position = pki_to_host(world, value.position);
     return value;
 }
 
 pk_status pk_agent_get_value(const pk_world *world, pk_agent_id agent, const char *name, pk_value *out) {
     Place place;
-    uint32_t slot;
+    uint32_t index;
     PKI_TRY(pki_check_pointer(world, out, "out"));
-    PKI_TRY(find_named_place(world, agent, name, &place, &slot));
-    *out = value_for_host(world, slot, place);
+    PKI_TRY(find_named_place(world, agent, name, &place, &index));
+    *out = value_for_host(world, index, place);
     return PK_OK;
 }
 
@@ -129,14 +129,14 @@ pk_status pk_agent_get_number(const pk_world *world, pk_agent_id agent, const ch
 
 pk_status pk_agent_get_values(const pk_world *world, pk_agent_id agent, pk_value_info *out, uint32_t capacity,
                               uint32_t stride, uint32_t *count) {
-    uint32_t slot;
-    PKI_TRY(pki_check_agent(world, agent, &slot));
+    uint32_t index;
+    PKI_TRY(pki_check_agent(world, agent, &index));
     const DataDefs *data = world->defs->data;
     Listing listing = {out, capacity, stride, 0};
     for (const Board *board = data->boards; board < data->boards + data->board_count; board++)
-        for (uint32_t i = 0; pki_board_record(world, slot, board) && i < board->table.field_count; i++) {
+        for (uint32_t i = 0; pki_board_record(world, index, board) && i < board->table.field_count; i++) {
             const pk_field *field = &board->table.fields[i];
-            pk_value_info entry = {value_for_host(world, slot, (Place){board, field}), board->name, field->name,
+            pk_value_info entry = {value_for_host(world, index, (Place){board, field}), board->name, field->name,
                                    board->scope, 0};
             pki_listing_add(&listing, &entry, sizeof entry);
         }

@@ -112,10 +112,10 @@ static void save_running_node(Run *run, const Node *node, void *archive) {
     pki_archive_leave(archive);
 }
 
-static void save_brain(pk_world *world, Archive *archive, uint32_t slot) {
-    const BrainCursor *brain = &world->decide->cursors.at[slot];
-    BrainControl *control = &world->decide->controls.at[slot];
-    const Tree *tree = pki_brain_tree(world, slot);
+static void save_brain(pk_world *world, Archive *archive, uint32_t index) {
+    const BrainCursor *brain = &world->decide->cursors.at[index];
+    BrainControl *control = &world->decide->controls.at[index];
+    const Tree *tree = pki_brain_tree(world, index);
     if (!tree && !control->own_tree && control->own_interval < 0 && !control->tickets && !control->forced_action)
         return;
     pki_archive_record(archive, "mind", &control_table, control);
@@ -123,7 +123,7 @@ static void save_brain(pk_world *world, Archive *archive, uint32_t slot) {
     SavedBrain saved = {brain->wake, tree->name, (uint8_t)tree->section, brain->mode, brain->flags & BRAIN_THROTTLED};
     pki_archive_record(archive, "brain", &saved_brain_table, &saved);
     Run run;
-    pki_run_open(&run, world, slot);
+    pki_run_open(&run, world, index);
     pki_kept_save(&run, archive);
     pki_walk_running(&run, save_running_node, archive);
     archive_inbox(&run, archive);
@@ -136,9 +136,9 @@ static void save_tree_shapes(pk_world *world, Archive *archive) {
     bool used[2048];
     for (uint32_t first = 0; first < defs->tree_count; first += PK_COUNT(used)) {
         memset(used, 0, sizeof used);
-        for (uint32_t slot = 0; slot < world->decide->cursors.count; slot++) {
-            uint32_t i = world->decide->cursors.at[slot].tree - first;
-            if (i < PK_COUNT(used) && pki_brain_tree(world, slot)) used[i] = true;
+        for (uint32_t index = 0; index < world->decide->cursors.count; index++) {
+            uint32_t i = world->decide->cursors.at[index].tree - first;
+            if (i < PK_COUNT(used) && pki_brain_tree(world, index)) used[i] = true;
         }
         for (uint32_t i = 0; i < PK_COUNT(used); i++) {
             if (!used[i]) continue;
@@ -290,7 +290,7 @@ static bool load_running_nodes(Run *run, Archive *archive, const TreeMatch *matc
 static void restore_brain(Run *run, const SavedBrain *saved, const BrainControl *saved_control,
                           const TreeMatch *match) {
     pk_world *world = pki_run_world(run);
-    if (saved->mode != PK_BRAIN_NONE) pki_brain_set_mode(world, run->context.slot, saved->mode);
+    if (saved->mode != PK_BRAIN_NONE) pki_brain_set_mode(world, run->context.index, saved->mode);
     BrainControl *control = pki_run_control(run);
     *control = *saved_control;
     control->aborted = (uint16_t)pki_tree_match(match, control->aborted);
@@ -305,7 +305,7 @@ static void restore_brain(Run *run, const SavedBrain *saved, const BrainControl 
     brain->wake = saved->wake < latest ? saved->wake : latest;
 }
 
-static void load_brain(pk_world *world, Archive *archive, uint32_t slot) {
+static void load_brain(pk_world *world, Archive *archive, uint32_t index) {
     Decide *decide = world->decide;
     BrainControl control = {.own_interval = -1, .aborted = NO_NODE, .aborted_by = NO_NODE, .aborted_for = NO_NODE};
     SavedBrain saved = {0};
@@ -317,24 +317,25 @@ static void load_brain(pk_world *world, Archive *archive, uint32_t slot) {
     if (!pki_archive_check(archive, sound, "a brain")) return;
     bool was_own = control.own_tree;
     uint32_t number =
-        pki_tree_for(world->defs, world->agents.at[slot].type, &control.own_tree, saved.section, saved.tree);
-    decide->controls.at[slot] = control;
-    if (!pki_brain_install(world, slot, number)) {
+        pki_tree_for(world->defs, world->agents.at[index].type, &control.own_tree, saved.section, saved.tree);
+    decide->controls.at[index] = control;
+    if (!pki_brain_install(world, index, number)) {
         pki_archive_fail_memory(archive);
         return;
     }
-    const Tree *tree = pki_brain_tree(world, slot);
+    const Tree *tree = pki_brain_tree(world, index);
     TreeMatch match = match_for_brain(world, &saved, tree);
     Run run;
-    pki_run_open(&run, world, slot);
+    pki_run_open(&run, world, index);
     uint32_t orphans = decide->orphans.count;
     bool fits = load_running_nodes(&run, archive, &match);
     if (fits) pki_orphans_adopt(&run, orphans);
-    if (!fits || saved.mode == PK_BRAIN_STOPPED) decide->cursors.at[slot].running = NO_NODE;
+    if (!fits || saved.mode == PK_BRAIN_STOPPED) decide->cursors.at[index].running = NO_NODE;
     if (was_own != control.own_tree)
-        pki_archive_report(archive, slot, pki_text(world, saved.tree), "it is gone, so the agent has its type's brain");
+        pki_archive_report(archive, index, pki_text(world, saved.tree),
+                           "it is gone, so the agent has its type's brain");
     else if (!fits)
-        pki_archive_report(archive, slot, pki_text(world, saved.tree), NODE_GONE_TEXT);
+        pki_archive_report(archive, index, pki_text(world, saved.tree), NODE_GONE_TEXT);
     if (!tree) return;
     pki_kept_load(&run, archive, &match);
     archive_inbox(&run, archive);

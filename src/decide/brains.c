@@ -4,22 +4,22 @@
 #include "decide/interpreter.h"
 
 /* Adds the agent to the counts of each pass, or with -1 takes it off. */
-static void count_brain(pk_world *world, uint32_t slot, int change) {
+static void count_brain(pk_world *world, uint32_t index, int change) {
     Decide *decide = world->decide;
-    BrainPass pass = decide->cursors.at[slot].pass;
+    BrainPass pass = decide->cursors.at[index].pass;
     if (pass == PASS_NONE) return;
     decide->pass_counts[pass] += (uint32_t)change;
-    if (pki_brain_tree(world, slot)->scans_allies) decide->ally_scanners += (uint32_t)change;
-    decide->long_lists += (uint32_t)change * pki_brain_tree(world, slot)->long_lists;
+    if (pki_brain_tree(world, index)->scans_allies) decide->ally_scanners += (uint32_t)change;
+    decide->long_lists += (uint32_t)change * pki_brain_tree(world, index)->long_lists;
 }
 
-void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
-    BrainCursor *brain = &world->decide->cursors.at[slot];
-    count_brain(world, slot, -1);
+void pki_brain_set_mode(pk_world *world, uint32_t index, pk_brain_mode mode) {
+    BrainCursor *brain = &world->decide->cursors.at[index];
+    count_brain(world, index, -1);
     brain->mode = (uint8_t)mode;
-    const Tree *tree = pki_brain_tree(world, slot);
+    const Tree *tree = pki_brain_tree(world, index);
     brain->pass = mode != PK_BRAIN_RUNNING ? PASS_NONE : tree->serial ? PASS_SERIAL : PASS_PARALLEL;
-    brain->flags = (uint8_t)((pki_brain_interval(world, slot) ? BRAIN_HAS_INTERVAL : 0) |
+    brain->flags = (uint8_t)((pki_brain_interval(world, index) ? BRAIN_HAS_INTERVAL : 0) |
                              (tree && tree->may_sleep ? BRAIN_MAY_SLEEP : 0));
     if (tree && tree->inbox != PKI_NONE) {
         EventInbox *inbox = (EventInbox *)((uint8_t *)pki_heap_at(&world->decide->blocks, brain->block) + tree->inbox);
@@ -27,11 +27,11 @@ void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
         if (inbox->count) brain->flags |= BRAIN_HAS_EVENTS;
     }
     brain->wake = brain->fast_tick = 0;
-    world->decide->controls.at[slot].last_tick = 0;
-    count_brain(world, slot, 1);
+    world->decide->controls.at[index].last_tick = 0;
+    count_brain(world, index, 1);
 }
 
-bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree) {
+bool pki_brain_install(pk_world *world, uint32_t index, uint32_t tree) {
     Decide *decide = world->decide;
     HeapRef block = 0;
     if (tree != PKI_NONE) {
@@ -41,22 +41,22 @@ bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree) {
         block = pki_heap_alloc(&world->allocator, &decide->blocks, world->defs->decide->trees[tree].block_size);
         if (!block) return false;
     }
-    BrainCursor *brain = &decide->cursors.at[slot];
-    const Tree *old = pki_brain_tree(world, slot);
+    BrainCursor *brain = &decide->cursors.at[index];
+    const Tree *old = pki_brain_tree(world, index);
     if (old) pki_heap_release(&decide->blocks, brain->block, old->block_size);
-    count_brain(world, slot, -1);
+    count_brain(world, index, -1);
     *brain = (BrainCursor){.block = block, .tree = tree, .running = NO_NODE};
-    BrainControl *control = &decide->controls.at[slot];
+    BrainControl *control = &decide->controls.at[index];
     control->aborted = control->aborted_by = control->aborted_for = NO_NODE;
     control->lag = control->paused_at = control->aborted_at = 0;
-    pki_brain_set_mode(world, slot, block ? PK_BRAIN_RUNNING : PK_BRAIN_NONE);
+    pki_brain_set_mode(world, index, block ? PK_BRAIN_RUNNING : PK_BRAIN_NONE);
     return true;
 }
 
-void pki_brain_abort(pk_world *world, uint32_t slot) {
-    if (!pki_brain_busy(world, slot)) return;
+void pki_brain_abort(pk_world *world, uint32_t index) {
+    if (!pki_brain_busy(world, index)) return;
     Run run;
-    pki_run_open(&run, world, slot);
+    pki_run_open(&run, world, index);
     pki_tree_abort_at_once(&run);
     pki_brain_wake(pki_run_cursor(&run));
     pki_run_cursor(&run)->wake = 0;
@@ -82,13 +82,13 @@ typedef struct BrainChange {
 } BrainChange;
 
 /* Does nothing to an agent that has no brain. */
-static void change_mode(pk_world *world, uint32_t slot, pk_brain_mode mode) {
-    pk_brain_mode old = world->decide->cursors.at[slot].mode;
-    BrainControl *control = &world->decide->controls.at[slot];
+static void change_mode(pk_world *world, uint32_t index, pk_brain_mode mode) {
+    pk_brain_mode old = world->decide->cursors.at[index].mode;
+    BrainControl *control = &world->decide->controls.at[index];
     if (old == PK_BRAIN_NONE) return;
     if (old == PK_BRAIN_PAUSED) control->lag += world->clock.now - control->paused_at;
     control->paused_at = mode == PK_BRAIN_PAUSED ? world->clock.now : 0;
-    pki_brain_set_mode(world, slot, mode);
+    pki_brain_set_mode(world, index, mode);
 }
 
 /* Null if the agent has none. */
@@ -100,18 +100,18 @@ static PendingChange *find_pending(const Decide *decide, pk_agent_id agent) {
 }
 
 /* Finishes a change once nothing runs. False if out of memory. */
-static bool apply_change(pk_world *world, uint32_t slot, const PendingChange *change) {
+static bool apply_change(pk_world *world, uint32_t index, const PendingChange *change) {
     uint32_t tree = pki_tree_find(world->defs->decide, change->section, change->tree);
     if (change->swaps && change->tree && tree == PKI_NONE) {
-        pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_RESET,
-                                                   .agent = change->agent,
-                                                   .name = pki_text(world, change->tree),
-                                                   .text = "it is gone, so the agent keeps the brain that it had"});
+        pki_emit(pki_main_job(world), &(pk_event){.kind = PK_EVENT_RESET,
+                                                  .agent = change->agent,
+                                                  .name = pki_text(world, change->tree),
+                                                  .text = "it is gone, so the agent keeps the brain that it had"});
     } else if (change->swaps) {
-        if (!pki_brain_install(world, slot, tree)) return false;
-        world->decide->controls.at[slot].own_tree = true;
+        if (!pki_brain_install(world, index, tree)) return false;
+        world->decide->controls.at[index].own_tree = true;
     }
-    change_mode(world, slot, change->stops ? PK_BRAIN_STOPPED : PK_BRAIN_RUNNING);
+    change_mode(world, index, change->stops ? PK_BRAIN_STOPPED : PK_BRAIN_RUNNING);
     return true;
 }
 
@@ -120,10 +120,10 @@ void pki_brains_apply_pending(pk_world *world) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < decide->pending.count; i++) {
         PendingChange change = decide->pending.at[i];
-        uint32_t slot = pki_agent_slot(world, change.agent);
-        if (slot != PKI_NONE && pki_brain_busy(world, slot))
+        uint32_t index = pki_agent_index(world, change.agent);
+        if (index != PKI_NONE && pki_brain_busy(world, index))
             decide->pending.at[kept++] = change;
-        else if (slot != PKI_NONE && !apply_change(world, slot, &change))
+        else if (index != PKI_NONE && !apply_change(world, index, &change))
             world->lost_memory = true;
     }
     decide->pending.count = kept;
@@ -140,21 +140,21 @@ static void note_slow_node(Run *run, const Node *node, void *slow) {
 }
 
 /* Leaves the abort to the brain's next ticks, if some running node takes time to end. */
-static bool begin_slow_abort(pk_world *world, uint32_t slot) {
-    if (!pki_brain_busy(world, slot)) return false;
+static bool begin_slow_abort(pk_world *world, uint32_t index) {
+    if (!pki_brain_busy(world, index)) return false;
     Run run;
-    pki_run_open(&run, world, slot);
+    pki_run_open(&run, world, index);
     bool slow = false;
     pki_walk_running(&run, note_slow_node, &slow);
     if (!slow) return false;
     pki_tree_begin_abort(&run);
-    if (pki_brain_paused(world, slot)) change_mode(world, slot, PK_BRAIN_RUNNING);
+    if (pki_brain_paused(world, index)) change_mode(world, index, PK_BRAIN_RUNNING);
     pki_brain_wake(pki_run_cursor(&run));
     return true;
 }
 
 /* A stop, a restart or a swap. It adds to any change that is still waiting. False if out of memory. */
-static bool abort_and_change(pk_world *world, uint32_t slot, const BrainChange *request) {
+static bool abort_and_change(pk_world *world, uint32_t agent_index, const BrainChange *request) {
     Decide *decide = world->decide;
     uint32_t index = ARRAY_COUNT_BELOW(decide->pending, agent.bits, request->agent.bits);
     const PendingChange *earlier = find_pending(decide, request->agent);
@@ -166,9 +166,9 @@ static bool abort_and_change(pk_world *world, uint32_t slot, const BrainChange *
         memmove(&decide->pending.at[index], earlier + 1, (--decide->pending.count - index) * sizeof change);
     else if (!ARRAY_RESERVE(&world->allocator, decide->pending, (size_t)decide->pending.count + 1))
         return false;
-    if (request->verb == BRAIN_STOP_NOW || !begin_slow_abort(world, slot)) {
-        pki_brain_abort(world, slot);
-        return apply_change(world, slot, &change);
+    if (request->verb == BRAIN_STOP_NOW || !begin_slow_abort(world, agent_index)) {
+        pki_brain_abort(world, agent_index);
+        return apply_change(world, agent_index, &change);
     }
     PendingChange *at = &decide->pending.at[index];
     memmove(at + 1, at, (decide->pending.count++ - index) * sizeof change);
@@ -177,13 +177,13 @@ static bool abort_and_change(pk_world *world, uint32_t slot, const BrainChange *
 }
 
 /* A brain that is winding down towards a stop counts as stopped already. */
-static void pause_or_resume(pk_world *world, uint32_t slot, const BrainChange *request) {
+static void pause_or_resume(pk_world *world, uint32_t index, const BrainChange *request) {
     PendingChange *pending = find_pending(world->decide, request->agent);
-    bool running = world->decide->cursors.at[slot].mode == PK_BRAIN_RUNNING;
+    bool running = world->decide->cursors.at[index].mode == PK_BRAIN_RUNNING;
     if (pending && pending->stops)
         pending->stops = request->verb == BRAIN_PAUSE;
     else if (running == (request->verb == BRAIN_PAUSE))
-        change_mode(world, slot, running ? PK_BRAIN_PAUSED : PK_BRAIN_RUNNING);
+        change_mode(world, index, running ? PK_BRAIN_PAUSED : PK_BRAIN_RUNNING);
 }
 
 /* The agent ticks on the next step, with a `dt` that covers all the time since its last tick. */
@@ -198,32 +198,32 @@ static void score_at_once(Run *run, const Node *node, void *data) {
     if (node->kind == NODE_UTILITY) ((UtilityRun *)pki_node_state(run, node))->due = 0;
 }
 
-static void force_action(pk_world *world, uint32_t slot, const BrainChange *change) {
-    world->decide->controls.at[slot].forced_action = change->action;
-    world->decide->controls.at[slot].forced_target = change->target;
-    if (!pki_brain_busy(world, slot)) return;
+static void force_action(pk_world *world, uint32_t index, const BrainChange *change) {
+    world->decide->controls.at[index].forced_action = change->action;
+    world->decide->controls.at[index].forced_target = change->target;
+    if (!pki_brain_busy(world, index)) return;
     Run run;
-    pki_run_open(&run, world, slot);
+    pki_run_open(&run, world, index);
     pki_walk_running(&run, score_at_once, NULL);
 }
 
 /* False if out of memory. */
 static bool change_brain(pk_world *world, const BrainChange *change) {
-    uint32_t slot = pki_agent_slot(world, change->agent);
-    if (slot == PKI_NONE) return true;
+    uint32_t index = pki_agent_index(world, change->agent);
+    if (index == PKI_NONE) return true;
     Decide *decide = world->decide;
     Moment before = pki_serial_begin(world);
     bool done = true;
     if (change->verb == BRAIN_PAUSE || change->verb == BRAIN_RESUME) {
-        pause_or_resume(world, slot, change);
+        pause_or_resume(world, index, change);
     } else if (change->verb == BRAIN_PACE) {
-        bool same = pki_brain_interval(world, slot) == change->interval;
-        decide->controls.at[slot].own_interval = change->interval;
-        if (!same) change_pace(&decide->cursors.at[slot], change->interval);
+        bool same = pki_brain_interval(world, index) == change->interval;
+        decide->controls.at[index].own_interval = change->interval;
+        if (!same) change_pace(&decide->cursors.at[index], change->interval);
     } else if (change->verb == BRAIN_FORCE) {
-        force_action(world, slot, change);
+        force_action(world, index, change);
     } else {
-        done = abort_and_change(world, slot, change);
+        done = abort_and_change(world, index, change);
     }
     pki_serial_end(world, before);
     return done;
@@ -235,10 +235,10 @@ static void change_brain_later(pk_world *world, const void *payload) {
 }
 
 static pk_status request_change(pk_world *world, BrainChange change) {
-    uint32_t slot;
-    PKI_TRY(pki_check_agent_to_change(world, change.agent, &slot));
+    uint32_t index;
+    PKI_TRY(pki_check_agent_to_change(world, change.agent, &index));
     if (world->moment == MOMENT_IDLE) return change_brain(world, &change) ? PK_OK : pki_fail_memory(world);
-    return pki_defer(pki_main_lane(world), change_brain_later, &change, sizeof change) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), change_brain_later, &change, sizeof change) ? PK_OK : pki_fail_memory(world);
 }
 
 static pk_status swap_brain(pk_world *world, pk_agent_id agent, TreeSection section, const char *name) {
@@ -296,11 +296,11 @@ pk_status pk_agent_set_think_interval(pk_world *world, pk_agent_id agent, double
 }
 
 pk_status pk_agent_force_action(pk_world *world, pk_agent_id agent, const char *action, pk_agent_id target) {
-    uint32_t slot, target_slot;
-    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    uint32_t index, target_index;
+    PKI_TRY(pki_check_agent_to_change(world, agent, &index));
     PKI_TRY(pki_check_pointer(world, action, "the action"));
-    if (target.bits) PKI_TRY(pki_check_agent(world, target, &target_slot));
-    const Tree *tree = pki_brain_tree(world, slot);
+    if (target.bits) PKI_TRY(pki_check_agent(world, target, &target_index));
+    const Tree *tree = pki_brain_tree(world, index);
     Nearest nearest = {.wrong = action};
     for (uint32_t i = 0; tree && i < tree->node_count; i++) {
         if (!tree->nodes[i].action) continue;

@@ -5,10 +5,10 @@
 #include "decide/run.h"
 
 /* Gives a fresh brain to an agent whose nodes are stopped. `tree` may be PKI_NONE. If out of memory it is unchanged. */
-bool pki_brain_install(pk_world *world, uint32_t slot, uint32_t tree);
-void pki_brain_set_mode(pk_world *world, uint32_t slot, pk_brain_mode mode);
+bool pki_brain_install(pk_world *world, uint32_t index, uint32_t tree);
+void pki_brain_set_mode(pk_world *world, uint32_t index, pk_brain_mode mode);
 /* Stops every running node now, slow ones too. */
-void pki_brain_abort(pk_world *world, uint32_t slot);
+void pki_brain_abort(pk_world *world, uint32_t index);
 /* Makes each PendingChange whose agent has finished winding down. */
 void pki_brains_apply_pending(pk_world *world);
 

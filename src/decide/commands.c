@@ -3,14 +3,14 @@
 /* A ticket is made of the agent's index, part of its generation and its own counter, so jobs share no counter. */
 enum {
     TICKET_COUNT_BITS = 28,
-    TICKET_SLOT_SHIFT = 44
+    TICKET_INDEX_SHIFT = 44
 };
 
 static uint64_t next_ticket(Run *run) {
     BrainControl *control = pki_run_control(run);
     control->tickets = control->tickets % ((1U << TICKET_COUNT_BITS) - 1) + 1;
     uint64_t generation = run->context.public.agent.bits & 0xFFFF;
-    return (uint64_t)run->context.slot << TICKET_SLOT_SHIFT | generation << TICKET_COUNT_BITS | control->tickets;
+    return (uint64_t)run->context.index << TICKET_INDEX_SHIFT | generation << TICKET_COUNT_BITS | control->tickets;
 }
 
 typedef struct IssuedCommand {
@@ -48,7 +48,7 @@ static void issue_command(Run *run, Frame *frame, pk_command_kind kind, bool rei
     if (reissued)
         queue_command(pki_run_world(run), &issued);
     else
-        pki_defer(run->context.lane, queue_command, &issued, offsetof(IssuedCommand, args) + arg_size);
+        pki_defer(run->context.job, queue_command, &issued, offsetof(IssuedCommand, args) + arg_size);
 }
 
 void pki_commands_set_sender(pk_world *world, const CommandSender *sender) {
@@ -57,7 +57,7 @@ void pki_commands_set_sender(pk_world *world, const CommandSender *sender) {
 
 /* A tree's counter is never zero, which tells the two kinds of ticket apart. The step takes the generation's place. */
 uint64_t pki_command_new_ticket(const pk_world *world, uint32_t index) {
-    return (uint64_t)index << TICKET_SLOT_SHIFT | (world->clock.step % 0xFFFF + 1) << TICKET_COUNT_BITS;
+    return (uint64_t)index << TICKET_INDEX_SHIFT | (world->clock.step % 0xFFFF + 1) << TICKET_COUNT_BITS;
 }
 
 void pki_command_send(pk_world *world, const pk_command *command, size_t arg_size) {
@@ -121,10 +121,10 @@ void pki_commands_reissue(pk_world *world) {
     const DecideDefs *defs = world->defs->decide;
     bool any = false;
     for (uint32_t i = 0; i < defs->callable_count; i++) any |= defs->callables[i].commanded;
-    for (uint32_t slot = 0; any && slot < decide->cursors.count; slot++) {
-        if (!pki_brain_busy(world, slot)) continue;
+    for (uint32_t index = 0; any && index < decide->cursors.count; index++) {
+        if (!pki_brain_busy(world, index)) continue;
         Run run;
-        pki_run_open(&run, world, slot);
+        pki_run_open(&run, world, index);
         pki_walk_frames(&run, reissue_frame, NULL);
     }
     if (decide->sender) decide->sender->reissue(world);
@@ -157,14 +157,14 @@ static void answer_frame(Run *run, const Node *node, Frame *frame, uint32_t dept
 
 static void answer_command(pk_world *world, const void *payload) {
     CommandAnswer answer = *(const CommandAnswer *)payload;
-    uint32_t slot = (uint32_t)(answer.ticket >> TICKET_SLOT_SHIFT);
-    if (slot >= world->decide->cursors.count) return;
+    uint32_t index = (uint32_t)(answer.ticket >> TICKET_INDEX_SHIFT);
+    if (index >= world->decide->cursors.count) return;
     const CommandSender *sender = world->decide->sender;
     if (sender && answer.ticket && answer.ticket % (1U << TICKET_COUNT_BITS) == 0)
-        sender->answer(world, slot, answer.ticket, answer.result);
-    if (!pki_brain_busy(world, slot)) return;
+        sender->answer(world, index, answer.ticket, answer.result);
+    if (!pki_brain_busy(world, index)) return;
     Run run;
-    pki_run_open(&run, world, slot);
+    pki_run_open(&run, world, index);
     pki_walk_frames(&run, answer_frame, &answer);
 }
 
@@ -173,5 +173,5 @@ pk_status pk_world_finish_command(pk_world *world, uint64_t ticket, pk_result re
     if (result != PK_SUCCESS && result != PK_FAILURE)
         return pki_fail(world, PK_ERROR_ARGUMENT, "a command ends with PK_SUCCESS or PK_FAILURE");
     CommandAnswer answer = {ticket, result};
-    return pki_defer(pki_main_lane(world), answer_command, &answer, sizeof answer) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), answer_command, &answer, sizeof answer) ? PK_OK : pki_fail_memory(world);
 }

@@ -16,7 +16,7 @@ void pki_decide_step(pk_world *world) {
     if (decide->pass_counts[PASS_PARALLEL])
         pki_run_parallel(world, decide->cursors.count, BRAINS_A_JOB, pki_think, &(BrainPass){PASS_PARALLEL});
     if (decide->pass_counts[PASS_SERIAL])
-        pki_think(pki_main_lane(world), 0, decide->cursors.count, &(BrainPass){PASS_SERIAL});
+        pki_think(pki_main_job(world), 0, decide->cursors.count, &(BrainPass){PASS_SERIAL});
     decide->allies_are_fresh = false;
     pki_commit(world);
     pki_brains_apply_pending(world);
@@ -43,15 +43,15 @@ static void decide_destroy(pk_world *world) {
     pki_free(&world->allocator, decide);
 }
 
-static pk_status decide_spawn(pk_world *world, uint32_t slot) {
-    world->decide->controls.at[slot].own_interval = -1;
-    uint32_t tree = world->defs->decide->types[world->agents.at[slot].type].tree;
-    return pki_brain_install(world, slot, tree) ? PK_OK : pki_fail_memory(world);
+static pk_status decide_spawn(pk_world *world, uint32_t index) {
+    world->decide->controls.at[index].own_interval = -1;
+    uint32_t tree = world->defs->decide->types[world->agents.at[index].type].tree;
+    return pki_brain_install(world, index, tree) ? PK_OK : pki_fail_memory(world);
 }
 
-static void decide_remove(pk_world *world, uint32_t slot) {
-    pki_brain_abort(world, slot);
-    pki_brain_install(world, slot, PKI_NONE);
+static void decide_remove(pk_world *world, uint32_t index) {
+    pki_brain_abort(world, index);
+    pki_brain_install(world, index, PKI_NONE);
 }
 
 static void decide_restored(pk_world *world) {

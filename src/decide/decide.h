@@ -9,10 +9,10 @@ extern const Module pki_decide_module;
 void pki_decide_step(pk_world *world);
 
 /* True if it has a tree or a utility set that is not stopped. */
-bool pki_brain_present(const pk_world *world, uint32_t slot);
-bool pki_brain_paused(const pk_world *world, uint32_t slot);
+bool pki_brain_present(const pk_world *world, uint32_t index);
+bool pki_brain_paused(const pk_world *world, uint32_t index);
 /* True if some node of it was still running after its last tick. Do not call it while trees run. */
-bool pki_brain_busy(const pk_world *world, uint32_t slot);
+bool pki_brain_busy(const pk_world *world, uint32_t index);
 
 /* Commands that come from no tree. Each call is for the stepping thread. */
 
@@ -47,7 +47,7 @@ uint32_t pki_target_walk_begin(TargetScan *scan, uint32_t count, uint32_t own_pl
 bool pki_target_walk_continues(TargetScan *scan);
 uint32_t pki_target_walk_next_kept(TargetScan *scan);
 
-/* Offers the targets of `context->slot`, in any order. It must be thread-safe. `range` is the action's `range`. */
+/* Offers the targets of `context->index`, in any order. It must be thread-safe. `range` is the action's `range`. */
 typedef void (*TargetsFn)(Context *context, float range, TargetScan *scan);
 
 /* A list that `for_each` can name. */

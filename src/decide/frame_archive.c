@@ -60,7 +60,7 @@ void pki_frame_save(Run *run, Archive *archive, Frame *frame) {
     save_frame(run, archive, frame, 0);
 }
 
-/* `orphans` holds, for each, a word with its agent's slot and then its frame. */
+/* `orphans` holds, for each, a word with its agent's index and then its frame. */
 static Frame *add_orphan(Run *run, Archive *archive, const Callable *callable) {
     pk_world *world = pki_run_world(run);
     Decide *decide = world->decide;
@@ -69,7 +69,7 @@ static Frame *add_orphan(Run *run, Archive *archive, const Callable *callable) {
         pki_archive_fail_memory(archive);
         return NULL;
     }
-    decide->orphans.at[at] = run->context.slot;
+    decide->orphans.at[at] = run->context.index;
     Frame *frame = (Frame *)&decide->orphans.at[at + 1];
     pki_frame_make(run, frame, (uint8_t *)frame + callable->size, callable);
     return frame;
@@ -80,7 +80,7 @@ void pki_orphans_stop(pk_world *world) {
     if (!decide->orphans.count) return;
     Moment before = pki_serial_begin(world);
     Run run;
-    pki_run_init(&run, pki_main_lane(world));
+    pki_run_init(&run, pki_main_job(world));
     for (uint32_t at = 0; at < decide->orphans.count;) {
         Frame *frame = (Frame *)&decide->orphans.at[at + 1];
         const Callable *callable = pki_frame_callable(&run, frame);
@@ -169,7 +169,7 @@ static bool load_frame(Run *run, Archive *archive, FramePlace place) {
     }
     frame->flags = 0;
     pki_frame_reset_state(frame, callable);
-    pki_archive_report(archive, run->context.slot, callable->declaration->name,
+    pki_archive_report(archive, run->context.index, callable->declaration->name,
                        "a foreign node cannot be saved, so it starts again");
     return true;
 }

@@ -40,12 +40,12 @@ const char *pki_frame_name(const Run *run, Frame *frame) {
 static PKI_NOINLINE void trace_frame(Run *run, const Node *node, Frame *frame, pk_result phase) {
     const Callable *callable = pki_frame_callable(run, frame);
     if (node->kind == NODE_CUSTOM || (callable->form == CALL_SEQUENCE && !callable->commanded)) return;
-    pki_emit(run->context.lane, &(pk_event){.kind = PK_EVENT_ACTION,
-                                            .agent = run->context.public.agent,
-                                            .detail = pki_node_index(run, node),
-                                            .to = (int32_t)phase,
-                                            .name = pki_frame_name(run, frame),
-                                            .text = frame_argument_name(run, frame)});
+    pki_emit(run->context.job, &(pk_event){.kind = PK_EVENT_ACTION,
+                                           .agent = run->context.public.agent,
+                                           .detail = pki_node_index(run, node),
+                                           .to = (int32_t)phase,
+                                           .name = pki_frame_name(run, frame),
+                                           .text = frame_argument_name(run, frame)});
 }
 
 typedef struct FrameWarning {
@@ -58,7 +58,7 @@ typedef struct FrameWarning {
 static void emit_frame_warning(pk_world *world, const void *payload) {
     const FrameWarning *warning = payload;
     const char *text = pki_text(world, pki_names_intern(&world->names, warning->text));
-    pki_emit(pki_main_lane(world),
+    pki_emit(pki_main_job(world),
              &(pk_event){.kind = PK_EVENT_WARNING, .agent = warning->agent, .name = warning->name, .text = text});
 }
 
@@ -70,7 +70,7 @@ void pki_frame_warn_once(Run *run, Frame *frame, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(warning.text, sizeof warning.text, format, arguments);
     va_end(arguments);
-    pki_defer(run->context.lane, emit_frame_warning, &warning, sizeof warning);
+    pki_defer(run->context.job, emit_frame_warning, &warning, sizeof warning);
 }
 
 static pk_result call_as_parent(Run *run, Caller *caller, pk_update_fn callback) {
@@ -87,10 +87,10 @@ static bool spend_budget(Run *run, Frame *frame) {
 }
 
 static void restart_sequence(Run *run, Frame *frame, const Callable *callable) {
-    pki_emit(run->context.lane, &(pk_event){.kind = PK_EVENT_RESET,
-                                            .agent = run->context.public.agent,
-                                            .name = callable->declaration->name,
-                                            .text = "its code no longer has the label at which it stood"});
+    pki_emit(run->context.job, &(pk_event){.kind = PK_EVENT_RESET,
+                                           .agent = run->context.public.agent,
+                                           .name = callable->declaration->name,
+                                           .text = "its code no longer has the label at which it stood"});
     pk_stop_fn stop = callable->declaration->action.stop;
     if (stop) stop(pki_frame_context(run, frame, callable), PK_ABORT);
     pki_frame_reset_state(frame, callable);

@@ -55,10 +55,10 @@ pk_status pk_tree_get_nodes(const pk_world *world, uint32_t tree, pk_node_info *
 
 /* Refuses a call from a callback, since a tree is inconsistent in the middle of its tick. */
 static pk_status open_inspection(const pk_world *world, pk_agent_id agent, const char *call, Run *run) {
-    uint32_t slot;
+    uint32_t index;
     PKI_TRY(pki_check_idle(world, call));
-    PKI_TRY(pki_check_agent(world, agent, &slot));
-    pki_run_open(run, world, slot);
+    PKI_TRY(pki_check_agent(world, agent, &index));
+    pki_run_open(run, world, index);
     return PK_OK;
 }
 
@@ -122,7 +122,7 @@ pk_status pk_agent_get_node_states(const pk_world *world, pk_agent_id agent, pk_
     PKI_TRY(open_inspection(world, agent, __func__, &run));
     Listing listing = {out, capacity, stride};
     if (!run.nodes) return pki_listing_end(&listing, count);
-    listing.count = pki_brain_tree(world, run.context.slot)->node_count;
+    listing.count = pki_brain_tree(world, run.context.index)->node_count;
     for (uint32_t i = 0; i < listing.count; i++) {
         const Node *node = &run.nodes[i];
         Time left = node->kind == NODE_COOLDOWN ? *pki_node_kept(&run, node) - world->clock.now : 0;
@@ -260,7 +260,7 @@ static void list_action_scores(Run *run, const Node *node, const UtilityAction *
 }
 
 static void list_scores(Run *run, ScoreSearch *search) {
-    const Tree *tree = run->nodes ? pki_brain_tree(pki_run_world(run), run->context.slot) : NULL;
+    const Tree *tree = run->nodes ? pki_brain_tree(pki_run_world(run), run->context.index) : NULL;
     for (uint32_t i = 0; tree && i < tree->persistent_count; i++) {
         const Node *node = &run->nodes[tree->persistent[i]];
         if (node->kind != NODE_UTILITY || !*pki_node_kept(run, node)) continue;

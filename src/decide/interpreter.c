@@ -21,12 +21,12 @@ static PKI_NOINLINE void trace_node(Run *run, const Node *node, pk_result phase)
     pk_event action = event;
     action.kind = PK_EVENT_ACTION;
     bool built_in_leaf = node->kind > NODE_CALL;
-    if (built_in_leaf && phase != PK_RUNNING) pki_emit(run->context.lane, &action);
+    if (built_in_leaf && phase != PK_RUNNING) pki_emit(run->context.job, &action);
     event.kind = PK_EVENT_NODE;
-    event.text = pki_text(world, pki_brain_tree(world, run->context.slot)->name);
+    event.text = pki_text(world, pki_brain_tree(world, run->context.index)->name);
     if (phase == PK_ABORT) event.from = run->aborter == NO_NODE ? -1 : run->aborter;
-    pki_emit(run->context.lane, &event);
-    if (built_in_leaf && phase == PK_RUNNING) pki_emit(run->context.lane, &action);
+    pki_emit(run->context.job, &event);
+    if (built_in_leaf && phase == PK_RUNNING) pki_emit(run->context.job, &action);
 }
 
 /* The last thing done for each node that was entered. */
@@ -320,15 +320,15 @@ static bool begin_cooldown(Run *run, const Node *node) {
 static pk_result assign_values(Run *run, const Node *node) {
     for (uint32_t i = 0; i < node->assignment_count; i++) {
         const Assignment *assignment = &node->assignments[i];
-        uint32_t slot = run->context.slot;
+        uint32_t index = run->context.index;
         pk_value value;
         if (assignment->owner) {
             if (!pki_expr_value(assignment->owner, &run->context, &value)) return PK_FAILURE;
-            slot = pki_agent_slot(pki_run_world(run), (pk_agent_id){value.id});
+            index = pki_agent_index(pki_run_world(run), (pk_agent_id){value.id});
         }
         value = (pk_value){.type = PK_TYPE_NONE};
-        if (slot == PKI_NONE || (assignment->value && !pki_expr_value(assignment->value, &run->context, &value)) ||
-            !pki_place_write(run->context.lane, slot, assignment->place, &value))
+        if (index == PKI_NONE || (assignment->value && !pki_expr_value(assignment->value, &run->context, &value)) ||
+            !pki_place_write(run->context.job, index, assignment->place, &value))
             return PK_FAILURE;
     }
     return PK_SUCCESS;
@@ -477,7 +477,7 @@ static Turn enter_counted_loop(Run *run, uint32_t at) {
 }
 
 static uint32_t random_child(Run *run, const Node *node) {
-    uint64_t *stream = &pki_run_world(run)->agents.at[run->context.slot].random;
+    uint64_t *stream = &pki_run_world(run)->agents.at[run->context.index].random;
     return node->child_count ? node->children[pki_random_below(stream, node->child_count)] : NO_NODE;
 }
 
@@ -513,7 +513,7 @@ PKI_INLINE Turn enter_node(Run *run, uint32_t at) {
     case NODE_CHECK: return turn_result(pki_expr_holds(node->expr, &run->context) ? PK_SUCCESS : PK_FAILURE);
     case NODE_SET: return turn_result(assign_values(run, node));
     case NODE_LOG:
-        pki_emit(run->context.lane,
+        pki_emit(run->context.job,
                  &(pk_event){.kind = PK_EVENT_LOG, .agent = run->context.public.agent, .text = node->label});
         return turn_result(PK_SUCCESS);
     default: return update_node(run, at);

@@ -66,7 +66,7 @@ static void save_action_memory(Run *run, Archive *archive, const UtilityAction *
 }
 
 void pki_kept_save(Run *run, Archive *archive) {
-    const Tree *tree = pki_brain_tree(pki_run_world(run), run->context.slot);
+    const Tree *tree = pki_brain_tree(pki_run_world(run), run->context.index);
     for (uint32_t i = 0; i < tree->persistent_count; i++) {
         const Node *node = &run->nodes[tree->persistent[i]];
         SavedKept saved = {*pki_node_kept(run, node), tree->persistent[i]};

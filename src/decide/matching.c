@@ -90,8 +90,8 @@ static void check_node_stays(Run *run, const Node *node, void *data) {
 
 static bool brain_survives(Run *run, const Definitions *next) {
     const pk_world *world = pki_run_world(run);
-    const Tree *old = pki_brain_tree(world, run->context.slot);
-    uint32_t type = pki_type_find(next, world->agents.at[run->context.slot].type_name);
+    const Tree *old = pki_brain_tree(world, run->context.index);
+    uint32_t type = pki_type_find(next, world->agents.at[run->context.index].type_name);
     bool own = pki_run_control(run)->own_tree;
     uint32_t number = pki_tree_for(next, type == PKI_NONE ? 0 : type, &own, old->section, old->name);
     const Tree *tree = number == PKI_NONE ? NULL : &next->decide->trees[number];
@@ -102,15 +102,15 @@ static bool brain_survives(Run *run, const Definitions *next) {
 }
 
 void pki_brains_before_reload(pk_world *world, const Definitions *next) {
-    for (uint32_t slot = 0; slot < world->decide->cursors.count; slot++) {
-        if (!pki_brain_busy(world, slot)) continue;
+    for (uint32_t index = 0; index < world->decide->cursors.count; index++) {
+        if (!pki_brain_busy(world, index)) continue;
         Run run;
-        pki_run_open(&run, world, slot);
+        pki_run_open(&run, world, index);
         if (brain_survives(&run, next)) continue;
-        pki_brain_abort(world, slot);
-        pki_emit(run.context.lane, &(pk_event){.kind = PK_EVENT_RESET,
-                                               .agent = run.context.public.agent,
-                                               .name = pki_text(world, pki_brain_tree(world, slot)->name),
-                                               .text = NODE_GONE_TEXT});
+        pki_brain_abort(world, index);
+        pki_emit(run.context.job, &(pk_event){.kind = PK_EVENT_RESET,
+                                              .agent = run.context.public.agent,
+                                              .name = pki_text(world, pki_brain_tree(world, index)->name),
+                                              .text = NODE_GONE_TEXT});
     }
 }

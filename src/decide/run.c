@@ -1,46 +1,46 @@
 /* Opening a Run, and walking what runs in it. */
 #include "decide/run.h"
 
-void pki_run_init(Run *run, Lane *lane) {
-    const pk_world *world = lane->world;
+void pki_run_init(Run *run, JobContext *job) {
+    const pk_world *world = job->world;
     *run = (Run){.defs = world->defs->decide,
                  .aborter = NO_NODE,
                  .traced = pki_wants(world, PK_EVENT_ACTION) || pki_wants(world, PK_EVENT_NODE)};
-    pki_context_init(&run->context, lane);
+    pki_context_init(&run->context, job);
     run->context.run = run;
     run->context.public.dt = pki_seconds(world->clock.step ? world->decide->last_dt : world->dt);
 }
 
-void pki_run_open(Run *run, const pk_world *world, uint32_t slot) {
-    pki_run_init(run, pki_main_lane(world));
-    pki_context_bind(&run->context, slot);
-    const Tree *tree = pki_brain_tree(world, slot);
+void pki_run_open(Run *run, const pk_world *world, uint32_t index) {
+    pki_run_init(run, pki_main_job(world));
+    pki_context_bind(&run->context, index);
+    const Tree *tree = pki_brain_tree(world, index);
     if (!tree) return;
     run->nodes = tree->nodes;
-    run->block = pki_heap_at(&world->decide->blocks, world->decide->cursors.at[slot].block);
+    run->block = pki_heap_at(&world->decide->blocks, world->decide->cursors.at[index].block);
 }
 
-const Tree *pki_brain_tree(const pk_world *world, uint32_t slot) {
-    const BrainCursor *brain = &world->decide->cursors.at[slot];
+const Tree *pki_brain_tree(const pk_world *world, uint32_t index) {
+    const BrainCursor *brain = &world->decide->cursors.at[index];
     return brain->mode == PK_BRAIN_NONE ? NULL : &world->defs->decide->trees[brain->tree];
 }
 
-bool pki_brain_present(const pk_world *world, uint32_t slot) {
-    pk_brain_mode mode = world->decide->cursors.at[slot].mode;
+bool pki_brain_present(const pk_world *world, uint32_t index) {
+    pk_brain_mode mode = world->decide->cursors.at[index].mode;
     return mode == PK_BRAIN_RUNNING || mode == PK_BRAIN_PAUSED;
 }
 
-bool pki_brain_paused(const pk_world *world, uint32_t slot) {
-    return world->decide->cursors.at[slot].mode == PK_BRAIN_PAUSED;
+bool pki_brain_paused(const pk_world *world, uint32_t index) {
+    return world->decide->cursors.at[index].mode == PK_BRAIN_PAUSED;
 }
 
-bool pki_brain_busy(const pk_world *world, uint32_t slot) {
-    return pki_brain_present(world, slot) && world->decide->cursors.at[slot].running != NO_NODE;
+bool pki_brain_busy(const pk_world *world, uint32_t index) {
+    return pki_brain_present(world, index) && world->decide->cursors.at[index].running != NO_NODE;
 }
 
-Time pki_brain_interval(const pk_world *world, uint32_t slot) {
-    Time own = world->decide->controls.at[slot].own_interval;
-    return own >= 0 ? own : world->defs->decide->types[world->agents.at[slot].type].interval;
+Time pki_brain_interval(const pk_world *world, uint32_t index) {
+    Time own = world->decide->controls.at[index].own_interval;
+    return own >= 0 ? own : world->defs->decide->types[world->agents.at[index].type].interval;
 }
 
 void pki_brain_wake(BrainCursor *cursor) {

@@ -122,8 +122,8 @@ typedef struct Run {
 
 /* clang-format off */
 PKI_INLINE pk_world *pki_run_world(const Run *run) { return run->context.public.world; }
-PKI_INLINE BrainControl *pki_run_control(const Run *run) { return &pki_run_world(run)->decide->controls.at[run->context.slot]; }
-PKI_INLINE BrainCursor *pki_run_cursor(const Run *run) { return &pki_run_world(run)->decide->cursors.at[run->context.slot]; }
+PKI_INLINE BrainControl *pki_run_control(const Run *run) { return &pki_run_world(run)->decide->controls.at[run->context.index]; }
+PKI_INLINE BrainCursor *pki_run_cursor(const Run *run) { return &pki_run_world(run)->decide->cursors.at[run->context.index]; }
 PKI_INLINE const Tree *pki_run_tree(const Run *run) { return &run->defs->trees[pki_run_cursor(run)->tree]; }
 /* The clock of waits and timeouts. */
 PKI_INLINE Time pki_run_time(const Run *run) { return pki_run_world(run)->clock.now - pki_run_control(run)->lag; }
@@ -161,13 +161,13 @@ PKI_INLINE void pki_node_clear(const Run *run, const Node *node) {
 }
 
 /* Sets up what does not depend on the agent. */
-void pki_run_init(Run *run, Lane *lane);
-/* Sets up a run of the agent in `slot` on the stepping thread. `nodes` is null if it has no brain. */
-void pki_run_open(Run *run, const pk_world *world, uint32_t slot);
+void pki_run_init(Run *run, JobContext *job);
+/* Sets up a run of the agent in `index` on the stepping thread. `nodes` is null if it has no brain. */
+void pki_run_open(Run *run, const pk_world *world, uint32_t index);
 /* Null if the agent has none. */
-const Tree *pki_brain_tree(const pk_world *world, uint32_t slot);
+const Tree *pki_brain_tree(const pk_world *world, uint32_t index);
 /* The time between its ticks: its own, or its type's. */
-Time pki_brain_interval(const pk_world *world, uint32_t slot);
+Time pki_brain_interval(const pk_world *world, uint32_t index);
 /* Ends a sleep, and makes the next tick a general one. An agent with a think interval still waits for its turn. */
 void pki_brain_wake(BrainCursor *cursor);
 

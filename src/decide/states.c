@@ -7,7 +7,7 @@ static void enter_state(Run *run, const Node *node, uint32_t index, uint32_t pre
     now->state = (uint16_t)index;
     now->next = NO_NODE;
     now->since = pki_run_world(run)->clock.now;
-    pki_emit(run->context.lane,
+    pki_emit(run->context.job,
              &(pk_event){.kind = PK_EVENT_TRANSITION,
                          .agent = run->context.public.agent,
                          .detail = machine->states[index].node,
@@ -86,19 +86,19 @@ typedef struct SentEvent {
 
 static void deliver_sent_event(pk_world *world, const void *payload) {
     const SentEvent *sent = payload;
-    uint32_t slot = pki_agent_slot(world, sent->agent);
-    if (slot == PKI_NONE || !pki_brain_present(world, slot)) return;
+    uint32_t index = pki_agent_index(world, sent->agent);
+    if (index == PKI_NONE || !pki_brain_present(world, index)) return;
     Run run;
-    pki_run_open(&run, world, slot);
+    pki_run_open(&run, world, index);
     EventInbox *inbox = pki_run_inbox(&run);
     if (!inbox || !subtree_listens(&run, 0, sent->event)) return;
     /* A game that sends one event on every frame must not fill the inbox of an agent that thinks less often. */
     if (inbox->count && inbox->events[inbox->count - 1] == sent->event) return;
     if (inbox->count == PK_MAX_WAITING_EVENTS) {
-        pki_emit(run.context.lane, &(pk_event){.kind = PK_EVENT_WARNING,
-                                               .agent = sent->agent,
-                                               .name = pki_text(world, sent->event),
-                                               .text = "too many events are waiting, so this one is dropped"});
+        pki_emit(run.context.job, &(pk_event){.kind = PK_EVENT_WARNING,
+                                              .agent = sent->agent,
+                                              .name = pki_text(world, sent->event),
+                                              .text = "too many events are waiting, so this one is dropped"});
         return;
     }
     inbox->events[inbox->count++] = sent->event;
@@ -107,11 +107,11 @@ static void deliver_sent_event(pk_world *world, const void *payload) {
 }
 
 pk_status pk_agent_send_event(pk_world *world, pk_agent_id agent, const char *event) {
-    uint32_t slot;
-    PKI_TRY(pki_check_agent_to_change(world, agent, &slot));
+    uint32_t index;
+    PKI_TRY(pki_check_agent_to_change(world, agent, &index));
     PKI_TRY(pki_check_pointer(world, event, "the event"));
     /* Compiling interned the name of every event that a transition waits for. */
     SentEvent sent = {agent, pki_names_find(&world->names, event)};
     if (!sent.event || sent.event == PKI_NONE) return PK_OK;
-    return pki_defer(pki_main_lane(world), deliver_sent_event, &sent, sizeof sent) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), deliver_sent_event, &sent, sizeof sent) ? PK_OK : pki_fail_memory(world);
 }

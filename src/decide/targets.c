@@ -10,7 +10,7 @@ static bool has_body(const Agent *agent) {
 
 static void offer_if_ally(const Context *context, float range, TargetScan *scan, uint32_t index) {
     const pk_world *world = context->public.world;
-    const Agent *self = &world->agents.at[context->slot], *other = &world->agents.at[index];
+    const Agent *self = &world->agents.at[context->index], *other = &world->agents.at[index];
     if (other == self || !has_body(other) || v3_distance(other->position, self->position) > range ||
         pki_team_relation(world, self->team, other->team) != PK_RELATION_FRIENDLY)
         return;
@@ -21,7 +21,7 @@ static void offer_if_ally(const Context *context, float range, TargetScan *scan,
 /* The candidates are the agents in the cells that the range touches, row after row. */
 static void list_allies(Context *context, float range, TargetScan *scan) {
     const Grid *grid = &context->public.world->decide->allies;
-    const Agent *self = &context->public.world->agents.at[context->slot];
+    const Agent *self = &context->public.world->agents.at[context->index];
     if (!self->team) return;
     Vec2 centre = v3_plan(self->position), reach = {range, range};
     GridWindow window = pki_grid_window(grid, v2_sub(centre, reach), v2_add(centre, reach));
@@ -55,10 +55,10 @@ void pki_targets_prepare(pk_world *world) {
     Grid *grid = &world->decide->allies;
     grid->input.count = 0;
     bool room = ARRAY_RESERVE(&world->allocator, grid->input, world->agents.count);
-    for (uint32_t slot = 0; room && slot < world->agents.count; slot++) {
-        const Agent *agent = &world->agents.at[slot];
+    for (uint32_t index = 0; room && index < world->agents.count; index++) {
+        const Agent *agent = &world->agents.at[index];
         if (has_body(agent))
-            grid->input.at[grid->input.count++] = (GridPoint){agent->position.x, agent->position.z, slot};
+            grid->input.at[grid->input.count++] = (GridPoint){agent->position.x, agent->position.z, index};
     }
     world->decide->allies_are_fresh = pki_grid_build(grid, &world->allocator, ALLY_CELL_SIZE) && room;
     world->lost_memory |= !world->decide->allies_are_fresh;

@@ -70,7 +70,7 @@ static void tick_with_event(Run *run, BrainCursor *brain) {
 static PKI_NOINLINE void think_throttled(Run *run, BrainCursor *brain, float importance) {
     const pk_world *world = pki_run_world(run);
     BrainControl *control = pki_run_control(run);
-    Time now = world->clock.now, interval = pki_brain_interval(world, run->context.slot);
+    Time now = world->clock.now, interval = pki_brain_interval(world, run->context.index);
     double usual_dt = run->context.public.dt;
     if (brain->flags & BRAIN_THROTTLED) run->context.public.dt = pki_seconds(now - control->last_tick);
     tick_with_event(run, brain);
@@ -82,7 +82,7 @@ static PKI_NOINLINE void think_throttled(Run *run, BrainCursor *brain, float imp
     control->last_tick = throttled ? now : 0;
     brain->wake = 0;
     if (!throttled) return;
-    Time phase = (Time)(pki_mix(run->context.slot) % (uint64_t)period);
+    Time phase = (Time)(pki_mix(run->context.index) % (uint64_t)period);
     brain->wake = now + period - (now + phase) % period;
 }
 
@@ -119,12 +119,12 @@ static PKI_NOINLINE void tick_with_memo(Run *run, BrainCursor *brain, const Memo
     const Node *before = &run->nodes[brain->running];
     run->interrupted = run->advanced = false;
     const WatchedWords *watched = &run->defs->trees[brain->tree].watched;
-    uint32_t slot = run->context.slot;
+    uint32_t index = run->context.index;
     if (brain->flags & BRAIN_SETTLED &&
-        words_are_unchanged(access, watched, memo_of(access, slot)->words, (size_t)slot * access->boards.stride)) {
+        words_are_unchanged(access, watched, memo_of(access, index)->words, (size_t)index * access->boards.stride)) {
         pki_tree_tick_untested(run, &brain->running);
     } else {
-        update_memo(access, watched, slot);
+        update_memo(access, watched, index);
         pki_branch_tick(run, 0, &brain->running);
     }
     plan_next_tick(run, brain);
@@ -134,13 +134,13 @@ static PKI_NOINLINE void tick_with_memo(Run *run, BrainCursor *brain, const Memo
     /* A wait's own test is known only for values that it has just read. */
     if (run->advanced && (node->kind == NODE_WAIT_UNTIL || node->kind == NODE_WAIT_WHILE)) return;
     brain->flags |= BRAIN_SETTLED;
-    memo_of(access, slot)->idle_until = node->update ? 0 : next_deadline(run, node);
+    memo_of(access, index)->idle_until = node->update ? 0 : next_deadline(run, node);
 }
 
 /* The general tick; or, with a `step`, the rest of a fast tick that found a change at that step. */
 static PKI_NOINLINE void finish_tick(Run *run, BrainCursor *brain, const FastStep *step, pk_result result) {
     const pk_world *world = pki_run_world(run);
-    float importance = world->agents.at[run->context.slot].importance;
+    float importance = world->agents.at[run->context.index].importance;
     open_tree(run, brain);
     if (step && step->predicate) {
         pki_tree_guard_changed(run, &brain->running, step);
@@ -162,9 +162,9 @@ static PKI_NOINLINE void finish_tick(Run *run, BrainCursor *brain, const FastSte
 
 /* The stores here and below are volatile so that the compiler does not merge two into one vector store, which would
  * stall the callback that reads one half of it. */
-PKI_INLINE void bind_thinker(Run *run, uint32_t slot, const Agent *agent) {
-    run->context.slot = slot;
-    run->context.public.agent.bits = pki_id(slot, agent->generation);
+PKI_INLINE void bind_thinker(Run *run, uint32_t index, const Agent *agent) {
+    run->context.index = index;
+    run->context.public.agent.bits = pki_id(index, agent->generation);
     *(volatile uint64_t *)&run->context.public.agent_user = agent->user;
 }
 
@@ -186,28 +186,28 @@ PKI_INLINE bool has_fast_tick(const BrainCursor *brain, const Agent *agent, uint
     return brain->pass == pass && brain->fast_tick && has_full_importance(agent);
 }
 
-/* Passes over the agents from `slot` on that run its tree and whose tick would do nothing, and returns the first other.
- * Most ticks of a tree of tests and waits end here, so it calls nothing and reads as little as it can. */
-static PKI_NOINLINE uint32_t skip_idle(const Run *run, const MemoAccess *access, uint32_t slot, uint32_t end) {
+/* Passes over the agents from `index` on that run its tree and whose tick would do nothing, and returns the first
+ * other. Most ticks of a tree of tests and waits end here, so it calls nothing and reads as little as it can. */
+static PKI_NOINLINE uint32_t skip_idle(const Run *run, const MemoAccess *access, uint32_t index, uint32_t end) {
     const pk_world *world = pki_run_world(run);
     const Time now = world->clock.now;
-    const BrainCursor *first = world->decide->cursors.at + slot, *brain = first, *last = first + (end - slot);
-    const Agent *agent = world->agents.at + slot;
+    const BrainCursor *first = world->decide->cursors.at + index, *brain = first, *last = first + (end - index);
+    const Agent *agent = world->agents.at + index;
     const uint32_t tree = brain->tree;
     const WatchedWords *watched = &run->defs->trees[tree].watched;
-    const uint64_t *memo = (const uint64_t *)memo_of(access, slot);
-    for (size_t boards = (size_t)slot * access->boards.stride; brain < last; brain++, agent++) {
+    const uint64_t *memo = (const uint64_t *)memo_of(access, index);
+    for (size_t boards = (size_t)index * access->boards.stride; brain < last; brain++, agent++) {
         if (!(brain->flags & BRAIN_SETTLED) || brain->tree != tree || !has_full_importance(agent)) break;
         const TestMemo *own = (const TestMemo *)memo;
         if (now >= own->idle_until || !words_are_unchanged(access, watched, own->words, boards)) break;
         memo += access->stride;
         boards += access->boards.stride;
     }
-    return slot + (uint32_t)(brain - first);
+    return index + (uint32_t)(brain - first);
 }
 
-PKI_INLINE void think_once(Run *run, const MemoAccess *access, uint32_t slot, BrainCursor *brain, const Agent *agent) {
-    bind_thinker(run, slot, agent);
+PKI_INLINE void think_once(Run *run, const MemoAccess *access, uint32_t index, BrainCursor *brain, const Agent *agent) {
+    bind_thinker(run, index, agent);
     if (PKI_UNLIKELY(brain->flags & (BRAIN_PACED | BRAIN_HAS_EVENTS) || !has_full_importance(agent))) {
         finish_tick(run, brain, NULL, PK_RUNNING);
         return;
@@ -221,64 +221,64 @@ PKI_INLINE void think_once(Run *run, const MemoAccess *access, uint32_t slot, Br
     plan_next_tick(run, brain);
 }
 
-/* Ticks agents from `slot` on for as long as they have no fast tick, and returns where it stopped. */
-static PKI_NOINLINE uint32_t think_generally(Run *run, const MemoAccess *access, uint32_t slot, uint32_t end,
+/* Ticks agents from `index` on for as long as they have no fast tick, and returns where it stopped. */
+static PKI_NOINLINE uint32_t think_generally(Run *run, const MemoAccess *access, uint32_t index, uint32_t end,
                                              uint8_t pass) {
     const pk_world *world = pki_run_world(run);
     uint32_t ticks = 0;
-    while (slot < end) {
-        BrainCursor *brain = &world->decide->cursors.at[slot];
-        const Agent *agent = &world->agents.at[slot];
+    while (index < end) {
+        BrainCursor *brain = &world->decide->cursors.at[index];
+        const Agent *agent = &world->agents.at[index];
         if (has_fast_tick(brain, agent, pass)) break;
         if (brain->pass != pass || brain->wake > world->clock.now) {
-            slot++;
+            index++;
             continue;
         }
-        bool idles = brain->flags & BRAIN_SETTLED && world->clock.now < memo_of(access, slot)->idle_until;
-        uint32_t next = idles ? skip_idle(run, access, slot, end) : slot;
-        if (next == slot) think_once(run, access, next++, brain, agent);
-        ticks += next - slot;
-        slot = next;
+        bool idles = brain->flags & BRAIN_SETTLED && world->clock.now < memo_of(access, index)->idle_until;
+        uint32_t next = idles ? skip_idle(run, access, index, end) : index;
+        if (next == index) think_once(run, access, next++, brain, agent);
+        ticks += next - index;
+        index = next;
     }
-    run->context.lane->work.ticks += ticks;
-    return slot;
+    run->context.job->work.ticks += ticks;
+    return index;
 }
 
 /* The same for as long as they have one. The two loops are separate functions so that each has the registers to itself.
  */
-static PKI_NOINLINE uint32_t think_fast(Run *run, uint32_t slot, uint32_t end, uint8_t pass) {
+static PKI_NOINLINE uint32_t think_fast(Run *run, uint32_t index, uint32_t end, uint8_t pass) {
     const pk_world *world = pki_run_world(run);
     /* No callback can make these arrays move, so they are looked up once. */
     const FastStep *steps = run->defs->fast_steps;
     uint64_t *blocks = world->decide->blocks.words.at;
-    BrainCursor *brain = world->decide->cursors.at + slot;
-    const Agent *agent = world->agents.at + slot;
-    const BrainCursor *last = brain + (end - slot);
+    BrainCursor *brain = world->decide->cursors.at + index;
+    const Agent *agent = world->agents.at + index;
+    const BrainCursor *last = brain + (end - index);
     /* The index is counted in the context, where it must be stored anyway, which leaves a register for `step`. */
-    for (run->context.slot = slot; brain < last; run->context.slot++, brain++, agent++) {
+    for (run->context.index = index; brain < last; run->context.index++, brain++, agent++) {
         if (PKI_UNLIKELY(!has_fast_tick(brain, agent, pass))) {
             /* A tree that starts again from its root is common among fast ticks, so it does not leave the loop. */
             if (brain->pass != pass || brain->running != NO_NODE || brain->wake) break;
-            bind_thinker(run, run->context.slot, agent);
+            bind_thinker(run, run->context.index, agent);
             finish_tick(run, brain, NULL, PK_RUNNING);
             continue;
         }
-        bind_thinker(run, run->context.slot, agent);
+        bind_thinker(run, run->context.index, agent);
         const FastStep *step = ask_predicates(&run->context.public, steps + brain->fast_tick);
         pk_result result = PK_FAILURE;
         if (!PKI_UNLIKELY(step->predicate))
             result = update_fast_action(&run->context.public, step, (uint8_t *)(blocks + brain->block));
         if (PKI_UNLIKELY(result != PK_RUNNING)) finish_tick(run, brain, step, result);
     }
-    run->context.lane->work.ticks += run->context.slot - slot;
-    return run->context.slot;
+    run->context.job->work.ticks += run->context.index - index;
+    return run->context.index;
 }
 
-void pki_think(Lane *lane, uint32_t begin, uint32_t end, void *pass) {
+void pki_think(JobContext *job, uint32_t begin, uint32_t end, void *pass) {
     Run run;
-    pki_run_init(&run, lane);
+    pki_run_init(&run, job);
     const uint8_t wanted = (uint8_t) * (const BrainPass *)pass;
-    const MemoAccess access = {pki_board_words(lane->world), lane->world->decide->memos.at, pki_memo_words(run.defs)};
+    const MemoAccess access = {pki_board_words(job->world), job->world->decide->memos.at, pki_memo_words(run.defs)};
     while ((begin = think_generally(&run, &access, begin, end, wanted)) < end)
         begin = think_fast(&run, begin, end, wanted);
 }

@@ -5,7 +5,7 @@
 #include "decide/run.h"
 
 /* Ticks the agents from `begin` up to `end` that are in the BrainPass at `pass`. */
-void pki_think(Lane *lane, uint32_t begin, uint32_t end, void *pass);
+void pki_think(JobContext *job, uint32_t begin, uint32_t end, void *pass);
 /* The world time before which a tick would do nothing, given the root branch's running node; zero if it may do
  * something now. */
 Time pki_sleep_until(const Run *run, uint32_t running);

@@ -67,10 +67,10 @@ void pki_utility_back_off(Run *run, const Node *node) {
 static PKI_NOINLINE void warn_not_a_number(TargetScan *scan) {
     Context *context = &scan->run->context;
     if (!scan->memory->warned)
-        pki_emit(context->lane, &(pk_event){.kind = PK_EVENT_WARNING,
-                                            .agent = context->public.agent,
-                                            .name = scan->action->name,
-                                            .text = "a consideration is not a number, so the action scores 0"});
+        pki_emit(context->job, &(pk_event){.kind = PK_EVENT_WARNING,
+                                           .agent = context->public.agent,
+                                           .name = scan->action->name,
+                                           .text = "a consideration is not a number, so the action scores 0"});
     scan->memory->warned = true;
 }
 
@@ -210,7 +210,7 @@ bool pki_target_walk_continues(TargetScan *scan) {
 uint32_t pki_target_walk_next_kept(TargetScan *scan) {
     uint32_t agent = PKI_NONE;
     while (agent == PKI_NONE && scan->walk.kept_count)
-        agent = pki_agent_slot(pki_run_world(scan->run), scan->walk.kept[--scan->walk.kept_count]);
+        agent = pki_agent_index(pki_run_world(scan->run), scan->walk.kept[--scan->walk.kept_count]);
     return agent;
 }
 
@@ -231,7 +231,7 @@ static PKI_NOINLINE void list_for_host(Context *context, const Declaration *targ
     context->public.user = targets->user;
     uint32_t count = pki_min_u32(list(&context->public, agents, PK_MAX_TARGETS), PK_MAX_TARGETS);
     for (uint32_t i = 0; i < count; i++)
-        if (pki_agent_slot(context->public.world, agents[i]) != PKI_NONE)
+        if (pki_agent_index(context->public.world, agents[i]) != PKI_NONE)
             pki_target_offer(scan, agents[i].bits, agents[i]);
 }
 
@@ -310,13 +310,13 @@ void pki_utility_adopt(Run *run, const Node *node, const ScoredOption *chosen) {
     state->action = (uint32_t)(chosen->action - node->set->actions);
     state->target = chosen->target.id;
     state->target_agent = chosen->target.agent;
-    pki_emit(run->context.lane, &(pk_event){.kind = PK_EVENT_CHOICE,
-                                            .agent = run->context.public.agent,
-                                            .target = state->target_agent,
-                                            .detail = chosen->action->node,
-                                            .value = chosen->row.score,
-                                            .name = chosen->action->name,
-                                            .text = node->label});
+    pki_emit(run->context.job, &(pk_event){.kind = PK_EVENT_CHOICE,
+                                           .agent = run->context.public.agent,
+                                           .target = state->target_agent,
+                                           .detail = chosen->action->node,
+                                           .value = chosen->row.score,
+                                           .name = chosen->action->name,
+                                           .text = node->label});
 }
 
 /* An action with no list of its own keeps the target of the action around it. */

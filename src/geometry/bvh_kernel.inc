@@ -17,17 +17,17 @@
 #define at_most KERNEL(at_most)
 
 /* The children whose boxes the ray meets. */
-KERNEL_TARGET PKI_INLINE uint32_t KERNEL(meet_boxes)(const BvhNode *node, const BvhProbe *probe) {
+KERNEL_TARGET PKI_INLINE uint32_t KERNEL(meet_boxes)(const BvhNode *node, const BvhRay *prepared) {
     uint32_t met = 0;
     for (uint32_t lane = 0; lane < BVH_WIDTH; lane += KERNEL_LANES) {
         const char *planes = (const char *)&node->planes[0][lane];
 #define CROSSING(axis, side, shift)                                                                                    \
-    mul_add(load((const float *)(planes + (probe->enter_plane[axis] ^ (side) * sizeof node->planes[0]))),              \
-            splat(probe->scale[axis]), splat(probe->shift[axis]))
+    mul_add(load((const float *)(planes + (prepared->enter_plane[axis] ^ (side) * sizeof node->planes[0]))),           \
+            splat(prepared->scale[axis]), splat(prepared->shift[axis]))
         Lanes enter = most(most(CROSSING(0, 0, enter_shift), CROSSING(1, 0, enter_shift)),
                            most(CROSSING(2, 0, enter_shift), splat(0)));
         Lanes leave = least(least(CROSSING(0, 1, leave_shift), CROSSING(1, 1, leave_shift)),
-                            least(CROSSING(2, 1, leave_shift), splat(probe->reach)));
+                            least(CROSSING(2, 1, leave_shift), splat(prepared->reach)));
 #undef CROSSING
         met |= at_most(enter, leave) << lane;
     }
@@ -62,13 +62,13 @@ KERNEL_TARGET PKI_INLINE Lanes KERNEL(dot)(Vector a, Vector b) {
 }
 
 /* Cramer's rule for where the ray meets each triangle, with a bound on its rounding errors. */
-KERNEL_TARGET PKI_INLINE uint32_t KERNEL(judge_leaf)(const BvhLeaf *leaf, const BvhProbe *probe) {
+KERNEL_TARGET PKI_INLINE uint32_t KERNEL(judge_leaf)(const BvhLeaf *leaf, const BvhRay *prepared) {
     uint32_t verdict = 0;
     for (uint32_t lane = 0; lane < BVH_WIDTH; lane += KERNEL_LANES) {
-        Vector first = KERNEL(corner)(leaf, 0, lane), way = KERNEL(spread)(probe->way);
+        Vector first = KERNEL(corner)(leaf, 0, lane), way = KERNEL(spread)(prepared->way);
         Vector ahead = KERNEL(between)(first, KERNEL(corner)(leaf, 1, lane));
         Vector behind = KERNEL(between)(KERNEL(corner)(leaf, 2, lane), first);
-        Vector gap = KERNEL(between)(KERNEL(spread)(probe->from), first);
+        Vector gap = KERNEL(between)(KERNEL(spread)(prepared->from), first);
         Vector normal = KERNEL(cross)(behind, ahead), turn = KERNEL(cross)(way, gap);
         Lanes signed_whole = KERNEL(dot)(normal, way), whole = times_sign(signed_whole, signed_whole);
         Lanes u = times_sign(KERNEL(dot)(turn, behind), signed_whole);
@@ -77,7 +77,7 @@ KERNEL_TARGET PKI_INLINE uint32_t KERNEL(judge_leaf)(const BvhLeaf *leaf, const 
         Lanes inside = least(least(least(u, v), sub(whole, add(u, v))), least(t, sub(whole, t)));
 
         /* Each of those is a product of three lengths. The ray meets the leaf's box, but may be far from a triangle. */
-        Lanes extent = load(leaf->extent + lane), length = splat(probe->length);
+        Lanes extent = load(leaf->extent + lane), length = splat(prepared->length);
         Lanes distance = add(add(times_sign(gap.x, gap.x), times_sign(gap.y, gap.y)), times_sign(gap.z, gap.z));
         Lanes error = mul(mul(extent, splat(0x1p-19f)), mul_add(distance, add(extent, length), mul(extent, length)));
         verdict |= (at_most(splat(0), add(inside, error)) | at_most(error, inside) << BVH_WIDTH) << lane;
@@ -114,20 +114,20 @@ KERNEL_TARGET static bool KERNEL(advance)(const Bvh *bvh, BvhWalk *walk) {
 
 /* One ray has no others to wait beside, so it opens its nodes in the order found, which overlaps them best. */
 KERNEL_TARGET static BvhGlance KERNEL(glance)(const Bvh *bvh, const Ray *ray) {
-    BvhProbe probe;
-    bvh_prepare(&probe, ray);
+    BvhRay prepared;
+    bvh_prepare(&prepared, ray);
     uint32_t nodes[BVH_GLANCE_NODES + BVH_WIDTH], leaves[BVH_GLANCE_NODES * BVH_WIDTH];
     uint32_t *node_end = nodes, *leaf_end = leaves, verdicts = 0;
     *node_end++ = 0;
     for (const uint32_t *visit = nodes; visit < node_end; visit++) {
         if (node_end > nodes + BVH_GLANCE_NODES) return BVH_UNSURE;
         const BvhNode *node = &bvh->nodes[*visit >> BVH_RAY_BITS];
-        uint32_t met = KERNEL(meet_boxes)(node, &probe);
+        uint32_t met = KERNEL(meet_boxes)(node, &prepared);
         node_end = KERNEL(push)(node_end, node, bvh->packings, met & ~node->leaf_mask, 0);
         leaf_end = KERNEL(push)(leaf_end, node, bvh->packings, met & node->leaf_mask, 0);
     }
     for (const uint32_t *visit = leaves; (visit < leaf_end) & (verdicts < 1 << BVH_WIDTH); visit++)
-        verdicts |= KERNEL(judge_leaf)(&bvh->leaves[*visit >> BVH_RAY_BITS], &probe);
+        verdicts |= KERNEL(judge_leaf)(&bvh->leaves[*visit >> BVH_RAY_BITS], &prepared);
     return (BvhGlance)((verdicts != 0) + (verdicts >= 1 << BVH_WIDTH));
 }
 

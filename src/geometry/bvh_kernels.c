@@ -21,7 +21,7 @@
 
 #if defined(BVH_HAS_SSE2)
 /* As the portable one below, with the axes side by side. */
-PKI_INLINE void bvh_prepare(BvhProbe *probe, const Ray *ray) {
+PKI_INLINE void bvh_prepare(BvhRay *prepared, const Ray *ray) {
     const float *ends = (const float *)ray;
     const __m128 sign = _mm_castsi128_ps(_mm_set1_epi32(INT32_MIN)), tail = _mm_loadu_ps(ends + 2);
     __m128 from = _mm_loadu_ps(ends), way = _mm_sub_ps(_mm_shuffle_ps(tail, tail, _MM_SHUFFLE(1, 3, 2, 1)), from);
@@ -30,32 +30,32 @@ PKI_INLINE void bvh_prepare(BvhProbe *probe, const Ray *ray) {
     slack = _mm_mul_ps(_mm_add_ps(slack, _mm_set1_ps(1e-6f)), speed);
     __m128 scale = _mm_or_ps(speed, _mm_and_ps(sign, way)), shift = _mm_mul_ps(_mm_xor_ps(sign, from), scale);
     __m128i planes = _mm_or_si128(_mm_srli_epi32(_mm_castps_si128(way), 31), _mm_setr_epi32(0, 2, 4, 0));
-    _mm_storeu_ps(probe->from, from);
-    _mm_storeu_ps(probe->way, way);
-    _mm_storeu_ps(probe->scale, scale);
-    _mm_storeu_ps(probe->enter_shift, _mm_sub_ps(shift, slack));
-    _mm_storeu_ps(probe->leave_shift, _mm_add_ps(shift, slack));
-    _mm_storeu_si128((__m128i *)probe->enter_plane, _mm_slli_epi32(planes, 5));
-    probe->reach = 1;
-    probe->length = fabsf(probe->way[0]) + fabsf(probe->way[1]) + fabsf(probe->way[2]) + 1e-12f;
+    _mm_storeu_ps(prepared->from, from);
+    _mm_storeu_ps(prepared->way, way);
+    _mm_storeu_ps(prepared->scale, scale);
+    _mm_storeu_ps(prepared->enter_shift, _mm_sub_ps(shift, slack));
+    _mm_storeu_ps(prepared->leave_shift, _mm_add_ps(shift, slack));
+    _mm_storeu_si128((__m128i *)prepared->enter_plane, _mm_slli_epi32(planes, 5));
+    prepared->reach = 1;
+    prepared->length = fabsf(prepared->way[0]) + fabsf(prepared->way[1]) + fabsf(prepared->way[2]) + 1e-12f;
 }
 #else
-PKI_INLINE void bvh_prepare(BvhProbe *probe, const Ray *ray) {
+PKI_INLINE void bvh_prepare(BvhRay *prepared, const Ray *ray) {
     const float from[4] = {ray->from.x, ray->from.y, ray->from.z}, to[4] = {ray->to.x, ray->to.y, ray->to.z};
     for (uint32_t axis = 0; axis < 4; axis++) {
         float way = to[axis] - from[axis];
         float slack = (fabsf(from[axis]) + fabsf(way)) * 0x1p-20f + 1e-6f;
         /* The nudge is far below the slack, and spares a division by zero. */
         float speed = 1 / (fabsf(way) + 1e-12f), scale = way < 0 ? -speed : speed;
-        probe->from[axis] = from[axis];
-        probe->way[axis] = way;
-        probe->scale[axis] = scale;
-        probe->enter_shift[axis] = -from[axis] * scale - slack * speed;
-        probe->leave_shift[axis] = -from[axis] * scale + slack * speed;
-        probe->enter_plane[axis] = (2 * axis + (way < 0)) * BVH_WIDTH * (uint32_t)sizeof(float);
+        prepared->from[axis] = from[axis];
+        prepared->way[axis] = way;
+        prepared->scale[axis] = scale;
+        prepared->enter_shift[axis] = -from[axis] * scale - slack * speed;
+        prepared->leave_shift[axis] = -from[axis] * scale + slack * speed;
+        prepared->enter_plane[axis] = (2 * axis + (way < 0)) * BVH_WIDTH * (uint32_t)sizeof(float);
     }
-    probe->reach = 1;
-    probe->length = fabsf(probe->way[0]) + fabsf(probe->way[1]) + fabsf(probe->way[2]) + 1e-12f;
+    prepared->reach = 1;
+    prepared->length = fabsf(prepared->way[0]) + fabsf(prepared->way[1]) + fabsf(prepared->way[2]) + 1e-12f;
 }
 #endif
 

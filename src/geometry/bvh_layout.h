@@ -36,19 +36,19 @@ typedef struct BvhPackings {
 
 /* A ray, ready for the kernels. It crosses a plane p at p * scale + shift; the shifts widen every box by more than
  * rounding can narrow it. */
-typedef struct BvhProbe {
+typedef struct BvhRay {
     float scale[4], enter_shift[4], leave_shift[4];
     uint32_t enter_plane[4]; /* as an offset in bytes among a node's planes */
     float from[4], way[4];
     float reach;  /* the fraction of the way that still matters; negative once the ray is settled */
     float length; /* summed over the axes */
     float spare[6];
-} BvhProbe;
+} BvhRay;
 
 /* Rays go down the tree together, as lists of visits, so that no branch depends on any one of them. The nodes are a
  * stack that is sorted by depth, and no depth holds more than one round's children. */
 typedef struct BvhWalk {
-    BvhProbe probes[BVH_RAYS];
+    BvhRay probes[BVH_RAYS];
     uint32_t nodes[BVH_RAYS + BVH_MAX_DEPTH * BVH_ROUND * BVH_WIDTH];
     uint32_t leaves[BVH_RAYS + (BVH_ROUND + 1) * BVH_WIDTH];
     uint16_t verdicts[BVH_RAYS + (BVH_ROUND + 1) * BVH_WIDTH]; /* a bit a triangle: may be hit; above that, surely is */

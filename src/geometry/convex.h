@@ -38,7 +38,7 @@ bool pki_outline_is_simple(const Vec2 *corners, uint32_t count);
 /* Divides a simple outline into convex parts, and returns how many. The sides of part i end at `ends[i]`. */
 uint32_t pki_outline_divide(const Vec2 *corners, uint32_t count, ConvexSide *out, uint8_t *ends);
 
-/* Where side `index` starts once the polygon has grown. */
+/* Where side `agent_index` starts once the polygon has grown. */
 PKI_INLINE Vec2 pki_convex_corner(Convex convex, uint32_t index, float grow) {
     Vec2 before = convex.sides[index ? index - 1 : convex.count - 1].normal, after = convex.sides[index].normal;
     return v2_add(convex.sides[index].start, v2_scale(v2_add(before, after), grow / (1 + v2_dot(before, after))));

@@ -110,7 +110,8 @@ typedef struct PrismSet {
     uint32_t present; /* how many are in the index */
 } PrismSet;
 
-/* Makes room for good for prism `index` to have that many corners. No other call allocates. False if out of memory. */
+/* Makes room for good for prism `agent_index` to have that many corners. No other call allocates. False if out of
+ * memory. */
 bool pki_prisms_reserve(PrismSet *set, const pk_allocator *allocator, uint32_t index, uint32_t corner_count);
 void pki_prisms_free(PrismSet *set, const pk_allocator *allocator);
 

@@ -23,8 +23,8 @@ pk_status pk_world_draw(pk_world *world, const pk_draw_def *def, pk_draw_item *o
     pk_draw_def_init(&pen.def, sizeof pen.def);
     if (def) PKI_TRY(pki_def_read(&pen.def, sizeof pen.def, def, "pk_draw_def", &world->error));
     PKI_TRY(pki_check_number(world, pen.def.tolerance, 0.001, 10, "the tolerance"));
-    uint32_t slot;
-    if (pen.def.agent.bits) PKI_TRY(pki_check_agent(world, pen.def.agent, &slot));
+    uint32_t index;
+    if (pen.def.agent.bits) PKI_TRY(pki_check_agent(world, pen.def.agent, &index));
     for (uint32_t i = 0; i < PK_COUNT(layers); i++) {
         pen.style = (pk_draw_item){.layer = 1u << i};
         if (pen.def.layers & pen.style.layer) layers[i](&pen);

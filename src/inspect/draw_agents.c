@@ -6,7 +6,7 @@
 #include "picket/squads.h"
 #include "query/sound.h"
 #include "query/torches.h"
-#include "scene/lanes.h"
+#include "scene/jobs.h"
 
 #define DRAW_MAX_WAY_POINTS 64
 
@@ -17,15 +17,15 @@ static bool draw_choose_agent(Pen *pen, pk_agent_id agent) {
 
 static void draw_each_agent(Pen *pen, void (*draw)(Pen *, const Agent *)) {
     const pk_world *world = pen->world;
-    for (uint32_t slot = 0; slot < world->agents.count; slot++)
-        if (pki_agent_alive(&world->agents.at[slot]) && draw_choose_agent(pen, pki_agent_id(world, slot)))
-            draw(pen, &world->agents.at[slot]);
+    for (uint32_t index = 0; index < world->agents.count; index++)
+        if (pki_agent_alive(&world->agents.at[index]) && draw_choose_agent(pen, pki_agent_id(world, index)))
+            draw(pen, &world->agents.at[index]);
 }
 
 static bool draw_find_agent(const Pen *pen, pk_agent_id id, Vec3 *position) {
-    uint32_t slot = pki_agent_slot(pen->world, id);
-    if (slot != PKI_NONE) *position = pen->world->agents.at[slot].position;
-    return slot != PKI_NONE;
+    uint32_t index = pki_agent_index(pen->world, id);
+    if (index != PKI_NONE) *position = pen->world->agents.at[index].position;
+    return index != PKI_NONE;
 }
 
 static void draw_sensor_cones(Pen *pen, const Agent *agent, const pk_sensor_info *sensor) {
@@ -93,17 +93,17 @@ static uint32_t draw_find_way(Pen *pen, const pk_link *link, Vec3 corners[DRAW_M
         if (!strcmp(sensors.at[i].name, link->sensor)) ear = pki_from_host(world, sensors.at[i].eye);
     ARRAY_FREE(&world->allocator, sensors);
 
-    Lane lane = {.world = pki_main_lane(world)->world, .lost_memory = !pki_query_sound_prepare(world)};
+    JobContext job = {.world = pki_main_job(world)->world, .lost_memory = !pki_query_sound_prepare(world)};
     uint32_t count = 0;
-    if (!lane.lost_memory) {
+    if (!job.lost_memory) {
         source.y += pki_query_sound_lift(world, source, link->target.bits != 0);
-        Spread spread = pki_query_sound_spread(&lane, source, PKI_NONE, 1);
+        Spread spread = pki_query_sound_spread(&job, source, PKI_NONE, 1);
         HeardWay way;
         /* A link does not store its sound's range, so none can be used here. */
         if (pki_query_sound_way(&spread, ear, 8 * v3_distance(source, ear) + 64, &way))
             count = pki_query_sound_corners(&spread, corners, DRAW_MAX_WAY_POINTS);
     }
-    pen->lost_memory |= lane.lost_memory;
+    pen->lost_memory |= job.lost_memory;
     return count;
 }
 

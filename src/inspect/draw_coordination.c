@@ -38,7 +38,7 @@ static void draw_spots(Pen *pen) {
         pki_pen_polygon(pen, at, 0.6f, 6, 0);
         if (!isnan(spot->facing))
             pki_pen_arrow(pen, at, v3_add(at, v2_at_height(v2_scale(pki_direction(spot->facing), 1.1f), 0)));
-        uint32_t user = pki_agent_slot(pen->world, spot->user);
+        uint32_t user = pki_agent_index(pen->world, spot->user);
         if (user == PKI_NONE)
             pki_pen_label(pen, at, spot->tag);
         else if (v3_distance(pen->world->agents.at[user].position, at) > 0.6f)
@@ -53,7 +53,7 @@ static void draw_tokens(Pen *pen) {
     for (uint32_t i = 0; i < tokens.count; i++) {
         const pk_token_info *token = &tokens.at[i];
         if (!begin_figure(pen, FIGURE_TOKEN, token->agent, token->held ? 0xc2410cff : 0xc2410c50)) continue;
-        const Agent *agent = &pen->world->agents.at[pki_id_slot(token->agent.bits)];
+        const Agent *agent = &pen->world->agents.at[pki_id_index(token->agent.bits)];
         pki_pen_ring(pen, agent->position, agent->radius + 0.2f);
         if (token->held) label_in_row(pen, agent->position, 2, token->token);
     }

@@ -76,7 +76,7 @@ static void draw_place_points(Pen *pen, const PlaceTask *place) {
 
 static void draw_unseen_points(Pen *pen) {
     const pk_world *world = pen->world;
-    const Searcher *chosen = pki_task_of(world, TASK_SEARCH, pki_agent_slot(world, pen->def.agent));
+    const Searcher *chosen = pki_task_of(world, TASK_SEARCH, pki_agent_index(world, pen->def.agent));
     pen->style.agent = pen->def.agent;
     pen->style.index = DRAWN_UNSEEN_POINT;
     pen->style.color = 0xee7d11c0;

@@ -11,10 +11,10 @@ static const float pose_stray_metres = 0.019f, pose_stray_speed = 0.25f, pose_st
 
 bool pki_track_start(PoseTrack *track, const pk_world *world, Time now) {
     if (!ARRAY_RESIZE(&world->allocator, *track, world->agents.count)) return false;
-    for (uint32_t slot = 0; slot < track->count; slot++) {
-        const Agent *agent = &world->agents.at[slot];
+    for (uint32_t index = 0; index < track->count; index++) {
+        const Agent *agent = &world->agents.at[index];
         uint32_t generation = pki_agent_alive(agent) ? agent->generation : 0;
-        track->at[slot] =
+        track->at[index] =
             (PoseGuess){now, agent->position, agent->velocity, agent->facing, generation, agent->crouched};
     }
     return true;
@@ -57,40 +57,40 @@ static uint32_t measure_stray(const PoseGuess *guess, const Agent *agent, Time n
 }
 
 void pki_track_write(PoseTrack *track, const pk_world *world, Time now, Writer *out) {
-    uint32_t slots = pki_min_u32(track->count, world->agents.count), next = 0;
-    for (uint32_t slot = 0; slot < slots; slot++) {
-        PoseGuess *guess = &track->at[slot];
-        const Agent *agent = &world->agents.at[slot];
+    uint32_t count = pki_min_u32(track->count, world->agents.count), next = 0;
+    for (uint32_t index = 0; index < count; index++) {
+        PoseGuess *guess = &track->at[index];
+        const Agent *agent = &world->agents.at[index];
         int64_t counts[POSE_NUMBERS];
         uint32_t changes = is_guessed_agent(guess, agent) ? measure_stray(guess, agent, now, counts) : 0;
         if (!changes) continue;
-        pki_write_varint(out, slot - next);
+        pki_write_varint(out, index - next);
         pki_write_fixed(out, changes, 1);
         for (uint32_t i = 0; i < POSE_NUMBERS; i++)
             if (counts[i]) pki_write_signed(out, counts[i]);
         correct_guess(guess, now, changes, counts);
-        next = slot + 1;
+        next = index + 1;
     }
 }
 
 bool pki_track_read(PoseTrack *track, Reader corrections, Time now) {
-    for (uint32_t slot = 0; corrections.at < corrections.end; slot++) {
+    for (uint32_t index = 0; corrections.at < corrections.end; index++) {
         uint64_t skipped = pki_read_varint(&corrections);
-        if (skipped >= track->count - slot) return false;
-        slot += (uint32_t)skipped;
+        if (skipped >= track->count - index) return false;
+        index += (uint32_t)skipped;
         uint32_t changes = (uint32_t)pki_read_fixed(&corrections, 1);
         int64_t counts[POSE_NUMBERS];
         for (uint32_t i = 0; i < POSE_NUMBERS; i++) counts[i] = changes >> i & 1 ? pki_read_signed(&corrections) : 0;
         if (counts[POSE_FACING] < -1000 || counts[POSE_FACING] > 1000) return false;
-        correct_guess(&track->at[slot], now, changes, counts);
+        correct_guess(&track->at[index], now, changes, counts);
     }
     return !corrections.failed;
 }
 
 void pki_track_apply(const PoseTrack *track, pk_world *world, Time now) {
-    for (uint32_t slot = 0; slot < pki_min_u32(track->count, world->agents.count); slot++) {
-        const PoseGuess *guess = &track->at[slot];
-        Agent *agent = &world->agents.at[slot];
+    for (uint32_t index = 0; index < pki_min_u32(track->count, world->agents.count); index++) {
+        const PoseGuess *guess = &track->at[index];
+        Agent *agent = &world->agents.at[index];
         if (!is_guessed_agent(guess, agent)) continue;
         Vec3 position = guessed_position(guess, now);
         if (v3_in_bounds(position)) agent->position = position;

@@ -1,7 +1,7 @@
 /* Poses between frames, by dead reckoning: the recorder keeps the guess that the reader will make, and writes a
  * correction only where that has strayed.
  *
- * A correction is the count of slots skipped, a byte with a bit for each number that follows (position, velocity,
+ * A correction is the count of agents skipped, a byte with a bit for each number that follows (position, velocity,
  * facing) and one for a change of crouching, then those numbers as signed counts of their units. */
 #ifndef PKI_INSPECT_POSE_TRACK_H
 #define PKI_INSPECT_POSE_TRACK_H
@@ -13,7 +13,7 @@ typedef struct PoseGuess {
     Time since;
     Vec3 position, velocity;
     float facing;
-    uint32_t generation; /* zero for an empty slot */
+    uint32_t generation; /* zero for an unused index */
     bool crouched;
 } PoseGuess;
 

@@ -45,7 +45,7 @@ struct pk_recorder {
     Names texts;
     ARRAY(uint32_t) text_numbers; /* by name; zero if it has not been written since the key */
     uint32_t text_count;
-    ARRAY(uint32_t) introduced; /* by slot, the generation that has been since the key */
+    ARRAY(uint32_t) introduced; /* by agent, the generation that has been since the key */
     PoseTrack track;
     SaveMemory save_memory;
     Writer block, save, base, part, scratch;
@@ -151,18 +151,18 @@ static void write_setup(pk_recorder *recorder, Writer *out) {
     pk_assets_destroy(assets);
 }
 
-static void introduce_agent(pk_recorder *recorder, uint32_t slot) {
+static void introduce_agent(pk_recorder *recorder, uint32_t index) {
     const pk_world *world = recorder->world;
-    const Agent *agent = &world->agents.at[slot];
+    const Agent *agent = &world->agents.at[index];
     Writer *block = &recorder->block;
-    if (slot >= recorder->introduced.count)
+    if (index >= recorder->introduced.count)
         block->failed |= !ARRAY_RESIZE(&recorder->allocator, recorder->introduced, world->agents.count);
-    if (block->failed || !pki_agent_alive(agent) || recorder->introduced.at[slot] == agent->generation) return;
-    recorder->introduced.at[slot] = agent->generation;
+    if (block->failed || !pki_agent_alive(agent) || recorder->introduced.at[index] == agent->generation) return;
+    recorder->introduced.at[index] = agent->generation;
     pki_write_fixed(block, NOTE_AGENT, 1);
-    pki_write_id(block, pki_agent_id(world, slot).bits);
+    pki_write_id(block, pki_agent_id(world, index).bits);
     pki_write_varint(block, agent->user);
-    pki_write_text(block, pki_agent_name(world, slot));
+    pki_write_text(block, pki_agent_name(world, index));
     pki_write_text(block, pki_text(world, agent->type_name));
     pki_write_text(block, pki_text(world, agent->team));
 }
@@ -182,7 +182,7 @@ static void write_frame_body(pk_recorder *recorder) {
         append_frame(recorder, block);
     recorder->frame_time = recorder->now;
     recorder->frames_since_key++;
-    for (uint32_t slot = 0; slot < world->agents.count; slot++) introduce_agent(recorder, slot);
+    for (uint32_t index = 0; index < world->agents.count; index++) introduce_agent(recorder, index);
 }
 
 static void write_frame(pk_recorder *recorder) {
@@ -240,17 +240,17 @@ static uint32_t recorded_text_number(pk_recorder *recorder, const char *text) {
 
 /* True if the user value must be written with the event, because the agent's NOTE_AGENT does not give it. */
 static bool user_value_is_news(const pk_recorder *recorder, pk_agent_id agent, uint64_t user) {
-    uint32_t slot = pki_agent_slot(recorder->world, agent);
-    if (slot == PKI_NONE) return agent.bits || user;
-    const Agent *alive = &recorder->world->agents.at[slot];
-    return alive->user != user || slot >= recorder->introduced.count ||
-           recorder->introduced.at[slot] != alive->generation;
+    uint32_t index = pki_agent_index(recorder->world, agent);
+    if (index == PKI_NONE) return agent.bits || user;
+    const Agent *alive = &recorder->world->agents.at[index];
+    return alive->user != user || index >= recorder->introduced.count ||
+           recorder->introduced.at[index] != alive->generation;
 }
 
 static void record_event(Observer *observer, const pk_event *event) {
     pk_recorder *recorder = (pk_recorder *)observer;
     if (recorder->tape.status != PK_OK || is_rolled_back(recorder)) return;
-    uint32_t spawned = event->kind == PK_EVENT_SPAWN ? pki_agent_slot(recorder->world, event->agent) : PKI_NONE;
+    uint32_t spawned = event->kind == PK_EVENT_SPAWN ? pki_agent_index(recorder->world, event->agent) : PKI_NONE;
     if (spawned != PKI_NONE) introduce_agent(recorder, spawned);
     if (!(recorder->def.events & PK_EVENT_BIT(event->kind))) return;
     Abridgement verdict =

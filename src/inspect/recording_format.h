@@ -52,8 +52,8 @@ PKI_INLINE void pki_write_id(Writer *writer, uint64_t id) {
 }
 
 PKI_INLINE uint64_t pki_read_id(Reader *reader) {
-    uint64_t slot = pki_read_varint(reader);
-    return slot << 32 | (uint32_t)pki_read_varint(reader);
+    uint64_t index = pki_read_varint(reader);
+    return index << 32 | (uint32_t)pki_read_varint(reader);
 }
 
 PKI_INLINE void pki_write_sized(Writer *writer, const Writer *part) {

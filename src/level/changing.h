@@ -20,13 +20,13 @@ void pki_changes_archive(pk_world *world, Archive *archive);
 
 /* At once. `agent` moved it, and may be null. */
 void pki_door_move(pk_world *world, uint32_t door, bool open, pk_agent_id agent);
-/* The same when the phase is over, from any lane. */
-void pki_door_move_later(Lane *lane, uint32_t door, bool open, pk_agent_id agent);
+/* The same when the phase is over, from any job. */
+void pki_door_move_later(JobContext *job, uint32_t door, bool open, pk_agent_id agent);
 void pki_doors_close_due(pk_world *world);
 /* Whether a body stands where the door would close. */
 bool pki_doorway_is_taken(const pk_world *world, uint32_t door);
-/* Switches a lamp when the phase is over, from any lane. */
-void pki_light_switch_later(Lane *lane, uint32_t light, bool on);
+/* Switches a lamp when the phase is over, from any job. */
+void pki_light_switch_later(JobContext *job, uint32_t light, bool on);
 
 /* shapes.c */
 
@@ -55,7 +55,7 @@ uint32_t pki_shape_find(const pk_world *world, ShapeKind kind, const char *name)
 
 void pki_shapes_archive(pk_world *world, Archive *archive);
 
-/* shape_queries.c. All may run on any lane. To go through the obstacles in some part of the level, with their sides
+/* shape_queries.c. All may run in any job. To go through the obstacles in some part of the level, with their sides
  * and heights, use pki_prisms_scan on the overlay's `obstacles`. */
 
 /* Whether an obstacle lies strictly between the ends of a ray. */

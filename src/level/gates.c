@@ -10,12 +10,12 @@ static PlanBox door_box(const pk_world *world, uint32_t door) {
 
 static void emit_door_event(pk_world *world, pk_event_kind kind, uint32_t index, bool set, pk_agent_id agent) {
     const pk_door_def *door = &world->level->doors[index];
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = kind,
-                                               .agent = agent,
-                                               .detail = index,
-                                               .to = set,
-                                               .position = v3_lerp(door->from, door->to, 0.5f),
-                                               .name = pki_text(world, world->level_state->bound.names.at[index])});
+    pki_emit(pki_main_job(world), &(pk_event){.kind = kind,
+                                              .agent = agent,
+                                              .detail = index,
+                                              .to = set,
+                                              .position = v3_lerp(door->from, door->to, 0.5f),
+                                              .name = pki_text(world, world->level_state->bound.names.at[index])});
 }
 
 static void schedule_door_closing(pk_world *world, uint32_t door) {
@@ -34,7 +34,7 @@ void pki_door_move(pk_world *world, uint32_t door, bool open, pk_agent_id agent)
     LevelState *state = world->level_state;
     if (state->door_open.at[door] == open) return;
     state->door_open.at[door] = open;
-    uint32_t opener = open ? pki_agent_slot(world, agent) : PKI_NONE;
+    uint32_t opener = open ? pki_agent_index(world, agent) : PKI_NONE;
     state->door_openers.at[door] =
         opener == PKI_NONE ? (DoorOpener){0} : (DoorOpener){world->agents.at[opener].team, 1};
     state->facts.closed_doors += open ? UINT32_MAX : 1;
@@ -81,8 +81,8 @@ static void level_change_door(pk_world *world, const void *payload) {
     pki_door_move(world, order->index, order->set, order->agent);
 }
 
-void pki_door_move_later(Lane *lane, uint32_t door, bool open, pk_agent_id agent) {
-    pki_defer(lane, level_change_door, &(SwitchOrder){door, open, agent}, sizeof(SwitchOrder));
+void pki_door_move_later(JobContext *job, uint32_t door, bool open, pk_agent_id agent) {
+    pki_defer(job, level_change_door, &(SwitchOrder){door, open, agent}, sizeof(SwitchOrder));
 }
 
 static void level_change_lock(pk_world *world, const void *payload) {
@@ -108,11 +108,11 @@ static void level_change_connection(pk_world *world, const void *payload) {
                               order->set ? CHANGE_OPENS : CHANGE_REPRICES);
     }
     pk_name name = state->bound.names.at[level->door_count + level->light_count + order->index];
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_CONNECTION_SWITCH,
-                                               .detail = order->index,
-                                               .to = order->set,
-                                               .position = from,
-                                               .name = pki_text(world, name)});
+    pki_emit(pki_main_job(world), &(pk_event){.kind = PK_EVENT_CONNECTION_SWITCH,
+                                              .detail = order->index,
+                                              .to = order->set,
+                                              .position = from,
+                                              .name = pki_text(world, name)});
 }
 
 static void level_change_light(pk_world *world, const void *payload) {
@@ -120,8 +120,8 @@ static void level_change_light(pk_world *world, const void *payload) {
     world->level_state->light_on.at[change->index] = change->set;
 }
 
-void pki_light_switch_later(Lane *lane, uint32_t light, bool on) {
-    pki_defer(lane, level_change_light, &(SwitchOrder){light, on}, sizeof(SwitchOrder));
+void pki_light_switch_later(JobContext *job, uint32_t light, bool on) {
+    pki_defer(job, level_change_light, &(SwitchOrder){light, on}, sizeof(SwitchOrder));
 }
 
 static void level_change_ambient_light(pk_world *world, const void *payload) {
@@ -146,7 +146,7 @@ static pk_status level_switch(pk_world *world, const char *what, uint32_t count,
     if (change.index >= count)
         return pki_fail(world, PK_ERROR_ARGUMENT, "there is no %s %u: the level has %u", what, (unsigned)change.index,
                         (unsigned)count);
-    return pki_defer(pki_main_lane(world), effect, &change, sizeof change) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), effect, &change, sizeof change) ? PK_OK : pki_fail_memory(world);
 }
 
 pk_status pk_door_find(const pk_world *world, const char *name, uint32_t *index) {
@@ -205,7 +205,7 @@ bool pk_light_is_on(const pk_world *world, uint32_t index) {
 pk_status pk_world_set_ambient_light(pk_world *world, float light) {
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_number(world, light, 0, 1, "the ambient light"));
-    bool queued = pki_defer(pki_main_lane(world), level_change_ambient_light, &light, sizeof light);
+    bool queued = pki_defer(pki_main_job(world), level_change_ambient_light, &light, sizeof light);
     return queued ? PK_OK : pki_fail_memory(world);
 }
 

@@ -1,5 +1,5 @@
 /* A world's level as it is now, and the questions that it answers. Each call accepts a world with no level, and all
- * that take a const world may run on any lane. */
+ * that take a const world may run in any job. */
 #ifndef PKI_LEVEL_LEVEL_STATE_H
 #define PKI_LEVEL_LEVEL_STATE_H
 
@@ -132,13 +132,13 @@ PKI_INLINE pk_obstacle_id pki_obstacle_id(const LevelState *state, uint32_t inde
     return (pk_obstacle_id){index == PKI_NONE ? 0 : pki_id(index, state->shapes[SHAPE_OBSTACLE].at[index].generation)};
 }
 
-/* The navmesh with its doors and connections as they are now, and this lane's scratch. */
-PKI_INLINE Nav pki_level_nav(const Lane *lane) {
-    const pk_world *world = lane->world;
+/* The navmesh with its doors and connections as they are now, and this job context's scratch. */
+PKI_INLINE Nav pki_level_nav(const JobContext *job) {
+    const pk_world *world = job->world;
     const LevelState *state = world->level_state;
     return (Nav){world->level ? world->level->navmesh : NULL,
                  state->door_open.at,
-                 state->bound.scratch[lane->worker],
+                 state->bound.scratch[job->worker],
                  {&state->gates, 0, state->path_edition, false}};
 }
 
@@ -149,11 +149,11 @@ PKI_INLINE float pki_level_clearance(const pk_level *level, float radius) {
 }
 
 /* The level as a walker of some type and radius finds it. */
-PKI_INLINE NavView pki_level_view(const Lane *lane, uint32_t type, float radius) {
-    const pk_world *world = lane->world;
+PKI_INLINE NavView pki_level_view(const JobContext *job, uint32_t type, float radius) {
+    const pk_world *world = job->world;
     const pk_level *level = world->level;
     const WalkerType *walker = &world->defs->level->walkers[type];
-    NavView view = {pki_level_nav(lane),
+    NavView view = {pki_level_nav(job),
                     &world->level_state->overlay,
                     pki_level_clearance(level, radius),
                     .opens_doors = walker->opens_doors,

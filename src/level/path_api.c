@@ -18,7 +18,7 @@ static pk_status check_nav_scratch(const pk_world *world, const Nav *nav) {
 
 /* For a walker of the level's own radius, with no keys. */
 static NavView plain_view(pk_world *world) {
-    return pki_level_view(pki_main_lane(world), 0, 0);
+    return pki_level_view(pki_main_job(world), 0, 0);
 }
 
 void pki_level_find_path(const NavView *view, Vec3 from, Vec3 to, NavPath *path) {
@@ -77,7 +77,7 @@ pk_status pk_path_find_for(pk_world *world, const char *type, const pk_vec3 *fro
     uint32_t index;
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_type(world, type, &index));
-    const NavView view = pki_level_view(pki_main_lane(world), index, world->defs->types[index].radius);
+    const NavView view = pki_level_view(pki_main_job(world), index, world->defs->types[index].radius);
     return give_host_path(world, &view, from, to, out, size, &(Listing){points, capacity, stride, 0});
 }
 

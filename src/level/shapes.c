@@ -84,7 +84,7 @@ static uint32_t first_free_shape(const LevelState *state, ShapeKind kind, uint32
     return from;
 }
 
-/* `index` is free, or is the end of the list. False if out of memory. */
+/* `agent_index` is free, or is the end of the list. False if out of memory. */
 static bool store_shape(pk_world *world, ShapeKind kind, uint32_t index, Shape *shape) {
     LevelState *state = world->level_state;
     if (!pki_shapes_reserve(world, kind, index, shape->form.corner_count)) return false;
@@ -130,13 +130,13 @@ static void emit_shape_event(pk_world *world, ShapeKind kind, uint32_t index, pk
     pk_event_kind event = kind == SHAPE_AREA ? PK_EVENT_AREA : PK_EVENT_OBSTACLE;
     if (!pki_wants(world, event)) return;
     const Shape *shape = &world->level_state->shapes[kind].at[index];
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = event,
-                                               .subject = pki_id(index, shape->generation),
-                                               .detail = change,
-                                               .to = is_shape_present(shape),
-                                               .position = shape->form.at,
-                                               .value = shape->form.facing,
-                                               .name = pki_shape_name(world, shape)});
+    pki_emit(pki_main_job(world), &(pk_event){.kind = event,
+                                              .subject = pki_id(index, shape->generation),
+                                              .detail = change,
+                                              .to = is_shape_present(shape),
+                                              .position = shape->form.at,
+                                              .value = shape->form.facing,
+                                              .name = pki_shape_name(world, shape)});
 }
 
 pk_status pki_shape_create(pk_world *world, ShapeKind kind, const pk_area_def *def, uint64_t *id) {

@@ -16,7 +16,7 @@ static pk_status create_checked_shape(pk_world *world, ShapeKind kind, const voi
 static pk_status check_shape_id(const pk_world *world, ShapeKind kind, uint64_t id, uint32_t *index) {
     if (!world) return PK_ERROR_ARGUMENT;
     const LevelState *state = world->level_state;
-    *index = pki_id_slot(id);
+    *index = pki_id_index(id);
     const Shape *shape = *index < state->shapes[kind].count ? &state->shapes[kind].at[*index] : NULL;
     if (shape && shape->flags & SHAPE_ALIVE && shape->generation == (uint32_t)id) return PK_OK;
     pki_fail(world, PK_ERROR_STALE_ID, "the %s was removed, or never existed", pki_shape_noun(kind));

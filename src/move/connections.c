@@ -50,7 +50,7 @@ void pki_connection_approach(MoveStep *step) {
         mover->turn = TURN_NONE;
     if (mover->turn == TURN_NONE) {
         if (wait_in > notice) return;
-        *crossing = (ConnectionUse){ref->lane->world->clock.now, middle, ends[1], ref->route->connection};
+        *crossing = (ConnectionUse){ref->job->world->clock.now, middle, ends[1], ref->route->connection};
         mover->turn = TURN_WAITING;
         mover->way.setbacks = 0;
     }
@@ -64,7 +64,7 @@ static bool connection_is_held_by(const Mover *mover) {
 
 /* `holders` are the first so many of Movers.crossers. */
 static bool connection_has_room(const MoverRef *ref, uint32_t holders) {
-    const Movers *movers = ref->lane->world->movers;
+    const Movers *movers = ref->job->world->movers;
     const ConnectionUse *wanted = &pki_mover_errands(ref)->crossing;
     const pk_connection_def *def = pki_ground_connection(&ref->ground, wanted->connection);
     uint32_t capacity = def ? def->capacity : 1, users = 0;
@@ -82,7 +82,7 @@ static void connection_swap(Movers *movers, uint32_t one, uint32_t other) {
 
 /* Moves the holders of turns to the front of Movers.crossers, and returns how many there are. */
 static uint32_t connection_grant_turns(MoverRef *ref) {
-    Movers *movers = ref->lane->world->movers;
+    Movers *movers = ref->job->world->movers;
     uint32_t holders = 0, count = movers->crossers.count;
     for (uint32_t i = 0; i < count; i++)
         if (connection_is_held_by(&movers->all.at[movers->crossers.at[i]])) connection_swap(movers, i, holders++);
@@ -112,7 +112,7 @@ static bool connection_overlaps(const MoverRef *ref, Vec3 place, Vec3 other, flo
 
 /* A body that stands at `place`, or is about to land there; PKI_NONE if there is none. */
 static uint32_t connection_occupant(const MoverRef *ref, Vec3 place, float widest, uint32_t holders) {
-    const Movers *movers = ref->lane->world->movers;
+    const Movers *movers = ref->job->world->movers;
     const Grid *grid = &movers->grid;
     float range = 2 * (ref->agent->radius + widest);
     GridWindow window =
@@ -159,7 +159,7 @@ static bool connection_land_beside(const MoverRef *ref, float widest, uint32_t h
 }
 
 static void connection_find_landing(const MoverRef *ref, float widest, uint32_t holders) {
-    const Movers *movers = ref->lane->world->movers;
+    const Movers *movers = ref->job->world->movers;
     Mover *mover = ref->mover;
     Vec3 *landing = &pki_mover_errands(ref)->crossing.landing,
          end = ref->route->corners[mover->follow.connection_corner + 1];
@@ -175,12 +175,12 @@ static void connection_find_landing(const MoverRef *ref, float widest, uint32_t 
         return;
     mover->turn = TURN_GRANTED;
     if (!(body->flags & BODY_YIELDS) || !pki_body_stands(body)) return;
-    MoverRef other = pki_mover_ref(ref->lane, occupant);
+    MoverRef other = pki_mover_ref(ref->job, occupant);
     pki_way_clear_off(&other);
 }
 
 void pki_connections_schedule(pk_world *world, float widest) {
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), PKI_NONE);
+    MoverRef ref = pki_mover_ref(pki_main_job(world), PKI_NONE);
     uint32_t holders = connection_grant_turns(&ref);
     for (uint32_t i = 0; i < holders; i++) {
         pki_mover_bind(&ref, world->movers->crossers.at[i]);

@@ -87,9 +87,9 @@ static void crowd_copy_body(const pk_world *world, uint32_t index, bool has_area
     body->velocity = (Vec2){0};
 }
 
-static void crowd_copy_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void crowd_copy_range(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     (void)data;
-    const pk_world *world = lane->world;
+    const pk_world *world = job->world;
     Body *bodies = world->movers->bodies.at;
     bool has_areas = pki_ground_has_areas(world);
     for (uint32_t index = begin; index < end; index++) {
@@ -151,7 +151,7 @@ static bool crowd_updates(const pk_world *world, const CrowdPass *pass, uint32_t
 /* Agents are not sorted by place, so each would miss the cache on its triangle, and in a large crowd on its neighbours.
  */
 static void crowd_prefetch(const MoverRef *ref, const CrowdPass *pass, uint32_t index) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     const Mover *mover = &world->movers->all.at[index + 4];
     if (ref->ground.is_mapped && mover->motion.footing != FOOTING_UNKNOWN && mover->motion.on_mesh)
         pki_ground_prefetch(&ref->ground, mover->motion.nav);
@@ -164,18 +164,18 @@ static void crowd_prefetch(const MoverRef *ref, const CrowdPass *pass, uint32_t 
         pki_grid_prefetch(grid, v3_plan(bodies[index + 2].position), CROWD_USUAL_RANGE, true);
 }
 
-static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void crowd_step_range(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     const CrowdPass *pass = data;
     MoveStep step;
-    step.ref = pki_mover_ref(lane, PKI_NONE);
+    step.ref = pki_mover_ref(job, PKI_NONE);
     step.widest = pass->widest;
     step.fastest = pass->fastest;
-    step.has_areas = pki_ground_has_areas(lane->world);
-    step.has_closed_doors = pki_ground_has_closed_doors(lane->world);
+    step.has_areas = pki_ground_has_areas(job->world);
+    step.has_closed_doors = pki_ground_has_closed_doors(job->world);
     for (uint32_t index = begin; index < end; index++) {
         if (index + 4 < end) crowd_prefetch(&step.ref, pass, index);
-        step.updates = crowd_updates(lane->world, pass, index);
-        step.body = &lane->world->movers->bodies.at[index];
+        step.updates = crowd_updates(job->world, pass, index);
+        step.body = &job->world->movers->bodies.at[index];
         if (!(step.body->flags & (step.updates ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))) continue;
         pki_mover_bind(&step.ref, index);
         /* The host applies one velocity for the whole step. */
@@ -183,7 +183,7 @@ static void crowd_step_range(Lane *lane, uint32_t begin, uint32_t end, void *dat
         if (step.host_moves && !pass->first) continue;
         step.dt = step.host_moves ? pass->whole_dt : pass->dt;
         pki_walk_step(&step);
-        lane->work.movers += pass->first && step.body->flags & BODY_BUSY;
+        job->work.movers += pass->first && step.body->flags & BODY_BUSY;
     }
 }
 

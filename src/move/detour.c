@@ -47,7 +47,7 @@ uint32_t pki_detour_blockers(const MoverRef *ref, StandingBody out[MOST_BLOCKERS
     const Detour *detour = &pki_mover_errands(ref)->detour;
     uint32_t count = 0;
     for (uint32_t i = 0; i < detour->blocker_count; i++) {
-        const Agent *body = &ref->lane->world->agents.at[detour->blockers[i]];
+        const Agent *body = &ref->job->world->agents.at[detour->blockers[i]];
         float contact = body->radius + ref->agent->radius;
         /* A body on the goal is walked up to. */
         if (pki_agent_alive(body) && v3_distance(body->position, ref->mover->order.goal) >= contact)
@@ -90,7 +90,7 @@ static void detour_link(Detour *detour) {
 }
 
 bool pki_detour_next(const MoverRef *ref, TrialPath *trial) {
-    if (pki_detour_stage(ref->lane->world, ref->index) == DETOUR_NONE) return false;
+    if (pki_detour_stage(ref->job->world, ref->index) == DETOUR_NONE) return false;
     const Detour *detour = &pki_mover_errands(ref)->detour;
     Vec3 here = ref->mover->motion.nav.at, goal = ref->mover->order.goal;
     switch (detour->stage) {

@@ -60,7 +60,7 @@ static void door_set_argument(const pk_table *table, void *args, const char *nam
 }
 
 static void door_send_command(const MoverRef *ref, pk_command_kind kind, bool reissued) {
-    pk_world *world = ref->lane->world;
+    pk_world *world = ref->job->world;
     const DoorUse *use = &pki_mover_errands(ref)->door;
     const Declaration *action = door_command(world);
     const pk_door_def *door = pki_ground_door(&ref->ground, use->opening);
@@ -96,7 +96,7 @@ static bool door_is_being_opened(const Movers *movers, uint32_t door) {
 }
 
 static void door_start(const MoverRef *ref) {
-    pk_world *world = ref->lane->world;
+    pk_world *world = ref->job->world;
     DoorUse *use = &pki_mover_errands(ref)->door;
     const pk_door_def *door = pki_ground_door(&ref->ground, use->wanted);
     if (!door || door_is_being_opened(world->movers, use->wanted)) return;
@@ -111,7 +111,7 @@ static void door_go_on(const MoverRef *ref, float dt) {
     Mover *mover = ref->mover;
     DoorUse *use = &pki_mover_errands(ref)->door;
     /* A save may come from a game that had the command, or from a level that had the door. */
-    bool lost = !pki_ground_door(&ref->ground, use->opening) || (use->ticket && !door_command(ref->lane->world));
+    bool lost = !pki_ground_door(&ref->ground, use->opening) || (use->ticket && !door_command(ref->job->world));
     if (lost || !mover->at_door || use->wanted != use->opening) {
         pki_door_let_go(ref);
         return;
@@ -130,7 +130,7 @@ static void door_go_on(const MoverRef *ref, float dt) {
 
 void pki_doors_operate(pk_world *world, float dt) {
     const Movers *movers = world->movers;
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), PKI_NONE);
+    MoverRef ref = pki_mover_ref(pki_main_job(world), PKI_NONE);
     for (uint32_t i = 0; i < movers->door_users.count; i++) {
         pki_mover_bind(&ref, movers->door_users.at[i]);
         if (!ref.mover->opens_door) door_start(&ref);
@@ -152,7 +152,7 @@ static void door_take_answer(pk_world *world, uint32_t index, uint64_t ticket, p
 static void door_reissue_commands(pk_world *world) {
     for (uint32_t index = 0; index < world->agents.count; index++) {
         if (!world->movers->all.at[index].opens_door) continue;
-        MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+        MoverRef ref = pki_mover_ref(pki_main_job(world), index);
         const DoorUse *use = &pki_mover_errands(&ref)->door;
         if (use->ticket && use->answer == PK_RUNNING) door_send_command(&ref, PK_COMMAND_START, true);
     }

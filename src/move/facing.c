@@ -46,8 +46,8 @@ static void facing_note_turn(Facing *facing, float turn, bool quick) {
     if (widens || quick) facing->swing = turn > 0 ? FACING_SWING_TIME : -FACING_SWING_TIME;
 }
 
-static void facing_tell(Lane *lane, uint32_t index, float angle, FacingMode mode) {
-    const pk_world *world = lane->world;
+static void facing_tell(JobContext *job, uint32_t index, float angle, FacingMode mode) {
+    const pk_world *world = job->world;
     const Agent *agent = &world->agents.at[index];
     Facing *facing = &world->movers->all.at[index].facing;
     facing->target = pki_wrap_angle(angle);
@@ -56,18 +56,18 @@ static void facing_tell(Lane *lane, uint32_t index, float angle, FacingMode mode
     if (facing->mode != FACING_HELD) facing->mode = (uint8_t)mode;
     /* It lasts until just before the brain's next tick, which may renew it. */
     facing->told_for = mode == FACING_HELD ? 0 : (float)pki_seconds(world->dt) * (ceilf(1 / agent->importance) - 0.5f);
-    pki_move_wake(lane);
+    pki_move_wake(job);
 }
 
-bool pki_move_face(Lane *lane, uint32_t index, float angle, bool hold) {
-    const pk_world *world = lane->world;
+bool pki_move_face(JobContext *job, uint32_t index, float angle, bool hold) {
+    const pk_world *world = job->world;
     Agent *agent = &world->agents.at[index];
     Facing *facing = &world->movers->all.at[index].facing;
     float turn_rate = pki_move_limits(world, agent)->turn_rate;
     /* When tracking a moving target, count the turn as finished once it is within one step's rotation. */
     bool tracks = facing->turning && facing->mode != FACING_AHEAD && !hold;
     float slack = tracks ? turn_rate * (float)pki_seconds(world->dt) : 0;
-    facing_tell(lane, index, angle, hold ? FACING_HELD : FACING_TOLD);
+    facing_tell(job, index, angle, hold ? FACING_HELD : FACING_TOLD);
     float turn = pki_turn(agent->facing, facing->target);
     if (turn_rate > 0 && fabsf(turn) > slack) return false;
     facing_note_turn(facing, turn, false);
@@ -76,10 +76,10 @@ bool pki_move_face(Lane *lane, uint32_t index, float angle, bool hold) {
     return true;
 }
 
-void pki_move_face_gradually(Lane *lane, uint32_t index, float angle) {
-    const Facing *facing = &lane->world->movers->all.at[index].facing;
+void pki_move_face_gradually(JobContext *job, uint32_t index, float angle) {
+    const Facing *facing = &job->world->movers->all.at[index].facing;
     bool told = facing->mode == FACING_HELD || (facing->mode == FACING_TOLD && facing->told_for > 0);
-    if (!told) facing_tell(lane, index, angle, FACING_GRADUAL);
+    if (!told) facing_tell(job, index, angle, FACING_GRADUAL);
 }
 
 void pki_move_face_ahead(pk_world *world, uint32_t index) {

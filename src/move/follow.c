@@ -26,7 +26,7 @@
 bool pki_follow_track_goal(const MoverRef *ref, Vec3 goal, bool match_pace) {
     Mover *mover = ref->mover;
     PathFollower *follow = &mover->follow;
-    Time now = ref->lane->world->clock.now;
+    Time now = ref->job->world->clock.now;
     float interval = (float)pki_seconds(now - ref->route->goal_set_at);
     ref->route->goal_set_at = now;
     bool had_goal = pki_mover_has_goal(mover) || mover->order.rest == REST_LINGERING;
@@ -53,7 +53,7 @@ static float follow_pace(const MoverRef *ref, float remaining, float stop) {
     float away = pki_max(v2_dot(follow->goal_velocity, last_leg) / pki_max(v2_length(last_leg), 1e-4f), 0);
     float behind = remaining - away * pki_max(follow->goal_due_in, 0) - stop + FOLLOW_PACE_MARGIN;
     float closing = FOLLOW_CATCH_UP * behind,
-          braking = pki_follow_braking(pki_move_limits(ref->lane->world, ref->agent));
+          braking = pki_follow_braking(pki_move_limits(ref->job->world, ref->agent));
     if (braking > 0 && behind > 0) closing = pki_min(closing, sqrtf(braking * behind));
     return pki_max(away + closing, 0);
 }
@@ -143,7 +143,7 @@ static bool follow_meets_occupant(MoveStep *step) {
 
 /* A crowd with one goal fills in from the middle, and latecomers stop at its edge once they get no further. */
 static bool follow_joins_crowd(const MoveStep *step) {
-    const Mover *mover = step->ref.mover, *movers = step->ref.lane->world->movers->all.at;
+    const Mover *mover = step->ref.mover, *movers = step->ref.job->world->movers->all.at;
     for (uint32_t i = 0; i < step->near.count && mover->follow.stalled > FOLLOW_GATHER_TIME; i++) {
         const Neighbour *other = &step->near.at[i];
         if (pki_neighbour_gap(other) > step->body->radius / 2) break;
@@ -245,9 +245,9 @@ static void follow_report_stuck(const MoverRef *ref) {
     ref->mover->follow.stuck = true;
     pki_route_request(ref, REQUEST_SEARCH);
     if (ref->mover->order.rest == REST_DISPLACED) return;
-    pki_emit(ref->lane, &(pk_event){.kind = PK_EVENT_STUCK,
-                                    .agent = pki_agent_id(ref->lane->world, ref->index),
-                                    .position = ref->mover->order.goal});
+    pki_emit(ref->job, &(pk_event){.kind = PK_EVENT_STUCK,
+                                   .agent = pki_agent_id(ref->job->world, ref->index),
+                                   .position = ref->mover->order.goal});
 }
 
 /* Where walls are unknown, an agent that has swerved may be walking into one. Only a new path can show that, so it asks

@@ -141,11 +141,11 @@ static void integrate_check_footing(const MoverRef *ref, Vec3 from) {
                    .asker = ASKER_MOVE,
                    .purpose = MOVE_ASKS_FOOTING,
                    .detail = ref->route->serial,
-                   .agent = pki_agent_id(ref->lane->world, ref->index),
+                   .agent = pki_agent_id(ref->job->world, ref->index),
                    .from = from,
                    .to = ref->agent->position};
     Answer answer;
-    if (pki_ask(ref->lane, &query, &answer) && answer.result == PK_ANSWER_FOUND)
+    if (pki_ask(ref->job, &query, &answer) && answer.result == PK_ANSWER_FOUND)
         ref->agent->position = ref->mover->motion.nav.at = answer.point;
 }
 

@@ -55,14 +55,14 @@ static void move_compile(Compiler *compiler) {
 }
 
 static void move_remove(pk_world *world, uint32_t index) {
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+    MoverRef ref = pki_mover_ref(pki_main_job(world), index);
     if (index >= world->movers->errands.count) return;
     pki_door_let_go(&ref);
     *pki_mover_errands(&ref) = (Errands){0};
 }
 
 static void move_placed(pk_world *world, uint32_t index) {
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+    MoverRef ref = pki_mover_ref(pki_main_job(world), index);
     Mover *mover = ref.mover;
     Motion *motion = &mover->motion;
     const Agent *agent = ref.agent;
@@ -77,7 +77,7 @@ static void move_placed(pk_world *world, uint32_t index) {
     /* A host that moves the body sets its position every step. Only a teleport makes the path useless. */
     bool teleported = v3_distance(agent->position, motion->nav.at) > 1.5f + pki_mover_speed(agent, mover) / 4;
     if (pki_mover_has_ended(mover)) {
-        if (teleported || !host_moves) pki_move_stop(ref.lane, index, MOVE_OWNER_NONE);
+        if (teleported || !host_moves) pki_move_stop(ref.job, index, MOVE_OWNER_NONE);
     } else if (teleported && pki_mover_has_goal(mover)) {
         if (pki_detour_stage(world, index) != DETOUR_NONE) pki_mover_errands(&ref)->detour.stage = DETOUR_UNDER_WAY;
         pki_route_clear(mover);

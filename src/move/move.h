@@ -33,16 +33,16 @@ typedef struct MoveOrder {
 
 /* Cheap enough to repeat every step. The same goal again changes nothing, so the status stays PK_MOVE_ARRIVED or
  * PK_MOVE_FAILED; to try it afresh, stop first. A goal that has moved is walked to without a search if it can be. */
-void pki_move_to(Lane *lane, uint32_t index, const MoveOrder *order);
-void pki_move_drive(Lane *lane, uint32_t index, Vec2 velocity, MoveOwner owner);
+void pki_move_to(JobContext *job, uint32_t index, const MoveOrder *order);
+void pki_move_drive(JobContext *job, uint32_t index, Vec2 velocity, MoveOwner owner);
 /* Does nothing unless `owner` gave the present order; MOVE_OWNER_NONE stops any. */
-void pki_move_stop(Lane *lane, uint32_t index, MoveOwner owner);
+void pki_move_stop(JobContext *job, uint32_t index, MoveOwner owner);
 
 /* Turns at the agent's turn rate, or at once if it has none, and is true once it faces that way. It then faces the way
  * it walks again, unless `hold` is set or the call is repeated every time its brain ticks. */
-bool pki_move_face(Lane *lane, uint32_t index, float angle, bool hold);
+bool pki_move_face(JobContext *job, uint32_t index, float angle, bool hold);
 /* The same without `hold`, but gradual even with no turn rate. It does nothing while a facing is held. */
-void pki_move_face_gradually(Lane *lane, uint32_t index, float angle);
+void pki_move_face_gradually(JobContext *job, uint32_t index, float angle);
 void pki_move_face_ahead(pk_world *world, uint32_t index);
 bool pki_move_holds_facing(const pk_world *world, uint32_t index);
 
@@ -73,13 +73,13 @@ Vec3 pki_move_ahead(const pk_world *world, uint32_t index, float distance, Vec2 
 
 /* Starts to choose the point at which to join a route, which must have points. That may take searches, and replaces the
  * agent's order while it does. */
-void pki_patrol_join(Lane *lane, uint32_t index, pk_name route, const MoveOrder *order);
+void pki_patrol_join(JobContext *job, uint32_t index, pk_name route, const MoveOrder *order);
 /* The index of the point chosen, or PKI_NONE while the searches go on. */
 uint32_t pki_patrol_joined_at(const pk_world *world, uint32_t index);
 /* Sets the goal of an order, and how fast to pass through it, for the walk to a point of a route. */
 void pki_patrol_aim(const Vec3 *points, uint32_t count, uint32_t point, bool pauses, MoveOrder *order);
 /* Turns an agent that would spend a pause staring at a wall towards its next point. */
-void pki_patrol_avert_eyes(Lane *lane, uint32_t index, Vec3 next);
+void pki_patrol_avert_eyes(JobContext *job, uint32_t index, Vec3 next);
 /* Remembers that the agent, where it is now, was heading for `point`. */
 void pki_patrol_leave(pk_world *world, uint32_t index, pk_name route, uint32_t point);
 

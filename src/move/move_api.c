@@ -29,7 +29,7 @@ pk_status pk_agent_move_to(pk_world *world, pk_agent_id agent, const pk_vec3 *go
     }
     order.within = ours.within;
     order.speed = pki_max(ours.speed, 0);
-    pki_move_to(pki_main_lane(world), index, &order);
+    pki_move_to(pki_main_job(world), index, &order);
     return PK_OK;
 }
 
@@ -38,14 +38,14 @@ pk_status pk_agent_drive(pk_world *world, pk_agent_id agent, const pk_vec3 *velo
     Vec3 ours;
     PKI_TRY(pki_check_agent_to_change(world, agent, &index));
     PKI_TRY(pki_check_vector(world, velocity, "the velocity", &ours));
-    pki_move_drive(pki_main_lane(world), index, v3_plan(ours), MOVE_OWNER_HOST);
+    pki_move_drive(pki_main_job(world), index, v3_plan(ours), MOVE_OWNER_HOST);
     return PK_OK;
 }
 
 pk_status pk_agent_stop(pk_world *world, pk_agent_id agent) {
     uint32_t index;
     PKI_TRY(pki_check_agent_to_change(world, agent, &index));
-    pki_move_stop(pki_main_lane(world), index, MOVE_OWNER_NONE);
+    pki_move_stop(pki_main_job(world), index, MOVE_OWNER_NONE);
     return PK_OK;
 }
 
@@ -53,7 +53,7 @@ pk_status pk_agent_face(pk_world *world, pk_agent_id agent, float facing) {
     uint32_t index;
     PKI_TRY(pki_check_agent_to_change(world, agent, &index));
     PKI_TRY(pki_check_number(world, facing, -1e9, 1e9, "facing"));
-    pki_move_face(pki_main_lane(world), index, facing, true);
+    pki_move_face(pki_main_job(world), index, facing, true);
     return PK_OK;
 }
 

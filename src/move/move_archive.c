@@ -257,7 +257,7 @@ static const MoverPart mover_parts[] = {{"order", &standing_order_table, offseto
                                         {"waits", &mover_wait_table, 0}};
 
 static bool move_is_sound(const MoverRef *ref, const Detour *detour) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     const Mover *mover = ref->mover;
     for (uint32_t i = 0; i < PK_COUNT(mover_parts); i++)
         if (!move_floats_are_sound(mover_parts[i].table, (const char *)mover + mover_parts[i].offset)) return false;
@@ -302,7 +302,7 @@ static bool move_archive_errands(const Mover *mover, Archive *archive, Errands *
 }
 
 static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index) {
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+    MoverRef ref = pki_mover_ref(pki_main_job(world), index);
     Mover *mover = ref.mover;
     uint32_t count = mover->follow.count, part = 0;
     while (part < PK_COUNT(mover_parts) && pki_archive_record(archive, mover_parts[part].name, mover_parts[part].table,

@@ -362,7 +362,7 @@ typedef struct Movers {
 
 /* One agent, with what it takes to work on it. */
 typedef struct MoverRef {
-    Lane *lane;
+    JobContext *job;
     Ground ground;
     uint32_t index;
     Agent *agent;
@@ -371,7 +371,7 @@ typedef struct MoverRef {
 } MoverRef;
 
 PKI_INLINE void pki_mover_bind(MoverRef *ref, uint32_t index) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     ref->index = ref->ground.agent = index;
     ref->agent = &world->agents.at[index];
     ref->mover = &world->movers->all.at[index];
@@ -379,15 +379,15 @@ PKI_INLINE void pki_mover_bind(MoverRef *ref, uint32_t index) {
 }
 
 /* With PKI_NONE it is bound to no agent yet. */
-PKI_INLINE MoverRef pki_mover_ref(Lane *lane, uint32_t index) {
-    MoverRef ref = {.lane = lane, .ground = pki_ground(lane, PKI_NONE)};
+PKI_INLINE MoverRef pki_mover_ref(JobContext *job, uint32_t index) {
+    MoverRef ref = {.job = job, .ground = pki_ground(job, PKI_NONE)};
     if (index != PKI_NONE) pki_mover_bind(&ref, index);
     return ref;
 }
 
 /* For the move phase, or for an agent that is known to have an errand. */
 PKI_INLINE Errands *pki_mover_errands(const MoverRef *ref) {
-    return &ref->lane->world->movers->errands.at[ref->index];
+    return &ref->job->world->movers->errands.at[ref->index];
 }
 
 PKI_INLINE DetourStage pki_detour_stage(const pk_world *world, uint32_t index) {
@@ -396,7 +396,7 @@ PKI_INLINE DetourStage pki_detour_stage(const pk_world *world, uint32_t index) {
 }
 
 PKI_INLINE Patrol *pki_mover_patrol(const MoverRef *ref) {
-    return &ref->lane->world->movers->patrols.at[ref->index];
+    return &ref->job->world->movers->patrols.at[ref->index];
 }
 
 PKI_INLINE bool pki_mover_has_path(const Mover *mover) {
@@ -436,8 +436,8 @@ PKI_INLINE const MoveLimits *pki_move_limits(const pk_world *world, const Agent 
     return &world->defs->move->limits[agent->type];
 }
 
-PKI_INLINE void pki_move_wake(const Lane *lane) {
-    bool *hint = &lane->world->movers->may_move[lane->worker];
+PKI_INLINE void pki_move_wake(const JobContext *job) {
+    bool *hint = &job->world->movers->may_move[job->worker];
     if (!*hint) *hint = true;
 }
 

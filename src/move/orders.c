@@ -3,7 +3,7 @@
 
 /* Drops whatever was being worked out for the last goal. */
 static void order_forget_goal(const MoverRef *ref) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     Patrol *patrol = pki_mover_patrol(ref);
     pki_route_start_afresh(ref->mover);
     if (pki_detour_stage(world, ref->index) != DETOUR_NONE || patrol->joining) {
@@ -24,13 +24,13 @@ static void order_cancel(const MoverRef *ref) {
     pki_route_clear(mover);
     order_forget_goal(ref);
     ref->route->serial++;
-    ref->lane->world->movers->requests.at[ref->index] = REQUEST_NOTHING;
+    ref->job->world->movers->requests.at[ref->index] = REQUEST_NOTHING;
 }
 
 /* The goal has moved by `shift`. The old path serves for as long as it roughly leads there. */
 static void order_keep_path(const MoverRef *ref, float shift) {
     Mover *mover = ref->mover;
-    float remaining = pki_move_remaining(ref->lane->world, ref->index);
+    float remaining = pki_move_remaining(ref->job->world, ref->index);
     float drift = ref->route->drift += shift;
     if (pki_route_patch(ref)) {
         if (drift > 1 + remaining / 4) pki_route_request(ref, REQUEST_SEARCH);
@@ -47,11 +47,11 @@ static void order_keep_path(const MoverRef *ref, float shift) {
         pki_route_request(ref, REQUEST_SEARCH);
 }
 
-static PKI_NOINLINE void order_set_goal(Lane *lane, uint32_t index, const MoveOrder *order) {
-    Mover *mover = &lane->world->movers->all.at[index];
+static PKI_NOINLINE void order_set_goal(JobContext *job, uint32_t index, const MoveOrder *order) {
+    Mover *mover = &job->world->movers->all.at[index];
     StandingOrder *standing = &mover->order;
     bool had_goal = pki_mover_has_goal(mover), ended = pki_mover_has_ended(mover);
-    MoverRef ref = pki_mover_ref(lane, index);
+    MoverRef ref = pki_mover_ref(job, index);
     float shift = had_goal ? v3_distance(standing->goal, order->goal) : PK_MAX_COORDINATE;
     if (!pki_follow_track_goal(&ref, order->goal, !order->sets_pace) || ended) order_forget_goal(&ref);
     standing->goal = order->goal;
@@ -59,19 +59,19 @@ static PKI_NOINLINE void order_set_goal(Lane *lane, uint32_t index, const MoveOr
     if (ended) standing->status = PK_MOVE_WALKING;
     pki_route_locate(&ref);
     /* A shortcut would lead back into the bodies that it is going round. */
-    bool detours = pki_detour_stage(lane->world, index) != DETOUR_NONE;
+    bool detours = pki_detour_stage(job->world, index) != DETOUR_NONE;
     if (detours || !pki_route_go_straight(&ref)) {
         order_keep_path(&ref, shift);
         return;
     }
-    lane->world->movers->requests.at[index] = REQUEST_NOTHING;
+    job->world->movers->requests.at[index] = REQUEST_NOTHING;
     /* The pace to keep on arrival depends on the bodies around, so that is left to the step. */
     if (pki_mover_is_off_mesh(mover) || (mover->follow.keeps_pace && mover->motion.moved)) return;
     if (v3_plan_distance(ref.agent->position, mover->follow.corner) <= standing->within) pki_route_finish(&ref);
 }
 
-void pki_move_to(Lane *lane, uint32_t index, const MoveOrder *order) {
-    Mover *mover = &lane->world->movers->all.at[index];
+void pki_move_to(JobContext *job, uint32_t index, const MoveOrder *order) {
+    Mover *mover = &job->world->movers->all.at[index];
     StandingOrder *standing = &mover->order;
     bool same = pki_mover_has_goal(mover) && v3_equal(standing->goal, order->goal) &&
                 !(order->within < standing->within && pki_mover_has_ended(mover));
@@ -81,14 +81,14 @@ void pki_move_to(Lane *lane, uint32_t index, const MoveOrder *order) {
     standing->through = order->through;
     standing->strafes = order->look_at != NULL;
     if (order->look_at) {
-        lane->world->movers->routes.at[index].look_at = *order->look_at;
-        pki_move_wake(lane);
+        job->world->movers->routes.at[index].look_at = *order->look_at;
+        pki_move_wake(job);
     }
-    if (!same) order_set_goal(lane, index, order);
+    if (!same) order_set_goal(job, index, order);
 }
 
-void pki_move_drive(Lane *lane, uint32_t index, Vec2 velocity, MoveOwner owner) {
-    MoverRef ref = pki_mover_ref(lane, index);
+void pki_move_drive(JobContext *job, uint32_t index, Vec2 velocity, MoveOwner owner) {
+    MoverRef ref = pki_mover_ref(job, index);
     Mover *mover = ref.mover;
     if (mover->order.status != PK_MOVE_DRIVEN) {
         order_cancel(&ref);
@@ -98,13 +98,13 @@ void pki_move_drive(Lane *lane, uint32_t index, Vec2 velocity, MoveOwner owner) 
         mover->turn = TURN_NONE;
     }
     mover->order = (StandingOrder){v2_at_height(velocity, 0), .status = PK_MOVE_DRIVEN, .owner = (uint8_t)owner};
-    pki_move_wake(lane);
+    pki_move_wake(job);
 }
 
-void pki_move_stop(Lane *lane, uint32_t index, MoveOwner owner) {
-    const StandingOrder *order = &lane->world->movers->all.at[index].order;
+void pki_move_stop(JobContext *job, uint32_t index, MoveOwner owner) {
+    const StandingOrder *order = &job->world->movers->all.at[index].order;
     if (order->status == PK_MOVE_IDLE || (owner && owner != order->owner)) return;
-    MoverRef ref = pki_mover_ref(lane, index);
+    MoverRef ref = pki_mover_ref(job, index);
     order_cancel(&ref);
 }
 

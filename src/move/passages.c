@@ -48,7 +48,7 @@ float pki_passage_width(const MoveStep *step, Vec2 direction) {
 /* A squad makes way within itself by its own rules. */
 static bool passage_is_squad_mate(const MoveStep *step, uint32_t other) {
     uint64_t squad = step->ref.agent->squad.bits;
-    return squad && squad == step->ref.lane->world->agents.at[other].squad.bits;
+    return squad && squad == step->ref.job->world->agents.at[other].squad.bits;
 }
 
 /* Whether a neighbour that heads the other way will pass close by. One beyond a wall will not. */
@@ -59,7 +59,7 @@ static bool passage_is_oncoming(const MoveStep *step, const Neighbour *other) {
         passage_is_squad_mate(step, other->index))
         return false;
     /* Two who converge on a corner head for each other too, but they are bound for much the same place. */
-    Vec3 others_goal = step->ref.lane->world->movers->all.at[other->index].order.goal;
+    Vec3 others_goal = step->ref.job->world->movers->all.at[other->index].order.goal;
     if (v3_distance(mover->order.goal, others_goal) < pki_min(PASSAGE_FORESIGHT, step->body->priority.distance) / 2)
         return false;
     NavHit hit;
@@ -96,7 +96,7 @@ typedef struct PassageClaims {
 } PassageClaims;
 
 static PassageClaims passage_find_claims(const MoveStep *step) {
-    const pk_world *world = step->ref.lane->world;
+    const pk_world *world = step->ref.job->world;
     const Grid *grid = &world->movers->claims;
     PassageClaims claims = {step->body->claimed_width > 0 ? step->body : NULL, NULL};
     if (!grid->input.count) return claims;
@@ -136,7 +136,7 @@ bool pki_passage_update(const MoveStep *step, WayClass own_class) {
         }
     }
     passage->claimed_width = 0;
-    if (!head_on && !step->ref.lane->world->movers->claims.input.count) return false;
+    if (!head_on && !step->ref.job->world->movers->claims.input.count) return false;
 
     PassageClaims claims = passage_find_claims(step);
     if (claims.against && claims.against->priority.way_class >= own_class &&

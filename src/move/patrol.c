@@ -20,7 +20,7 @@ typedef struct PatrolJoin {
 
 static PatrolJoin patrol_open(const MoverRef *ref) {
     PatrolJoin join = {pki_mover_patrol(ref), NULL, 0};
-    join.points = pki_route_points(ref->lane->world->defs, join.patrol->route, &join.count);
+    join.points = pki_route_points(ref->job->world->defs, join.patrol->route, &join.count);
     if (!join.points) join.count = 0;
     return join;
 }
@@ -63,8 +63,8 @@ static void patrol_choose(const PatrolJoin *join) {
     patrol->joining = patrol->resumes = false;
 }
 
-void pki_patrol_join(Lane *lane, uint32_t index, pk_name route, const MoveOrder *order) {
-    MoverRef ref = pki_mover_ref(lane, index);
+void pki_patrol_join(JobContext *job, uint32_t index, pk_name route, const MoveOrder *order) {
+    MoverRef ref = pki_mover_ref(job, index);
     Patrol *patrol = pki_mover_patrol(&ref);
     patrol->resumes &= patrol->route == route;
     patrol->route = route;
@@ -79,10 +79,10 @@ void pki_patrol_join(Lane *lane, uint32_t index, pk_name route, const MoveOrder 
     MoveOrder nearest = *order;
     nearest.sets_pace = true;
     nearest.goal = patrol_place(&join, patrol->best);
-    pki_move_stop(lane, index, MOVE_OWNER_NONE);
-    pki_move_to(lane, index, &nearest);
+    pki_move_stop(job, index, MOVE_OWNER_NONE);
+    pki_move_to(job, index, &nearest);
     if (ref.mover->order.status != PK_MOVE_PLANNING || join.count == 1) {
-        pki_move_stop(lane, index, MOVE_OWNER_NONE);
+        pki_move_stop(job, index, MOVE_OWNER_NONE);
         patrol_choose(&join);
         return;
     }
@@ -140,13 +140,13 @@ static float patrol_room(const Ground *ground, NavPoint from, float facing) {
     return pki_ground_walk_ray(ground, from, to, &hit) ? PATROL_ROOM : v3_plan_distance(from.at, hit.end.at);
 }
 
-void pki_patrol_avert_eyes(Lane *lane, uint32_t index, Vec3 next) {
-    const Agent *agent = &lane->world->agents.at[index];
-    Ground ground = pki_ground(lane, index);
+void pki_patrol_avert_eyes(JobContext *job, uint32_t index, Vec3 next) {
+    const Agent *agent = &job->world->agents.at[index];
+    Ground ground = pki_ground(job, index);
     NavPoint here = pki_ground_nearest(&ground, agent->position);
     float onward = pki_facing(v3_plan(v3_sub(next, agent->position)));
     if (patrol_room(&ground, here, onward) > patrol_room(&ground, here, agent->facing))
-        pki_move_face_gradually(lane, index, onward);
+        pki_move_face_gradually(job, index, onward);
 }
 
 void pki_patrol_leave(pk_world *world, uint32_t index, pk_name route, uint32_t point) {

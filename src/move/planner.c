@@ -33,15 +33,15 @@ typedef struct PlannerBatch {
 } PlannerBatch;
 
 static void planner_deliver(const MoverRef *ref, Vec3 goal, const NavPath *path) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     Mover *mover = ref->mover;
     world->movers->search_due.at[ref->index] = 0;
     if (pki_wants(world, PK_EVENT_PATH))
-        pki_emit(ref->lane, &(pk_event){.kind = PK_EVENT_PATH,
-                                        .agent = pki_agent_id(world, ref->index),
-                                        .position = mover->order.goal,
-                                        .value = path->length,
-                                        .detail = path->result});
+        pki_emit(ref->job, &(pk_event){.kind = PK_EVENT_PATH,
+                                       .agent = pki_agent_id(world, ref->index),
+                                       .position = mover->order.goal,
+                                       .value = path->length,
+                                       .detail = path->result});
     bool goes_nowhere = path->result == PK_ANSWER_PARTIAL && path->length < 0.01f;
     if (path->result != PK_ANSWER_NONE && path->count && !goes_nowhere) {
         float before = pki_mover_remaining(mover, ref->agent->position);
@@ -69,7 +69,7 @@ static void planner_judge_end(const MoverRef *ref, Vec3 goal, NavPath *path) {
 }
 
 static PathQuery planner_query(const MoverRef *ref, NavPoint from, Vec3 goal, uint16_t purpose) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     uint32_t budget = world->movers->planner.budget;
     uint32_t least = purpose == MOVE_ASKS_TRIAL_PATH ? WORK_OF_A_TRIAL : WORK_OF_A_BATCH;
     return (PathQuery){.from = from,
@@ -83,7 +83,7 @@ static PathQuery planner_query(const MoverRef *ref, NavPoint from, Vec3 goal, ui
 
 /* One that is postponed already keeps its place. */
 static void planner_postpone(const MoverRef *ref, float journey) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     Time *due = &world->movers->search_due.at[ref->index];
     float speed = pki_max(pki_mover_speed(ref->agent, ref->mover), 0.1f);
     if (!*due) *due = world->clock.now + pki_time(PLANNER_DUE_SHARE * journey / speed) + 1;
@@ -111,7 +111,7 @@ static bool planner_give_lead(const MoverRef *ref, uint32_t *work) {
 /* `sharers` is the number of agents in the batch. */
 static uint32_t planner_search(const MoverRef *ref, uint32_t sharers) {
     Mover *mover = ref->mover;
-    const Movers *movers = ref->lane->world->movers;
+    const Movers *movers = ref->job->world->movers;
     uint32_t work = WORK_OF_SETTING_UP;
     bool postponed = movers->search_due.at[ref->index], hurried = movers->planner.behind >= PLANNER_FAR_BEHIND;
     if (((postponed || hurried) && planner_give_lead(ref, &work)) || postponed) return work;
@@ -119,7 +119,7 @@ static uint32_t planner_search(const MoverRef *ref, uint32_t sharers) {
     query.most_work /= sharers;
     NavPath path;
     PathProgress progress = pki_ground_find_path(&ref->ground, &query, &path);
-    ref->lane->work.path_searches += progress != PATH_PAUSED;
+    ref->job->work.path_searches += progress != PATH_PAUSED;
     if (progress == PATH_PAUSED && (hurried || !planner_give_lead(ref, &work)))
         planner_postpone(ref, v3_plan_distance(query.from.at, query.goal));
     if (progress == PATH_AWAITED) {
@@ -127,7 +127,7 @@ static uint32_t planner_search(const MoverRef *ref, uint32_t sharers) {
         return path.work;
     }
     if (progress == PATH_NO_MEMORY) {
-        ref->lane->lost_memory = true;
+        ref->job->lost_memory = true;
         pki_route_request(ref, REQUEST_SEARCH);
     } else if (progress == PATH_DONE) {
         planner_judge_end(ref, mover->order.goal, &path);
@@ -158,10 +158,10 @@ static void planner_deliver_late(const MoverRef *ref, Vec3 goal, const NavPath *
 /* False if the order has ended since, or a path is on its way by other means. */
 static bool planner_still_wants_search(const MoverRef *ref) {
     const Mover *mover = ref->mover;
-    bool asks = ref->lane->world->movers->requests.at[ref->index];
+    bool asks = ref->job->world->movers->requests.at[ref->index];
     if (!pki_mover_has_goal(mover) || mover->awaits_path) return false;
     if (pki_mover_has_ended(mover) && mover->order.rest != REST_DISPLACED) return false;
-    return !(asks && (pki_mover_patrol(ref)->joining || pki_detour_stage(ref->lane->world, ref->index) != DETOUR_NONE));
+    return !(asks && (pki_mover_patrol(ref)->joining || pki_detour_stage(ref->job->world, ref->index) != DETOUR_NONE));
 }
 
 /* Makes the most urgent postponed search the long one, if it is still wanted. Returns the work that it took. */
@@ -174,12 +174,12 @@ static uint32_t planner_begin_long_search(pk_world *world) {
     planner->postponed = first != PKI_NONE;
     if (first == PKI_NONE) return work;
     due[first] = 0;
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), first);
+    MoverRef ref = pki_mover_ref(pki_main_job(world), first);
     if (!planner_still_wants_search(&ref)) return work;
     pki_route_locate(&ref);
     world->movers->requests.at[first] = REQUEST_NOTHING;
     ref.mover->awaits_path = true;
-    ref.lane->work.path_searches++;
+    ref.job->work.path_searches++;
     planner->long_agent = pki_agent_id(world, first);
     planner->long_serial = ref.route->serial;
     planner->long_from = ref.mover->motion.nav.at;
@@ -191,8 +191,8 @@ static uint32_t planner_begin_long_search(pk_world *world) {
 /* Spends `credit` on the long search, if there is one. Returns the work that it took. */
 static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
     Planner *planner = &world->movers->planner;
-    uint32_t index = pki_agent_slot(world, planner->long_agent), before = planner->long_work;
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), PKI_NONE);
+    uint32_t index = pki_agent_index(world, planner->long_agent), before = planner->long_work;
+    MoverRef ref = pki_mover_ref(pki_main_job(world), PKI_NONE);
     if (index != PKI_NONE) pki_mover_bind(&ref, index);
     if (index == PKI_NONE || !ref.mover->awaits_path || ref.route->serial != planner->long_serial) {
         planner->long_agent.bits = 0;
@@ -205,7 +205,7 @@ static uint32_t planner_continue_long_search(pk_world *world, int64_t credit) {
     PathProgress progress = pki_ground_find_path(&ref.ground, &query, &path);
     if (progress != PATH_PAUSED) {
         planner->long_agent.bits = 0;
-        ref.lane->lost_memory |= progress == PATH_NO_MEMORY;
+        ref.job->lost_memory |= progress == PATH_NO_MEMORY;
         if (progress != PATH_DONE) path.result = PK_ANSWER_UNKNOWN;
         planner_judge_end(&ref, planner->long_goal, &path);
         planner_deliver_late(&ref, planner->long_goal, &path);
@@ -219,7 +219,7 @@ static int64_t planner_serve_postponed(pk_world *world, int64_t credit) {
     while (credit > 0 && (planner->long_agent.bits || planner->postponed)) {
         bool continues = planner->long_agent.bits;
         uint32_t work = continues ? planner_continue_long_search(world, credit) : planner_begin_long_search(world);
-        pki_main_lane(world)->work.path_work += work;
+        pki_main_job(world)->work.path_work += work;
         credit -= work;
         if (continues && planner->long_agent.bits) break;
     }
@@ -233,18 +233,18 @@ static bool planner_next_trial(const MoverRef *ref, TrialPath *trial) {
 static void planner_take_trial(const MoverRef *ref, const NavPath *path) {
     if (pki_mover_patrol(ref)->joining)
         pki_patrol_take(ref, path);
-    else if (pki_detour_stage(ref->lane->world, ref->index) != DETOUR_NONE)
+    else if (pki_detour_stage(ref->job->world, ref->index) != DETOUR_NONE)
         pki_detour_take(ref, path);
 }
 
 /* True if the trial paths have left the agent with a path to walk, so that it needs no plain search. */
 static bool planner_trials_suffice(const MoverRef *ref) {
-    return pki_detour_stage(ref->lane->world, ref->index) == DETOUR_UNDER_WAY;
+    return pki_detour_stage(ref->job->world, ref->index) == DETOUR_UNDER_WAY;
 }
 
 /* Finds the trial paths that a patrol or a detour wants, up to its share of the budget. False if it wants more. */
 static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
-    uint32_t budget = ref->lane->world->movers->planner.budget;
+    uint32_t budget = ref->job->world->movers->planner.budget;
     for (TrialPath trial; planner_next_trial(ref, &trial);) {
         if (budget && *work > budget / PLANNER_BATCH + 1) {
             pki_route_request(ref, REQUEST_SEARCH);
@@ -257,12 +257,12 @@ static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
         StandingBody blockers[MOST_BLOCKERS];
         query.bodies = blockers;
         query.body_count =
-            pki_detour_stage(ref->lane->world, ref->index) == DETOUR_DIRECT ? pki_detour_blockers(ref, blockers) : 0;
+            pki_detour_stage(ref->job->world, ref->index) == DETOUR_DIRECT ? pki_detour_blockers(ref, blockers) : 0;
         NavPath path;
         PathProgress progress = pki_ground_find_path(&ref->ground, &query, &path);
         *work += path.work + WORK_OF_SETTING_UP;
-        ref->lane->work.path_searches++;
-        ref->lane->lost_memory |= progress == PATH_NO_MEMORY;
+        ref->job->work.path_searches++;
+        ref->job->lost_memory |= progress == PATH_NO_MEMORY;
         ref->mover->awaits_path = progress == PATH_AWAITED;
         if (progress == PATH_AWAITED) return false;
         /* A trial is not worth a long search. */
@@ -273,7 +273,7 @@ static bool planner_run_trials(const MoverRef *ref, uint32_t *work) {
 
 /* Returns the work that it took. */
 static uint32_t planner_serve(const MoverRef *ref, uint32_t sharers) {
-    const pk_world *world = ref->lane->world;
+    const pk_world *world = ref->job->world;
     uint8_t *request = &world->movers->requests.at[ref->index];
     bool check = *request == REQUEST_CHECK;
     uint32_t work = 1;
@@ -290,13 +290,13 @@ static uint32_t planner_serve(const MoverRef *ref, uint32_t sharers) {
     return detours ? work : work + WORK_OF_SETTING_UP;
 }
 
-static void planner_serve_range(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void planner_serve_range(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     PlannerBatch *batch = data;
-    MoverRef ref = pki_mover_ref(lane, PKI_NONE);
+    MoverRef ref = pki_mover_ref(job, PKI_NONE);
     for (uint32_t i = begin; i < end; i++) {
         pki_mover_bind(&ref, batch->agents[i]);
         batch->work[i] = planner_serve(&ref, batch->count);
-        lane->work.path_work += batch->work[i];
+        job->work.path_work += batch->work[i];
     }
 }
 
@@ -323,9 +323,9 @@ static void planner_note_change(const MoverRef *ref) {
     if (effect != PATH_UNTOUCHED) pki_route_request(ref, effect == PATH_NEEDS_SEARCH ? REQUEST_SEARCH : REQUEST_CHECK);
 }
 
-static void planner_note_changes(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void planner_note_changes(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     (void)data;
-    MoverRef ref = pki_mover_ref(lane, PKI_NONE);
+    MoverRef ref = pki_mover_ref(job, PKI_NONE);
     for (uint32_t index = begin; index < end && ref.ground.is_mapped; index++) {
         pki_mover_bind(&ref, index);
         if (pki_agent_alive(ref.agent)) planner_note_change(&ref);
@@ -420,7 +420,7 @@ static void planner_take_footing(const MoverRef *ref, const Query *query, const 
     if (pki_mover_has_path(mover))
         mover->follow.carried += pki_mover_remaining(mover, agent->position) - pki_mover_remaining(mover, point);
     /* The velocity is that of the step as corrected, so an agent that walks into a wall is seen to stand still. */
-    float dt = (float)pki_seconds(ref->lane->world->dt);
+    float dt = (float)pki_seconds(ref->job->world->dt);
     if (dt > 0 && v3_equal(agent->position, query->to) && !v3_equal(point, query->to)) {
         Vec3 moved = v3_sub(point, query->from);
         if (v3_length(moved) <= v3_distance(query->from, query->to)) agent->velocity = v3_scale(moved, 1 / dt);
@@ -430,9 +430,9 @@ static void planner_take_footing(const MoverRef *ref, const Query *query, const 
 }
 
 void pki_move_answer(pk_world *world, const Query *query, const Answer *answer) {
-    uint32_t index = pki_agent_slot(world, query->agent);
+    uint32_t index = pki_agent_index(world, query->agent);
     if (index == PKI_NONE) return;
-    MoverRef ref = pki_mover_ref(pki_main_lane(world), index);
+    MoverRef ref = pki_mover_ref(pki_main_job(world), index);
     if (query->purpose == MOVE_ASKS_FOOTING)
         planner_take_footing(&ref, query, answer);
     else

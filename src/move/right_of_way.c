@@ -146,7 +146,7 @@ static bool way_runs_into_fixture(const MoverRef *ref, const Neighbours *near, V
 /* Finds a direction that has room and does not lead along `barred`, a unit vector or zero. It takes any such one, at
  * random: the best-looking one may fail, and would then fail every time. */
 static bool way_find_escape(const MoverRef *ref, const Neighbours *near, Vec2 barred, Vec2 *direction) {
-    uint64_t draw = pki_mix(pki_mix(ref->lane->world->clock.step) + ref->index);
+    uint64_t draw = pki_mix(pki_mix(ref->job->world->clock.step) + ref->index);
     for (uint32_t i = 0; i < WAY_ESCAPE_DIRECTIONS; i++) {
         Vec2 move =
             way_try_escape(ref, pki_direction((float)(draw % 360) + (float)(i * 7) * (360.0f / WAY_ESCAPE_DIRECTIONS)));
@@ -179,7 +179,7 @@ static void way_escape_from(const MoveStep *step, const Neighbour *pusher) {
     RightOfWay *way = &ref->mover->way;
     Vec2 towards = v2_scale(pusher->offset, 1 / pusher->distance), direction = towards;
     /* Where walls are unknown every direction seems to have room, so half of the tries are for a dead end. */
-    bool doubts = !pki_ground_knows_all_walls(&ref->ground) && pki_mix(ref->lane->world->clock.step + ref->index) & 1;
+    bool doubts = !pki_ground_knows_all_walls(&ref->ground) && pki_mix(ref->job->world->clock.step + ref->index) & 1;
     if (!doubts && way_find_escape(ref, &step->near, towards, &direction)) {
         way_start_escape(ref, direction, false);
     } else if (!doubts && pusher->body->priority.way_class == WAY_CLASS_TRAPPED && pki_mover_has_path(ref->mover)) {
@@ -224,7 +224,7 @@ static bool way_opposes(Vec2 heading, const Body *other) {
 static uint32_t way_place_in_queue(const MoveStep *step) {
     const Mover *mover = step->ref.mover;
     if (step->halt_in < MOVE_NEAR_ENOUGH) return 0;
-    const Movers *movers = step->ref.lane->world->movers;
+    const Movers *movers = step->ref.job->world->movers;
     if (!movers->crossers.count && !movers->door_users.count) return PKI_NONE;
     if (mover->way.overdue || mover->way.leads || mover->turn >= TURN_GRANTED) return PKI_NONE;
     uint32_t wear = PKI_NONE;

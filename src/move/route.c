@@ -15,11 +15,11 @@
 #define ROUTE_SHORTEST_COAST 0.2f
 
 void pki_route_request(const MoverRef *ref, PathRequest request) {
-    Movers *movers = ref->lane->world->movers;
+    Movers *movers = ref->job->world->movers;
     uint8_t *waiting = &movers->requests.at[ref->index];
     if (ref->mover->awaits_path || *waiting >= request) return;
     *waiting = (uint8_t)request;
-    movers->may_plan[ref->lane->worker] = true;
+    movers->may_plan[ref->job->worker] = true;
 }
 
 /* A host's body may be anywhere that the host allows, but it is shown the way out of an obstacle. */
@@ -50,7 +50,7 @@ void pki_route_step_out(const MoverRef *ref) {
         pki_route_find_footing(ref);
     }
     ref->mover->follow.strayed = true;
-    pki_move_wake(ref->lane);
+    pki_move_wake(ref->job);
 }
 
 void pki_route_clear(Mover *mover) {
@@ -85,7 +85,7 @@ static void route_begin(const MoverRef *ref, uint32_t count) {
     follow->beyond = follow->coast_for = ref->route->shortfall = 0;
     for (uint32_t i = 1; i < count; i++) follow->beyond += v3_plan_distance(corners[i - 1], corners[i]);
     if (mover->order.rest != REST_DISPLACED) mover->order.status = PK_MOVE_WALKING;
-    pki_move_wake(ref->lane);
+    pki_move_wake(ref->job);
 }
 
 void pki_route_take(const MoverRef *ref, const NavPath *path) {
@@ -210,7 +210,7 @@ void pki_route_finish(const MoverRef *ref) {
     mover->order.rest = REST_NONE;
     mover->order.strafes = false;
     mover->order.status = partial ? PK_MOVE_FAILED : PK_MOVE_ARRIVED;
-    ref->lane->world->movers->requests.at[ref->index] = REQUEST_NOTHING;
+    ref->job->world->movers->requests.at[ref->index] = REQUEST_NOTHING;
 }
 
 static void route_advance(const MoverRef *ref) {
@@ -238,11 +238,11 @@ bool pki_route_pass_corner(const MoverRef *ref) {
         mover->turn = TURN_NONE;
         mover->motion.nav = pki_ground_nearest(&ref->ground, pki_mover_errands(ref)->crossing.landing);
         mover->motion.footing = FOOTING_CONNECTION;
-        pki_emit(ref->lane, &(pk_event){.kind = PK_EVENT_CONNECTION,
-                                        .agent = pki_agent_id(ref->lane->world, ref->index),
-                                        .name = pki_ground_connection_name(&ref->ground, ref->route->connection),
-                                        .detail = ref->route->connection,
-                                        .position = mover->motion.nav.at});
+        pki_emit(ref->job, &(pk_event){.kind = PK_EVENT_CONNECTION,
+                                       .agent = pki_agent_id(ref->job->world, ref->index),
+                                       .name = pki_ground_connection_name(&ref->ground, ref->route->connection),
+                                       .detail = ref->route->connection,
+                                       .position = mover->motion.nav.at});
     }
     route_advance(ref);
     return true;

@@ -105,12 +105,12 @@ bool pki_way_outranks(const pk_world *world, uint32_t index, uint32_t other);
 /* The same for a neighbour and the agent, either way round. Most bodies neither insist nor lead. */
 PKI_INLINE bool pki_way_must_yield(const MoveStep *step, const Neighbour *other) {
     return other->body->flags & (BODY_INSISTS | BODY_LEADS) &&
-           pki_way_outranks(step->ref.lane->world, other->index, step->ref.index);
+           pki_way_outranks(step->ref.job->world, other->index, step->ref.index);
 }
 
 PKI_INLINE bool pki_way_goes_before(const MoveStep *step, const Neighbour *other) {
     return step->body->flags & (BODY_INSISTS | BODY_LEADS) &&
-           pki_way_outranks(step->ref.lane->world, step->ref.index, other->index);
+           pki_way_outranks(step->ref.job->world, step->ref.index, other->index);
 }
 
 /* True if a neighbour stands in a way that no push from this agent will change. */

@@ -12,7 +12,7 @@
 
 static void walk_find_neighbours(MoveStep *step, float reach) {
     const MoverRef *ref = &step->ref;
-    pki_neighbours_find(ref->lane->world->movers, ref->index, step->body->radius + step->widest + reach, step->widest,
+    pki_neighbours_find(ref->job->world->movers, ref->index, step->body->radius + step->widest + reach, step->widest,
                         &step->near);
     Avoidance *avoid = &ref->mover->avoid;
     float close_by = WALK_CLOSE_BY * step->body->top_speed * step->dt;
@@ -43,7 +43,7 @@ static void walk_feel_around(MoveStep *step) {
     if (avoid->clearance < 2 * travel)
         walk_find_neighbours(step, WALK_CLOSE_BY * travel);
     else if (avoid->companion_count)
-        pki_neighbours_among(step->ref.lane->world->movers, step->ref.index, avoid->companions, avoid->companion_count,
+        pki_neighbours_among(step->ref.job->world->movers, step->ref.index, avoid->companions, avoid->companion_count,
                              2 * travel, &step->near);
 }
 
@@ -164,8 +164,8 @@ void pki_walk_step(MoveStep *step) {
     Mover *mover = step->ref.mover;
     Motion *motion = &mover->motion;
     float height = agent->position.y;
-    step->limits = pki_move_limits(step->ref.lane->world, agent);
-    step->area_speed = step->has_areas ? pki_ground_speed(step->ref.lane->world, agent->position) : 1;
+    step->limits = pki_move_limits(step->ref.job->world, agent);
+    step->area_speed = step->has_areas ? pki_ground_speed(step->ref.job->world, agent->position) : 1;
     step->top_speed = pki_mover_speed(agent, mover) * step->area_speed;
     step->direction = step->desired = (Vec2){0};
     step->speed = step->free_walk = step->goal_room = 0;

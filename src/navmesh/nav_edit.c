@@ -23,28 +23,28 @@ void pki_nav_add_triangle(NavMesh *mesh, Vec3 a, Vec3 b, Vec3 c) {
     NAV_PUSH(mesh, mesh->triangles, triangle);
 }
 
-/* A slot keeps a few bits of the hash, so that most mismatches are rejected without reading the triangle. */
-typedef struct EdgeSlot {
+/* A bucket keeps a few bits of the hash, so that most mismatches are rejected without reading the triangle. */
+typedef struct EdgeBucket {
     unsigned edge : 26; /* plus one */
     unsigned check : 6;
-} EdgeSlot;
+} EdgeBucket;
 
 /* Edges by their ends, with open addressing. */
 typedef struct EdgeTable {
     const NavMesh *mesh;
-    EdgeSlot *slots;
+    EdgeBucket *buckets;
     uint32_t mask;
 } EdgeTable;
 
 static bool open_edge_table(NavMesh *mesh, EdgeTable *table) {
     uint32_t size = 16;
     while (size < mesh->triangles.count * 5) size *= 2;
-    *table = (EdgeTable){mesh, pki_alloc(&mesh->allocator, size, sizeof(EdgeSlot)), size - 1};
-    return pki_nav_note(table->slots != NULL, &mesh->failed);
+    *table = (EdgeTable){mesh, pki_alloc(&mesh->allocator, size, sizeof(EdgeBucket)), size - 1};
+    return pki_nav_note(table->buckets != NULL, &mesh->failed);
 }
 
-/* The slot that holds an edge between these ends, or the free one where it belongs. */
-static EdgeSlot *edge_slot(const EdgeTable *table, Vec3 from, Vec3 to) {
+/* The bucket that holds an edge between these ends, or the free one where it belongs. */
+static EdgeBucket *edge_bucket(const EdgeTable *table, Vec3 from, Vec3 to) {
     const Vec3 ends[2] = {from, to};
     uint32_t bits[6];
     memcpy(bits, ends, sizeof bits);
@@ -54,28 +54,28 @@ static EdgeSlot *edge_slot(const EdgeTable *table, Vec3 from, Vec3 to) {
         hash += pki_mix(pki_hash_word((uint64_t)bits[i] << 32 | bits[i + 2], pki_mix(bits[i + 1])));
     hash = pki_mix(hash);
     for (uint32_t index = (uint32_t)hash, check = (uint32_t)(hash >> 58);; index++) {
-        EdgeSlot *slot = &table->slots[index & table->mask];
-        if (!slot->edge) {
-            slot->check = check;
-            return slot;
+        EdgeBucket *bucket = &table->buckets[index & table->mask];
+        if (!bucket->edge) {
+            bucket->check = check;
+            return bucket;
         }
-        if (slot->check != check) continue;
-        NavEdge edge = slot->edge - 1u;
+        if (bucket->check != check) continue;
+        NavEdge edge = bucket->edge - 1u;
         if (v3_equal(edge_vertex(table->mesh, edge), from) && v3_equal(edge_vertex(table->mesh, edge_next(edge)), to))
-            return slot;
+            return bucket;
     }
 }
 
-static EdgeSlot *own_edge_slot(const EdgeTable *table, NavEdge edge) {
-    return edge_slot(table, edge_vertex(table->mesh, edge), edge_vertex(table->mesh, edge_next(edge)));
+static EdgeBucket *own_edge_bucket(const EdgeTable *table, NavEdge edge) {
+    return edge_bucket(table, edge_vertex(table->mesh, edge), edge_vertex(table->mesh, edge_next(edge)));
 }
 
 static bool repeats_earlier(const EdgeTable *table, uint32_t triangle) {
     for (uint32_t i = 0; i < 3; i++) {
-        uint32_t slot = own_edge_slot(table, edge_of(triangle, i))->edge;
-        if (!slot) continue;
+        uint32_t bucket = own_edge_bucket(table, edge_of(triangle, i))->edge;
+        if (!bucket) continue;
         Vec3 apex = edge_vertex(table->mesh, edge_of(triangle, nav_before(i)));
-        if (fabsf(triangle_height(edge_triangle(table->mesh, slot - 1), v3_plan(apex)) - apex.y) < NAV_SAME_SURFACE)
+        if (fabsf(triangle_height(edge_triangle(table->mesh, bucket - 1), v3_plan(apex)) - apex.y) < NAV_SAME_SURFACE)
             return true;
     }
     return false;
@@ -88,11 +88,11 @@ void pki_nav_drop_duplicates(NavMesh *mesh) {
     for (uint32_t t = 0; t < mesh->triangles.count; t++) {
         if (repeats_earlier(&table, t)) continue;
         mesh->triangles.at[kept] = mesh->triangles.at[t];
-        for (uint32_t i = 0; i < 3; i++) own_edge_slot(&table, edge_of(kept, i))->edge = edge_of(kept, i) + 1;
+        for (uint32_t i = 0; i < 3; i++) own_edge_bucket(&table, edge_of(kept, i))->edge = edge_of(kept, i) + 1;
         kept++;
     }
     mesh->triangles.count = kept;
-    pki_free(&mesh->allocator, table.slots);
+    pki_free(&mesh->allocator, table.buckets);
 }
 
 static void join_edges(NavMesh *mesh, NavEdge edge, NavEdge twin) {
@@ -105,13 +105,13 @@ void pki_nav_join(NavMesh *mesh) {
     if (!open_edge_table(mesh, &table)) return;
     for (NavEdge edge = 0; edge < edge_of(mesh->triangles.count, 0); edge = edge_following(edge)) {
         if (edge_twin(mesh, edge) != PKI_NONE) continue;
-        uint32_t twin = edge_slot(&table, edge_vertex(mesh, edge_next(edge)), edge_vertex(mesh, edge))->edge;
+        uint32_t twin = edge_bucket(&table, edge_vertex(mesh, edge_next(edge)), edge_vertex(mesh, edge))->edge;
         if (twin && edge_twin(mesh, twin - 1) == PKI_NONE)
             join_edges(mesh, edge, twin - 1);
         else
-            own_edge_slot(&table, edge)->edge = edge + 1;
+            own_edge_bucket(&table, edge)->edge = edge + 1;
     }
-    pki_free(&mesh->allocator, table.slots);
+    pki_free(&mesh->allocator, table.buckets);
 }
 
 static bool halves_have_area(const NavMesh *mesh, NavEdge edge, Vec2 at) {

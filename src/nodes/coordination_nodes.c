@@ -16,20 +16,20 @@ static const pk_table with_table = PK_TABLE(WithArgs, with_fields);
 
 static pk_result with_update(pk_context *context) {
     const WithArgs *args = context->args;
-    TokenStatus status = pki_token_status(context->world, pki_context(context)->slot, args->token);
+    TokenStatus status = pki_token_status(context->world, pki_context(context)->index, args->token);
     return status == TOKEN_HELD ? pk_child_tick(context, 0) : status == TOKEN_WAITING ? PK_RUNNING : PK_FAILURE;
 }
 
 static pk_result with_start(pk_context *public) {
     const Context *context = pki_context(public);
-    pki_token_request(context->lane, context->slot, ((const WithArgs *)public->args)->token);
+    pki_token_request(context->job, context->index, ((const WithArgs *)public->args)->token);
     return with_update(public);
 }
 
 static void with_stop(pk_context *public, pk_result reason) {
     (void)reason;
     const Context *context = pki_context(public);
-    pki_token_release(context->lane, context->slot, ((const WithArgs *)public->args)->token);
+    pki_token_release(context->job, context->index, ((const WithArgs *)public->args)->token);
 }
 
 typedef struct UseArgs {
@@ -54,7 +54,7 @@ static const pk_table use_state_table = PK_TABLE(UseState, use_state_fields);
 static pk_result use_update(pk_context *public) {
     const Context *context = pki_context(public);
     float speed = pki_clamp(((const UseArgs *)public->args)->speed, 0, PK_MAX_COORDINATE);
-    SpotProgress progress = pki_spot_approach(context->lane, context->slot, ((UseState *)public->state)->claim, speed);
+    SpotProgress progress = pki_spot_approach(context->job, context->index, ((UseState *)public->state)->claim, speed);
     return progress == SPOT_IN_USE ? pk_child_tick(public, 0) : progress == SPOT_FAILED ? PK_FAILURE : PK_RUNNING;
 }
 
@@ -63,14 +63,14 @@ static pk_result use_start(pk_context *public) {
     const UseArgs *args = public->args;
     const float everywhere = 4.0f * PK_MAX_COORDINATE;
     float range = isnan(args->range) ? everywhere : pki_clamp(args->range, 0, everywhere);
-    ((UseState *)public->state)->claim = pki_spot_request(context->lane, context->slot, args->tag, range);
+    ((UseState *)public->state)->claim = pki_spot_request(context->job, context->index, args->tag, range);
     return use_update(public);
 }
 
 static void use_stop(pk_context *public, pk_result reason) {
     (void)reason;
     const Context *context = pki_context(public);
-    pki_spot_release(context->lane, context->slot, ((UseState *)public->state)->claim);
+    pki_spot_release(context->job, context->index, ((UseState *)public->state)->claim);
 }
 
 static const pk_node_def coordination_decorators[] = {
@@ -83,7 +83,8 @@ static const pk_node_def coordination_decorators[] = {
      .stop = with_stop,
      .args = &with_table},
     {.name = "use",
-     .description = "Claims the nearest free spot, walks there, takes its facing and runs its child. It fails if none is free.",
+     .description =
+         "Claims the nearest free spot, walks there, takes its facing and runs its child. It fails if none is free.",
      .flags = PK_THREAD_SAFE,
      .kind = PK_NODE_DECORATOR,
      .start = use_start,
@@ -102,7 +103,7 @@ static const pk_field bark_fields[] = {
 static const pk_table bark_table = PK_TABLE(BarkArgs, bark_fields);
 
 static pk_result bark_update(pk_context *context) {
-    pki_bark_request(pki_context(context)->lane, context->agent, ((const BarkArgs *)context->args)->name);
+    pki_bark_request(pki_context(context)->job, context->agent, ((const BarkArgs *)context->args)->name);
     return PK_SUCCESS;
 }
 

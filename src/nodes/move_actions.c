@@ -22,8 +22,8 @@ static const pk_table move_to_table = PK_TABLE(MoveToArgs, move_to_fields);
 
 static pk_result move_action_result(const Context *context) {
     const pk_world *world = context->public.world;
-    if (pki_move_owner(world, context->slot) != MOVE_OWNER_NODE) return PK_RUNNING;
-    pk_move_status status = pki_move_status(world, context->slot);
+    if (pki_move_owner(world, context->index) != MOVE_OWNER_NODE) return PK_RUNNING;
+    pk_move_status status = pki_move_status(world, context->index);
     return status == PK_MOVE_ARRIVED ? PK_SUCCESS : status == PK_MOVE_FAILED ? PK_FAILURE : PK_RUNNING;
 }
 
@@ -41,16 +41,16 @@ static pk_result move_action_walk(const Context *context, const MoveOrder *order
     const pk_world *world = context->public.world;
     if (!v3_in_bounds(order->goal)) return PK_FAILURE;
     pk_result result = move_action_result(context);
-    float radius = world->agents.at[context->slot].radius;
-    if (result != PK_RUNNING && v3_distance(order->goal, pki_move_goal(world, context->slot)) <= radius) return result;
-    pki_move_to(context->lane, context->slot, order);
+    float radius = world->agents.at[context->index].radius;
+    if (result != PK_RUNNING && v3_distance(order->goal, pki_move_goal(world, context->index)) <= radius) return result;
+    pki_move_to(context->job, context->index, order);
     return move_action_result(context);
 }
 
 static void move_action_stop(pk_context *public, pk_result reason) {
     (void)reason;
     const Context *context = pki_context(public);
-    pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
+    pki_move_stop(context->job, context->index, MOVE_OWNER_NODE);
 }
 
 static pk_result move_to_update(pk_context *context) {
@@ -107,7 +107,7 @@ static pk_result patrol_update(pk_context *public) {
     uint32_t count;
     const Vec3 *points = pki_route_points(public->world->defs, args->route, &count);
     if (!points || !count) return PK_FAILURE;
-    if (state->joining) state->point = pki_patrol_joined_at(public->world, context->slot);
+    if (state->joining) state->point = pki_patrol_joined_at(public->world, context->index);
     state->joining &= state->point == PKI_NONE;
     if (state->pause_left > 0) state->pause_left -= public->dt;
     if (state->joining || state->pause_left > 1e-6) return PK_RUNNING;
@@ -121,7 +121,7 @@ static pk_result patrol_update(pk_context *public) {
     if (state->pause_left == 0)
         patrol_walk(public, points, count);
     else if (count > 1 && isnan(args->look_at.x))
-        pki_patrol_avert_eyes(context->lane, context->slot, points[state->point]);
+        pki_patrol_avert_eyes(context->job, context->index, points[state->point]);
     return PK_RUNNING;
 }
 
@@ -132,7 +132,7 @@ static pk_result patrol_start(pk_context *public) {
     if (!pki_route_points(public->world->defs, args->route, &count) || !count) return PK_FAILURE;
     Vec3 look_at;
     MoveOrder order = move_action_order(public->world, args->within, args->speed, args->look_at, &look_at);
-    pki_patrol_join(context->lane, context->slot, args->route, &order);
+    pki_patrol_join(context->job, context->index, args->route, &order);
     ((PatrolState *)public->state)->joining = true;
     return patrol_update(public);
 }
@@ -141,7 +141,7 @@ static void patrol_stop(pk_context *public, pk_result reason) {
     const PatrolState *state = public->state;
     move_action_stop(public, reason);
     if (!state->joining)
-        pki_patrol_leave(public->world, pki_context(public)->slot, ((const PatrolArgs *)public->args)->route,
+        pki_patrol_leave(public->world, pki_context(public)->index, ((const PatrolArgs *)public->args)->route,
                          state->point);
 }
 
@@ -164,24 +164,24 @@ static pk_result face_update(pk_context *public) {
     if (!isfinite(facing)) {
         Vec3 towards = pki_from_host(public->world, args->towards);
         if (!v3_in_bounds(towards)) return PK_FAILURE;
-        Vec2 way = v3_plan(v3_sub(towards, public->world->agents.at[context->slot].position));
+        Vec2 way = v3_plan(v3_sub(towards, public->world->agents.at[context->index].position));
         if (way.x == 0 && way.z == 0) return PK_SUCCESS;
         facing = pki_facing(way);
     }
-    return pki_move_face(context->lane, context->slot, facing, false) ? PK_SUCCESS : PK_RUNNING;
+    return pki_move_face(context->job, context->index, facing, false) ? PK_SUCCESS : PK_RUNNING;
 }
 
 static void face_stop(pk_context *context, pk_result reason) {
-    if (reason != PK_SUCCESS) pki_move_face_ahead(context->world, pki_context(context)->slot);
+    if (reason != PK_SUCCESS) pki_move_face_ahead(context->world, pki_context(context)->index);
 }
 
 static pk_result crouch_update(pk_context *context) {
-    context->world->agents.at[pki_context(context)->slot].crouched = true;
+    context->world->agents.at[pki_context(context)->index].crouched = true;
     return PK_SUCCESS;
 }
 
 static pk_result stand_update(pk_context *context) {
-    context->world->agents.at[pki_context(context)->slot].crouched = false;
+    context->world->agents.at[pki_context(context)->index].crouched = false;
     return PK_SUCCESS;
 }
 
@@ -213,20 +213,20 @@ static const pk_action_def move_action_defs[] = {
 
 static void move_input_stuck(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
-    uint32_t slot = pki_context(context)->slot;
-    result->number = slot != PKI_NONE && pki_move_stuck(context->world, slot);
+    uint32_t index = pki_context(context)->index;
+    result->number = index != PKI_NONE && pki_move_stuck(context->world, index);
 }
 
 static void move_input_path_left(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
-    uint32_t slot = pki_context(context)->slot;
-    result->number = slot == PKI_NONE ? 0 : pki_move_remaining(context->world, slot);
+    uint32_t index = pki_context(context)->index;
+    result->number = index == PKI_NONE ? 0 : pki_move_remaining(context->world, index);
 }
 
 static pk_answer_result move_input_reach(pk_context *public, Vec3 goal, float *length) {
     const Context *context = pki_context(public);
-    if (context->slot == PKI_NONE || !v3_in_bounds(goal)) return PK_ANSWER_UNKNOWN;
-    Ground ground = pki_ground(context->lane, context->slot);
+    if (context->index == PKI_NONE || !v3_in_bounds(goal)) return PK_ANSWER_UNKNOWN;
+    Ground ground = pki_ground(context->job, context->index);
     return pki_ground_reach(&ground, goal, length);
 }
 

@@ -94,17 +94,17 @@ static pk_result find_place_start(pk_context *context) {
     const PlaceArgs *args = context->args;
     PlaceRequest request = {context->agent, args->query, .in_places = true,
                             .from = pki_from_host(context->world, args->from)};
-    return pki_place_request(pki_context(context)->lane, &request) ? PK_RUNNING : PK_FAILURE;
+    return pki_place_request(pki_context(context)->job, &request) ? PK_RUNNING : PK_FAILURE;
 }
 
 static pk_result find_place_update(pk_context *context) {
-    const PlaceTask *place = pki_task_of(context->world, TASK_FINDING, pki_context(context)->slot);
+    const PlaceTask *place = pki_task_of(context->world, TASK_FINDING, pki_context(context)->index);
     if (!place || place->query != ((const PlaceArgs *)context->args)->query) return PK_FAILURE;
     return place->searching ? PK_RUNNING : place->held ? PK_SUCCESS : PK_FAILURE;
 }
 
 static void find_place_stop(pk_context *context, pk_result reason) {
-    if (reason == PK_ABORT) pki_place_withdraw(pki_context(context)->lane, TASK_FINDING, context->agent);
+    if (reason == PK_ABORT) pki_place_withdraw(pki_context(context)->job, TASK_FINDING, context->agent);
 }
 
 static pk_result sneak_to_update(pk_context *context) {
@@ -120,14 +120,14 @@ static pk_result sneak_to_start(pk_context *context) {
     const PlaceArgs *args = context->args;
     Vec3 goal = pki_from_host(context->world, args->goal);
     if (!v3_in_bounds(goal)) return PK_FAILURE;
-    pki_sneak_begin(pki_context(context)->lane, context->agent, goal, pki_from_host(context->world, args->from));
+    pki_sneak_begin(pki_context(context)->job, context->agent, goal, pki_from_host(context->world, args->from));
     return PK_RUNNING;
 }
 
 static void sneak_to_stop(pk_context *context, pk_result reason) {
     (void)reason;
-    pki_move_stop(pki_context(context)->lane, pki_context(context)->slot, MOVE_OWNER_NODE);
-    pki_sneak_stop(pki_context(context)->lane, context->agent);
+    pki_move_stop(pki_context(context)->job, pki_context(context)->index, MOVE_OWNER_NODE);
+    pki_sneak_stop(pki_context(context)->job, context->agent);
 }
 
 static const pk_action_def place_actions[] = {
@@ -166,7 +166,7 @@ static const pk_action_def place_actions[] = {
 
 /* Null unless it holds a point. */
 static const PlaceTask *held_place(const pk_context *context, TaskKind kind) {
-    const PlaceTask *place = pki_task_of(context->world, kind, pki_context(context)->slot);
+    const PlaceTask *place = pki_task_of(context->world, kind, pki_context(context)->index);
     return place && place->held ? place : NULL;
 }
 

@@ -24,7 +24,7 @@ static pk_result make_sound_update(pk_context *public) {
     const MakeSoundArgs *args = public->args;
     Vec3 at = pki_from_host(public->world, args->at);
     const SoundRequest sound = {at, pki_clamp(args->range, 0, PK_MAX_COORDINATE), args->tag, args->attenuated};
-    pki_make_sound(context->lane, v3_in_bounds(at) ? PKI_NONE : context->slot, &sound);
+    pki_make_sound(context->job, v3_in_bounds(at) ? PKI_NONE : context->index, &sound);
     return PK_SUCCESS;
 }
 
@@ -39,7 +39,7 @@ static const pk_table call_for_help_table = PK_TABLE(CallForHelpArgs, call_for_h
 static pk_result call_for_help_update(pk_context *public) {
     const Context *context = pki_context(public);
     const CallForHelpArgs *args = public->args;
-    pki_call_for_help(context->lane, context->slot, pki_clamp(args->range, 0, PK_MAX_COORDINATE));
+    pki_call_for_help(context->job, context->index, pki_clamp(args->range, 0, PK_MAX_COORDINATE));
     return PK_SUCCESS;
 }
 
@@ -57,7 +57,7 @@ static const pk_field set_sensor_fields[] = {
 static const pk_table set_sensor_table = PK_TABLE(SensorTuning, set_sensor_fields);
 
 static pk_result set_sensor_update(pk_context *context) {
-    return pki_sensor_tune(context->world, pki_context(context)->slot, context->args) ? PK_SUCCESS : PK_FAILURE;
+    return pki_sensor_tune(context->world, pki_context(context)->index, context->args) ? PK_SUCCESS : PK_FAILURE;
 }
 
 typedef struct LookAtArgs {
@@ -77,7 +77,7 @@ static const pk_table look_at_table = PK_TABLE(LookAtArgs, look_at_fields);
 static pk_result look_at_update(pk_context *context) {
     const LookAtArgs *args = context->args;
     const Vec3 target = pki_from_host(context->world, args->position);
-    return v3_in_bounds(target) && pki_eyes_look_at(context->world, pki_context(context)->slot, args->sensor, &target,
+    return v3_in_bounds(target) && pki_eyes_look_at(context->world, pki_context(context)->index, args->sensor, &target,
                                                     pki_clamp(args->within, 0, 180))
                ? PK_RUNNING
                : PK_FAILURE;
@@ -86,7 +86,7 @@ static pk_result look_at_update(pk_context *context) {
 static void look_at_stop(pk_context *context, pk_result reason) {
     (void)reason;
     const LookAtArgs *args = context->args;
-    pki_eyes_look_at(context->world, pki_context(context)->slot, args->sensor, NULL, 0);
+    pki_eyes_look_at(context->world, pki_context(context)->index, args->sensor, NULL, 0);
 }
 
 typedef struct ReviseArgs {
@@ -106,7 +106,7 @@ static pk_result revise_link(pk_context *public, LinkChange change) {
     const Context *context = pki_context(public);
     const ReviseArgs *args = public->args;
     if (!args->link.bits) return PK_FAILURE;
-    pki_revise_links(context->lane, context->slot, args->link.bits, change);
+    pki_revise_links(context->job, context->index, args->link.bits, change);
     return PK_SUCCESS;
 }
 
@@ -116,7 +116,7 @@ static pk_result forget_update(pk_context *context) {
 
 static pk_result forget_all_update(pk_context *public) {
     const Context *context = pki_context(public);
-    pki_revise_links(context->lane, context->slot, 0, LINK_FORGET);
+    pki_revise_links(context->job, context->index, 0, LINK_FORGET);
     return PK_SUCCESS;
 }
 
@@ -136,7 +136,7 @@ static const pk_table set_disguise_table = PK_TABLE(SetDisguiseArgs, set_disguis
 static pk_result set_disguise_update(pk_context *public) {
     const Context *context = pki_context(public);
     const SetDisguiseArgs *args = public->args;
-    pki_set_disguise(context->lane, context->slot, args->team);
+    pki_set_disguise(context->job, context->index, args->team);
     return PK_SUCCESS;
 }
 
@@ -150,7 +150,7 @@ static const pk_table switch_light_table = PK_TABLE(SwitchLightArgs, switch_ligh
 
 static pk_result switch_light_update(pk_context *context) {
     const SwitchLightArgs *args = context->args;
-    return pki_torch_switch(context->world, pki_context(context)->slot, args->on) ? PK_SUCCESS : PK_FAILURE;
+    return pki_torch_switch(context->world, pki_context(context)->index, args->on) ? PK_SUCCESS : PK_FAILURE;
 }
 
 static const pk_action_def sense_action_defs[] = {

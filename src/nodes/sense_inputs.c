@@ -14,13 +14,13 @@ static void give_link(const Link *link, pk_value *result) {
 #define LINK_INPUT(name, expression)                                                                                   \
     static void sense_input_##name(pk_context *context, const pk_value *args, pk_value *result) {                      \
         const pk_world *world = context->world;                                                                        \
-        uint32_t agent_index = pki_context(context)->slot;                                                             \
+        uint32_t agent_index = pki_context(context)->index;                                                            \
         (void)args;                                                                                                    \
         give_link(agent_index == PKI_NONE ? NULL : (expression), result);                                              \
     }
 
 static const Link *link_to_id(const pk_world *world, uint32_t agent_index, uint64_t agent) {
-    uint32_t other = pki_agent_slot(world, (pk_agent_id){agent});
+    uint32_t other = pki_agent_index(world, (pk_agent_id){agent});
     return other == PKI_NONE ? NULL : pki_link_to_agent(world, agent_index, other);
 }
 
@@ -39,7 +39,7 @@ LINK_INPUT(link_to, link_to_id(world, agent_index, args[0].id))
 #define LINK_MEMBER(name, member, expression)                                                                          \
     static void link_member_##name(pk_context *context, const pk_value *args, pk_value *result) {                      \
         const pk_world *world = context->world;                                                                        \
-        uint32_t agent_index = pki_context(context)->slot;                                                             \
+        uint32_t agent_index = pki_context(context)->index;                                                            \
         const Link *link = agent_index == PKI_NONE ? NULL : pki_link_to_signal(world, agent_index, args[0].id);        \
         if (link)                                                                                                      \
             result->member = (expression);                                                                             \
@@ -64,14 +64,14 @@ LINK_MEMBER(tag, id, pki_link_tag(world, agent_index, link))
 
 static bool evaluate_threat(const Expr *expr, Context *context, pk_value *out) {
     (void)expr;
-    out->id = context->slot == PKI_NONE ? 0 : pki_threat_signal(context->public.world, context->slot);
+    out->id = context->index == PKI_NONE ? 0 : pki_threat_signal(context->public.world, context->index);
     return out->id != 0;
 }
 
 static bool evaluate_link_position(const Expr *expr, Context *context, pk_value *out) {
     pk_value signal;
-    return pki_expr_operand(expr, 0, context, &signal) && context->slot != PKI_NONE &&
-           pki_signal_believed_position(context->public.world, context->slot, signal.id, &out->position) &&
+    return pki_expr_operand(expr, 0, context, &signal) && context->index != PKI_NONE &&
+           pki_signal_believed_position(context->public.world, context->index, signal.id, &out->position) &&
            v3_in_bounds(out->position);
 }
 
@@ -91,22 +91,22 @@ static bool evaluate_agent_position(const Expr *expr, Context *context, pk_value
     const pk_world *world = context->public.world;
     uint32_t other = pki_expr_owner(expr, context);
     if (other == PKI_NONE) return false;
-    if (other == context->slot)
+    if (other == context->index)
         out->position = world->agents.at[other].position;
-    else if (!pki_believed_position(world, context->slot, other, &out->position))
+    else if (!pki_believed_position(world, context->index, other, &out->position))
         return false;
     return v3_in_bounds(out->position);
 }
 
 static void agent_member_in_sight(pk_context *context, const pk_value *args, pk_value *result) {
-    uint32_t agent_index = pki_context(context)->slot,
-             other = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
+    uint32_t agent_index = pki_context(context)->index,
+             other = pki_agent_index(context->world, (pk_agent_id){args[0].id});
     result->number =
         agent_index != PKI_NONE && other != PKI_NONE && pki_has_in_sight(context->world, agent_index, 0, other);
 }
 
 static void agent_member_disguise(pk_context *context, const pk_value *args, pk_value *result) {
-    uint32_t wearer = pki_agent_slot(context->world, (pk_agent_id){args[0].id});
+    uint32_t wearer = pki_agent_index(context->world, (pk_agent_id){args[0].id});
     result->id = wearer == PKI_NONE ? 0 : pki_disguise(context->world, wearer);
     if (!result->id) result->type = PK_TYPE_NONE;
 }
@@ -117,17 +117,17 @@ static void offer_link(void *scan, uint64_t signal, pk_agent_id agent) {
 
 static void list_threats(Context *context, float range, TargetScan *scan) {
     (void)range;
-    pki_each_threat(context->public.world, context->slot, offer_link, scan);
+    pki_each_threat(context->public.world, context->index, offer_link, scan);
 }
 
 static void list_links(Context *context, float range, TargetScan *scan) {
     (void)range;
-    pki_each_link(context->public.world, context->slot, pki_target_tag(scan), offer_link, scan);
+    pki_each_link(context->public.world, context->index, pki_target_tag(scan), offer_link, scan);
 }
 
 static void sense_input_threat_count(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
-    uint32_t agent_index = pki_context(context)->slot;
+    uint32_t agent_index = pki_context(context)->index;
     if (agent_index != PKI_NONE) result->number = pki_each_threat(context->world, agent_index, NULL, NULL);
 }
 

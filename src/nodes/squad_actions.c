@@ -5,7 +5,7 @@
 #include "squad/squad_movement.h"
 
 static Member *acting_member(const pk_context *context) {
-    return pki_member_of(context->world, pki_context(context)->slot);
+    return pki_member_of(context->world, pki_context(context)->index);
 }
 
 static pk_result follow_slot_update(pk_context *context) {
@@ -41,7 +41,7 @@ static bool serve_goal(const pk_context *context, pk_agent_id ward, MoveOrder *o
                          .within = pki_clamp(args->within, 0, PK_MAX_COORDINATE),
                          .owner = MOVE_OWNER_NODE};
     if (v3_in_bounds(order->goal)) return true;
-    order->goal = context->world->agents.at[pki_id_slot(ward.bits)].position;
+    order->goal = context->world->agents.at[pki_id_index(ward.bits)].position;
     return isfinite(args->within);
 }
 
@@ -63,11 +63,11 @@ static pk_result serve_update(pk_context *public) {
     state->ward = member->ward[index];
     MoveOrder order;
     if (serve_goal(public, member->ward[index], &order)) {
-        pki_move_to(context->lane, context->slot, &order);
+        pki_move_to(context->job, context->index, &order);
         state->walks = true;
         /* A post inside a wall is manned from as near as can be, but a ward out of reach is left to another. */
         bool seeks_ward = !v3_in_bounds(pki_from_host(public->world, args->at));
-        if (seeks_ward && pki_move_status(public->world, context->slot) == PK_MOVE_FAILED) return PK_FAILURE;
+        if (seeks_ward && pki_move_status(public->world, context->index) == PK_MOVE_FAILED) return PK_FAILURE;
     }
     member->serving |= (uint8_t)(1u << index);
     member->served_at[index] = public->world->clock.now;
@@ -85,11 +85,11 @@ static void serve_stop(pk_context *public, pk_result reason) {
     Member *member = acting_member(public);
     /* Any other `serve` that is running sets its own bit again. */
     if (member) member->serving = 0;
-    if (((const ServeState *)public->state)->walks) pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
+    if (((const ServeState *)public->state)->walks) pki_move_stop(context->job, context->index, MOVE_OWNER_NODE);
 }
 
 static pk_squad_id acting_squad(const pk_context *context) {
-    return context->world->agents.at[pki_context(context)->slot].squad;
+    return context->world->agents.at[pki_context(context)->index].squad;
 }
 
 static pk_result order_result(const pk_context *context, bool queued) {
@@ -115,12 +115,12 @@ static pk_result order_move_start(pk_context *context) {
     const OrderArgs *args = context->args;
     SquadOrder order = {.kind = PK_SQUAD_MOVE, .goal = pki_from_host(context->world, args->point)};
     if (!v3_in_bounds(order.goal)) return PK_FAILURE;
-    return order_result(context, pki_squad_give_order(pki_context(context)->lane, acting_squad(context), &order));
+    return order_result(context, pki_squad_give_order(pki_context(context)->job, acting_squad(context), &order));
 }
 
 static pk_result order_hold_start(pk_context *context) {
     SquadOrder order = {.kind = PK_SQUAD_HOLD};
-    return order_result(context, pki_squad_give_order(pki_context(context)->lane, acting_squad(context), &order));
+    return order_result(context, pki_squad_give_order(pki_context(context)->job, acting_squad(context), &order));
 }
 
 static pk_result order_fire_start(pk_context *context) {
@@ -128,13 +128,13 @@ static pk_result order_fire_start(pk_context *context) {
     Vec3 point = pki_from_host(context->world, args->point);
     if (!v3_in_bounds(point)) return PK_FAILURE;
     return order_result(context,
-                        pki_squad_order_fire(pki_context(context)->lane, acting_squad(context), point, args->seconds));
+                        pki_squad_order_fire(pki_context(context)->job, acting_squad(context), point, args->seconds));
 }
 
 static pk_result order_formation_start(pk_context *context) {
     const OrderArgs *args = context->args;
     return order_result(context,
-                        pki_squad_order_formation(pki_context(context)->lane, acting_squad(context), args->formation));
+                        pki_squad_order_formation(pki_context(context)->job, acting_squad(context), args->formation));
 }
 
 static const pk_action_def squad_action_defs[] = {

@@ -4,11 +4,11 @@
 #include "squad/duties.h"
 
 static const Squad *context_squad(const pk_context *context) {
-    return pki_squad_of(context->world, pki_context(context)->slot);
+    return pki_squad_of(context->world, pki_context(context)->index);
 }
 
 static const Member *context_member(const pk_context *context) {
-    return pki_member_of(context->world, pki_context(context)->slot);
+    return pki_member_of(context->world, pki_context(context)->index);
 }
 
 static void give_position(const Vec3 *position, pk_value *result) {
@@ -76,7 +76,7 @@ static void input_in_slot(pk_context *context, const pk_value *args, pk_value *r
 
 static void input_fire_at(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
-    give_position(pki_squad_fire_point(context->world, pki_context(context)->slot), result);
+    give_position(pki_squad_fire_point(context->world, pki_context(context)->index), result);
 }
 
 static const BuiltInInput squad_inputs[] = {

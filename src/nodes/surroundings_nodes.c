@@ -6,30 +6,30 @@
 
 /* False, with the result made absent, if there is no agent to ask for or the argument is no use. */
 static bool can_look_round(pk_context *context, bool argument_is_sound, pk_value *result) {
-    if (pki_context(context)->slot != PKI_NONE && argument_is_sound) return true;
+    if (pki_context(context)->index != PKI_NONE && argument_is_sound) return true;
     result->type = PK_TYPE_NONE;
     return false;
 }
 
 static void input_clear_shot(pk_context *context, const pk_value *args, pk_value *result) {
     if (can_look_round(context, v3_in_bounds(args->position), result))
-        result->number = pki_has_clear_shot(context->world, pki_context(context)->slot, args->position);
+        result->number = pki_has_clear_shot(context->world, pki_context(context)->index, args->position);
 }
 
 static void input_mates_ahead(pk_context *context, const pk_value *args, pk_value *result) {
     if (can_look_round(context, v3_in_bounds(args->position), result))
-        result->number = pki_mates_ahead(context->world, pki_context(context)->slot, args->position);
+        result->number = pki_mates_ahead(context->world, pki_context(context)->index, args->position);
 }
 
 static void input_open_facing(pk_context *context, const pk_value *args, pk_value *result) {
     if (can_look_round(context, fabs(args->number) < 1e9, result))
-        result->number = pki_open_facing(context->world, pki_context(context)->slot, (float)args->number);
+        result->number = pki_open_facing(context->world, pki_context(context)->index, (float)args->number);
 }
 
 static void input_disturbance(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
     if (can_look_round(context, true, result) &&
-        !pki_disturbance_in_view(context->world, pki_context(context)->slot, &result->position))
+        !pki_disturbance_in_view(context->world, pki_context(context)->index, &result->position))
         result->type = PK_TYPE_NONE;
 }
 
@@ -57,7 +57,7 @@ static const pk_table put_right_table = PK_TABLE(PutRightArgs, put_right_fields)
 static pk_result put_right_update(pk_context *public) {
     const Context *context = pki_context(public);
     Vec3 position = pki_from_host(public->world, ((const PutRightArgs *)public->args)->position);
-    return v3_in_bounds(position) && pki_put_right(context->lane, context->slot, position) ? PK_SUCCESS : PK_FAILURE;
+    return v3_in_bounds(position) && pki_put_right(context->job, context->index, position) ? PK_SUCCESS : PK_FAILURE;
 }
 
 static const pk_action_def surroundings_actions[] = {

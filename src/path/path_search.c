@@ -100,7 +100,7 @@ static void see_links(ConeSearch *search, const SearchCone *cone) {
         NavWay way = way_between(v3_plan(root->at), v3_plan(link->from.at));
         double cost = root->cost + way_length(way) + link->cost;
         search->scratch->work++;
-        if (!search->is_survey && !pki_nav_takes_link(&search->nav, mesh->links_here.at[i].item)) continue;
+        if (!search->is_exhaustive && !pki_nav_takes_link(&search->nav, mesh->links_here.at[i].item)) continue;
         if (cone_holds(cone, way) && improves_place(search->scratch, place, cost))
             offer_root(search, (SearchRoot){cost, link->to.at, 0, cone->root, place, PKI_NONE, ROOT_LINK},
                        straight_to_goal(search, link->to.at));
@@ -116,7 +116,7 @@ static void keep_seen_cone(NavScratch *scratch, const SearchCone *cone) {
 /* Deals with what is in the triangle that a cone enters. */
 PKI_INLINE void see_triangle(ConeSearch *search, const SearchCone *cone) {
     search->scratch->work++;
-    if (!search->has_goal && !search->is_survey) {
+    if (!search->has_goal && !search->is_exhaustive) {
         keep_seen_cone(search->scratch, cone);
         return;
     }
@@ -132,7 +132,7 @@ PKI_INLINE bool pass_edge(ConeSearch *search, SearchCone *cone, NavEdge edge) {
     if (PKI_UNLIKELY(triangle->door_edges >> (edge & 3) & 1) && pki_nav_closed_door(&search->nav, edge) != PKI_NONE)
         return false;
     if (search->has_goal) return !(triangle->pocket_edges >> (edge & 3) & 1) || search->scratch->marks[cone->edge >> 2];
-    if (search->is_survey) return true;
+    if (search->is_exhaustive) return true;
     const SearchRoot *root = &search->scratch->roots.at[cone->root];
     double left = search->limit - root->cost;
     return left >= 0 &&
@@ -347,8 +347,8 @@ void pki_search_spread(const Nav *nav, NavPoint from, float range) {
     run_cone_search(&search, UINT32_MAX);
 }
 
-void pki_search_survey(const Nav *nav, NavPoint from, uint32_t most_work) {
-    ConeSearch search = {*nav, nav->mesh, nav->scratch, .is_survey = true, .limit = INFINITY};
+void pki_search_everywhere(const Nav *nav, NavPoint from, uint32_t most_work) {
+    ConeSearch search = {*nav, nav->mesh, nav->scratch, .is_exhaustive = true, .limit = INFINITY};
     pki_search_reset(nav->scratch);
     start_cone_search(&search, from);
     run_cone_search(&search, most_work);

@@ -61,7 +61,7 @@ typedef struct ConeSearch {
     Nav nav;
     const NavMesh *mesh;
     NavScratch *scratch;
-    bool has_goal, is_survey;
+    bool has_goal, is_exhaustive;
     bool measured, guided; /* by the landmarks */
     Vec2 goal;
     NavLandmarks goal_marks; /* once it is guided */
@@ -157,7 +157,7 @@ void pki_search_begin_path(const Nav *nav);
 /* False if it paused, having passed `most_work`. Else the job's `goal_root` is the last on the path, or PKI_NONE. */
 bool pki_search_advance_path(const Nav *nav, uint32_t most_work);
 /* Makes a root at every corner and link that can be reached, taking links either way. It stops past `most_work`. */
-void pki_search_survey(const Nav *nav, NavPoint from, uint32_t most_work);
+void pki_search_everywhere(const Nav *nav, NavPoint from, uint32_t most_work);
 /* Explores every walk of up to `range`, taking no connection. */
 void pki_search_spread(const Nav *nav, NavPoint from, float range);
 /* The last root on the last spread's shortest way to a point, or PKI_NONE if that is out of range. */

@@ -9,25 +9,25 @@ enum {
 };
 
 /* The node at which a root stands, or PKI_NONE. */
-static uint32_t surveyed_node(const NavMesh *mesh, const SearchRoot *root) {
+static uint32_t reached_node(const NavMesh *mesh, const SearchRoot *root) {
     if (root->place == PKI_NONE) return PKI_NONE;
     if (root->kind == ROOT_LINK) return nav_link_node(mesh, (root->place - mesh->corners.count) ^ 1);
     return mesh->corners.at[root->place].node;
 }
 
 /* Records the last survey as one landmark's, and returns the corner that is furthest from all so far. */
-static uint32_t record_survey(NavMesh *mesh, const NavScratch *scratch, uint32_t source, uint32_t landmark) {
+static uint32_t record_landmark(NavMesh *mesh, const NavScratch *scratch, uint32_t source, uint32_t landmark) {
     NavLandmarks *table = mesh->landmarks.at;
     table[mesh->corners.at[source].node].distance[landmark] = 0;
     for (uint32_t i = 0; i < scratch->roots.count; i++) {
-        uint32_t node = surveyed_node(mesh, &scratch->roots.at[i]);
+        uint32_t node = reached_node(mesh, &scratch->roots.at[i]);
         if (node == PKI_NONE) continue;
         table[node].distance[landmark] = pki_min(table[node].distance[landmark], (float)scratch->roots.at[i].cost);
     }
     float furthest = 0;
     for (uint32_t i = 0; i < scratch->roots.count; i++) {
         const SearchRoot *root = &scratch->roots.at[i];
-        uint32_t node = root->kind == ROOT_CORNER ? surveyed_node(mesh, root) : PKI_NONE;
+        uint32_t node = root->kind == ROOT_CORNER ? reached_node(mesh, root) : PKI_NONE;
         if (node == PKI_NONE) continue;
         float nearest = INFINITY;
         for (uint32_t k = 0; k <= landmark; k++) nearest = pki_min(nearest, table[node].distance[k]);
@@ -39,7 +39,7 @@ static uint32_t record_survey(NavMesh *mesh, const NavScratch *scratch, uint32_t
 }
 
 /* Each island has landmarks of its own, in the same columns. False if it gave up. */
-static bool survey_islands(NavMesh *mesh, NavScratch *scratch) {
+static bool measure_islands(NavMesh *mesh, NavScratch *scratch) {
     const Nav open = {mesh, NULL, scratch};
     uint32_t first_work = 0;
     for (uint32_t seed = 0; seed < mesh->corners.count; seed++) {
@@ -47,10 +47,10 @@ static bool survey_islands(NavMesh *mesh, NavScratch *scratch) {
         if (node == PKI_NONE || mesh->landmarks.at[node].distance[0] < INFINITY) continue;
         for (uint32_t landmark = 0; landmark < NAV_LANDMARKS; landmark++) {
             const NavCorner *corner = &mesh->corners.at[source];
-            pki_search_survey(&open, (NavPoint){corner->at, corner->edge >> 2}, LANDMARK_MAX_WORK);
+            pki_search_everywhere(&open, (NavPoint){corner->at, corner->edge >> 2}, LANDMARK_MAX_WORK);
             if (!landmark) first_work += scratch->work;
             if (scratch->failed || pki_max_u32(first_work, scratch->work) > LANDMARK_MAX_WORK) return false;
-            source = record_survey(mesh, scratch, source, landmark);
+            source = record_landmark(mesh, scratch, source, landmark);
         }
     }
     return true;
@@ -63,7 +63,7 @@ static void build_landmarks(NavMesh *mesh) {
     for (uint32_t node = 0; node < count; node++)
         for (uint32_t i = 0; i < NAV_LANDMARKS; i++) mesh->landmarks.at[node].distance[i] = INFINITY;
     NavScratch *scratch = pki_nav_scratch_create(&mesh->allocator, mesh);
-    if (!scratch || !survey_islands(mesh, scratch)) ARRAY_FREE(&mesh->allocator, mesh->landmarks);
+    if (!scratch || !measure_islands(mesh, scratch)) ARRAY_FREE(&mesh->allocator, mesh->landmarks);
     mesh->failed |= !scratch || scratch->failed;
     pki_nav_scratch_destroy(scratch);
 }

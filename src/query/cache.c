@@ -90,7 +90,7 @@ static bool cache_ask(QueryRun *run, Query query, Answer *answer) {
     query.from = v3_clamp_to_bounds(query.from);
     query.to = v3_clamp_to_bounds(query.to);
     if (!run->remembers && pki_level_answers(world, query.kind)) {
-        pki_ask(pki_main_lane(world), &query, answer);
+        pki_ask(pki_main_job(world), &query, answer);
         if (answer->point_count) answer->point = last_corner(answer);
         return true;
     }
@@ -111,7 +111,7 @@ static bool cache_ask(QueryRun *run, Query query, Answer *answer) {
     cache_entries(world, cache)[cache->count++] = question;
     *cache_bucket(world, cache, &question) = (uint16_t)cache->count;
     /* At once from the level, and as unknown if there is no memory for a ticket. */
-    if (pki_ask(pki_main_lane(world), &query, answer)) {
+    if (pki_ask(pki_main_job(world), &query, answer)) {
         remember_answer(&cache_entries(world, cache)[query.detail], answer);
         return true;
     }

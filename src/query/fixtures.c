@@ -27,13 +27,13 @@ bool pki_fixture_is_disturbed(const pk_world *world, uint32_t agent, uint32_t fi
            (opener->team != team && pki_team_relation(world, team, opener->team) != PK_RELATION_FRIENDLY);
 }
 
-bool pki_fixture_restore(Lane *lane, uint32_t agent, uint32_t fixture) {
-    const pk_world *world = lane->world;
+bool pki_fixture_restore(JobContext *job, uint32_t agent, uint32_t fixture) {
+    const pk_world *world = job->world;
     if (fixture >= world->level->door_count)
-        pki_light_switch_later(lane, fixture - world->level->door_count, true);
+        pki_light_switch_later(job, fixture - world->level->door_count, true);
     else if (pki_doorway_is_taken(world, fixture))
         return false;
     else
-        pki_door_move_later(lane, fixture, false, pki_agent_id(world, agent));
+        pki_door_move_later(job, fixture, false, pki_agent_id(world, agent));
     return true;
 }

@@ -1,6 +1,6 @@
 /* Where one can walk: nearest points, straight walks and paths, over three back ends. They are the level's navmesh,
- * the host's navmesh, and an open plane. Every call answers at once, with as much as the back end knows, and may run on
- * any lane unless it says otherwise. */
+ * the host's navmesh, and an open plane. Every call answers at once, with as much as the back end knows, and may run in
+ * any job unless it says otherwise. */
 #ifndef PKI_QUERY_GROUND_H
 #define PKI_QUERY_GROUND_H
 
@@ -11,14 +11,14 @@
  * the end of the phase. */
 typedef struct Ground {
     const struct GroundBackEnd *back_end;
-    Lane *lane;
+    JobContext *job;
     uint32_t agent; /* an index, or PKI_NONE. In a parallel job it must be one of the job's own. */
     /* Walks and slides respect every wall and keep to the floor's height. If not, they know of no wall, or only of
      * those that the host has listed near the agent, and they stay at the height where they start. */
     bool is_mapped;
 } Ground;
 
-Ground pki_ground(Lane *lane, uint32_t agent);
+Ground pki_ground(JobContext *job, uint32_t agent);
 
 typedef struct PathQuery {
     NavPoint from;
@@ -102,7 +102,7 @@ bool pki_ground_is_free(const Ground *ground, NavPoint point);
 bool pki_ground_plan_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit);
 /* Whether any path leads from one to the other. */
 bool pki_ground_connected(const Ground *ground, NavPoint from, NavPoint to);
-/* Explores every walk of up to `range`, taking no connection. Until the lane's next search of any kind,
+/* Explores every walk of up to `range`, taking no connection. Until the job context's next search of any kind,
  * pki_ground_flood_distance then gives the walk to a point: infinity if it is beyond the range, or obstacles cover it
  * or cut it off. The way round an obstacle is not added. */
 void pki_ground_flood(const Ground *ground, NavPoint from, float range);

@@ -8,7 +8,7 @@
 #define GROUND_FLOOR_GAP 0.5f
 
 static const pk_level *walked_level(const Ground *ground) {
-    return ground->is_mapped ? ground->lane->world->level : NULL;
+    return ground->is_mapped ? ground->job->world->level : NULL;
 }
 
 const pk_door_def *pki_ground_door(const Ground *ground, uint32_t door) {
@@ -22,7 +22,7 @@ const pk_connection_def *pki_ground_connection(const Ground *ground, uint32_t co
 }
 
 const char *pki_ground_door_name(const Ground *ground, uint32_t door) {
-    const pk_world *world = ground->lane->world;
+    const pk_world *world = ground->job->world;
     return *world->level->doors[door].name ? pki_text(world, world->level_state->bound.names.at[door]) : "";
 }
 
@@ -40,7 +40,7 @@ bool pki_ground_may_open(const Ground *ground, uint32_t door) {
 }
 
 void pki_ground_open_door(const Ground *ground, uint32_t door) {
-    pki_door_move_later(ground->lane, door, true, pki_agent_id(ground->lane->world, ground->agent));
+    pki_door_move_later(ground->job, door, true, pki_agent_id(ground->job->world, ground->agent));
 }
 
 bool pki_ground_may_take(const Ground *ground, uint32_t connection) {
@@ -57,7 +57,7 @@ float pki_ground_speed(const pk_world *world, Vec3 position) {
 }
 
 bool pki_ground_is_costly(const Ground *ground, Vec3 from, Vec3 to) {
-    if (!ground->is_mapped || !pki_ground_has_areas(ground->lane->world)) return false;
+    if (!ground->is_mapped || !pki_ground_has_areas(ground->job->world)) return false;
     const NavView view = pki_ground_view(ground);
     return pki_view_surcharge(&view, from, to) > 0;
 }
@@ -68,7 +68,7 @@ bool pki_ground_has_changes(const pk_world *world) {
 
 PathEffect pki_ground_change_effect(const Ground *ground, const PathOutline *path) {
     const NavView view = pki_ground_view(ground);
-    return pki_level_change_effect(ground->lane->world->level_state, &view, path);
+    return pki_level_change_effect(ground->job->world->level_state, &view, path);
 }
 
 void pki_ground_forget_changes(pk_world *world) {
@@ -78,7 +78,7 @@ void pki_ground_forget_changes(pk_world *world) {
 /* False if it can stay where it is. */
 static bool move_onto_floor(pk_world *world, uint32_t index, bool heights_count) {
     Agent *agent = &world->agents.at[index];
-    const NavView view = pki_level_view(pki_main_lane(world), agent->type, agent->radius);
+    const NavView view = pki_level_view(pki_main_job(world), agent->type, agent->radius);
     if (agent->flags & (AGENT_VIRTUAL | AGENT_HOST_MOVES) || !view.nav.mesh) return false;
     NavPoint floor = pki_nav_nearest(&view.nav, agent->position);
     if (!pki_level_refuses(world->level, agent->position) &&
@@ -86,11 +86,11 @@ static bool move_onto_floor(pk_world *world, uint32_t index, bool heights_count)
         return false;
     agent->position = pki_view_nearest_free(&view, floor).at;
     world->lost_memory |= pki_nav_scratch_failed(view.nav.scratch);
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_RESET,
-                                               .agent = pki_agent_id(world, index),
-                                               .position = agent->position,
-                                               .name = "position",
-                                               .text = "the level has no floor there, so it was moved to the nearest"});
+    pki_emit(pki_main_job(world), &(pk_event){.kind = PK_EVENT_RESET,
+                                              .agent = pki_agent_id(world, index),
+                                              .position = agent->position,
+                                              .name = "position",
+                                              .text = "the level has no floor there, so it was moved to the nearest"});
     return true;
 }
 

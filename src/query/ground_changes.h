@@ -1,5 +1,5 @@
 /* What a walker must know of a level that changes: doors, connections, areas, and which paths a change concerns. Each
- * call accepts any ground, and may run on any lane unless it says otherwise. */
+ * call accepts any ground, and may run in any job unless it says otherwise. */
 #ifndef PKI_QUERY_GROUND_CHANGES_H
 #define PKI_QUERY_GROUND_CHANGES_H
 

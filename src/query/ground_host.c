@@ -49,7 +49,8 @@ static HostGround *host_ground_make(pk_world *world, uint32_t agent) {
 
 void pki_host_ground_remove(pk_world *world, uint32_t index) {
     struct Queries *queries = world->queries;
-    if (queries->host_ground.at[index]) pki_heap_release(&queries->heap, queries->host_ground.at[index], sizeof(HostGround));
+    if (queries->host_ground.at[index])
+        pki_heap_release(&queries->heap, queries->host_ground.at[index], sizeof(HostGround));
 }
 
 /* The nearest goal that was asked about within `range`, or null. */
@@ -87,7 +88,7 @@ static HostFact *host_fact_for(HostGround *known, const Query *query) {
 /* An effect, since it may allocate. */
 static void host_ground_ask(pk_world *world, const void *payload) {
     Query query = *(const Query *)payload;
-    uint32_t agent = pki_agent_slot(world, query.agent);
+    uint32_t agent = pki_agent_index(world, query.agent);
     if (agent == PKI_NONE) return;
     HostGround *known = host_ground_make(world, agent);
     world->lost_memory |= !known;
@@ -98,16 +99,20 @@ static void host_ground_ask(pk_world *world, const void *payload) {
     fact->open = true;
     query.detail = (uint32_t)(fact - known->facts);
     Answer unused;
-    pki_ask(pki_main_lane(world), &query, &unused);
+    pki_ask(pki_main_job(world), &query, &unused);
 }
 
 static void host_ground_refresh(const Ground *ground, const HostFact *fact, pk_query_kind kind, Vec3 place) {
-    const pk_world *world = ground->lane->world;
+    const pk_world *world = ground->job->world;
     /* Inspecting a world between steps must not change it. */
     if (world->moment == MOMENT_IDLE || (fact && !host_fact_is_due(world, fact, place, host_drift(kind)))) return;
-    const Query query = {.kind = (uint8_t)kind, .asker = ASKER_GROUND, .agent = pki_agent_id(world, ground->agent),
-                         .from = world->agents.at[ground->agent].position, .to = place, .range = kind == PK_QUERY_WALLS ? HOST_WALL_RANGE : 0};
-    pki_defer(ground->lane, host_ground_ask, &query, sizeof query);
+    const Query query = {.kind = (uint8_t)kind,
+                         .asker = ASKER_GROUND,
+                         .agent = pki_agent_id(world, ground->agent),
+                         .from = world->agents.at[ground->agent].position,
+                         .to = place,
+                         .range = kind == PK_QUERY_WALLS ? HOST_WALL_RANGE : 0};
+    pki_defer(ground->job, host_ground_ask, &query, sizeof query);
 }
 
 static float wall_distance(const Vec3 *ends, Vec2 point) {
@@ -137,7 +142,7 @@ static void keep_nearest_walls(HostGround *known, Vec2 middle, const Answer *ans
 }
 
 void pki_host_ground_answer(pk_world *world, const Query *query, const Answer *answer) {
-    HostGround *known = host_ground_of(world, pki_agent_slot(world, query->agent));
+    HostGround *known = host_ground_of(world, pki_agent_index(world, query->agent));
     HostFact *fact = known && query->detail <= HOST_GOALS ? &known->facts[query->detail] : NULL;
     if (!fact || !fact->open || !v3_equal(fact->place, query->to)) return;
     fact->open = false;
@@ -151,7 +156,7 @@ void pki_host_ground_answer(pk_world *world, const Query *query, const Answer *a
 }
 
 static pk_answer_result host_reach(const Ground *ground, Vec3 goal, float *length) {
-    HostGround *known = host_ground_of(ground->lane->world, ground->agent);
+    HostGround *known = host_ground_of(ground->job->world, ground->agent);
     const HostFact *fact = known ? host_goal_near(known, goal, HOST_SAME_GOAL) : NULL;
     host_ground_refresh(ground, fact, PK_QUERY_PATH, goal);
     if (fact && length) *length = fact->length;
@@ -160,10 +165,11 @@ static pk_answer_result host_reach(const Ground *ground, Vec3 goal, float *lengt
 
 /* Null if the host lists no walls, or has not yet. */
 static const HostGround *host_walls(const Ground *ground) {
-    const pk_world *world = ground->lane->world;
+    const pk_world *world = ground->job->world;
     if (ground->agent == PKI_NONE || pki_level_answers(world, PK_QUERY_WALLS)) return NULL;
     const HostGround *known = host_ground_of(world, ground->agent);
-    host_ground_refresh(ground, known ? &known->facts[HOST_GOALS] : NULL, PK_QUERY_WALLS, world->agents.at[ground->agent].position);
+    host_ground_refresh(ground, known ? &known->facts[HOST_GOALS] : NULL, PK_QUERY_WALLS,
+                        world->agents.at[ground->agent].position);
     return known;
 }
 
@@ -205,21 +211,25 @@ static PathProgress host_find_path(const Ground *ground, const PathQuery *reques
     query.to = request->goal;
     Answer unused;
     *path = (NavPath){.work = WORK_OF_ASKING};
-    return pki_ask(ground->lane, &query, &unused) ? PATH_NO_MEMORY : PATH_AWAITED;
+    return pki_ask(ground->job, &query, &unused) ? PATH_NO_MEMORY : PATH_AWAITED;
 }
 
-const GroundBackEnd pki_host_ground = {pki_plane_nearest, pki_plane_nearest_from, host_walk_ray, host_slide, host_find_path, host_reach};
+const GroundBackEnd pki_host_ground = {pki_plane_nearest, pki_plane_nearest_from, host_walk_ray,
+                                       host_slide,        host_find_path,         host_reach};
 
 static void host_ground_archive_agent(pk_world *world, Archive *archive, uint32_t agent) {
-    static const pk_field fields[] = {PK_FIELD(HostFact, place, POSITION), PK_FIELD(HostFact, length, FLOAT), PK_FIELD(HostFact, due, INT64),
-                                      PK_FIELD(HostFact, result, UINT8), PK_FIELD(HostFact, open, BOOL)};
+    static const pk_field fields[] = {PK_FIELD(HostFact, place, POSITION), PK_FIELD(HostFact, length, FLOAT),
+                                      PK_FIELD(HostFact, due, INT64), PK_FIELD(HostFact, result, UINT8),
+                                      PK_FIELD(HostFact, open, BOOL)};
     static const pk_table table = PK_TABLE(HostFact, fields);
-    if (!(pki_archive_loading(archive) || host_ground_of(world, agent)) || !pki_archive_enter(archive, "ground")) return;
+    if (!(pki_archive_loading(archive) || host_ground_of(world, agent)) || !pki_archive_enter(archive, "ground"))
+        return;
     HostGround *known = host_ground_make(world, agent);
     if (known) {
         uint32_t count = PK_COUNT(known->facts);
         pki_archive_list(archive, "facts", &table, known->facts, &count, PK_COUNT(known->facts));
-        pki_archive_list(archive, "walls", &pki_position_table, known->wall_ends, &known->wall_end_count, PK_COUNT(known->wall_ends));
+        pki_archive_list(archive, "walls", &pki_position_table, known->wall_ends, &known->wall_end_count,
+                         PK_COUNT(known->wall_ends));
     } else {
         pki_archive_fail_memory(archive);
     }

@@ -11,7 +11,7 @@ bool pki_ground_find_lead(const Ground *ground, NavPoint from, Vec3 goal, NavLea
     if (!ground->is_mapped) return false;
     const NavView view = pki_ground_view(ground), planning = pki_view_for_planning(&view);
     bool found = pki_nav_find_lead(&planning.nav, from, pki_nav_nearest(&view.nav, goal), lead);
-    ground->lane->lost_memory |= pki_nav_scratch_failed(view.nav.scratch);
+    ground->job->lost_memory |= pki_nav_scratch_failed(view.nav.scratch);
     if (!found) return false;
     NavHit hit;
     pki_ground_walk_ray(ground, from, v3_plan(lead->corner), &hit);

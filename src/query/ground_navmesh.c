@@ -4,7 +4,7 @@
 #include "query/ground_view.h"
 
 static void note_lost_memory(const Ground *ground, const NavView *view) {
-    ground->lane->lost_memory |= pki_nav_scratch_failed(view->nav.scratch);
+    ground->job->lost_memory |= pki_nav_scratch_failed(view->nav.scratch);
 }
 
 static NavPoint navmesh_nearest(const Ground *ground, Vec3 point) {
@@ -23,7 +23,7 @@ static NavPoint navmesh_nearest_from(const Ground *ground, NavPoint from, Vec3 t
 
 /* As pki_view_is_bare. Every walker asks in every step, and making the view would cost more than the walk. */
 PKI_INLINE bool ground_is_bare(const Ground *ground) {
-    const pk_world *world = ground->lane->world;
+    const pk_world *world = ground->job->world;
     const NavOverlay *overlay = &world->level_state->overlay;
     if (!world->level || overlay->obstacles.present | overlay->doors.present) return false;
     return ground->agent == PKI_NONE ||
@@ -37,7 +37,7 @@ static PKI_NOINLINE bool navmesh_view_walk_ray(const Ground *ground, NavPoint fr
 
 static bool navmesh_walk_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit) {
     if (!ground_is_bare(ground)) return navmesh_view_walk_ray(ground, from, to, hit);
-    const Nav nav = pki_level_nav(ground->lane);
+    const Nav nav = pki_level_nav(ground->job);
     return pki_nav_walk_ray(&nav, from, to, hit);
 }
 
@@ -48,13 +48,13 @@ static PKI_NOINLINE NavPoint navmesh_view_slide(const Ground *ground, NavPoint f
 
 static NavPoint navmesh_slide(const Ground *ground, NavPoint from, Vec2 to) {
     if (!ground_is_bare(ground)) return navmesh_view_slide(ground, from, to);
-    const Nav nav = pki_level_nav(ground->lane);
+    const Nav nav = pki_level_nav(ground->job);
     return pki_nav_slide(&nav, from, to);
 }
 
 static PathProgress navmesh_find_path(const Ground *ground, const PathQuery *query, NavPath *path) {
     NavView view = pki_ground_view(ground);
-    if (query->resumes) view.nav.scratch = ground->lane->world->level_state->bound.resumed_scratch;
+    if (query->resumes) view.nav.scratch = ground->job->world->level_state->bound.resumed_scratch;
     view.bodies = query->bodies;
     view.body_count = query->body_count;
     bool done =
@@ -64,7 +64,7 @@ static PathProgress navmesh_find_path(const Ground *ground, const PathQuery *que
 
 static pk_answer_result navmesh_reach(const Ground *ground, Vec3 goal, float *length) {
     const NavView view = pki_ground_view(ground), planning = pki_view_for_planning(&view);
-    NavPoint from = pki_nav_nearest(&view.nav, ground->lane->world->agents.at[ground->agent].position);
+    NavPoint from = pki_nav_nearest(&view.nav, ground->job->world->agents.at[ground->agent].position);
     if (!view.nav.mesh) goal.y = from.at.y;
     NavPoint to = pki_view_nearest_free(&planning, pki_nav_nearest(&view.nav, goal));
     bool reaches = pki_view_stands_for(&view, to.at, goal) && pki_view_connected(&view, from, to);
@@ -82,7 +82,7 @@ const GroundBackEnd pki_navmesh_ground = {navmesh_nearest, navmesh_nearest_from,
                                           navmesh_slide,   navmesh_find_path,    navmesh_reach};
 
 bool pki_ground_locate(const Ground *ground, Vec3 point, NavPoint *out) {
-    Nav nav = pki_level_nav(ground->lane);
+    Nav nav = pki_level_nav(ground->job);
     return pki_nav_locate(&nav, point, out);
 }
 
@@ -118,7 +118,7 @@ float pki_ground_flood_distance(const Ground *ground, NavPoint to) {
 }
 
 void pki_ground_prefetch(const Ground *ground, NavPoint point) {
-    const pk_level *level = ground->lane->world->level;
+    const pk_level *level = ground->job->world->level;
     if (!level || !level->navmesh) return;
     const NavTriangle *triangle = &level->navmesh->triangles.at[point.polygon];
     PKI_PREFETCH(triangle);

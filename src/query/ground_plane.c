@@ -23,13 +23,13 @@ static bool plane_walk_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit 
 }
 
 static pk_answer_result plane_reach(const Ground *ground, Vec3 goal, float *length) {
-    if (length) *length = v3_plan_distance(ground->lane->world->agents.at[ground->agent].position, goal);
+    if (length) *length = v3_plan_distance(ground->job->world->agents.at[ground->agent].position, goal);
     return PK_ANSWER_FOUND;
 }
 
 static PathProgress plane_find_path(const Ground *ground, const PathQuery *query, NavPath *path) {
     Answer answer;
-    pki_ask(ground->lane, &(Query){.kind = PK_QUERY_PATH, .from = query->from.at, .to = query->goal}, &answer);
+    pki_ask(ground->job, &(Query){.kind = PK_QUERY_PATH, .from = query->from.at, .to = query->goal}, &answer);
     *path = (NavPath){.result = answer.result,
                       .length = answer.value,
                       .count = answer.point_count,

@@ -5,15 +5,15 @@
 #include "level/level_state.h"
 #include "query/ground.h"
 
-PKI_INLINE NavView pki_agent_view(const Lane *lane, uint32_t index) {
-    const Agent *agent = index == PKI_NONE ? NULL : &lane->world->agents.at[index];
-    NavView view = pki_level_view(lane, agent ? agent->type : 0, agent ? agent->radius : 0);
+PKI_INLINE NavView pki_agent_view(const JobContext *job, uint32_t index) {
+    const Agent *agent = index == PKI_NONE ? NULL : &job->world->agents.at[index];
+    NavView view = pki_level_view(job, agent ? agent->type : 0, agent ? agent->radius : 0);
     if (agent) view.walker_at = &agent->position;
     return view;
 }
 
 PKI_INLINE NavView pki_ground_view(const Ground *ground) {
-    return pki_agent_view(ground->lane, ground->agent);
+    return pki_agent_view(ground->job, ground->agent);
 }
 
 #endif

@@ -4,8 +4,8 @@
 #include "query/torches.h"
 
 /* For the query's agent, if it has one. */
-static void level_answer_ground(Lane *lane, const Query *query, Answer *answer) {
-    NavView view = pki_agent_view(lane, pki_agent_slot(lane->world, query->agent));
+static void level_answer_ground(JobContext *job, const Query *query, Answer *answer) {
+    NavView view = pki_agent_view(job, pki_agent_index(job->world, query->agent));
     if (query->through_doors) view = pki_view_for_planning(&view);
     if (query->kind == PK_QUERY_NEAREST) {
         NavPoint start = pki_nav_nearest(&view.nav, query->from);
@@ -20,18 +20,18 @@ static void level_answer_ground(Lane *lane, const Query *query, Answer *answer) 
                            .points = path.points,
                            .connections = path.connections};
     }
-    lane->lost_memory |= pki_nav_scratch_failed(view.nav.scratch);
+    job->lost_memory |= pki_nav_scratch_failed(view.nav.scratch);
 }
 
-void pki_level_answer(Lane *lane, const Query *query, Answer *answer) {
+void pki_level_answer(JobContext *job, const Query *query, Answer *answer) {
     Vec3 from = query->from, to = query->to;
     *answer = (Answer){.result = PK_ANSWER_FOUND};
     if (query->kind == PK_QUERY_RAY) {
-        answer->result = pki_ray_clear(lane->world, from, to) ? PK_ANSWER_CLEAR : PK_ANSWER_BLOCKED;
+        answer->result = pki_ray_clear(job->world, from, to) ? PK_ANSWER_CLEAR : PK_ANSWER_BLOCKED;
     } else if (query->kind == PK_QUERY_LIGHT) {
-        answer->value = pki_light_with_torches(lane->world, from, to.x == from.x && to.z == from.z ? to.y - from.y : 0);
+        answer->value = pki_light_with_torches(job->world, from, to.x == from.x && to.z == from.z ? to.y - from.y : 0);
     } else if (query->kind == PK_QUERY_NEAREST || query->kind == PK_QUERY_PATH) {
-        level_answer_ground(lane, query, answer);
+        level_answer_ground(job, query, answer);
     } else {
         answer->result = PK_ANSWER_UNKNOWN; /* the navmesh's walls are found by walking, not listed */
     }

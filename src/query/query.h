@@ -12,7 +12,7 @@ extern const Module pki_query_module;
  * thread: at the next pki_queries_flush from a callback, or at the start of a later step by ticket. It may be
  * PK_ANSWER_UNKNOWN. A query whose `agent` has been removed is dropped. Open queries survive loads and reloads, so an
  * asker must recognise, and ignore, an answer that it no longer waits for. */
-bool pki_ask(Lane *lane, const Query *query, Answer *answer);
+bool pki_ask(JobContext *job, const Query *query, Answer *answer);
 
 /* Whether pki_ask answers this kind at once. For leaving out a check that is not worth a wait. */
 bool pki_query_is_instant(const pk_world *world, pk_query_kind kind);

@@ -21,10 +21,10 @@ static void query_module_destroy(pk_world *world) {
 }
 
 /* Refuses a walker that the built-in level has no floor for. */
-static pk_status query_module_spawn(pk_world *world, uint32_t slot) {
-    const Agent *agent = &world->agents.at[slot];
+static pk_status query_module_spawn(pk_world *world, uint32_t index) {
+    const Agent *agent = &world->agents.at[index];
     if (agent->flags & (AGENT_VIRTUAL | AGENT_HOST_MOVES) || !pki_level_answers(world, PK_QUERY_PATH)) return PK_OK;
-    const char *why = pki_level_refuses(world->level, agent->position), *name = pki_agent_name(world, slot);
+    const char *why = pki_level_refuses(world->level, agent->position), *name = pki_agent_name(world, index);
     if (!why) return PK_OK;
     Vec3 at = pki_to_host(world, agent->position);
     return pki_fail(world, PK_ERROR_ARGUMENT, "%s%s%s at [%g, %g, %g] is %s", *name ? "agent '" : "the agent", name,

@@ -49,8 +49,8 @@ PKI_INLINE bool pki_level_answers(const pk_world *world, pk_query_kind kind) {
     return world->queries->answerers[kind].kind == PK_ANSWERER_LEVEL;
 }
 
-/* The built-in level's answer. It may run on any lane. */
-void pki_level_answer(Lane *lane, const Query *query, Answer *answer);
+/* The built-in level's answer. It may run in any job. */
+void pki_level_answer(JobContext *job, const Query *query, Answer *answer);
 
 void pki_query_sound_destroy(pk_world *world);
 

@@ -1,5 +1,5 @@
 /* Rays and light, for code that needs them at once and in batches. Each call returns false if the answer would come
- * late; then ask with pki_ask or a QueryCache. All may run on any lane. */
+ * late; then ask with pki_ask or a QueryCache. All may run in any job. */
 #ifndef PKI_QUERY_SIGHT_H
 #define PKI_QUERY_SIGHT_H
 

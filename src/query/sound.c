@@ -166,29 +166,29 @@ void pki_query_sound_destroy(pk_world *world) {
     pki_free(&world->allocator, cache);
 }
 
-Spread pki_query_sound_spread(Lane *lane, Vec3 source, uint32_t keep, uint32_t listeners) {
-    SoundCache *cache = lane->world->queries->sound;
+Spread pki_query_sound_spread(JobContext *job, Vec3 source, uint32_t keep, uint32_t listeners) {
+    SoundCache *cache = job->world->queries->sound;
     const bool is_kept = keep != PKI_NONE;
-    Spread spread = {lane, is_kept ? &cache->kept[keep] : &cache->by_worker[lane->worker], source,
+    Spread spread = {job, is_kept ? &cache->kept[keep] : &cache->by_worker[job->worker], source,
                      is_kept || listeners > SOUND_MOST_AIMED};
     SoundField *field = spread.field;
     field->search_work = field->way_work = 0;
     if (is_kept && cache->is_current[keep] && !field->lost_memory && v3_equal(pki_air_vector(field->source), source))
         return spread;
-    const SoundSpace space = sound_space(lane->world);
-    if (spread.is_shared) pki_field_start(field, &lane->world->allocator, &space, source, NULL);
+    const SoundSpace space = sound_space(job->world);
+    if (spread.is_shared) pki_field_start(field, &job->world->allocator, &space, source, NULL);
     if (is_kept) cache->is_current[keep] = true;
-    lane->work.sound_searches++;
+    job->work.sound_searches++;
     return spread;
 }
 
 bool pki_query_sound_way(const Spread *spread, Vec3 ear, float range, HeardWay *out) {
-    const pk_world *world = spread->lane->world;
+    const pk_world *world = spread->job->world;
     const SoundSpace space = sound_space(world);
     SoundWay way;
     if (!spread->is_shared) pki_field_start(spread->field, &world->allocator, &space, spread->source, &ear);
     bool found = pki_field_way(spread->field, &world->allocator, &space, ear, range, &way);
-    spread->lane->lost_memory |= spread->field->lost_memory;
+    spread->job->lost_memory |= spread->field->lost_memory;
     if (!found) return false;
     bool is_straight = v3_equal(way.arrived_from, spread->source);
     *out = (HeardWay){way.length, way.muffle,

@@ -23,7 +23,7 @@ enum {
 
 /* One sound's search. */
 typedef struct Spread {
-    Lane *lane;
+    JobContext *job;
     struct SoundField *field;
     Vec3 source;
     bool is_shared; /* if not, each listener gets a search that is aimed at it */
@@ -40,9 +40,10 @@ typedef struct HeardWay {
 /* Brings the air up to date. Call it on the stepping thread before spreading any sound. False if out of memory. */
 bool pki_query_sound_prepare(const pk_world *world);
 /* With `keep` below KEPT_SPREADS, it reuses that search if its source and the level are unchanged; no two jobs may
- * name the same one at once. With PKI_NONE, the search lasts until the lane's next. */
-Spread pki_query_sound_spread(Lane *lane, Vec3 source, uint32_t keep, uint32_t listeners);
-/* False if no way of about `range` or less leads to the ear. It sets the lane's `lost_memory` if memory ran out. */
+ * name the same one at once. With PKI_NONE, the search lasts until the job context's next. */
+Spread pki_query_sound_spread(JobContext *job, Vec3 source, uint32_t keep, uint32_t listeners);
+/* False if no way of about `range` or less leads to the ear. It sets the job context's `lost_memory` if memory ran out.
+ */
 bool pki_query_sound_way(const Spread *spread, Vec3 ear, float range, HeardWay *out);
 /* Writes up to `capacity` of the corners of the way that was found last, from the source on, and returns how many. */
 uint32_t pki_query_sound_corners(const Spread *spread, Vec3 *out, uint32_t capacity);

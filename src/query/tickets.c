@@ -13,7 +13,8 @@ bool pki_query_is_instant(const pk_world *world, pk_query_kind kind) {
 }
 
 static bool reserve_answer_points(pk_world *world, AnswerPoints *list, uint32_t count) {
-    return ARRAY_RESERVE(&world->allocator, list->points, count) && ARRAY_RESERVE(&world->allocator, list->connections, count);
+    return ARRAY_RESERVE(&world->allocator, list->points, count) &&
+           ARRAY_RESERVE(&world->allocator, list->connections, count);
 }
 
 /* There must be room. */
@@ -25,7 +26,7 @@ static void append_answer_points(AnswerPoints *list, const AnswerPoints *from, u
 }
 
 static bool asker_is_gone(const pk_world *world, const Query *query) {
-    return query->agent.bits && pki_agent_slot(world, query->agent) == PKI_NONE;
+    return query->agent.bits && pki_agent_index(world, query->agent) == PKI_NONE;
 }
 
 static void hand_answer_to_asker(pk_world *world, const Query *query, const Answer *answer) {
@@ -43,13 +44,13 @@ static void open_ticket(pk_world *world, const void *payload) {
     hand_answer_to_asker(world, &ticket.query, &(Answer){.result = PK_ANSWER_UNKNOWN});
 }
 
-bool pki_ask(Lane *lane, const Query *query, Answer *answer) {
-    pk_world *world = lane->world;
+bool pki_ask(JobContext *job, const Query *query, Answer *answer) {
+    pk_world *world = job->world;
     Query timed = *query;
     timed.asked = world->clock.now;
     *answer = (Answer){.result = PK_ANSWER_UNKNOWN};
-    if (!pki_level_answers(world, query->kind)) return !pki_defer(lane, open_ticket, &timed, sizeof timed);
-    pki_level_answer(lane, &timed, answer);
+    if (!pki_level_answers(world, query->kind)) return !pki_defer(job, open_ticket, &timed, sizeof timed);
+    pki_level_answer(job, &timed, answer);
     return true;
 }
 
@@ -61,8 +62,10 @@ static pk_query describe_ticket(const pk_world *world, const Ticket *ticket) {
                     .target = query->target,
                     .from = pki_to_host(world, query->from),
                     .to = pki_to_host(world, query->to),
-                    .kind = query->kind, .purpose = query->ray_purpose, .range = query->range};
-    uint32_t agent = pki_agent_slot(world, query->agent), target = pki_agent_slot(world, query->target);
+                    .kind = query->kind,
+                    .purpose = query->ray_purpose,
+                    .range = query->range};
+    uint32_t agent = pki_agent_index(world, query->agent), target = pki_agent_index(world, query->target);
     if (agent != PKI_NONE) {
         out.agent_user = world->agents.at[agent].user;
         out.radius = world->agents.at[agent].radius;
@@ -99,8 +102,12 @@ static void close_answered_tickets(pk_world *world, uint32_t kinds) {
     }
     queries->open.count = kept;
     for (const Ticket *ticket = queries->closing.at; closing--; ticket++) {
-        Answer answer = {ticket->result, ticket->value, ticket->point, ticket->point_count,
-                         all->points.at + ticket->first_point, all->connections.at + ticket->first_point};
+        Answer answer = {ticket->result,
+                         ticket->value,
+                         ticket->point,
+                         ticket->point_count,
+                         all->points.at + ticket->first_point,
+                         all->connections.at + ticket->first_point};
         hand_answer_to_asker(world, &ticket->query, &answer);
     }
 }
@@ -212,7 +219,8 @@ static bool ticket_has_walls(const Ticket *ticket) {
 }
 
 static bool ticket_points_fit(const Ticket *ticket) {
-    return ticket_has_walls(ticket) ? ticket->point_count % 2 == 0 : ticket_has_path(ticket) == (ticket->point_count > 0);
+    return ticket_has_walls(ticket) ? ticket->point_count % 2 == 0
+                                    : ticket_has_path(ticket) == (ticket->point_count > 0);
 }
 
 static pk_status take_answer_points(pk_world *world, const pk_answer *answer, Ticket *ticket) {
@@ -300,7 +308,8 @@ void pki_queries_archive(pk_world *world, Archive *archive) {
         PK_FIELD(Ticket, query.asked, INT64),   PK_FIELD(Ticket, answered, BOOL),
         PK_FIELD(Ticket, result, UINT8),        PK_FIELD(Ticket, value, FLOAT),
         PK_FIELD(Ticket, point, POSITION),      PK_FIELD(Ticket, first_point, UINT32),
-        PK_FIELD(Ticket, point_count, UINT32), PK_FIELD(Ticket, query.ray_purpose, UINT32), PK_FIELD(Ticket, query.range, FLOAT),
+        PK_FIELD(Ticket, point_count, UINT32),  PK_FIELD(Ticket, query.ray_purpose, UINT32),
+        PK_FIELD(Ticket, query.range, FLOAT),
     };
     static const pk_table ticket_table = PK_TABLE(Ticket, ticket_fields);
     struct Queries *queries = world->queries;
@@ -314,8 +323,8 @@ void pki_queries_archive(pk_world *world, Archive *archive) {
         pki_archive_check(archive,
                           ticket->number > last && ticket->number <= queries->counter.issued &&
                               ticket->query.kind < QUERY_KINDS && result_fits(ticket->query.kind, ticket->result) &&
-                              (ticket->answered || ticket->result == PK_ANSWER_UNKNOWN) &&
-                              ticket_points_fit(ticket) && ticket->query.ray_purpose <= PK_RAY_COVER && points <= queries->answered.points.count &&
+                              (ticket->answered || ticket->result == PK_ANSWER_UNKNOWN) && ticket_points_fit(ticket) &&
+                              ticket->query.ray_purpose <= PK_RAY_COVER && points <= queries->answered.points.count &&
                               (uint64_t)ticket->first_point + ticket->point_count <= queries->answered.points.count,
                           "a ticket");
         last = ticket->number;

@@ -188,6 +188,6 @@ pk_status pk_agent_switch_light(pk_world *world, pk_agent_id agent, bool on) {
 }
 
 bool pk_agent_light_is_on(const pk_world *world, pk_agent_id agent) {
-    uint32_t index = world ? pki_agent_slot(world, agent) : PKI_NONE;
+    uint32_t index = world ? pki_agent_index(world, agent) : PKI_NONE;
     return index != PKI_NONE && torch_is_on(world, index);
 }

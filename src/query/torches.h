@@ -23,7 +23,7 @@ bool pki_torch_switch(const pk_world *world, uint32_t agent, bool on);
 /* Notes where the lamps are. They shine from there for the whole step, since agents turn while others read the light.
  */
 void pki_torches_begin_step(pk_world *world);
-/* The level's light with that of the carried lamps, from 0 to 1. It may run on any lane. */
+/* The level's light with that of the carried lamps, from 0 to 1. It may run in any job. */
 float pki_light_with_torches(const pk_world *world, Vec3 position, float height);
 
 #endif

@@ -56,9 +56,10 @@ void pki_archive_section(Archive *archive, const char *name, ArchiveWalkFn walk)
 
 void pki_archive_agents(Archive *archive, AgentArchiveFn visit) {
     pk_world *world = archive->world;
-    for (uint32_t slot = 0; slot < world->agents.count && !pki_archive_failed(archive); slot++) {
-        if (!pki_agent_alive(&world->agents.at[slot]) || !archive->kind->enter(archive, "agent", ENTER_AGENT)) continue;
-        visit(world, archive, slot);
+    for (uint32_t index = 0; index < world->agents.count && !pki_archive_failed(archive); index++) {
+        if (!pki_agent_alive(&world->agents.at[index]) || !archive->kind->enter(archive, "agent", ENTER_AGENT))
+            continue;
+        visit(world, archive, index);
         pki_archive_leave(archive);
     }
 }
@@ -73,12 +74,12 @@ void pki_archive_fail_memory(Archive *archive) {
     if (!pki_archive_failed(archive)) archive->status = pki_fail_memory(archive->world);
 }
 
-void pki_archive_report(Archive *archive, uint32_t slot, const char *what, const char *why) {
+void pki_archive_report(Archive *archive, uint32_t index, const char *what, const char *why) {
     if (!pki_archive_loading(archive) || pki_archive_failed(archive)) return;
     pk_world *world = archive->world;
     pk_name name = pki_names_intern(&world->names, what), text = pki_names_intern(&world->names, why);
     pk_event event = {.kind = PK_EVENT_RESET,
-                      .agent = pki_agent_id(world, slot),
+                      .agent = pki_agent_id(world, index),
                       .name = pki_text(world, name),
                       .text = pki_text(world, text)};
     if (name == PKI_NONE || text == PKI_NONE || !ARRAY_PUSH(&world->allocator, archive->reports, event))

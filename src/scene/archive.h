@@ -39,14 +39,14 @@ extern const pk_table pki_position_table;
 
 /* Calls `visit` for each living agent, in a group of its own. A load visits every living agent even if the save has
  * nothing for it, so `visit` can set the agent up as its type says and then lay the saved state over that. */
-typedef void (*AgentArchiveFn)(pk_world *world, Archive *archive, uint32_t slot);
+typedef void (*AgentArchiveFn)(pk_world *world, Archive *archive, uint32_t index);
 void pki_archive_agents(Archive *archive, AgentArchiveFn visit);
 
 /* A save may be anything, so a load checks every index, count and enum. Returns `holds`; if it is false the load
  * fails as corrupted, naming `what`. Saving and hashing ignore it. */
 bool pki_archive_check(Archive *archive, bool holds, const char *what);
 void pki_archive_fail_memory(Archive *archive);
-/* Reports state that no longer fits, as a PK_EVENT_RESET once the load has succeeded. `slot` may be PKI_NONE. */
-void pki_archive_report(Archive *archive, uint32_t slot, const char *what, const char *why);
+/* Reports state that no longer fits, as a PK_EVENT_RESET once the load has succeeded. `index` may be PKI_NONE. */
+void pki_archive_report(Archive *archive, uint32_t index, const char *what, const char *why);
 
 #endif

@@ -241,7 +241,7 @@ pk_status pki_archive_load(pk_world *world, ArchiveWalkFn walk, bool reloading, 
         walk(world, &loader.base);
 
     for (uint32_t i = 0; i < loader.base.reports.count && !pki_archive_failed(&loader.base); i++)
-        pki_emit(pki_main_lane(world), &loader.base.reports.at[i]);
+        pki_emit(pki_main_job(world), &loader.base.reports.at[i]);
     ARRAY_FREE(&world->allocator, loader.base.reports);
     ARRAY_FREE(&world->allocator, loader.groups);
     pki_arena_free(&loader.arena);

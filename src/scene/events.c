@@ -110,8 +110,8 @@ void pki_events_begin_step(pk_world *world) {
 }
 
 static void fill_user_value(const pk_world *world, pk_agent_id agent, uint64_t *user) {
-    uint32_t slot = pki_agent_slot(world, agent);
-    if (!*user && slot != PKI_NONE) *user = world->agents.at[slot].user;
+    uint32_t index = pki_agent_index(world, agent);
+    if (!*user && index != PKI_NONE) *user = world->agents.at[index].user;
 }
 
 static void deliver_event(pk_world *world, const void *payload) {
@@ -129,8 +129,8 @@ static void deliver_event(pk_world *world, const void *payload) {
 }
 
 /* Its position is in the host's axes. */
-static void emit_finished_event(Lane *lane, pk_event *event) {
-    pk_world *world = lane->world;
+static void emit_finished_event(JobContext *job, pk_event *event) {
+    pk_world *world = job->world;
     event->time = pki_seconds(world->clock.now);
     fill_user_value(world, event->agent, &event->agent_user);
     fill_user_value(world, event->target, &event->target_user);
@@ -138,18 +138,18 @@ static void emit_finished_event(Lane *lane, pk_event *event) {
     if (!event->text) event->text = "";
     /* Deliver at once if that keeps the order (jobs run in turn and nothing is queued) and no callback has to be
      * called. */
-    bool may_pass = lane->in_order && !lane->effects.count && !world->observer && !world->events->trace;
+    bool may_pass = job->in_order && !job->effects.count && !world->observer && !world->events->trace;
     if (world->moment == MOMENT_PARALLEL && !may_pass)
-        pki_defer(lane, deliver_event, event, sizeof *event);
+        pki_defer(job, deliver_event, event, sizeof *event);
     else
         deliver_event(world, event);
 }
 
-void pki_emit(Lane *lane, const pk_event *event) {
-    if (!pki_wants(lane->world, event->kind)) return;
+void pki_emit(JobContext *job, const pk_event *event) {
+    if (!pki_wants(job->world, event->kind)) return;
     pk_event finished = *event;
-    finished.position = pki_to_host(lane->world, event->position);
-    emit_finished_event(lane, &finished);
+    finished.position = pki_to_host(job->world, event->position);
+    emit_finished_event(job, &finished);
 }
 
 uint32_t pk_world_poll_events(pk_world *world, pk_event *out, uint32_t capacity, uint32_t stride) {
@@ -184,7 +184,7 @@ pk_status pk_world_post_event(pk_world *world, const pk_event *event, uint32_t s
     ours.kind = PK_EVENT_GAME;
     ours.name = pki_text(world, name);
     ours.text = pki_text(world, text);
-    emit_finished_event(pki_main_lane(world), &ours);
+    emit_finished_event(pki_main_job(world), &ours);
     return PK_OK;
 }
 

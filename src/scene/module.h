@@ -5,7 +5,7 @@
 
 #include "base/document.h"
 #include "scene/archive.h"
-#include "scene/lanes.h"
+#include "scene/jobs.h"
 #include "scene/query_types.h"
 
 /* One compilation of the assets. The world still runs on `world->defs`; the new ones are `defs`. */
@@ -42,11 +42,11 @@ typedef struct Module {
     void (*compile)(Compiler *compiler);
     /* Called after the module's columns are zeroed. If any module fails, `remove` is called for it and for those
      * before it, so `remove` must accept a half-made agent. */
-    pk_status (*spawn)(pk_world *world, uint32_t slot);
+    pk_status (*spawn)(pk_world *world, uint32_t index);
     /* The agent is still alive. The host may be called. */
-    void (*remove)(pk_world *world, uint32_t slot);
+    void (*remove)(pk_world *world, uint32_t index);
     /* The host set the agent's position. */
-    void (*placed)(pk_world *world, uint32_t slot);
+    void (*placed)(pk_world *world, uint32_t index);
     /* On load, agents are already in place, but `spawn` is not called: the module's declared arrays are empty, its
      * columns are zero and its fixed state is as it was. The host must not be called. */
     void (*archive)(pk_world *world, Archive *archive);

@@ -40,7 +40,7 @@ typedef struct Answer {
     float value; /* the light, or a path's length in plan */
     Vec3 point;
     uint32_t point_count;
-    /* Both are valid until the next query on this lane, or until the `answer` hook returns. */
+    /* Both are valid until the next query in this job context, or until the `answer` hook returns. */
     const Vec3 *points;
     const uint32_t *connections; /* as in NavPath */
 } Answer;
@@ -80,7 +80,7 @@ typedef enum PathEffect {
     PATH_NEEDS_SEARCH /* there may be a better way */
 } PathEffect;
 
-/* The arrays last until the next path is searched for on the same lane. */
+/* The arrays last until the next path is searched for in the same job context. */
 typedef struct NavPath {
     pk_answer_result result;     /* FOUND; PARTIAL, to the reachable point nearest the goal; NONE if memory ran out */
     float length;                /* in plan, with each connection at its cost */

@@ -36,18 +36,18 @@ pk_status pki_check_serial(const pk_world *world) {
     return world->moment == MOMENT_PARALLEL ? PK_ERROR_STATE : PK_OK;
 }
 
-pk_status pki_check_agent(const pk_world *world, pk_agent_id agent, uint32_t *slot) {
+pk_status pki_check_agent(const pk_world *world, pk_agent_id agent, uint32_t *index) {
     if (!world) return PK_ERROR_ARGUMENT;
-    *slot = pki_agent_slot(world, agent);
-    if (*slot != PKI_NONE) return PK_OK;
+    *index = pki_agent_index(world, agent);
+    if (*index != PKI_NONE) return PK_OK;
     if (!agent.bits) return pki_fail(world, PK_ERROR_STALE_ID, "the agent id is null");
     return pki_fail(world, PK_ERROR_STALE_ID, "agent id %llx is stale: it was removed, or is of another world",
                     (unsigned long long)agent.bits);
 }
 
-pk_status pki_check_agent_to_change(const pk_world *world, pk_agent_id agent, uint32_t *slot) {
+pk_status pki_check_agent_to_change(const pk_world *world, pk_agent_id agent, uint32_t *index) {
     PKI_TRY(pki_check_serial(world));
-    return pki_check_agent(world, agent, slot);
+    return pki_check_agent(world, agent, index);
 }
 
 pk_status pki_check_pointer(const pk_world *world, const void *pointer, const char *what) {
@@ -101,15 +101,15 @@ bool pki_state_add_fixed(pk_world *world, void *address, size_t size) {
     return ARRAY_PUSH(&world->allocator, world->state_parts, (StatePart){address, 0, size, false});
 }
 
-bool pki_columns_resize(pk_world *world, uint32_t slots) {
+bool pki_columns_resize(pk_world *world, uint32_t count) {
     /* Reserve every column before resizing any, so that running out of memory leaves them all the same length. */
     for (int pass = 0; pass < 2; pass++)
         for (uint32_t i = 0; i < world->state_parts.count; i++) {
             const StatePart *part = &world->state_parts.at[i];
             if (!part->per_agent) continue;
             if (pass)
-                pki_array_resize(&world->allocator, part->address, slots, part->item_size);
-            else if (!pki_array_reserve(&world->allocator, part->address, slots, part->item_size))
+                pki_array_resize(&world->allocator, part->address, count, part->item_size);
+            else if (!pki_array_reserve(&world->allocator, part->address, count, part->item_size))
                 return false;
         }
     return true;

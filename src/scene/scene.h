@@ -81,7 +81,7 @@ typedef struct Definitions {
 typedef enum Moment {
     MOMENT_IDLE,     /* a safe point: the host's own code */
     MOMENT_CALLBACK, /* serial work that may call the host: changes of structure are deferred */
-    MOMENT_PARALLEL  /* jobs are running: only their own lanes and agents may be written */
+    MOMENT_PARALLEL  /* jobs are running: only their own job contexts and agents may be written */
 } Moment;
 
 typedef struct StatePart {
@@ -112,12 +112,12 @@ struct pk_world {
         uint64_t seed;
         uint64_t spawned; /* agents ever created: it seeds their random streams */
     } clock;
-    ARRAY(Agent) agents; /* by slot, the dead included */
+    ARRAY(Agent) agents; /* by index, the dead included */
     Heap agent_names;
     ARRAY(TeamRelation) relations; /* the host's, which override the definitions' */
     struct Census {
         uint32_t alive;
-        uint32_t first_free;  /* no slot below it is free */
+        uint32_t first_free;  /* no index below it is free */
         uint64_t allegiances; /* rises whenever who is hostile to whom may have changed; never saved */
     } census;
 
@@ -136,7 +136,7 @@ struct pk_world {
     uint64_t identity;     /* what its snapshots are known by; zero until the first */
     uint32_t replacements; /* of the whole state, by loads, reloads and snapshots */
     struct EventQueue *events;
-    struct Lanes *lanes;
+    struct JobContexts *job_contexts;
     ARRAY(StatePart) state_parts;
     const struct Module *const *modules;
     uint32_t module_count;
@@ -179,9 +179,9 @@ pk_status pki_fail_unknown(const pk_world *world, const char *what, const struct
 pk_status pki_check_idle(const pk_world *world, const char *call);
 /* Refuses a thread-safe callback. Other threads are running then, so it leaves no message. */
 pk_status pki_check_serial(const pk_world *world);
-pk_status pki_check_agent(const pk_world *world, pk_agent_id agent, uint32_t *slot);
+pk_status pki_check_agent(const pk_world *world, pk_agent_id agent, uint32_t *index);
 /* pki_check_serial, then pki_check_agent. */
-pk_status pki_check_agent_to_change(const pk_world *world, pk_agent_id agent, uint32_t *slot);
+pk_status pki_check_agent_to_change(const pk_world *world, pk_agent_id agent, uint32_t *index);
 /* Converts a host's vector, refusing null, NaN and what is out of bounds. */
 pk_status pki_check_vector(const pk_world *world, const pk_vec3 *host, const char *what, Vec3 *out);
 pk_status pki_check_number(const pk_world *world, double number, double min, double max, const char *what);
@@ -196,7 +196,7 @@ bool pki_state_add(pk_world *world, Array *array, size_t item_size, bool per_age
 bool pki_state_add_fixed(pk_world *world, void *address, size_t size);
 #define STATE_ARRAY(world, array) pki_state_add(world, &(array).raw, sizeof *(array).at, false)
 #define STATE_HEAP(world, heap) STATE_ARRAY(world, (heap).words)
-/* An array with one item a slot. The scene sizes it, and zeroes an item before `spawn` and after `remove`. */
+/* An array with one item for each agent. The scene sizes it, and zeroes an item before `spawn` and after `remove`. */
 #define STATE_COLUMN(world, array) pki_state_add(world, &(array).raw, sizeof *(array).at, true)
 #define STATE_FIXED(world, member) pki_state_add_fixed(world, &(member), sizeof(member))
 
@@ -207,20 +207,20 @@ PKI_INLINE const char *pki_text(const pk_world *world, pk_name name) { return pk
 PKI_INLINE bool pki_agent_alive(const Agent *agent) { return agent->flags & AGENT_ALIVE; }
 /* clang-format on */
 
-PKI_INLINE pk_agent_id pki_agent_id(const pk_world *world, uint32_t slot) {
-    return (pk_agent_id){slot == PKI_NONE ? 0 : pki_id(slot, world->agents.at[slot].generation)};
+PKI_INLINE pk_agent_id pki_agent_id(const pk_world *world, uint32_t index) {
+    return (pk_agent_id){index == PKI_NONE ? 0 : pki_id(index, world->agents.at[index].generation)};
 }
 
 /* PKI_NONE if the id is null or stale. */
-PKI_INLINE uint32_t pki_agent_slot(const pk_world *world, pk_agent_id id) {
-    uint32_t slot = pki_id_slot(id.bits);
-    if (slot >= world->agents.count) return PKI_NONE;
-    const Agent *agent = &world->agents.at[slot];
-    return agent->generation == (uint32_t)id.bits && pki_agent_alive(agent) ? slot : PKI_NONE;
+PKI_INLINE uint32_t pki_agent_index(const pk_world *world, pk_agent_id id) {
+    uint32_t index = pki_id_index(id.bits);
+    if (index >= world->agents.count) return PKI_NONE;
+    const Agent *agent = &world->agents.at[index];
+    return agent->generation == (uint32_t)id.bits && pki_agent_alive(agent) ? index : PKI_NONE;
 }
 
 /* Never null. */
-const char *pki_agent_name(const pk_world *world, uint32_t slot);
+const char *pki_agent_name(const pk_world *world, uint32_t index);
 /* PKI_NONE if there is no such type. The empty name is the plain type. */
 uint32_t pki_type_find(const Definitions *defs, pk_name name);
 /* For a name that the host gives: an unknown one fails with the nearest. */
@@ -234,14 +234,14 @@ PKI_INLINE void pki_agent_join_team(pk_world *world, Agent *agent, pk_name team)
 /* Between two teams. Team zero is a team of one's own, so it is hostile to every team and to itself. */
 pk_relation pki_team_relation(const pk_world *world, pk_name team, pk_name other);
 
-PKI_INLINE pk_relation pki_agent_relation(const pk_world *world, uint32_t slot, uint32_t other) {
-    if (slot == other) return PK_RELATION_FRIENDLY;
-    return pki_team_relation(world, world->agents.at[slot].team, world->agents.at[other].team);
+PKI_INLINE pk_relation pki_agent_relation(const pk_world *world, uint32_t index, uint32_t other) {
+    if (index == other) return PK_RELATION_FRIENDLY;
+    return pki_team_relation(world, world->agents.at[index].team, world->agents.at[other].team);
 }
 
 /* pk_agent_create for the core's own use, with `flags` such as AGENT_VIRTUAL. At a safe point only. */
-pk_status pki_agent_spawn(pk_world *world, const pk_agent_def *def, uint32_t flags, uint32_t *slot);
+pk_status pki_agent_spawn(pk_world *world, const pk_agent_def *def, uint32_t flags, uint32_t *index);
 /* Now at a safe point, else when the phase is over. Not from parallel jobs. */
-void pki_agent_remove(pk_world *world, uint32_t slot);
+void pki_agent_remove(pk_world *world, uint32_t index);
 
 #endif

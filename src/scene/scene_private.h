@@ -4,8 +4,8 @@
 
 #include "scene/module.h"
 
-bool pki_lanes_create(pk_world *world);
-void pki_lanes_destroy(pk_world *world);
+bool pki_jobs_create(pk_world *world);
+void pki_jobs_destroy(pk_world *world);
 
 bool pki_events_create(pk_world *world);
 void pki_events_destroy(pk_world *world);
@@ -13,8 +13,8 @@ void pki_events_begin_step(pk_world *world);
 /* Null removes it. */
 void pki_set_observer(pk_world *world, Observer *observer);
 
-/* Gives every column one item for each slot. */
-bool pki_columns_resize(pk_world *world, uint32_t slots);
+/* Gives every column one item for each index. */
+bool pki_columns_resize(pk_world *world, uint32_t count);
 void pki_agents_archive(pk_world *world, Archive *archive);
 void pki_teams_archive(pk_world *world, Archive *archive);
 extern const pk_schema pki_relation_schema;

@@ -35,11 +35,11 @@ pk_status pk_team_set_relation(pk_world *world, const char *team, const char *ot
 }
 
 pk_status pk_agent_get_relation(const pk_world *world, pk_agent_id agent, pk_agent_id other, pk_relation *out) {
-    uint32_t slot, other_slot;
-    PKI_TRY(pki_check_agent(world, agent, &slot));
-    PKI_TRY(pki_check_agent(world, other, &other_slot));
+    uint32_t index, other_index;
+    PKI_TRY(pki_check_agent(world, agent, &index));
+    PKI_TRY(pki_check_agent(world, other, &other_index));
     PKI_TRY(pki_check_pointer(world, out, "out"));
-    *out = pki_agent_relation(world, slot, other_slot);
+    *out = pki_agent_relation(world, index, other_index);
     return PK_OK;
 }
 

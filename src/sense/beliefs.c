@@ -10,7 +10,7 @@ uint32_t pki_link_agent(const pk_world *world, const Link *link) {
     uint32_t owner = pki_signal_owner(link->signal);
     if (owner < FIRST_MADE_OWNER) return pki_signal_is_orphan(world, link->signal) ? PKI_NONE : owner;
     if (owner == NO_OWNER) return PKI_NONE;
-    return pki_agent_slot(world, world->senses->made.at[owner - FIRST_MADE_OWNER].agent);
+    return pki_agent_index(world, world->senses->made.at[owner - FIRST_MADE_OWNER].agent);
 }
 
 pk_name pki_disguise(const pk_world *world, uint32_t agent_index) {
@@ -32,7 +32,7 @@ bool pki_signal_hostile(const pk_world *world, uint32_t agent_index, uint64_t si
     if (agent == NO_OWNER) return true;
     if (agent >= FIRST_MADE_OWNER) {
         const MadeSignal *made = &world->senses->made.at[agent - FIRST_MADE_OWNER];
-        agent = pki_agent_slot(world, made->agent);
+        agent = pki_agent_index(world, made->agent);
         team = made->team;
     } else if (pki_signal_is_orphan(world, signal)) {
         agent = PKI_NONE;

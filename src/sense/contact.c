@@ -41,19 +41,19 @@ static bool touch_reaches(const pk_world *world, uint32_t agent_index, const Sen
     return !pki_touch_is_blocked(world, agent_index, &source);
 }
 
-static void touch_sense(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus) {
+static void touch_sense(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus) {
     link->sensed = PK_AWARENESS_HIGH;
-    pki_link_sense(lane, agent_index, sensor, link, stimulus, PK_AWARENESS_HIGH, stimulus->time);
+    pki_link_sense(job, agent_index, sensor, link, stimulus, PK_AWARENESS_HIGH, stimulus->time);
 }
 
-void pki_touch_feel(Lane *lane, uint32_t agent_index, Sensor *sensor) {
-    const pk_world *world = lane->world;
+void pki_touch_feel(JobContext *job, uint32_t agent_index, Sensor *sensor) {
+    const pk_world *world = job->world;
     const Senses *senses = world->senses;
     Stimulus stimulus;
     for (Link *link = pki_sensor_links(sensor); link < pki_sensor_links(sensor) + sensor->link_count; link++) {
         link->sensed = PK_AWARENESS_NONE;
         if (touch_reaches(world, agent_index, sensor, link->signal, &stimulus))
-            touch_sense(lane, agent_index, sensor, link, &stimulus);
+            touch_sense(job, agent_index, sensor, link, &stimulus);
     }
     if (!sensor->enabled) return;
 
@@ -65,14 +65,14 @@ void pki_touch_feel(Lane *lane, uint32_t agent_index, Sensor *sensor) {
                                 sensor->looks,
                                 agent->team,
                                 def->detects};
-    uint32_t *near = senses->scratch[lane->worker].near.at,
+    uint32_t *near = senses->scratch[job->worker].near.at,
              count = pki_index_search(world, &senses->seen, &search, near);
-    lane->work.candidates += count;
+    job->work.candidates += count;
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t signal = senses->seen.emitters.at[near[i]].key;
         if (pki_link_find(sensor, signal) || !touch_reaches(world, agent_index, sensor, signal, &stimulus)) continue;
-        Link *link = pki_link_admit(lane, agent_index, sensor, &stimulus, PK_AWARENESS_HIGH);
-        if (link) touch_sense(lane, agent_index, sensor, link, &stimulus);
+        Link *link = pki_link_admit(job, agent_index, sensor, &stimulus, PK_AWARENESS_HIGH);
+        if (link) touch_sense(job, agent_index, sensor, link, &stimulus);
     }
 }
 
@@ -103,7 +103,7 @@ static Vec3 hit_origin(const pk_world *world, uint32_t agent_index, const Sensor
 
 static void feel_hit(pk_world *world, const void *payload) {
     const FeltHit *hit = payload;
-    const uint32_t agent_index = pki_agent_slot(world, hit->agent), attacker = pki_agent_slot(world, hit->attacker);
+    const uint32_t agent_index = pki_agent_index(world, hit->agent), attacker = pki_agent_index(world, hit->attacker);
     if (agent_index == PKI_NONE) return;
     Source source = attacker == PKI_NONE ? (Source){.agent = PKI_NONE} : pki_agent_source(world, attacker);
     /* No disguise survives a blow. */
@@ -122,10 +122,9 @@ static void feel_hit(pk_world *world, const void *payload) {
         if (!stimulus.signal) stimulus.signal = pki_ownerless_signal(world);
         stimulus.position = stimulus.via = hit_origin(world, agent_index, sensor, hit, attacker);
         Link *link = pki_link_find(sensor, stimulus.signal);
-        if (!link) link = pki_link_admit(pki_main_lane(world), agent_index, sensor, &stimulus, PK_AWARENESS_HIGH);
+        if (!link) link = pki_link_admit(pki_main_job(world), agent_index, sensor, &stimulus, PK_AWARENESS_HIGH);
         if (link)
-            pki_link_sense(pki_main_lane(world), agent_index, sensor, link, &stimulus, PK_AWARENESS_HIGH,
-                           stimulus.time);
+            pki_link_sense(pki_main_job(world), agent_index, sensor, link, &stimulus, PK_AWARENESS_HIGH, stimulus.time);
     }
     pki_perceiver_refresh(world, agent_index);
 }
@@ -142,5 +141,5 @@ pk_status pk_agent_report_hit(pk_world *world, pk_agent_id agent, const pk_hit_d
     FeltHit hit = {agent, ours.attacker};
     PKI_TRY(pki_check_vector(world, &ours.direction, "the hit's direction", &hit.direction));
     PKI_TRY(pki_intern(world, ours.tag, &hit.tag));
-    return pki_defer(pki_main_lane(world), feel_hit, &hit, sizeof hit) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), feel_hit, &hit, sizeof hit) ? PK_OK : pki_fail_memory(world);
 }

@@ -24,17 +24,17 @@ static void queue_detour(pk_world *world, const void *payload) {
     if (!ARRAY_PUSH(&world->allocator, world->senses->detours, *(const Stimulus *)payload)) world->lost_memory = true;
 }
 
-bool pki_detour_begin(Lane *lane, const Stimulus *stimulus) {
-    SoundModel model = pki_query_sound_model(lane->world);
+bool pki_detour_begin(JobContext *job, const Stimulus *stimulus) {
+    SoundModel model = pki_query_sound_model(job->world);
     if (model == SOUND_SPREADS) {
-        pki_defer(lane, queue_detour, stimulus, sizeof *stimulus);
+        pki_defer(job, queue_detour, stimulus, sizeof *stimulus);
         return true;
     }
     if (model == SOUND_FOLLOWS_PATH) return false;
     Stimulus halved = *stimulus;
     halved.range /= 2;
     halved.via = halved.position;
-    pki_hearing_conclude(lane, &halved);
+    pki_hearing_conclude(job, &halved);
     return true;
 }
 
@@ -49,9 +49,9 @@ bool pki_detour_measure(const Spread *spread, Stimulus *stimulus, float range, H
     return true;
 }
 
-static void detour_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void detour_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     for (DetourGroup *group = (DetourGroup *)data + begin; group < (DetourGroup *)data + end; group++) {
-        Spread spread = pki_query_sound_spread(lane, pki_hearing_ray(group->first).to, group->keep,
+        Spread spread = pki_query_sound_spread(job, pki_hearing_ray(group->first).to, group->keep,
                                                (uint32_t)(group->end - group->first));
         for (Stimulus *stimulus = group->first; stimulus < group->end; stimulus++) {
             HeardWay way;
@@ -126,7 +126,7 @@ static uint32_t search_within_budget(pk_world *world) {
 void pki_detours_hold_listeners(pk_world *world, bool held) {
     const Senses *senses = world->senses;
     for (uint32_t i = 0; i < senses->detours.count; i++) {
-        uint32_t agent_index = pki_agent_slot(world, senses->detours.at[i].agent);
+        uint32_t agent_index = pki_agent_index(world, senses->detours.at[i].agent);
         Sensor *sensor =
             agent_index == PKI_NONE ? NULL : pki_sensor_find(world, agent_index, senses->detours.at[i].sensor);
         if (sensor) sensor->awaits_detour = held;
@@ -142,7 +142,7 @@ bool pki_detours_deliver(pk_world *world) {
     pki_sort(senses->detours.at, senses->spare_detours.at, senses->detours.count, sizeof(Stimulus), detour_before);
     uint32_t measured = search_within_budget(world);
     pki_detours_hold_listeners(world, false);
-    for (uint32_t i = 0; i < measured; i++) pki_hearing_conclude(pki_main_lane(world), &senses->detours.at[i]);
+    for (uint32_t i = 0; i < measured; i++) pki_hearing_conclude(pki_main_job(world), &senses->detours.at[i]);
     senses->detours.count -= measured;
     memmove(senses->detours.at, senses->detours.at + measured, senses->detours.count * sizeof(Stimulus));
     pki_detours_hold_listeners(world, true);

@@ -155,12 +155,12 @@ static pk_reason explain_sight(const SenseInquiry *inquiry) {
 static pk_reason explain_way_round(const SenseInquiry *inquiry, Stimulus *stimulus) {
     pk_explanation *out = inquiry->out;
     if (!pki_query_sound_prepare(inquiry->world)) return PK_REASON_NOT_LOOKED_YET;
-    /* A lane of its own keeps this search out of the step's statistics. */
-    Lane lane = {.world = pki_main_lane(inquiry->world)->world};
-    Spread spread = pki_query_sound_spread(&lane, pki_hearing_ray(stimulus).to, PKI_NONE, 1);
+    /* A job context of its own keeps this search out of the step's statistics. */
+    JobContext job = {.world = pki_main_job(inquiry->world)->world};
+    Spread spread = pki_query_sound_spread(&job, pki_hearing_ray(stimulus).to, PKI_NONE, 1);
     HeardWay way;
     if (!pki_detour_measure(&spread, stimulus, INFINITY, &way))
-        return lane.lost_memory ? PK_REASON_NOT_LOOKED_YET : PK_REASON_NO_WAY;
+        return job.lost_memory ? PK_REASON_NOT_LOOKED_YET : PK_REASON_NO_WAY;
     out->distance = stimulus->distance;
     out->point = stimulus->via;
     if (way.door != PKI_NONE) out->door = (int32_t)way.door;

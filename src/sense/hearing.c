@@ -41,22 +41,22 @@ Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *so
                    source->def->attenuated != 0};
 }
 
-static void hear(Lane *lane, uint32_t agent_index, const Sensor *sensor, const Sound *sound, bool one_off) {
-    const pk_world *world = lane->world;
+static void hear(JobContext *job, uint32_t agent_index, const Sensor *sensor, const Sound *sound, bool one_off) {
+    const pk_world *world = job->world;
     Stimulus stimulus = pki_sound_begin(world, agent_index, sensor, sound);
     stimulus.one_off = one_off;
     if (sound->attenuated && pki_loudness(stimulus.distance, stimulus.range)) {
-        lane->work.rays++;
+        job->work.rays++;
         pk_ray ray = pki_hearing_ray(&stimulus);
         uint8_t clear;
         bool known = pki_query_rays(world, &ray, 1, &clear);
         if (!known || !clear) {
-            if (!known || !pki_detour_begin(lane, &stimulus)) pki_pending_add(lane, &stimulus);
+            if (!known || !pki_detour_begin(job, &stimulus)) pki_pending_add(job, &stimulus);
             return;
         }
     }
     stimulus.via = stimulus.position;
-    pki_hearing_conclude(lane, &stimulus);
+    pki_hearing_conclude(job, &stimulus);
 }
 
 static bool hears_such(const pk_world *world, uint32_t agent_index, const Sensor *sensor, uint64_t signal,
@@ -88,10 +88,10 @@ static SensePriority sound_priority(const pk_world *world, uint32_t agent_index,
     return pki_source_hostile(world, agent_index, def, &source) ? loudness | PRIORITY_HOSTILE : loudness;
 }
 
-/* Lists the emitters within a share of their range in the lane's scratch, and returns how many there are. */
-static uint32_t search_for_sounds(Lane *lane, uint32_t agent_index, const Sensor *sensor, const SignalIndex *index,
+/* Lists the emitters within a share of their range in the job context's scratch, and returns how many there are. */
+static uint32_t search_for_sounds(JobContext *job, uint32_t agent_index, const Sensor *sensor, const SignalIndex *index,
                                   float share) {
-    const pk_world *world = lane->world;
+    const pk_world *world = job->world;
     const Agent *agent = &world->agents.at[agent_index];
     const IndexSearch search = {v3_plan(agent->position),
                                 index->reach * hearing_acuity(world, sensor) * pki_min(share, 1),
@@ -99,8 +99,8 @@ static uint32_t search_for_sounds(Lane *lane, uint32_t agent_index, const Sensor
                                 agent_index + sensor->looks,
                                 agent->team,
                                 pki_sensor_def(world, sensor)->detects};
-    uint32_t count = pki_index_search(world, index, &search, world->senses->scratch[lane->worker].near.at);
-    lane->work.candidates += count;
+    uint32_t count = pki_index_search(world, index, &search, world->senses->scratch[job->worker].near.at);
+    job->work.candidates += count;
     return count;
 }
 
@@ -118,17 +118,17 @@ static bool has_time_for(const Sensor *sensor, SensePriority priority, bool is_l
     return heard < (is_loudest ? 4 * most : most) || priority > sensor->best_heard;
 }
 
-void pki_hearing_catch_one_offs(Lane *lane, uint32_t agent_index, Sensor *sensor) {
-    const pk_world *world = lane->world;
+void pki_hearing_catch_one_offs(JobContext *job, uint32_t agent_index, Sensor *sensor) {
+    const pk_world *world = job->world;
     const Senses *senses = world->senses;
     const SignalIndex *index = &senses->one_offs;
     if (!index->emitters.count || !sensor->enabled) return;
-    const SenseScratch *scratch = &senses->scratch[lane->worker];
+    const SenseScratch *scratch = &senses->scratch[job->worker];
     Candidate *audible = scratch->candidates.at; /* each one's `signal` is the index of its emitter */
     uint32_t count = 0;
     const bool is_swamped = sensor->heard_hostile >= most_new_sounds(sensor);
     const float share = is_swamped ? pki_nearness_reach(sensor->best_heard & PRIORITY_NEAREST) / RANKING_RANGE : 1;
-    for (uint32_t i = 0, near = search_for_sounds(lane, agent_index, sensor, index, share); i < near; i++) {
+    for (uint32_t i = 0, near = search_for_sounds(job, agent_index, sensor, index, share); i < near; i++) {
         const Emitter *emitter = &index->emitters.at[scratch->near.at[i]];
         const Sound *sound = &senses->sounds.at[emitter->key];
         const bool is_loudest = emitter->range > index->reach;
@@ -143,20 +143,20 @@ void pki_hearing_catch_one_offs(Lane *lane, uint32_t agent_index, Sensor *sensor
         const Emitter *emitter = &index->emitters.at[audible[i].signal];
         const SensePriority priority = audible[i].priority;
         if (!has_time_for(sensor, priority, emitter->range > index->reach)) continue;
-        hear(lane, agent_index, sensor, &senses->sounds.at[emitter->key], true);
+        hear(job, agent_index, sensor, &senses->sounds.at[emitter->key], true);
         uint16_t *heard = priority & PRIORITY_HOSTILE ? &sensor->heard_hostile : &sensor->heard;
         if (*heard < UINT16_MAX) ++*heard;
         if (priority > sensor->best_heard) sensor->best_heard = priority;
     }
 }
 
-static void listen_to_linked(Lane *lane, uint32_t agent_index, Sensor *sensor) {
+static void listen_to_linked(JobContext *job, uint32_t agent_index, Sensor *sensor) {
     Link *links = pki_sensor_links(sensor);
     for (Link *link = links; link < links + sensor->link_count; link++) {
         Source source;
-        if (hears_such(lane->world, agent_index, sensor, link->signal, &source) && source.def) {
-            Sound sound = pki_lasting_sound(lane->world, link->signal, &source);
-            hear(lane, agent_index, sensor, &sound, false);
+        if (hears_such(job->world, agent_index, sensor, link->signal, &source) && source.def) {
+            Sound sound = pki_lasting_sound(job->world, link->signal, &source);
+            hear(job, agent_index, sensor, &sound, false);
         } else {
             link->sensed = PK_AWARENESS_NONE;
         }
@@ -169,16 +169,16 @@ static bool could_win_link(SensePriority priority, Vec3 way, SensePriority bar) 
         pki_priority(priority & PRIORITY_HOSTILE, pki_priority_level(priority), true, v3_dot(way, way)), bar, true);
 }
 
-void pki_hearing_listen(Lane *lane, uint32_t agent_index, Sensor *sensor) {
-    const pk_world *world = lane->world;
+void pki_hearing_listen(JobContext *job, uint32_t agent_index, Sensor *sensor) {
+    const pk_world *world = job->world;
     const SignalIndex *lasting = &world->senses->lasting;
-    listen_to_linked(lane, agent_index, sensor);
+    listen_to_linked(job, agent_index, sensor);
     if (!lasting->emitters.count || !sensor->enabled) return;
-    const SenseScratch *scratch = &world->senses->scratch[lane->worker];
+    const SenseScratch *scratch = &world->senses->scratch[job->worker];
     const SensePriority bar = pki_link_bar(world, agent_index, sensor);
     Candidate *audible = scratch->candidates.at;
     uint32_t count = 0;
-    for (uint32_t i = 0, near = search_for_sounds(lane, agent_index, sensor, lasting, 1); i < near; i++) {
+    for (uint32_t i = 0, near = search_for_sounds(job, agent_index, sensor, lasting, 1); i < near; i++) {
         const Emitter *emitter = &lasting->emitters.at[scratch->near.at[i]];
         SensePriority priority =
             sound_priority(world, agent_index, sensor, sound_loudness(world, agent_index, sensor, emitter),
@@ -193,7 +193,7 @@ void pki_hearing_listen(Lane *lane, uint32_t agent_index, Sensor *sensor) {
         Source source;
         if (!pki_signal_resolve(world, audible[i].signal, &source) || !source.def) continue;
         Sound sound = pki_lasting_sound(world, audible[i].signal, &source);
-        hear(lane, agent_index, sensor, &sound, false);
+        hear(job, agent_index, sensor, &sound, false);
     }
 }
 

@@ -7,21 +7,21 @@ static void call_link_handler(pk_world *world, const void *payload) {
     ((pk_link_handler_fn)call.handler->callbacks[0])(call.handler->user, world, &call.link);
 }
 
-void pki_link_announce(Lane *lane, const LinkNews *news) {
+void pki_link_announce(JobContext *job, const LinkNews *news) {
     const pk_link *told = &news->link;
-    pki_emit(lane, &(pk_event){.kind = PK_EVENT_AWARENESS,
-                               .detail = told->sense,
-                               .agent = told->agent,
-                               .target = told->target,
-                               .target_user = told->target.bits ? told->target_user : told->signal_user,
-                               .subject = told->signal.bits,
-                               .value = told->sensed_at,
-                               .position = news->position,
-                               .from = (int32_t)told->previous,
-                               .to = (int32_t)told->awareness,
-                               .name = told->sensor,
-                               .text = told->tag});
-    if (news->handler && news->handler->callbacks[0]) pki_defer(lane, call_link_handler, news, sizeof *news);
+    pki_emit(job, &(pk_event){.kind = PK_EVENT_AWARENESS,
+                              .detail = told->sense,
+                              .agent = told->agent,
+                              .target = told->target,
+                              .target_user = told->target.bits ? told->target_user : told->signal_user,
+                              .subject = told->signal.bits,
+                              .value = told->sensed_at,
+                              .position = news->position,
+                              .from = (int32_t)told->previous,
+                              .to = (int32_t)told->awareness,
+                              .name = told->sensor,
+                              .text = told->tag});
+    if (news->handler && news->handler->callbacks[0]) pki_defer(job, call_link_handler, news, sizeof *news);
 }
 
 LinkNews pki_link_news(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
@@ -32,14 +32,15 @@ LinkNews pki_link_news(const pk_world *world, uint32_t agent_index, const Sensor
     return news;
 }
 
-static void change_awareness(Lane *lane, uint32_t agent_index, const Sensor *sensor, Link *link, pk_awareness level) {
-    const pk_world *world = lane->world;
+static void change_awareness(JobContext *job, uint32_t agent_index, const Sensor *sensor, Link *link,
+                             pk_awareness level) {
+    const pk_world *world = job->world;
     pk_awareness previous = link->level;
     link->level = level;
     if (sensor->has_extras && level < pki_sense_type(world, agent_index)->reports.at_least)
         pki_link_extra(sensor, link)->report_after = 0;
     LinkNews news = pki_link_news(world, agent_index, sensor, link, previous);
-    pki_link_announce(lane, &news);
+    pki_link_announce(job, &news);
 }
 
 static void shift_links(Sensor *sensor, uint32_t to, uint32_t from) {
@@ -56,10 +57,10 @@ void pki_link_free(Sensor *sensor, Link *link) {
     shift_links(sensor, place, place + 1);
 }
 
-void pki_link_end(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link) {
+void pki_link_end(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link) {
     link->in_view = link->sensed = 0;
     link->progress = 0;
-    if (link->level) change_awareness(lane, agent_index, sensor, link, PK_AWARENESS_NONE);
+    if (link->level) change_awareness(job, agent_index, sensor, link, PK_AWARENESS_NONE);
     pki_link_free(sensor, link);
 }
 
@@ -114,14 +115,15 @@ SensePriority pki_stimulus_priority(const pk_world *world, uint32_t agent_index,
                         distance_squared_from(world, agent_index, stimulus->position));
 }
 
-Link *pki_link_admit(Lane *lane, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus, pk_awareness level) {
+Link *pki_link_admit(JobContext *job, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus,
+                     pk_awareness level) {
     if (sensor->link_count == sensor->capacity) {
         SensePriority bar;
-        Link *least = pki_link_least(lane->world, agent_index, sensor, &bar);
-        if (!pki_priority_displaces(pki_stimulus_priority(lane->world, agent_index, sensor, stimulus, level), bar,
+        Link *least = pki_link_least(job->world, agent_index, sensor, &bar);
+        if (!pki_priority_displaces(pki_stimulus_priority(job->world, agent_index, sensor, stimulus, level), bar,
                                     stimulus->time > least->sensed_at))
             return NULL;
-        pki_link_end(lane, agent_index, sensor, least);
+        pki_link_end(job, agent_index, sensor, least);
     }
     uint32_t place = pki_link_place(sensor, stimulus->signal);
     shift_links(sensor, place + 1, place);
@@ -129,14 +131,14 @@ Link *pki_link_admit(Lane *lane, uint32_t agent_index, Sensor *sensor, const Sti
     *link = (Link){.signal = stimulus->signal, .position = stimulus->position};
     LinkExtra *extra = pki_link_extra(sensor, link);
     if (extra) *extra = (LinkExtra){.tag = stimulus->tag, .team = stimulus->team};
-    pki_watchers_add(lane, agent_index, link->signal);
+    pki_watchers_add(job, agent_index, link->signal);
     return link;
 }
 
-void pki_link_sense(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus,
+void pki_link_sense(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus,
                     pk_awareness level, Time held_at) {
     LinkExtra *extra = pki_link_extra(sensor, link);
-    if (stimulus_unmasks(lane->world, agent_index, sensor, stimulus)) link->unmasked = 1;
+    if (stimulus_unmasks(job->world, agent_index, sensor, stimulus)) link->unmasked = 1;
     if (stimulus->time >= link->sensed_at) {
         if (stimulus->one_off && stimulus->time > link->sensed_at) link->handled = 0;
         link->sensed_at = stimulus->time;
@@ -147,10 +149,10 @@ void pki_link_sense(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link
             extra->user = stimulus->user;
         }
     }
-    if (level > link->level || (level == link->level && held_at > pki_link_held_at(link, lane->world->clock.now)))
+    if (level > link->level || (level == link->level && held_at > pki_link_held_at(link, job->world->clock.now)))
         pki_link_hold(link, held_at);
-    if (level > link->level) change_awareness(lane, agent_index, sensor, link, level);
-    if (extra && sensor->def != TOLD_SENSOR) pki_report_sensing(lane, agent_index, sensor, link, level);
+    if (level > link->level) change_awareness(job, agent_index, sensor, link, level);
+    if (extra && sensor->def != TOLD_SENSOR) pki_report_sensing(job, agent_index, sensor, link, level);
 }
 
 /* A handled link to a lasting signal is kept with no awareness, so that the signal is not news when it is sensed again.
@@ -173,15 +175,15 @@ static Time next_fall(const SensorDef *def, const Sensor *sensor, const Link *li
            (sensor->def == TOLD_SENSOR ? pki_link_extra(sensor, link)->fall_time : def->fall_time);
 }
 
-void pki_links_cool(Lane *lane, uint32_t agent_index) {
-    const pk_world *world = lane->world;
+void pki_links_cool(JobContext *job, uint32_t agent_index) {
+    const pk_world *world = job->world;
     EACH_SENSOR(world, agent_index, sensor) {
         const SensorDef *def = pki_sensor_def(world, sensor);
         for (uint32_t i = 0; i < sensor->link_count;) {
             Link *link = pki_sensor_links(sensor) + i;
             for (Time fall; (fall = next_fall(def, sensor, link, world->clock.now)) <= world->clock.now;) {
                 pki_link_hold(link, fall);
-                change_awareness(lane, agent_index, sensor, link, link->level - 1u);
+                change_awareness(job, agent_index, sensor, link, link->level - 1u);
             }
             if (link_is_spent(link))
                 pki_link_free(sensor, link);

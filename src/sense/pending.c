@@ -6,7 +6,7 @@
 
 /* Null if the agent or its sensor is gone. */
 static Sensor *pending_owner(const pk_world *world, const Stimulus *stimulus) {
-    uint32_t agent_index = pki_agent_slot(world, stimulus->agent);
+    uint32_t agent_index = pki_agent_index(world, stimulus->agent);
     return agent_index == PKI_NONE ? NULL : pki_sensor_find(world, agent_index, stimulus->sensor);
 }
 
@@ -35,13 +35,13 @@ static void pending_see(QueryRun *run, PendingStimulus *pending, Source source, 
         stimulus->light = answer.value;
     }
     if (!complete) return;
-    pki_sight_conclude(pki_main_lane(run->world), agent_index, sensor, pki_link_find(sensor, stimulus->signal),
+    pki_sight_conclude(pki_main_job(run->world), agent_index, sensor, pki_link_find(sensor, stimulus->signal),
                        stimulus);
     pki_perceiver_refresh(run->world, agent_index);
 }
 
 static void pending_hear(QueryRun *run, PendingStimulus *pending) {
-    Lane *lane = pki_main_lane(run->world);
+    JobContext *job = pki_main_job(run->world);
     Stimulus *stimulus = &pending->stimulus;
     Vec3 listener = stimulus->via, source = stimulus->position;
     const pk_ray ray = pki_hearing_ray(stimulus);
@@ -50,14 +50,14 @@ static void pending_hear(QueryRun *run, PendingStimulus *pending) {
     stimulus->rays = 1;
     stimulus->clear = answer.result == PK_ANSWER_CLEAR;
     if (!stimulus->clear) {
-        if (pki_detour_begin(lane, stimulus)) return;
+        if (pki_detour_begin(job, stimulus)) return;
         if (!pending_got(stimulus, pki_cache_ask(run, PK_QUERY_PATH, source, listener, &answer), &answer)) return;
         bool found = answer.result == PK_ANSWER_FOUND;
         stimulus->distance = found ? pki_max(stimulus->distance, answer.value) : NO_WAY_DISTANCE;
         if (found) source = answer.point;
     }
     stimulus->via = source;
-    pki_hearing_conclude(lane, stimulus);
+    pki_hearing_conclude(job, stimulus);
 }
 
 /* Concludes the stimulus if it has all its answers, and else asks for those that are missing. True if it must wait. */
@@ -101,8 +101,8 @@ static void pending_open(pk_world *world, const void *payload) {
     if (waits && !pending.stimulus.one_off && sensor->waiting < UINT16_MAX) sensor->waiting++;
 }
 
-void pki_pending_add(Lane *lane, const Stimulus *stimulus) {
-    pki_defer(lane, pending_open, stimulus, sizeof *stimulus);
+void pki_pending_add(JobContext *job, const Stimulus *stimulus) {
+    pki_defer(job, pending_open, stimulus, sizeof *stimulus);
 }
 
 void pki_pending_answer(pk_world *world, const Query *query, const Answer *answer) {

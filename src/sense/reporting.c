@@ -24,8 +24,9 @@ static Report report_of_link(const pk_world *world, uint32_t agent_index, const 
                     .level = link->level};
 }
 
-void pki_report_sensing(Lane *lane, uint32_t agent_index, const Sensor *sensor, const Link *link, pk_awareness level) {
-    const pk_world *world = lane->world;
+void pki_report_sensing(JobContext *job, uint32_t agent_index, const Sensor *sensor, const Link *link,
+                        pk_awareness level) {
+    const pk_world *world = job->world;
     const ReportsDef *def = &pki_sense_type(world, agent_index)->reports;
     LinkExtra *extra = pki_link_extra(sensor, link);
     Time now = world->clock.now;
@@ -39,11 +40,11 @@ void pki_report_sensing(Lane *lane, uint32_t agent_index, const Sensor *sensor, 
     report.fall_time = pki_time(def->cooldown / 3);
     report.range = def->range;
     report.level = level;
-    pki_defer(lane, queue_report, &report, sizeof report);
+    pki_defer(job, queue_report, &report, sizeof report);
 }
 
-void pki_call_for_help(Lane *lane, uint32_t agent_index, float range) {
-    const pk_world *world = lane->world;
+void pki_call_for_help(JobContext *job, uint32_t agent_index, float range) {
+    const pk_world *world = job->world;
     const ReportsDef *def = &pki_sense_type(world, agent_index)->reports;
     const Link *threat = pki_threat(world, agent_index);
     Report report = {.sender = pki_agent_id(world, agent_index),
@@ -61,7 +62,7 @@ void pki_call_for_help(Lane *lane, uint32_t agent_index, float range) {
     report.tag = world->defs->senses->help;
     report.called_from = world->agents.at[agent_index].position;
     report.called_team = world->agents.at[agent_index].team;
-    pki_defer(lane, queue_report, &report, sizeof report);
+    pki_defer(job, queue_report, &report, sizeof report);
 }
 
 pk_status pk_agent_call_for_help(pk_world *world, pk_agent_id agent, float range) {
@@ -70,6 +71,6 @@ pk_status pk_agent_call_for_help(pk_world *world, pk_agent_id agent, float range
     PKI_TRY(pki_check_number(world, range, 0, PK_MAX_COORDINATE, "the range of the call"));
     if (!ARRAY_RESERVE(&world->allocator, world->senses->reports, (size_t)world->senses->reports.count + 1))
         return pki_fail_memory(world);
-    pki_call_for_help(pki_main_lane(world), agent_index, range);
+    pki_call_for_help(pki_main_job(world), agent_index, range);
     return PK_OK;
 }

@@ -14,7 +14,7 @@ typedef struct Telling {
     Vec3 from;
 } Telling;
 
-static void take_in(Lane *lane, uint32_t agent_index, Sensor *told, const Report *report, Vec3 from) {
+static void take_in(JobContext *job, uint32_t agent_index, Sensor *told, const Report *report, Vec3 from) {
     const Stimulus stimulus = {.signal = report->signal,
                                .user = report->user,
                                .time = report->sensed_at,
@@ -26,20 +26,20 @@ static void take_in(Lane *lane, uint32_t agent_index, Sensor *told, const Report
                                .unmasks = report->unmasks,
                                .sense = PK_SENSE_REPORT};
     Link *link = pki_link_find(told, report->signal);
-    if (!link) link = pki_link_admit(lane, agent_index, told, &stimulus, report->level);
+    if (!link) link = pki_link_admit(job, agent_index, told, &stimulus, report->level);
     if (!link) return;
     if (report->level >= link->level) pki_link_extra(told, link)->fall_time = report->fall_time;
-    pki_link_sense(lane, agent_index, told, link, &stimulus, report->level, lane->world->clock.now);
+    pki_link_sense(job, agent_index, told, link, &stimulus, report->level, job->world->clock.now);
 }
 
 static void tell_now(pk_world *world, const void *payload) {
     const Telling *telling = payload;
-    uint32_t agent_index = pki_agent_slot(world, telling->listener);
+    uint32_t agent_index = pki_agent_index(world, telling->listener);
     Source source;
     if (agent_index == PKI_NONE || !pki_signal_resolve(world, telling->report.signal, &source)) return;
     Sensor *told = pki_sensor_of_told(world, agent_index);
     if (told)
-        take_in(pki_main_lane(world), agent_index, told, &telling->report, telling->from);
+        take_in(pki_main_job(world), agent_index, told, &telling->report, telling->from);
     else
         world->lost_memory = true;
     pki_perceiver_refresh(world, agent_index);
@@ -51,10 +51,10 @@ static bool is_about_sender(const Report *report) {
 }
 
 /* Lists the reports that reach an agent, most important first. Each one's `signal` is the index of its emitter. */
-static uint32_t gather_reports(const Lane *lane, uint32_t agent_index) {
-    const pk_world *world = lane->world;
+static uint32_t gather_reports(const JobContext *job, uint32_t agent_index) {
+    const pk_world *world = job->world;
     const Senses *senses = world->senses;
-    const SenseScratch *scratch = &senses->scratch[lane->worker];
+    const SenseScratch *scratch = &senses->scratch[job->worker];
     const Agent *agent = &world->agents.at[agent_index];
     const SignalIndex *index = &senses->due_reports;
     const uint32_t turn = agent_index + (uint32_t)world->clock.step;
@@ -77,30 +77,30 @@ static uint32_t gather_reports(const Lane *lane, uint32_t agent_index) {
     return pki_candidates_choose(scratch->candidates.at, count, MOST_REPORTS_TAKEN, turn, scratch->spare.at);
 }
 
-static void hear_reports(Lane *lane, uint32_t agent_index) {
-    pk_world *world = lane->world;
+static void hear_reports(JobContext *job, uint32_t agent_index) {
+    pk_world *world = job->world;
     const Senses *senses = world->senses;
-    const uint32_t count = gather_reports(lane, agent_index);
+    const uint32_t count = gather_reports(job, agent_index);
     Sensor *told = count ? pki_sensor_find(world, agent_index, 0) : NULL;
     for (uint32_t i = 0, newcomers = 0; i < count; i++) {
-        const Emitter *sender = &senses->due_reports.emitters.at[senses->scratch[lane->worker].candidates.at[i].signal];
+        const Emitter *sender = &senses->due_reports.emitters.at[senses->scratch[job->worker].candidates.at[i].signal];
         const Report *report = &senses->reports.at[sender->key];
         /* Further newcomers could only displace the more important ones that came before them. */
         if (told && !pki_link_find(told, report->signal) && newcomers++ >= TOLD_LINKS) continue;
         if (told)
-            take_in(lane, agent_index, told, report, sender->position);
+            take_in(job, agent_index, told, report, sender->position);
         else
-            pki_defer(lane, tell_now, &(Telling){pki_agent_id(world, agent_index), *report, sender->position},
+            pki_defer(job, tell_now, &(Telling){pki_agent_id(world, agent_index), *report, sender->position},
                       sizeof(Telling));
     }
     if (told) pki_perceiver_refresh(world, agent_index);
 }
 
-static void report_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void report_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     (void)data;
     for (uint32_t agent_index = begin; agent_index < end; agent_index++) {
-        const Agent *agent = &lane->world->agents.at[agent_index];
-        if (agent->team && !(agent->flags & AGENT_VIRTUAL)) hear_reports(lane, agent_index);
+        const Agent *agent = &job->world->agents.at[agent_index];
+        if (agent->team && !(agent->flags & AGENT_VIRTUAL)) hear_reports(job, agent_index);
     }
 }
 
@@ -112,14 +112,14 @@ static bool index_due_reports(pk_world *world) {
         Report *report = &senses->reports.at[i];
         if (report->due > world->clock.now) continue;
         Emitter sender = {i, report->called_from, report->range, report->called_team};
-        uint32_t agent_index = pki_agent_slot(world, report->sender);
+        uint32_t agent_index = pki_agent_index(world, report->sender);
         if (agent_index != PKI_NONE) {
             sender.position = world->agents.at[agent_index].position;
             sender.team = world->agents.at[agent_index].team;
         } else if (is_about_sender(report)) {
             /* A call about the caller outlives him as his sounds do. */
             report->signal =
-                pki_signal_id(pki_id_slot(report->sender.bits), SIGNAL_VOICE, (uint32_t)report->sender.bits);
+                pki_signal_id(pki_id_index(report->sender.bits), SIGNAL_VOICE, (uint32_t)report->sender.bits);
         }
         Source source;
         if (sender.team && pki_signal_resolve(world, report->signal, &source) &&
@@ -172,5 +172,5 @@ pk_status pk_agent_tell(pk_world *world, pk_agent_id agent, const pk_report_def 
     telling.report.user = about == PKI_NONE ? 0 : world->agents.at[about].user;
     telling.report.signal =
         about == PKI_NONE ? pki_ownerless_signal(world) : pki_agent_signal(world, about, SIGNAL_HEARSAY);
-    return pki_defer(pki_main_lane(world), tell_now, &telling, sizeof telling) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), tell_now, &telling, sizeof telling) ? PK_OK : pki_fail_memory(world);
 }

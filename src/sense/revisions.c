@@ -10,7 +10,7 @@ typedef struct Revision {
 
 static void revise_links(pk_world *world, const void *payload) {
     const Revision *revision = payload;
-    const uint32_t agent_index = pki_agent_slot(world, revision->agent);
+    const uint32_t agent_index = pki_agent_index(world, revision->agent);
     if (agent_index == PKI_NONE) return;
     const uint32_t about = revision->signal ? pki_agent_of_signal(world, revision->signal) : PKI_NONE;
     EACH_SENSOR(world, agent_index, sensor) {
@@ -19,7 +19,7 @@ static void revise_links(pk_world *world, const void *payload) {
             bool matches = !revision->signal || link->signal == revision->signal ||
                            (about != PKI_NONE && pki_link_agent(world, link) == about);
             if (matches && revision->change == LINK_FORGET) {
-                pki_link_end(pki_main_lane(world), agent_index, sensor, link);
+                pki_link_end(pki_main_job(world), agent_index, sensor, link);
                 continue;
             }
             if (matches) link->handled = revision->change == LINK_MARK_HANDLED;
@@ -29,9 +29,9 @@ static void revise_links(pk_world *world, const void *payload) {
     pki_perceiver_refresh(world, agent_index);
 }
 
-bool pki_revise_links(Lane *lane, uint32_t agent_index, uint64_t signal, LinkChange change) {
-    const Revision revision = {pki_agent_id(lane->world, agent_index), signal, change};
-    return pki_defer(lane, revise_links, &revision, sizeof revision);
+bool pki_revise_links(JobContext *job, uint32_t agent_index, uint64_t signal, LinkChange change) {
+    const Revision revision = {pki_agent_id(job->world, agent_index), signal, change};
+    return pki_defer(job, revise_links, &revision, sizeof revision);
 }
 
 static pk_status revise_for_host(pk_world *world, pk_agent_id agent, pk_signal_id signal, LinkChange change) {
@@ -39,7 +39,7 @@ static pk_status revise_for_host(pk_world *world, pk_agent_id agent, pk_signal_i
     Source source;
     PKI_TRY(pki_check_agent_to_change(world, agent, &agent_index));
     if (signal.bits) PKI_TRY(pki_check_signal(world, signal, &source));
-    return pki_revise_links(pki_main_lane(world), agent_index, signal.bits, change) ? PK_OK : pki_fail_memory(world);
+    return pki_revise_links(pki_main_job(world), agent_index, signal.bits, change) ? PK_OK : pki_fail_memory(world);
 }
 
 pk_status pk_agent_forget(pk_world *world, pk_agent_id agent, pk_signal_id signal) {
@@ -58,7 +58,7 @@ typedef struct DisguiseChange {
 /* Whoever sees the change is not fooled by it, and nor is anyone who is aware of the undisguised agent. */
 static void change_disguise(pk_world *world, const void *payload) {
     const DisguiseChange *change = payload;
-    const uint32_t wearer = pki_agent_slot(world, change->agent);
+    const uint32_t wearer = pki_agent_index(world, change->agent);
     if (wearer == PKI_NONE) return;
     Perceiver *perceiver = &world->senses->perceivers.at[wearer];
     const pk_name before = perceiver->disguise;
@@ -76,9 +76,9 @@ static void change_disguise(pk_world *world, const void *payload) {
     }
 }
 
-bool pki_set_disguise(Lane *lane, uint32_t agent_index, pk_name team) {
-    const DisguiseChange change = {pki_agent_id(lane->world, agent_index), team};
-    return pki_defer(lane, change_disguise, &change, sizeof change);
+bool pki_set_disguise(JobContext *job, uint32_t agent_index, pk_name team) {
+    const DisguiseChange change = {pki_agent_id(job->world, agent_index), team};
+    return pki_defer(job, change_disguise, &change, sizeof change);
 }
 
 pk_status pk_agent_set_disguise(pk_world *world, pk_agent_id agent, const char *team) {
@@ -86,10 +86,10 @@ pk_status pk_agent_set_disguise(pk_world *world, pk_agent_id agent, const char *
     pk_name name;
     PKI_TRY(pki_check_agent_to_change(world, agent, &agent_index));
     PKI_TRY(pki_intern(world, team, &name));
-    return pki_set_disguise(pki_main_lane(world), agent_index, name) ? PK_OK : pki_fail_memory(world);
+    return pki_set_disguise(pki_main_job(world), agent_index, name) ? PK_OK : pki_fail_memory(world);
 }
 
 const char *pk_agent_get_disguise(const pk_world *world, pk_agent_id agent) {
-    uint32_t agent_index = world ? pki_agent_slot(world, agent) : PKI_NONE;
+    uint32_t agent_index = world ? pki_agent_index(world, agent) : PKI_NONE;
     return agent_index == PKI_NONE ? "" : pki_text(world, pki_disguise(world, agent_index));
 }

@@ -311,7 +311,7 @@ static void check_loaded_signals(pk_world *world, Archive *archive) {
             continue;
         }
         const SignalDef *def = &made->def;
-        uint32_t agent_index = pki_agent_slot(world, made->agent);
+        uint32_t agent_index = pki_agent_index(world, made->agent);
         bool valid = def->sense <= PK_SENSE_HEARING && def->height_count - 1 < PK_MAX_HEIGHTS && made->light <= 1 &&
                      sense_within(def->range, PK_MAX_COORDINATE) &&
                      sense_within(def->range_per_speed, MOST_SENSOR_SCALE) &&

@@ -300,7 +300,7 @@ PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t agent_index) 
 
 /* The living agent that owns a signal's id, or PKI_NONE. */
 PKI_INLINE uint32_t pki_signal_agent(const pk_world *world, uint64_t signal) {
-    return pki_agent_slot(world, (pk_agent_id){pki_id(pki_signal_owner(signal), (uint32_t)signal)});
+    return pki_agent_index(world, (pk_agent_id){pki_id(pki_signal_owner(signal), (uint32_t)signal)});
 }
 
 /* Whether it is the sound of an agent that has since been removed. */
@@ -452,23 +452,24 @@ SensePriority pki_stimulus_priority(const pk_world *world, uint32_t agent_index,
                                     const Stimulus *stimulus, pk_awareness level);
 /* Makes a link for a signal that may come to give `level`, and drops the least important one if the sensor is full.
  * Null if the new one would be the least important itself. */
-Link *pki_link_admit(Lane *lane, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus, pk_awareness level);
+Link *pki_link_admit(JobContext *job, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus,
+                     pk_awareness level);
 /* The stimulus gave `level`, which is above none, at `held_at`. */
-void pki_link_sense(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus,
+void pki_link_sense(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus,
                     pk_awareness level, Time held_at);
 /* A look, `elapsed` after the one before, did not find the signal. The link may be freed. */
 void pki_link_miss(Sensor *sensor, Link *link, float elapsed);
-void pki_link_end(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link);
+void pki_link_end(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link);
 /* The least important link of a sensor that has some. `priority` gets that link's. */
 Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, SensePriority *priority);
 /* Describes a change of awareness. The link already has its new level. */
 LinkNews pki_link_news(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
                        pk_awareness previous);
-void pki_link_announce(Lane *lane, const LinkNews *news);
+void pki_link_announce(JobContext *job, const LinkNews *news);
 /* Removes a link without an event. */
 void pki_link_free(Sensor *sensor, Link *link);
 /* Lowers the awareness of the links whose time has come. */
-void pki_links_cool(Lane *lane, uint32_t agent_index);
+void pki_links_cool(JobContext *job, uint32_t agent_index);
 /* Recomputes an agent's strongest link and its wake time. */
 void pki_perceiver_refresh(pk_world *world, uint32_t agent_index);
 
@@ -484,7 +485,7 @@ pk_name pki_sensor_link_tag(const pk_world *world, const Sensor *sensor, const L
 
 /* watchers.c */
 
-void pki_watchers_add(Lane *lane, uint32_t agent_index, uint64_t signal);
+void pki_watchers_add(JobContext *job, uint32_t agent_index, uint64_t signal);
 /* Lists in `watchers.found`, in id order, the agents that may have links to an owner's signals, and forgets them. False
  * if out of memory. */
 bool pki_watchers_find(pk_world *world, uint32_t owner);
@@ -539,12 +540,12 @@ float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus);
 bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold);
 bool pki_cone_recognises(const Cone *cone, const Sensor *sensor, float progress);
 /* True if the signal is in sight. `link` is the signal's, or null if it has none. */
-bool pki_sight_conclude(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus);
+bool pki_sight_conclude(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus);
 pk_awareness pki_loudness(float distance, float range);
 /* From the ear to where the sound starts. */
 pk_ray pki_hearing_ray(const Stimulus *stimulus);
 /* The sound came `stimulus->distance`, from `stimulus->via`. */
-void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus);
+void pki_hearing_conclude(JobContext *job, const Stimulus *stimulus);
 /* Hands each one-off sound to its listener, if that has just had its look. */
 void pki_inbox_deliver(pk_world *world);
 
@@ -556,18 +557,18 @@ Stimulus pki_sight_begin(const pk_world *world, uint32_t agent_index, const Sens
 float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count);
 bool pki_cones_need_light(const ConeSet *set, uint32_t cones);
 bool pki_vision_reserve(pk_world *world, SenseScratch *scratch);
-uint32_t pki_vision_rays_needed(Lane *lane, uint32_t agent_index, const Sensor *sensor);
+uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, const Sensor *sensor);
 /* False if the ray budget puts the look off. Its results land by pki_vision_flush at the latest. */
-bool pki_vision_look(Lane *lane, uint32_t agent_index, Sensor *sensor);
-void pki_vision_flush(Lane *lane);
+bool pki_vision_look(JobContext *job, uint32_t agent_index, Sensor *sensor);
+void pki_vision_flush(JobContext *job);
 
 /* hearing.c */
 
 Sound pki_lasting_sound(const pk_world *world, uint64_t signal, const Source *source);
 /* A stimulus for a sound, whose `distance` is that of a straight line so far. */
 Stimulus pki_sound_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Sound *sound);
-void pki_hearing_listen(Lane *lane, uint32_t agent_index, Sensor *sensor);
-void pki_hearing_catch_one_offs(Lane *lane, uint32_t agent_index, Sensor *sensor);
+void pki_hearing_listen(JobContext *job, uint32_t agent_index, Sensor *sensor);
+void pki_hearing_catch_one_offs(JobContext *job, uint32_t agent_index, Sensor *sensor);
 void pki_hearing_deliver(pk_world *world);
 
 /* contact.c */
@@ -576,12 +577,12 @@ void pki_hearing_deliver(pk_world *world);
 float pki_touch_gap(const pk_world *world, uint32_t agent_index, const Source *source);
 /* Whether a wall is known to stand between them. */
 bool pki_touch_is_blocked(const pk_world *world, uint32_t agent_index, const Source *source);
-void pki_touch_feel(Lane *lane, uint32_t agent_index, Sensor *sensor);
+void pki_touch_feel(JobContext *job, uint32_t agent_index, Sensor *sensor);
 
 /* detours.c */
 
 /* The sound's straight way is blocked. False if only the host's paths can tell the way round. */
-bool pki_detour_begin(Lane *lane, const Stimulus *stimulus);
+bool pki_detour_begin(JobContext *job, const Stimulus *stimulus);
 /* Sets the stimulus's `distance` and `via` to those of its way round. False if there is none within about `range`. */
 bool pki_detour_measure(const Spread *spread, Stimulus *stimulus, float range, HeardWay *way);
 /* Sets `awaits_detour` for the listener of every sound in the queue. */
@@ -592,7 +593,7 @@ bool pki_detours_deliver(pk_world *world);
 /* pending.c */
 
 /* Asks the host for what the stimulus lacks, and concludes it when the answers are in. */
-void pki_pending_add(Lane *lane, const Stimulus *stimulus);
+void pki_pending_add(JobContext *job, const Stimulus *stimulus);
 void pki_pending_answer(pk_world *world, const Query *query, const Answer *answer);
 void pki_pending_sweep(pk_world *world);
 /* The latest answered one that is kept for this sensor and signal, or null. */
@@ -601,7 +602,8 @@ const Stimulus *pki_pending_latest(const pk_world *world, uint32_t agent_index, 
 /* reporting.c */
 
 /* The agent has just sensed `level` by this link. */
-void pki_report_sensing(Lane *lane, uint32_t agent_index, const Sensor *sensor, const Link *link, pk_awareness level);
+void pki_report_sensing(JobContext *job, uint32_t agent_index, const Sensor *sensor, const Link *link,
+                        pk_awareness level);
 
 /* reports.c */
 

@@ -40,7 +40,7 @@ static bool share_ray_budget(pk_world *world) {
     uint32_t left = senses->ray_budget;
     for (uint32_t i = 0; i < senses->turns.count && left; i++) {
         Sensor *sensor = pki_sensor_at(world, senses->turns.at[i].sensor);
-        uint32_t needed = pki_vision_rays_needed(pki_main_lane(world), senses->turns.at[i].agent_index, sensor);
+        uint32_t needed = pki_vision_rays_needed(pki_main_job(world), senses->turns.at[i].agent_index, sensor);
         if (needed > left && left < senses->ray_budget) break;
         sensor->allowance = pki_min_u32(needed, left);
         left -= sensor->allowance;
@@ -48,19 +48,19 @@ static bool share_ray_budget(pk_world *world) {
     return true;
 }
 
-static void run_sensor(Lane *lane, uint32_t agent_index, Sensor *sensor) {
-    const pk_world *world = lane->world;
+static void run_sensor(JobContext *job, uint32_t agent_index, Sensor *sensor) {
+    const pk_world *world = job->world;
     pk_sense sense = pki_sensor_def(world, sensor)->sense;
     bool due = pki_sensor_due(world, agent_index, sensor);
     if (sense == PK_SENSE_HEARING) {
-        pki_hearing_catch_one_offs(lane, agent_index, sensor);
-        if (due) pki_hearing_listen(lane, agent_index, sensor);
+        pki_hearing_catch_one_offs(job, agent_index, sensor);
+        if (due) pki_hearing_listen(job, agent_index, sensor);
     } else if (sense == PK_SENSE_TOUCH) {
-        if (due) pki_touch_feel(lane, agent_index, sensor);
-    } else if (due && !pki_vision_look(lane, agent_index, sensor)) {
+        if (due) pki_touch_feel(job, agent_index, sensor);
+    } else if (due && !pki_vision_look(job, agent_index, sensor)) {
         return;
     }
-    lane->work.looks += due;
+    job->work.looks += due;
     pki_sensor_pass_turn(world, agent_index, sensor, due);
 }
 
@@ -94,9 +94,9 @@ static void prefetch_looks(const pk_world *world, const uint32_t *agent_indices,
     pki_grid_prefetch(grid, v3_plan(world->agents.at[agent_indices[1]].position), reach, true);
 }
 
-static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void look_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     (void)data;
-    pk_world *world = lane->world;
+    pk_world *world = job->world;
     const Senses *senses = world->senses;
     bool noise = senses->one_offs.emitters.count != 0;
     uint32_t woken[AGENTS_PER_SENSE_JOB], count = 0;
@@ -106,18 +106,18 @@ static void look_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
     }
     for (uint32_t i = 0; i < count; i++) {
         prefetch_looks(world, woken + i, count - i);
-        EACH_SENSOR(world, woken[i], sensor) run_sensor(lane, woken[i], sensor);
+        EACH_SENSOR(world, woken[i], sensor) run_sensor(job, woken[i], sensor);
     }
-    pki_vision_flush(lane);
+    pki_vision_flush(job);
     for (uint32_t i = 0; i < count; i++) pki_perceiver_refresh(world, woken[i]);
 }
 
-static void cooling_job(Lane *lane, uint32_t begin, uint32_t end, void *data) {
+static void cooling_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     (void)data;
-    pk_world *world = lane->world;
+    pk_world *world = job->world;
     for (uint32_t agent_index = begin; agent_index < end; agent_index++) {
         if (!pki_awake(world->senses, agent_index, world->clock.now)) continue;
-        pki_links_cool(lane, agent_index);
+        pki_links_cool(job, agent_index);
         pki_perceiver_refresh(world, agent_index);
     }
 }
@@ -225,7 +225,7 @@ static void senses_restored(pk_world *world) {
     Senses *senses = world->senses;
     senses->watchers.valid = false;
     for (uint32_t i = 0; i < senses->crowded_out.count; i++)
-        pki_link_announce(pki_main_lane(world), &senses->crowded_out.at[i]);
+        pki_link_announce(pki_main_job(world), &senses->crowded_out.at[i]);
     senses->crowded_out.count = 0;
 }
 

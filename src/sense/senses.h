@@ -108,8 +108,8 @@ typedef struct SoundRequest {
 } SoundRequest;
 
 /* `agent_index` may be PKI_NONE. */
-void pki_make_sound(Lane *lane, uint32_t agent_index, const SoundRequest *request);
-void pki_call_for_help(Lane *lane, uint32_t agent_index, float range);
+void pki_make_sound(JobContext *job, uint32_t agent_index, const SoundRequest *request);
+void pki_call_for_help(JobContext *job, uint32_t agent_index, float range);
 
 typedef enum LinkChange {
     LINK_FORGET,
@@ -118,8 +118,8 @@ typedef enum LinkChange {
 } LinkChange;
 
 /* As pk_agent_forget, pk_agent_mark_handled and pk_agent_set_disguise. False if out of memory. */
-bool pki_revise_links(Lane *lane, uint32_t agent_index, uint64_t signal, LinkChange change);
-bool pki_set_disguise(Lane *lane, uint32_t agent_index, pk_name team);
+bool pki_revise_links(JobContext *job, uint32_t agent_index, uint64_t signal, LinkChange change);
+bool pki_set_disguise(JobContext *job, uint32_t agent_index, pk_name team);
 
 /* Changes to one sensor. A number that is NaN, or a name that is zero, changes nothing. */
 typedef struct SensorTuning {

@@ -16,7 +16,7 @@ static void end_links_of_watcher(pk_world *world, uint32_t agent_index, uint32_t
             else if (pki_signal_index(signal) == SIGNAL_VOICE && !saw_it_go)
                 pki_link_extra(sensor, &links[i++])->team = team;
             else
-                pki_link_end(pki_main_lane(world), agent_index, sensor, &links[i]);
+                pki_link_end(pki_main_job(world), agent_index, sensor, &links[i]);
         }
     }
     pki_perceiver_refresh(world, agent_index);
@@ -117,7 +117,7 @@ pk_status pk_signal_remove(pk_world *world, pk_signal_id signal) {
     PKI_TRY(check_lasting_signal(world, signal, __func__, &source));
     if (!pki_made_signal(world, signal.bits))
         return pki_fail(world, PK_ERROR_ARGUMENT, "a signal of an agent's type can be turned off, but not removed");
-    return pki_defer(pki_main_lane(world), remove_made_signal, &signal, sizeof signal) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), remove_made_signal, &signal, sizeof signal) ? PK_OK : pki_fail_memory(world);
 }
 
 pk_status pk_signal_move(pk_world *world, pk_signal_id signal, const pk_vec3 *position, const pk_vec3 *velocity) {

@@ -9,13 +9,13 @@ enum {
 
 static bool add_sound(pk_world *world, const Sound *sound) {
     if (!ARRAY_PUSH(&world->allocator, world->senses->sounds, *sound)) return false;
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_SOUND,
-                                               .detail = sound->attenuated,
-                                               .agent = pki_agent_id(world, pki_signal_agent(world, sound->signal)),
-                                               .subject = sound->signal,
-                                               .value = sound->range,
-                                               .position = sound->position,
-                                               .text = pki_text(world, sound->tag)});
+    pki_emit(pki_main_job(world), &(pk_event){.kind = PK_EVENT_SOUND,
+                                              .detail = sound->attenuated,
+                                              .agent = pki_agent_id(world, pki_signal_agent(world, sound->signal)),
+                                              .subject = sound->signal,
+                                              .value = sound->range,
+                                              .position = sound->position,
+                                              .text = pki_text(world, sound->tag)});
     return true;
 }
 
@@ -32,8 +32,8 @@ static void give_sound_a_maker(const pk_world *world, uint32_t agent_index, Soun
     sound->team = disguise ? disguise : world->agents.at[agent_index].team;
 }
 
-void pki_make_sound(Lane *lane, uint32_t agent_index, const SoundRequest *request) {
-    const pk_world *world = lane->world;
+void pki_make_sound(JobContext *job, uint32_t agent_index, const SoundRequest *request) {
+    const pk_world *world = job->world;
     Sound sound = {.time = world->clock.now,
                    .position = request->position,
                    .range = request->range,
@@ -43,7 +43,7 @@ void pki_make_sound(Lane *lane, uint32_t agent_index, const SoundRequest *reques
         give_sound_a_maker(world, agent_index, &sound);
         sound.user = world->agents.at[agent_index].user;
     }
-    pki_defer(lane, add_sound_later, &sound, sizeof sound);
+    pki_defer(job, add_sound_later, &sound, sizeof sound);
 }
 
 const Sound *pki_latest_sound(const pk_world *world, uint64_t signal) {

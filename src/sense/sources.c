@@ -13,7 +13,7 @@ uint64_t pki_made_signal_id(const Senses *senses, uint32_t index) {
 }
 
 static Source source_of_made(const pk_world *world, const MadeSignal *made) {
-    uint32_t agent_index = pki_agent_slot(world, made->agent);
+    uint32_t agent_index = pki_agent_index(world, made->agent);
     Source source = {NULL,     0,        made->position, made->velocity, NO_LIGHT,
                      INFINITY, PKI_NONE, made->team,     .enabled = true};
     if (agent_index != PKI_NONE) source = pki_agent_source(world, agent_index);

@@ -2,7 +2,7 @@
 #include "sense/sense_state.h"
 
 Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *agent_index) {
-    *agent_index = pki_agent_slot(world, stimulus->agent);
+    *agent_index = pki_agent_index(world, stimulus->agent);
     Sensor *sensor = *agent_index == PKI_NONE ? NULL : pki_sensor_find(world, *agent_index, stimulus->sensor);
     Source source;
     if (!sensor || !sensor->enabled || pki_sensor_def(world, sensor)->sense != stimulus->sense ||
@@ -35,9 +35,9 @@ static pk_awareness level_recognised(const ConeSet *set, const Sensor *sensor, u
     return level;
 }
 
-bool pki_sight_conclude(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus) {
-    ConeSet set = pki_sensor_cones(lane->world, sensor);
-    float threshold = pki_sensor_def(lane->world, sensor)->threshold, best = 0;
+bool pki_sight_conclude(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus) {
+    ConeSet set = pki_sensor_cones(job->world, sensor);
+    float threshold = pki_sensor_def(job->world, sensor)->threshold, best = 0;
     uint32_t seeing = 0;
     pk_awareness in_view = PK_AWARENESS_NONE;
     for (uint32_t cones = stimulus->clear ? stimulus->cones : 0; cones; cones &= cones - 1) {
@@ -53,14 +53,14 @@ bool pki_sight_conclude(Lane *lane, uint32_t agent_index, Sensor *sensor, Link *
         if (link) pki_link_miss(sensor, link, stimulus->elapsed);
         return false;
     }
-    if (!link) link = pki_link_admit(lane, agent_index, sensor, stimulus, in_view);
+    if (!link) link = pki_link_admit(job, agent_index, sensor, stimulus, in_view);
     if (!link) return true;
     if (!link->level) link->position = stimulus->position;
     float gained = link->in_view ? best * stimulus->elapsed : 0;
     link->progress = pki_min(link->progress + gained, set.delay * sensor->delay_scale);
     link->in_view = in_view;
     link->sensed = level_recognised(&set, sensor, seeing, link->progress);
-    if (link->sensed) pki_link_sense(lane, agent_index, sensor, link, stimulus, link->sensed, stimulus->time);
+    if (link->sensed) pki_link_sense(job, agent_index, sensor, link, stimulus, link->sensed, stimulus->time);
     return true;
 }
 
@@ -77,28 +77,28 @@ pk_ray pki_hearing_ray(const Stimulus *stimulus) {
     return (pk_ray){v3_raise(stimulus->via, stimulus->ear_height), v3_raise(stimulus->position, stimulus->lift)};
 }
 
-static void hearing_apply(Lane *lane, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus) {
+static void hearing_apply(JobContext *job, uint32_t agent_index, Sensor *sensor, const Stimulus *stimulus) {
     pk_awareness level = pki_loudness(stimulus->distance, stimulus->range);
     Link *link = pki_link_find(sensor, stimulus->signal);
-    if (!link && level) link = pki_link_admit(lane, agent_index, sensor, stimulus, level);
+    if (!link && level) link = pki_link_admit(job, agent_index, sensor, stimulus, level);
     if (!link) return;
     if (!stimulus->one_off) link->sensed = level;
     if (level)
-        pki_link_sense(lane, agent_index, sensor, link, stimulus, level,
-                       stimulus->one_off ? lane->world->clock.now : stimulus->time);
+        pki_link_sense(job, agent_index, sensor, link, stimulus, level,
+                       stimulus->one_off ? job->world->clock.now : stimulus->time);
 }
 
 static void post_to_inbox(pk_world *world, const void *payload) {
     if (!ARRAY_PUSH(&world->allocator, world->senses->inbox, *(const Stimulus *)payload)) world->lost_memory = true;
 }
 
-void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus) {
-    pk_world *world = lane->world;
+void pki_hearing_conclude(JobContext *job, const Stimulus *stimulus) {
+    pk_world *world = job->world;
     bool in_job = world->moment == MOMENT_PARALLEL;
     if (stimulus->one_off) {
         if (!pki_loudness(stimulus->distance, stimulus->range)) return;
         if (in_job)
-            pki_defer(lane, post_to_inbox, stimulus, sizeof *stimulus);
+            pki_defer(job, post_to_inbox, stimulus, sizeof *stimulus);
         else
             post_to_inbox(world, stimulus);
         return;
@@ -106,7 +106,7 @@ void pki_hearing_conclude(Lane *lane, const Stimulus *stimulus) {
     uint32_t agent_index;
     Sensor *sensor = pki_stimulus_sensor(world, stimulus, &agent_index);
     if (!sensor) return;
-    hearing_apply(lane, agent_index, sensor, stimulus);
+    hearing_apply(job, agent_index, sensor, stimulus);
     if (!in_job) pki_perceiver_refresh(world, agent_index);
 }
 
@@ -122,7 +122,7 @@ void pki_inbox_deliver(pk_world *world) {
             senses->inbox.at[kept++] = *stimulus;
             continue;
         }
-        hearing_apply(pki_main_lane(world), agent_index, sensor, stimulus);
+        hearing_apply(pki_main_job(world), agent_index, sensor, stimulus);
         if (changed != PKI_NONE && changed != agent_index) pki_perceiver_refresh(world, changed);
         changed = agent_index;
     }

@@ -95,12 +95,12 @@ PKI_INLINE Link *link_of_task(const struct SightTask *task, uint64_t signal) {
     return stayed ? &links[task->place] : pki_link_find(task->sensor, signal);
 }
 
-void pki_vision_flush(Lane *lane) {
-    const pk_world *world = lane->world;
-    SightBatch *batch = world->senses->scratch[lane->worker].batch;
+void pki_vision_flush(JobContext *job) {
+    const pk_world *world = job->world;
+    SightBatch *batch = world->senses->scratch[job->worker].batch;
     if (!batch->count) return;
     bool has_rays = pki_query_rays(world, batch->rays, batch->ray_count, batch->clear);
-    lane->work.rays += batch->ray_count;
+    job->work.rays += batch->ray_count;
 
     const bool has_areas = pki_query_has_areas(world);
     for (uint32_t i = 0, first = 0; has_areas && i < batch->count; first += batch->stimuli[i++].rays)
@@ -116,9 +116,9 @@ void pki_vision_flush(Lane *lane) {
         bool has_light =
             !wants_light || pki_query_light(world, stimulus->position, task->light_height, &stimulus->light);
         if (!has_rays || !has_light)
-            pki_pending_add(lane, stimulus);
+            pki_pending_add(job, stimulus);
         else if (stimulus->clear || task->place != NO_LINK)
-            pki_sight_conclude(lane, task->agent_index, task->sensor, link_of_task(task, stimulus->signal), stimulus);
+            pki_sight_conclude(job, task->agent_index, task->sensor, link_of_task(task, stimulus->signal), stimulus);
     }
     batch->count = batch->ray_count = 0;
 }
@@ -131,7 +131,7 @@ bool pki_cones_need_light(const ConeSet *set, uint32_t cones) {
 
 /* One look, while its candidates are gathered. */
 typedef struct Look {
-    Lane *lane;
+    JobContext *job;
     uint32_t agent_index;
     const Sensor *sensor;
     const SensorDef *def;
@@ -155,7 +155,7 @@ PKI_INLINE bool look_has_link(const Look *look, uint64_t signal) {
 }
 
 PKI_INLINE bool sees_such(const Look *look, uint64_t signal, Source *source) {
-    const pk_world *world = look->lane->world;
+    const pk_world *world = look->job->world;
     return pki_signal_resolve(world, signal, source) && source->def && source->enabled &&
            pki_detects(world, look->agent_index, look->def, source);
 }
@@ -201,7 +201,7 @@ static void gather_linked(Look *look) {
 
 /* Adds the emitters of one block that are in a cone, have no link yet, and could get one. */
 static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
-    const pk_world *world = look->lane->world;
+    const pk_world *world = look->job->world;
     const Emitter *emitters = world->senses->seen.emitters.at;
     ViewBlock block;
     for (uint32_t n = 0; n < VIEW_BLOCK_SIZE; n++)
@@ -229,7 +229,7 @@ static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
 
 /* Lists the emitters that are near enough to win a link. */
 static uint32_t search_around(Look *look, uint32_t *near) {
-    const pk_world *world = look->lane->world;
+    const pk_world *world = look->job->world;
     const Sensor *sensor = look->sensor;
     float reach = sensor->enabled ? look->view.set.range * sensor->range_scale : 0;
     look->bar = pki_link_bar(world, look->agent_index, sensor);
@@ -246,7 +246,7 @@ static uint32_t search_around(Look *look, uint32_t *near) {
 
 static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_count) {
     const uint32_t linked_rays = look->rays;
-    look->lane->work.candidates += near_count;
+    look->job->work.candidates += near_count;
     for (uint32_t first = 0; first < near_count; first += VIEW_BLOCK_SIZE)
         gather_block(look, scratch->near.at + first, pki_min_u32(near_count - first, VIEW_BLOCK_SIZE));
     Candidate *newcomers = look->candidates + look->linked;
@@ -265,10 +265,10 @@ static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_co
 }
 
 /* Member by member, since compilers clear a struct of this size with a slow string instruction. */
-static void look_gather(Look *look, Lane *lane, uint32_t agent_index, const Sensor *sensor) {
-    const pk_world *world = lane->world;
-    SenseScratch *scratch = &world->senses->scratch[lane->worker];
-    look->lane = lane;
+static void look_gather(Look *look, JobContext *job, uint32_t agent_index, const Sensor *sensor) {
+    const pk_world *world = job->world;
+    SenseScratch *scratch = &world->senses->scratch[job->worker];
+    look->job = job;
     look->agent_index = agent_index;
     look->sensor = sensor;
     look->def = pki_sensor_def(world, sensor);
@@ -284,20 +284,20 @@ static void look_gather(Look *look, Lane *lane, uint32_t agent_index, const Sens
     for (uint32_t i = 0; i < look->linked; i++) look->link_hints[link_hint_of(look->candidates[i].signal)] = 0;
 }
 
-uint32_t pki_vision_rays_needed(Lane *lane, uint32_t agent_index, const Sensor *sensor) {
-    uint32_t tested = lane->work.candidates;
+uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, const Sensor *sensor) {
+    uint32_t tested = job->work.candidates;
     Look look;
-    look_gather(&look, lane, agent_index, sensor);
-    lane->work.candidates = tested;
+    look_gather(&look, job, agent_index, sensor);
+    job->work.candidates = tested;
     return look.rays;
 }
 
 static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate candidate) {
-    const pk_world *world = look->lane->world;
-    SightBatch *batch = world->senses->scratch[look->lane->worker].batch;
+    const pk_world *world = look->job->world;
+    SightBatch *batch = world->senses->scratch[look->job->worker].batch;
     Source source;
     if (!pki_signal_resolve(world, candidate.signal, &source) || !source.def) return;
-    if (batch->ray_count + source.def->height_count > BATCH_RAYS) pki_vision_flush(look->lane);
+    if (batch->ray_count + source.def->height_count > BATCH_RAYS) pki_vision_flush(look->job);
     if (look->all_lit ? source.light < 0 : !pki_cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
     sight_begin(world, look->agent_index, sensor, &source, candidate, &batch->stimuli[batch->count]);
     batch->stimuli[batch->count].elapsed = look->elapsed;
@@ -325,23 +325,23 @@ static bool signal_before(const void *a, const void *b) {
     return ((const Candidate *)a)->signal < ((const Candidate *)b)->signal;
 }
 
-bool pki_vision_look(Lane *lane, uint32_t agent_index, Sensor *sensor) {
-    const Senses *senses = lane->world->senses;
+bool pki_vision_look(JobContext *job, uint32_t agent_index, Sensor *sensor) {
+    const Senses *senses = job->world->senses;
     uint32_t allowance = senses->ray_budget == PK_NO_RAY_BUDGET ? PK_NO_RAY_BUDGET : sensor->allowance;
     sensor->allowance = 0;
     Look look;
-    look_gather(&look, lane, agent_index, sensor);
+    look_gather(&look, job, agent_index, sensor);
     if (look.rays && !allowance) return false;
     drop_those_outside(&look, sensor);
 
     uint32_t first = 0, served = look.count;
     if (look.rays > allowance) {
         /* This look needs more rays than a whole step may cast, so its signals take turns. */
-        pki_sort(look.candidates, senses->scratch[lane->worker].spare.at, look.count, sizeof(Candidate), signal_before);
+        pki_sort(look.candidates, senses->scratch[job->worker].spare.at, look.count, sizeof(Candidate), signal_before);
         served = pki_max_u32(allowance / look.most_heights, 1);
         first = (uint32_t)((uint64_t)sensor->looks * served % look.count);
     }
-    Vec3 eye = pki_sensor_eye(lane->world, agent_index, sensor);
+    Vec3 eye = pki_sensor_eye(job->world, agent_index, sensor);
     for (uint32_t i = first; i < first + served; i++)
         queue_rays(&look, sensor, eye, look.candidates[i < look.count ? i : i - look.count]);
     return true;

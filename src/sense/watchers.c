@@ -17,12 +17,12 @@ static void watchers_insert_later(pk_world *world, const void *payload) {
     watchers_insert(&world->senses->watchers, watcher->owner, watcher->agent_index);
 }
 
-void pki_watchers_add(Lane *lane, uint32_t agent_index, uint64_t signal) {
-    Watchers *watchers = &lane->world->senses->watchers;
+void pki_watchers_add(JobContext *job, uint32_t agent_index, uint64_t signal) {
+    Watchers *watchers = &job->world->senses->watchers;
     Watcher watcher = {pki_signal_owner(signal), agent_index};
     if (!watchers->valid || watcher.owner == NO_OWNER) return;
-    if (lane->world->moment == MOMENT_PARALLEL)
-        pki_defer(lane, watchers_insert_later, &watcher, sizeof watcher);
+    if (job->world->moment == MOMENT_PARALLEL)
+        pki_defer(job, watchers_insert_later, &watcher, sizeof watcher);
     else
         watchers_insert(watchers, watcher.owner, agent_index);
 }
@@ -46,7 +46,7 @@ static void watchers_rebuild(pk_world *world) {
     }
 }
 
-static bool slot_before(const void *a, const void *b) {
+static bool index_before(const void *a, const void *b) {
     return *(const uint32_t *)a < *(const uint32_t *)b;
 }
 
@@ -65,7 +65,7 @@ static bool watchers_take(pk_world *world, uint32_t owner) {
     }
     uint32_t count = watchers->found.count;
     if (!ARRAY_RESERVE(&world->allocator, watchers->found, 2 * (size_t)count)) return false;
-    if (count > 1) pki_sort(watchers->found.at, watchers->found.at + count, count, sizeof(uint32_t), slot_before);
+    if (count > 1) pki_sort(watchers->found.at, watchers->found.at + count, count, sizeof(uint32_t), index_before);
     return true;
 }
 

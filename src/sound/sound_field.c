@@ -106,8 +106,8 @@ PKI_INLINE uint32_t sound_door_entered(const SoundSpace *space, const AirBox *fr
     return to->door != PKI_NONE && to->door != from->door && !space->door_open[to->door] ? to->door : PKI_NONE;
 }
 
-/* Estimates the way to the nearest point of `target`, which touches the box of the arrival at `index`. It sets the bend
- * and the costs of `out`. The line from the last bend is bent again at the portal that it misses by most. */
+/* Estimates the way to the nearest point of `target`, which touches the box of the arrival at `agent_index`. It sets
+ * the bend and the costs of `out`. The line from the last bend is bent again at the portal that it misses by most. */
 static void sound_extend(SoundField *field, uint32_t index, const AirBounds *target, SoundArrival *out) {
     const SoundArrival *arrivals = field->arrivals.at, *last = &arrivals[index], *passed = last;
     AirPoint end = pki_air_nearest(target, &last->bend);

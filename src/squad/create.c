@@ -28,10 +28,10 @@ static pk_status check_roster_entry(const pk_world *world, const pk_roster_entry
     return PK_OK;
 }
 
-static pk_status check_recruit(const pk_world *world, pk_agent_id agent, const Squad *squad, uint32_t *slot) {
-    PKI_TRY(pki_check_agent(world, agent, slot));
-    if (squad && pki_squad_of(world, *slot) == squad) return PK_OK;
-    if (world->agents.at[*slot].flags & AGENT_VIRTUAL)
+static pk_status check_recruit(const pk_world *world, pk_agent_id agent, const Squad *squad, uint32_t *index) {
+    PKI_TRY(pki_check_agent(world, agent, index));
+    if (squad && pki_squad_of(world, *index) == squad) return PK_OK;
+    if (world->agents.at[*index].flags & AGENT_VIRTUAL)
         return pki_fail(world, PK_ERROR_ARGUMENT, "a virtual leader cannot join another squad");
     if (squad && squad->count > PK_MAX_SQUAD_SIZE)
         return pki_fail(world, PK_ERROR_LIMIT, "a squad has at most %d members", PK_MAX_SQUAD_SIZE);
@@ -46,9 +46,9 @@ static pk_status check_squad_plan(pk_world *world, SquadPlan *plan) {
     if (def->leader.bits) PKI_TRY(check_recruit(world, def->leader, NULL, &plan->leader));
     if (def->roster_count) PKI_TRY(pki_check_pointer(world, def->roster, "the squad's roster"));
     for (uint32_t i = 0; i < def->roster_count; i++) PKI_TRY(check_roster_entry(world, &def->roster[i], plan));
-    uint32_t slot = world->squads->census.first_free;
-    while (slot < world->squads->all.count && world->squads->all.at[slot].alive) slot++;
-    if (slot < PK_MAX_SQUADS) return PK_OK;
+    uint32_t index = world->squads->census.first_free;
+    while (index < world->squads->all.count && world->squads->all.at[index].alive) index++;
+    if (index < PK_MAX_SQUADS) return PK_OK;
     return pki_fail(world, PK_ERROR_LIMIT, "the world has %d squads, which is the limit", PK_MAX_SQUADS);
 }
 
@@ -202,7 +202,7 @@ static void take_into_squad(pk_world *world, Squad *squad, uint32_t agent, bool 
 static void change_ranks(pk_world *world, const void *payload) {
     const RankRequest *request = payload;
     Squad *squad = pki_squad_find(world, request->squad);
-    uint32_t agent = pki_agent_slot(world, request->agent);
+    uint32_t agent = pki_agent_index(world, request->agent);
     if (squad && request->change == RANK_DISBAND) disband(world, squad, false, request->agent);
     if (!squad || agent == PKI_NONE) return;
     if (request->change != RANK_LEAVE) {
@@ -215,20 +215,20 @@ static void change_ranks(pk_world *world, const void *payload) {
 
 static pk_status request_ranks(pk_world *world, RankRequest request) {
     Squad *squad;
-    uint32_t slot;
+    uint32_t index;
     PKI_TRY(pki_check_serial(world));
     PKI_TRY(pki_check_squad(world, request.squad, &squad));
     if (request.change == RANK_LEAVE) {
-        PKI_TRY(pki_check_agent(world, request.agent, &slot));
-        if (pki_squad_of(world, slot) != squad)
+        PKI_TRY(pki_check_agent(world, request.agent, &index));
+        if (pki_squad_of(world, index) != squad)
             return pki_fail(world, PK_ERROR_STATE, "the agent is not in that squad");
     } else if (request.change != RANK_DISBAND) {
-        PKI_TRY(check_recruit(world, request.agent, squad, &slot));
+        PKI_TRY(check_recruit(world, request.agent, squad, &index));
         /* Within a step the members must stay where they are in memory. */
         if (world->moment == MOMENT_IDLE && !pki_squad_reserve(world, squad, squad->count + 1))
             return pki_fail_memory(world);
     }
-    return pki_defer(pki_main_lane(world), change_ranks, &request, sizeof request) ? PK_OK : pki_fail_memory(world);
+    return pki_defer(pki_main_job(world), change_ranks, &request, sizeof request) ? PK_OK : pki_fail_memory(world);
 }
 
 pk_status pk_squad_remove(pk_world *world, pk_squad_id squad) {

@@ -134,7 +134,7 @@ void pki_ward_remove(Member *helper, uint32_t index) {
 
 static void announce_duty(pk_world *world, const Member *helper, pk_name duty, pk_agent_id ward) {
     pk_event event = {.kind = PK_EVENT_DUTY, .agent = helper->agent, .target = ward, .name = pki_text(world, duty)};
-    pki_emit(pki_main_lane(world), &event);
+    pki_emit(pki_main_job(world), &event);
 }
 
 void pki_duties_forget(pk_world *world, const Squad *squad, Member *member) {
@@ -244,7 +244,7 @@ static void enrol_helper(DutyAssignment *assignment, Member *member) {
         (Helper){member, pki_member_body(world, member)->position, PKI_NONE, 0, 0, willing ? unengaged : READY_NEVER};
     if (index == PKI_NONE || !willing) return;
 
-    uint32_t ward = world->squads->places.at[pki_id_slot(member->ward[index].bits)];
+    uint32_t ward = world->squads->places.at[pki_id_index(member->ward[index].bits)];
     if (!has_role(assignment, &assignment->members[ward], ROLE_WARD) || !is_able(assignment, helper, ward)) return;
     helper->need = need_of(assignment, helper, ward);
     if (!(helper->need > 0)) return;
@@ -411,7 +411,7 @@ static void publish_assignment(DutyAssignment *assignment) {
          helper++) {
         uint32_t index = pki_ward_index(helper->member, duty);
         if (index == PKI_NONE) continue;
-        uint32_t old = world->squads->places.at[pki_id_slot(helper->member->ward[index].bits)];
+        uint32_t old = world->squads->places.at[pki_id_index(helper->member->ward[index].bits)];
         if (helper->ward == old || (helper->ward != PKI_NONE && assignment->helper_of[old] == PKI_NONE)) continue;
         pki_ward_remove(helper->member, index);
         announce_duty(world, helper->member, duty, (pk_agent_id){0});
@@ -444,7 +444,7 @@ void pki_duties_assign(pk_world *world, Squad *squad) {
                                  .helpers = helpers,
                                  .helper_of = (uint32_t *)(requests + 2 * (size_t)count)};
     assignment.ranks = (RankedHelper *)(assignment.helper_of + count);
-    pki_context_init(&assignment.context, pki_main_lane(world));
+    pki_context_init(&assignment.context, pki_main_job(world));
     for (assignment.duty = defs->duties; assignment.duty < defs->duties + defs->duty_count; assignment.duty++) {
         assignment.helper_count = 0;
         assignment.lowest_priority = INFINITY;

@@ -3,24 +3,24 @@
 #include "squad/layout.h"
 #include "squad/squad_movement.h"
 
-#define MARCH_PACE 0.8f     /* of the slowest member's speed, which leaves it some to catch up with */
-#define MARCH_CATCH_UP 3.0f /* metres a second for each metre of lag */
-#define MARCH_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
-#define MARCH_LONGEST_LAG 6.0f
-#define MARCH_CRAWL 0.15f
-#define MARCH_SPEED_SMOOTHING 0.06f /* seconds */
-#define MARCH_DRESS_DISTANCE 1.0f
-#define MARCH_ASIDE_TIME (2 * TIME_SECOND)
-#define MARCH_STALL_TIME (TIME_SECOND * 3 / 4)
+#define FORMATION_PACE 0.8f     /* of the slowest member's speed, which leaves it some to catch up with */
+#define FORMATION_CATCH_UP 3.0f /* metres a second for each metre of lag */
+#define FORMATION_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
+#define FORMATION_LONGEST_LAG 6.0f
+#define FORMATION_CRAWL 0.15f
+#define FORMATION_SPEED_SMOOTHING 0.06f /* seconds */
+#define FORMATION_DRESS_DISTANCE 1.0f
+#define FORMATION_ASIDE_TIME (2 * TIME_SECOND)
+#define FORMATION_STALL_TIME (TIME_SECOND * 3 / 4)
 /* Longer than the movement module's own stuck time, so that one standstill is not reported twice. */
-#define MARCH_STUCK_TIME (4 * TIME_SECOND)
+#define FORMATION_STUCK_TIME (4 * TIME_SECOND)
 
 typedef struct Stragglers {
     float slowest; /* infinity if nobody follows */
     float lag;
 } Stragglers;
 
-static bool march_is_free(const pk_world *world, const Member *member) {
+static bool formation_is_free(const pk_world *world, const Member *member) {
     uint32_t agent = pki_member_agent(member);
     MoveOwner owner = pki_move_owner(world, agent);
     if (owner == MOVE_OWNER_NODE || (owner == MOVE_OWNER_HOST && pki_move_under_way(pki_move_status(world, agent))))
@@ -28,47 +28,47 @@ static bool march_is_free(const pk_world *world, const Member *member) {
     return member->wants_slot || !pki_brain_busy(world, agent);
 }
 
-static void march_report_stuck(pk_world *world, const Member *member, Vec3 goal) {
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_STUCK, .agent = member->agent, .position = goal});
+static void formation_report_stuck(pk_world *world, const Member *member, Vec3 goal) {
+    pki_emit(pki_main_job(world), &(pk_event){.kind = PK_EVENT_STUCK, .agent = member->agent, .position = goal});
 }
 
 /* When the slot is not moving, only getting closer counts as progress, so two who jostle in a dead end make none. */
-static bool march_gains(const pk_world *world, const Squad *squad, Member *member, float lag, bool new_goal) {
+static bool formation_gains(const pk_world *world, const Squad *squad, Member *member, float lag, bool new_goal) {
     const Agent *body = pki_member_body(world, member);
     float stride = pki_min(member->stuck ? 1 : IN_SLOT_DISTANCE, body->speed / 4);
-    if (new_goal || lag > member->least_lag + MARCH_FREE_LAG) member->least_lag = lag;
+    if (new_goal || lag > member->least_lag + FORMATION_FREE_LAG) member->least_lag = lag;
     if (v3_distance(body->position, member->mark) <= stride) return false;
     if (!squad->course.moving && lag > member->least_lag - stride / 2) return false;
     member->least_lag = lag;
     return true;
 }
 
-static void march_note_headway(pk_world *world, Member *member, Vec3 goal, bool content, bool gains) {
+static void formation_note_headway(pk_world *world, Member *member, Vec3 goal, bool content, bool gains) {
     if (content || gains) {
         member->mark = pki_member_body(world, member)->position;
         member->marked_at = world->clock.now;
     }
     Time still = world->clock.now - member->marked_at;
     bool reported = !content && pki_move_stuck(world, pki_member_agent(member));
-    if (still >= MARCH_STUCK_TIME && !member->stuck && !reported) march_report_stuck(world, member, goal);
-    member->stalled = still >= MARCH_STALL_TIME;
-    member->stuck = reported || still >= MARCH_STUCK_TIME;
+    if (still >= FORMATION_STUCK_TIME && !member->stuck && !reported) formation_report_stuck(world, member, goal);
+    member->stalled = still >= FORMATION_STALL_TIME;
+    member->stuck = reported || still >= FORMATION_STUCK_TIME;
 }
 
 /* When the formation becomes a single file, the last slots lie behind their members. Those members wait instead of
  * walking back. */
-static bool march_awaits_turn(const pk_world *world, const Squad *squad, const Member *member, float distance) {
+static bool formation_awaits_turn(const pk_world *world, const Squad *squad, const Member *member, float distance) {
     const Slot *slot = &pki_squad_slots(world, squad)[member->slot];
-    if (!squad->course.moving || slot->fit < PK_SLOT_FILED || distance > MARCH_LONGEST_LAG) return false;
+    if (!squad->course.moving || slot->fit < PK_SLOT_FILED || distance > FORMATION_LONGEST_LAG) return false;
     Vec3 position = pki_member_body(world, member)->position,
          leader = world->agents.at[pki_squad_leader(squad)].position;
-    Vec2 onward = pki_course_onward(world, squad);
+    Vec2 onward = pki_anchor_onward(world, squad);
     return v2_dot(v3_plan(v3_sub(leader, position)), onward) > 1 &&
            v2_dot(v3_plan(v3_sub(position, slot->position)), onward) > 0 &&
            v3_distance(position, leader) < v3_distance(slot->position, leader);
 }
 
-static bool march_path_meets(const pk_world *world, const Member *member, const Agent *other) {
+static bool formation_path_meets(const pk_world *world, const Member *member, const Agent *other) {
     float contact = other->radius + pki_member_body(world, member)->radius;
     enum {
         SAMPLES = 32
@@ -84,154 +84,155 @@ static bool march_path_meets(const pk_world *world, const Member *member, const 
 }
 
 /* Whether it is still on its way to a slot at rest. */
-static bool march_queues(const pk_world *world, const Squad *squad, const Member *member) {
+static bool formation_queues(const pk_world *world, const Squad *squad, const Member *member) {
     return !squad->course.moving && pki_move_under_way(pki_move_status(world, pki_member_agent(member)));
 }
 
 /* True if the next few metres of the member's path are occupied by someone it cannot swap slots with: the leader, or a
  * member whose slot is barred. Once it is stuck, any mate counts, except one that is queueing. */
-static bool march_is_blocked(const pk_world *world, const Squad *squad, const Member *member) {
+static bool formation_is_blocked(const pk_world *world, const Squad *squad, const Member *member) {
     const Member *members = pki_squad_members(world, squad);
     for (const Member *other = members; other < members + squad->count; other++) {
-        bool fixed = (member->stuck && !march_queues(world, squad, other)) || other->slot == PKI_NONE ||
+        bool fixed = (member->stuck && !formation_queues(world, squad, other)) || other->slot == PKI_NONE ||
                      pki_squad_slots(world, squad)[other->slot].barred;
-        if (fixed && other != member && march_path_meets(world, member, pki_member_body(world, other))) return true;
+        if (fixed && other != member && formation_path_meets(world, member, pki_member_body(world, other))) return true;
     }
     return false;
 }
 
 /* A member that makes no progress gives up if it is almost at its slot or its way is blocked. If the squad is at rest
  * it stays where it is; otherwise it briefly makes way. */
-static bool march_gives_up(pk_world *world, Squad *squad, Member *member, float distance) {
+static bool formation_gives_up(pk_world *world, Squad *squad, Member *member, float distance) {
     if (!member->stalled && !member->stuck) return false;
     if (squad->course.moving) {
-        if (!march_is_blocked(world, squad, member)) return false;
-        member->aside_until = world->clock.now + MARCH_ASIDE_TIME;
+        if (!formation_is_blocked(world, squad, member)) return false;
+        member->aside_until = world->clock.now + FORMATION_ASIDE_TIME;
         return true;
     }
     bool barred = pki_squad_slots(world, squad)[member->slot].barred;
-    bool all_but_there = distance < (barred ? MARCH_LONGEST_LAG : 2 * IN_SLOT_DISTANCE);
-    if (squad->layout.rounds || (!all_but_there && !march_is_blocked(world, squad, member))) return false;
+    bool all_but_there = distance < (barred ? FORMATION_LONGEST_LAG : 2 * IN_SLOT_DISTANCE);
+    if (squad->layout.rounds || (!all_but_there && !formation_is_blocked(world, squad, member))) return false;
     pki_layout_bar_slot(world, squad, member);
     return true;
 }
 
 /* A member faces the squad's heading only during its last steps into the slot, which may go in any direction. Once it
  * stands, a node or the host can turn it. */
-static void march_dress(pk_world *world, const Squad *squad, uint32_t agent, float distance) {
-    float last_steps = MARCH_DRESS_DISTANCE + world->agents.at[agent].speed * (float)pki_seconds(world->dt);
+static void formation_align(pk_world *world, const Squad *squad, uint32_t agent, float distance) {
+    float last_steps = FORMATION_DRESS_DISTANCE + world->agents.at[agent].speed * (float)pki_seconds(world->dt);
     if (!squad->course.moving && distance <= last_steps && pki_move_under_way(pki_move_status(world, agent)))
-        pki_move_face_gradually(pki_main_lane(world), agent, squad->course.heading);
+        pki_move_face_gradually(pki_main_job(world), agent, squad->course.heading);
 }
 
 /* Slots move in jumps, so a member's speed blends into the one that its lag calls for. */
-static float march_speed(const pk_world *world, uint32_t agent, float wanted) {
+static float formation_speed(const pk_world *world, uint32_t agent, float wanted) {
     float top = world->agents.at[agent].speed, before = pki_move_ordered_speed(world, agent),
           dt = (float)pki_seconds(world->dt);
     wanted = pki_clamp(wanted, top / 20, top);
-    return before > 0 ? before + (wanted - before) * dt / (dt + MARCH_SPEED_SMOOTHING) : wanted;
+    return before > 0 ? before + (wanted - before) * dt / (dt + FORMATION_SPEED_SMOOTHING) : wanted;
 }
 
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
  * leader's speed, and does not run up and wait. */
-static void march_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers) {
-    Lane *lane = pki_main_lane(world);
+static void formation_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers) {
+    JobContext *job = pki_main_job(world);
     const Course *course = &squad->course;
     uint32_t agent = pki_member_agent(member);
     const Agent *body = &world->agents.at[agent];
     MoveOrder order = {
         .goal = pki_squad_slots(world, squad)[member->slot].position, .owner = MOVE_OWNER_SQUAD, .sets_pace = true};
     if (!member->following || body->speed == 0) {
-        pki_move_stop(lane, agent, MOVE_OWNER_SQUAD);
-        march_note_headway(world, member, order.goal, true, false);
+        pki_move_stop(job, agent, MOVE_OWNER_SQUAD);
+        formation_note_headway(world, member, order.goal, true, false);
         return;
     }
     if (pki_yield_to_leader(world, squad, member, &order.goal)) {
-        pki_move_to(lane, agent, &order);
-        march_note_headway(world, member, order.goal, true, false);
+        pki_move_to(job, agent, &order);
+        formation_note_headway(world, member, order.goal, true, false);
         stragglers->slowest = pki_min(stragglers->slowest, body->speed);
         return;
     }
     float distance = pki_floor_distance(body->position, order.goal);
     bool in_slot = distance <= IN_SLOT_DISTANCE;
     if (!in_slot && !pki_move_under_way(pki_move_status(world, agent)) && world->clock.now >= member->retry_at) {
-        pki_move_stop(lane, agent, MOVE_OWNER_NONE);
+        pki_move_stop(job, agent, MOVE_OWNER_NONE);
         member->retry_at = world->clock.now + TIME_SECOND;
     }
     float stale = v3_plan_distance(course->anchor, squad->layout.anchor);
     float lag = pki_max(distance, pki_move_remaining(world, agent)) + stale - course->lead;
-    if (march_awaits_turn(world, squad, member, distance)) lag = -MARCH_LONGEST_LAG;
-    if (course->moving) order.speed = march_speed(world, agent, course->speed + MARCH_CATCH_UP * lag);
+    if (formation_awaits_turn(world, squad, member, distance)) lag = -FORMATION_LONGEST_LAG;
+    if (course->moving) order.speed = formation_speed(world, agent, course->speed + FORMATION_CATCH_UP * lag);
     bool new_goal = !v3_equal(pki_move_goal(world, agent), order.goal);
-    pki_move_to(lane, agent, &order);
-    march_dress(world, squad, agent, distance);
-    bool gains = march_gains(world, squad, member, pki_max(distance, pki_move_remaining(world, agent)), new_goal);
-    march_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE), gains);
-    if (march_gives_up(world, squad, member, distance)) march_note_headway(world, member, order.goal, true, false);
+    pki_move_to(job, agent, &order);
+    formation_align(world, squad, agent, distance);
+    bool gains = formation_gains(world, squad, member, pki_max(distance, pki_move_remaining(world, agent)), new_goal);
+    formation_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE), gains);
+    if (formation_gives_up(world, squad, member, distance))
+        formation_note_headway(world, member, order.goal, true, false);
     if (member->stuck) return;
     stragglers->slowest = pki_min(stragglers->slowest, body->speed);
     stragglers->lag = pki_max(stragglers->lag, lag);
 }
 
-static float march_leader_speed(const Agent *leader, const Stragglers *stragglers) {
-    float speed = MARCH_PACE * stragglers->slowest;
+static float formation_leader_speed(const Agent *leader, const Stragglers *stragglers) {
+    float speed = FORMATION_PACE * stragglers->slowest;
     bool has_own = (leader->flags & (AGENT_VIRTUAL | AGENT_OWN_SPEED)) != AGENT_VIRTUAL;
     if (has_own || !isfinite(speed)) speed = pki_min(speed, leader->speed);
-    return speed *
-           pki_clamp((MARCH_LONGEST_LAG - stragglers->lag) / (MARCH_LONGEST_LAG - MARCH_FREE_LAG), MARCH_CRAWL, 1);
+    return speed * pki_clamp((FORMATION_LONGEST_LAG - stragglers->lag) / (FORMATION_LONGEST_LAG - FORMATION_FREE_LAG),
+                             FORMATION_CRAWL, 1);
 }
 
 /* False if the order is to stand still. */
-static bool march_goal(const pk_world *world, const Squad *squad, MoveOrder *move) {
+static bool formation_goal(const pk_world *world, const Squad *squad, MoveOrder *move) {
     const SquadOrder *order = &squad->order;
     move->goal = order->goal;
     move->sets_pace = order->kind != PK_SQUAD_TRACK;
     if (order->kind == PK_SQUAD_PATROL) move->goal = pki_squad_patrol_points(world, squad)[order->next];
     if (order->kind == PK_SQUAD_TRACK) {
-        move->goal = world->agents.at[pki_id_slot(order->target.bits)].position;
+        move->goal = world->agents.at[pki_id_index(order->target.bits)].position;
         move->within = order->distance;
     }
     return order->kind != PK_SQUAD_HOLD;
 }
 
 /* A patrol skips a point that it cannot reach, after a pause that keeps it from searching on every step. */
-static void march_end_leg(pk_world *world, Squad *squad, Member *leader, Vec3 goal) {
+static void formation_end_leg(pk_world *world, Squad *squad, Member *leader, Vec3 goal) {
     uint32_t agent = pki_member_agent(leader);
     pk_move_status status = pki_move_status(world, agent);
     bool ours = pki_move_owner(world, agent) == MOVE_OWNER_SQUAD && v3_equal(pki_move_goal(world, agent), goal);
     if (!ours || pki_move_under_way(status)) return;
     SquadOrder *order = &squad->order;
     if (order->kind == PK_SQUAD_TRACK && status != PK_MOVE_FAILED) return;
-    pki_move_stop(pki_main_lane(world), agent, MOVE_OWNER_SQUAD);
+    pki_move_stop(pki_main_job(world), agent, MOVE_OWNER_SQUAD);
     if (status == PK_MOVE_FAILED) leader->retry_at = world->clock.now + TIME_SECOND;
-    if (status == PK_MOVE_FAILED && !leader->stuck) march_report_stuck(world, leader, goal);
+    if (status == PK_MOVE_FAILED && !leader->stuck) formation_report_stuck(world, leader, goal);
     leader->stuck = status == PK_MOVE_FAILED && order->kind != PK_SQUAD_MOVE;
     if (order->kind == PK_SQUAD_MOVE) *order = (SquadOrder){.kind = PK_SQUAD_HOLD};
     if (order->kind == PK_SQUAD_PATROL) order->next = (order->next + 1) % squad->patrol_count;
 }
 
-static void march_leader(pk_world *world, Squad *squad, Member *leader, const Stragglers *stragglers) {
+static void formation_leader(pk_world *world, Squad *squad, Member *leader, const Stragglers *stragglers) {
     uint32_t agent = pki_member_agent(leader);
-    if (squad->order.kind == PK_SQUAD_TRACK && pki_agent_slot(world, squad->order.target) == PKI_NONE)
+    if (squad->order.kind == PK_SQUAD_TRACK && pki_agent_index(world, squad->order.target) == PKI_NONE)
         squad->order = (SquadOrder){.kind = PK_SQUAD_HOLD};
     /* A stuck leader gives up its right of way, because a member in its way may have nowhere to go. So does a standing
      * NPC leader, which could otherwise block its squad in a doorway. */
     bool stands = pki_brain_present(world, agent) && !pki_move_under_way(pki_move_status(world, agent));
     pki_move_set_leads(world, agent, !stands && !pki_move_stuck(world, agent));
-    MoveOrder move = {.speed = march_leader_speed(&world->agents.at[agent], stragglers), .owner = MOVE_OWNER_SQUAD};
-    if (march_goal(world, squad, &move)) march_end_leg(world, squad, leader, move.goal);
-    if (leader->following && world->clock.now >= leader->retry_at && march_goal(world, squad, &move))
-        pki_move_to(pki_main_lane(world), agent, &move);
+    MoveOrder move = {.speed = formation_leader_speed(&world->agents.at[agent], stragglers), .owner = MOVE_OWNER_SQUAD};
+    if (formation_goal(world, squad, &move)) formation_end_leg(world, squad, leader, move.goal);
+    if (leader->following && world->clock.now >= leader->retry_at && formation_goal(world, squad, &move))
+        pki_move_to(pki_main_job(world), agent, &move);
     else
-        pki_move_stop(pki_main_lane(world), agent, MOVE_OWNER_SQUAD);
+        pki_move_stop(pki_main_job(world), agent, MOVE_OWNER_SQUAD);
 }
 
-void pki_march(pk_world *world, Squad *squad) {
+void pki_follow_formation(pk_world *world, Squad *squad) {
     Stragglers stragglers = {INFINITY, 0};
     Member *members = pki_squad_members(world, squad);
     for (Member *member = members; member < members + squad->count; member++) {
-        member->following = march_is_free(world, member);
-        if (member->slot != PKI_NONE) march_member(world, squad, member, &stragglers);
+        member->following = formation_is_free(world, member);
+        if (member->slot != PKI_NONE) formation_member(world, squad, member, &stragglers);
     }
-    march_leader(world, squad, pki_member_of(world, pki_squad_leader(squad)), &stragglers);
+    formation_leader(world, squad, pki_member_of(world, pki_squad_leader(squad)), &stragglers);
 }

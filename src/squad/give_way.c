@@ -17,7 +17,7 @@ static bool yield_is_narrow(const Ground *ground, NavPoint at, Vec2 across, floa
 bool pki_yield_to_leader(pk_world *world, const Squad *squad, const Member *member, Vec3 *goal) {
     const Agent *leader = &world->agents.at[pki_squad_leader(squad)], *body = pki_member_body(world, member);
     if (!squad->course.moving || leader->flags & AGENT_VIRTUAL) return false;
-    Vec2 onward = pki_course_onward(world, squad), across = v2_right(onward);
+    Vec2 onward = pki_anchor_onward(world, squad), across = v2_right(onward);
     Vec2 offset = v3_plan(v3_sub(body->position, leader->position));
     bool heads_back = v2_dot(v3_plan(v3_sub(*goal, body->position)), onward) < 0;
     bool held_up = world->clock.now < member->aside_until;
@@ -26,7 +26,7 @@ bool pki_yield_to_leader(pk_world *world, const Squad *squad, const Member *memb
         return false;
 
     float contact = leader->radius + body->radius, aside = v2_dot(offset, across);
-    Ground ground = pki_ground(pki_main_lane(world), PKI_NONE);
+    Ground ground = pki_ground(pki_main_job(world), PKI_NONE);
     NavPoint here = pki_ground_nearest(&ground, body->position);
     if (!held_up) {
         if (!ground.is_mapped) return false;

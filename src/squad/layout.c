@@ -6,8 +6,8 @@
 
 #define SLOT_TOLERANCE 0.02f /* a slot that moves less than this still fits exactly */
 #define ELBOW_ROOM 0.45f     /* between the bodies in slots that the level has moved */
-#define REMATCH_TURN 30 /* degrees that the squad turns before members are matched to slots again */
-#define TRAIL_STEP 0.4f /* metres that the leader walks before its trail gets a point */
+#define REMATCH_TURN 30      /* degrees that the squad turns before members are matched to slots again */
+#define TRAIL_STEP 0.4f      /* metres that the leader walks before its trail gets a point */
 /* How long a slot must have had room before it leaves the file: for a squeezed place, and for its own. */
 #define FILE_HOLD (TIME_SECOND * 3 / 2)
 #define FILE_HOLD_IN_THE_OPEN (TIME_SECOND * 3 / 10)
@@ -43,8 +43,8 @@ typedef struct Placer {
     uint32_t far_failures;
     uint32_t work, most_work; /* on new questions */
     bool paused;              /* it needed an answer after the budget was spent */
-    float diameter, spacing; /* of the widest member; and between the centres of slots that the level has moved */
-    float leader_radius; /* negative if it has no body */
+    float diameter, spacing;  /* of the widest member; and between the centres of slots that the level has moved */
+    float leader_radius;      /* negative if it has no body */
 } Placer;
 
 static float distance_to_segment(Vec3 point, Vec3 from, Vec3 to) {
@@ -235,7 +235,6 @@ static bool nearer_the_front(const void *a, const void *b) {
     return ((const Placement *)a)->depth < ((const Placement *)b)->depth;
 }
 
-
 static void place_in_file(Placer *placer) {
     TrailWalk walk = {placer->squad, placer->squad->layout.way[0], 1};
     /* The trail leaves the ground only where it cuts a corner. That is checked only if the answer comes at once. */
@@ -364,9 +363,10 @@ const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count,
                                                 bucket_count * sizeof(uint32_t));
     if (!taken) return NULL;
 
-    const Agent *leader = &world->agents.at[pki_id_slot(squad->leader.bits)];
+    const Agent *leader = &world->agents.at[pki_id_index(squad->leader.bits)];
     Layout *layout = &squad->layout;
-    Query query = {.asker = ASKER_SQUADS, .subject = pki_squad_id(world, squad).bits, .agent = widest_in_squad(world, squad)};
+    Query query = {
+        .asker = ASKER_SQUADS, .subject = pki_squad_id(world, squad).bits, .agent = widest_in_squad(world, squad)};
     bool last = layout->rounds >= (layout->moving ? MAX_ROUNDS_MOVING : MAX_ROUNDS_AT_REST);
     bool may_pause =
         count > MOST_SLOTS_AT_ONCE && most_work != UINT32_MAX && pki_query_is_instant(world, PK_QUERY_NEAREST);
@@ -384,7 +384,7 @@ const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count,
     placer.first_taken = memset(placer.next_taken + (size_t)count * 2, 0, bucket_count * sizeof(uint32_t));
     place_slots(&placer, layout, formation);
     layout->paused = placer.paused;
-    pki_main_lane(world)->work.layout_work += placer.work + count * WORK_PER_SLOT;
+    pki_main_job(world)->work.layout_work += placer.work + count * WORK_PER_SLOT;
     return placer.slots;
 }
 
@@ -434,8 +434,8 @@ static bool ranks_disordered(const pk_world *world, const Squad *squad, const Pl
         uint32_t slot = members[i].slot;
         if (slot == PKI_NONE) continue;
         if (members[i].stalled) return true;
-        /* A slot that has not moved is no reason: matching goes by straight lines, so it would turn back a member who is
-         * walking round a wall. */
+        /* A slot that has not moved is no reason: matching goes by straight lines, so it would turn back a member who
+         * is walking round a wall. */
         if (v3_equal(placements[slot].position, slots[slot].position)) continue;
         if (placements[slot].fit != PK_SLOT_EXACT) return true;
         if (slots[slot].fit != PK_SLOT_EXACT && !(layout->stale & STALE_RANKS)) return true;
@@ -461,7 +461,7 @@ static void match_members(pk_world *world, Squad *squad, const Placement *placem
         count++;
     }
     pki_match(from, to, chosen, count, goal, scratch);
-    pki_main_lane(world)->work.layout_work += count * WORK_PER_MATCHED_SLOT;
+    pki_main_job(world)->work.layout_work += count * WORK_PER_MATCHED_SLOT;
     for (Member *member = members; member < end; member++) {
         if (member->slot == PKI_NONE || placements[member->slot].barred) continue;
         uint32_t slot = offered[*chosen++];
@@ -471,13 +471,13 @@ static void match_members(pk_world *world, Squad *squad, const Placement *placem
                           .agent = member->agent,
                           .subject = pki_squad_id(world, squad).bits,
                           .to = (int32_t)slot};
-        pki_emit(pki_main_lane(world), &event);
+        pki_emit(pki_main_job(world), &event);
     }
     squad->layout.matched_heading = squad->layout.heading;
 }
 
 uint32_t pki_layout_continue(pk_world *world, Squad *squad, uint32_t most_work) {
-    const pk_stats *work = &pki_main_lane(world)->work;
+    const pk_stats *work = &pki_main_job(world)->work;
     uint32_t before = work->layout_work;
     const Member *members = pki_squad_members(world, squad);
     float radius = 0;

@@ -91,7 +91,7 @@ static bool ranks_are_sound(pk_world *world, const Squad *squad) {
     bool held[PK_MAX_SQUAD_SIZE + 1] = {0};
     const Member *members = pki_squad_members(world, squad);
     for (uint32_t i = 0; i < squad->count; i++) {
-        uint32_t agent = pki_agent_slot(world, members[i].agent), slot = members[i].slot + 1;
+        uint32_t agent = pki_agent_index(world, members[i].agent), slot = members[i].slot + 1;
         if (pki_squad_of(world, agent) != squad || slot >= squad->count || held[slot]) return false;
         if (!slot != (members[i].agent.bits == squad->leader.bits) || members[i].ward_count > PK_MAX_WARDS)
             return false;
@@ -102,7 +102,7 @@ static bool ranks_are_sound(pk_world *world, const Squad *squad) {
     for (uint32_t i = 0; i < squad->count; i++) {
         if (world->squads->places.at[pki_member_agent(&members[i])] != i) return false;
         for (uint32_t k = 0; k < members[i].ward_count; k++)
-            if (pki_squad_of(world, pki_agent_slot(world, members[i].ward[k])) != squad) return false;
+            if (pki_squad_of(world, pki_agent_index(world, members[i].ward[k])) != squad) return false;
     }
     return squad->count || !squad->leader.bits;
 }
@@ -117,7 +117,7 @@ static bool order_is_sound(const Squad *squad) {
 
 static void fit_squad_to_assets(pk_world *world, Archive *archive, Squad *squad) {
     if (!pki_formation_find(world->defs, squad->formation)) {
-        pki_archive_report(archive, pki_agent_slot(world, squad->leader), pki_text(world, squad->formation),
+        pki_archive_report(archive, pki_agent_index(world, squad->leader), pki_text(world, squad->formation),
                            "the formation is gone");
         squad->formation = 0;
         squad->layout.stale |= STALE_SLOTS | STALE_SHAPE;

@@ -25,8 +25,8 @@ static void land_order(pk_world *world, const void *payload) {
     if (!apply_order(world, payload)) world->lost_memory = true;
 }
 
-bool pki_squad_give_order(Lane *lane, pk_squad_id squad, const SquadOrder *order) {
-    return pki_defer(lane, land_order, &(OrderRequest){squad, *order, 0}, sizeof(OrderRequest));
+bool pki_squad_give_order(JobContext *job, pk_squad_id squad, const SquadOrder *order) {
+    return pki_defer(job, land_order, &(OrderRequest){squad, *order, 0}, sizeof(OrderRequest));
 }
 
 typedef struct FireRequest {
@@ -43,9 +43,9 @@ static void land_fire_order(pk_world *world, const void *payload) {
     squad->fire_until = request->until;
 }
 
-bool pki_squad_order_fire(Lane *lane, pk_squad_id squad, Vec3 point, double seconds) {
-    FireRequest request = {squad, lane->world->clock.now + pki_time(seconds), point};
-    return pki_defer(lane, land_fire_order, &request, sizeof request);
+bool pki_squad_order_fire(JobContext *job, pk_squad_id squad, Vec3 point, double seconds) {
+    FireRequest request = {squad, job->world->clock.now + pki_time(seconds), point};
+    return pki_defer(job, land_fire_order, &request, sizeof request);
 }
 
 const Vec3 *pki_squad_fire_point(const pk_world *world, uint32_t agent) {
@@ -67,8 +67,8 @@ static void land_formation(pk_world *world, const void *payload) {
     squad->layout.stale |= STALE_SLOTS | STALE_SHAPE;
 }
 
-bool pki_squad_order_formation(Lane *lane, pk_squad_id squad, pk_name formation) {
-    return pki_defer(lane, land_formation, &(FormationRequest){squad, formation}, sizeof(FormationRequest));
+bool pki_squad_order_formation(JobContext *job, pk_squad_id squad, pk_name formation) {
+    return pki_defer(job, land_formation, &(FormationRequest){squad, formation}, sizeof(FormationRequest));
 }
 
 static pk_status check_order(const pk_world *world, pk_squad_id id) {
@@ -85,19 +85,19 @@ pk_status pk_squad_set_formation(pk_world *world, pk_squad_id squad, const char 
     const Formation *found;
     PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_formation(world, formation, &found));
-    return order_status(world, pki_squad_order_formation(pki_main_lane(world), squad, found->name));
+    return order_status(world, pki_squad_order_formation(pki_main_job(world), squad, found->name));
 }
 
 pk_status pk_squad_hold(pk_world *world, pk_squad_id squad) {
     PKI_TRY(check_order(world, squad));
-    return order_status(world, pki_squad_give_order(pki_main_lane(world), squad, &(SquadOrder){.kind = PK_SQUAD_HOLD}));
+    return order_status(world, pki_squad_give_order(pki_main_job(world), squad, &(SquadOrder){.kind = PK_SQUAD_HOLD}));
 }
 
 pk_status pk_squad_move_to(pk_world *world, pk_squad_id squad, const pk_vec3 *destination) {
     SquadOrder order = {.kind = PK_SQUAD_MOVE};
     PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_vector(world, destination, "the squad's destination", &order.goal));
-    return order_status(world, pki_squad_give_order(pki_main_lane(world), squad, &order));
+    return order_status(world, pki_squad_give_order(pki_main_job(world), squad, &order));
 }
 
 pk_status pk_squad_patrol(pk_world *world, pk_squad_id squad, const pk_vec3 *points, uint32_t count) {
@@ -116,18 +116,18 @@ pk_status pk_squad_patrol(pk_world *world, pk_squad_id squad, const pk_vec3 *poi
     if (status == PK_OK)
         status = order_status(world, world->moment == MOMENT_IDLE
                                          ? apply_order(world, request)
-                                         : pki_defer(pki_main_lane(world), land_order, request, size));
+                                         : pki_defer(pki_main_job(world), land_order, request, size));
     pki_free(&world->allocator, request);
     return status;
 }
 
 pk_status pk_squad_track(pk_world *world, pk_squad_id squad, pk_agent_id target, float distance) {
-    uint32_t slot;
+    uint32_t index;
     PKI_TRY(check_order(world, squad));
-    PKI_TRY(pki_check_agent(world, target, &slot));
+    PKI_TRY(pki_check_agent(world, target, &index));
     PKI_TRY(pki_check_number(world, distance, 0, PK_MAX_COORDINATE, "the distance"));
     SquadOrder order = {.kind = PK_SQUAD_TRACK, .target = target, .distance = distance};
-    return order_status(world, pki_squad_give_order(pki_main_lane(world), squad, &order));
+    return order_status(world, pki_squad_give_order(pki_main_job(world), squad, &order));
 }
 
 pk_status pk_squad_fire_at(pk_world *world, pk_squad_id squad, const pk_vec3 *point, double seconds) {
@@ -135,7 +135,7 @@ pk_status pk_squad_fire_at(pk_world *world, pk_squad_id squad, const pk_vec3 *po
     PKI_TRY(check_order(world, squad));
     PKI_TRY(pki_check_vector(world, point, "the point to fire at", &ours));
     PKI_TRY(pki_check_number(world, seconds, 0, PK_MAX_SECONDS, "seconds"));
-    return order_status(world, pki_squad_order_fire(pki_main_lane(world), squad, ours, seconds));
+    return order_status(world, pki_squad_order_fire(pki_main_job(world), squad, ours, seconds));
 }
 
 typedef struct IntentRequest {
@@ -160,5 +160,5 @@ pk_status pk_squad_set_intent(pk_world *world, pk_squad_id squad, const pk_vec3 
     if (heading) intent->heading = pki_wrap_angle(*heading);
     intent->given =
         (destination ? INTENT_DESTINATION : 0u) | (velocity ? INTENT_VELOCITY : 0u) | (heading ? INTENT_HEADING : 0u);
-    return order_status(world, pki_defer(pki_main_lane(world), land_intent, &request, sizeof request));
+    return order_status(world, pki_defer(pki_main_job(world), land_intent, &request, sizeof request));
 }

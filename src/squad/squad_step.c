@@ -86,12 +86,12 @@ void pki_squads_plan(pk_world *world) {
         if (!squad->count) continue;
         budget += squad->count * LAYOUT_BUDGET_PER_MEMBER;
         pki_duties_assign(world, squad);
-        pki_course_update(world, squad);
+        pki_anchor_update(world, squad);
     }
     lay_out_squads(world, budget);
 }
 
 void pki_squads_move(pk_world *world) {
     for (uint32_t i = 0; i < world->squads->all.count; i++)
-        if (world->squads->all.at[i].count) pki_march(world, &world->squads->all.at[i]);
+        if (world->squads->all.at[i].count) pki_follow_formation(world, &world->squads->all.at[i]);
 }

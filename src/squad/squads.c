@@ -7,14 +7,14 @@
 
 Squad *pki_squad_new(pk_world *world) {
     Squads *squads = world->squads;
-    uint32_t slot = squads->census.first_free;
-    while (slot < squads->all.count && squads->all.at[slot].alive) slot++;
-    if (!ARRAY_RESERVE(&world->allocator, squads->all, slot + 1) || !pki_boards_reset_squad(world, slot)) return NULL;
-    uint32_t generation = slot < squads->all.count ? squads->all.at[slot].generation + 1 : 1;
-    squads->all.count = pki_max_u32(squads->all.count, slot + 1);
-    squads->all.at[slot] = (Squad){.generation = generation, .alive = 1};
-    squads->census.first_free = slot + 1;
-    return &squads->all.at[slot];
+    uint32_t index = squads->census.first_free;
+    while (index < squads->all.count && squads->all.at[index].alive) index++;
+    if (!ARRAY_RESERVE(&world->allocator, squads->all, index + 1) || !pki_boards_reset_squad(world, index)) return NULL;
+    uint32_t generation = index < squads->all.count ? squads->all.at[index].generation + 1 : 1;
+    squads->all.count = pki_max_u32(squads->all.count, index + 1);
+    squads->all.at[index] = (Squad){.generation = generation, .alive = 1};
+    squads->census.first_free = index + 1;
+    return &squads->all.at[index];
 }
 
 bool pki_squad_set_patrol(pk_world *world, Squad *squad, const Vec3 *points, uint32_t count) {
@@ -68,7 +68,7 @@ static void ranks_changed(Squad *squad) {
 /* An agent has joined, left, or started or ceased to lead. */
 static void squad_role_changed(pk_world *world, uint32_t agent) {
     const Member *member = pki_member_of(world, agent);
-    pki_move_stop(pki_main_lane(world), agent, MOVE_OWNER_SQUAD);
+    pki_move_stop(pki_main_job(world), agent, MOVE_OWNER_SQUAD);
     pki_move_set_leads(world, agent, member && member->slot == PKI_NONE);
     pki_move_set_gives_way(world, agent, member && member->slot != PKI_NONE);
 }
@@ -99,7 +99,7 @@ static void take_the_lead(pk_world *world, Squad *squad, Member *member) {
 
 void pki_squad_announce_leader(pk_world *world, const Squad *squad) {
     pk_event event = {.kind = PK_EVENT_LEADER, .agent = squad->leader, .subject = pki_squad_id(world, squad).bits};
-    pki_emit(pki_main_lane(world), &event);
+    pki_emit(pki_main_job(world), &event);
 }
 
 void pki_squad_add(pk_world *world, Squad *squad, uint32_t agent) {
@@ -118,7 +118,7 @@ void pki_squad_add(pk_world *world, Squad *squad, uint32_t agent) {
 }
 
 void pki_squad_promote(pk_world *world, Squad *squad, Member *member) {
-    start_afresh(world, pki_member_of(world, pki_id_slot(squad->leader.bits)), member->slot);
+    start_afresh(world, pki_member_of(world, pki_id_index(squad->leader.bits)), member->slot);
     take_the_lead(world, squad, member);
     pki_squad_announce_leader(world, squad);
 }

@@ -21,10 +21,10 @@ typedef struct Member {
     uint8_t wants_slot; /* it runs `follow_slot` */
     uint8_t following;  /* the squad moves it */
     uint8_t stalled;    /* it has hardly moved for a moment, so slots are matched again */
-    uint8_t stuck; /* it has made no progress for seconds, and the leader no longer waits for it */
-    uint8_t serving; /* a bit for each of its wards that its brain has taken up */
-    Vec3 mark;       /* where it last made progress, at `marked_at` */
-    float least_lag; /* the shortest that the walk to its slot has been, in metres */
+    uint8_t stuck;      /* it has made no progress for seconds, and the leader no longer waits for it */
+    uint8_t serving;    /* a bit for each of its wards that its brain has taken up */
+    Vec3 mark;          /* where it last made progress, at `marked_at` */
+    float least_lag;    /* the shortest that the walk to its slot has been, in metres */
     Time marked_at, retry_at;
     Time aside_until; /* until then it makes way for its leader */
     /* Its wards, in the order that the assets list the duties. */
@@ -89,7 +89,7 @@ typedef struct Course {
 typedef struct Layout {
     Vec3 way[SQUAD_WAY_POINTS]; /* from the anchor back to the leader */
     float heading;
-    Vec3 anchor; /* of the slots as they stand */
+    Vec3 anchor;           /* of the slots as they stand */
     float matched_heading; /* when members were last matched to slots */
     Time begun_at;
     uint8_t moving, unchecked;
@@ -101,7 +101,7 @@ typedef struct Layout {
 enum {
     STALE_SLOTS = 1, /* they must be laid out again */
     STALE_RANKS = 2, /* someone joined or left */
-    STALE_SHAPE = 4 /* the formation changed */
+    STALE_SHAPE = 4  /* the formation changed */
 };
 
 typedef struct Squad {
@@ -179,9 +179,9 @@ PKI_INLINE pk_squad_id pki_squad_id(const pk_world *world, const Squad *squad) {
 
 /* Null if the id is null or stale. */
 PKI_INLINE Squad *pki_squad_find(const pk_world *world, pk_squad_id id) {
-    uint32_t slot = pki_id_slot(id.bits);
-    if (slot >= world->squads->all.count) return NULL;
-    Squad *squad = &world->squads->all.at[slot];
+    uint32_t index = pki_id_index(id.bits);
+    if (index >= world->squads->all.count) return NULL;
+    Squad *squad = &world->squads->all.at[index];
     return squad->alive && squad->generation == (uint32_t)id.bits ? squad : NULL;
 }
 
@@ -197,7 +197,7 @@ PKI_INLINE Member *pki_member_of(const pk_world *world, uint32_t agent) {
 
 /* Members are always alive. */
 PKI_INLINE uint32_t pki_member_agent(const Member *member) {
-    return pki_id_slot(member->agent.bits);
+    return pki_id_index(member->agent.bits);
 }
 
 PKI_INLINE const Agent *pki_member_body(const pk_world *world, const Member *member) {
@@ -206,7 +206,7 @@ PKI_INLINE const Agent *pki_member_body(const pk_world *world, const Member *mem
 
 /* The squad must not be empty. */
 PKI_INLINE uint32_t pki_squad_leader(const Squad *squad) {
-    return pki_id_slot(squad->leader.bits);
+    return pki_id_index(squad->leader.bits);
 }
 
 /* In plan, unless the two are so far apart in height that they must be on different floors. */
@@ -239,10 +239,10 @@ void pki_squad_announce_leader(pk_world *world, const Squad *squad);
 /* With null points it only makes room for them. */
 bool pki_squad_set_patrol(pk_world *world, Squad *squad, const Vec3 *points, uint32_t count);
 
-/* Checked orders, from any lane. They take effect at a safe point. False if out of memory. */
-bool pki_squad_give_order(Lane *lane, pk_squad_id squad, const SquadOrder *order);
-bool pki_squad_order_fire(Lane *lane, pk_squad_id squad, Vec3 point, double seconds);
-bool pki_squad_order_formation(Lane *lane, pk_squad_id squad, pk_name formation);
+/* Checked orders, from any job. They take effect at a safe point. False if out of memory. */
+bool pki_squad_give_order(JobContext *job, pk_squad_id squad, const SquadOrder *order);
+bool pki_squad_order_fire(JobContext *job, pk_squad_id squad, Vec3 point, double seconds);
+bool pki_squad_order_formation(JobContext *job, pk_squad_id squad, pk_name formation);
 
 /* Null unless the agent's squad is to fire at a point now. */
 const Vec3 *pki_squad_fire_point(const pk_world *world, uint32_t agent);

@@ -1,4 +1,4 @@
-/* What an agent can tell by looking at its friends, in a squad or not. Both may run on any lane. */
+/* What an agent can tell by looking at its friends, in a squad or not. Both may run in any job. */
 #ifndef PKI_SQUAD_TEAMWORK_H
 #define PKI_SQUAD_TEAMWORK_H
 

@@ -52,7 +52,8 @@ typedef struct BarkKeys {
 } BarkKeys;
 
 static const pk_key bark_keys[] = {
-    PK_KEY(BarkKeys, lines, LIST, NULL, "What may be said: the first, then any but the last one said.", .flags = PK_KEY_REQUIRED),
+    PK_KEY(BarkKeys, lines, LIST, NULL, "What may be said: the first, then any but the last one said.",
+           .flags = PK_KEY_REQUIRED),
     PK_KEY(BarkKeys, cooldown, DOUBLE, "5", "Seconds before it is said again near a speaker.", .max = PK_MAX_SECONDS),
     PK_KEY(BarkKeys, range, FLOAT, "15", "How near that is, in metres.", .max = PK_MAX_COORDINATE),
 };
@@ -74,7 +75,8 @@ static BarkDef compile_bark(Compiler *compiler, pk_item key, pk_item item) {
         if (pk_item_read_key(assets, pk_item_at(assets, keys.lines, i), &(pk_key){"line", PK_KEY_TEXT}, (void *)&text))
             lines[i] = pki_compile_name(compiler, text);
     }
-    return (BarkDef){pki_compile_name(compiler, pk_item_get_text(assets, key)), lines, count, keys.range, pki_time(keys.cooldown)};
+    return (BarkDef){pki_compile_name(compiler, pk_item_get_text(assets, key)), lines, count, keys.range,
+                     pki_time(keys.cooldown)};
 }
 
 static void barks_compile(Compiler *compiler) {
@@ -101,11 +103,12 @@ static const BarkDef *find_bark(const pk_world *world, pk_name name) {
 }
 
 static void queue_bark(pk_world *world, const void *payload) {
-    if (!ARRAY_PUSH(&world->allocator, world->barks->requests, *(const BarkRequest *)payload)) world->lost_memory = true;
+    if (!ARRAY_PUSH(&world->allocator, world->barks->requests, *(const BarkRequest *)payload))
+        world->lost_memory = true;
 }
 
-void pki_bark_request(Lane *lane, pk_agent_id agent, pk_name bark) {
-    pki_defer(lane, queue_bark, &(BarkRequest){agent, bark}, sizeof(BarkRequest));
+void pki_bark_request(JobContext *job, pk_agent_id agent, pk_name bark) {
+    pki_defer(job, queue_bark, &(BarkRequest){agent, bark}, sizeof(BarkRequest));
 }
 
 /* Drops the utterances whose cooldown is over, and moves the rest with their speakers. */
@@ -116,7 +119,7 @@ static void refresh_utterances(pk_world *world) {
         Utterance said = barks->recent.at[i];
         const BarkDef *def = find_bark(world, said.bark);
         if (!def || world->clock.now - said.time >= def->cooldown) continue;
-        uint32_t speaker = pki_agent_slot(world, said.agent);
+        uint32_t speaker = pki_agent_index(world, said.agent);
         if (speaker != PKI_NONE) said.position = world->agents.at[speaker].position;
         barks->recent.at[kept++] = said;
     }
@@ -141,7 +144,8 @@ static void index_utterance(const pk_world *world, uint32_t index) {
 
 static bool was_said_nearby(const Barks *barks, const BarkDef *def, Vec3 position) {
     for (int cell = 0; cell < 9; cell++)
-        for (uint32_t at = *bark_bucket(barks, def, position, (cell + 1) % 3 - 1, (cell / 3 + 1) % 3 - 1); at; at = barks->chains.at[at - 1]) {
+        for (uint32_t at = *bark_bucket(barks, def, position, (cell + 1) % 3 - 1, (cell / 3 + 1) % 3 - 1); at;
+             at = barks->chains.at[at - 1]) {
             const Utterance *said = &barks->recent.at[at - 1];
             if (said->bark == def->name && v3_distance(said->position, position) <= def->range) return true;
         }
@@ -161,20 +165,21 @@ static pk_name choose_line(const BarkDef *def, LastLine last, uint64_t *random) 
 static void say_bark(pk_world *world, const BarkRequest *request) {
     Barks *barks = world->barks;
     const BarkDef *def = find_bark(world, request->bark);
-    uint32_t slot = pki_agent_slot(world, request->agent);
-    if (!def || slot == PKI_NONE) return;
-    Agent *speaker = &world->agents.at[slot];
+    uint32_t index = pki_agent_index(world, request->agent);
+    if (!def || index == PKI_NONE) return;
+    Agent *speaker = &world->agents.at[index];
     if (was_said_nearby(barks, def, speaker->position)) return;
     LastLine *last = &barks->last_lines.at[def - world->defs->barks->all];
     *last = (LastLine){def->name, choose_line(def, *last, &speaker->random)};
     if (def->cooldown) {
-        barks->recent.at[barks->recent.count] = (Utterance){request->agent, world->clock.now, speaker->position, def->name, last->line};
+        barks->recent.at[barks->recent.count] =
+            (Utterance){request->agent, world->clock.now, speaker->position, def->name, last->line};
         index_utterance(world, barks->recent.count++);
     }
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_LOG,
-                                               .agent = request->agent,
-                                               .name = pki_text(world, def->name),
-                                               .text = pki_text(world, last->line)});
+    pki_emit(pki_main_job(world), &(pk_event){.kind = PK_EVENT_LOG,
+                                              .agent = request->agent,
+                                              .name = pki_text(world, def->name),
+                                              .text = pki_text(world, last->line)});
 }
 
 static bool bark_request_before(const void *a, const void *b) {
@@ -189,8 +194,9 @@ void pki_barks_speak(pk_world *world) {
     if (!count) return;
     size_t most = (size_t)barks->recent.count + count;
     barks->buckets.count = 0;
-    bool room = ARRAY_RESERVE(allocator, barks->requests, 2 * (size_t)count) && ARRAY_RESERVE(allocator, barks->recent, most) &&
-                ARRAY_RESERVE(allocator, barks->chains, most) && ARRAY_RESIZE(allocator, barks->buckets, 2 * most);
+    bool room = ARRAY_RESERVE(allocator, barks->requests, 2 * (size_t)count) &&
+                ARRAY_RESERVE(allocator, barks->recent, most) && ARRAY_RESERVE(allocator, barks->chains, most) &&
+                ARRAY_RESIZE(allocator, barks->buckets, 2 * most);
     barks->requests.count = 0;
     world->lost_memory |= !room;
     if (!room) return;
@@ -228,7 +234,8 @@ static void archive_last_lines(pk_world *world, Archive *archive) {
             if (barks->last_lines.at[i].bark) pki_archive_record(archive, "last", &table, &barks->last_lines.at[i]);
         return;
     }
-    if (!ARRAY_RESIZE(&world->allocator, barks->last_lines, world->defs->barks->count)) pki_archive_fail_memory(archive);
+    if (!ARRAY_RESIZE(&world->allocator, barks->last_lines, world->defs->barks->count))
+        pki_archive_fail_memory(archive);
     for (LastLine saved = {0}; pki_archive_record(archive, "last", &table, &saved);) {
         const BarkDef *def = find_bark(world, saved.bark);
         if (def) barks->last_lines.at[def - world->defs->barks->all] = saved;
@@ -238,8 +245,8 @@ static void archive_last_lines(pk_world *world, Archive *archive) {
 static void barks_archive(pk_world *world, Archive *archive) {
     static const pk_field request_fields[] = {PK_FIELD(BarkRequest, agent, AGENT), PK_FIELD(BarkRequest, bark, NAME)};
     static const pk_field utterance_fields[] = {PK_FIELD(Utterance, agent, AGENT), PK_FIELD(Utterance, time, INT64),
-                                                PK_FIELD(Utterance, position, POSITION), PK_FIELD(Utterance, bark, NAME),
-                                                PK_FIELD(Utterance, line, NAME)};
+                                                PK_FIELD(Utterance, position, POSITION),
+                                                PK_FIELD(Utterance, bark, NAME), PK_FIELD(Utterance, line, NAME)};
     static const pk_table request_table = PK_TABLE(BarkRequest, request_fields);
     static const pk_table utterance_table = PK_TABLE(Utterance, utterance_fields);
     if (!world->defs->barks->count) return;
@@ -251,7 +258,8 @@ static void barks_archive(pk_world *world, Archive *archive) {
 
 static bool barks_create(pk_world *world) {
     Barks *barks = world->barks = pki_alloc(&world->allocator, 1, sizeof *barks);
-    return barks && STATE_ARRAY(world, barks->requests) && STATE_ARRAY(world, barks->recent) && STATE_ARRAY(world, barks->last_lines);
+    return barks && STATE_ARRAY(world, barks->requests) && STATE_ARRAY(world, barks->recent) &&
+           STATE_ARRAY(world, barks->last_lines);
 }
 
 static void barks_destroy(pk_world *world) {

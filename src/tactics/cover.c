@@ -22,13 +22,13 @@ const pk_table pki_place_progress_table = PK_TABLE(PlaceProgress, place_progress
 
 pk_result pki_take_place_start(const Context *context, const PlaceOrder *order) {
     if (order->is_cover && !v3_in_bounds(order->from)) return PK_FAILURE;
-    pki_place_request(context->lane,
+    pki_place_request(context->job,
                       &(PlaceRequest){context->public.agent, order->query, !order->is_cover, true, order->from});
     return PK_RUNNING;
 }
 
 static void leave_stance(const Context *context, PlaceProgress *progress) {
-    if (progress->settled) context->public.world->agents.at[context->slot].crouched = false;
+    if (progress->settled) context->public.world->agents.at[context->index].crouched = false;
     progress->settled = progress->down = false;
     progress->waited = 0;
 }
@@ -41,17 +41,17 @@ static bool peeks_round_corner(const PlaceOrder *order, const PlaceQuery *query,
 
 static void face_threat(const Context *context, Vec3 threat) {
     const pk_world *world = context->public.world;
-    float facing = pki_facing(v3_plan(v3_sub(threat, world->agents.at[context->slot].position)));
-    if (!pki_move_holds_facing(world, context->slot)) pki_move_face(context->lane, context->slot, facing, false);
+    float facing = pki_facing(v3_plan(v3_sub(threat, world->agents.at[context->index].position)));
+    if (!pki_move_holds_facing(world, context->index)) pki_move_face(context->job, context->index, facing, false);
 }
 
 /* Hides and peeks in turn. A game that stands the agent up to fire starts a peek early. */
 static void keep_stance(const Context *context, const PlaceOrder *order, const PlaceTask *place,
                         PlaceProgress *progress) {
     const pk_world *world = context->public.world;
-    Agent *body = &world->agents.at[context->slot];
-    pk_move_status status = pki_move_status(world, context->slot);
-    bool stepping = (status == PK_MOVE_WALKING || status == PK_MOVE_PLANNING) && !pki_move_stuck(world, context->slot);
+    Agent *body = &world->agents.at[context->index];
+    pk_move_status status = pki_move_status(world, context->index);
+    bool stepping = (status == PK_MOVE_WALKING || status == PK_MOVE_PLANNING) && !pki_move_stuck(world, context->index);
     /* A peek lasts from when it has stepped out. */
     if (progress->down || !stepping) progress->waited += context->public.dt;
     float peek = isnan(order->peek) ? DEFAULT_PEEK_SECONDS : order->peek;
@@ -79,7 +79,7 @@ static pk_result after_failed_walk(const Context *context, PlaceTask *place, Pla
 
 pk_result pki_take_place_update(const Context *context, const PlaceOrder *order, PlaceProgress *progress) {
     const pk_world *world = context->public.world;
-    PlaceTask *place = pki_task_of(world, TASK_CLAIM, context->slot);
+    PlaceTask *place = pki_task_of(world, TASK_CLAIM, context->index);
     const PlaceQuery *query = pki_place_query_find(world->defs, order->query, order->is_cover);
     if (!query || (order->is_cover && !v3_in_bounds(order->from))) return PK_FAILURE;
     if (!place || place->released) return pki_take_place_start(context, order);
@@ -91,10 +91,11 @@ pk_result pki_take_place_update(const Context *context, const PlaceOrder *order,
     if (!v3_equal(progress->walking_to, place->position)) progress->arrived = progress->walk_failed = false;
     progress->walking_to = place->position;
     bool reached = pki_place_reached(world, place), corner = peeks_round_corner(order, query, place);
-    if (reached && order->sneaks && !progress->arrived) pki_sneak_stop(context->lane, context->public.agent);
+    if (reached && order->sneaks && !progress->arrived) pki_sneak_stop(context->job, context->public.agent);
     progress->arrived |= reached;
-    bool takes_last_steps = pki_move_status(world, context->slot) == PK_MOVE_WALKING &&
-                            v3_distance(world->agents.at[context->slot].position, place->position) <= LAST_STEPS_DISTANCE;
+    bool takes_last_steps =
+        pki_move_status(world, context->index) == PK_MOVE_WALKING &&
+        v3_distance(world->agents.at[context->index].position, place->position) <= LAST_STEPS_DISTANCE;
     if (!order->is_cover && place->can_fire && takes_last_steps) face_threat(context, place->threats.at[0]);
     if (reached && !order->stays) return PK_SUCCESS;
     if (order->is_cover && reached && (place->low || corner))
@@ -109,15 +110,15 @@ pk_result pki_take_place_update(const Context *context, const PlaceOrder *order,
     if (order->sneaks && !progress->arrived) {
         failed = pki_sneak_walk(context, &move, order->from) == PK_FAILURE;
     } else {
-        pki_move_to(context->lane, context->slot, &move);
-        failed = pki_move_status(world, context->slot) == PK_MOVE_FAILED && !progress->settled;
+        pki_move_to(context->job, context->index, &move);
+        failed = pki_move_status(world, context->index) == PK_MOVE_FAILED && !progress->settled;
     }
     return failed ? after_failed_walk(context, place, progress) : PK_RUNNING;
 }
 
 void pki_take_place_stop(const Context *context, PlaceProgress *progress) {
     leave_stance(context, progress);
-    pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
-    pki_sneak_stop(context->lane, context->public.agent);
-    pki_place_withdraw(context->lane, TASK_CLAIM, context->public.agent);
+    pki_move_stop(context->job, context->index, MOVE_OWNER_NODE);
+    pki_sneak_stop(context->job, context->public.agent);
+    pki_place_withdraw(context->job, TASK_CLAIM, context->public.agent);
 }

@@ -35,7 +35,7 @@ void pki_place_gather_occupants(PlaceRun *run, Vec3 centre, float range) {
         float reach = range + FAR_FROM_MATES + occupant.clearance;
         if (v2_dot(way, way) > reach * reach) continue;
         if (!pki_agent_alive(other) || other->flags & AGENT_VIRTUAL || other == run->body) continue;
-        occupant.is_mate = pki_agent_relation(world, run->context.slot, agent) == PK_RELATION_FRIENDLY;
+        occupant.is_mate = pki_agent_relation(world, run->context.index, agent) == PK_RELATION_FRIENDLY;
         if (occupant.is_mate || occupant.clearance > 0) add_occupant(run, occupant);
         if (occupant.clearance > 0 && claim->steps_out) add_occupant(run, (Occupant){claim->peek, occupant.clearance});
     }

@@ -158,7 +158,7 @@ static bool place_on_ground(PlaceRun *run, const Generator *generator, Vec3 *at)
 static void find_walks_by_flood(PlaceRun *run, PlacePoint *points, uint32_t count) {
     const PlaceTask *place = run->place;
     const pk_world *world = run->context.public.world;
-    Ground ground = pki_ground(run->context.lane, run->context.slot);
+    Ground ground = pki_ground(run->context.job, run->context.index);
     if (!ground.is_mapped || !pki_query_is_instant(world, PK_QUERY_PATH) || !(place->max_walk <= LONGEST_FLOOD)) return;
     pki_ground_flood(&ground, pki_ground_nearest(&ground, place->origin), place->max_walk);
     run->inquiry->work += (uint32_t)pki_max(2 * place->max_walk * place->max_walk, 0) + 4 * count;

@@ -77,7 +77,7 @@ static bool held_point_has_ground(PlaceRun *run) {
 }
 
 static Threats place_threats_now(const PlaceRun *run) {
-    return pki_threats_known(run->context.public.world, run->context.slot,
+    return pki_threats_known(run->context.public.world, run->context.index,
                              run->place->has_from ? &run->place->from : NULL);
 }
 
@@ -239,7 +239,7 @@ void pki_place_task_serve(Inquiry *inquiry, Task *task) {
         pki_place_settle(world, place, NULL);
         return;
     }
-    pki_context_init(&run.context, pki_main_lane(world));
+    pki_context_init(&run.context, pki_main_job(world));
     pki_context_bind(&run.context, agent);
     if (!place->searching) check_held_point(&run);
     if (place->searching && place->stage == PLACE_STAGE_BEGIN) begin_place_search(&run);

@@ -14,12 +14,12 @@ static void set_place_held(pk_world *world, PlaceTask *place, bool held) {
     if (place->held == held) return;
     place->held = held;
     if (!place->claims) return;
-    pki_emit(pki_main_lane(world), &(pk_event){.kind = PK_EVENT_CLAIM,
-                                               .detail = place->in_places,
-                                               .agent = place->task.agent,
-                                               .position = place->position,
-                                               .to = held,
-                                               .name = pki_text(world, place->query)});
+    pki_emit(pki_main_job(world), &(pk_event){.kind = PK_EVENT_CLAIM,
+                                              .detail = place->in_places,
+                                              .agent = place->task.agent,
+                                              .position = place->position,
+                                              .to = held,
+                                              .name = pki_text(world, place->query)});
 }
 
 void pki_place_settle(pk_world *world, PlaceTask *place, const Vec3 *position) {
@@ -58,8 +58,8 @@ static void begin_place_task(pk_world *world, const void *payload) {
     pki_place_set_from(place, request->from);
 }
 
-bool pki_place_request(Lane *lane, const PlaceRequest *request) {
-    return pki_defer(lane, begin_place_task, request, sizeof *request);
+bool pki_place_request(JobContext *job, const PlaceRequest *request) {
+    return pki_defer(job, begin_place_task, request, sizeof *request);
 }
 
 typedef struct PlaceWithdrawal {
@@ -69,14 +69,14 @@ typedef struct PlaceWithdrawal {
 
 static void end_place_task(pk_world *world, const void *payload) {
     const PlaceWithdrawal *withdrawal = payload;
-    PlaceTask *place = pki_task_of(world, withdrawal->kind, pki_agent_slot(world, withdrawal->agent));
+    PlaceTask *place = pki_task_of(world, withdrawal->kind, pki_agent_index(world, withdrawal->agent));
     if (!place || !(place->held || place->searching)) return;
     place->released = true;
     pki_place_settle(world, place, NULL);
 }
 
-bool pki_place_withdraw(Lane *lane, TaskKind kind, pk_agent_id agent) {
-    return pki_defer(lane, end_place_task, &(PlaceWithdrawal){agent, kind}, sizeof(PlaceWithdrawal));
+bool pki_place_withdraw(JobContext *job, TaskKind kind, pk_agent_id agent) {
+    return pki_defer(job, end_place_task, &(PlaceWithdrawal){agent, kind}, sizeof(PlaceWithdrawal));
 }
 
 void pki_place_task_remove(pk_world *world, TaskKind kind, uint32_t agent) {

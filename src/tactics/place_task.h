@@ -77,9 +77,9 @@ typedef struct PlaceRequest {
     Vec3 from; /* out of bounds or NaN: the agent's own threat */
 } PlaceRequest;
 
-/* These two are for any lane, and take effect when the trees have run. False if out of memory. */
-bool pki_place_request(Lane *lane, const PlaceRequest *request);
-bool pki_place_withdraw(Lane *lane, TaskKind kind, pk_agent_id agent);
+/* These two are for any job, and take effect when the trees have run. False if out of memory. */
+bool pki_place_request(JobContext *job, const PlaceRequest *request);
+bool pki_place_withdraw(JobContext *job, TaskKind kind, pk_agent_id agent);
 void pki_place_set_from(PlaceTask *place, Vec3 from);
 
 /* Ends the search. With a null position the task holds nothing. */

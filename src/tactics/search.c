@@ -21,21 +21,21 @@ const pk_table pki_search_progress_table = PK_TABLE(SearchProgress, search_progr
 pk_result pki_search_start(const Context *context, const SearchOrder *order) {
     if (!v3_in_bounds(order->centre)) return PK_FAILURE;
     if (!(order->places >= 1)) return PK_SUCCESS;
-    const Agent *body = &context->public.world->agents.at[context->slot];
+    const Agent *body = &context->public.world->agents.at[context->index];
     Vec2 way = v3_plan(v3_sub(order->centre, body->position));
     float coming = v2_length(way) > SEARCH_CENTRE_DISTANCE ? pki_facing(way) : body->facing;
     Lead lead = {order->centre, pki_clamp(order->radius, 0, PK_MAX_COORDINATE),
                  isfinite(order->heading) ? pki_wrap_angle(order->heading) : coming, body->position};
-    pki_searcher_begin(context->lane, context->public.agent, &lead);
+    pki_searcher_begin(context->job, context->public.agent, &lead);
     return PK_RUNNING;
 }
 
 static void glance_about(const Context *context, const SearchProgress *progress) {
     const pk_world *world = context->public.world;
-    if (pki_move_holds_facing(world, context->slot)) return;
+    if (pki_move_holds_facing(world, context->index)) return;
     bool clockwise = fmod(progress->leg / GLANCE_SECONDS + 0.5 + progress->visited % 2, 2) < 1;
     float turn = GLANCE_RATE * pki_min((float)context->public.dt, 0.5f);
-    pki_move_face(context->lane, context->slot, world->agents.at[context->slot].facing + (clockwise ? turn : -turn),
+    pki_move_face(context->job, context->index, world->agents.at[context->index].facing + (clockwise ? turn : -turn),
                   false);
 }
 
@@ -50,18 +50,18 @@ static void walk_to_search_goal(const Context *context, const SearchOrder *order
                                 SearchProgress *progress) {
     const pk_world *world = context->public.world;
     searcher->is_pausing = false;
-    pki_move_to(context->lane, context->slot,
+    pki_move_to(context->job, context->index,
                 &(MoveOrder){.goal = searcher->goal_position,
                              .within = SEARCH_ARRIVAL_DISTANCE,
                              .speed = order->speed,
                              .owner = MOVE_OWNER_NODE});
-    pk_move_status status = pki_move_status(world, context->slot);
+    pk_move_status status = pki_move_status(world, context->index);
     if (status == PK_MOVE_ARRIVED) {
         progress->arrived = progress->in_area = searcher->is_pausing = true;
         progress->pause_left = pki_clamp(order->pause, 0, PK_MAX_SECONDS);
         progress->leg = 0;
-    } else if (status == PK_MOVE_FAILED || searcher->goal_is_lost || pki_move_stuck(world, context->slot)) {
-        pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
+    } else if (status == PK_MOVE_FAILED || searcher->goal_is_lost || pki_move_stuck(world, context->index)) {
+        pki_move_stop(context->job, context->index, MOVE_OWNER_NODE);
         progress->in_area |= !searcher->goal_is_lost;
         searcher->goal_is_lost = true;
         ask_for_search_goal(world, searcher, progress);
@@ -73,13 +73,13 @@ static void walk_to_search_goal(const Context *context, const SearchOrder *order
 
 pk_result pki_search_update(const Context *context, const SearchOrder *order, SearchProgress *progress) {
     const pk_world *world = context->public.world;
-    Searcher *searcher = pki_task_of(world, TASK_SEARCH, context->slot);
+    Searcher *searcher = pki_task_of(world, TASK_SEARCH, context->index);
     /* Also after a save of format 1, whose searches start again from what the node holds. */
     if (!searcher || !searcher->searching) {
         progress->arrived = false;
         return pki_search_start(context, order);
     }
-    float from_centre = v3_distance(world->agents.at[context->slot].position, order->centre);
+    float from_centre = v3_distance(world->agents.at[context->index].position, order->centre);
     progress->in_area |= from_centre <= SEARCH_CENTRE_DISTANCE || (searcher->is_exhausted && !searcher->has_goal) ||
                          (searcher->goal_is_empty && from_centre <= order->radius / 2);
     if (progress->in_area) progress->searched += context->public.dt;
@@ -94,13 +94,13 @@ pk_result pki_search_update(const Context *context, const SearchOrder *order, Se
     } else if (!searcher->wants_goal) {
         walk_to_search_goal(context, order, searcher, progress);
     }
-    pk_move_status status = pki_move_status(world, context->slot);
+    pk_move_status status = pki_move_status(world, context->index);
     if (status != PK_MOVE_WALKING && status != PK_MOVE_PLANNING) glance_about(context, progress);
     bool is_done = searcher->is_exhausted || (float)progress->visited + 1 > order->places;
     return is_done && !(progress->searched < order->at_least) ? PK_SUCCESS : PK_RUNNING;
 }
 
 void pki_search_stop(const Context *context) {
-    pki_move_stop(context->lane, context->slot, MOVE_OWNER_NODE);
-    pki_searcher_end(context->lane, context->public.agent);
+    pki_move_stop(context->job, context->index, MOVE_OWNER_NODE);
+    pki_searcher_end(context->job, context->public.agent);
 }

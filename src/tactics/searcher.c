@@ -43,21 +43,21 @@ static void begin_searcher(pk_world *world, const void *payload) {
     searcher->searching = searcher->wants_goal = true;
 }
 
-void pki_searcher_begin(Lane *lane, pk_agent_id agent, const Lead *lead) {
-    pki_defer(lane, begin_searcher, &(SearchRequest){agent, *lead}, sizeof(SearchRequest));
+void pki_searcher_begin(JobContext *job, pk_agent_id agent, const Lead *lead) {
+    pki_defer(job, begin_searcher, &(SearchRequest){agent, *lead}, sizeof(SearchRequest));
 }
 
 /* The task stays as long as its hunt may, to remember that the agent has been in it. */
 static void end_searcher(pk_world *world, const void *payload) {
-    Searcher *searcher = pki_task_of(world, TASK_SEARCH, pki_agent_slot(world, *(const pk_agent_id *)payload));
+    Searcher *searcher = pki_task_of(world, TASK_SEARCH, pki_agent_index(world, *(const pk_agent_id *)payload));
     if (!searcher) return;
     leave_hunt(world, searcher);
     pki_cache_release(world, &searcher->task.answers);
     searcher->task.due = world->clock.now + HUNT_MEMORY;
 }
 
-void pki_searcher_end(Lane *lane, pk_agent_id agent) {
-    pki_defer(lane, end_searcher, &agent, sizeof agent);
+void pki_searcher_end(JobContext *job, pk_agent_id agent) {
+    pki_defer(job, end_searcher, &agent, sizeof agent);
 }
 
 void pki_searcher_remove(pk_world *world, uint32_t agent) {

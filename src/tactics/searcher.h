@@ -32,9 +32,9 @@ typedef struct Searcher {
     uint8_t light_needed[MOST_NODES_A_LOOK]; /* in 255ths */
 } Searcher;
 
-/* These two are for any lane, and take effect when the trees have run. */
-void pki_searcher_begin(Lane *lane, pk_agent_id agent, const Lead *lead);
-void pki_searcher_end(Lane *lane, pk_agent_id agent);
+/* These two are for any job, and take effect when the trees have run. */
+void pki_searcher_begin(JobContext *job, pk_agent_id agent, const Lead *lead);
+void pki_searcher_end(JobContext *job, pk_agent_id agent);
 
 /* A ServeTaskFn. */
 void pki_searcher_serve(Inquiry *inquiry, Task *task);

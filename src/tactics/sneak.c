@@ -32,8 +32,8 @@ static void begin_sneak(pk_world *world, const void *payload) {
     if (sneak) aim_sneak(sneak, request->goal, request->from);
 }
 
-void pki_sneak_begin(Lane *lane, pk_agent_id agent, Vec3 goal, Vec3 from) {
-    pki_defer(lane, begin_sneak, &(SneakRequest){agent, goal, from}, sizeof(SneakRequest));
+void pki_sneak_begin(JobContext *job, pk_agent_id agent, Vec3 goal, Vec3 from) {
+    pki_defer(job, begin_sneak, &(SneakRequest){agent, goal, from}, sizeof(SneakRequest));
 }
 
 void pki_sneak_remove(pk_world *world, uint32_t agent) {
@@ -44,11 +44,11 @@ void pki_sneak_remove(pk_world *world, uint32_t agent) {
 }
 
 static void end_sneak(pk_world *world, const void *payload) {
-    pki_sneak_remove(world, pki_agent_slot(world, *(const pk_agent_id *)payload));
+    pki_sneak_remove(world, pki_agent_index(world, *(const pk_agent_id *)payload));
 }
 
-void pki_sneak_stop(Lane *lane, pk_agent_id agent) {
-    pki_defer(lane, end_sneak, &agent, sizeof agent);
+void pki_sneak_stop(JobContext *job, pk_agent_id agent) {
+    pki_defer(job, end_sneak, &agent, sizeof agent);
 }
 
 static bool has_ended_walk_to(const pk_world *world, uint32_t agent, Vec3 goal, pk_move_status status) {
@@ -59,19 +59,19 @@ static bool has_ended_walk_to(const pk_world *world, uint32_t agent, Vec3 goal, 
 /* A waypoint that cannot be reached, since a body or an obstacle is on it, is left out. */
 static bool has_passed_waypoint(const Context *context, Vec3 waypoint) {
     const pk_world *world = context->public.world;
-    const Agent *body = &world->agents.at[context->slot];
+    const Agent *body = &world->agents.at[context->index];
     float stride = v3_length(body->velocity) * (float)context->public.dt;
     return v3_distance(body->position, waypoint) <= WAYPOINT_DISTANCE + stride ||
-           has_ended_walk_to(world, context->slot, waypoint, PK_MOVE_ARRIVED) ||
-           has_ended_walk_to(world, context->slot, waypoint, PK_MOVE_FAILED);
+           has_ended_walk_to(world, context->index, waypoint, PK_MOVE_ARRIVED) ||
+           has_ended_walk_to(world, context->index, waypoint, PK_MOVE_FAILED);
 }
 
 pk_result pki_sneak_walk(const Context *context, const MoveOrder *order, Vec3 from) {
     const pk_world *world = context->public.world;
-    Sneak *sneak = pki_task_of(world, TASK_SNEAK, context->slot);
+    Sneak *sneak = pki_task_of(world, TASK_SNEAK, context->index);
     if (!v3_in_bounds(order->goal)) return PK_FAILURE;
     if (!sneak) {
-        pki_sneak_begin(context->lane, context->public.agent, order->goal, from);
+        pki_sneak_begin(context->job, context->public.agent, order->goal, from);
         return PK_RUNNING;
     }
     aim_sneak(sneak, order->goal, from);
@@ -81,18 +81,18 @@ pk_result pki_sneak_walk(const Context *context, const MoveOrder *order, Vec3 fr
 
     while (sneak->next < sneak->waypoint_count && has_passed_waypoint(context, sneak->waypoints[sneak->next]))
         sneak->next++;
-    bool near = v3_distance(world->agents.at[context->slot].position, order->goal) <= order->within;
+    bool near = v3_distance(world->agents.at[context->index].position, order->goal) <= order->within;
     if (sneak->next < sneak->waypoint_count && !near) {
         MoveOrder leg = *order;
         leg.goal = sneak->waypoints[sneak->next];
         leg.within = 0;
         leg.through = 1;
         leg.sets_pace = true;
-        pki_move_to(context->lane, context->slot, &leg);
+        pki_move_to(context->job, context->index, &leg);
         return PK_RUNNING;
     }
-    pki_move_to(context->lane, context->slot, order);
-    pk_move_status status = pki_move_status(world, context->slot);
+    pki_move_to(context->job, context->index, order);
+    pk_move_status status = pki_move_status(world, context->index);
     return status == PK_MOVE_ARRIVED ? PK_SUCCESS : status == PK_MOVE_FAILED ? PK_FAILURE : PK_RUNNING;
 }
 

@@ -30,12 +30,12 @@ typedef struct Sneak {
     uint32_t waypoint_count, next;
 } Sneak;
 
-/* Starts to plan, for any lane. pki_sneak_walk does it if need be. */
-void pki_sneak_begin(Lane *lane, pk_agent_id agent, Vec3 goal, Vec3 from);
+/* Starts to plan, for any job. pki_sneak_walk does it if need be. */
+void pki_sneak_begin(JobContext *job, pk_agent_id agent, Vec3 goal, Vec3 from);
 /* For the agent's own job, at every tick. `from` is the main threat, or NaN for the agent's own. */
 pk_result pki_sneak_walk(const Context *context, const MoveOrder *order, Vec3 from);
 /* Drops the route, but does not stop the walk. */
-void pki_sneak_stop(Lane *lane, pk_agent_id agent);
+void pki_sneak_stop(JobContext *job, pk_agent_id agent);
 
 /* A ServeTaskFn. */
 void pki_sneak_serve(Inquiry *inquiry, Task *task);

@@ -147,69 +147,69 @@ static void note_spot_asked(pk_world *world, const void *payload) {
     world->spots->asked = true;
 }
 
-static void emit_spot_event(Lane *lane, const Spot *spot, bool claimed) {
-    pki_emit(lane, &(pk_event){.kind = PK_EVENT_SPOT,
-                               .agent = spot->user,
-                               .subject = spot->id,
-                               .position = spot->position,
-                               .to = claimed,
-                               .name = pki_text(lane->world, spot->tag)});
+static void emit_spot_event(JobContext *job, const Spot *spot, bool claimed) {
+    pki_emit(job, &(pk_event){.kind = PK_EVENT_SPOT,
+                              .agent = spot->user,
+                              .subject = spot->id,
+                              .position = spot->position,
+                              .to = claimed,
+                              .name = pki_text(job->world, spot->tag)});
 }
 
 /* Frees the claim's spot, if it has one, ends the walk there, and moves the claim to `phase`. */
-static void give_up_spot(Lane *lane, uint32_t agent, SpotClaim *claim, SpotPhase phase) {
-    Spot *spot = claim_holds_spot(claim) ? find_spot(lane->world->spots, claim->spot) : NULL;
+static void give_up_spot(JobContext *job, uint32_t agent, SpotClaim *claim, SpotPhase phase) {
+    Spot *spot = claim_holds_spot(claim) ? find_spot(job->world->spots, claim->spot) : NULL;
     if (spot) {
-        emit_spot_event(lane, spot, false);
+        emit_spot_event(job, spot, false);
         spot->user.bits = 0;
         /* Another node may have sent the agent elsewhere since. */
-        if (v3_equal(pki_move_goal(lane->world, agent), spot->position)) pki_move_stop(lane, agent, MOVE_OWNER_NODE);
-        if (claim->phase == SPOT_TURNING) pki_move_face_ahead(lane->world, agent);
+        if (v3_equal(pki_move_goal(job->world, agent), spot->position)) pki_move_stop(job, agent, MOVE_OWNER_NODE);
+        if (claim->phase == SPOT_TURNING) pki_move_face_ahead(job->world, agent);
     }
     claim->phase = (uint8_t)phase;
     if (phase != SPOT_ASKING) return;
-    claim->asked = lane->world->clock.now;
-    pki_defer(lane, note_spot_asked, NULL, 0);
+    claim->asked = job->world->clock.now;
+    pki_defer(job, note_spot_asked, NULL, 0);
 }
 
 /* An agent that has not yet started to use its spot looks for another. */
-static void lose_spot(Lane *lane, uint32_t agent, SpotClaim *claim) {
-    give_up_spot(lane, agent, claim, claim->phase == SPOT_USING ? SPOT_REFUSED : SPOT_ASKING);
+static void lose_spot(JobContext *job, uint32_t agent, SpotClaim *claim) {
+    give_up_spot(job, agent, claim, claim->phase == SPOT_USING ? SPOT_REFUSED : SPOT_ASKING);
 }
 
-uint32_t pki_spot_request(Lane *lane, uint32_t agent, pk_name tag, float range) {
+uint32_t pki_spot_request(JobContext *job, uint32_t agent, pk_name tag, float range) {
     SpotClaim *claim;
-    for (uint8_t number = 0; (claim = find_spot_claim(lane->world->spots, agent, number)); number++) {
+    for (uint8_t number = 0; (claim = find_spot_claim(job->world->spots, agent, number)); number++) {
         if (claim->phase != SPOT_UNCLAIMED) continue;
         *claim =
-            (SpotClaim){.origin = lane->world->agents.at[agent].position, .range = range, .tag = tag, .number = number};
-        give_up_spot(lane, agent, claim, SPOT_ASKING);
+            (SpotClaim){.origin = job->world->agents.at[agent].position, .range = range, .tag = tag, .number = number};
+        give_up_spot(job, agent, claim, SPOT_ASKING);
         return number;
     }
     return PKI_NONE;
 }
 
-void pki_spot_release(Lane *lane, uint32_t agent, uint32_t claim) {
-    SpotClaim *found = find_spot_claim(lane->world->spots, agent, claim);
-    if (found) give_up_spot(lane, agent, found, SPOT_UNCLAIMED);
+void pki_spot_release(JobContext *job, uint32_t agent, uint32_t claim) {
+    SpotClaim *found = find_spot_claim(job->world->spots, agent, claim);
+    if (found) give_up_spot(job, agent, found, SPOT_UNCLAIMED);
 }
 
-SpotProgress pki_spot_approach(Lane *lane, uint32_t agent, uint32_t claim, float speed) {
-    const pk_world *world = lane->world;
+SpotProgress pki_spot_approach(JobContext *job, uint32_t agent, uint32_t claim, float speed) {
+    const pk_world *world = job->world;
     SpotClaim *own = find_spot_claim(world->spots, agent, claim);
     if (own && own->phase == SPOT_ASKING) return SPOT_APPROACHING;
     const Spot *spot = own && claim_holds_spot(own) ? find_spot(world->spots, own->spot) : NULL;
     if (!spot) return SPOT_FAILED;
     if (own->phase == SPOT_WALKING) {
-        pki_move_to(lane, agent, &(MoveOrder){.goal = spot->position, .speed = speed, .owner = MOVE_OWNER_NODE});
+        pki_move_to(job, agent, &(MoveOrder){.goal = spot->position, .speed = speed, .owner = MOVE_OWNER_NODE});
         pk_move_status status = pki_move_status(world, agent);
         if (status == PK_MOVE_ARRIVED ||
             v3_distance(world->agents.at[agent].position, spot->position) <= SPOT_ARRIVAL_DISTANCE)
             own->phase = SPOT_TURNING;
         else if (status == PK_MOVE_FAILED)
-            lose_spot(lane, agent, own);
+            lose_spot(job, agent, own);
     }
-    if (own->phase == SPOT_TURNING && (!spot->has_facing || pki_move_face(lane, agent, spot->facing, false)))
+    if (own->phase == SPOT_TURNING && (!spot->has_facing || pki_move_face(job, agent, spot->facing, false)))
         own->phase = SPOT_USING;
     return own->phase == SPOT_USING ? SPOT_IN_USE : SPOT_APPROACHING;
 }
@@ -244,7 +244,7 @@ static void answer_spot_request(pk_world *world, uint32_t index, uint32_t *work)
     Spots *spots = world->spots;
     SpotClaim *claim = &spots->claims.at[index];
     uint32_t agent = index / PK_MAX_SPOTS_IN_USE;
-    Ground ground = pki_ground(pki_main_lane(world), agent);
+    Ground ground = pki_ground(pki_main_job(world), agent);
     while (claim->phase == SPOT_ASKING && *work < SPOT_WORK_A_STEP) {
         Spot *spot = choose_next_spot(spots, claim);
         *work += spots->all.count + (spot && ground.is_mapped ? SPOT_WORK_OF_REACH : 0);
@@ -254,7 +254,7 @@ static void answer_spot_request(pk_world *world, uint32_t index, uint32_t *work)
                                          pki_ground_reach(&ground, spot->position, NULL) != PK_ANSWER_NONE)) {
             claim->phase = SPOT_WALKING;
             spot->user = pki_agent_id(world, agent);
-            emit_spot_event(pki_main_lane(world), spot, true);
+            emit_spot_event(pki_main_job(world), spot, true);
         }
     }
 }
@@ -267,9 +267,9 @@ static void check_claimed_spots(pk_world *world) {
     for (uint32_t i = 0; i < spots->claims.count; i++) {
         SpotClaim *claim = &spots->claims.at[i];
         if (!claim_holds_spot(claim)) continue;
-        Ground ground = pki_ground(pki_main_lane(world), i / PK_MAX_SPOTS_IN_USE);
+        Ground ground = pki_ground(pki_main_job(world), i / PK_MAX_SPOTS_IN_USE);
         if (spot_is_clear(&ground, find_spot(spots, claim->spot))) continue;
-        lose_spot(ground.lane, ground.agent, claim);
+        lose_spot(ground.job, ground.agent, claim);
         spots->asked = true;
     }
 }
@@ -339,10 +339,10 @@ pk_status pk_spot_remove(pk_world *world, pk_spot_id spot) {
     Spot *found = find_spot(spots, spot.bits);
     if (!found) return pki_fail(world, PK_ERROR_STALE_ID, "the spot has been removed, or its id is null");
     Moment before = pki_serial_begin(world);
-    uint32_t user = pki_agent_slot(world, found->user);
+    uint32_t user = pki_agent_index(world, found->user);
     for (uint32_t number = 0; user != PKI_NONE && number < PK_MAX_SPOTS_IN_USE; number++) {
         SpotClaim *claim = find_spot_claim(spots, user, number);
-        if (claim_holds_spot(claim) && claim->spot == spot.bits) lose_spot(pki_main_lane(world), user, claim);
+        if (claim_holds_spot(claim) && claim->spot == spot.bits) lose_spot(pki_main_job(world), user, claim);
     }
     found->removed = true;
     if (!found->key) memmove(found, found + 1, (size_t)(spots->all.at + --spots->all.count - found) * sizeof *found);
@@ -426,13 +426,13 @@ static void settle_loaded_spots(pk_world *world, Archive *archive) {
     pki_free(&world->allocator, matched);
 }
 
-static void archive_spot_claims(pk_world *world, Archive *archive, uint32_t slot) {
+static void archive_spot_claims(pk_world *world, Archive *archive, uint32_t index) {
     static const pk_field fields[] = {PK_FIELD(SpotClaim, spot, UINT64),     PK_FIELD(SpotClaim, distance, FLOAT),
                                       PK_FIELD(SpotClaim, origin, POSITION), PK_FIELD(SpotClaim, asked, INT64),
                                       PK_FIELD(SpotClaim, range, FLOAT),     PK_FIELD(SpotClaim, tag, NAME),
                                       PK_FIELD(SpotClaim, phase, UINT8),     PK_FIELD(SpotClaim, number, UINT8)};
     static const pk_table table = PK_TABLE(SpotClaim, fields);
-    SpotClaim *claims = find_spot_claim(world->spots, slot, 0);
+    SpotClaim *claims = find_spot_claim(world->spots, index, 0);
     if (!pki_archive_loading(archive)) {
         for (uint32_t i = 0; i < PK_MAX_SPOTS_IN_USE; i++)
             if (claims[i].phase != SPOT_UNCLAIMED) pki_archive_record(archive, "claim", &table, &claims[i]);
@@ -445,7 +445,7 @@ static void archive_spot_claims(pk_world *world, Archive *archive, uint32_t slot
         if (!pki_archive_check(archive, sound, "a claim on a spot")) return;
         claims[saved.number] = saved;
         if (spot)
-            spot->user = pki_agent_id(world, slot);
+            spot->user = pki_agent_id(world, index);
         else if (claim_holds_spot(&saved)) /* an edit has removed it */
             claims[saved.number].phase = saved.phase == SPOT_USING ? SPOT_REFUSED : SPOT_ASKING;
     }
@@ -470,15 +470,15 @@ static void spots_archive(pk_world *world, Archive *archive) {
     if (spots->claims.count) pki_archive_agents(archive, archive_spot_claims);
 }
 
-static pk_status spots_spawn(pk_world *world, uint32_t slot) {
-    (void)slot;
+static pk_status spots_spawn(pk_world *world, uint32_t index) {
+    (void)index;
     return !world_has_had_spots(world) || provide_spot_claims(world) ? PK_OK : pki_fail_memory(world);
 }
 
 /* Its tree has released everything already, unless a save held a claim that no node stood behind. */
-static void spots_remove(pk_world *world, uint32_t slot) {
+static void spots_remove(pk_world *world, uint32_t index) {
     for (uint32_t number = 0; number < PK_MAX_SPOTS_IN_USE; number++)
-        pki_spot_release(pki_main_lane(world), slot, number);
+        pki_spot_release(pki_main_job(world), index, number);
 }
 
 static void spots_restored(pk_world *world) {

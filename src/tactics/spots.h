@@ -16,7 +16,8 @@ typedef struct Spot {
     float facing;
     pk_name tag;
     bool has_facing;
-    bool removed; /* one of the assets' stays listed when the game removes it, so that a reload does not bring it back */
+    bool
+        removed; /* one of the assets' stays listed when the game removes it, so that a reload does not bring it back */
 } Spot;
 
 /* Every spot, in id order; skip those that are `removed`. `user` changes while trees run, so do not read it then. */
@@ -26,9 +27,9 @@ const Spot *pki_spots(const pk_world *world, uint32_t *count);
 
 /* Asks for the nearest free spot within `range` that the agent can reach. Returns the number of its claim, or PKI_NONE
  * if it has too many already or there are no spots. */
-uint32_t pki_spot_request(Lane *lane, uint32_t agent, pk_name tag, float range);
+uint32_t pki_spot_request(JobContext *job, uint32_t agent, pk_name tag, float range);
 /* Frees the spot, if any, and the claim. */
-void pki_spot_release(Lane *lane, uint32_t agent, uint32_t claim);
+void pki_spot_release(JobContext *job, uint32_t agent, uint32_t claim);
 
 typedef enum SpotProgress {
     SPOT_APPROACHING, /* it waits for a spot, walks there or turns */
@@ -38,6 +39,6 @@ typedef enum SpotProgress {
 
 /* One tick of getting to the claim's spot. If that is lost or out of reach on the way, it asks for the next nearest.
  * A `speed` of zero is the agent's own. */
-SpotProgress pki_spot_approach(Lane *lane, uint32_t agent, uint32_t claim, float speed);
+SpotProgress pki_spot_approach(JobContext *job, uint32_t agent, uint32_t claim, float speed);
 
 #endif

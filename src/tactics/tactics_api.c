@@ -27,13 +27,13 @@ pk_status pk_agent_find_place(pk_world *world, pk_agent_id agent, pk_place_use u
     PKI_TRY(check_place_query(world, query, &found));
     PlaceRequest request = {agent, found->name, !found->is_cover, use == PK_PLACE_CLAIM, {NAN, NAN, NAN}};
     if (threat) PKI_TRY(pki_check_vector(world, threat, "the threat", &request.from));
-    return pki_place_request(pki_main_lane(world), &request) ? PK_OK : pki_fail_memory(world);
+    return pki_place_request(pki_main_job(world), &request) ? PK_OK : pki_fail_memory(world);
 }
 
 pk_status pk_agent_release_place(pk_world *world, pk_agent_id agent, pk_place_use use) {
     uint32_t index;
     PKI_TRY(check_place_call(world, agent, use, &index));
-    return pki_place_withdraw(pki_main_lane(world), (TaskKind)use, agent) ? PK_OK : pki_fail_memory(world);
+    return pki_place_withdraw(pki_main_job(world), (TaskKind)use, agent) ? PK_OK : pki_fail_memory(world);
 }
 
 static pk_place_info describe_place(const pk_world *world, const PlaceTask *place) {

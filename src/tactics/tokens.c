@@ -81,27 +81,27 @@ static void note_tokens_changed(pk_world *world, const void *payload) {
     world->tokens->changed = true;
 }
 
-static void emit_token_event(Lane *lane, uint32_t agent, const TokenClaim *claim, bool held) {
-    pki_emit(lane, &(pk_event){.kind = PK_EVENT_TOKEN,
-                               .agent = pki_agent_id(lane->world, agent),
-                               .to = held,
-                               .name = pki_text(lane->world, claim->token)});
+static void emit_token_event(JobContext *job, uint32_t agent, const TokenClaim *claim, bool held) {
+    pki_emit(job, &(pk_event){.kind = PK_EVENT_TOKEN,
+                              .agent = pki_agent_id(job->world, agent),
+                              .to = held,
+                              .name = pki_text(job->world, claim->token)});
 }
 
-bool pki_token_request(Lane *lane, uint32_t agent, pk_name token) {
-    TokenClaim *claim = find_token_claim(lane->world, agent, token);
+bool pki_token_request(JobContext *job, uint32_t agent, pk_name token) {
+    TokenClaim *claim = find_token_claim(job->world, agent, token);
     if (!claim || claim->uses++) return claim != NULL;
-    *claim = (TokenClaim){.since = lane->world->clock.now, .uses = 1, .token = token};
-    pki_defer(lane, note_tokens_changed, NULL, 0);
+    *claim = (TokenClaim){.since = job->world->clock.now, .uses = 1, .token = token};
+    pki_defer(job, note_tokens_changed, NULL, 0);
     return true;
 }
 
-void pki_token_release(Lane *lane, uint32_t agent, pk_name token) {
-    TokenClaim *claim = find_token_claim(lane->world, agent, token);
+void pki_token_release(JobContext *job, uint32_t agent, pk_name token) {
+    TokenClaim *claim = find_token_claim(job->world, agent, token);
     if (!claim || !claim->uses || --claim->uses) return;
-    if (claim->held) emit_token_event(lane, agent, claim, false);
+    if (claim->held) emit_token_event(job, agent, claim, false);
     *claim = (TokenClaim){0};
-    pki_defer(lane, note_tokens_changed, NULL, 0);
+    pki_defer(job, note_tokens_changed, NULL, 0);
 }
 
 TokenStatus pki_token_status(const pk_world *world, uint32_t agent, pk_name token) {
@@ -133,7 +133,8 @@ static void list_token_contenders(pk_world *world) {
         claim->pool = pool;
         claim->paused = paused;
         if (claim->held || !paused)
-            tokens->contenders.at[tokens->contenders.count++] = (TokenContender){pool, claim->held ? -1 : claim->since, token, i};
+            tokens->contenders.at[tokens->contenders.count++] =
+                (TokenContender){pool, claim->held ? -1 : claim->since, token, i};
     }
 }
 
@@ -169,7 +170,7 @@ void pki_tokens_grant(pk_world *world) {
         TokenClaim *claim = &tokens->claims.at[all[i].claim];
         claim->held = true;
         claim->since = world->clock.now;
-        emit_token_event(pki_main_lane(world), all[i].claim / defs->count, claim, true);
+        emit_token_event(pki_main_job(world), all[i].claim / defs->count, claim, true);
     }
 }
 
@@ -201,32 +202,32 @@ static bool provide_token_claims(pk_world *world) {
            (count <= tokens->claims.count || ARRAY_RESIZE(&world->allocator, tokens->claims, count));
 }
 
-static pk_status tokens_spawn(pk_world *world, uint32_t slot) {
-    (void)slot;
+static pk_status tokens_spawn(pk_world *world, uint32_t index) {
+    (void)index;
     return provide_token_claims(world) ? PK_OK : pki_fail_memory(world);
 }
 
 /* Its tree has released everything already, unless a save held a claim that no node stood behind. */
-static void tokens_remove(pk_world *world, uint32_t slot) {
-    size_t count = world->defs->tokens->count, first = slot * count;
+static void tokens_remove(pk_world *world, uint32_t index) {
+    size_t count = world->defs->tokens->count, first = index * count;
     if (count && first < world->tokens->claims.count)
         memset(&world->tokens->claims.at[first], 0, count * sizeof(TokenClaim));
     world->tokens->changed = true;
 }
 
-static void archive_token_claims(pk_world *world, Archive *archive, uint32_t slot) {
+static void archive_token_claims(pk_world *world, Archive *archive, uint32_t index) {
     static const pk_field fields[] = {PK_FIELD(TokenClaim, token, NAME), PK_FIELD(TokenClaim, since, INT64),
                                       PK_FIELD(TokenClaim, uses, UINT32), PK_FIELD(TokenClaim, held, BOOL)};
     static const pk_table table = PK_TABLE(TokenClaim, fields);
     uint32_t count = world->defs->tokens->count;
     if (!pki_archive_loading(archive)) {
-        TokenClaim *claims = &world->tokens->claims.at[(size_t)slot * count];
+        TokenClaim *claims = &world->tokens->claims.at[(size_t)index * count];
         for (uint32_t i = 0; i < count; i++)
             if (claims[i].uses) pki_archive_record(archive, "claim", &table, &claims[i]);
         return;
     }
     for (TokenClaim saved = {0}; pki_archive_record(archive, "claim", &table, &saved);) {
-        TokenClaim *claim = find_token_claim(world, slot, saved.token);
+        TokenClaim *claim = find_token_claim(world, index, saved.token);
         if (pki_archive_check(archive, saved.since >= 0, "a claim on a token") && claim) *claim = saved;
     }
 }

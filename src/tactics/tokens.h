@@ -18,8 +18,8 @@ typedef enum TokenStatus {
  * one token however often it has asked, until it has released it as often. */
 
 /* False if the assets have no such token. */
-bool pki_token_request(Lane *lane, uint32_t agent, pk_name token);
-void pki_token_release(Lane *lane, uint32_t agent, pk_name token);
+bool pki_token_request(JobContext *job, uint32_t agent, pk_name token);
+void pki_token_release(JobContext *job, uint32_t agent, pk_name token);
 TokenStatus pki_token_status(const pk_world *world, uint32_t agent, pk_name token);
 
 #endif

@@ -51,8 +51,8 @@ bool pki_disturbance_in_view(const pk_world *world, uint32_t agent, Vec3 *positi
     return nearest < INFINITY;
 }
 
-bool pki_put_right(Lane *lane, uint32_t agent, Vec3 position) {
-    const pk_world *world = lane->world;
+bool pki_put_right(JobContext *job, uint32_t agent, Vec3 position) {
+    const pk_world *world = job->world;
     const Vec3 feet = world->agents.at[agent].position;
     if (v3_plan_distance(feet, position) > FIXTURE_REACH || fabsf(feet.y - position.y) > FIXTURE_HEIGHT_REACH)
         return false;
@@ -60,7 +60,7 @@ bool pki_put_right(Lane *lane, uint32_t agent, Vec3 position) {
         if (!pki_fixture_is_disturbed(world, agent, i) ||
             v3_distance(pki_fixture_position(world, i), position) > FIXTURE_SIZE)
             continue;
-        return pki_fixture_restore(lane, agent, i);
+        return pki_fixture_restore(job, agent, i);
     }
     return false;
 }

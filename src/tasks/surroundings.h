@@ -1,5 +1,5 @@
 /* What an agent makes of the level round it: where there is something to look at, and which doors and lamps have been
- * tampered with. Each may run on any lane. */
+ * tampered with. Each may run in any job. */
 #ifndef PKI_TASKS_SURROUNDINGS_H
 #define PKI_TASKS_SURROUNDINGS_H
 
@@ -13,6 +13,6 @@ float pki_open_facing(const pk_world *world, uint32_t agent, float wanted);
 bool pki_disturbance_in_view(const pk_world *world, uint32_t agent, Vec3 *position);
 /* Lights the lamp or shuts the door at `position` when the phase is over. False if there is no disturbance there, it is
  * out of the agent's reach, or somebody is in the doorway. */
-bool pki_put_right(Lane *lane, uint32_t agent, Vec3 position);
+bool pki_put_right(JobContext *job, uint32_t agent, Vec3 position);
 
 #endif

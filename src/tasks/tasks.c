@@ -7,7 +7,7 @@ bool pki_tasks_declare(pk_world *world, TaskKind kind, size_t size) {
 
 void *pki_task_begin(pk_world *world, TaskKind kind, pk_agent_id agent) {
     Tactics *tactics = world->tactics;
-    uint32_t index = pki_agent_slot(world, agent);
+    uint32_t index = pki_agent_index(world, agent);
     if (index == PKI_NONE) return NULL;
     if (!tactics->numbers.at[index].of[kind]) {
         Array *tasks = &tactics->tasks[kind];
@@ -73,7 +73,7 @@ void pki_tasks_serve(pk_world *world, TaskKind first, TaskKind last, ServeTaskFn
                 .run = {world, &task->answers, query}, .work = WORK_PER_TASK, .allowance = left + budget / 4};
             serve(&inquiry, task);
             left -= pki_min_u32(inquiry.work, left);
-            pki_main_lane(world)->work.tactics_work += inquiry.work;
+            pki_main_job(world)->work.tactics_work += inquiry.work;
             task = pki_task_of(world, queued.kind, queued.agent);
             asked |= task && task->answers.open;
         }
@@ -83,7 +83,7 @@ void pki_tasks_serve(pk_world *world, TaskKind first, TaskKind last, ServeTaskFn
 
 void pki_tasks_answer(pk_world *world, const Query *query, const Answer *answer) {
     if (query->purpose >= TASK_KINDS) return;
-    Task *task = pki_task_of(world, (TaskKind)query->purpose, pki_agent_slot(world, query->agent));
+    Task *task = pki_task_of(world, (TaskKind)query->purpose, pki_agent_index(world, query->agent));
     if (task) pki_cache_take(world, &task->answers, query, answer);
 }
 
@@ -94,7 +94,7 @@ void pki_tasks_archive(pk_world *world, Archive *archive, TaskKind kind, const c
     for (uint32_t i = 0; i < tactics->tasks[kind].count && !pki_archive_failed(archive); i++) {
         Task *task = pki_task_at(world, kind, i);
         if (pki_archive_loading(archive)) {
-            uint32_t agent = pki_agent_slot(world, task->agent);
+            uint32_t agent = pki_agent_index(world, task->agent);
             if (!pki_archive_check(archive, agent != PKI_NONE && !tactics->numbers.at[agent].of[kind], name)) return;
             tactics->numbers.at[agent].of[kind] = i + 1;
         }

@@ -65,7 +65,7 @@ PKI_INLINE void *pki_task_of(const pk_world *world, TaskKind kind, uint32_t agen
 
 /* A task's agent is always alive. */
 PKI_INLINE uint32_t pki_task_agent(const Task *task) {
-    return pki_id_slot(task->agent.bits);
+    return pki_id_index(task->agent.bits);
 }
 
 bool pki_tasks_declare(pk_world *world, TaskKind kind, size_t size);

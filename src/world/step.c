@@ -39,7 +39,7 @@ pk_status pk_world_step(pk_world *world, double dt) {
     double start = host_clock(world);
     if (world->observer) world->observer->before_step(world->observer);
     pk_stats *stats = &world->stats;
-    pki_main_lane(world)->work = *stats = (pk_stats){0};
+    pki_main_job(world)->work = *stats = (pk_stats){0};
     world->dt = pki_time(dt);
 
     Moment before = pki_serial_begin(world);

@@ -10,7 +10,7 @@ void pk_world_def_init(pk_world_def *def, uint32_t size) {
 
 static bool create_world_parts(pk_world *world) {
     if (!STATE_FIXED(world, world->clock) || !STATE_FIXED(world, world->census) || !STATE_ARRAY(world, world->agents) ||
-        !STATE_HEAP(world, world->agent_names) || !STATE_ARRAY(world, world->relations) || !pki_lanes_create(world) ||
+        !STATE_HEAP(world, world->agent_names) || !STATE_ARRAY(world, world->relations) || !pki_jobs_create(world) ||
         !pki_events_create(world))
         return false;
     while (world->module_count < MODULE_COUNT) {
@@ -58,8 +58,8 @@ static void abort_all_trees(pk_world *world) {
     const Module *trees = world->modules[MODULE_COUNT - 1];
     world->wanted_events = 0;
     world->moment = MOMENT_CALLBACK;
-    for (uint32_t slot = 0; slot < world->agents.count && trees->remove; slot++)
-        if (pki_agent_alive(&world->agents.at[slot])) trees->remove(world, slot);
+    for (uint32_t index = 0; index < world->agents.count && trees->remove; index++)
+        if (pki_agent_alive(&world->agents.at[index])) trees->remove(world, index);
 }
 
 void pk_world_destroy(pk_world *world) {
@@ -74,7 +74,7 @@ void pk_world_destroy(pk_world *world) {
         if (world->modules[i]->destroy) world->modules[i]->destroy(world);
     pki_definitions_free(world, world->defs);
     pki_events_destroy(world);
-    pki_lanes_destroy(world);
+    pki_jobs_destroy(world);
     pki_names_free(&world->names);
     ARRAY_FREE(&allocator, world->state_parts);
     pki_free(&allocator, world);

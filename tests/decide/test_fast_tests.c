@@ -94,7 +94,7 @@ static void flat_code_agrees_with_the_tree(void **state) {
     test_spawn(world, NULL, NULL, 0, 0, 0);
     pk_agent_id agent = test_spawn(world, NULL, NULL, 0, 0, 0);
     Context context;
-    pki_context_init(&context, pki_main_lane(world));
+    pki_context_init(&context, pki_main_job(world));
     pki_context_bind(&context, 1);
     uint64_t *stream = &world->agents.at[1].random;
     Writing writing = {.seed = 3};
@@ -130,11 +130,12 @@ static void flat_code_agrees_with_the_tree(void **state) {
 static void a_choice_takes_the_first_test_that_holds(void **state) {
     pk_world *world = ((Stage *)*state)->world;
     int calls = 0;
-    assert_ok(pk_world_register_input(world, &(pk_input_def){sizeof(pk_input_def), 0, "noted", .number = read_noted, .user = &calls}));
+    assert_ok(pk_world_register_input(
+        world, &(pk_input_def){sizeof(pk_input_def), 0, "noted", .number = read_noted, .user = &calls}));
     test_set_assets(world, BOARDS);
     pk_agent_id agent = test_spawn(world, NULL, NULL, 0, 0, 0);
     Context context;
-    pki_context_init(&context, pki_main_lane(world));
+    pki_context_init(&context, pki_main_job(world));
     pki_context_bind(&context, 0);
     Writing writing = {.seed = 4};
     for (int i = 0; i < 2000; i++) {
@@ -144,7 +145,8 @@ static void a_choice_takes_the_first_test_that_holds(void **state) {
         for (uint32_t k = 0; k < PK_COUNT(tests); k++) {
             writing.size = 0;
             put_test(&writing, 2);
-            tests[k] = roll(&writing, 10) ? pki_expr_compile_text(&compiler, writing.text, 0, PK_TYPE_BOOL, NULL) : NULL;
+            tests[k] =
+                roll(&writing, 10) ? pki_expr_compile_text(&compiler, writing.text, 0, PK_TYPE_BOOL, NULL) : NULL;
         }
         scramble_boards(&writing, world, agent);
         uint64_t stream = world->agents.at->random;
@@ -231,7 +233,8 @@ static void skipping_unchanged_tests_changes_nothing(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {STAGE_TEST(flat_code_agrees_with_the_tree), STAGE_TEST(a_choice_takes_the_first_test_that_holds),
+    const struct CMUnitTest tests[] = {STAGE_TEST(flat_code_agrees_with_the_tree),
+                                       STAGE_TEST(a_choice_takes_the_first_test_that_holds),
                                        STAGE_TEST(skipping_unchanged_tests_changes_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -295,7 +295,7 @@ static void a_million_changes_allocate_nothing(void **state) {
 static void a_change_concerns_only_the_paths_near_it(void **state) {
     (void)state;
     pk_world *world = world_in(NULL, NULL);
-    const Ground ground = pki_ground(pki_main_lane(world), PKI_NONE);
+    const Ground ground = pki_ground(pki_main_job(world), PKI_NONE);
     const Vec3 corners[] = {{10, 0, 10}, {20, 0, 0}};
     const PathOutline bent = {{0, 0, 0}, {20, 0, 0}, corners, 2, 28.3f, false};
     const struct {

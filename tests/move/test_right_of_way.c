@@ -5,7 +5,7 @@
 #define LOAFERS "trees: {loaf: [wait: 1000]}\ntypes: {loafer: {tree: loaf}}\n"
 
 static WayState way_of(const pk_world *world, pk_agent_id agent) {
-    return (WayState)world->movers->all.at[pki_agent_slot(world, agent)].way.state;
+    return (WayState)world->movers->all.at[pki_agent_index(world, agent)].way.state;
 }
 
 static void class_decides_before_distance_however_long_the_walk(void **state) {

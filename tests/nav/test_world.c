@@ -193,7 +193,7 @@ static void a_query_and_a_path_agree_on_a_goal_off_the_mesh(void **state) {
         Query query = {.kind = PK_QUERY_PATH, .from = {1, 0, 1}, .to = {inside ? 4.2f : 4.05f, 0, 0.5f}};
         Answer answer;
         pk_path path;
-        assert_true(pki_ask(pki_main_lane(opened.world), &query, &answer));
+        assert_true(pki_ask(pki_main_job(opened.world), &query, &answer));
         assert_ok(pk_path_find(opened.world, &query.from, &query.to, &path, sizeof path, NULL, 0, 0));
         assert_int_equal(answer.result, inside ? PK_ANSWER_PARTIAL : PK_ANSWER_FOUND);
         assert_int_equal(path.result, answer.result);

@@ -22,19 +22,19 @@ static void compare_with_walks(const char *file) {
     def.level = level;
     pk_world *world = test_world(&def, NULL);
     assert_true(pki_query_sound_prepare(world));
-    Lane *lane = pki_main_lane(world);
+    JobContext *job = pki_main_job(world);
     uint64_t seed = 1;
     for (int pairs = 0; pairs < 150;) {
         const Query query = {
             .kind = PK_QUERY_PATH, .from = random_floor(level, &seed), .to = random_floor(level, &seed)};
         Answer walk;
         if (v3_distance(query.from, query.to) > 12) continue;
-        assert_true(pki_ask(lane, &query, &walk));
+        assert_true(pki_ask(job, &query, &walk));
         if (walk.result != PK_ANSWER_FOUND || walk.value > 20) continue;
         pairs++;
         /* The walk is measured in plan, and sound starts and ends above it. */
         const float most = 1.15f * walk.value + fabsf(query.from.y - query.to.y) + 2.5f;
-        Spread spread = pki_query_sound_spread(lane, v3_raise(query.from, 0.5f), PKI_NONE, 1);
+        Spread spread = pki_query_sound_spread(job, v3_raise(query.from, 0.5f), PKI_NONE, 1);
         HeardWay way;
         assert_true(pki_query_sound_way(&spread, v3_raise(query.to, 1.6f), most, &way));
         assert_true(way.length <= most);
