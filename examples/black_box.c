@@ -21,7 +21,8 @@ static void define_guard(pk_world *world) {
     eyes.cone_count = 1;
     pk_assets_add_sensor(assets, "eyes", &eyes);
     pk_assets_define(assets, "trees", "watch",
-                     PK_SELECTOR(assets, pk_node_when(assets, "threat.level == high", pk_node_leaf(assets, "wait", "2")),
+                     PK_SELECTOR(assets,
+                                 pk_node_when(assets, "threat.level == high", pk_node_leaf(assets, "wait", "2")),
                                  pk_node_when(assets, NULL, pk_node_leaf(assets, "wait_forever", NULL))));
     pk_agent_type_def type;
     pk_agent_type_def_init(&type, sizeof type);

@@ -1,7 +1,7 @@
 #include "command.h"
 
-#include "json_lines.h"
 #include "common/list.h"
+#include "json_lines.h"
 #include "play/play.h"
 
 #include <sys/stat.h>

@@ -46,7 +46,7 @@ struct Picture {
     char *path, *title;
     Storey storey;         /* the whole height of the level, unless one was chosen */
     uint32_t storey_count; /* zero unless one was chosen */
-    Trail *trails; /* sorted by id */
+    Trail *trails;         /* sorted by id */
     uint32_t trail_count;
     pk_agent_info *agents;
     uint32_t agent_capacity;

@@ -4,10 +4,10 @@
 #ifndef APPS_PLAY_GAME_H
 #define APPS_PLAY_GAME_H
 
-#include "common/scenario.h"
 #include "common/list.h"
-#include "picket/recording.h"
 #include "common/plan.h"
+#include "common/scenario.h"
+#include "picket/recording.h"
 #include "rules.h"
 
 #define RECORDED_SECONDS 60

@@ -37,7 +37,8 @@ static void press_in_menu(Session *session, SDL_Scancode key) {
     int *chosen = &session->menu.chosen;
     if (key == SDL_SCANCODE_LEFT || key == SDL_SCANCODE_UP) *chosen = (*chosen + MENU_GAMES - 1) % MENU_GAMES;
     if (key == SDL_SCANCODE_RIGHT || key == SDL_SCANCODE_DOWN) *chosen = (*chosen + 1) % MENU_GAMES;
-    if (key == SDL_SCANCODE_RETURN || key == SDL_SCANCODE_KP_ENTER || key == SDL_SCANCODE_SPACE) menu_choose(session, *chosen);
+    if (key == SDL_SCANCODE_RETURN || key == SDL_SCANCODE_KP_ENTER || key == SDL_SCANCODE_SPACE)
+        menu_choose(session, *chosen);
     if (key >= SDL_SCANCODE_1 && key < SDL_SCANCODE_1 + MENU_GAMES) menu_choose(session, (int)key - SDL_SCANCODE_1);
     if (key == SDL_SCANCODE_ESCAPE) session->quit = true;
 }

@@ -54,7 +54,8 @@ static void run_game(Session *session, double elapsed) {
     double dt = pk_sandbox_get_dt(session->game.sandbox), deadline = wall_seconds(NULL) + LONGEST_FRAME;
     for (; session->single_steps; session->single_steps--) step(session);
     session->accumulator += fmin(elapsed, LONGEST_FRAME) * (session->slow ? SLOW_MOTION : 1);
-    for (; session->accumulator >= dt && !has_stopped(session) && wall_seconds(NULL) < deadline; session->accumulator -= dt)
+    for (; session->accumulator >= dt && !has_stopped(session) && wall_seconds(NULL) < deadline;
+         session->accumulator -= dt)
         step(session);
     session->accumulator = has_stopped(session) ? dt : fmin(session->accumulator, dt);
     view_advance(&session->view, session->accumulator / dt);

@@ -39,7 +39,7 @@ typedef struct Session {
     View view;
     Controls controls;
     double pointer_x, pointer_y; /* in pixels */
-    double accumulator;                 /* seconds of the world's time that have yet to be stepped */
+    double accumulator;          /* seconds of the world's time that have yet to be stepped */
     bool paused, slow, quit;
     bool firing;  /* the button is down */
     bool pointed; /* the pointer has moved over the window, so its place is known */

@@ -97,7 +97,8 @@ void stealth_paint_props(const View *view, cairo_t *cr) {
     const Game *game = view->game;
     cairo_set_line_cap(cr, CAIRO_LINE_CAP_BUTT);
     for (uint32_t i = 0; i < game->doors.count; i++)
-        if (storey_holds(&view->storey, game->doors.at[i].from)) paint_door(cr, &game->doors.at[i], view->door_openness[i]);
+        if (storey_holds(&view->storey, game->doors.at[i].from))
+            paint_door(cr, &game->doors.at[i], view->door_openness[i]);
     cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
     for (uint32_t i = 0; i < game->lamps.count; i++) paint_lamp(view, cr, i);
     paint_goals(view, cr);

@@ -1,6 +1,6 @@
 /* What agents share and take turns at: tokens (attack tickets), spots (smart objects) and barks (one-line speech).
- * The sections `tokens`, `spots` and `barks` of the assets define them, and the nodes `with`, `use` and `bark` use them.
- * None of these calls is for thread-safe callbacks. Texts last as long as the world. */
+ * The sections `tokens`, `spots` and `barks` of the assets define them, and the nodes `with`, `use` and `bark` use
+ * them. None of these calls is for thread-safe callbacks. Texts last as long as the world. */
 #ifndef PICKET_COORDINATION_H
 #define PICKET_COORDINATION_H
 

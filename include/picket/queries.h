@@ -57,9 +57,9 @@ typedef struct pk_query {
     uint64_t agent_user, target_user;
     pk_vec3 from, to;
     pk_query_kind kind;
-    float radius; /* the asker's */
+    float radius;           /* the asker's */
     pk_ray_purpose purpose; /* of a PK_QUERY_RAY */
-    float range; /* of a PK_QUERY_WALLS, in metres */
+    float range;            /* of a PK_QUERY_WALLS, in metres */
 } pk_query;
 
 typedef struct pk_answer {

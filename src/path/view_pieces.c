@@ -181,8 +181,7 @@ static bool blocker_meets_piece(const PieceMap *map, const Piece *piece, PieceBl
 /* Finds whether a piece is free or blocked, or else splits it. False if memory ran out. */
 static PKI_NOINLINE bool judge_new_piece(PieceMap *map, uint32_t index) {
     ViewScratch *scratch = map->scratch;
-    if (map->pieces.at[index].blockers.first == PKI_NONE)
-        gather_or_halve(map, index);
+    if (map->pieces.at[index].blockers.first == PKI_NONE) gather_or_halve(map, index);
     Piece *piece = &map->pieces.at[index];
     if (piece->state != PIECE_UNKNOWN || scratch->failed) return !scratch->failed;
     PieceRange kept = {map->blockers.count, 0};

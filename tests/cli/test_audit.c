@@ -31,7 +31,7 @@ static const struct Scene {
     {"ignoring_plain_view", "a", 1.5,
      "sensors: {e: {cones: [{fov: 90, range: 9, awareness: high, delay: 5}]}}\n"
      "level: {areas: [{at: [0, -4], radius: 2, opacity: $}]}\n"
-          "agents: [{name: a, sensors: [e], tree: [wait_forever]}, {name: b, at: [0, -8]}]",
+     "agents: [{name: a, sensors: [e], tree: [wait_forever]}, {name: b, at: [0, -8]}]",
      "0.01", "0.9"},
     {"pile_up", "a", 1,
      "types: {t: {tree: [wait_forever]}}\n"

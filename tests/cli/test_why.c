@@ -37,8 +37,10 @@ static const char *why_in_scene(const char *scene, const char *agent, const char
 
 static void states_clean_ups_and_turns_are_explained(void **state) {
     (void)state;
-    assert_contains(why_in_scene("states", "g", "3"), "by the transition `when: m.noise`. It leaves for calm by `on: success`");
-    assert_contains(why_in_scene("events-and-spots", "g", "7.2"), "is leaving it for alert, by the transition `on: alarm`");
+    assert_contains(why_in_scene("states", "g", "3"),
+                    "by the transition `when: m.noise`. It leaves for calm by `on: success`");
+    assert_contains(why_in_scene("events-and-spots", "g", "7.2"),
+                    "is leaving it for alert, by the transition `on: alarm`");
     assert_contains(why_in_scene("clean-up-takes-time", "g", "2.5"), "has aborted `finally`");
     assert_contains(why_in_scene("tokens", "d", "0.5"), "it is held by a, b (2 of 2 taken). 1 asked before it.");
     assert_contains(why_in_scene("benches", "c", "5"), "No bench spot is free: they are claimed by a, b.");
@@ -79,7 +81,8 @@ static void mistakes_are_refused_by_cause(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(old_and_new_recordings_tell_the_story),
-        cmocka_unit_test(states_clean_ups_and_turns_are_explained), cmocka_unit_test(json_is_one_line_with_the_same_sentences),
+        cmocka_unit_test(states_clean_ups_and_turns_are_explained),
+        cmocka_unit_test(json_is_one_line_with_the_same_sentences),
         cmocka_unit_test(mistakes_are_refused_by_cause),
     };
     return cmocka_run_group_tests(tests, record_scene, NULL);

@@ -20,7 +20,8 @@ static void searchers_go_on_together_and_finish(void **state) {
     pk_world_def_init(&def, sizeof def);
     def.level = level;
     pk_sandbox *sandbox;
-    assert_ok(pk_sandbox_create(&(pk_sandbox_def){.size = sizeof(pk_sandbox_def), .world = &def}, assets, &sandbox, NULL));
+    assert_ok(
+        pk_sandbox_create(&(pk_sandbox_def){.size = sizeof(pk_sandbox_def), .world = &def}, assets, &sandbox, NULL));
     pk_world *world = pk_sandbox_get_world(sandbox);
     uint32_t finished = 0, count, goals = 0;
     assert_ok(pk_world_set_trace(world, count_events, &finished));
@@ -31,7 +32,8 @@ static void searchers_go_on_together_and_finish(void **state) {
 
     while (!pk_sandbox_has_reached(sandbox, 1.5)) assert_ok(pk_sandbox_step(sandbox, NULL));
     pk_search_point points[256];
-    assert_ok(pk_agent_get_search_points(world, pk_sandbox_find_agent(sandbox, "a"), points, PK_COUNT(points), sizeof *points, &count));
+    assert_ok(pk_agent_get_search_points(world, pk_sandbox_find_agent(sandbox, "a"), points, PK_COUNT(points),
+                                         sizeof *points, &count));
     for (uint32_t i = 0; i < count; i++) goals += points[i].mark >= PK_SEARCH_MATES_GOAL;
     assert_int_equal(goals, 2);
     assert_near(points[0].position.x, 7.5, 1e-4);

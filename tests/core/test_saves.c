@@ -152,6 +152,7 @@ static void a_later_world_at_the_same_address_refuses_a_snapshot(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_save_outlives_layouts_and_name_numbers), cmocka_unit_test(a_lost_type_is_reported),
-        cmocka_unit_test(damage_is_refused_and_changes_nothing), cmocka_unit_test(a_snapshot_fits_only_its_own_world), cmocka_unit_test(a_later_world_at_the_same_address_refuses_a_snapshot)};
+        cmocka_unit_test(damage_is_refused_and_changes_nothing), cmocka_unit_test(a_snapshot_fits_only_its_own_world),
+        cmocka_unit_test(a_later_world_at_the_same_address_refuses_a_snapshot)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -168,7 +168,6 @@ static void events_wait_until_they_are_polled(void **state) {
     pk_world_destroy(world);
 }
 
-
 static void a_game_that_never_polls_stays_flat_in_memory(void **state) {
     (void)state;
     TestMemory memory = {0};
@@ -192,6 +191,8 @@ int main(void) {
                                        cmocka_unit_test(bulk_poses_skip_the_bad_ones),
                                        cmocka_unit_test(teams_are_hostile_unless_declared),
                                        cmocka_unit_test(events_are_polled_and_traced),
-                                       cmocka_unit_test(time_does_not_drift), cmocka_unit_test(events_wait_until_they_are_polled), cmocka_unit_test(a_game_that_never_polls_stays_flat_in_memory)};
+                                       cmocka_unit_test(time_does_not_drift),
+                                       cmocka_unit_test(events_wait_until_they_are_polled),
+                                       cmocka_unit_test(a_game_that_never_polls_stays_flat_in_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,7 +28,8 @@ static void step(pk_world *world, int steps) {
 
 static void those_who_ask_again_at_once_starve_nobody(void **state) {
     (void)state;
-    pk_world *world = world_with(NULL, GUNNERS("{count: 2}", "{repeat: forever, do: {with: attack, do: [{set: {b.n: b.n + 1}}, {wait: 0.3}]}}"));
+    pk_world *world = world_with(
+        NULL, GUNNERS("{count: 2}", "{repeat: forever, do: {with: attack, do: [{set: {b.n: b.n + 1}}, {wait: 0.3}]}}"));
     pk_agent_id agents[CROWD];
     for (int i = 0; i < CROWD; i++) agents[i] = test_spawn(world, "t", i % 2 ? "red" : "blue", (float)i, 0, 0);
     for (int i = 0; i < 4 * 3 * 10; i++) {
@@ -45,7 +46,9 @@ static void those_who_ask_again_at_once_starve_nobody(void **state) {
 
 static void a_token_is_held_through_the_clean_up_and_skips_the_paused(void **state) {
     (void)state;
-    pk_world *world = world_with(NULL, GUNNERS("{scope: world}", "{with: attack, do: {with: attack, do: {finally: {wait: 1}, do: wait_forever}}}"));
+    pk_world *world =
+        world_with(NULL, GUNNERS("{scope: world}",
+                                 "{with: attack, do: {with: attack, do: {finally: {wait: 1}, do: wait_forever}}}"));
     pk_agent_id agents[3];
     for (int i = 0; i < 3; i++) agents[i] = test_spawn(world, "t", NULL, (float)i, 0, 0);
     step(world, 3);
@@ -113,17 +116,21 @@ static void the_games_changes_to_spots_outlast_a_reload(void **state) {
 
 static void requests_beyond_the_budget_are_answered_in_turn(void **state) {
     (void)state;
-    enum { MANY = 1000 };
+    enum {
+        MANY = 1000
+    };
     pk_world *world = world_with(NULL, "spots: [{tag: seat}]\ntypes: {t: {tree: {use: seat, do: wait_forever}}}");
     assert_ok(pk_world_enable_event(world, PK_EVENT_SPOT, true));
     for (int i = 0; i < MANY; i++) {
         test_spawn(world, "t", NULL, 2.0f * (float)i, 0, 0);
-        assert_ok(pk_spot_create(world, &(pk_spot_def){sizeof(pk_spot_def), {2.0f * (float)i, 0, 0}, 0, .tag = "seat"}, NULL));
+        assert_ok(pk_spot_create(world, &(pk_spot_def){sizeof(pk_spot_def), {2.0f * (float)i, 0, 0}, 0, .tag = "seat"},
+                                 NULL));
     }
     uint64_t served = 0;
     for (uint64_t steps = 1; steps <= 5; steps++) {
         step(world, 1);
-        for (pk_event event; pk_world_poll_events(world, &event, 1, sizeof event);) assert_int_equal(event.subject, ++served);
+        for (pk_event event; pk_world_poll_events(world, &event, 1, sizeof event);)
+            assert_int_equal(event.subject, ++served);
         assert_int_equal(served, steps * 200);
     }
     pk_world_destroy(world);
@@ -132,7 +139,10 @@ static void requests_beyond_the_budget_are_answered_in_turn(void **state) {
 /* The plain rule: an agent speaks unless one within range has spoken within the cooldown. */
 static void barks_follow_the_plain_rule_and_never_repeat_a_line(void **state) {
     (void)state;
-    enum { MANY = 150, COOLDOWN_STEPS = 5 };
+    enum {
+        MANY = 150,
+        COOLDOWN_STEPS = 5
+    };
     pk_world *world = world_with(NULL, "barks: {hey: {lines: [one, two, three], cooldown: 0.5, range: 7}}\n"
                                        "types: {t: {tree: {bark: hey}}}");
     uint64_t seed = 5;
@@ -188,7 +198,8 @@ static pk_world *make_camp(pk_world_def *def, void *user) {
              "        chat:\n"
              "          do: {timeout: 0.5, do: {with: talk, do: [{bark: hey}, {wait: 0.1}]}}\n"
              "          transitions: [{on: alarm, to: fight}]\n"
-             "        fight: {do: {with: attack, do: {uninterruptible: {wait: 0.2}}}, transitions: [{on: success, to: rest}]}\n");
+             "        fight: {do: {with: attack, do: {uninterruptible: {wait: 0.2}}}, transitions: [{on: success, to: "
+             "rest}]}\n");
     for (int i = 0; i < CROWD; i++) test_spawn(world, "t", i % 2 ? "red" : "blue", (float)i, 0, 0);
     assert_ok(pk_world_enable_event(world, PK_EVENT_TOKEN, true));
     assert_ok(pk_world_enable_event(world, PK_EVENT_SPOT, true));
@@ -209,7 +220,8 @@ static void disturb_camp(pk_world *world, void *user) {
     if (now % 50 != 49) return;
     assert_ok(pk_world_get_spots(world, spots, CROWD, sizeof *spots, NULL));
     assert_ok(pk_spot_remove(world, spots[0].id));
-    assert_ok(pk_spot_create(world, &(pk_spot_def){sizeof(pk_spot_def), {(float)now / 40, 0, -1}, NAN, .tag = "seat"}, NULL));
+    assert_ok(
+        pk_spot_create(world, &(pk_spot_def){sizeof(pk_spot_def), {(float)now / 40, 0, -1}, NAN, .tag = "seat"}, NULL));
 }
 
 static void a_busy_camp_repeats(void **state) {
@@ -219,13 +231,13 @@ static void a_busy_camp_repeats(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(those_who_ask_again_at_once_starve_nobody),
-cmocka_unit_test(a_token_is_held_through_the_clean_up_and_skips_the_paused),
-cmocka_unit_test(a_load_that_drops_the_nodes_frees_what_they_held),
-cmocka_unit_test(the_games_changes_to_spots_outlast_a_reload),
-cmocka_unit_test(requests_beyond_the_budget_are_answered_in_turn),
-cmocka_unit_test(barks_follow_the_plain_rule_and_never_repeat_a_line),
-cmocka_unit_test(a_busy_camp_repeats),
+        cmocka_unit_test(those_who_ask_again_at_once_starve_nobody),
+        cmocka_unit_test(a_token_is_held_through_the_clean_up_and_skips_the_paused),
+        cmocka_unit_test(a_load_that_drops_the_nodes_frees_what_they_held),
+        cmocka_unit_test(the_games_changes_to_spots_outlast_a_reload),
+        cmocka_unit_test(requests_beyond_the_budget_are_answered_in_turn),
+        cmocka_unit_test(barks_follow_the_plain_rule_and_never_repeat_a_line),
+        cmocka_unit_test(a_busy_camp_repeats),
 
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

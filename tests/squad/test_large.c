@@ -38,7 +38,8 @@ static pk_world *make_host(pk_world_def *def, void *user) {
     def->level = host->level;
     pk_world *world = test_world(def, "formations: {block: {shape: line, per_row: 20, offset: [0, -2]},\n"
                                       "  wide: {slots: [[19, 0], [-31, 0], [0, 300]]}}");
-    pk_squad_def squad = {.size = sizeof squad, .formation = host->formation, .position = {35, 0, 35}, .roster_count = 1};
+    pk_squad_def squad = {
+        .size = sizeof squad, .formation = host->formation, .position = {35, 0, 35}, .roster_count = 1};
     squad.roster = &(pk_roster_entry){NULL, host->members};
     assert_world_ok(world, pk_squad_create(world, &squad, &host->squad));
     assert_ok(pk_squad_move_to(world, host->squad, &(pk_vec3){75, 0, 65}));
@@ -131,7 +132,8 @@ static void a_crowd_is_matched_nearly_as_well_as_by_trying_every_swap(void **sta
         for (uint32_t i = 0; i < MOST_MATCHED; i++) {
             uint32_t row = i / 10;
             slots[i] = (Vec3){(float)(i % 10) * 2, 0, (float)row * 2};
-            from[i] = (Vec3){test_random_between(&seed, -10, 30), 0, test_random_between(&seed, 0, 10 + 4 * (float)round)};
+            from[i] =
+                (Vec3){test_random_between(&seed, -10, 30), 0, test_random_between(&seed, 0, 10 + 4 * (float)round)};
             ours[i] = plain[i] = i;
         }
         pki_match(from, slots, ours, MOST_MATCHED, MATCH_EVEN, scratch);

@@ -3,7 +3,8 @@
 
 #define ROW "    ....................\n"
 static const char *const grounds[] = {"", "  grid: |\n" ROW ROW ROW ROW ROW ROW ROW ROW ROW ROW ROW ROW};
-#define EACH_GROUND(ground) for (const char *const *(ground) = grounds; (ground) < grounds + PK_COUNT(grounds); (ground)++)
+#define EACH_GROUND(ground)                                                                                            \
+    for (const char *const *(ground) = grounds; (ground) < grounds + PK_COUNT(grounds); (ground)++)
 
 static pk_obstacle_id drop_barrel(pk_vec3 at, float height) {
     pk_obstacle_def def;
@@ -25,7 +26,8 @@ static pk_place_info cover_of(const char *name) {
 static void assert_hidden(const char *name, pk_vec3 threat) {
     pk_vec3 at = field_at(name);
     bool clear;
-    assert_ok(pk_world_test_ray(field.world, &(pk_vec3){threat.x, 1.6f, threat.z}, &(pk_vec3){at.x, 0.8f, at.z}, &clear));
+    assert_ok(
+        pk_world_test_ray(field.world, &(pk_vec3){threat.x, 1.6f, threat.z}, &(pk_vec3){at.x, 0.8f, at.z}, &clear));
     assert_false(clear);
     assert_near(field_distance(at, cover_of(name).position), 0, 0.3);
 }
@@ -45,7 +47,8 @@ static void an_obstacle_of_any_shape_and_place_gives_cover(void **state) {
             field_run(4);
             assert_hidden("a", threat);
             assert_int_equal(cover_of("a").low, round % 3 == 2);
-            if (field_distance(field_at("a"), at) > (round % 3 == 2 ? 2.7f : 1.9f)) fail_msg("round %d is far off", round);
+            if (field_distance(field_at("a"), at) > (round % 3 == 2 ? 2.7f : 1.9f))
+                fail_msg("round %d is far off", round);
         }
     }
 }
@@ -78,12 +81,15 @@ static void cover_that_is_taken_or_moved_is_given_up(void **state) {
 static void a_slot_that_is_taken_is_given_up_and_comes_back(void **state) {
     (void)state;
     EACH_GROUND(ground) {
-        field_open("level:\n  wall_height: 3\n%ssquads: [{name: s, at: [10, 3], members: {plain: 6}}]\ntypes: {plain: {}}", *ground);
+        field_open(
+            "level:\n  wall_height: 3\n%ssquads: [{name: s, at: [10, 3], members: {plain: 6}}]\ntypes: {plain: {}}",
+            *ground);
         field_settle(2);
         pk_vec3 slot = field.members[4].position;
         pk_obstacle_id barrel = drop_barrel(slot, 2);
         field_run(pk_world_get_time(field.world) + 1.1);
-        for (uint32_t i = 0; i < field.member_count; i++) assert_true(field_distance(field.members[i].position, slot) > 0.95f);
+        for (uint32_t i = 0; i < field.member_count; i++)
+            assert_true(field_distance(field.members[i].position, slot) > 0.95f);
         field_settle(6);
         assert_ok(pk_obstacle_remove(field.world, barrel));
         field_run(pk_world_get_time(field.world) + 1.1);
@@ -104,7 +110,8 @@ static pk_search_point points[256];
 
 static uint32_t read_points(const char *name) {
     uint32_t count;
-    assert_ok(pk_agent_get_search_points(field.world, field_agent(name), points, PK_COUNT(points), sizeof *points, &count));
+    assert_ok(
+        pk_agent_get_search_points(field.world, field_agent(name), points, PK_COUNT(points), sizeof *points, &count));
     return count;
 }
 
@@ -118,7 +125,8 @@ static pk_vec3 search_goal(const char *name) {
 static void a_search_point_that_is_taken_is_given_up(void **state) {
     (void)state;
     EACH_GROUND(ground) {
-        field_open("level:\n  wall_height: 3\n%sagents: [{name: a, at: [9, 6], speed: 1, tree: {search: [9, 6]}}]", *ground);
+        field_open("level:\n  wall_height: 3\n%sagents: [{name: a, at: [9, 6], speed: 1, tree: {search: [9, 6]}}]",
+                   *ground);
         field_run(0.5);
         pk_vec3 goal = search_goal("a");
         assert_true(goal.x > 0);
@@ -131,10 +139,12 @@ static void a_search_point_that_is_taken_is_given_up(void **state) {
 static void a_search_goes_through_the_doors_that_the_agent_opens(void **state) {
     (void)state;
     for (int round = 0; round < 3; round++) {
-        field_open("level:\n  doors: [{from: [7.5, 2], to: [7.5, 4], locked: %s}]\n  grid: |\n    .......#......\n"
-                   "    .......#......\n    ..............\n    ..............\n    .......#......\n    .......#......\n"
-                   "types: {t: {opens_doors: %s, tree: {search: [5, 3]}}}\nagents: [{name: a, type: t, at: [5, 3], facing: 90}]",
-                   round == 2 ? "true" : "false", round ? "true" : "false");
+        field_open(
+            "level:\n  doors: [{from: [7.5, 2], to: [7.5, 4], locked: %s}]\n  grid: |\n    .......#......\n"
+            "    .......#......\n    ..............\n    ..............\n    .......#......\n    .......#......\n"
+            "types: {t: {opens_doors: %s, tree: {search: [5, 3]}}}\nagents: [{name: a, type: t, at: [5, 3], facing: "
+            "90}]",
+            round == 2 ? "true" : "false", round ? "true" : "false");
         field_run(0.5);
         uint32_t beyond = 0;
         for (uint32_t i = read_points("a"); i--;) beyond += points[i].position.x > 7.5f;

@@ -44,7 +44,6 @@ static pk_status open_world(Call *call) {
     return pk_world_set_answerer(core->world, PK_QUERY_RAY, PK_ANSWERER_CALLBACK, answer_rays, core);
 }
 
-
 static pk_status get_time(Call *call) {
     call->result = variant_float(pk_world_get_time(call->world));
     return PK_OK;
@@ -114,7 +113,7 @@ static pk_status stop_recording(Call *call) {
 }
 
 const Method world_methods[] = {{"open", open_world},
-                                
+
                                 {"get_time", get_time},
                                 {"get_hash", get_hash},
                                 {"set_relation", set_relation},
