@@ -78,7 +78,7 @@ static void damage_is_refused_by_cause(void **state) {
     assert_contains(refusal("picket: 1\n", 10, PK_ERROR_FORMAT), "not a Picket recording");
     assert_contains(refusal("PICKETsv and so on", 18, PK_ERROR_FORMAT), "is a save, not a recording");
     bytes.at[8]++;
-    assert_contains(refusal(bytes.at, bytes.size, PK_ERROR_VERSION), "version 2, newer");
+    assert_contains(refusal(bytes.at, bytes.size, PK_ERROR_VERSION), "version 3, newer");
     bytes.at[8]--;
     for (size_t at = 12; at < bytes.size; at++) {
         bytes.at[at] ^= 1 << at % 8;
