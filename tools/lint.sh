@@ -5,6 +5,8 @@ cd "$(dirname "$0")/.."
 
 tools/check-layers.sh
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+git ls-files -z '*.py' | xargs -0 flake8 --max-line-length 120
+git ls-files -z '*.py' | xargs -0 mypy --strict --cache-dir build/mypy
 
 page=apps/studio/page
 node $page/scripts/build.js

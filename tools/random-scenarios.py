@@ -210,14 +210,20 @@ def battle(rng: random.Random) -> Entry:
     return {
         "include": ["stock:squad"],
         "level": level.section(1),
-        "agents": [{"name": "player", "type": "player", "team": "blue", "at": level.rooms[blue_start].centre, "facing": 90}],
+        "agents": [
+            {"name": "player", "type": "player", "team": "blue", "at": level.rooms[blue_start].centre, "facing": 90}
+        ],
         "squads": [
             {"name": "blue", "leader": "player", "members": blue},
             {"name": "red", "team": "red", "at": patrol[0], "facing": 270, "members": red, "patrol": patrol},
         ],
         "timeline": player.timeline,
         "expect": [
-            {"label": "the battle is fought out", "event": "death", "at_least": min(sum(blue.values()), sum(red.values()))}
+            {
+                "label": "the battle is fought out",
+                "event": "death",
+                "at_least": min(sum(blue.values()), sum(red.values())),
+            }
         ],
     }
 
