@@ -30,7 +30,9 @@ void pki_archive_leave(Archive *archive) {
 
 static bool archive_span(Archive *archive, const char *name, const RecordSpan *span) {
     bool found = !pki_archive_failed(archive) && archive->kind->records(archive, name, span);
-    if (!found && pki_archive_loading(archive)) *span->count = 0;
+    /* A save that has failed must not look like a missing record, which callers answer by resetting their state. */
+    if (!pki_archive_loading(archive)) return true;
+    if (!found) *span->count = 0;
     return found;
 }
 
