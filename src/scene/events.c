@@ -156,7 +156,7 @@ uint32_t pk_world_poll_events(pk_world *world, pk_event *out, uint32_t capacity,
     if (pki_check_serial(world) != PK_OK || !out) return 0;
     struct EventQueue *events = world->events;
     uint32_t count = 0;
-    if (capacity && events->lost.value) {
+    if (capacity && events->lost.value > 0) {
         if (events->enabled >> PK_EVENT_LOST & 1) pki_record_out(out, stride, count++, &events->lost, sizeof *out);
         events->lost.value = 0;
     }

@@ -199,7 +199,7 @@ static Figure add_figure(pk_world *world, uint64_t *seed, float cost) {
     pk_area_def_init(&def, sizeof def);
     def.at = (pk_vec3){test_random_between(seed, 2, 26), 0, test_random_between(seed, 2, 26)};
     uint32_t kind = test_random_below(seed, 3);
-    float most = cost ? 6 : 2.5f, size = test_random_between(seed, 0.5f, most),
+    float most = cost > 0 ? 6 : 2.5f, size = test_random_between(seed, 0.5f, most),
           other = test_random_between(seed, 0.3f, most);
     Figure figure = {.count = kind == 0 ? 4 : kind == 1 ? 24 : 3 + test_random_below(seed, 8), .cost = cost};
     def.facing = kind == 0 ? test_random_between(seed, 0, 360) : 0;
@@ -218,7 +218,7 @@ static Figure add_figure(pk_world *world, uint64_t *seed, float cost) {
     def.cost = cost;
     const pk_obstacle_def solid = {sizeof solid,      1, def.at,     def.facing, def.width, def.depth, def.radius, 2,
                                    def.outline_count, 0, def.outline};
-    assert_world_ok(world, cost ? pk_area_create(world, &def, NULL) : pk_obstacle_create(world, &solid, NULL));
+    assert_world_ok(world, cost > 0 ? pk_area_create(world, &def, NULL) : pk_obstacle_create(world, &solid, NULL));
     return figure;
 }
 
