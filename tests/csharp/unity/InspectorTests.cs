@@ -41,6 +41,7 @@ static class InspectorTests
             Engine.Drag = 2;
             Engine.Send(new SensorInspector { target = sensor }, "OnSceneGUI");
             Story("9, 7, 4", sensor.cones.Select(cone => System.Math.Round(cone.range, 3)));
+            That(Engine.Overridden == sensor, "a prefab's instance keeps the ranges");
 
             var property = new SerializedProperty();
             foreach (string clicked in new[] { "eat", "hunger" })

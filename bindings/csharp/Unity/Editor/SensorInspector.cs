@@ -21,6 +21,8 @@ namespace Picket.Inspectors
                 if (!EditorGUI.EndChangeCheck()) continue;
                 Undo.RecordObject(sensor, "Change a cone's range");
                 cone.range = Mathf.Max(0, Vector3.Dot(tip - sensor.Origin, way));
+                // Without this, a prefab's instance may lose the change.
+                PrefabUtility.RecordPrefabInstancePropertyModifications(sensor);
                 sensor.MarkChanged();
             }
         }

@@ -19,6 +19,8 @@ namespace StandIn
         // The button or the menu item that the user chooses, and how far a handle is dragged.
         public static string Clicked;
         public static float Drag;
+        // The last object whose changes were kept as overrides of its prefab.
+        public static UnityEngine.Object Overridden;
 
         readonly HashSet<MonoBehaviour> started = new HashSet<MonoBehaviour>();
 

@@ -104,6 +104,12 @@ namespace UnityEditor
         public static void RecordObject(UnityEngine.Object objectToUndo, string name) { }
     }
 
+    public sealed class PrefabUtility
+    {
+        public static void RecordPrefabInstancePropertyModifications(UnityEngine.Object targetObject) =>
+            Engine.Overridden = targetObject;
+    }
+
     public static class TypeCache
     {
         public struct MethodCollection : IEnumerable<MethodInfo>
