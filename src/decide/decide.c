@@ -9,6 +9,10 @@ enum {
     BRAINS_A_JOB = 256
 };
 
+bool pki_decide_scans_allies(const pk_world *world) {
+    return world->decide->ally_scanners != 0;
+}
+
 void pki_decide_step(pk_world *world) {
     Decide *decide = world->decide;
     pki_commands_tidy(decide);

@@ -7,6 +7,8 @@
 
 extern const Module pki_decide_module;
 void pki_decide_step(pk_world *world);
+/* Whether any agent's brain looks at its allies. */
+bool pki_decide_scans_allies(const pk_world *world);
 
 /* True if it has a tree or a utility set that is not stopped. */
 bool pki_brain_present(const pk_world *world, uint32_t index);

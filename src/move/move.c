@@ -37,6 +37,7 @@ static void move_destroy(pk_world *world) {
     Movers *movers = world->movers;
     if (!movers) return;
     ARRAY_FREE(&world->allocator, movers->bodies);
+    ARRAY_FREE(&world->allocator, movers->frozen_goals);
     ARRAY_FREE(&world->allocator, movers->crossers);
     ARRAY_FREE(&world->allocator, movers->door_users);
     pki_grid_free(&movers->grid, &world->allocator);

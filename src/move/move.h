@@ -57,6 +57,11 @@ pk_move_status pki_move_status(const pk_world *world, uint32_t index);
 MoveOwner pki_move_owner(const pk_world *world, uint32_t index);
 /* As ordered; meaningful while planning, walking, arrived or failed. */
 Vec3 pki_move_goal(const pk_world *world, uint32_t index);
+/* Where another agent is walking to; false if nowhere. Trees change their own goals in parallel, so while they run this
+ * reads the copy that pki_move_freeze_goals made before. */
+bool pki_move_destination(const pk_world *world, uint32_t index, Vec3 *goal);
+void pki_move_freeze_goals(pk_world *world);
+void pki_move_thaw_goals(pk_world *world);
 /* As ordered: zero for its own. */
 float pki_move_ordered_speed(const pk_world *world, uint32_t index);
 /* True if it has made no progress for a few seconds. PK_EVENT_STUCK is sent when this becomes true. */

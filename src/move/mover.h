@@ -353,6 +353,7 @@ typedef struct Movers {
     /* Caches. Each worker has its own hint, which may be set needlessly but is never clear when there is work. */
     bool may_move[PK_MAX_WORKERS], may_plan[PK_MAX_WORKERS];
     ARRAY(Body) bodies;
+    ARRAY(Vec3) frozen_goals;   /* by agent while trees run, and else empty; x is NaN for one who is going nowhere */
     ARRAY(uint32_t) crossers;   /* the agents with BODY_CROSSES */
     ARRAY(uint32_t) door_users; /* and those with BODY_USES_DOOR */
     Grid grid;                  /* of the solid bodies */

@@ -128,6 +128,33 @@ MoveOwner pki_move_owner(const pk_world *world, uint32_t index) {
     return (MoveOwner)world->movers->all.at[index].order.owner;
 }
 
+static Vec3 order_destination(const StandingOrder *order) {
+    bool under_way = order->status == PK_MOVE_WALKING || order->status == PK_MOVE_PLANNING;
+    return under_way ? order->goal : (Vec3){NAN, 0, 0};
+}
+
+bool pki_move_destination(const pk_world *world, uint32_t index, Vec3 *goal) {
+    const Movers *movers = world->movers;
+    if (movers->frozen_goals.count)
+        *goal = movers->frozen_goals.at[index];
+    else if (world->moment == MOMENT_PARALLEL)
+        return false; /* there was no memory for the copy */
+    else
+        *goal = order_destination(&movers->all.at[index].order);
+    return !isnan(goal->x);
+}
+
+void pki_move_freeze_goals(pk_world *world) {
+    Movers *movers = world->movers;
+    world->lost_memory |= !ARRAY_RESIZE(&world->allocator, movers->frozen_goals, world->agents.count);
+    for (uint32_t i = 0; i < movers->frozen_goals.count; i++)
+        movers->frozen_goals.at[i] = order_destination(&movers->all.at[i].order);
+}
+
+void pki_move_thaw_goals(pk_world *world) {
+    world->movers->frozen_goals.count = 0;
+}
+
 Vec3 pki_move_goal(const pk_world *world, uint32_t index) {
     return world->movers->all.at[index].order.goal;
 }

@@ -69,10 +69,9 @@ static bool friend_is_ahead(const void *data, uint32_t other) {
     const TeamworkLine *line = data;
     float own = v3_distance(line->from, line->to), its = v3_distance(line->world->agents.at[other].position, line->to);
     if (its > own || (its == own && other > line->agent)) return false;
-    pk_move_status status = pki_move_status(line->world, other);
+    Vec3 goal;
     return its < TEAMWORK_SAME_PLACE ||
-           ((status == PK_MOVE_WALKING || status == PK_MOVE_PLANNING) &&
-            v3_distance(pki_move_goal(line->world, other), line->to) < TEAMWORK_SAME_PLACE);
+           (pki_move_destination(line->world, other, &goal) && v3_distance(goal, line->to) < TEAMWORK_SAME_PLACE);
 }
 
 uint32_t pki_mates_ahead(const pk_world *world, uint32_t agent, Vec3 position) {

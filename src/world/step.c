@@ -24,6 +24,12 @@ static void run_phase(pk_world *world, void (*phase)(pk_world *), double *second
     *seconds += host_clock(world) - start;
 }
 
+static void tick_brains(pk_world *world) {
+    if (pki_decide_scans_allies(world)) pki_move_freeze_goals(world);
+    pki_decide_step(world);
+    pki_move_thaw_goals(world);
+}
+
 /* Trees only ask for what agents share, since they run in parallel. The answers are given here. */
 static void answer_requests(pk_world *world) {
     pki_tokens_grant(world);
@@ -49,7 +55,7 @@ pk_status pk_world_step(pk_world *world, double dt) {
     pki_queries_begin_step(world);
     run_phase(world, pki_senses_step, &stats->sense_seconds);
     run_phase(world, pki_squads_plan, &stats->squad_seconds);
-    run_phase(world, pki_decide_step, &stats->decide_seconds);
+    run_phase(world, tick_brains, &stats->decide_seconds);
     run_phase(world, answer_requests, &stats->decide_seconds);
     run_phase(world, pki_tactics_step, &stats->squad_seconds);
     run_phase(world, pki_squads_move, &stats->squad_seconds);
