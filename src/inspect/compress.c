@@ -102,23 +102,23 @@ static void write_coded_stream(const Writer *stream, Writer *out) {
         return;
     }
     pki_write_varint(out, coded);
-    out->failed |= !ARRAY_RESERVE(out->allocator, out->bytes, out->bytes.count + (size_t)coded + 4);
+    out->failed |= !ARRAY_RESERVE(out->allocator, out->bytes, out->bytes.count + (size_t)coded + 8);
     if (out->failed) return;
     uint16_t codes[256];
     assign_codes(lengths, codes);
     uint8_t *at = out->bytes.at + out->bytes.count;
     for (uint32_t i = 0; i < 256; i += 2) *at++ = (uint8_t)(lengths[i] | lengths[i + 1] << 4);
     uint64_t waiting = 0;
-    for (uint32_t i = 0, bits = 0; i < size; i++) {
-        waiting |= (uint64_t)codes[bytes[i]] << bits;
-        bits += lengths[bytes[i]];
-        if (bits < 32) continue;
-        pki_store_le(at, waiting, 4);
-        at += 4;
-        waiting >>= 32;
-        bits -= 32;
+    /* Four codes and what is left of a byte always fit in the word, so no branch need ask whether it is full. */
+    for (uint32_t i = 0, bits = 0; i < size; bits %= 8) {
+        for (uint32_t end = size - i < 4 ? size : i + 4; i < end; i++) {
+            waiting |= (uint64_t)codes[bytes[i]] << bits;
+            bits += lengths[bytes[i]];
+        }
+        pki_store_le(at, waiting, 8);
+        at += bits / 8;
+        waiting >>= bits / 8 * 8;
     }
-    pki_store_le(at, waiting, 4);
     out->bytes.count += (uint32_t)coded;
 }
 
@@ -208,13 +208,12 @@ static void find_repeats(Compressor *compressor, size_t most) {
     compressor->literals = literals;
 }
 
-bool pki_compress_more(Compressor *compressor, size_t most, Writer *out) {
-    size_t size = pki_reader_left(&compressor->plain), work = 0;
+bool pki_compress_continue(Compressor *compressor, size_t *budget, Writer *out) {
+    size_t size = pki_reader_left(&compressor->plain);
     if (!compressor->streams_coded) {
         size_t before = compressor->at;
-        find_repeats(compressor, most);
-        work = compressor->at - before;
-        if (work >= most) return false;
+        find_repeats(compressor, *budget / COMPRESS_WORK_TO_SEARCH + 1);
+        if (!pki_spend(budget, (compressor->at - before) * COMPRESS_WORK_TO_SEARCH)) return false;
         const uint8_t *rest = size ? compressor->plain.at + compressor->literals : NULL;
         write_repeat_run(compressor->streams, rest, size - compressor->literals, 0, 0);
         out->bytes.count = 0;
@@ -223,14 +222,9 @@ bool pki_compress_more(Compressor *compressor, size_t most, Writer *out) {
     do {
         const Writer *stream = &compressor->streams[compressor->streams_coded++];
         write_coded_stream(stream, out);
-        work += stream->bytes.count;
-    } while (compressor->streams_coded < COMPRESS_STREAMS && work < most);
+        pki_spend(budget, (size_t)stream->bytes.count * COMPRESS_WORK_TO_CODE);
+    } while (compressor->streams_coded < COMPRESS_STREAMS && *budget);
     return compressor->streams_coded == COMPRESS_STREAMS;
-}
-
-void pki_compress(Compressor *compressor, Reader plain, Writer *out) {
-    pki_compress_begin(compressor, plain);
-    pki_compress_more(compressor, SIZE_MAX / 2, out);
 }
 
 /* Zero if the streams have run out. */

@@ -7,11 +7,15 @@
 #ifndef PKI_INSPECT_COMPRESS_H
 #define PKI_INSPECT_COMPRESS_H
 
+#include "base/budget.h"
 #include "inspect/recording_format.h"
 
 enum {
     COMPRESS_STREAMS = 4,
-    COMPRESS_HASH_BITS = 13
+    COMPRESS_HASH_BITS = 13,
+    /* The work of looking for repeats in a byte and of coding one, where writing a byte of a save is 1. */
+    COMPRESS_WORK_TO_SEARCH = 4,
+    COMPRESS_WORK_TO_CODE = 2
 };
 
 /* Room to work in, kept between calls. */
@@ -26,13 +30,11 @@ typedef struct Compressor {
 
 void pki_compressor_init(Compressor *compressor, const pk_allocator *allocator);
 void pki_compressor_free(Compressor *compressor);
-/* Compression in parts, with the same result. `plain` must stay as it is until pki_compress_more, which goes through
- * about `most` bytes at each call, returns true. */
+/* Compression in parts, whose result does not depend on their sizes. `plain` must stay as it is until it is done. */
 void pki_compress_begin(Compressor *compressor, Reader plain);
-bool pki_compress_more(Compressor *compressor, size_t most, Writer *out);
-/* Each replaces `out`. */
-void pki_compress(Compressor *compressor, Reader plain, Writer *out);
-/* False if the bytes are not valid, or if `out` has failed. */
+/* Does about `*budget` of work, and takes that off it. True once `out` holds the whole result. */
+bool pki_compress_continue(Compressor *compressor, size_t *budget, Writer *out);
+/* Replaces `out`. False if the bytes are not valid, or if `out` has failed. */
 bool pki_decompress(Compressor *compressor, Reader compressed, Writer *out);
 
 #endif

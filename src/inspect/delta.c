@@ -7,27 +7,17 @@ enum {
     DELTA_WINDOW = 48,      /* bytes of records that are lined up at a time */
     DELTA_REACH = 12,       /* how far to either side their place in the base is looked for */
     DELTA_LOOKAHEAD = 4,    /* entries of the base that are tried for a match */
-    DELTA_DEEPEST = 16,     /* groups below this are compared as plain bytes */
     DELTA_MOST_GROWTH = 64, /* a result outgrows its base by at most this many times the delta's size */
     SAVE_ENTRIES_START = ENVELOPE_SIZE + 4
 };
 
-typedef struct Differ {
-    const uint8_t *base, *base_end, *save;
-    Writer *runs;
-    uint8_t *fresh; /* where the next new byte goes */
-    int64_t shift;  /* of the base against the save, in the open run */
-    int64_t jump;   /* that the open run starts with */
-    uint32_t copied, added;
-} Differ;
-
 static void close_run(Differ *differ) {
     uint32_t added = differ->added < RUN_MOST_NEW ? differ->added : RUN_MOST_NEW;
     uint32_t copied = differ->copied < RUN_MOST_COPIED ? differ->copied : RUN_MOST_COPIED;
-    pki_write_fixed(differ->runs, added | copied << 3 | (differ->jump ? RUN_JUMPS : 0), 1);
-    if (differ->jump) pki_write_signed(differ->runs, differ->jump);
-    if (copied == RUN_MOST_COPIED) pki_write_varint(differ->runs, differ->copied - copied);
-    if (added == RUN_MOST_NEW) pki_write_varint(differ->runs, differ->added - added);
+    pki_write_fixed(&differ->runs, added | copied << 3 | (differ->jump ? RUN_JUMPS : 0), 1);
+    if (differ->jump) pki_write_signed(&differ->runs, differ->jump);
+    if (copied == RUN_MOST_COPIED) pki_write_varint(&differ->runs, differ->copied - copied);
+    if (added == RUN_MOST_NEW) pki_write_varint(&differ->runs, differ->added - added);
     differ->jump = differ->copied = differ->added = 0;
 }
 
@@ -38,7 +28,7 @@ static void add_new_bytes(Differ *differ, const uint8_t *bytes, size_t count) {
 }
 
 PKI_INLINE void add_copied_bytes(Differ *differ, const uint8_t *old, const uint8_t *bytes, size_t count) {
-    int64_t shift = (old - differ->base) - (bytes - differ->save);
+    int64_t shift = (old - differ->base.at) - (bytes - differ->save.at);
     if (shift != differ->shift || differ->added) {
         close_run(differ);
         differ->jump = shift - differ->shift;
@@ -58,7 +48,7 @@ PKI_INLINE size_t first_difference(const uint8_t *a, const uint8_t *b, size_t at
 
 /* Byte for byte against `old`, which lies in the base. */
 static void diff_aligned(Differ *differ, const uint8_t *old, const uint8_t *bytes, size_t count) {
-    size_t room = (size_t)(differ->base_end - old), shared = count < room ? count : room;
+    size_t room = (size_t)(differ->base.end - old), shared = count < room ? count : room;
     for (size_t at = 0; at < shared;) {
         size_t end = first_difference(old, bytes, at, shared);
         /* A single unchanged byte between changes is cheaper to store as a new byte than as a copy. */
@@ -73,9 +63,9 @@ static void diff_aligned(Differ *differ, const uint8_t *old, const uint8_t *byte
 }
 
 static uint32_t count_equal_bytes(const Differ *differ, int64_t offset, const uint8_t *bytes, size_t count) {
-    if (offset < 0 || offset + (int64_t)count > differ->base_end - differ->base) return 0;
+    if (offset < 0 || offset + (int64_t)count > differ->base.end - differ->base.at) return 0;
     uint32_t equal = 0;
-    const uint8_t *old = differ->base + offset;
+    const uint8_t *old = differ->base.at + offset;
     const uint64_t ones = UINT64_MAX / 255, lows = 127 * ones;
     size_t i = 0;
     for (; i + 8 <= count; i += 8) {
@@ -94,7 +84,7 @@ static void diff_records(Differ *differ, Reader old, Reader now) {
         diff_aligned(differ, old.at, now.at, size);
         return;
     }
-    int64_t offset = old.at - differ->base, base_size = differ->base_end - differ->base;
+    int64_t offset = old.at - differ->base.at, base_size = differ->base.end - differ->base.at;
     for (size_t count; (count = pki_reader_left(&now)) != 0; now.at += count, offset += (int64_t)count) {
         if (count > DELTA_WINDOW) count = DELTA_WINDOW;
         uint32_t best = count_equal_bytes(differ, offset, now.at, count);
@@ -106,7 +96,7 @@ static void diff_records(Differ *differ, Reader old, Reader now) {
             best = equal;
             offset = other;
         }
-        diff_aligned(differ, differ->base + (offset < base_size ? offset : base_size), now.at, count);
+        diff_aligned(differ, differ->base.at + (offset < base_size ? offset : base_size), now.at, count);
     }
 }
 
@@ -142,58 +132,84 @@ static bool match_save_entry(Reader *entries, uint64_t tag, SaveEntry *match) {
     return false;
 }
 
-static void diff_entries(Differ *differ, Reader old, Reader now, uint32_t depth) {
-    while (now.at < now.end) {
-        SaveEntry entry = read_save_entry(&now), match;
-        size_t size = (size_t)(now.at - entry.start);
-        if (!match_save_entry(&old, entry.tag, &match)) {
-            add_new_bytes(differ, entry.start, size);
-        } else if (size == (size_t)(old.at - match.start) && !memcmp(match.start, entry.start, size)) {
-            add_copied_bytes(differ, match.start, entry.start, size);
-        } else {
-            diff_aligned(differ, match.start, entry.start, (size_t)(entry.body.at - entry.start));
-            if (entry.tag & 1 || depth == DELTA_DEEPEST)
-                diff_records(differ, match.body, entry.body);
-            else
-                diff_entries(differ, match.body, entry.body, depth + 1);
+/* Compares the next entry of the innermost open group, or opens it. Returns how many bytes of the save that dealt with.
+ */
+PKI_INLINE size_t diff_next_entry(Differ *differ, DeltaGroup *group) {
+    SaveEntry entry = read_save_entry(&group->now), match;
+    size_t size = (size_t)(group->now.at - entry.start), head = (size_t)(entry.body.at - entry.start);
+    if (!match_save_entry(&group->old, entry.tag, &match)) {
+        add_new_bytes(differ, entry.start, size);
+    } else if (size == (size_t)(group->old.at - match.start) && !memcmp(match.start, entry.start, size)) {
+        add_copied_bytes(differ, match.start, entry.start, size);
+    } else {
+        diff_aligned(differ, match.start, entry.start, head);
+        if (!(entry.tag & 1) && differ->group_count < PK_COUNT(differ->groups)) {
+            differ->groups[differ->group_count++] = (DeltaGroup){match.body, entry.body};
+            return head;
         }
+        diff_records(differ, match.body, entry.body);
     }
+    return size;
 }
 
 static const uint8_t *save_trailer(Reader save) {
     return save.at + ENVELOPE_SIZE + pki_load_le(save.at + ENVELOPE_SIZE, 4);
 }
 
-void pki_delta_write(Reader base, Reader save, Writer *scratch, Writer *out) {
-    size_t size = pki_reader_left(&save);
-    scratch->bytes.count = out->bytes.count = 0;
-    out->failed |= !ARRAY_RESERVE(out->allocator, out->bytes, size);
-    if (out->failed) return;
-    Differ differ = {.base = base.at, .base_end = base.end, .save = save.at, .runs = scratch, .fresh = out->bytes.at};
-    if (pki_reader_left(&base)) {
-        const uint8_t *old_trailer = save_trailer(base), *trailer = save_trailer(save);
-        diff_aligned(&differ, base.at, save.at, SAVE_ENTRIES_START);
-        diff_entries(&differ, (Reader){base.at + SAVE_ENTRIES_START, old_trailer, false},
-                     (Reader){save.at + SAVE_ENTRIES_START, trailer, false}, 0);
-        diff_records(&differ, (Reader){old_trailer, base.end, false}, (Reader){trailer, save.end, false});
-    } else {
-        add_new_bytes(&differ, save.at, size);
-    }
-    close_run(&differ);
+static Reader save_entries(Reader save) {
+    return (Reader){save.at + SAVE_ENTRIES_START, save_trailer(save), false};
+}
 
-    /* `out` holds the new bytes so far. The size and the runs, known only now, are inserted before them. */
-    size_t fresh = (size_t)(differ.fresh - out->bytes.at), runs = scratch->bytes.count;
-    pki_write_varint(scratch, size);
-    pki_write_varint(scratch, runs);
-    size_t sizes = scratch->bytes.count - runs;
-    out->failed |= scratch->failed || !ARRAY_RESERVE(out->allocator, out->bytes, sizes + runs + fresh);
-    if (out->failed) return;
-    memmove(out->bytes.at + sizes + runs, out->bytes.at, fresh);
-    memcpy(out->bytes.at, scratch->bytes.at + runs, sizes);
-    memcpy(out->bytes.at + sizes, scratch->bytes.at, runs);
-    out->bytes.count = (uint32_t)(sizes + runs + fresh);
-    if (size > pki_reader_left(&base) + (uint64_t)DELTA_MOST_GROWTH * out->bytes.count)
-        pki_delta_write((Reader){0}, save, scratch, out);
+void pki_delta_begin(Differ *differ, Reader base, Reader save) {
+    Writer *new_bytes = &differ->new_bytes;
+    new_bytes->failed |= !ARRAY_RESERVE(new_bytes->allocator, new_bytes->bytes, pki_reader_left(&save));
+    differ->runs.bytes.count = 0;
+    *differ = (Differ){differ->runs, *new_bytes, base, save, new_bytes->bytes.at};
+    if (new_bytes->failed || !pki_reader_left(&base)) return;
+    diff_aligned(differ, base.at, save.at, SAVE_ENTRIES_START);
+    differ->groups[differ->group_count++] = (DeltaGroup){save_entries(base), save_entries(save)};
+}
+
+/* False, with nothing written, if the delta is so small for its result that a reader would refuse it. */
+static bool end_delta(Differ *differ, Writer *out) {
+    Reader base = differ->base, save = differ->save;
+    if (pki_reader_left(&base))
+        diff_records(differ, (Reader){save_trailer(base), base.end, false},
+                     (Reader){save_trailer(save), save.end, false});
+    else
+        add_new_bytes(differ, save.at, pki_reader_left(&save));
+    close_run(differ);
+    uint8_t sizes[20];
+    size_t runs = differ->runs.bytes.count, fresh = (size_t)(differ->fresh - differ->new_bytes.bytes.at);
+    size_t head = (size_t)(pki_store_varint(pki_store_varint(sizes, pki_reader_left(&save)), runs) - sizes);
+    if (pki_reader_left(&save) > pki_reader_left(&base) + (uint64_t)DELTA_MOST_GROWTH * (head + runs + fresh))
+        return false;
+    pki_write_varint(out, head + runs + fresh);
+    pki_write_bytes(out, sizes, head);
+    pki_write_bytes(out, differ->runs.bytes.at, runs);
+    pki_write_bytes(out, differ->new_bytes.bytes.at, fresh);
+    return true;
+}
+
+bool pki_delta_continue(Differ *differ, size_t *budget, Writer *out) {
+    size_t work = 0;
+    while (differ->group_count && work < *budget) {
+        DeltaGroup *group = &differ->groups[differ->group_count - 1];
+        if (group->now.at < group->now.end)
+            work += diff_next_entry(differ, group);
+        else
+            differ->group_count--;
+    }
+    if (!pki_spend(budget, work)) return false;
+    while (!differ->new_bytes.failed && !end_delta(differ, out)) pki_delta_begin(differ, (Reader){0}, differ->save);
+    out->failed |= differ->new_bytes.failed || differ->runs.failed;
+    if (!out->failed) pki_spend(budget, (size_t)(differ->fresh - differ->new_bytes.bytes.at));
+    return true;
+}
+
+void pki_differ_free(Differ *differ) {
+    ARRAY_FREE(differ->runs.allocator, differ->runs.bytes);
+    ARRAY_FREE(differ->new_bytes.allocator, differ->new_bytes.bytes);
 }
 
 static uint64_t read_run_count(Reader *runs, uint32_t count, uint32_t most) {

@@ -7,10 +7,36 @@
 #ifndef PKI_INSPECT_DELTA_H
 #define PKI_INSPECT_DELTA_H
 
+#include "base/budget.h"
 #include "inspect/recording_format.h"
 
-/* Replaces `out`. `base` may be empty, and `scratch` holds the runs meanwhile. */
-void pki_delta_write(Reader base, Reader save, Writer *scratch, Writer *out);
+enum {
+    DELTA_DEEPEST = 16 /* groups below this are compared as plain bytes */
+};
+
+/* The entries of one group that are still to be compared. */
+typedef struct DeltaGroup {
+    Reader old, now;
+} DeltaGroup;
+
+/* A delta while it is being made. All zero but the allocators of its writers is ready for use. */
+typedef struct Differ {
+    Writer runs, new_bytes;
+    Reader base, save;
+    uint8_t *fresh; /* where the next new byte goes */
+    int64_t shift;  /* of the base against the save, in the open run */
+    int64_t jump;   /* that the open run starts with */
+    uint32_t copied, added;
+    DeltaGroup groups[DELTA_DEEPEST + 1];
+    uint32_t group_count;
+} Differ;
+
+/* `base` may be empty. Both must stay as they are until the delta is whole. */
+void pki_delta_begin(Differ *differ, Reader base, Reader save);
+/* Goes through about `*budget` bytes of the save, and takes them off it. Once that was the last of them it appends the
+ * delta to `out`, sized, and returns true. */
+bool pki_delta_continue(Differ *differ, size_t *budget, Writer *out);
+void pki_differ_free(Differ *differ);
 /* Replaces `out`. False if the delta is not valid, or if `out` has failed. */
 bool pki_delta_apply(Reader base, Reader delta, Writer *out);
 

@@ -10,22 +10,26 @@
 #include "picket/pack.h"
 #include "world/world_private.h"
 
-#define RECORDER_BLOCK_TIME (TIME_SECOND / 4) /* about the most that a crash loses */
+#define RECORDER_BLOCK_TIME (TIME_SECOND / 4) /* of notes in a block, and the longest that writing one out takes */
 #define RECORDER_KEY_TIME (4 * TIME_SECOND)
 
 enum {
     RECORDER_BLOCK_STEPS = 120, /* so that a paused game, whose steps take no time, still writes */
     RECORDER_KEY_FRAMES = 240 /* the most deltas that a seek goes through */,
-    /* A frame larger than this is not written in the step that saves it, and blocks are compressed this much a step. */
-    RECORDER_STEP_BYTES = 1 << 17,
-    RECORDER_MOST_PARTS = 8 /* but a larger block takes no more than about this many steps */
+    RECORDER_SMALL_STATE = 1 << 18, /* bytes; a larger one is copied in the step of its frame, and written out later */
+    /* Work is counted in bytes of a save written. A step does this much on the closed block, or more if the block would
+     * not be done in time. */
+    RECORDER_STEP_WORK = 1 << 19,
+    RECORDER_WORK_TO_COMPRESS = COMPRESS_WORK_TO_SEARCH + COMPRESS_WORK_TO_CODE,
+    RECORDER_WORK_A_HELD_BYTE = 4 /* for all stages, allowing that the save is about half the size of the copy */
 };
 
-/* What is still to be done for the block that was closed last. */
+/* What is next to be done for the block that was closed last. */
 typedef enum Closing {
-    CLOSING_DONE,
-    CLOSING_FRAME, /* its last note lacks the frame, which is in `save` */
-    CLOSING_COMPRESSION
+    CLOSING_SAVE,  /* its last note lacks the frame, which the saver holds a copy of */
+    CLOSING_DELTA, /* that frame is in `save` */
+    CLOSING_COMPRESSION,
+    CLOSING_DONE
 } Closing;
 
 struct pk_recorder {
@@ -47,11 +51,13 @@ struct pk_recorder {
     uint32_t text_count;
     ARRAY(uint32_t) introduced; /* by agent, the generation that has been since the key */
     PoseTrack track;
-    SaveMemory save_memory;
-    Writer block, save, base, part, scratch;
+    Saver *saver;
+    Differ differ;
+    Writer block, save, base, part;
     Closing closing;
+    uint64_t closing_work; /* an estimate of all that the closed block needs */
     Writer closed, compressed;
-    Time closed_time;
+    Time closed_time, closing_span;            /* when it was closed, and how long writing it out may take */
     uint32_t last_event_start, last_event_end; /* in `block` */
     Abridger abridger;
     Compressor compressor;
@@ -68,32 +74,34 @@ static void recorder_lacks_memory(pk_recorder *recorder) {
     if (recorder->tape.status == PK_OK) recorder->tape.status = PK_ERROR_MEMORY;
 }
 
-/* Appends the latest save, as a delta from the one before. */
-static void append_frame(pk_recorder *recorder, Writer *block) {
-    pki_delta_write(pki_reader_of(&recorder->base), pki_reader_of(&recorder->save), &recorder->scratch,
-                    &recorder->part);
-    pki_write_sized(block, &recorder->part);
+static void begin_frame_delta(pk_recorder *recorder) {
+    pki_delta_begin(&recorder->differ, pki_reader_of(&recorder->base), pki_reader_of(&recorder->save));
+}
+
+/* True once the latest save has been appended, as a delta from the one before. */
+static bool continue_frame_delta(pk_recorder *recorder, size_t *budget, Writer *block) {
+    if (!pki_delta_continue(&recorder->differ, budget, block)) return false;
     Writer spare = recorder->base;
     recorder->base = recorder->save;
     recorder->save = spare;
+    return true;
 }
 
-static void begin_compression(pk_recorder *recorder) {
-    if (recorder->closed.failed) recorder_lacks_memory(recorder);
-    pki_compress_begin(&recorder->compressor, pki_reader_of(&recorder->closed));
-    recorder->closing =
-        recorder->closed.bytes.count && recorder->tape.status == PK_OK ? CLOSING_COMPRESSION : CLOSING_DONE;
+static void enter_closing_stage(pk_recorder *recorder, Closing stage) {
+    if (recorder->closed.failed || recorder->save.failed) recorder_lacks_memory(recorder);
+    recorder->closing = recorder->closed.bytes.count && recorder->tape.status == PK_OK ? stage : CLOSING_DONE;
+    if (recorder->closing == CLOSING_DELTA) begin_frame_delta(recorder);
+    if (recorder->closing == CLOSING_COMPRESSION)
+        pki_compress_begin(&recorder->compressor, pki_reader_of(&recorder->closed));
 }
 
-/* One step's share of the work on the closed block. */
-static void continue_closing(pk_recorder *recorder) {
-    if (recorder->closing == CLOSING_FRAME) {
-        append_frame(recorder, &recorder->closed);
-        begin_compression(recorder);
-        return;
-    }
-    size_t most = pki_max_u32(RECORDER_STEP_BYTES, recorder->closed.bytes.count / RECORDER_MOST_PARTS);
-    if (recorder->closing == CLOSING_DONE || !pki_compress_more(&recorder->compressor, most, &recorder->compressed))
+static void continue_closing(pk_recorder *recorder, size_t budget) {
+    if (recorder->closing == CLOSING_SAVE && pki_saver_continue(recorder->saver, &budget))
+        enter_closing_stage(recorder, CLOSING_DELTA);
+    if (recorder->closing == CLOSING_DELTA && budget && continue_frame_delta(recorder, &budget, &recorder->closed))
+        enter_closing_stage(recorder, CLOSING_COMPRESSION);
+    if (recorder->closing != CLOSING_COMPRESSION || !budget ||
+        !pki_compress_continue(&recorder->compressor, &budget, &recorder->compressed))
         return;
     if (recorder->compressed.failed) recorder_lacks_memory(recorder);
     pki_tape_add_block(&recorder->tape, pki_reader_of(&recorder->compressed), recorder->closed_time);
@@ -101,23 +109,40 @@ static void continue_closing(pk_recorder *recorder) {
 }
 
 static void finish_closing(pk_recorder *recorder) {
-    while (recorder->closing != CLOSING_DONE) continue_closing(recorder);
+    while (recorder->closing != CLOSING_DONE) continue_closing(recorder, BUDGET_UNLIMITED);
 }
 
-/* Starts a new block, and leaves the work on the old one to continue_closing. */
-static void begin_closing(pk_recorder *recorder, Closing first) {
+/* One step's share of the work on the closed block. */
+static void pace_closing(pk_recorder *recorder, Time dt) {
+    uint64_t steps = dt ? (uint64_t)(recorder->closing_span / dt) : RECORDER_BLOCK_STEPS;
+    uint64_t share = recorder->closing_work / (steps > 1 ? steps - 1 : 1);
+    if (share < RECORDER_STEP_WORK) share = RECORDER_STEP_WORK;
+    continue_closing(recorder, share < BUDGET_UNLIMITED ? (size_t)share : BUDGET_UNLIMITED);
+}
+
+static Time frame_interval(const pk_recorder *recorder) {
+    if (recorder->def.interval >= 0) return pki_time(recorder->def.interval);
+    return pki_min_u32(recorder->world->census.alive, 1000) * (TIME_SECOND / 1000);
+}
+
+/* Starts a new block, and leaves the work on the old one to later steps. `held` is the size of the saver's copy, if the
+ * block ends in a frame that is still to be written. */
+static void begin_closing(pk_recorder *recorder, size_t held) {
     finish_closing(recorder);
     Writer spare = recorder->closed;
     recorder->closed = recorder->block;
     recorder->block = spare;
     recorder->block.bytes.count = recorder->steps_in_block = recorder->last_event_end = 0;
     recorder->block_time = recorder->closed_time = recorder->now;
-    recorder->closing = first;
-    if (first == CLOSING_COMPRESSION) begin_compression(recorder);
+    recorder->closing_work =
+        (uint64_t)held * RECORDER_WORK_A_HELD_BYTE + (uint64_t)recorder->closed.bytes.count * RECORDER_WORK_TO_COMPRESS;
+    Time interval = frame_interval(recorder);
+    recorder->closing_span = held && interval < RECORDER_BLOCK_TIME ? interval : RECORDER_BLOCK_TIME;
+    enter_closing_stage(recorder, held ? CLOSING_SAVE : CLOSING_COMPRESSION);
 }
 
 static void close_block(pk_recorder *recorder) {
-    begin_closing(recorder, CLOSING_COMPRESSION);
+    begin_closing(recorder, 0);
     finish_closing(recorder);
 }
 
@@ -171,15 +196,18 @@ static void introduce_agent(pk_recorder *recorder, uint32_t index) {
 static void write_frame_body(pk_recorder *recorder) {
     const pk_world *world = recorder->world;
     Writer *save = &recorder->save, *block = &recorder->block;
-    if (recorder->closing == CLOSING_FRAME) continue_closing(recorder);
-    save->bytes.count = 0;
-    pki_world_save_with(world, &recorder->save_memory, save);
+    bool later = pki_state_copy_size(world) > RECORDER_SMALL_STATE && frame_interval(recorder) > world->dt;
+    if (later || recorder->closing < CLOSING_COMPRESSION) finish_closing(recorder);
+    size_t held = later ? pki_saver_hold(recorder->saver, save) : 0;
+    if (!later) pki_saver_write(recorder->saver, save);
     block->failed |= save->failed || !pki_track_start(&recorder->track, world, recorder->now);
     if (block->failed) return;
-    if (save->bytes.count > RECORDER_STEP_BYTES)
-        begin_closing(recorder, CLOSING_FRAME);
-    else
-        append_frame(recorder, block);
+    if (later) {
+        begin_closing(recorder, held);
+    } else {
+        begin_frame_delta(recorder);
+        continue_frame_delta(recorder, &(size_t){BUDGET_UNLIMITED}, block);
+    }
     recorder->frame_time = recorder->now;
     recorder->frames_since_key++;
     for (uint32_t index = 0; index < world->agents.count; index++) introduce_agent(recorder, index);
@@ -192,7 +220,7 @@ static void write_frame(pk_recorder *recorder) {
 
 /* The caller has closed the open block, so that the key frame starts a new one. */
 static void record_key_frame(pk_recorder *recorder) {
-    Writer *setup = &recorder->scratch;
+    Writer *setup = &recorder->part;
     setup->bytes.count = 0;
     if (setup_has_changed(recorder)) write_setup(recorder, setup);
     if (setup->failed) recorder_lacks_memory(recorder);
@@ -281,12 +309,6 @@ static void record_step_start(Observer *observer) {
     recorder->stepped = true;
 }
 
-static bool frame_is_due(const pk_recorder *recorder) {
-    Time interval = pki_time(recorder->def.interval);
-    if (recorder->def.interval < 0) interval = pki_min_u32(recorder->world->census.alive, 1000) * (TIME_SECOND / 1000);
-    return recorder->now - recorder->frame_time >= interval;
-}
-
 static bool key_is_due(const pk_recorder *recorder) {
     const Tape *tape = &recorder->tape;
     Time age = recorder->now - recorder->key_time;
@@ -301,13 +323,13 @@ static void record_step_end(Observer *observer) {
     if (recorder->tape.status != PK_OK || dt < 0 || (!dt && world->dt)) return;
     recorder->now += dt;
     recorder->world_now += dt;
-    bool framed = frame_is_due(recorder);
+    bool framed = recorder->now - recorder->frame_time >= frame_interval(recorder);
     if (framed && key_is_due(recorder)) {
         close_block(recorder);
         record_key_frame(recorder);
         return;
     }
-    continue_closing(recorder);
+    pace_closing(recorder, dt);
     recorder->part.bytes.count = 0;
     if (!framed) pki_track_write(&recorder->track, world, recorder->now, &recorder->part);
     pki_write_fixed(&recorder->block, NOTE_STEP, 1);
@@ -316,8 +338,8 @@ static void record_step_end(Observer *observer) {
     if (framed) write_frame(recorder);
     if (recorder->now - recorder->block_time < RECORDER_BLOCK_TIME && ++recorder->steps_in_block < RECORDER_BLOCK_STEPS)
         return;
-    begin_closing(recorder, CLOSING_COMPRESSION);
-    continue_closing(recorder);
+    begin_closing(recorder, 0);
+    pace_closing(recorder, dt);
 }
 
 static void flush_recorder(pk_recorder *recorder) {
@@ -389,16 +411,21 @@ pk_status pk_recorder_create(pk_world *world, const pk_recorder_def *def, pk_rec
     pk_recorder_def ours = default_recorder_def;
     pk_status status = read_recorder_def(world, def, &ours);
     if (status != PK_OK) return pk_error_set(error, status, "%s", world->error.message);
-    pk_recorder *recorder = pki_alloc(&world->allocator, 1, sizeof *recorder);
-    if (!recorder) return pki_out_of_memory(error);
+    Saver *saver = pki_world_saver(world);
+    pk_recorder *recorder = saver ? pki_alloc(&world->allocator, 1, sizeof *recorder) : NULL;
+    if (!recorder) {
+        pki_saver_destroy(saver);
+        return pki_out_of_memory(error);
+    }
+    recorder->saver = saver;
     recorder->observer = (Observer){record_event, record_step_start, record_step_end, finish_recorder};
-    recorder->allocator = recorder->texts.arena.allocator = recorder->save_memory.texts.arena.allocator =
-        world->allocator;
+    recorder->allocator = recorder->texts.arena.allocator = world->allocator;
     recorder->world = world;
     recorder->def = ours;
     Writer empty = {.allocator = &recorder->allocator};
-    recorder->block = recorder->save = recorder->base = recorder->part = recorder->scratch = empty;
-    recorder->closed = recorder->compressed = empty;
+    recorder->block = recorder->save = recorder->base = recorder->part = empty;
+    recorder->closed = recorder->compressed = recorder->differ.runs = recorder->differ.new_bytes = empty;
+    recorder->closing = CLOSING_DONE;
     recorder->tape = (Tape){ours.sink, ours.user, pki_time(ours.ring_seconds), ours.ring_bytes, empty};
     pki_compressor_init(&recorder->compressor, &recorder->allocator);
     start_recorder(recorder);
@@ -438,14 +465,15 @@ void pk_recorder_destroy(pk_recorder *recorder) {
     if (check_recorder(recorder, __func__, NULL) != PK_OK) return;
     finish_recorder(&recorder->observer);
     pk_allocator allocator = recorder->allocator;
-    Writer *writers[] = {&recorder->block,   &recorder->save,   &recorder->base,      &recorder->part,
-                         &recorder->scratch, &recorder->closed, &recorder->compressed};
+    Writer *writers[] = {&recorder->block, &recorder->save,   &recorder->base,
+                         &recorder->part,  &recorder->closed, &recorder->compressed};
     for (uint32_t i = 0; i < PK_COUNT(writers); i++) ARRAY_FREE(&allocator, writers[i]->bytes);
     ARRAY_FREE(&allocator, recorder->text_numbers);
     ARRAY_FREE(&allocator, recorder->introduced);
     ARRAY_FREE(&allocator, recorder->track);
     pki_names_free(&recorder->texts);
-    pki_save_memory_free(&recorder->save_memory);
+    pki_saver_destroy(recorder->saver);
+    pki_differ_free(&recorder->differ);
     pki_compressor_free(&recorder->compressor);
     pki_tape_free(&recorder->tape);
     pki_free(&allocator, recorder);

@@ -169,10 +169,3 @@ bool pki_nav_advance_path(const Nav *nav, NavPoint from, NavPoint to, uint32_t m
 void pki_nav_find_path(const Nav *nav, NavPoint from, NavPoint to, NavPath *out) {
     pki_nav_advance_path(nav, from, to, UINT32_MAX, out);
 }
-
-float pki_nav_path_length(const Nav *nav, NavPoint from, NavPoint to) {
-    if (!pki_nav_connected(nav, from.polygon, to.polygon)) return INFINITY;
-    NavPath path;
-    pki_nav_find_path(nav, from, to, &path);
-    return path.result == PK_ANSWER_FOUND ? path.length : INFINITY;
-}

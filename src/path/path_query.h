@@ -44,7 +44,5 @@ bool pki_nav_advance_path(const Nav *nav, NavPoint from, NavPoint to, uint32_t m
 /* The corner in sight that seems best to make for, at a small part of a search's cost. It ignores closed doors. False
  * if there is none, if no path leads to `to`, or if the mesh has labels, which give the path itself as cheaply. */
 bool pki_nav_find_lead(const Nav *nav, NavPoint from, NavPoint to, NavLead *lead);
-/* Infinity if there is no whole path. */
-float pki_nav_path_length(const Nav *nav, NavPoint from, NavPoint to);
 
 #endif

@@ -100,8 +100,6 @@ bool pki_ground_locate(const Ground *ground, Vec3 point, NavPoint *out);
 bool pki_ground_is_free(const Ground *ground, NavPoint point);
 /* As pki_ground_walk_ray, but through the closed doors that the agent may open: for checking a leg of its path. */
 bool pki_ground_plan_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *hit);
-/* Whether any path leads from one to the other. */
-bool pki_ground_connected(const Ground *ground, NavPoint from, NavPoint to);
 /* Explores every walk of up to `range`, taking no connection. Until the job context's next search of any kind,
  * pki_ground_flood_distance then gives the walk to a point: infinity if it is beyond the range, or obstacles cover it
  * or cut it off. The way round an obstacle is not added. */

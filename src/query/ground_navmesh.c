@@ -97,13 +97,6 @@ bool pki_ground_plan_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *h
     return pki_view_walk_ray(&planning, from, to, hit);
 }
 
-bool pki_ground_connected(const Ground *ground, NavPoint from, NavPoint to) {
-    const NavView view = pki_ground_view(ground);
-    bool connected = pki_view_connected(&view, from, to);
-    note_lost_memory(ground, &view);
-    return connected;
-}
-
 void pki_ground_flood(const Ground *ground, NavPoint from, float range) {
     const NavView view = pki_ground_view(ground);
     pki_view_flood(&view, from, range);

@@ -58,7 +58,8 @@ void pki_archive_section(Archive *archive, const char *name, ArchiveWalkFn walk)
 
 void pki_archive_agents(Archive *archive, AgentArchiveFn visit) {
     pk_world *world = archive->world;
-    for (uint32_t index = 0; index < world->agents.count && !pki_archive_failed(archive); index++) {
+    uint32_t stride = 1 + archive->agents_skipped;
+    for (uint32_t index = 0; index < world->agents.count && !pki_archive_failed(archive); index += stride) {
         if (!pki_agent_alive(&world->agents.at[index]) || !archive->kind->enter(archive, "agent", ENTER_AGENT))
             continue;
         visit(world, archive, index);

@@ -24,7 +24,8 @@ bool pki_archive_failed(const Archive *archive);
 bool pki_archive_enter(Archive *archive, const char *name);
 void pki_archive_leave(Archive *archive);
 
-/* The `name` of each tells it from its neighbours. Tables must outlive the call to save or load. */
+/* The `name` of each tells it from its neighbours. A saver knows names and tables by their addresses, so neither
+ * may change or be freed while the world keeps its definitions. */
 
 /* False if a load has no such record. */
 bool pki_archive_record(Archive *archive, const char *name, const pk_table *table, void *record);

@@ -25,20 +25,23 @@ typedef void (*ArchiveWalkFn)(pk_world *world, Archive *archive);
 /* Walks inside a group, which on load is empty if the save lacks it. */
 void pki_archive_section(Archive *archive, const char *name, ArchiveWalkFn walk);
 uint64_t pki_archive_hash(const pk_world *world, ArchiveWalkFn walk);
-/* Appends a whole save, or marks the writer as failed. */
-void pki_archive_save(const pk_world *world, ArchiveWalkFn walk, bool reloading, Writer *writer);
+/* The same, but of a large world's agents it takes only the bodies, and all the rest of about a thousand. */
+uint64_t pki_archive_fingerprint(const pk_world *world, ArchiveWalkFn walk);
 
-/* What one save can leave for the next: its buffers, and the numbers of its texts, so that like states give like
- * bytes. All zero but `texts.arena.allocator` is empty. */
-typedef struct SaveMemory {
-    Names texts;
-    ARRAY(const pk_table *) layouts;
-    ARRAY(uint32_t) open; /* where the body of each unfinished entry starts */
-} SaveMemory;
+/* Writes saves of one world. It keeps its buffers and the numbers of its texts and layouts from one save to the next,
+ * so that like states give like bytes. */
+typedef struct Saver Saver;
 
-void pki_archive_save_with(const pk_world *world, ArchiveWalkFn walk, bool reloading, SaveMemory *memory,
-                           Writer *writer);
-void pki_save_memory_free(SaveMemory *memory);
+/* Null if out of memory. */
+Saver *pki_saver_create(const pk_world *world, ArchiveWalkFn walk, bool reloading);
+void pki_saver_destroy(Saver *saver);
+/* Replaces `out` with a whole save, or marks it as failed. */
+void pki_saver_write(Saver *saver, Writer *out);
+/* The same in parts. It takes a quick copy of the state and returns its size in bytes, after which the world may
+ * change. */
+size_t pki_saver_hold(Saver *saver, Writer *out);
+/* Writes out about `*budget` bytes of that copy, and takes them off it. True once the save is whole, or has failed. */
+bool pki_saver_continue(Saver *saver, size_t *budget);
 
 /* On failure the state is half loaded, and the message is the world's. */
 pk_status pki_archive_load(pk_world *world, ArchiveWalkFn walk, bool reloading, Reader body);

@@ -30,14 +30,26 @@ uint64_t pk_world_hash(const pk_world *world) {
     return pki_check_idle(world, __func__) == PK_OK ? pki_archive_hash(world, archive_world) : 0;
 }
 
-void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer) {
-    pki_archive_save_with(world, archive_world, false, memory, writer);
+uint64_t pki_world_fingerprint(const pk_world *world) {
+    return pki_archive_fingerprint(world, archive_world);
+}
+
+Saver *pki_world_saver(const pk_world *world) {
+    return pki_saver_create(world, archive_world, false);
+}
+
+/* The caller frees the bytes. */
+static Writer save_world(const pk_world *world, bool reloading) {
+    Saver *saver = pki_saver_create(world, archive_world, reloading);
+    Writer writer = {.allocator = &world->allocator, .failed = !saver};
+    if (saver) pki_saver_write(saver, &writer);
+    pki_saver_destroy(saver);
+    return writer;
 }
 
 pk_status pk_world_save(const pk_world *world, void *buffer, size_t capacity, size_t *size) {
     PKI_TRY(pki_check_idle(world, __func__));
-    Writer writer = {.allocator = &world->allocator};
-    pki_archive_save(world, archive_world, false, &writer);
+    Writer writer = save_world(world, false);
     pk_error *error = &((pk_world *)world)->error;
     pk_status status = writer.failed
                            ? pki_fail_memory(world)
@@ -85,8 +97,7 @@ pk_status pki_state_reload(pk_world *world, Definitions *next, LevelBinding *lev
         if (world->modules[i]->before_reload) world->modules[i]->before_reload(world, next);
     pki_serial_end(world, before);
 
-    Writer writer = {.allocator = &world->allocator};
-    pki_archive_save(world, archive_world, true, &writer);
+    Writer writer = save_world(world, true);
     pk_status status = writer.failed ? pki_fail_memory(world)
                                      : load_or_undo(world, next, level, writer.bytes.at, writer.bytes.count, true);
     ARRAY_FREE(&world->allocator, writer.bytes);

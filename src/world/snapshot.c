@@ -15,7 +15,7 @@ static SnapshotStamp snapshot_stamp(const pk_world *world, size_t size) {
 }
 
 /* A later world can have the address of one that was destroyed, and the core has no global or clock to number worlds
- * by. So a world has no identity until its first snapshot, and then takes one from all that it holds. */
+ * by. So a world has no identity until its first snapshot, and then takes one from what it holds. */
 static pk_status mint_identity(pk_world *world) {
     Writer assets = {.allocator = &world->allocator};
     pki_assets_write(world->defs->source, &assets);
@@ -24,7 +24,7 @@ static pk_status mint_identity(pk_world *world) {
     if (assets.failed) return pki_fail_memory(world);
     for (uint32_t i = 0; i < world->names.entries.count; i++)
         hash = pki_hash_word(hash, world->names.entries.at[i].hash);
-    world->identity = pki_mix(pki_hash_word(hash, pk_world_hash(world))) | 1;
+    world->identity = pki_mix(pki_hash_word(hash, pki_world_fingerprint(world))) | 1;
     return PK_OK;
 }
 

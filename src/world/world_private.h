@@ -34,8 +34,10 @@ pk_status pki_definitions_recompile(pk_world *world);
 struct LevelBinding;
 pk_status pki_state_reload(pk_world *world, Definitions *next, struct LevelBinding *level);
 
-/* Appends a whole save, or marks the writer as failed. */
-void pki_world_save_with(const pk_world *world, SaveMemory *memory, Writer *writer);
+/* A quick hash, for telling worlds apart. It equals pk_world_hash while there are few agents. */
+uint64_t pki_world_fingerprint(const pk_world *world);
+/* Null if out of memory. */
+Saver *pki_world_saver(const pk_world *world);
 
 size_t pki_state_copy_size(const pk_world *world);
 /* Copying back what was copied from this world cannot fail, since its arrays never shrink. */

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "common/explain.h"
-#include "inspect/compress.h"
+#include "support/compress.h"
 
 typedef enum Blocks {
     BLOCKS_KEPT,
@@ -38,7 +38,7 @@ static void rewrite_chunks(Bytes recording, Blocks blocks, Buffer *out) {
         if (header[0] != CHUNK_BLOCK || blocks == BLOCKS_KEPT)
             pki_write_bytes(&body, bytes, size);
         else if (blocks == BLOCKS_COMPRESSD)
-            pki_compress(&compressor, (Reader){bytes, rest.at, false}, &body);
+            test_compress(&compressor, (Reader){bytes, rest.at, false}, &body);
         else
             REQUIRE(pki_decompress(&compressor, (Reader){bytes, rest.at, false}, &body));
         if (header[0] == CHUNK_LEVEL) mend_envelope(body.bytes.at, size);

@@ -430,12 +430,20 @@ static void a_large_world_is_written_over_several_steps(void **state) {
     pk_recorder_def def = recorder_def(&bytes, STEPS_A_FRAME * TEST_DT);
     pk_recorder *recorder = start_recorder(world, &def);
     uint64_t hashes[LAST_STEP + 1];
+    pk_recording *recording = open_bytes(&bytes);
     for (int step = 1; step <= LAST_STEP; step++) {
+        size_t before = bytes.size;
         test_run_polling(world, step * TEST_DT);
         if (step % STEPS_A_FRAME == 0) hashes[step] = pk_world_hash(world);
+        /* What a crash now would leave lacks half a second at most, and never has a frame taken in the last step. */
+        assert_ok(pk_recording_append(recording, bytes.at + before, bytes.size - before, NULL));
+        double written = recording_info(recording).end;
+        assert_true(written >= step * TEST_DT - 0.5);
+        if (step > STEPS_A_FRAME && step % STEPS_A_FRAME == 1) assert_true(written < (step - 1.5) * TEST_DT);
     }
     pk_recorder_destroy(recorder);
-    pk_recording *recording = open_bytes(&bytes);
+    pk_recording_destroy(recording);
+    recording = open_bytes(&bytes);
     assert_int_equal(recording_info(recording).agent_count, AGENTS);
     for (int step = STEPS_A_FRAME; step <= LAST_STEP; step += STEPS_A_FRAME) {
         size_t size;

@@ -1,8 +1,8 @@
 /* Recordings that grow, are cut, are damaged or are forged, and the codecs under them. */
 #include "tapes.h"
 
-#include "inspect/compress.h"
 #include "inspect/delta.h"
+#include "support/compress.h"
 
 static void it_can_be_read_while_it_grows(void **state) {
     (void)state;
@@ -127,7 +127,7 @@ static Bytes forge(const Bytes *bytes, uint64_t *seed) {
         if (seed && bytes->at[at] == CHUNK_BLOCK && !test_random_below(seed, 3)) {
             assert_true(pki_decompress(&compressor, body, &plain));
             plain.bytes.at[test_random_below(seed, plain.bytes.count)] = (uint8_t)test_random_below(seed, 256);
-            pki_compress(&compressor, pki_reader_of(&plain), &compressed);
+            test_compress(&compressor, pki_reader_of(&plain), &compressed);
             body = pki_reader_of(&compressed);
         }
         append_chunk(&forged, bytes->at[at], body);
@@ -227,9 +227,9 @@ static void compressing_round_trips_and_survives_damage(void **state) {
     for (uint32_t round = 0; round < 600; round++) {
         uint32_t size = test_random_below(&seed, 1u << round % 17);
         fill_with_some_pattern(plain, size, &seed);
-        pki_compress(&compressor, (Reader){plain, plain + size, false}, &compressed);
+        test_compress(&compressor, (Reader){plain, plain + size, false}, &compressed);
         pki_compress_begin(&compressor, (Reader){plain, plain + size, false});
-        while (!pki_compress_more(&compressor, 1 + test_random_below(&seed, 3000), &back)) continue;
+        while (!pki_compress_continue(&compressor, &(size_t){1 + test_random_below(&seed, 9000)}, &back)) continue;
         assert_int_equal(back.bytes.count, compressed.bytes.count);
         assert_memory_equal(back.bytes.at, compressed.bytes.at, back.bytes.count);
         assert_true(pki_decompress(&compressor, pki_reader_of(&compressed), &back));
@@ -264,17 +264,27 @@ static void any_save_is_rebuilt_from_any_other(void **state) {
     }
     pk_allocator allocator = pki_allocator_or_default(NULL);
     Writer scratch = {.allocator = &allocator}, delta = scratch;
+    Differ differ = {scratch, scratch};
+    uint64_t seed = 3;
     for (uint32_t from = 0; from < PK_COUNT(saves); from++)
         for (uint32_t to = 0; to < PK_COUNT(saves); to++) {
-            pki_delta_write(saves[from], saves[to], &scratch, &delta);
-            if (from == to) assert_true(delta.bytes.count < 12);
-            assert_true(pki_delta_apply(saves[from], pki_reader_of(&delta), &scratch));
+            scratch.bytes.count = delta.bytes.count = 0;
+            pki_delta_begin(&differ, saves[from], saves[to]);
+            assert_true(pki_delta_continue(&differ, &(size_t){BUDGET_UNLIMITED}, &scratch));
+            pki_delta_begin(&differ, saves[from], saves[to]);
+            while (!pki_delta_continue(&differ, &(size_t){1 + test_random_below(&seed, 500)}, &delta)) continue;
+            assert_int_equal(delta.bytes.count, scratch.bytes.count);
+            assert_memory_equal(delta.bytes.at, scratch.bytes.at, delta.bytes.count);
+            if (from == to) assert_true(delta.bytes.count < 13);
+            Reader sized = pki_reader_of(&delta);
+            assert_true(pki_delta_apply(saves[from], pki_read_sized(&sized), &scratch));
             assert_int_equal(scratch.bytes.count, pki_reader_left(&saves[to]));
             assert_memory_equal(scratch.bytes.at, saves[to].at, scratch.bytes.count);
         }
     for (uint32_t i = 0; i < PK_COUNT(saves); i++) free((void *)saves[i].at);
     ARRAY_FREE(&allocator, scratch.bytes);
     ARRAY_FREE(&allocator, delta.bytes);
+    pki_differ_free(&differ);
     yard_destroy(&yard);
 }
 

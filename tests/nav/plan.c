@@ -270,3 +270,9 @@ void plan_measure(const Plan *plan, Traveller traveller, NavPoint from, const Na
     }
     memcpy(lengths, costs + start + 1, count * sizeof *lengths);
 }
+
+float nav_path_length(const Nav *nav, NavPoint from, NavPoint to) {
+    NavPath path;
+    pki_nav_find_path(nav, from, to, &path);
+    return path.result == PK_ANSWER_FOUND ? path.length : INFINITY;
+}

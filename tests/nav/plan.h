@@ -59,5 +59,7 @@ Nav nav_of_faces(const NavFaces *faces, const NavFeatures *features);
 void nav_free(Nav *nav);
 NavPoint nav_at(const Nav *nav, float x, float z);
 NavPath nav_path(const Nav *nav, float x, float z, float to_x, float to_z);
+/* Infinity if there is no whole path. */
+float nav_path_length(const Nav *nav, NavPoint from, NavPoint to);
 
 #endif

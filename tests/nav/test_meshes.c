@@ -9,7 +9,7 @@ static const uint32_t storey_sizes[] = {5, 4, 5, 4};
 static const NavFaces storey_faces = {storeys, storey_indices, storey_sizes, PK_COUNT(storeys), 4};
 
 static float length_between(const Nav *nav, Vec3 from, Vec3 to) {
-    return pki_nav_path_length(nav, pki_nav_nearest(nav, from), pki_nav_nearest(nav, to));
+    return nav_path_length(nav, pki_nav_nearest(nav, from), pki_nav_nearest(nav, to));
 }
 
 static void floors_above_one_another_stay_apart(void **state) {

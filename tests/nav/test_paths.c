@@ -158,7 +158,7 @@ static void landmarks_lose_no_shortest_path(void **state) {
         pki_nav_flood(&flooded, from, 1000, &reached);
         for (int i = 0; i < 40; i++) {
             NavPoint to = pki_nav_random_point(&nav, from.polygon, &seed);
-            assert_near(pki_nav_path_length(&nav, from, to), pki_nav_flood_distance(&flooded, to), 2e-3);
+            assert_near(nav_path_length(&nav, from, to), pki_nav_flood_distance(&flooded, to), 2e-3);
         }
     }
     pki_nav_scratch_destroy(flooded.scratch);

@@ -64,7 +64,7 @@ static void check_baked(const char *file) {
         pki_nav_flood(&flooded, from, 1e5f, &reached);
         for (int i = 0; i < 50; i++) {
             NavPoint to = pki_nav_random_point(&nav, from.polygon, &seed);
-            assert_near(pki_nav_path_length(&nav, from, to), pki_nav_flood_distance(&flooded, to), 2e-3);
+            assert_near(nav_path_length(&nav, from, to), pki_nav_flood_distance(&flooded, to), 2e-3);
         }
     }
     pki_nav_scratch_destroy(nav.scratch);

@@ -115,7 +115,7 @@ static void check_slides(Trial *trial) {
         Vec2 push = {test_random_between(&trial->seed, -0.7f, 0.7f), test_random_between(&trial->seed, -0.7f, 0.7f)};
         NavPoint next = pki_nav_slide(nav, at, v2_add(v3_plan(at.at), push));
         assert_true(pki_nav_holds(nav, next));
-        assert_true(pki_nav_path_length(nav, at, next) <= v2_length(push) * 1.5f + 1e-3f);
+        assert_true(nav_path_length(nav, at, next) <= v2_length(push) * 1.5f + 1e-3f);
         at = next;
     }
 }
