@@ -77,9 +77,8 @@ static bool assign_codes(const uint8_t lengths[256], uint16_t codes[256]) {
 }
 
 /* Returns the size of the coded stream. */
-static uint64_t choose_code_lengths(const uint8_t *bytes, uint32_t size, uint8_t lengths[256]) {
-    uint32_t counts[256] = {0}, raised[256];
-    for (uint32_t i = 0; i < size; i++) counts[bytes[i]]++;
+static uint64_t choose_code_lengths(const uint32_t counts[256], uint32_t size, uint8_t lengths[256]) {
+    uint32_t raised[256];
     /* Raise the counts of rare bytes until no code is longer than LONGEST_CODE. */
     uint32_t least = size >> LONGEST_CODE;
     do {
@@ -91,35 +90,65 @@ static uint64_t choose_code_lengths(const uint8_t *bytes, uint32_t size, uint8_t
     return CODE_TABLE_BYTES + (bits + 7) / 8;
 }
 
-static void write_coded_stream(const Writer *stream, Writer *out) {
-    const uint8_t *bytes = stream->bytes.at;
+/* Once the stream's bytes are counted, writes its sizes and its code table; or all of it, if codes would not pay. */
+static void write_stream_head(StreamCoder *coder, const Writer *stream, Writer *out) {
     uint32_t size = stream->bytes.count;
-    uint8_t lengths[256];
-    uint64_t coded = size > CODE_TABLE_BYTES ? choose_code_lengths(bytes, size, lengths) : size;
+    uint64_t coded = size > CODE_TABLE_BYTES ? choose_code_lengths(coder->counts, size, coder->lengths) : size;
     pki_write_varint(out, size);
     if (coded >= size || stream->failed) {
         pki_write_sized(out, stream);
+        coder->coded = size;
         return;
     }
     pki_write_varint(out, coded);
     out->failed |= !ARRAY_RESERVE(out->allocator, out->bytes, out->bytes.count + (size_t)coded + 8);
     if (out->failed) return;
-    uint16_t codes[256];
-    assign_codes(lengths, codes);
+    assign_codes(coder->lengths, coder->codes);
+    for (uint32_t i = 0; i < 256; i += 2)
+        out->bytes.at[out->bytes.count++] = (uint8_t)(coder->lengths[i] | coder->lengths[i + 1] << 4);
+}
+
+static void write_codes(StreamCoder *coder, const uint8_t *bytes, uint32_t end, Writer *out) {
     uint8_t *at = out->bytes.at + out->bytes.count;
-    for (uint32_t i = 0; i < 256; i += 2) *at++ = (uint8_t)(lengths[i] | lengths[i + 1] << 4);
-    uint64_t waiting = 0;
+    uint32_t bits = coder->bit_count;
+    uint64_t waiting = bits ? *at : 0;
     /* Four codes and what is left of a byte always fit in the word, so no branch need ask whether it is full. */
-    for (uint32_t i = 0, bits = 0; i < size; bits %= 8) {
-        for (uint32_t end = size - i < 4 ? size : i + 4; i < end; i++) {
-            waiting |= (uint64_t)codes[bytes[i]] << bits;
-            bits += lengths[bytes[i]];
+    for (uint32_t i = coder->coded; i < end; bits %= 8) {
+        for (uint32_t last = end - i < 4 ? end : i + 4; i < last; i++) {
+            waiting |= (uint64_t)coder->codes[bytes[i]] << bits;
+            bits += coder->lengths[bytes[i]];
         }
         pki_store_le(at, waiting, 8);
         at += bits / 8;
         waiting >>= bits / 8 * 8;
     }
-    out->bytes.count += (uint32_t)coded;
+    out->bytes.count = (uint32_t)(at - out->bytes.at);
+    coder->coded = end;
+    coder->bit_count = bits;
+}
+
+/* Where a budget that is spent on the bytes from `first` to `end` runs out. */
+static uint32_t spend_on_bytes(size_t *budget, uint32_t first, uint32_t end) {
+    if (end - first > *budget) end = first + (uint32_t)*budget;
+    pki_spend(budget, end - first);
+    return end;
+}
+
+/* True once all of the stream is written. */
+static bool continue_stream(StreamCoder *coder, const Writer *stream, size_t *budget, Writer *out) {
+    uint32_t size = stream->bytes.count;
+    if (coder->counted < size || !size) {
+        uint32_t end = spend_on_bytes(budget, coder->counted, size);
+        for (uint32_t i = coder->counted; i < end; i++) coder->counts[stream->bytes.at[i]]++;
+        coder->counted = end;
+        if (end < size) return false;
+        write_stream_head(coder, stream, out);
+    }
+    if (out->failed) return true;
+    write_codes(coder, stream->bytes.at, spend_on_bytes(budget, coder->coded, size), out);
+    if (coder->coded < size) return false;
+    out->bytes.count += coder->bit_count != 0;
+    return true;
 }
 
 /* Each entry is a symbol above its length; zero where there is no code. */
@@ -180,6 +209,8 @@ void pki_compress_begin(Compressor *compressor, Reader plain) {
     compressor->plain = plain;
     compressor->at = 1;
     compressor->literals = compressor->streams_coded = 0;
+    compressor->searched = false;
+    compressor->coder = (StreamCoder){0};
 }
 
 /* Looks for repeats in about `most` more bytes. */
@@ -210,7 +241,7 @@ static void find_repeats(Compressor *compressor, size_t most) {
 
 bool pki_compress_continue(Compressor *compressor, size_t *budget, Writer *out) {
     size_t size = pki_reader_left(&compressor->plain);
-    if (!compressor->streams_coded) {
+    if (!compressor->searched) {
         size_t before = compressor->at;
         find_repeats(compressor, *budget / COMPRESS_WORK_TO_SEARCH + 1);
         if (!pki_spend(budget, (compressor->at - before) * COMPRESS_WORK_TO_SEARCH)) return false;
@@ -218,13 +249,14 @@ bool pki_compress_continue(Compressor *compressor, size_t *budget, Writer *out) 
         write_repeat_run(compressor->streams, rest, size - compressor->literals, 0, 0);
         out->bytes.count = 0;
         pki_write_varint(out, size);
+        compressor->searched = true;
     }
-    do {
-        const Writer *stream = &compressor->streams[compressor->streams_coded++];
-        write_coded_stream(stream, out);
-        pki_spend(budget, (size_t)stream->bytes.count * COMPRESS_WORK_TO_CODE);
-    } while (compressor->streams_coded < COMPRESS_STREAMS && *budget);
-    return compressor->streams_coded == COMPRESS_STREAMS;
+    for (; compressor->streams_coded < COMPRESS_STREAMS; compressor->streams_coded++) {
+        if (!continue_stream(&compressor->coder, &compressor->streams[compressor->streams_coded], budget, out))
+            return false;
+        compressor->coder = (StreamCoder){0};
+    }
+    return true;
 }
 
 /* Zero if the streams have run out. */

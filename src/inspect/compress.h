@@ -13,10 +13,19 @@
 enum {
     COMPRESS_STREAMS = 4,
     COMPRESS_HASH_BITS = 13,
-    /* The work of looking for repeats in a byte and of coding one, where writing a byte of a save is 1. */
-    COMPRESS_WORK_TO_SEARCH = 4,
-    COMPRESS_WORK_TO_CODE = 2
+    /* The work of looking for repeats in a byte. Counting one or coding one is 1, like writing a byte of a save. */
+    COMPRESS_WORK_TO_SEARCH = 3,
+    COMPRESS_WORK_A_BYTE = COMPRESS_WORK_TO_SEARCH + 2 /* about the most, for all stages */
 };
+
+/* How far the prefix coding of one stream has got. */
+typedef struct StreamCoder {
+    uint32_t counted, coded; /* bytes of the stream */
+    uint32_t counts[256];
+    uint8_t lengths[256];
+    uint16_t codes[256];
+    uint32_t bit_count; /* written into the byte after the output's last */
+} StreamCoder;
 
 /* Room to work in, kept between calls. */
 typedef struct Compressor {
@@ -25,7 +34,9 @@ typedef struct Compressor {
     /* How far the compression that is under way has got. */
     Reader plain;
     size_t at, literals; /* the next byte to look at, and the first that no run covers yet */
+    bool searched;
     uint32_t streams_coded;
+    StreamCoder coder;
 } Compressor;
 
 void pki_compressor_init(Compressor *compressor, const pk_allocator *allocator);

@@ -162,7 +162,8 @@ static Reader save_entries(Reader save) {
 
 void pki_delta_begin(Differ *differ, Reader base, Reader save) {
     Writer *new_bytes = &differ->new_bytes;
-    new_bytes->failed |= !ARRAY_RESERVE(new_bytes->allocator, new_bytes->bytes, pki_reader_left(&save));
+    if (pki_reader_left(&base))
+        new_bytes->failed |= !ARRAY_RESERVE(new_bytes->allocator, new_bytes->bytes, pki_reader_left(&save));
     differ->runs.bytes.count = 0;
     *differ = (Differ){differ->runs, *new_bytes, base, save, new_bytes->bytes.at};
     if (new_bytes->failed || !pki_reader_left(&base)) return;
@@ -170,24 +171,27 @@ void pki_delta_begin(Differ *differ, Reader base, Reader save) {
     differ->groups[differ->group_count++] = (DeltaGroup){save_entries(base), save_entries(save)};
 }
 
-/* False, with nothing written, if the delta is so small for its result that a reader would refuse it. */
-static bool end_delta(Differ *differ, Writer *out) {
+/* Writes all but the new bytes. False, with nothing written, if the delta is so small for its result that a reader
+ * would refuse it. */
+static bool write_delta_head(Differ *differ, Writer *out) {
     Reader base = differ->base, save = differ->save;
-    if (pki_reader_left(&base))
+    if (pki_reader_left(&base)) {
         diff_records(differ, (Reader){save_trailer(base), base.end, false},
                      (Reader){save_trailer(save), save.end, false});
-    else
-        add_new_bytes(differ, save.at, pki_reader_left(&save));
+        differ->unwritten = (Reader){differ->new_bytes.bytes.at, differ->fresh, false};
+    } else {
+        differ->unwritten = save;
+        differ->added = (uint32_t)pki_reader_left(&save);
+    }
     close_run(differ);
     uint8_t sizes[20];
-    size_t runs = differ->runs.bytes.count, fresh = (size_t)(differ->fresh - differ->new_bytes.bytes.at);
+    size_t runs = differ->runs.bytes.count;
     size_t head = (size_t)(pki_store_varint(pki_store_varint(sizes, pki_reader_left(&save)), runs) - sizes);
-    if (pki_reader_left(&save) > pki_reader_left(&base) + (uint64_t)DELTA_MOST_GROWTH * (head + runs + fresh))
-        return false;
-    pki_write_varint(out, head + runs + fresh);
+    size_t size = head + runs + pki_reader_left(&differ->unwritten);
+    if (pki_reader_left(&save) > pki_reader_left(&base) + (uint64_t)DELTA_MOST_GROWTH * size) return false;
+    pki_write_varint(out, size);
     pki_write_bytes(out, sizes, head);
     pki_write_bytes(out, differ->runs.bytes.at, runs);
-    pki_write_bytes(out, differ->new_bytes.bytes.at, fresh);
     return true;
 }
 
@@ -196,15 +200,20 @@ bool pki_delta_continue(Differ *differ, size_t *budget, Writer *out) {
     while (differ->group_count && work < *budget) {
         DeltaGroup *group = &differ->groups[differ->group_count - 1];
         if (group->now.at < group->now.end)
-            work += diff_next_entry(differ, group);
+            work += DELTA_WORK_A_BYTE * diff_next_entry(differ, group);
         else
             differ->group_count--;
     }
     if (!pki_spend(budget, work)) return false;
-    while (!differ->new_bytes.failed && !end_delta(differ, out)) pki_delta_begin(differ, (Reader){0}, differ->save);
+    while (!differ->compared && !differ->new_bytes.failed) {
+        differ->compared = write_delta_head(differ, out);
+        if (!differ->compared) pki_delta_begin(differ, (Reader){0}, differ->save);
+    }
+    size_t left = pki_reader_left(&differ->unwritten), count = left < *budget ? left : *budget;
+    pki_write_bytes(out, pki_read_bytes(&differ->unwritten, count), count);
+    pki_spend(budget, count);
     out->failed |= differ->new_bytes.failed || differ->runs.failed;
-    if (!out->failed) pki_spend(budget, (size_t)(differ->fresh - differ->new_bytes.bytes.at));
-    return true;
+    return count == left;
 }
 
 void pki_differ_free(Differ *differ) {

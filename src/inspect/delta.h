@@ -11,7 +11,8 @@
 #include "inspect/recording_format.h"
 
 enum {
-    DELTA_DEEPEST = 16 /* groups below this are compared as plain bytes */
+    DELTA_WORK_A_BYTE = 2, /* that is compared, where writing one is 1 */
+    DELTA_DEEPEST = 16     /* groups below this are compared as plain bytes */
 };
 
 /* The entries of one group that are still to be compared. */
@@ -29,12 +30,14 @@ typedef struct Differ {
     uint32_t copied, added;
     DeltaGroup groups[DELTA_DEEPEST + 1];
     uint32_t group_count;
+    bool compared;    /* only new bytes remain to be appended */
+    Reader unwritten; /* those */
 } Differ;
 
 /* `base` may be empty. Both must stay as they are until the delta is whole. */
 void pki_delta_begin(Differ *differ, Reader base, Reader save);
-/* Goes through about `*budget` bytes of the save, and takes them off it. Once that was the last of them it appends the
- * delta to `out`, sized, and returns true. */
+/* Does about `*budget` of work, and takes that off it. True once all of the delta has been appended
+ * to `out`, sized. */
 bool pki_delta_continue(Differ *differ, size_t *budget, Writer *out);
 void pki_differ_free(Differ *differ);
 /* Replaces `out`. False if the delta is not valid, or if `out` has failed. */

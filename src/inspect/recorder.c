@@ -19,9 +19,7 @@ enum {
     RECORDER_SMALL_STATE = 1 << 18, /* bytes; a larger one is copied in the step of its frame, and written out later */
     /* Work is counted in bytes of a save written. A step does this much on the closed block, or more if the block would
      * not be done in time. */
-    RECORDER_STEP_WORK = 1 << 19,
-    RECORDER_WORK_TO_COMPRESS = COMPRESS_WORK_TO_SEARCH + COMPRESS_WORK_TO_CODE,
-    RECORDER_WORK_A_HELD_BYTE = 4 /* for all stages, allowing that the save is about half the size of the copy */
+    RECORDER_STEP_WORK = 1 << 19
 };
 
 /* What is next to be done for the block that was closed last. */
@@ -55,9 +53,9 @@ struct pk_recorder {
     Differ differ;
     Writer block, save, base, part;
     Closing closing;
-    uint64_t closing_work; /* an estimate of all that the closed block needs */
+    uint64_t closing_work; /* an estimate of what the closed block still needs */
     Writer closed, compressed;
-    Time closed_time, closing_span;            /* when it was closed, and how long writing it out may take */
+    Time closed_time, closing_deadline;
     uint32_t last_event_start, last_event_end; /* in `block` */
     Abridger abridger;
     Compressor compressor;
@@ -87,9 +85,18 @@ static bool continue_frame_delta(pk_recorder *recorder, size_t *budget, Writer *
     return true;
 }
 
-static void enter_closing_stage(pk_recorder *recorder, Closing stage) {
+/* `held` is the size of the saver's copy, which is about twice that of the save. A delta is seldom a quarter of its
+ * save. */
+static uint64_t estimate_closing_work(const pk_recorder *recorder, size_t held) {
+    uint64_t save = held ? held / 2 : recorder->closing == CLOSING_DELTA ? recorder->save.bytes.count : 0;
+    uint64_t compared = recorder->base.bytes.count ? save : 0, delta = compared ? save / 4 : save;
+    return held + compared * DELTA_WORK_A_BYTE + delta + (recorder->closed.bytes.count + delta) * COMPRESS_WORK_A_BYTE;
+}
+
+static void enter_closing_stage(pk_recorder *recorder, Closing stage, size_t held) {
     if (recorder->closed.failed || recorder->save.failed) recorder_lacks_memory(recorder);
     recorder->closing = recorder->closed.bytes.count && recorder->tape.status == PK_OK ? stage : CLOSING_DONE;
+    recorder->closing_work = estimate_closing_work(recorder, held);
     if (recorder->closing == CLOSING_DELTA) begin_frame_delta(recorder);
     if (recorder->closing == CLOSING_COMPRESSION)
         pki_compress_begin(&recorder->compressor, pki_reader_of(&recorder->closed));
@@ -97,9 +104,9 @@ static void enter_closing_stage(pk_recorder *recorder, Closing stage) {
 
 static void continue_closing(pk_recorder *recorder, size_t budget) {
     if (recorder->closing == CLOSING_SAVE && pki_saver_continue(recorder->saver, &budget))
-        enter_closing_stage(recorder, CLOSING_DELTA);
+        enter_closing_stage(recorder, CLOSING_DELTA, 0);
     if (recorder->closing == CLOSING_DELTA && budget && continue_frame_delta(recorder, &budget, &recorder->closed))
-        enter_closing_stage(recorder, CLOSING_COMPRESSION);
+        enter_closing_stage(recorder, CLOSING_COMPRESSION, 0);
     if (recorder->closing != CLOSING_COMPRESSION || !budget ||
         !pki_compress_continue(&recorder->compressor, &budget, &recorder->compressed))
         return;
@@ -114,8 +121,10 @@ static void finish_closing(pk_recorder *recorder) {
 
 /* One step's share of the work on the closed block. */
 static void pace_closing(pk_recorder *recorder, Time dt) {
-    uint64_t steps = dt ? (uint64_t)(recorder->closing_span / dt) : RECORDER_BLOCK_STEPS;
-    uint64_t share = recorder->closing_work / (steps > 1 ? steps - 1 : 1);
+    Time left = recorder->closing_deadline - recorder->now;
+    uint64_t steps = !dt ? RECORDER_BLOCK_STEPS - recorder->steps_in_block : left > dt ? (uint64_t)(left / dt) : 1;
+    uint64_t share = recorder->closing_work / steps;
+    recorder->closing_work -= share;
     if (share < RECORDER_STEP_WORK) share = RECORDER_STEP_WORK;
     continue_closing(recorder, share < BUDGET_UNLIMITED ? (size_t)share : BUDGET_UNLIMITED);
 }
@@ -123,6 +132,12 @@ static void pace_closing(pk_recorder *recorder, Time dt) {
 static Time frame_interval(const pk_recorder *recorder) {
     if (recorder->def.interval >= 0) return pki_time(recorder->def.interval);
     return pki_min_u32(recorder->world->census.alive, 1000) * (TIME_SECOND / 1000);
+}
+
+/* Whether frames are large enough, and far enough apart, to be written over several steps. */
+static bool frames_are_held(const pk_recorder *recorder) {
+    return frame_interval(recorder) > recorder->world->dt &&
+           pki_state_copy_size(recorder->world) > RECORDER_SMALL_STATE;
 }
 
 /* Starts a new block, and leaves the work on the old one to later steps. `held` is the size of the saver's copy, if the
@@ -134,11 +149,10 @@ static void begin_closing(pk_recorder *recorder, size_t held) {
     recorder->block = spare;
     recorder->block.bytes.count = recorder->steps_in_block = recorder->last_event_end = 0;
     recorder->block_time = recorder->closed_time = recorder->now;
-    recorder->closing_work =
-        (uint64_t)held * RECORDER_WORK_A_HELD_BYTE + (uint64_t)recorder->closed.bytes.count * RECORDER_WORK_TO_COMPRESS;
     Time interval = frame_interval(recorder);
-    recorder->closing_span = held && interval < RECORDER_BLOCK_TIME ? interval : RECORDER_BLOCK_TIME;
-    enter_closing_stage(recorder, held ? CLOSING_SAVE : CLOSING_COMPRESSION);
+    recorder->closing_deadline =
+        recorder->now + (held && interval < RECORDER_BLOCK_TIME ? interval : RECORDER_BLOCK_TIME);
+    enter_closing_stage(recorder, held ? CLOSING_SAVE : CLOSING_COMPRESSION, held);
 }
 
 static void close_block(pk_recorder *recorder) {
@@ -196,7 +210,7 @@ static void introduce_agent(pk_recorder *recorder, uint32_t index) {
 static void write_frame_body(pk_recorder *recorder) {
     const pk_world *world = recorder->world;
     Writer *save = &recorder->save, *block = &recorder->block;
-    bool later = pki_state_copy_size(world) > RECORDER_SMALL_STATE && frame_interval(recorder) > world->dt;
+    bool later = frames_are_held(recorder);
     if (later || recorder->closing < CLOSING_COMPRESSION) finish_closing(recorder);
     size_t held = later ? pki_saver_hold(recorder->saver, save) : 0;
     if (!later) pki_saver_write(recorder->saver, save);
@@ -309,11 +323,23 @@ static void record_step_start(Observer *observer) {
     recorder->stepped = true;
 }
 
-static bool key_is_due(const pk_recorder *recorder) {
+static bool frame_is_due(const pk_recorder *recorder, Time now) {
+    return now - recorder->frame_time >= frame_interval(recorder);
+}
+
+static bool key_is_due(const pk_recorder *recorder, Time now) {
     const Tape *tape = &recorder->tape;
-    Time age = recorder->now - recorder->key_time;
+    Time age = now - recorder->key_time;
+    if (!frame_is_due(recorder, now)) return false;
     if (age >= RECORDER_KEY_TIME || recorder->frames_since_key >= RECORDER_KEY_FRAMES) return true;
     return !tape->sink && (age > tape->ring_time / 4 || pki_tape_segment_is_full(tape));
+}
+
+/* A key frame must first write out the open block. So a step that is probably the last before one closes it early. */
+static bool block_is_due(const pk_recorder *recorder, Time dt) {
+    return recorder->now - recorder->block_time >= RECORDER_BLOCK_TIME ||
+           recorder->steps_in_block >= RECORDER_BLOCK_STEPS ||
+           (recorder->closing == CLOSING_DONE && key_is_due(recorder, recorder->now + dt));
 }
 
 static void record_step_end(Observer *observer) {
@@ -323,21 +349,24 @@ static void record_step_end(Observer *observer) {
     if (recorder->tape.status != PK_OK || dt < 0 || (!dt && world->dt)) return;
     recorder->now += dt;
     recorder->world_now += dt;
-    bool framed = recorder->now - recorder->frame_time >= frame_interval(recorder);
-    if (framed && key_is_due(recorder)) {
+    bool framed = frame_is_due(recorder, recorder->now);
+    if (key_is_due(recorder, recorder->now)) {
         close_block(recorder);
         record_key_frame(recorder);
         return;
     }
-    pace_closing(recorder, dt);
+    if (recorder->closing != CLOSING_DONE)
+        pace_closing(recorder, dt);
+    else if (!framed && frames_are_held(recorder) && !pki_saver_prepare(recorder->saver, pki_state_copy_size(world)))
+        recorder_lacks_memory(recorder);
     recorder->part.bytes.count = 0;
     if (!framed) pki_track_write(&recorder->track, world, recorder->now, &recorder->part);
     pki_write_fixed(&recorder->block, NOTE_STEP, 1);
     pki_write_varint(&recorder->block, (uint64_t)dt);
     pki_write_sized(&recorder->block, &recorder->part);
     if (framed) write_frame(recorder);
-    if (recorder->now - recorder->block_time < RECORDER_BLOCK_TIME && ++recorder->steps_in_block < RECORDER_BLOCK_STEPS)
-        return;
+    recorder->steps_in_block++;
+    if (!block_is_due(recorder, dt)) return;
     begin_closing(recorder, 0);
     pace_closing(recorder, dt);
 }

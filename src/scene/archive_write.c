@@ -8,31 +8,36 @@ enum {
     KNOWN_ENTRY_BITS = 10,
     LONGEST_ENTRY_HEAD = 16, /* bytes: a tag, a length, a layout's number and a count */
     VARINT_OVERRUN = 8,      /* bytes that store_long_varint may touch past the varint's end */
-    CHECKSUM_BYTES_A_UNIT = 4
+    CHECKSUM_BYTES_A_UNIT = 4,
+    PREPARED_PARTS = 32
 };
+
+/* The part of a record that its fields cover, and the distance to the next record, in bytes. */
+typedef struct RecordExtent {
+    uint32_t start, size, stride;
+} RecordExtent;
 
 /* A table, prepared for encoding. It needs nothing of the table, which a reload may free while a copy is held. */
 typedef struct SaveLayout {
     const pk_table *table;
-    uint32_t first_row, row_count; /* in the saver's `rows`, whose offsets count from `start` */
-    uint32_t start, end;           /* of the part of a record that its fields cover */
-    uint32_t stride;
+    uint32_t first_row, row_count; /* in the saver's `rows`, whose offsets count from the extent's start */
+    RecordExtent extent;
     size_t most_bytes; /* of one encoded record */
 } SaveLayout;
 
-#define LAYOUT_OF_GROUP_START PKI_NONE
-#define LAYOUT_OF_GROUP_END (PKI_NONE - 1)
+/* The tag of a list of records is odd, and that of a group's start is even. */
+#define TAG_OF_GROUP_END (UINT32_MAX - 1)
 
-/* A list of records, or the start or the end of a group. */
-typedef struct EntryHead {
+typedef struct RecordsHead {
     uint32_t tag, layout, count;
-} EntryHead;
+} RecordsHead;
 
 /* The tag and the layout that go with a name and a table, which spares hashing the name for every agent. */
 typedef struct KnownEntry {
     const char *name;
     const pk_table *table; /* null for a group */
     uint32_t tag, layout;
+    RecordExtent extent;
 } KnownEntry;
 
 struct Saver {
@@ -52,9 +57,8 @@ struct Saver {
     KnownEntry known[1 << KNOWN_ENTRY_BITS];
     uint32_t known_count;
 
-    bool holds;
-    Writer held; /* each entry's head, and then its records */
-    size_t held_encoded;
+    Writer held;                       /* the tags of groups, and each RecordsHead followed by its records */
+    size_t held_encoded, held_touched; /* bytes */
 };
 
 static void saver_lacks_memory(Saver *saver) {
@@ -94,9 +98,9 @@ static pk_name saved_name(Saver *saver, pk_name name) {
 /* Neighbouring fields of one type become one row. */
 static void add_layout_row(Saver *saver, SaveLayout *layout, ElementRow row) {
     uint32_t size = pki_type_size(row.type);
-    layout->end = pki_max_u32(layout->end, row.offset + row.count * size);
+    row.offset -= layout->extent.start;
+    layout->extent.size = pki_max_u32(layout->extent.size, row.offset + row.count * size);
     layout->most_bytes += (size_t)row.count * (size + 2);
-    row.offset -= layout->start;
     ElementRow *last = layout->row_count ? &saver->rows.at[saver->rows.count - 1] : NULL;
     if (last && last->type == row.type && last->offset + last->count * size == row.offset)
         last->count += row.count;
@@ -109,9 +113,10 @@ static void add_layout_row(Saver *saver, SaveLayout *layout, ElementRow row) {
 static uint32_t saved_layout(Saver *saver, const pk_table *table) {
     for (uint32_t i = saver->layouts.count; i--;)
         if (saver->layouts.at[i].table == table) return i;
-    SaveLayout layout = {table, saver->rows.count, .start = table->field_count ? UINT32_MAX : 0, .stride = table->size};
     const pk_field *fields = table->fields;
-    for (uint32_t f = 0; f < table->field_count; f++) layout.start = pki_min_u32(layout.start, fields[f].offset);
+    uint32_t start = table->size;
+    for (uint32_t f = 0; f < table->field_count; f++) start = pki_min_u32(start, fields[f].offset);
+    SaveLayout layout = {table, saver->rows.count, .extent = {start, 0, table->size}};
     pki_write_varint(&saver->layout_bytes, table->field_count);
     for (uint32_t f = 0; f < table->field_count; f++) {
         add_layout_row(saver, &layout, pki_element_row(&fields[f]));
@@ -137,15 +142,19 @@ PKI_INLINE KnownEntry *known_entry(Saver *saver, const char *name, const pk_tabl
 }
 
 /* Null if out of memory. */
-static const KnownEntry *learn_entry(Saver *saver, const char *name, const pk_table *table) {
-    uint32_t tag = saved_text(saver, name) << 1 | (table != NULL);
-    uint32_t layout = table ? saved_layout(saver, table) : LAYOUT_OF_GROUP_START;
+static PKI_NOINLINE const KnownEntry *learn_entry(Saver *saver, const char *name, const pk_table *table) {
+    KnownEntry entry = {name, table, saved_text(saver, name) << 1 | (table != NULL)};
+    if (table) entry.layout = saved_layout(saver, table);
     if (saver->out->failed) return NULL;
+    if (table) entry.extent = saver->layouts.at[entry.layout].extent;
     if (saver->known_count == PK_COUNT(saver->known) / 2) forget_known_entries(saver);
-    KnownEntry *entry = known_entry(saver, name, table);
-    *entry = (KnownEntry){name, table, tag, layout};
     saver->known_count++;
-    return entry;
+    return memcpy(known_entry(saver, name, table), &entry, sizeof entry);
+}
+
+PKI_INLINE const KnownEntry *entry_for(Saver *saver, const char *name, const pk_table *table) {
+    const KnownEntry *entry = known_entry(saver, name, table);
+    return PKI_UNLIKELY(!entry->name) ? learn_entry(saver, name, table) : entry;
 }
 
 /* As pki_store_varint, without a branch for each byte. Times and hashes are mostly long. */
@@ -225,83 +234,137 @@ PKI_INLINE void end_entry(Saver *saver, uint32_t start) {
     pki_store_varint(out->bytes.at + start - 1, length);
 }
 
-/* `records` points to the layout's `start` in the first record. */
-static void encode_entry(Saver *saver, EntryHead head, const uint8_t *records) {
+static void encode_group_tag(Saver *saver, uint32_t tag) {
     Writer *out = saver->out;
-    if (head.layout == LAYOUT_OF_GROUP_END) {
+    if (tag == TAG_OF_GROUP_END) {
         end_entry(saver, saver->open.at[--saver->open.count]);
         return;
     }
     uint8_t *at = saver_room(saver, out, LONGEST_ENTRY_HEAD);
     if (!at) return;
+    out->bytes.count = (uint32_t)(pki_store_varint(at, tag) + 1 - out->bytes.at);
+    if (!ARRAY_PUSH(out->allocator, saver->open, out->bytes.count)) saver_lacks_memory(saver);
+}
+
+/* `records` points to the start of the first one's extent. */
+static void encode_records(Saver *saver, RecordsHead head, const uint8_t *records) {
+    Writer *out = saver->out;
+    uint8_t *at = saver_room(saver, out, LONGEST_ENTRY_HEAD);
+    if (!at) return;
     at = pki_store_varint(at, head.tag) + 1;
     uint32_t start = (uint32_t)(at - out->bytes.at);
-    if (head.layout == LAYOUT_OF_GROUP_START) {
-        out->bytes.count = start;
-        if (!ARRAY_PUSH(out->allocator, saver->open, start)) saver_lacks_memory(saver);
-        return;
-    }
     out->bytes.count = (uint32_t)(pki_store_varint(pki_store_varint(at, head.layout), head.count) - out->bytes.at);
     const SaveLayout layout = saver->layouts.at[head.layout];
     for (size_t i = 0; i < head.count && layout.row_count; i++) {
         at = saver_room(saver, out, layout.most_bytes + VARINT_OVERRUN);
         if (!at) return;
-        out->bytes.count = (uint32_t)(encode_record(saver, at, &layout, records + i * layout.stride) - out->bytes.at);
+        at = encode_record(saver, at, &layout, records + i * layout.extent.stride);
+        out->bytes.count = (uint32_t)(at - out->bytes.at);
     }
     end_entry(saver, start);
-}
-
-/* The bytes from the first field of an entry's first record to the last field of its last. */
-PKI_INLINE size_t held_record_bytes(const Saver *saver, EntryHead head) {
-    if (!head.count) return 0;
-    const SaveLayout *layout = &saver->layouts.at[head.layout];
-    return (size_t)(head.count - 1) * layout->stride + (layout->end - layout->start);
-}
-
-PKI_INLINE void hold_entry(Saver *saver, EntryHead head, const uint8_t *records) {
-    size_t size = held_record_bytes(saver, head);
-    uint8_t *at = saver_room(saver, &saver->held, sizeof head + size);
-    if (!at) return;
-    saver->held.bytes.count += (uint32_t)(sizeof head + size);
-    memcpy(at, &head, sizeof head);
-    if (size) memcpy(at + sizeof head, records, size);
-}
-
-PKI_INLINE void take_saved_entry(Saver *saver, EntryHead head, const uint8_t *records) {
-    if (saver->holds)
-        hold_entry(saver, head, records);
-    else
-        encode_entry(saver, head, records);
 }
 
 static bool save_enter(Archive *archive, const char *name, Entering entering) {
     (void)entering;
     Saver *saver = (Saver *)archive;
-    const KnownEntry *entry = known_entry(saver, name, NULL);
-    if (!entry->name) entry = learn_entry(saver, name, NULL);
-    if (entry) take_saved_entry(saver, (EntryHead){entry->tag, LAYOUT_OF_GROUP_START, 0}, NULL);
+    const KnownEntry *entry = entry_for(saver, name, NULL);
+    if (entry) encode_group_tag(saver, entry->tag);
     return !saver->out->failed;
 }
 
 static void save_leave(Archive *archive) {
-    take_saved_entry((Saver *)archive, (EntryHead){0, LAYOUT_OF_GROUP_END, 0}, NULL);
+    encode_group_tag((Saver *)archive, TAG_OF_GROUP_END);
 }
 
 static bool save_records(Archive *archive, const char *name, const RecordSpan *span) {
-    Saver *saver = (Saver *)archive;
-    const KnownEntry *entry = known_entry(saver, name, span->table);
-    if (!entry->name) entry = learn_entry(saver, name, span->table);
+    const KnownEntry *entry = entry_for((Saver *)archive, name, span->table);
     if (!entry) return false;
-    const uint8_t *records = *span->count ? (uint8_t *)span->first + saver->layouts.at[entry->layout].start : NULL;
-    take_saved_entry(saver, (EntryHead){entry->tag, entry->layout, *span->count}, records);
+    const uint8_t *records = *span->count ? (uint8_t *)span->first + entry->extent.start : NULL;
+    encode_records((Saver *)archive, (RecordsHead){entry->tag, entry->layout, *span->count}, records);
     return true;
 }
 
+/* Holding is all that a recorded step must wait for. So the three hooks below keep their rare cases in functions that
+ * they call last, and have no registers to save. */
+
+static PKI_NOINLINE bool hold_tag_in_new_room(Saver *saver, uint32_t tag) {
+    pki_write_bytes(&saver->held, &tag, sizeof tag);
+    if (saver->held.failed) saver_lacks_memory(saver);
+    return !saver->held.failed;
+}
+
+PKI_INLINE bool hold_tag(Saver *saver, uint32_t tag) {
+    Array *held = &saver->held.bytes.raw;
+    uint32_t count = held->count;
+    if (PKI_UNLIKELY(held->capacity - count < sizeof tag)) return hold_tag_in_new_room(saver, tag);
+    held->count = count + sizeof tag;
+    memcpy((uint8_t *)held->at + count, &tag, sizeof tag);
+    return true;
+}
+
+static PKI_NOINLINE bool hold_new_group(Saver *saver, const char *name) {
+    const KnownEntry *entry = learn_entry(saver, name, NULL);
+    return entry && hold_tag(saver, entry->tag);
+}
+
+static bool hold_enter(Archive *archive, const char *name, Entering entering) {
+    (void)entering;
+    const KnownEntry *entry = known_entry((Saver *)archive, name, NULL);
+    return entry->name ? hold_tag((Saver *)archive, entry->tag) : hold_new_group((Saver *)archive, name);
+}
+
+static void hold_leave(Archive *archive) {
+    hold_tag((Saver *)archive, TAG_OF_GROUP_END);
+}
+
+/* From the first field of the first record to the last field of the last. */
+PKI_INLINE size_t held_record_bytes(RecordExtent extent, uint32_t count) {
+    return count ? (size_t)(count - 1) * extent.stride + extent.size : 0;
+}
+
+/* There is room for them. */
+PKI_INLINE bool copy_held_records(Saver *saver, const KnownEntry *entry, const RecordSpan *span, size_t size) {
+    const RecordsHead head = {entry->tag, entry->layout, *span->count};
+    uint8_t *at = saver->held.bytes.at + saver->held.bytes.count;
+    saver->held.bytes.count += (uint32_t)(sizeof head + size);
+    memcpy(at, &head, sizeof head);
+    if (size) memcpy(at + sizeof head, (uint8_t *)span->first + entry->extent.start, size);
+    return true;
+}
+
+static PKI_NOINLINE bool hold_new_records(Saver *saver, const char *name, const RecordSpan *span) {
+    const KnownEntry *entry = entry_for(saver, name, span->table);
+    size_t size = entry ? held_record_bytes(entry->extent, *span->count) : 0;
+    return entry && saver_room(saver, &saver->held, sizeof(RecordsHead) + size) &&
+           copy_held_records(saver, entry, span, size);
+}
+
+static bool hold_records(Archive *archive, const char *name, const RecordSpan *span) {
+    Saver *saver = (Saver *)archive;
+    const KnownEntry *entry = known_entry(saver, name, span->table);
+    size_t size = held_record_bytes(entry->extent, *span->count);
+    if (PKI_UNLIKELY(!entry->name || saver->held.bytes.capacity - saver->held.bytes.count < sizeof(RecordsHead) + size))
+        return hold_new_records(saver, name, span);
+    return copy_held_records(saver, entry, span, size);
+}
+
+/* Returns how many bytes the entry takes. */
+static size_t encode_held_entry(Saver *saver, const uint8_t *entry) {
+    RecordsHead head;
+    memcpy(&head.tag, entry, sizeof head.tag);
+    if (!(head.tag & 1)) {
+        encode_group_tag(saver, head.tag);
+        return sizeof head.tag;
+    }
+    memcpy(&head, entry, sizeof head);
+    encode_records(saver, head, entry + sizeof head);
+    return sizeof head + held_record_bytes(saver->layouts.at[head.layout].extent, head.count);
+}
+
 Saver *pki_saver_create(const pk_world *world, ArchiveWalkFn walk, bool reloading) {
-    static const ArchiveKind kind = {false, save_enter, save_leave, save_records};
     Saver *saver = pki_alloc(&world->allocator, 1, sizeof *saver);
     if (!saver) return NULL;
-    saver->base = (Archive){&kind, (pk_world *)world, reloading};
+    saver->base = (Archive){NULL, (pk_world *)world, reloading};
     saver->walk = walk;
     saver->generation = world->generation;
     saver->texts.arena.allocator = world->allocator;
@@ -320,19 +383,23 @@ void pki_saver_destroy(Saver *saver) {
     pki_free(&allocator, saver);
 }
 
-static void walk_for_save(Saver *saver, Writer *out, bool holds) {
+static void walk_for_save(Saver *saver, Writer *out, const ArchiveKind *kind) {
     if (saver->generation != saver->base.world->generation) {
         saver->generation = saver->base.world->generation;
         saver->layouts.count = saver->rows.count = saver->layout_bytes.bytes.count = 0;
         forget_known_entries(saver);
     }
     saver->out = out;
-    saver->holds = holds;
-    saver->held_encoded = out->bytes.count = saver->open.count = saver->held.bytes.count = 0;
-    pki_envelope_begin(out, ENVELOPE_SAVE, PK_SAVE_VERSION);
-    pki_write_fixed(out, 0, 4);
+    saver->base.kind = kind;
+    saver->held_encoded = saver->open.count = saver->held.bytes.count = 0;
     if (!out->failed) saver->walk(saver->base.world, &saver->base);
     out->failed |= pki_archive_failed(&saver->base);
+}
+
+static void begin_save(Writer *out) {
+    out->bytes.count = 0;
+    pki_envelope_begin(out, ENVELOPE_SAVE, PK_SAVE_VERSION);
+    pki_write_fixed(out, 0, 4);
 }
 
 static void end_save(Saver *saver) {
@@ -348,26 +415,54 @@ static void end_save(Saver *saver) {
 }
 
 void pki_saver_write(Saver *saver, Writer *out) {
-    walk_for_save(saver, out, false);
+    static const ArchiveKind kind = {false, save_enter, save_leave, save_records};
+    begin_save(out);
+    walk_for_save(saver, out, &kind);
     end_save(saver);
 }
 
+/* The copy grows as agents get busy, but seldom past the state's size. Fresh memory costs more to touch than the copy
+ * costs to make, since the system maps it page by page. */
+bool pki_saver_prepare(Saver *saver, size_t state_size) {
+    if (saver->held_touched >= state_size) return true;
+    if (!ARRAY_RESERVE(saver->held.allocator, saver->held.bytes, state_size)) return false;
+    size_t left = state_size - saver->held_touched, part = state_size / PREPARED_PARTS + 1;
+    if (part > left) part = left;
+    memset(saver->held.bytes.at + saver->held_touched, 0, part);
+    saver->held_touched += part;
+    return true;
+}
+
 size_t pki_saver_hold(Saver *saver, Writer *out) {
-    walk_for_save(saver, out, true);
+    static const ArchiveKind kind = {false, hold_enter, hold_leave, hold_records};
+    walk_for_save(saver, out, &kind);
+    if (saver->held_touched < saver->held.bytes.count) saver->held_touched = saver->held.bytes.count;
     return saver->held.bytes.count;
+}
+
+/* A save is mostly smaller than its copy. A buffer with less room than that is replaced, since growing would move it.
+ */
+static void begin_held_save(Saver *saver) {
+    Writer *out = saver->out;
+    size_t size = saver->held.bytes.count;
+    if (out->bytes.capacity < size) {
+        ARRAY_FREE(out->allocator, out->bytes);
+        saver_room(saver, out, size + size / 4);
+    }
+    begin_save(out);
 }
 
 bool pki_saver_continue(Saver *saver, size_t *budget) {
     size_t first = saver->held_encoded, at = first, end = saver->held.bytes.count;
-    while (at < end && at - first < *budget && !saver->out->failed) {
-        EntryHead head;
-        memcpy(&head, saver->held.bytes.at + at, sizeof head);
-        encode_entry(saver, head, saver->held.bytes.at + at + sizeof head);
-        at += sizeof head + held_record_bytes(saver, head);
-    }
+    if (!first) begin_held_save(saver);
+    while (at < end && at - first < *budget && !saver->out->failed)
+        at += encode_held_entry(saver, saver->held.bytes.at + at);
     saver->held_encoded = at;
-    if (!pki_spend(budget, at - first) && !saver->out->failed) return false;
+    /* The checksum is made in one go, so it waits for a new budget unless this one covers it. */
+    size_t checksum = saver->out->bytes.count / CHECKSUM_BYTES_A_UNIT;
+    bool may_end = pki_spend(budget, at - first) && (at == first || *budget >= checksum);
+    if (!may_end && !saver->out->failed) return false;
     end_save(saver);
-    pki_spend(budget, saver->out->bytes.count / CHECKSUM_BYTES_A_UNIT);
+    pki_spend(budget, checksum);
     return true;
 }

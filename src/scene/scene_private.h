@@ -40,7 +40,11 @@ void pki_saver_write(Saver *saver, Writer *out);
 /* The same in parts. It takes a quick copy of the state and returns its size in bytes, after which the world may
  * change. */
 size_t pki_saver_hold(Saver *saver, Writer *out);
-/* Writes out about `*budget` bytes of that copy, and takes them off it. True once the save is whole, or has failed. */
+/* Gets a part of the memory ready for copying a state whose snapshot has that size. Not while a copy is held. False if
+ * out of memory. */
+bool pki_saver_prepare(Saver *saver, size_t state_size);
+/* Writes out about `*budget` bytes of the held copy, and takes them off it. True once the save is whole, or has failed.
+ */
 bool pki_saver_continue(Saver *saver, size_t *budget);
 
 /* On failure the state is half loaded, and the message is the world's. */
