@@ -34,6 +34,8 @@ typedef struct MoveOrder {
 /* Cheap enough to repeat every step. The same goal again changes nothing, so the status stays PK_MOVE_ARRIVED or
  * PK_MOVE_FAILED; to try it afresh, stop first. A goal that has moved is walked to without a search if it can be. */
 void pki_move_to(JobContext *job, uint32_t index, const MoveOrder *order);
+/* The usual case of that, more cheaply. False, with nothing done, unless the agent is on its way to the same goal. */
+bool pki_move_renew(JobContext *job, uint32_t index, const MoveOrder *order);
 void pki_move_drive(JobContext *job, uint32_t index, Vec2 velocity, MoveOwner owner);
 /* Does nothing unless `owner` gave the present order; MOVE_OWNER_NONE stops any. */
 void pki_move_stop(JobContext *job, uint32_t index, MoveOwner owner);

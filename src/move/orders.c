@@ -70,11 +70,8 @@ static PKI_NOINLINE void order_set_goal(JobContext *job, uint32_t index, const M
     if (v3_plan_distance(ref.agent->position, mover->follow.corner) <= standing->within) pki_route_finish(&ref);
 }
 
-void pki_move_to(JobContext *job, uint32_t index, const MoveOrder *order) {
-    Mover *mover = &job->world->movers->all.at[index];
-    StandingOrder *standing = &mover->order;
-    bool same = pki_mover_has_goal(mover) && v3_equal(standing->goal, order->goal) &&
-                !(order->within < standing->within && pki_mover_has_ended(mover));
+/* All of an order but its goal. */
+PKI_INLINE void order_set_terms(JobContext *job, uint32_t index, StandingOrder *standing, const MoveOrder *order) {
     standing->owner = (uint8_t)order->owner;
     standing->within = order->within;
     standing->speed = order->speed;
@@ -84,7 +81,23 @@ void pki_move_to(JobContext *job, uint32_t index, const MoveOrder *order) {
         job->world->movers->routes.at[index].look_at = *order->look_at;
         pki_move_wake(job);
     }
+}
+
+void pki_move_to(JobContext *job, uint32_t index, const MoveOrder *order) {
+    Mover *mover = &job->world->movers->all.at[index];
+    StandingOrder *standing = &mover->order;
+    bool same = pki_mover_has_goal(mover) && v3_equal(standing->goal, order->goal) &&
+                !(order->within < standing->within && pki_mover_has_ended(mover));
+    order_set_terms(job, index, standing, order);
     if (!same) order_set_goal(job, index, order);
+}
+
+bool pki_move_renew(JobContext *job, uint32_t index, const MoveOrder *order) {
+    StandingOrder *standing = &job->world->movers->all.at[index].order;
+    bool under_way = standing->status == PK_MOVE_WALKING || standing->status == PK_MOVE_PLANNING;
+    if (!under_way || !v3_equal(standing->goal, order->goal)) return false;
+    order_set_terms(job, index, standing, order);
+    return true;
 }
 
 void pki_move_drive(JobContext *job, uint32_t index, Vec2 velocity, MoveOwner owner) {

@@ -28,7 +28,7 @@ static pk_result move_action_result(const Context *context) {
 }
 
 /* `look_at` gets the point that the order refers to. */
-static MoveOrder move_action_order(const pk_world *world, float within, float speed, pk_vec3 watched, Vec3 *look_at) {
+PKI_INLINE MoveOrder move_action_order(const pk_world *world, float within, float speed, pk_vec3 watched, Vec3 *look_at) {
     *look_at = pki_from_host(world, watched);
     return (MoveOrder){.within = pki_clamp(within, 0, PK_MAX_COORDINATE),
                        .speed = pki_clamp(speed, 0, PK_MAX_COORDINATE),
@@ -36,8 +36,8 @@ static MoveOrder move_action_order(const pk_world *world, float within, float sp
                        .look_at = v3_in_bounds(*look_at) ? look_at : NULL};
 }
 
-/* Walks on towards a goal. If the last step ended the walk, that counts, unless the goal has since jumped. */
-static pk_result move_action_walk(const Context *context, const MoveOrder *order) {
+/* Sets off for a goal, or ends the walk. If the last step ended the walk, that counts, unless the goal has since jumped. */
+static PKI_NOINLINE pk_result move_action_reorder(const Context *context, const MoveOrder *order) {
     const pk_world *world = context->public.world;
     if (!v3_in_bounds(order->goal)) return PK_FAILURE;
     pk_result result = move_action_result(context);
@@ -45,6 +45,10 @@ static pk_result move_action_walk(const Context *context, const MoveOrder *order
     if (result != PK_RUNNING && v3_distance(order->goal, pki_move_goal(world, context->index)) <= radius) return result;
     pki_move_to(context->job, context->index, order);
     return move_action_result(context);
+}
+
+PKI_INLINE pk_result move_action_walk(const Context *context, const MoveOrder *order) {
+    return pki_move_renew(context->job, context->index, order) ? PK_RUNNING : move_action_reorder(context, order);
 }
 
 static void move_action_stop(pk_context *public, pk_result reason) {
@@ -217,10 +221,10 @@ static void move_input_stuck(pk_context *context, const pk_value *args, pk_value
     result->number = index != PKI_NONE && pki_move_stuck(context->world, index);
 }
 
-static void move_input_path_left(pk_context *context, const pk_value *args, pk_value *result) {
-    (void)args;
-    uint32_t index = pki_context(context)->index;
-    result->number = index == PKI_NONE ? 0 : pki_move_remaining(context->world, index);
+static bool evaluate_path_left(const Expr *expr, Context *context, pk_value *out) {
+    (void)expr;
+    out->number = context->index == PKI_NONE ? 0 : pki_move_remaining(context->public.world, context->index);
+    return true;
 }
 
 static pk_answer_result move_input_reach(pk_context *public, Vec3 goal, float *length) {
@@ -244,7 +248,7 @@ static void move_input_path_length(pk_context *context, const pk_value *args, pk
 
 static const BuiltInInput move_inputs[] = {
     {"stuck", PK_TYPE_NONE, PK_TYPE_BOOL, move_input_stuck, "Whether the agent has made no progress for 3 seconds."},
-    {"path_left", PK_TYPE_NONE, PK_TYPE_NUMBER, move_input_path_left, "The length of the rest of the agent's path."},
+    {"path_left", PK_TYPE_NONE, PK_TYPE_NUMBER, NULL, "The length of the rest of the agent's path.", evaluate_path_left},
     {"reachable", PK_TYPE_POSITION, PK_TYPE_BOOL, move_input_reachable, "Whether a whole path leads to a position."},
     {"path_length", PK_TYPE_POSITION, PK_TYPE_NUMBER, move_input_path_length,
      "The length of the path to a position; absent if there is none. It searches, outside the path budget."},
