@@ -184,7 +184,7 @@ static void compile_all_boards(Compiler *compiler) {
 bool pki_place_compile(Compiler *compiler, pk_item item, const Scope *scope, Place *place, const Expr **owner) {
     const Expr *expr = pki_expr_compile(compiler, item, PK_TYPE_NONE, scope);
     if (!expr) return false;
-    if (expr->evaluate != pki_evaluate_place) {
+    if (!expr->place.field) {
         pk_assets_report(compiler->assets, item, "'%.100s' cannot be set: it is not a board's key or a property",
                          expr->text);
         return false;

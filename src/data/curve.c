@@ -168,6 +168,37 @@ static const CurvePiece *curve_pieces(Arena *arena, const Curve *curve) {
     return pieces;
 }
 
+/* The greatest slope of a formula, for t from 0 to 1. */
+static double shape_steepest(const Curve *curve) {
+    switch (curve->shape) {
+    case CURVE_LINEAR: return 1;
+    case CURVE_POWER: return curve->exponent >= 1 ? curve->exponent : CURVE_JUMPS;
+    case CURVE_LOGISTIC: return fabsf(curve->steepness) / 4;
+    case CURVE_BELL: return 0.61 / curve->width;
+    default: return CURVE_JUMPS;
+    }
+}
+
+CurveBound pki_consideration_bound(const Consideration *consideration) {
+    const Curve *curve = consideration->curve;
+    if (!curve) return (CurveBound){0, 1, 1};
+    if (curve->shape == CURVE_KEYS) {
+        CurveBound bound = {curve->points[0].x, curve->points[curve->point_count - 1].x,
+                            consideration->pieces ? 0 : CURVE_JUMPS};
+        for (uint32_t i = 0; i < consideration->piece_count; i++) {
+            double slope = fabs((double)consideration->pieces[i].rise / consideration->pieces[i].run);
+            if (slope > bound.steepest) bound.steepest = slope;
+        }
+        return bound;
+    }
+    /* A steep formula magnifies the rounding of t, which then looks like a jump. */
+    const double steepest_trusted = 25;
+    double in_t = shape_steepest(curve) * fabs((double)curve->high - curve->low);
+    bool smooth = in_t <= steepest_trusted && fabsf(curve->low) <= steepest_trusted;
+    return (CurveBound){pki_min(curve->from, curve->to), pki_max(curve->from, curve->to),
+                        smooth ? in_t / fabs((double)curve->to - curve->from) : CURVE_JUMPS};
+}
+
 pk_status pk_curve_sample(pk_assets *assets, pk_item curve, const float *inputs, float *outputs, uint32_t count) {
     if (!assets || !curve || (count && (!inputs || !outputs))) return PK_ERROR_ARGUMENT;
     Arena arena = {assets->arena.allocator};

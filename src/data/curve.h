@@ -28,9 +28,11 @@ extern const pk_schema pki_curve_schema, pki_consideration_schema;
 /* Compiles a list of `{input, curve, name}`, which may be absent. */
 const Consideration *pki_considerations_compile(Compiler *compiler, pk_item list, const Scope *scope, uint32_t *count);
 
-/* Clamps an input to a finite float, so that it can be saved. */
+/* Inputs are clamped to a finite float, so that they can be saved. */
+#define LARGEST_INPUT 1e30f
+
 PKI_INLINE float pki_consideration_input(double number) {
-    return pki_clamp((float)number, -1e30f, 1e30f);
+    return pki_clamp((float)number, -LARGEST_INPUT, LARGEST_INPUT);
 }
 
 /* From 0 to 1; an input that is NaN vetoes. */
@@ -43,6 +45,17 @@ PKI_INLINE float pki_consideration_value(const Consideration *consideration, flo
     float x = pki_max(input, pieces->from);
     return pieces[piece].low + pieces[piece].rise * ((x - pieces[piece].from) / pieces[piece].run);
 }
+
+/* How fast a consideration's value can change with its input. */
+typedef struct CurveBound {
+    float from, to;  /* it is flat outside these */
+    double steepest; /* CURVE_JUMPS if there is no useful bound */
+} CurveBound;
+
+/* Finite, so that multiplying it by no change gives none. */
+#define CURVE_JUMPS 1e200
+
+CurveBound pki_consideration_bound(const Consideration *consideration);
 
 typedef enum Verdict {
     VERDICT_SCORED,

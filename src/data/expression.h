@@ -46,6 +46,7 @@ struct Expr {
     const Expr *const *operands;
     uint32_t operand_count;
     Place place;
+    uint32_t key_offset, key_stride; /* in bytes, of a place on the agent's own board, among all agents' boards */
     pk_value value;
     const char *text; /* as written; set on the root of what was compiled */
     /* A root may also have flat code, which is faster than `evaluate`: see flat_code.h. */
@@ -87,9 +88,18 @@ PKI_INLINE bool pki_expr_value(const Expr *expr, Context *context, pk_value *out
     return false;
 }
 
+/* False if it is a constant, or always absent. */
+bool pki_expr_varies(const Expr *expr);
+
 /* These run flat code, for a context that has an agent. */
 uint32_t pki_flat_run(const FlatCode *code, Context *context);
-bool pki_flat_number(const FlatCode *code, Context *context, double *out);
+/* An EvaluateFn for an expression that has `number_code`. */
+bool pki_flat_evaluate(const Expr *expr, Context *context, pk_value *out);
+
+/* The quickest way to evaluate it for an agent. */
+PKI_INLINE EvaluateFn pki_expr_quickest(const Expr *expr) {
+    return expr->number_code ? pki_flat_evaluate : expr->evaluate;
+}
 
 /* As pki_expr_number, without flat code. */
 PKI_INLINE bool pki_expr_tree_number(const Expr *expr, Context *context, double *out) {
@@ -101,8 +111,11 @@ PKI_INLINE bool pki_expr_tree_number(const Expr *expr, Context *context, double 
 
 /* Of a number or a bool. False if it is absent. */
 PKI_INLINE bool pki_expr_number(const Expr *expr, Context *context, double *out) {
-    if (expr->number_code && context->index != PKI_NONE) return pki_flat_number(expr->number_code, context, out);
-    return pki_expr_tree_number(expr, context, out);
+    if (!expr->number_code || context->index == PKI_NONE) return pki_expr_tree_number(expr, context, out);
+    pk_value value;
+    if (!pki_flat_evaluate(expr, context, &value)) return false;
+    *out = value.number;
+    return true;
 }
 
 PKI_INLINE bool pki_expr_operand(const Expr *expr, uint32_t index, Context *context, pk_value *out) {
@@ -113,6 +126,7 @@ PKI_INLINE bool pki_expr_operand(const Expr *expr, uint32_t index, Context *cont
 }
 
 bool pki_evaluate_self(const Expr *expr, Context *context, pk_value *out);
+bool pki_evaluate_own_position(const Expr *expr, Context *context, pk_value *out);
 
 /* The index of the agent that is the first operand; PKI_NONE if that is absent or gone. */
 PKI_INLINE uint32_t pki_expr_owner(const Expr *expr, Context *context) {

@@ -26,6 +26,7 @@ typedef enum FlatOperation {
     FLAT_TEST_BOOL,
     FLAT_TEST_TREE,
     FLAT_TEST_PRESENT, /* only whether `tree` has a value */
+    FLAT_TEST_PRECONDITION,
     /* Each puts a value in register `to`. */
     FLAT_LOAD_CONSTANT,
     FLAT_LOAD_NUMBER,
@@ -48,7 +49,10 @@ typedef struct FlatInstruction {
     bool of_world;   /* the key is on a board of the world, and not of the agent */
     uint32_t offset; /* of the key, in bytes among the boards of its scope */
     double constant;
-    const Expr *tree;
+    union {
+        const Expr *tree;
+        PreconditionFn precondition;
+    };
 } FlatInstruction;
 
 struct FlatCode {
@@ -109,6 +113,8 @@ PKI_INLINE uint32_t flat_run(const FlatCode *code, Context *context, double *reg
             at = flat_compare(step, flat_number(step, context), step->constant);
         else if (step->operation == FLAT_TEST_BOOL)
             at = *flat_key(step, context) ? step->next : step->otherwise;
+        else if (step->operation == FLAT_TEST_PRECONDITION)
+            at = step->precondition(context->public.world, context->index) ? step->next : step->otherwise;
         else if (step->operation == FLAT_TEST_PRESENT)
             at = step->tree->evaluate(step->tree, context, &value) ? step->next : step->otherwise;
         else
@@ -122,19 +128,20 @@ uint32_t pki_flat_run(const FlatCode *code, Context *context) {
     return flat_run(code, context, registers);
 }
 
-bool pki_flat_number(const FlatCode *code, Context *context, double *out) {
+bool pki_flat_evaluate(const Expr *expr, Context *context, pk_value *out) {
     double registers[PK_MAX_EXPRESSION_DEPTH + 1];
     registers[0] = 0;
-    if (!flat_run(code, context, registers)) return false;
-    *out = registers[0];
+    if (!flat_run(expr->number_code, context, registers)) return false;
+    out->number = registers[0];
     return true;
 }
 
 /* Code is written from its end backwards, so that each jump's target is known already. The functions below return the
- * first instruction of what they wrote. A node takes at most one instruction. */
+ * first instruction of what they wrote. A node takes at most one instruction in each of two versions. */
 typedef struct FlatWriter {
     FlatCode *code; /* null in a first pass, which only counts */
     uint32_t count;
+    PreconditionFn failed; /* is known to fail wherever the code being written runs; may be null */
 } FlatWriter;
 
 static uint32_t flat_add(FlatWriter *writer, FlatInstruction step, uint32_t next, uint32_t otherwise) {
@@ -146,7 +153,7 @@ static uint32_t flat_add(FlatWriter *writer, FlatInstruction step, uint32_t next
 
 /* Whether it is a key of this type that code can read directly. If so, `step` is pointed at it. */
 static bool flat_locate_key(const Expr *expr, pk_type type, FlatInstruction *step) {
-    if (expr->evaluate != pki_evaluate_place || expr->operand_count) return false;
+    if (!expr->place.field || expr->operand_count) return false;
     if (expr->place.field->type != type || expr->place.board->scope == PK_SCOPE_SQUAD) return false;
     step->of_world = expr->place.board->scope == PK_SCOPE_WORLD;
     step->offset = expr->place.board->offset + expr->place.field->offset;
@@ -211,9 +218,27 @@ static bool may_be_skipped(const Expr *expr) {
     return true;
 }
 
+/* Whether it is certain to be absent while the precondition fails. */
+static bool is_absent_without(const Expr *expr, PreconditionFn precondition) {
+    if (expr->input && expr->input->flags & DECLARED_EXISTS) return false;
+    if (expr->input && expr->input->input.precondition == precondition) return true;
+    uint32_t absent = 0;
+    for (uint32_t i = 0; i < expr->operand_count; i++) absent += is_absent_without(expr->operands[i], precondition);
+    bool one_may_do =
+        expr->evaluate == pki_evaluate_either || expr->operation == OPERATION_AND || expr->operation == OPERATION_OR;
+    return absent >= (one_may_do ? 2 : 1);
+}
+
+static bool is_known_absent(const FlatWriter *writer, const Expr *expr) {
+    return writer->failed && is_absent_without(expr, writer->failed) && may_be_skipped(expr);
+}
+
 /* Jumps to `yes` if the bool is present and equals `wanted`, and otherwise to `no`. */
 static uint32_t flat_write_test(FlatWriter *writer, const Expr *expr, bool wanted, uint32_t yes, uint32_t no) {
     if (expr->constant) return (expr->value.number != 0) == wanted ? yes : no;
+    if ((yes == no && may_be_skipped(expr)) || is_known_absent(writer, expr)) return no;
+    bool is_exists = expr->input && expr->input->flags & DECLARED_EXISTS;
+    if (is_exists && is_known_absent(writer, expr->operands[0])) return wanted ? no : yes;
     if (expr->operation == OPERATION_NOT) return flat_write_test(writer, expr->operands[0], !wanted, yes, no);
     if (expr->operation >= OPERATION_LESS) return flat_write_comparison(writer, expr, wanted, yes, no);
     if (expr->operation == OPERATION_AND || expr->operation == OPERATION_OR) {
@@ -227,49 +252,72 @@ static uint32_t flat_write_test(FlatWriter *writer, const Expr *expr, bool wante
     FlatInstruction step = {FLAT_TEST_BOOL};
     if (flat_locate_key(expr, PK_TYPE_BOOL, &step)) return flat_add(writer, step, wanted ? yes : no, wanted ? no : yes);
     /* `exists` of a name also asks whether it is empty. */
-    if (expr->input && expr->input->flags & DECLARED_EXISTS && expr->operands[0]->type != PK_TYPE_NAME)
+    if (is_exists && expr->operands[0]->type != PK_TYPE_NAME)
         return flat_add(writer, (FlatInstruction){FLAT_TEST_PRESENT, .tree = expr->operands[0]}, wanted ? yes : no,
                         wanted ? no : yes);
     step = (FlatInstruction){FLAT_TEST_TREE, .passes = wanted ? IS_ANYTHING & ~IS_EQUAL : IS_EQUAL, .tree = expr};
     return flat_add(writer, step, yes, no);
 }
 
-/* After the first pass: makes room for the second. False if out of memory. */
-static bool flat_allocate(FlatWriter *writer, Arena *arena) {
-    *writer = (FlatWriter){pki_arena_alloc(arena, 1, sizeof(FlatCode) + writer->count * sizeof(FlatInstruction))};
-    return writer->code != NULL;
+/* The first that any input in it has, or null. */
+static PreconditionFn find_precondition(const Expr *expr) {
+    PreconditionFn found = expr->input ? expr->input->input.precondition : NULL;
+    for (uint32_t i = 0; i < expr->operand_count && !found; i++) found = find_precondition(expr->operands[i]);
+    return found;
 }
 
-static uint32_t flat_write_root(FlatWriter *writer, const Expr *root) {
-    return root->type == PK_TYPE_BOOL ? flat_write_test(writer, root, true, FLAT_YES, FLAT_NO)
-                                      : flat_write_number(writer, root, 0, FLAT_YES, FLAT_NO);
+/* Tests that are tried in turn. The code ends with `first` plus the index of the one that holds, or else with `none`.
+ */
+typedef struct FlatTests {
+    const Expr *const *tests;
+    uint32_t count, first, none;
+} FlatTests;
+
+static uint32_t flat_write_in_turn(FlatWriter *writer, const FlatTests *list) {
+    uint32_t next = list->none;
+    for (uint32_t i = list->count; i--;)
+        next = list->tests[i] ? flat_write_test(writer, list->tests[i], true, list->first + i, next) : list->first + i;
+    return next;
+}
+
+/* Most agents are aware of nothing for most of the time, and most tests are about what they are aware of. So such tests
+ * get a second, shorter version, which runs while their inputs' precondition fails. */
+static uint32_t flat_write_tests(FlatWriter *writer, const void *source) {
+    const FlatTests *list = source;
+    uint32_t whole = flat_write_in_turn(writer, list);
+    for (uint32_t i = 0; i < list->count && !writer->failed; i++)
+        if (list->tests[i]) writer->failed = find_precondition(list->tests[i]);
+    if (!writer->failed) return whole;
+    uint32_t shorter = flat_write_in_turn(writer, list);
+    return flat_add(writer, (FlatInstruction){FLAT_TEST_PRECONDITION, .precondition = writer->failed}, whole, shorter);
+}
+
+static uint32_t flat_write_sum(FlatWriter *writer, const void *root) {
+    return flat_write_number(writer, root, 0, FLAT_YES, FLAT_NO);
+}
+
+/* Null if out of memory. */
+static const FlatCode *flat_build(Arena *arena, uint32_t (*write)(FlatWriter *, const void *), const void *source) {
+    FlatWriter writer = {0};
+    write(&writer, source);
+    writer = (FlatWriter){pki_arena_alloc(arena, 1, sizeof(FlatCode) + writer.count * sizeof(FlatInstruction))};
+    if (writer.code) writer.code->entry = write(&writer, source);
+    return writer.code;
 }
 
 void pki_flat_compile(Arena *arena, Expr *root) {
     root->test_code = root->number_code = NULL;
-    bool is_test = root->type == PK_TYPE_BOOL && (root->operation || root->operand_count || root->place.field);
-    if (root->weight > FLAT_MOST_NODES || !(is_test || is_arithmetic(root))) return;
-    FlatWriter writer = {0};
-    flat_write_root(&writer, root);
-    if (!flat_allocate(&writer, arena)) return;
-    writer.code->entry = flat_write_root(&writer, root);
-    *(is_test ? &root->test_code : &root->number_code) = writer.code;
-}
-
-static uint32_t flat_write_choice(FlatWriter *writer, const Expr *const *tests, uint32_t count) {
-    uint32_t next = FLAT_END + count;
-    while (count--)
-        next = tests[count] ? flat_write_test(writer, tests[count], true, FLAT_END + count, next) : FLAT_END + count;
-    return next;
+    if (root->weight > FLAT_MOST_NODES) return;
+    const Expr *test = root;
+    if (root->type == PK_TYPE_BOOL && (root->operation || root->operand_count || root->place.field))
+        root->test_code = flat_build(arena, flat_write_tests, &(FlatTests){&test, 1, FLAT_YES, FLAT_NO});
+    else if (is_arithmetic(root))
+        root->number_code = flat_build(arena, flat_write_sum, root);
 }
 
 const FlatCode *pki_flat_compile_choice(Arena *arena, const Expr *const *tests, uint32_t count) {
     uint64_t weight = 0;
     for (uint32_t i = 0; i < count; i++) weight += tests[i] ? tests[i]->weight : 1;
     if (weight > FLAT_MOST_NODES) return NULL;
-    FlatWriter writer = {0};
-    flat_write_choice(&writer, tests, count);
-    if (!flat_allocate(&writer, arena)) return NULL;
-    writer.code->entry = flat_write_choice(&writer, tests, count);
-    return writer.code;
+    return flat_build(arena, flat_write_tests, &(FlatTests){tests, count, FLAT_END, FLAT_END + count});
 }

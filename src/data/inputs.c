@@ -41,6 +41,14 @@ static bool evaluate_distance(const Expr *expr, Context *context, pk_value *out)
     return true;
 }
 
+static bool evaluate_own_distance(const Expr *expr, Context *context, pk_value *out) {
+    const Expr *other = expr->operands[1];
+    pk_value to;
+    if (context->index == PKI_NONE || !other->evaluate(other, context, &to)) return false;
+    out->number = v3_distance(context->public.world->agents.at[context->index].position, to.position);
+    return true;
+}
+
 static void input_ahead(pk_context *context, const pk_value *args, pk_value *result) {
     (void)context;
     Vec2 way = isfinite(args[1].number) ? pki_direction((float)fmod(args[1].number, 360)) : (Vec2){NAN, NAN};
@@ -84,7 +92,7 @@ typedef struct BasicInput {
     uint32_t parameter_count;
     pk_type parameters[3];
     const char *description;
-    EvaluateFn evaluate; /* if there is no `read` */
+    EvaluateFn evaluate, evaluate_own; /* if there is no `read` */
 } BasicInput;
 
 #define SAFE_ PK_THREAD_SAFE
@@ -117,7 +125,7 @@ static const BasicInput basic_inputs[] = {
      2,
      {NUMBER_, NUMBER_},
      "Between two numbers."},
-    {"distance", NULL, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "In a straight line.", evaluate_distance},
+    {"distance", NULL, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "In a straight line.", evaluate_distance, evaluate_own_distance},
     {"bearing", input_bearing, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "The facing from the first to the second."},
     {"ahead",
      input_ahead,
@@ -156,7 +164,7 @@ bool pki_declare_basic_inputs(pk_world *world) {
     for (const BasicInput *input = basic_inputs; input < basic_inputs + PK_COUNT(basic_inputs); input++) {
         Declaration declaration = {DECLARATION_INPUT, input->flags | DECLARED_BUILT_IN, input->name, input->description,
                                    .input = {.read = input->read,
-                                             .evaluate = input->evaluate,
+                                             .evaluate = input->evaluate, .evaluate_own = input->evaluate_own,
                                              .type = input->type,
                                              .parameter_count = input->parameter_count}};
         memcpy(declaration.input.parameters, input->parameters, sizeof input->parameters);

@@ -162,7 +162,8 @@ static bool call_host(const Expr *expr, Context *context, pk_value *out) {
     return result_is_present(expr, out);
 }
 
-EvaluateFn pki_call_evaluator(const Declaration *input) {
+EvaluateFn pki_call_evaluator(const Declaration *input, bool is_own) {
+    if (is_own && input->input.evaluate_own) return input->input.evaluate_own;
     if (input->input.evaluate) return input->input.evaluate;
     if (input->input.predicate) return call_predicate;
     if (input->input.number) return call_number;
@@ -181,10 +182,21 @@ bool pki_evaluate_absent(const Expr *expr, Context *context, pk_value *out) {
     return false;
 }
 
+bool pki_expr_varies(const Expr *expr) {
+    return !expr->constant && expr->evaluate != pki_evaluate_absent;
+}
+
 bool pki_evaluate_self(const Expr *expr, Context *context, pk_value *out) {
     (void)expr;
     out->id = context->public.agent.bits;
     return context->index != PKI_NONE;
+}
+
+bool pki_evaluate_own_position(const Expr *expr, Context *context, pk_value *out) {
+    (void)expr;
+    if (context->index == PKI_NONE) return false;
+    out->position = context->public.world->agents.at[context->index].position;
+    return true;
 }
 
 bool pki_evaluate_target(const Expr *expr, Context *context, pk_value *out) {
@@ -199,21 +211,47 @@ bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out) {
     return context->point.type == PK_TYPE_POSITION;
 }
 
+PKI_INLINE bool load_number_key(const Expr *expr, const char *key, pk_value *out) {
+    memcpy(&out->number, key, sizeof out->number);
+    return !(isnan(out->number) && pki_field_nan_is_absent(expr->place.field));
+}
+
+PKI_INLINE bool load_position_key(const pk_world *world, const char *key, pk_value *out) {
+    memcpy(&out->position, key, sizeof out->position);
+    if (PKI_UNLIKELY(!world->axes.identity)) out->position = pki_from_host(world, out->position);
+    return v3_in_bounds(out->position);
+}
+
 /* Numbers and positions are most of what is read, so they bypass the general pki_value_load. */
-bool pki_evaluate_place(const Expr *expr, Context *context, pk_value *out) {
+static bool evaluate_place(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;
     uint32_t index = expr->operand_count ? pki_expr_owner(expr, context) : context->index;
     const pk_field *field = expr->place.field;
     const char *record = pki_board_record(world, index, expr->place.board);
     if (!record) return false;
-    if (field->type == PK_TYPE_NUMBER) {
-        memcpy(&out->number, record + field->offset, sizeof out->number);
-        return !(isnan(out->number) && pki_field_nan_is_absent(field));
-    }
-    if (field->type != PK_TYPE_POSITION) return pki_value_load(world, field, record, out);
-    memcpy(&out->position, record + field->offset, sizeof out->position);
-    if (!world->axes.identity) out->position = pki_from_host(world, out->position);
-    return v3_in_bounds(out->position);
+    if (field->type == PK_TYPE_NUMBER) return load_number_key(expr, record + field->offset, out);
+    if (field->type == PK_TYPE_POSITION) return load_position_key(world, record + field->offset, out);
+    return pki_value_load(world, field, record, out);
+}
+
+PKI_INLINE const char *own_key(const Expr *expr, const Context *context) {
+    const char *boards = (const char *)context->public.world->boards->values[PK_SCOPE_AGENT].at;
+    return boards + (size_t)context->index * expr->key_stride + expr->key_offset;
+}
+
+static bool evaluate_own_number_key(const Expr *expr, Context *context, pk_value *out) {
+    return context->index != PKI_NONE && load_number_key(expr, own_key(expr, context), out);
+}
+
+static bool evaluate_own_position_key(const Expr *expr, Context *context, pk_value *out) {
+    return context->index != PKI_NONE && load_position_key(context->public.world, own_key(expr, context), out);
+}
+
+EvaluateFn pki_place_evaluator(Place place, bool has_owner) {
+    if (has_owner || place.board->scope != PK_SCOPE_AGENT) return evaluate_place;
+    return place.field->type == PK_TYPE_NUMBER     ? evaluate_own_number_key
+           : place.field->type == PK_TYPE_POSITION ? evaluate_own_position_key
+                                                   : evaluate_place;
 }
 
 bool pki_evaluate_position(const Expr *expr, Context *context, pk_value *out) {

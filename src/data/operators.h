@@ -14,14 +14,15 @@ typedef struct Operator {
 
 /* Null if the operator does not take these. */
 const Operator *pki_operator_find(const char *text, pk_type left, pk_type right);
-EvaluateFn pki_call_evaluator(const Declaration *input);
+/* `is_own`: its first argument is `self` or `self.position`. */
+EvaluateFn pki_call_evaluator(const Declaration *input, bool is_own);
+/* `has_owner`: it has an operand, which is the agent whose property it is. */
+EvaluateFn pki_place_evaluator(Place place, bool has_owner);
 
 bool pki_evaluate_constant(const Expr *expr, Context *context, pk_value *out);
 bool pki_evaluate_absent(const Expr *expr, Context *context, pk_value *out);
 bool pki_evaluate_target(const Expr *expr, Context *context, pk_value *out);
 bool pki_evaluate_point(const Expr *expr, Context *context, pk_value *out);
-/* Of its operand if it has one, else of `self`. */
-bool pki_evaluate_place(const Expr *expr, Context *context, pk_value *out);
 /* From three numbers. */
 bool pki_evaluate_position(const Expr *expr, Context *context, pk_value *out);
 /* The first operand that is present. */

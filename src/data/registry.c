@@ -101,6 +101,8 @@ bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t co
                                    input->description,
                                    .input = {.read = input->read,
                                              .evaluate = input->evaluate,
+                                             .evaluate_own = input->evaluate_own,
+                                             .precondition = input->precondition,
                                              .type = input->type,
                                              .parameters = {input->of},
                                              .parameter_count = input->of != PK_TYPE_NONE,

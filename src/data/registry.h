@@ -44,6 +44,9 @@ typedef struct Expr Expr;
 /* False if the value is absent. Otherwise it fills the member of `out` that the expression's type uses. */
 typedef bool (*EvaluateFn)(const Expr *expr, struct Context *context, pk_value *out);
 
+/* A quick test of an agent. While it fails, the inputs that have it are all absent. */
+typedef bool (*PreconditionFn)(const pk_world *world, uint32_t index);
+
 /* Never moves, and lasts as long as the world. */
 typedef struct Declaration {
     DeclarationKind kind;
@@ -66,7 +69,9 @@ typedef struct Declaration {
             EvaluateFn evaluate; /* in place of `read`, for a built-in so common that it evaluates its own operands */
             pk_type type, parameters[PK_MAX_PARAMETERS];
             uint32_t parameter_count;
-            const char *section; /* of the assets, which must define the name that is its first argument; or null */
+            const char *section;     /* of the assets, which must define the name that is its first argument; or null */
+            EvaluateFn evaluate_own; /* optional: quicker, if its first argument is `self` or `self.position` */
+            PreconditionFn precondition;
         } input;
         struct {
             pk_type type;
@@ -101,6 +106,8 @@ typedef struct BuiltInInput {
     EvaluateFn evaluate; /* if there is no `read` */
     const char *section; /* as in Declaration */
     uint32_t flags;      /* any further DECLARED_ flags */
+    EvaluateFn evaluate_own;
+    PreconditionFn precondition;
 } BuiltInInput;
 
 bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count);

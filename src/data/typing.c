@@ -82,11 +82,19 @@ static bool is_self(const Expr *expr) {
     return expr && expr->evaluate == pki_evaluate_self;
 }
 
+static bool is_own(const Expr *expr) {
+    return is_self(expr) || (expr && expr->evaluate == pki_evaluate_own_position);
+}
+
 /* `owner` is null for the agent's own. */
 static const Expr *make_place(Typing *typing, const Board *board, const pk_field *field, const Expr *owner) {
     if (field->count > 1) return pki_typing_fail(typing, "'%s' is an array, which only C can use", field->name);
-    Expr node = {pki_evaluate_place, pki_value_type(field->type), .place = {board, field}};
-    return make_node(typing, node, &owner, owner && !is_self(owner), false);
+    bool has_owner = owner && !is_self(owner);
+    Place place = {board, field};
+    Expr node = {pki_place_evaluator(place, has_owner), pki_value_type(field->type), .place = place,
+                 .key_offset = board->offset + field->offset,
+                 .key_stride = typing_data(typing)->words[PK_SCOPE_AGENT] * (uint32_t)sizeof(uint64_t)};
+    return make_node(typing, node, &owner, has_owner, false);
 }
 
 /* Whether `section` defines the name. One that is only known at run time cannot be checked, and passes. */
@@ -119,7 +127,7 @@ static const Expr *make_call(Typing *typing, const Declaration *input, const Exp
         return field ? make_place(typing, properties, field, of_agent ? converted[0] : NULL) : NULL;
     }
     bool safe = input->flags & PK_THREAD_SAFE || (input->flags & DECLARED_SAFE_FOR_SELF && is_self(converted[0]));
-    Expr node = {pki_call_evaluator(input), input->input.type, .serial = !safe, .input = input};
+    Expr node = {pki_call_evaluator(input, is_own(converted[0])), input->input.type, .serial = !safe, .input = input};
     node.scans_allies = input->flags & DECLARED_SCANS_ALLIES;
     return make_node(typing, node, converted, count, input->flags & DECLARED_PURE);
 }

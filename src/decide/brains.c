@@ -195,7 +195,10 @@ static void change_pace(BrainCursor *brain, Time interval) {
 
 static void score_at_once(Run *run, const Node *node, void *data) {
     (void)data;
-    if (node->kind == NODE_UTILITY) ((UtilityRun *)pki_node_state(run, node))->due = 0;
+    if (node->kind != NODE_UTILITY) return;
+    UtilityRun *state = pki_node_state(run, node);
+    state->due = 0;
+    state->slack = 0;
 }
 
 static void force_action(pk_world *world, uint32_t index, const BrainChange *change) {

@@ -198,6 +198,7 @@ bool pki_call_refresh(Run *run, const Node *node) {
     if (frame->answer != PK_RUNNING) return true;
     if (!evaluate_arguments(run, node, PK_FIELD_LIVE, node->callable->commanded ? &changed : NULL)) return false;
     if (changed) pki_command_issue(run, frame, PK_COMMAND_UPDATE);
+    frame->refreshed = true;
     return true;
 }
 

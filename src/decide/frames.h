@@ -32,6 +32,20 @@ void pki_frame_warn_once(Run *run, Frame *frame, const char *format, ...) PK_PRI
 bool pki_call_prepare(Run *run, const Node *node);
 /* Evaluates its live arguments again. False if a needed one has become absent. */
 bool pki_call_refresh(Run *run, const Node *node);
+
+/* The same for a node that has `varying`, once its frame is `refreshed`. */
+PKI_INLINE bool pki_call_refresh_varying(Run *run, const Node *node) {
+    for (const LiveArgument *argument = node->varying; argument->expr; argument++) {
+        pk_value value = {.type = argument->expr->type};
+        if (!argument->evaluate(argument->expr, &run->context, &value)) {
+            if (!(argument->field->flags & PK_FIELD_OPTIONAL)) return false;
+            value.type = PK_TYPE_NONE;
+        }
+        pki_value_store(pki_run_world(run), argument->field, run->block + node->args, &value);
+    }
+    return true;
+}
+
 /* Starts or updates it. The caller stops it if it ends. */
 pk_result pki_call_update(Run *run, const Node *node);
 /* The world time before which an update would do nothing; zero if it may do something now. */

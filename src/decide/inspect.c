@@ -1,5 +1,6 @@
 /* Looking inside: the shapes of trees, what runs in them, and the scores of utility sets. */
 #include "decide/frames.h"
+#include "decide/set_inputs.h"
 
 pk_status pk_world_get_trees(const pk_world *world, pk_tree_info *out, uint32_t capacity, uint32_t stride,
                              uint32_t *count) {
@@ -207,7 +208,7 @@ typedef struct ScoreSearch {
     Listing listing;
     uint32_t wanted; /* the record whose action and row to note */
     const UtilityAction *action;
-    ScoreRow *row;
+    uint32_t row;
 } ScoreSearch;
 
 /* A node runs if its branch's owner does, and the branch's running node is the node itself or lies below it. */
@@ -244,7 +245,8 @@ static void list_action_scores(Run *run, const Node *node, const UtilityAction *
                       .action = action->name};
     if (!memory->row_count && action->targets) pki_listing_add(&search->listing, &score, sizeof score);
     for (uint32_t i = 0; i < memory->row_count; i++) {
-        ScoreRow *row = pki_action_row(memory, action, i);
+        PlainRow plain;
+        ScoreRow *row = pki_score_row(run, action, i, &plain);
         ScoredTarget target = action->targets ? *pki_row_target(row, action) : (ScoredTarget){0};
         score.target = target.agent;
         score.score = row->score;
@@ -253,7 +255,7 @@ static void list_action_scores(Run *run, const Node *node, const UtilityAction *
         score.weakest = weakest_reading(action, row);
         if (search->listing.count == search->wanted) {
             search->action = action;
-            search->row = row;
+            search->row = i;
         }
         pki_listing_add(&search->listing, &score, sizeof score);
     }
@@ -287,9 +289,11 @@ pk_status pk_agent_get_considerations(const pk_world *world, pk_agent_id agent, 
         return pki_fail(world, PK_ERROR_NOT_FOUND, "there is no score %u: the agent has %u", score,
                         search.listing.count);
     Listing listing = {out, capacity, stride};
-    for (uint32_t i = 0; search.action && i < search.action->consideration_count; i++) {
+    PlainRow plain;
+    ScoreRow *row = search.action ? pki_score_row(&run, search.action, search.row, &plain) : NULL;
+    for (uint32_t i = 0; row && i < search.action->consideration_count; i++) {
         const Consideration *consideration = &search.action->considerations[i];
-        Reading reading = pki_row_readings(search.row)[i];
+        Reading reading = pki_row_readings(row)[i];
         pk_consideration_info info = {reading.input, reading.value, consideration->name, consideration->input->text};
         pki_listing_add(&listing, &info, sizeof info);
     }

@@ -75,6 +75,8 @@ PKI_INLINE void stop_call(Run *run, const Node *node, pk_result reason) {
 }
 
 static bool abort_path(Run *run, uint16_t *running, uint32_t above);
+/* pki_branch_tick, inline for the nodes that tick a branch on every tick of their own. */
+PKI_INLINE pk_result tick_branch(Run *run, uint32_t root, uint16_t *running);
 
 /* Aborts the branches that `owner` owns, as part of the abort under way or else in its own name. True once all have
  * ended; slow ones wind down side by side. */
@@ -272,6 +274,15 @@ static pk_result update_call(Run *run, const Node *node) {
     return run_call(run, node, false);
 }
 
+/* The same for a node that has `varying`, which needs none of the rest once it is under way. */
+static PKI_NOINLINE pk_result update_live_action(Run *run, const Node *node) {
+    if (PKI_UNLIKELY(!((const Frame *)pki_node_state(run, node))->refreshed)) return update_call(run, node);
+    pk_result result = PK_FAILURE;
+    if (pki_call_refresh_varying(run, node))
+        result = node->callable->declaration->action.update(action_context(run, node, run->block));
+    return PKI_UNLIKELY(result != PK_RUNNING) ? end_with_children(run, node, pki_result_of(result)) : PK_RUNNING;
+}
+
 PKI_INLINE bool guard_holds(Run *run, const Guard *guard) {
     if (PKI_UNLIKELY(!guard->predicate)) return !guard->expr || pki_expr_holds(guard->expr, &run->context);
     run->context.public.user = guard->user;
@@ -334,19 +345,28 @@ static pk_result assign_values(Run *run, const Node *node) {
     return PK_SUCCESS;
 }
 
-static pk_result tick_parallel(Run *run, const Node *node, bool starting) {
+PKI_INLINE pk_result tick_parallel(Run *run, const Node *node, bool starting) {
     if (held_result(run, node)) return end_with_children(run, node, held_result(run, node));
     uint16_t *branches = pki_node_branches(run, node);
     pk_result result = PK_SUCCESS;
     for (uint32_t i = 0; i < node->child_count; i++) {
         if (!starting && branches[i] == NO_NODE) continue;
-        pk_result child = pki_branch_tick(run, node->children[i], &branches[i]);
+        pk_result child = tick_branch(run, node->children[i], &branches[i]);
         if (child == PK_RUNNING)
             result = PK_RUNNING;
         else if (child == PK_FAILURE || node->until_any)
             return end_with_children(run, node, child);
     }
     return result;
+}
+
+static PKI_NOINLINE pk_result start_parallel(Run *run, const Node *node) {
+    pki_node_clear(run, node);
+    return tick_parallel(run, node, true);
+}
+
+static PKI_NOINLINE pk_result update_parallel(Run *run, const Node *node) {
+    return tick_parallel(run, node, false);
 }
 
 static bool abort_utility_action(Run *run, const Node *node, uint32_t successor) {
@@ -358,22 +378,38 @@ static bool abort_utility_action(Run *run, const Node *node, uint32_t successor)
     return ended;
 }
 
+/* Scores the set, and changes its action if another wins. Returns PK_SUCCESS if there is then an action to tick. */
+static PKI_NOINLINE pk_result choose_utility_action(Run *run, const Node *node) {
+    ScoredOption chosen;
+    if (!pki_utility_choose(run, node, &chosen)) return PK_SUCCESS;
+    uint32_t child = chosen.action ? chosen.action->node : NO_NODE;
+    if (!abort_utility_action(run, node, child)) return PK_RUNNING;
+    if (take_branch(run, node, child) == NO_NODE) return PK_FAILURE;
+    pki_utility_adopt(run, node, &chosen);
+    return PK_SUCCESS;
+}
+
+static PKI_NOINLINE pk_result tick_on_target(Run *run, const Node *node) {
+    UtilityRun *state = pki_node_state(run, node);
+    pk_value outer_target = pki_utility_bind_target(run, node);
+    pk_result result = pki_branch_tick(run, node->set->actions[state->action].node, &state->running);
+    run->context.target = outer_target;
+    return result;
+}
+
 /* After an abort that took time the set is scored afresh, since the reason for it may have passed. */
-static pk_result tick_utility(Run *run, const Node *node) {
+static PKI_NOINLINE pk_result tick_utility(Run *run, const Node *node) {
     UtilityRun *state = pki_node_state(run, node);
     if (PKI_UNLIKELY(node->slow) && pki_branch_is_aborted_by(run, state->running, pki_node_index(run, node)) &&
         !abort_utility_action(run, node, NO_NODE))
         return PK_RUNNING;
-    ScoredOption chosen;
-    if ((state->running == NO_NODE || pki_run_time(run) >= state->due) && pki_utility_choose(run, node, &chosen)) {
-        uint32_t child = chosen.action ? chosen.action->node : NO_NODE;
-        if (!abort_utility_action(run, node, child)) return PK_RUNNING;
-        if (take_branch(run, node, child) == NO_NODE) return PK_FAILURE;
-        pki_utility_adopt(run, node, &chosen);
+    Time now = pki_run_time(run);
+    if ((now >= state->due || state->running == NO_NODE) && PKI_UNLIKELY(pki_utility_review(run, node, now))) {
+        pk_result chose = choose_utility_action(run, node);
+        if (chose != PK_SUCCESS) return chose;
     }
-    pk_value outer_target = pki_utility_bind_target(run, node);
-    pk_result result = pki_branch_tick(run, node->set->actions[state->action].node, &state->running);
-    run->context.target = outer_target;
+    const UtilityAction *action = &node->set->actions[state->action];
+    pk_result result = action->targets ? tick_on_target(run, node) : tick_branch(run, action->node, &state->running);
     if (result == PK_FAILURE) pki_utility_back_off(run, node);
     return result;
 }
@@ -392,14 +428,14 @@ static pk_result run_state(Run *run, const Node *node, bool *changed) {
         }
         bool starting = now->running == NO_NODE;
         if (starting) take_branch(run, node, states[now->state].node);
-        pk_result result = pki_branch_tick(run, states[now->state].node, &now->running);
+        pk_result result = tick_branch(run, states[now->state].node, &now->running);
         if (result == PK_RUNNING || !pki_machine_fire(run, node, result)) return result;
         *changed = true;
         if (starting) return PK_RUNNING;
     }
 }
 
-static pk_result tick_states(Run *run, const Node *node) {
+static PKI_NOINLINE pk_result tick_states(Run *run, const Node *node) {
     MachineRun *now = pki_node_state(run, node);
     if (now->next != NO_NODE && now->running == NO_NODE) pki_machine_enter_next(run, node);
     const Transition *fired = now->next == NO_NODE ? pki_machine_fire(run, node, PK_RUNNING) : NULL;
@@ -454,7 +490,7 @@ static Turn update_node(Run *run, uint32_t at) {
     case NODE_RETRY:
         return turn_first_child(at, *(int64_t *)pki_node_state(run, node) > 0,
                                 node->kind == NODE_REPEAT ? PK_SUCCESS : PK_FAILURE);
-    case NODE_PARALLEL: return turn_result(tick_parallel(run, node, false));
+    case NODE_PARALLEL: return turn_result(update_parallel(run, node));
     case NODE_UTILITY: return turn_result(tick_utility(run, node));
     case NODE_STATES: return turn_result(tick_states(run, node));
     case NODE_FINALLY: return turn_result(tick_finally(run, node, false));
@@ -500,7 +536,7 @@ PKI_INLINE Turn enter_node(Run *run, uint32_t at) {
     case NODE_COOLDOWN: return turn_first_child(at, begin_cooldown(run, node), PK_FAILURE);
     case NODE_REPEAT:
     case NODE_RETRY: return enter_counted_loop(run, at);
-    case NODE_PARALLEL: pki_node_clear(run, node); return turn_result(tick_parallel(run, node, true));
+    case NODE_PARALLEL: return turn_result(start_parallel(run, node));
     case NODE_FINALLY: pki_node_clear(run, node); return turn_result(tick_finally(run, node, true));
     case NODE_STATES:
     case NODE_UTILITY:
@@ -638,26 +674,54 @@ PKI_INLINE pk_result end_action(Run *run, uint32_t root, uint16_t *running, pk_r
     return result == PK_RUNNING ? result : advance_branch(run, root, running, *running, turn_result(result));
 }
 
-PKI_INLINE pk_result update_running(Run *run, uint32_t root, uint16_t *running) {
+static PKI_NOINLINE pk_result update_any_node(Run *run, uint32_t root, uint16_t *running) {
     uint32_t at = *running;
-    const Node *node = &run->nodes[at];
-    if (PKI_UNLIKELY(!node->update)) {
-        Turn turn = update_node(run, at);
-        if (turn.child == NO_NODE && turn.result == PK_RUNNING) return PK_RUNNING;
-        return advance_branch(run, root, running, at, turn);
-    }
-    pk_result result = node->update(action_context(run, node, run->block));
-    return PKI_UNLIKELY(result != PK_RUNNING) ? end_action(run, root, running, result) : PK_RUNNING;
+    Turn turn = update_node(run, at);
+    if (turn.child == NO_NODE && turn.result == PK_RUNNING) return PK_RUNNING;
+    return advance_branch(run, root, running, at, turn);
 }
 
-pk_result pki_branch_tick(Run *run, uint32_t root, uint16_t *running) {
-    uint32_t at = *running, successor = NO_NODE;
-    if (PKI_UNLIKELY(at == NO_NODE)) return advance_branch(run, root, running, root, turn_child(root, PK_FAILURE));
-    const Node *node = &run->nodes[at];
+/* The kinds that run for long are told apart here, which saves them the calls on the way to update_node's switch. */
+PKI_INLINE pk_result update_running(Run *run, uint32_t root, uint16_t *running, const Node *node) {
+    pk_result result;
+    if (node->update) {
+        result = node->update(action_context(run, node, run->block));
+        return PKI_UNLIKELY(result != PK_RUNNING) ? end_action(run, root, running, result) : PK_RUNNING;
+    }
+    if (node->kind == NODE_WAIT_FOREVER || (node->kind == NODE_WAIT && !deadline_passed(run, node))) return PK_RUNNING;
+    if (node->varying)
+        result = update_live_action(run, node);
+    else if (node->kind == NODE_UTILITY)
+        result = tick_utility(run, node);
+    else if (node->kind == NODE_PARALLEL)
+        result = update_parallel(run, node);
+    else if (node->kind == NODE_STATES)
+        result = tick_states(run, node);
+    else
+        return update_any_node(run, root, running);
+    if (!PKI_UNLIKELY(result != PK_RUNNING)) return PK_RUNNING;
+    return advance_branch(run, root, running, pki_node_index(run, node), turn_result(result));
+}
+
+/* The tick of a running node that may be interrupted, or be winding down. */
+static PKI_NOINLINE pk_result tick_watched_branch(Run *run, uint32_t root, uint16_t *running, const Node *node) {
+    uint32_t successor = NO_NODE;
     if (PKI_UNLIKELY(node->slow) && pki_node_wind_down(run, node)->aborting) return continue_abort(run, root, running);
     const Watch *watch = find_interruption(run, node->watches, node->watch_count, &successor);
     if (PKI_UNLIKELY(watch)) return interrupt_branch(run, root, running, watch->node, successor);
-    return update_running(run, root, running);
+    return update_running(run, root, running, node);
+}
+
+PKI_INLINE pk_result tick_branch(Run *run, uint32_t root, uint16_t *running) {
+    if (PKI_UNLIKELY(*running == NO_NODE))
+        return advance_branch(run, root, running, root, turn_child(root, PK_FAILURE));
+    const Node *node = &run->nodes[*running];
+    if (node->watch_count || node->slow) return tick_watched_branch(run, root, running, node);
+    return update_running(run, root, running, node);
+}
+
+pk_result pki_branch_tick(Run *run, uint32_t root, uint16_t *running) {
+    return tick_branch(run, root, running);
 }
 
 void pki_tree_tick_untested(Run *run, uint16_t *running) {
@@ -668,7 +732,7 @@ void pki_tree_tick_untested(Run *run, uint16_t *running) {
         interrupt_branch(run, 0, running, watch->node, NO_NODE);
         return;
     }
-    update_running(run, 0, running);
+    update_running(run, 0, running, node);
 }
 
 void pki_tree_guard_changed(Run *run, uint16_t *running, const FastStep *step) {

@@ -1,6 +1,8 @@
 /* What outlasts a run of a node, in saves: cooldowns, back-offs and the last scores. */
 #include "decide/brain_archive.h"
 
+#include "decide/set_inputs.h"
+
 typedef struct SavedKept {
     Time time; /* a cooldown's end, or one more than when a set was last scored */
     uint16_t node;
@@ -38,19 +40,21 @@ static const pk_field reading_fields[] = {PK_FIELD(Reading, value, FLOAT),
 static const pk_table reading_table = PK_TABLE(Reading, reading_fields);
 
 /* Rows that were scored with another number of considerations are dropped. */
-static void archive_action_lists(Archive *archive, ActionMemory *memory, const UtilityAction *action) {
+static void archive_action_lists(Run *run, Archive *archive, ActionMemory *memory, const UtilityAction *action) {
     bool loading = pki_archive_loading(archive), whole = true;
     uint32_t count = memory->back_off_count;
     if (action->targets && (loading || count))
         pki_archive_list(archive, "back_offs", &back_off_table, pki_action_back_offs(memory), &count, PK_MAX_BACK_OFFS);
     memory->back_off_count = (uint8_t)count;
     for (uint32_t i = 0; i < memory->row_count; i++) {
-        ScoreRow *row = pki_action_row(memory, action, i);
+        PlainRow plain;
+        ScoreRow *row = pki_score_row(run, action, i, &plain);
         count = action->consideration_count;
         whole &= pki_archive_record(archive, "score", &score_row_table, row);
         if (action->targets) pki_archive_record(archive, "target", &scored_target_table, pki_row_target(row, action));
         if (count) pki_archive_list(archive, "readings", &reading_table, pki_row_readings(row), &count, count);
         whole &= count == action->consideration_count;
+        if (loading && whole && !action->targets) pki_plain_row_restore(run, action, &plain);
     }
     if (loading && !whole) memory->row_count = 0;
 }
@@ -61,7 +65,7 @@ static void save_action_memory(Run *run, Archive *archive, const UtilityAction *
     if (!pki_archive_enter(archive, "action")) return;
     pki_archive_record(archive, "action", &saved_action_table, &saved);
     if (memory->walked) pki_archive_record(archive, "walk", &walk_table, memory);
-    archive_action_lists(archive, memory, action);
+    archive_action_lists(run, archive, memory, action);
     pki_archive_leave(archive);
 }
 
@@ -88,7 +92,7 @@ static void load_action_memory(Run *run, Archive *archive, const TreeMatch *matc
                              .row_count = (uint8_t)pki_min_u32(saved.row_count, pki_action_row_limit(action)),
                              .warned = saved.warned};
     pki_archive_record(archive, "walk", &walk_table, memory);
-    archive_action_lists(archive, memory, action);
+    archive_action_lists(run, archive, memory, action);
 }
 
 void pki_kept_load(Run *run, Archive *archive, const TreeMatch *match) {

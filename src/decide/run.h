@@ -133,6 +133,7 @@ PKI_INLINE Time *pki_node_kept(const Run *run, const Node *node) { return (Time 
 PKI_INLINE WindDown *pki_node_wind_down(const Run *run, const Node *node) { return (WindDown *)(run->block + node->wind_down); }
 /* The running node of each branch that the node owns. */
 PKI_INLINE uint16_t *pki_node_branches(const Run *run, const Node *node) { return (uint16_t *)(run->block + node->branches); }
+PKI_INLINE SetMemory *pki_set_memory(const Run *run, const Node *node) { return (SetMemory *)(run->block + node->kept); }
 PKI_INLINE ActionMemory *pki_action_memory(const Run *run, const UtilityAction *action) { return (ActionMemory *)(run->block + action->kept); }
 PKI_INLINE const Callable *pki_frame_callable(const Run *run, const Frame *frame) { return &run->defs->callables[frame->callable - 1]; }
 /* Whatever a callback returns, this is running, success or failure. */

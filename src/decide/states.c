@@ -35,19 +35,30 @@ static bool transition_applies(Run *run, const MachineRun *now, const Transition
     return triggered && (!transition->when || pki_expr_holds(transition->when, &run->context));
 }
 
+static const Transition *fire_transition(Run *run, const Node *node, uint16_t index) {
+    MachineRun *now = pki_node_state(run, node);
+    const Transition *transition = &node->machine->transitions[index];
+    now->next = transition->to;
+    now->transition = index;
+    run->event_taken |= transition->event != 0;
+    return transition;
+}
+
 const Transition *pki_machine_fire(Run *run, const Node *node, pk_result result) {
     MachineRun *now = pki_node_state(run, node);
     const StateMachine *machine = node->machine;
     const MachineState *state = &machine->states[now->state];
+    /* The usual tick has no event and no result, so only the transitions that have just a `when` can fire. */
+    if (state->tests && result == PK_RUNNING && !run->event && now->running != NO_NODE) {
+        uint32_t first = pki_flat_run(state->tests, &run->context);
+        return first < state->tested_count ? fire_transition(run, node, state->tested[first]) : NULL;
+    }
     const uint16_t ranges[][2] = {{0, machine->shared_count}, {state->first, state->end}};
     for (uint32_t r = 0; r < PK_COUNT(ranges); r++)
         for (uint16_t i = ranges[r][0]; i < ranges[r][1]; i++) {
             const Transition *transition = &machine->transitions[i];
-            if ((!r && transition->to == now->state) || !transition_applies(run, now, transition, result)) continue;
-            now->next = transition->to;
-            now->transition = i;
-            run->event_taken |= transition->event != 0;
-            return transition;
+            if ((r || transition->to != now->state) && transition_applies(run, now, transition, result))
+                return fire_transition(run, node, i);
         }
     return NULL;
 }

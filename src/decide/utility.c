@@ -1,13 +1,18 @@
 #include "decide/utility.h"
 
+#include <float.h>
+
 /* Scores are floats, so a rival that is ahead by exactly the margin must not win by rounding. */
 #define MARGIN_SLACK 1e-6f
 
 struct TargetScan {
     Run *run;
+    const float *inputs; /* the set's */
     const UtilityAction *action;
     ActionMemory *memory;
     ScoredOption running, best, forced;
+    float best_rival; /* the highest score of an action, with no targets, that is not running */
+    uint32_t flags;   /* that any such action has, running or not */
     const char *forced_name;
     pk_agent_id forced_target;
     struct TargetWalk {
@@ -64,71 +69,23 @@ void pki_utility_back_off(Run *run, const Node *node) {
     memory->back_off_count = count;
 }
 
-static PKI_NOINLINE void warn_not_a_number(TargetScan *scan) {
-    Context *context = &scan->run->context;
-    if (!scan->memory->warned)
-        pki_emit(context->job, &(pk_event){.kind = PK_EVENT_WARNING,
-                                           .agent = context->public.agent,
-                                           .name = scan->action->name,
-                                           .text = "a consideration is not a number, so the action scores 0"});
-    scan->memory->warned = true;
-}
-
 /* NaN if the input is absent or not a number, which vetoes the action. */
-PKI_INLINE float read_input(TargetScan *scan, const Expr *input) {
+PKI_INLINE float read_target_input(TargetScan *scan, const Expr *input) {
     double number;
     if (!pki_expr_number(input, &scan->run->context, &number)) return NAN;
-    if (!PKI_UNLIKELY(isnan(number))) return pki_consideration_input(number);
-    warn_not_a_number(scan);
-    return NAN;
-}
-
-PKI_INLINE uint32_t float_bits(float number) {
-    uint32_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
-
-/* `shared` is the consideration's entry in `shared_readings`. */
-PKI_INLINE float consideration_input(TargetScan *scan, const uint8_t *block, const Consideration *consideration,
-                                     uint32_t shared) {
-    return shared ? ((const Reading *)(block + shared))->input : read_input(scan, consideration->input);
-}
-
-PKI_INLINE float combine_readings(const UtilityAction *action, const Reading *readings) {
-    const float make_up = pki_make_up(action->consideration_count);
-    float product = 1;
-    for (uint32_t i = 0; i < action->consideration_count; i++) product *= pki_compensate(readings[i].value, make_up);
-    return product * action->weight;
+    return PKI_UNLIKELY(!(fabs(number) <= LARGEST_INPUT)) ? pki_tame_input(scan->run, scan->action, (float)number) : (float)number;
 }
 
 /* Every consideration is read, even after a veto, so that each can be shown. */
 PKI_INLINE float score_target(TargetScan *scan, Reading *readings) {
     const UtilityAction *action = scan->action;
     for (uint32_t i = 0; i < action->consideration_count; i++) {
-        float input =
-            consideration_input(scan, scan->run->block, &action->considerations[i], action->shared_readings[i]);
-        readings[i] = (Reading){input, pki_consideration_value(&action->considerations[i], input)};
+        const Consideration *consideration = &action->considerations[i];
+        float input = action->inputs[i] == PKI_NONE ? read_target_input(scan, consideration->input)
+                                                    : scan->inputs[action->inputs[i]];
+        readings[i] = (Reading){input, pki_consideration_value(consideration, input)};
     }
-    return combine_readings(action, readings);
-}
-
-/* The same for an action with no targets, whose row holds its last scoring. Most inputs are as they were then, and
- * their curves need not be evaluated again. They are compared as bits, so that an absent one equals itself. */
-PKI_INLINE float rescore_row(TargetScan *scan, const UtilityAction *action, ActionMemory *memory, ScoreRow *row) {
-    const uint8_t *block = scan->run->block;
-    const uint32_t *shared = action->shared_readings;
-    const Consideration *consideration = action->considerations;
-    Reading *readings = pki_row_readings(row), *end = readings + action->consideration_count;
-    bool changed = !memory->row_is_current;
-    for (Reading *reading = readings; reading < end; reading++, consideration++, shared++) {
-        float input = consideration_input(scan, block, consideration, *shared);
-        if (float_bits(input) == float_bits(reading->input) && memory->row_is_current) continue;
-        *reading = (Reading){input, pki_consideration_value(consideration, input)};
-        changed = true;
-    }
-    memory->row_is_current = true;
-    return changed ? combine_readings(action, readings) : row->score;
+    return pki_score_of_readings(action, readings);
 }
 
 static void keep_row(TargetScan *scan, const ScoredOption *scored, const Reading *readings) {
@@ -242,18 +199,12 @@ static void list_targets(Context *context, const UtilityAction *action, TargetSc
         list_for_host(context, action->targets, scan);
 }
 
-/* The usual case of weigh_candidate, for an action with no targets. Until there is a best, its score is zero. */
-PKI_INLINE void weigh_plain_action(TargetScan *scan, const UtilityAction *action, ActionMemory *memory, Time now) {
-    ScoreRow *row = pki_action_row(memory, action, 0);
-    float score = rescore_row(scan, action, memory, row);
-    memory->row_count = 1;
-    if (PKI_UNLIKELY(action->name == scan->forced_name || now < memory->backed_off_until)) {
-        *row = weigh_candidate(scan, (ScoredTarget){0}, score).row;
-        return;
-    }
-    *row = (ScoreRow){score, 0};
-    if (score > scan->best.row.score) scan->best = (ScoredOption){action, {score, 0}, {0}};
-    if (action == scan->running.action) scan->running.row = (ScoreRow){score, 0};
+static void weigh_plain_action(TargetScan *scan, const Node *node) {
+    ScoreRow row = weigh_candidate(scan, (ScoredTarget){0}, pki_plain_score(scan->run, node, scan->action)).row;
+    scan->memory->row_count = 1;
+    scan->memory->flags = (uint8_t)row.flags;
+    scan->flags |= row.flags;
+    if (scan->action != scan->running.action) scan->best_rival = pki_max(scan->best_rival, row.score);
 }
 
 static void score_set(Run *run, const Node *node, TargetScan *scan) {
@@ -261,13 +212,12 @@ static void score_set(Run *run, const Node *node, TargetScan *scan) {
     if (control->forced_action) scan->forced_name = pki_text(pki_run_world(run), control->forced_action);
     scan->forced_target = control->forced_target;
     pk_value outer_target = run->context.target;
-    const Time now = pki_run_world(run)->clock.now;
     for (const UtilityAction *action = node->set->actions, *end = action + node->child_count; action < end; action++) {
         ActionMemory *memory = pki_action_memory(run, action);
         scan->action = action;
         scan->memory = memory;
         if (!action->targets) {
-            weigh_plain_action(scan, action, memory, now);
+            weigh_plain_action(scan, node);
             continue;
         }
         scan->walk.earlier_rows = memory->row_count;
@@ -277,7 +227,6 @@ static void score_set(Run *run, const Node *node, TargetScan *scan) {
         list_targets(&run->context, action, scan);
         run->context.target = outer_target;
     }
-    *pki_node_kept(run, node) = now + 1;
 }
 
 static const ScoredOption *choose_action(const TargetScan *scan, float margin) {
@@ -286,11 +235,24 @@ static const ScoredOption *choose_action(const TargetScan *scan, float margin) {
     return may_stay && !(rival->row.score - running->row.score > margin + MARGIN_SLACK) ? running : rival;
 }
 
+/* How far scores must move before the running action could lose its place. A list of targets, a back-off or a forced
+ * action can change with no change of input, so a set that has one gets no slack. */
+static double slack_of_choice(const TargetScan *scan, const UtilitySet *set) {
+    if (set->has_targets || scan->flags) return 0;
+    double score = scan->running.row.score, lead = score + set->margin - scan->best_rival;
+    double slack = (lead < score ? lead : score) - set->rounding;
+    /* In a close race, it still stands for as long as no score moves at all. */
+    return slack > DBL_MIN ? slack : DBL_MIN;
+}
+
 bool pki_utility_choose(Run *run, const Node *node, ScoredOption *chosen) {
     UtilityRun *state = pki_node_state(run, node);
     /* Member by member, since compilers clear a struct of this size with a slow string instruction. */
     TargetScan scan;
     scan.run = run;
+    scan.inputs = pki_set_memory(run, node)->inputs;
+    scan.best_rival = 0;
+    scan.flags = 0;
     scan.forced_name = NULL;
     scan.running = (ScoredOption){0};
     scan.best = (ScoredOption){0};
@@ -298,8 +260,8 @@ bool pki_utility_choose(Run *run, const Node *node, ScoredOption *chosen) {
     if (state->running != NO_NODE)
         scan.running = (ScoredOption){&node->set->actions[state->action], .target.id = state->target};
     score_set(run, node, &scan);
-    state->due = pki_run_time(run) + node->set->interval;
     const ScoredOption *best = choose_action(&scan, node->set->margin);
+    state->slack = best == &scan.running ? slack_of_choice(&scan, node->set) : 0;
     if (best == &scan.running) return false;
     *chosen = *best;
     return true;
@@ -317,13 +279,4 @@ void pki_utility_adopt(Run *run, const Node *node, const ScoredOption *chosen) {
                                            .value = chosen->row.score,
                                            .name = chosen->action->name,
                                            .text = node->label});
-}
-
-/* An action with no list of its own keeps the target of the action around it. */
-pk_value pki_utility_bind_target(Run *run, const Node *node) {
-    const UtilityRun *state = pki_node_state(run, node);
-    const Declaration *targets = node->set->actions[state->action].targets;
-    pk_value outer_target = run->context.target;
-    if (targets) run->context.target = (pk_value){.type = pki_targets_type(targets), .id = state->target};
-    return outer_target;
 }

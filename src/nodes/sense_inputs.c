@@ -87,15 +87,23 @@ static bool evaluate_awareness(const Expr *expr, Context *context, pk_value *out
     return agent_index != PKI_NONE;
 }
 
+static bool evaluate_own_awareness(const Expr *expr, Context *context, pk_value *out) {
+    (void)expr;
+    if (context->index == PKI_NONE) return false;
+    out->number = pki_awareness(context->public.world, context->index);
+    return true;
+}
+
+static bool is_aware(const pk_world *world, uint32_t agent_index) {
+    return pki_awareness(world, agent_index) != PK_AWARENESS_NONE;
+}
+
+
 static bool evaluate_agent_position(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;
     uint32_t other = pki_expr_owner(expr, context);
     if (other == PKI_NONE) return false;
-    if (other == context->index)
-        out->position = world->agents.at[other].position;
-    else if (!pki_believed_position(world, context->index, other, &out->position))
-        return false;
-    return v3_in_bounds(out->position);
+    return pki_believed_position(world, context->index, other, &out->position) && v3_in_bounds(out->position);
 }
 
 static void agent_member_in_sight(pk_context *context, const pk_value *args, pk_value *result) {
@@ -131,31 +139,35 @@ static void sense_input_threat_count(pk_context *context, const pk_value *args, 
     if (agent_index != PKI_NONE) result->number = pki_each_threat(context->world, agent_index, NULL, NULL);
 }
 
+#define LINK_ROW(name, parameter, description)                                                                         \
+    { #name, parameter, PK_TYPE_LINK, sense_input_##name, description, .precondition = is_aware }
+
 /* clang-format off */
 static const BuiltInInput sense_inputs[] = {
     {"awareness", PK_TYPE_AGENT, PK_TYPE_NUMBER, NULL,
-     "The highest of its links: none, low, medium or high.", evaluate_awareness},
+     "The highest of its links: none, low, medium or high.", evaluate_awareness, .evaluate_own = evaluate_own_awareness},
     {"position", PK_TYPE_AGENT, PK_TYPE_POSITION, NULL,
-     "Where it is, for itself and its friends. For others, where it is believed to be, if anywhere.", evaluate_agent_position},
+     "Where it is, for itself and its friends. For others, where it is believed to be, if anywhere.", evaluate_agent_position,
+     .evaluate_own = pki_evaluate_own_position},
     {"in_sight", PK_TYPE_AGENT, PK_TYPE_BOOL, agent_member_in_sight, "Whether it is recognised and in sight now."},
     {"disguise", PK_TYPE_AGENT, PK_TYPE_NAME, agent_member_disguise, "The team that it is disguised as; absent if none."},
 
-    {"threat", PK_TYPE_NONE, PK_TYPE_LINK, NULL, "The strongest hostile link.", evaluate_threat},
+    {"threat", PK_TYPE_NONE, PK_TYPE_LINK, NULL, "The strongest hostile link.", evaluate_threat, .precondition = is_aware},
     {"threat_count", PK_TYPE_NONE, PK_TYPE_NUMBER, sense_input_threat_count, "How many enemies the agent is aware of."},
-    {"nearest_threat", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_nearest_threat, "The nearest hostile link in sight."},
-    {"latest_threat", PK_TYPE_NUMBER, PK_TYPE_LINK, sense_input_latest_threat,
-     "Of the hostile links that have at least this level, the one sensed last."},
-    {"seen", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_seen, "The strongest hostile link of vision."},
-    {"heard", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_heard, "The strongest hostile link of hearing."},
-    {"told", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_told, "The strongest hostile link from a report."},
-    {"touched", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_touched, "The strongest hostile link of touch."},
-    {"hit_by", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_hit_by,
-     "The strongest hostile link of damage. Its position lies the way that the blow came from."},
-    {"unhandled", PK_TYPE_NONE, PK_TYPE_LINK, sense_input_unhandled,
-     "The strongest hostile link that has not been marked as dealt with."},
-    {"tagged", PK_TYPE_NAME, PK_TYPE_LINK, sense_input_tagged,
-     "The strongest link with this tag, hostile or not. One that has not been dealt with goes first."},
-    {"link_to", PK_TYPE_AGENT, PK_TYPE_LINK, sense_input_link_to, "The strongest link to this agent."},
+    LINK_ROW(nearest_threat, PK_TYPE_NONE, "The nearest hostile link in sight."),
+    LINK_ROW(latest_threat, PK_TYPE_NUMBER,
+             "Of the hostile links that have at least this level, the one sensed last."),
+    LINK_ROW(seen, PK_TYPE_NONE, "The strongest hostile link of vision."),
+    LINK_ROW(heard, PK_TYPE_NONE, "The strongest hostile link of hearing."),
+    LINK_ROW(told, PK_TYPE_NONE, "The strongest hostile link from a report."),
+    LINK_ROW(touched, PK_TYPE_NONE, "The strongest hostile link of touch."),
+    LINK_ROW(hit_by, PK_TYPE_NONE,
+             "The strongest hostile link of damage. Its position lies the way that the blow came from."),
+    LINK_ROW(unhandled, PK_TYPE_NONE,
+             "The strongest hostile link that has not been marked as dealt with."),
+    LINK_ROW(tagged, PK_TYPE_NAME,
+             "The strongest link with this tag, hostile or not. One that has not been dealt with goes first."),
+    LINK_ROW(link_to, PK_TYPE_AGENT, "The strongest link to this agent."),
 
     {"position", PK_TYPE_LINK, PK_TYPE_POSITION, NULL, "Where its signal was last sensed.", evaluate_link_position},
     {"arrived_from", PK_TYPE_LINK, PK_TYPE_POSITION, link_member_arrived_from,
@@ -174,6 +186,8 @@ static const BuiltInInput sense_inputs[] = {
     {"tag", PK_TYPE_LINK, PK_TYPE_NAME, link_member_tag, "Its signal's tag."},
 };
 /* clang-format on */
+
+#undef LINK_ROW
 
 static const BuiltInTargets sense_targets[] = {
     {"threats", PK_TYPE_LINK, list_threats, "The strongest link to each enemy that it is aware of."},

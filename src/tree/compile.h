@@ -91,6 +91,11 @@ extern const pk_schema pki_tree_schema, pki_utility_schema;
 /* Fills in a NODE_UTILITY and adds its actions. */
 void pki_compile_utility(TreeBuilder *builder, uint32_t at, pk_item definition, const char *name, NodeSite site);
 
+/* utility_layout.c */
+
+/* Places what a NODE_UTILITY keeps between runs from the offset `at` on, and returns where that ends. */
+uint64_t pki_utility_lay_out(Arena *arena, const Node *node, uint64_t at);
+
 /* layout.c */
 
 /* Places the nodes' state and moves them to the arena, as `builder->tree`. */

@@ -5,8 +5,7 @@
 
 enum {
     MOST_FAST_STEPS = 16,
-    MOST_WATCHED_GUARDS = 64, /* keeps compiling a huge selector from taking quadratic time */
-    MOST_SHARED_READINGS = 64
+    MOST_WATCHED_GUARDS = 64 /* keeps compiling a huge selector from taking quadratic time */
 };
 
 typedef struct TreeLayout {
@@ -138,14 +137,47 @@ static bool watch_tests(Tree *tree, const Node *node, const BranchPlace *place) 
     return true;
 }
 
+/* Null unless the node is an action whose tick is to evaluate its live arguments and call its update. */
+static const LiveArgument *list_varying_arguments(Arena *arena, const Node *node) {
+    const Callable *callable = node->callable;
+    const pk_table *table = &callable->declaration->args;
+    if (callable->form != CALL_ACTION || !callable->declaration->action.update || callable->commanded) return NULL;
+    LiveArgument *list = ARENA_NEW(arena, LiveArgument, table->field_count + 1), *next = list;
+    for (uint32_t i = 0; list && i < table->field_count; i++)
+        if (table->fields[i].flags & PK_FIELD_LIVE && pki_expr_varies(node->arguments[i]))
+            *next++ = (LiveArgument){node->arguments[i], pki_expr_quickest(node->arguments[i]), &table->fields[i]};
+    return list;
+}
+
+/* Each state gets one piece of code for all that a tick of it tests. */
+static void compile_transition_tests(Arena *arena, const StateMachine *machine, uint32_t index) {
+    MachineState *state = &machine->states[index];
+    uint32_t most = (uint32_t)machine->shared_count + state->end - state->first;
+    if (most > MOST_WATCHED_GUARDS) return;
+    const Expr *tests[MOST_WATCHED_GUARDS];
+    uint16_t *tested = ARENA_NEW(arena, uint16_t, most);
+    for (uint32_t i = 0; tested && i < most; i++) {
+        bool shared = i < machine->shared_count;
+        uint32_t at = shared ? i : state->first + i - machine->shared_count;
+        const Transition *transition = &machine->transitions[at];
+        if (transition->event || transition->result || (shared && transition->to == index)) continue;
+        tests[state->tested_count] = transition->when;
+        tested[state->tested_count++] = (uint16_t)at;
+    }
+    state->tested = tested;
+    if (tested) state->tests = pki_flat_compile_choice(arena, tests, state->tested_count);
+}
+
 static void choose_tick(const TreeLayout *layout, Node *node, const BranchPlace *place) {
     const Callable *callable = node->callable;
     bool idles = node->kind == NODE_WAIT || node->kind == NODE_WAIT_FOREVER;
+    if (node->kind == NODE_CALL) node->user = callable->declaration->user;
+    if (node->kind == NODE_CALL && node->has_live_args && !node->slow)
+        node->varying = list_varying_arguments(layout->arena, node);
     if (node->kind == NODE_CALL && !node->has_live_args) {
         pk_update_fn update = callable->declaration->action.update;
         idles = !update || callable->form == CALL_SEQUENCE;
         node->update = callable->form == CALL_ACTION ? update : NULL;
-        node->user = callable->declaration->user;
         node->first_frame = make_first_frame(layout->builder->compiler, node);
         if (node->update && place->own_branch == PKI_NONE) node->fast_tick = compile_fast_tick(layout, node);
     }
@@ -184,6 +216,8 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, BranchPlace 
     }
     if (node->kind == NODE_RANDOM || node->kind == NODE_PARALLEL || node->kind == NODE_CUSTOM)
         list_children(layout, at);
+    for (uint32_t i = 0; node->kind == NODE_STATES && i < node->child_count; i++)
+        compile_transition_tests(layout->arena, node->machine, i);
     if (node->kind == NODE_TIMEOUT) add_watch(layout, &place, (Watch){.node = at});
     for (uint32_t child = at + 1, i = 0; child < node->end && !layout->arena->failed; child = nodes[child].end, i++) {
         BranchPlace inside = place;
@@ -203,49 +237,6 @@ static uint64_t lay_out_node(const TreeLayout *layout, uint32_t at, BranchPlace 
     return end;
 }
 
-static uint64_t place_action_memory(UtilityAction *action, uint64_t at) {
-    action->kept = (uint32_t)at;
-    action->row_size = (uint32_t)(sizeof(ScoreRow) + action->consideration_count * sizeof(Reading) +
-                                  (action->targets ? sizeof(ScoredTarget) : 0));
-    return at + sizeof(ActionMemory) + pki_action_back_off_limit(action) * sizeof(BackOff) +
-           pki_action_row_limit(action) * action->row_size;
-}
-
-/* Whether two expressions are certain to give the same value during one scoring. A host's input never is. */
-static bool inputs_agree(const Expr *a, const Expr *b) {
-    if (a->evaluate != b->evaluate || a->type != b->type || a->input != b->input || a->place.board != b->place.board ||
-        a->place.field != b->place.field || a->operand_count != b->operand_count)
-        return false;
-    if (a->input && (a->input->flags & (DECLARED_BUILT_IN | DECLARED_UNREPEATABLE)) != DECLARED_BUILT_IN) return false;
-    for (uint32_t i = 0; i < a->operand_count; i++)
-        if (!inputs_agree(a->operands[i], b->operands[i])) return false;
-    return a->value.number == b->value.number && a->value.id == b->value.id &&
-           v3_equal(a->value.position, b->value.position);
-}
-
-/* Lets a consideration reuse the input that an earlier action with no targets has read in the same scoring. */
-static void find_shared_readings(const TreeLayout *layout, const Node *node) {
-    struct {
-        const Expr *input;
-        uint32_t reading;
-    } sources[MOST_SHARED_READINGS];
-    uint32_t count = 0;
-    for (UtilityAction *action = node->set->actions; action < node->set->actions + node->child_count; action++) {
-        uint32_t *shared_readings = ARENA_NEW(layout->arena, uint32_t, action->consideration_count);
-        action->shared_readings = shared_readings;
-        for (uint32_t i = 0; shared_readings && i < action->consideration_count; i++) {
-            const Expr *input = action->considerations[i].input;
-            if (action->targets && pki_expr_reads_target(input)) continue;
-            for (uint32_t s = 0; s < count && !shared_readings[i]; s++)
-                if (inputs_agree(sources[s].input, input)) shared_readings[i] = sources[s].reading;
-            if (shared_readings[i] || action->targets || count == MOST_SHARED_READINGS) continue;
-            sources[count].input = input;
-            sources[count++].reading =
-                action->kept + (uint32_t)(sizeof(ActionMemory) + sizeof(ScoreRow) + i * sizeof(Reading));
-        }
-    }
-}
-
 static bool node_keeps_state(const Node *node) {
     return node->kind == NODE_COOLDOWN || node->kind == NODE_UTILITY;
 }
@@ -260,10 +251,7 @@ static uint64_t lay_out_persistent(const TreeLayout *layout, uint64_t at) {
         if (!node_keeps_state(node)) continue;
         *entry++ = (uint16_t)i;
         node->kept = (uint32_t)at;
-        at += sizeof(Time);
-        for (uint32_t a = 0; node->kind == NODE_UTILITY && a < node->child_count; a++)
-            at = place_action_memory(&node->set->actions[a], at);
-        if (node->kind == NODE_UTILITY) find_shared_readings(layout, node);
+        at = node->kind == NODE_UTILITY ? pki_utility_lay_out(layout->arena, node, at) : at + sizeof(Time);
     }
     return at;
 }

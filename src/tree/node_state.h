@@ -14,6 +14,7 @@ typedef struct Frame {
     uint8_t flags;
     uint8_t child_result; /* of a dynamic sequence's last child */
     uint8_t answer;       /* the host's, to a command */
+    bool refreshed;       /* its live arguments were evaluated by the present definitions. Saves leave this out. */
     union {
         uint64_t ticket;
         Time deadline;
@@ -74,6 +75,8 @@ typedef struct UtilityRun {
     uint64_t target;
     pk_agent_id target_agent;
     Time due; /* of the next scoring */
+    /* How far scores may yet move before another action could take over. Zero is always safe; saves leave it out. */
+    double slack;
 } UtilityRun;
 
 /* A target on which an action failed, and which it leaves alone for a while. */
@@ -82,15 +85,20 @@ typedef struct BackOff {
     Time until;
 } BackOff;
 
-/* What a utility action keeps between runs. Followed by PK_MAX_BACK_OFFS BackOffs if it has targets, then by its
- * ScoreRows. */
+/* What a utility set keeps between runs. */
+typedef struct SetMemory {
+    Time scored;    /* one more than when it was last scored */
+    float inputs[]; /* as they were then; NaN if absent */
+} SetMemory;
+
+/* What a utility action keeps between runs. If it has targets, PK_MAX_BACK_OFFS BackOffs and its ScoreRows follow.
+ * Otherwise it has one row, which is worked out from the set's inputs when somebody asks. */
 typedef struct ActionMemory {
     Time backed_off_until; /* from every target */
     uint32_t walked;       /* how far scorings have got through a list that is too long for one; else zero */
     uint8_t row_count, back_off_count;
     bool warned;
-    /* It has no targets, and its row was scored by the present definitions. Saves leave this out. */
-    bool row_is_current;
+    uint8_t flags; /* of that one row */
 } ActionMemory;
 
 /* One consideration's input, and what its curve made of that. */
@@ -111,13 +119,12 @@ typedef struct ScoredTarget {
 
 /* clang-format off */
 PKI_INLINE BackOff *pki_action_back_offs(ActionMemory *memory) { return (BackOff *)(memory + 1); }
-PKI_INLINE uint32_t pki_action_back_off_limit(const UtilityAction *action) { return action->targets ? PK_MAX_BACK_OFFS : 0; }
 PKI_INLINE uint32_t pki_action_row_limit(const UtilityAction *action) { return action->targets ? PK_MAX_KEPT_SCORES : 1; }
 PKI_INLINE Reading *pki_row_readings(ScoreRow *row) { return (Reading *)(row + 1); }
 /* clang-format on */
 
 PKI_INLINE ScoreRow *pki_action_row(ActionMemory *memory, const UtilityAction *action, uint32_t row) {
-    uint8_t *rows = (uint8_t *)(pki_action_back_offs(memory) + pki_action_back_off_limit(action));
+    uint8_t *rows = (uint8_t *)(pki_action_back_offs(memory) + PK_MAX_BACK_OFFS);
     return (ScoreRow *)(rows + row * action->row_size);
 }
 

@@ -110,6 +110,13 @@ typedef struct FastStep {
     };
 } FastStep;
 
+/* An argument that is evaluated again on every tick. */
+typedef struct LiveArgument {
+    const Expr *expr;
+    EvaluateFn evaluate; /* the quickest for it */
+    const pk_field *field;
+} LiveArgument;
+
 typedef struct Assignment {
     Place place;
     const Expr *owner; /* null for the agent itself */
@@ -119,20 +126,33 @@ typedef struct Assignment {
 typedef struct UtilityAction {
     const char *name; /* interned */
     const Consideration *considerations;
-    /* For each consideration, the offset of an earlier Reading of the same input, or zero if it must be evaluated. */
-    const uint32_t *shared_readings;
+    /* For each consideration, its index among the set's inputs; PKI_NONE if it is read for each target. */
+    const uint32_t *inputs;
     const Declaration *targets; /* its `for_each`, or null */
     uint32_t consideration_count;
     uint32_t node;
-    uint32_t kept, row_size; /* the offset of its ActionMemory, and the size of each of its ScoreRows */
+    uint32_t kept, row_size; /* the offset of its ActionMemory, and the size of each ScoreRow that follows that */
     float weight, range;
     pk_name tag; /* that its targets must have, or zero */
 } UtilityAction;
+
+/* An input of the actions that have no targets. A scoring reads it once, however many considerations use it. */
+typedef struct SetInput {
+    const Expr *expr;
+    EvaluateFn evaluate; /* the quickest for it */
+    const UtilityAction *first_user;
+    float from, to; /* no score depends on where it lies beyond these */
+    double sway;    /* a change of one in it moves the difference of any two scores by at most this */
+} SetInput;
 
 typedef struct UtilitySet {
     UtilityAction *actions; /* one for each child */
     Time back_off, interval;
     float margin;
+    uint32_t input_count;
+    const SetInput *inputs;
+    double rounding;  /* more than rounding can add to the difference of two scores */
+    bool has_targets; /* some action has a `for_each` */
 } UtilitySet;
 
 typedef struct Transition {
@@ -148,6 +168,11 @@ typedef struct MachineState {
     const char *name; /* interned */
     uint16_t node;
     uint16_t first, end; /* the range of its own transitions */
+    /* The transitions out of it that have only a `when`, in order of priority, and their tests as one choice. Null if
+     * there is no such code. */
+    const uint16_t *tested;
+    uint16_t tested_count;
+    const FlatCode *tests;
 } MachineState;
 
 typedef struct StateMachine {
@@ -187,11 +212,12 @@ typedef struct Node {
     union {
         const Guard *guards;
         const uint16_t *children; /* of a node that picks them by number */
-        const UtilitySet *set;
+        UtilitySet *set;
         const StateMachine *machine;
     };
     const FlatCode *choice; /* of a selector with expressions: all its tests, giving the index of the branch to take */
     const Expr *const *arguments;
+    const LiveArgument *varying; /* of a plain action: the live arguments that can change, up to a null one */
     const Assignment *assignments;
     uint32_t assignment_count;
 
