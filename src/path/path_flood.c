@@ -31,6 +31,11 @@ float pki_nav_flood_distance(const Nav *nav, NavPoint to) {
     return length;
 }
 
+/* True only if all of a triangle is further than `distance` from the point. */
+static bool lies_beyond(const NavTriangle *triangle, Vec2 point, float distance) {
+    return !pki_boxes_meet(pki_triangle_box(triangle), pki_box_grown((PlanBox){point, point}, distance));
+}
+
 NavPoint pki_nav_nearest_from(const Nav *nav, NavPoint from, Vec3 to) {
     NavHit hit;
     Vec2 aim = v3_plan(to);
@@ -40,6 +45,7 @@ NavPoint pki_nav_nearest_from(const Nav *nav, NavPoint from, Vec3 to) {
     pki_search_spread(nav, from, pki_nav_short_walk(v3_plan_distance(from.at, to)));
     for (uint32_t i = 0; i < nav->scratch->seen_triangles.count; i++) {
         uint32_t triangle = nav->scratch->seen_triangles.at[i];
+        if (lies_beyond(&nav->mesh->triangles.at[triangle], aim, gap + nav->mesh->tolerance)) continue;
         Vec2 closest = pki_nav_closest(&nav->mesh->triangles.at[triangle], aim);
         if (v2_distance(closest, aim) >= gap) continue;
         NavPoint point = pki_nav_settle(nav->mesh, triangle, closest);

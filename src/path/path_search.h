@@ -117,6 +117,10 @@ struct NavScratch {
     ViewScratch view;
 };
 
+PKI_INLINE PlanBox pki_triangle_box(const NavTriangle *triangle) {
+    return pki_box_with(pki_box_of(triangle->at[0], triangle->at[1]), triangle->at[2]);
+}
+
 PKI_INLINE bool cone_holds(const SearchCone *cone, NavWay way) {
     return way_cross(cone->left, way) >= 0 && way_cross(cone->right, way) <= 0;
 }

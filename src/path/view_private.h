@@ -42,10 +42,6 @@ void pki_blocker_floors(const Blocker *blocker, float *low, float *high);
 /* On the open plane, the floor is at `plane_height`. */
 bool pki_blocker_touches_triangle(const Blocker *blocker, const NavMesh *mesh, uint32_t triangle, float plane_height);
 
-PKI_INLINE PlanBox pki_triangle_box(const NavTriangle *triangle) {
-    return pki_box_with(pki_box_of(triangle->at[0], triangle->at[1]), triangle->at[2]);
-}
-
 /* A straight walk. Only blockers are tested along it, not the mesh's borders. */
 typedef struct Leg {
     const NavView *view;

@@ -89,7 +89,7 @@ static bool cache_ask(QueryRun *run, Query query, Answer *answer) {
     QueryCache *cache = run->cache;
     query.from = v3_clamp_to_bounds(query.from);
     query.to = v3_clamp_to_bounds(query.to);
-    if (!run->remembers && pki_level_answers(world, query.kind)) {
+    if (pki_level_answers(world, query.kind)) {
         pki_ask(pki_main_job(world), &query, answer);
         if (answer->point_count) answer->point = last_corner(answer);
         return true;

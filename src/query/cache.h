@@ -21,9 +21,6 @@ typedef struct QueryRun {
     QueryCache *cache;
     Query query; /* its `asker`, `purpose`, `subject`, `agent` and `target` go with every question */
     bool last;   /* ask the host nothing new: make do with what is known */
-    /* Treat the level's answers as the host's are: remember them, and heed `last`. Long work can then stop when its
-     * budget is spent, and get back to that point cheaply in the next step. */
-    bool remembers;
 } QueryRun;
 
 /* False while the answer is missing. An answer has no `points`; for a whole path, its `point` is the last corner before

@@ -99,7 +99,7 @@ static const Placement *place_roster(pk_world *world, Squad *squad, const SquadP
     for (uint32_t i = 0; i < SQUAD_WAY_POINTS; i++) way[i] = leader->position;
     pki_layout_begin(world, squad, way);
     for (;;) {
-        const Placement *placements = pki_layout_place(world, squad, plan->count, plan->radius, UINT32_MAX);
+        const Placement *placements = pki_layout_place(world, squad, plan->count, plan->radius);
         if (!placements || !squad->answers.open) return placements;
         pki_queries_flush(world);
         if (squad->answers.open || !squad->layout.rounds) return placements;

@@ -3,6 +3,7 @@
 #include "squad/layout.h"
 
 #include "squad/matching.h"
+#include "squad/point_hash.h"
 
 #define SLOT_TOLERANCE 0.02f /* a slot that moves less than this still fits exactly */
 #define ELBOW_ROOM 0.45f     /* between the bodies in slots that the level has moved */
@@ -11,7 +12,6 @@
 /* How long a slot must have had room before it leaves the file: for a squeezed place, and for its own. */
 #define FILE_HOLD (TIME_SECOND * 3 / 2)
 #define FILE_HOLD_IN_THE_OPEN (TIME_SECOND * 3 / 10)
-#define SLOT_UNPLACED 0xffu
 /* Finding the nearest point behind a wall explores all that is as near, so the level is asked about no longer walk. */
 #define LONGEST_SLOT_WALK 10.0f
 #define NEXT_SLOT_DISTANCE 2.5f
@@ -19,8 +19,6 @@
 enum {
     MAX_ROUNDS_MOVING = 4,
     MAX_ROUNDS_AT_REST = 24,
-    /* The layout of a squad with more slots than this stops when the budget is spent, and goes on in the next step. */
-    MOST_SLOTS_AT_ONCE = 32,
     /* A slot far from the anchor is reached from the nearest of so many before it. */
     NEIGHBOUR_SLOTS = 64,
     /* After this many far slots in a row were out of reach, the rest are not tried from the anchor. */
@@ -29,7 +27,10 @@ enum {
     WORK_PER_SLOT = 1,
     WORK_PER_SLOT_QUESTION = 4,
     WORK_PER_SLOT_AT_A_WALL = 25,
-    WORK_PER_MATCHED_SLOT = 15
+    WORK_PER_MATCHED_SLOT = 15,
+    /* A large squad's share of one step. In rooms that ends a layout in about the time before the next is due. */
+    SHARE_PER_SLOT = 16,
+    LEAST_SHARE = 8000
 };
 
 /* One run of placing a squad's slots. */
@@ -37,12 +38,10 @@ typedef struct Placer {
     QueryRun run;
     const Squad *squad;
     Placement *slots;
-    Vec3 *taken;                        /* the slots placed so far */
-    uint32_t *next_taken, *first_taken; /* a hash table of those, with `bucket_count` buckets */
-    uint32_t count, taken_count, bucket_count;
-    uint32_t far_failures;
-    uint32_t work, most_work; /* on new questions */
-    bool paused;              /* it needed an answer after the budget was spent */
+    PointHash taken; /* the slots placed so far */
+    LayoutProgress progress;
+    uint32_t count;
+    uint32_t work, most_work; /* it stops between two slots once it has done that much */
     float diameter, spacing;  /* of the widest member; and between the centres of slots that the level has moved */
     float leader_radius;      /* negative if it has no body */
 } Placer;
@@ -64,8 +63,8 @@ static pk_agent_id widest_in_squad(const pk_world *world, const Squad *squad) {
 
 void pki_trail_extend(Squad *squad, Vec3 position) {
     Vec3 *trail = squad->trail;
-    /* A layout that goes on over several steps must find the same trail each time. */
-    if (squad->layout.paused) return;
+    /* A file that is placed over several steps must find the same trail each time. */
+    if (squad->layout.progress.stage == LAYOUT_FILE) return;
     if (squad->trail_count && v3_distance(trail[0], position) < TRAIL_STEP) return;
     bool straight_on = squad->trail_count >= 2 && distance_to_segment(trail[0], trail[1], position) < 0.03f;
     if (!straight_on) {
@@ -75,36 +74,33 @@ void pki_trail_extend(Squad *squad, Vec3 position) {
     trail[0] = position;
 }
 
-/* Taken points are hashed by cells of twice the spacing, so that four cells hold all that are near any point. */
-static uint32_t slot_bucket(const Placer *placer, float x, float z) {
-    int32_t column = (int32_t)floorf(x / (2 * placer->spacing)), row = (int32_t)floorf(z / (2 * placer->spacing));
-    return ((uint32_t)column * 37 + (uint32_t)row) & (placer->bucket_count - 1);
+typedef struct RoomAsked {
+    const Vec3 *taken;
+    Vec3 point;
+    float distance;
+} RoomAsked;
+
+PKI_INLINE bool takes_room(const void *context, uint32_t index) {
+    const RoomAsked *room = context;
+    return pki_floor_distance(room->point, room->taken[index]) < room->distance;
 }
 
 static bool has_room(const Placer *placer, Vec3 point, float gap) {
     float body = placer->diameter / 2 + placer->leader_radius + gap;
     if (placer->leader_radius >= 0 && pki_floor_distance(point, placer->squad->layout.way[0]) < body) return false;
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        float x = point.x + (corner & 1 ? placer->spacing : -placer->spacing);
-        float z = point.z + (corner & 2 ? placer->spacing : -placer->spacing);
-        for (uint32_t i = placer->first_taken[slot_bucket(placer, x, z)]; i; i = placer->next_taken[i - 1])
-            if (pki_floor_distance(point, placer->taken[i - 1]) < pki_max(placer->diameter + gap, 0.01f)) return false;
-    }
-    return true;
+    const RoomAsked room = {placer->taken.points, point, pki_max(placer->diameter + gap, 0.01f)};
+    return !pki_point_hash_any(&placer->taken, point, room.distance, takes_room, &room);
 }
 
-static void take_point(Placer *placer, Vec3 point) {
-    uint32_t *first = &placer->first_taken[slot_bucket(placer, point.x, point.z)];
-    placer->taken[placer->taken_count] = point;
-    placer->next_taken[placer->taken_count] = *first;
-    *first = ++placer->taken_count;
+static bool is_spent(const Placer *placer) {
+    return placer->work >= placer->most_work;
 }
 
 static bool try_place(Placer *placer, Placement *slot, Vec3 point, pk_slot_fit fit) {
     if (!has_room(placer, point, fit == PK_SLOT_EXACT ? -SLOT_TOLERANCE : ELBOW_ROOM - 0.1f)) return false;
     slot->position = point;
     slot->fit = fit;
-    take_point(placer, point);
+    pki_point_hash_add(&placer->taken, point);
     return true;
 }
 
@@ -112,17 +108,12 @@ static bool try_place(Placer *placer, Placement *slot, Vec3 point, pk_slot_fit f
 static bool find_ground(Placer *placer, Vec3 from, Vec3 *point, bool if_missing) {
     QueryRun *run = &placer->run;
     Answer answer;
-    uint32_t known = run->cache->count;
     *point = v3_clamp_to_bounds(*point);
-    if (run->remembers) run->last = placer->work >= placer->most_work;
     bool answered = pki_cache_ask(run, PK_QUERY_NEAREST, from, *point, &answer);
-    if (!run->remembers || run->cache->count != known) {
-        bool meets_wall = answered && answer.result == PK_ANSWER_FOUND && v3_plan_distance(answer.point, *point) > 0;
-        float length = pki_min(v3_plan_distance(from, *point), LONGEST_SLOT_WALK);
-        placer->work +=
-            WORK_PER_SLOT_QUESTION + (meets_wall ? WORK_PER_SLOT_AT_A_WALL + (uint32_t)(2 * length * length) : 0);
-    }
-    placer->paused |= !answered && run->remembers && run->last;
+    bool meets_wall = answered && answer.result == PK_ANSWER_FOUND && v3_plan_distance(answer.point, *point) > 0;
+    float length = pki_min(v3_plan_distance(from, *point), LONGEST_SLOT_WALK);
+    placer->work +=
+        WORK_PER_SLOT_QUESTION + (meets_wall ? WORK_PER_SLOT_AT_A_WALL + (uint32_t)(2 * length * length) : 0);
     if (!answered) return if_missing;
     if (answer.result == PK_ANSWER_FOUND) *point = answer.point;
     return answer.result != PK_ANSWER_NONE;
@@ -154,7 +145,7 @@ static bool find_slot_ground(Placer *placer, Placement *slot) {
         slot->position.y = neighbour->position.y;
         return find_ground(placer, neighbour->position, &slot->position, true);
     }
-    if (placer->far_failures++ >= MOST_FAR_FAILURES) return false;
+    if (placer->progress.far_failures++ >= MOST_FAR_FAILURES) return false;
     /* Stages grow with a very long way, so that there are never many. */
     for (float stage = pki_max(LONGEST_SLOT_WALK, left / NEIGHBOUR_SLOTS); left > stage;) {
         Vec3 next = v3_lerp(from, v2_at_height(v3_plan(slot->position), from.y), stage / left);
@@ -167,13 +158,15 @@ static bool find_slot_ground(Placer *placer, Placement *slot) {
     return find_ground(placer, from, &slot->position, true);
 }
 
-static void place_in_formation(Placer *placer, const pk_offset *offsets, float heading) {
+/* Each stage is false if it stopped for lack of budget. */
+static bool place_in_formation(Placer *placer, const pk_offset *offsets, float heading) {
     const pk_world *world = placer->run.world;
     const Layout *layout = &placer->squad->layout;
     const Slot *before = pki_squad_slots(world, placer->squad);
     Vec3 anchor = layout->way[0];
     Vec2 forward = pki_direction(heading), right = v2_right(forward), onward = pki_direction(layout->heading);
-    for (uint32_t i = 0; i < placer->count; i++) {
+    for (uint32_t i; (i = placer->progress.next) < placer->count; placer->progress.next++) {
+        if (is_spent(placer)) return false;
         Vec2 away = v2_add(v2_scale(right, offsets[i].right), v2_scale(forward, offsets[i].forward));
         Vec3 ideal = v3_add(anchor, v2_at_height(away, 0));
         Placement *slot = &placer->slots[i];
@@ -182,9 +175,10 @@ static void place_in_formation(Placer *placer, const pk_offset *offsets, float h
         float moved = v3_plan_distance(slot->position, ideal);
         if (!found) slot->position = anchor;
         slot->open = found && moved <= SLOT_TOLERANCE;
-        if (slot->open) placer->far_failures = 0;
+        if (slot->open) placer->progress.far_failures = 0;
         if (slot->open && slot->filed_until <= layout->begun_at) try_place(placer, slot, slot->position, PK_SLOT_EXACT);
     }
+    return true;
 }
 
 /* A slot is squeezed only where the passage is wide enough for two abreast on that side of the leader. */
@@ -208,25 +202,17 @@ static void place_squeezed(Placer *placer) {
     }
 }
 
-/* A walk back from the anchor, by way of the leader, along its trail. */
-typedef struct TrailWalk {
-    const Squad *squad;
-    Vec3 at;
-    uint32_t next;
-} TrailWalk;
-
-static bool walk_trail(TrailWalk *walk, float distance) {
-    const Squad *squad = walk->squad;
-    for (; walk->next < SQUAD_WAY_POINTS + squad->trail_count; walk->next++) {
-        Vec3 corner =
-            walk->next < SQUAD_WAY_POINTS ? squad->layout.way[walk->next] : squad->trail[walk->next - SQUAD_WAY_POINTS];
-        float length = v3_plan_distance(walk->at, corner);
+/* Takes the end of the file that much further back. False at the end of the trail. */
+static bool walk_trail(const Squad *squad, LayoutProgress *walk, float distance) {
+    for (uint32_t next; (next = walk->file_corner) < SQUAD_WAY_POINTS + squad->trail_count; walk->file_corner++) {
+        Vec3 corner = next < SQUAD_WAY_POINTS ? squad->layout.way[next] : squad->trail[next - SQUAD_WAY_POINTS];
+        float length = v3_plan_distance(walk->file_end, corner);
         if (length >= distance && length > 0) {
-            walk->at = v3_lerp(walk->at, corner, distance / length);
+            walk->file_end = v3_lerp(walk->file_end, corner, distance / length);
             return true;
         }
         distance -= length;
-        walk->at = corner;
+        walk->file_end = corner;
     }
     return false;
 }
@@ -235,55 +221,63 @@ static bool nearer_the_front(const void *a, const void *b) {
     return ((const Placement *)a)->depth < ((const Placement *)b)->depth;
 }
 
-static void place_in_file(Placer *placer) {
-    TrailWalk walk = {placer->squad, placer->squad->layout.way[0], 1};
+static bool place_in_file(Placer *placer) {
+    LayoutProgress *walk = &placer->progress;
     /* The trail leaves the ground only where it cuts a corner. That is checked only if the answer comes at once. */
     bool check = pki_query_is_instant(placer->run.world, PK_QUERY_NEAREST);
-    uint32_t tries = 8 * placer->count + 32;
-    for (uint32_t i = 0; i < placer->count; i++) {
-        Placement *slot = &placer->slots[i];
+    for (; walk->next < placer->count; walk->next++) {
+        if (is_spent(placer)) return false;
+        Placement *slot = &placer->slots[walk->next];
         for (float stride = placer->spacing; slot->fit == SLOT_UNPLACED; stride = placer->spacing / 3) {
-            Vec3 from = walk.at;
-            if (!tries-- || !walk_trail(&walk, stride)) return;
-            Vec3 point = walk.at;
-            if (check && !find_ground(placer, from, &point, true)) return;
-            if (v3_plan_distance(point, walk.at) > TRAIL_STEP) return; /* a door has closed, or the leader jumped */
-            walk.at = point;
+            Vec3 from = walk->file_end;
+            if (walk->file_strides++ >= 8 * placer->count + 32 || !walk_trail(placer->squad, walk, stride)) return true;
+            Vec3 point = walk->file_end;
+            if (check && !find_ground(placer, from, &point, true)) return true;
+            /* A door has closed, or the leader jumped. */
+            if (v3_plan_distance(point, walk->file_end) > TRAIL_STEP) return true;
+            walk->file_end = point;
             try_place(placer, slot, point, PK_SLOT_FILED);
         }
     }
+    return true;
+}
+
+/* Moves on to the next slot that has no place. False if there is none. */
+static bool find_unplaced(Placer *placer) {
+    uint32_t *next = &placer->progress.next;
+    while (*next < placer->count && placer->slots[*next].fit != SLOT_UNPLACED) ++*next;
+    return *next < placer->count;
 }
 
 /* Spreads from the anchor and the slots placed so far, one short walk at a time, so it never passes through a wall. */
-static void place_spares(Placer *placer) {
+static bool place_spares(Placer *placer) {
     static const float turns[] = {180, 120, 240, 60, 300, 0};
     const Layout *layout = &placer->squad->layout;
-    uint32_t next = 0;
-    for (uint32_t source = 0; source <= placer->taken_count && !placer->paused; source++) {
-        Vec3 from = source ? placer->taken[source - 1] : layout->way[0];
+    /* The second time round reaches further, to get round a corner or along a passage that lies askew. */
+    Vec2 ways[2 * PK_COUNT(turns)];
+    for (uint32_t i = 0; i < PK_COUNT(ways); i++)
+        ways[i] = pki_direction(layout->heading + turns[i % PK_COUNT(turns)] + (i < PK_COUNT(turns) ? 0.0f : 30.0f));
+    for (uint32_t source; (source = placer->progress.source) <= placer->taken.count; placer->progress.source++) {
+        if (is_spent(placer)) return false;
+        Vec3 from = source ? placer->taken.points[source - 1] : layout->way[0];
         float reach = source ? placer->spacing : placer->diameter / 2 + fabsf(placer->leader_radius) + ELBOW_ROOM;
-        for (uint32_t i = 0; i < 2 * PK_COUNT(turns); i++) {
-            while (next < placer->count && placer->slots[next].fit != SLOT_UNPLACED) next++;
-            if (next == placer->count) return;
-            /* The second time round reaches further, to get round a corner or along a passage that lies askew. */
+        for (uint32_t i = 0; i < PK_COUNT(ways); i++) {
+            if (!find_unplaced(placer)) return true;
             bool far = i >= PK_COUNT(turns);
-            Vec2 way = pki_direction(layout->heading + turns[i % PK_COUNT(turns)] + (far ? 30.0f : 0.0f));
-            Vec3 point = v3_add(from, v2_at_height(v2_scale(way, far ? 1.75f * reach : reach), 0));
+            Vec3 point = v3_add(from, v2_at_height(v2_scale(ways[i], far ? 1.75f * reach : reach), 0));
             if (!far && !has_room(placer, point, 0)) continue;
-            if (find_ground(placer, from, &point, false)) try_place(placer, &placer->slots[next], point, PK_SLOT_SPARE);
+            if (find_ground(placer, from, &point, false))
+                try_place(placer, &placer->slots[placer->progress.next], point, PK_SLOT_SPARE);
         }
     }
+    return true;
 }
 
-static void place_the_rest(Placer *placer, Placement *scratch) {
-    place_squeezed(placer);
-    pki_sort(placer->slots, scratch, placer->count, sizeof(Placement), nearer_the_front);
-    place_in_file(placer);
-    place_spares(placer);
-    memcpy(scratch, placer->slots, placer->count * sizeof *scratch);
+static void restore_slot_order(Placer *placer) {
+    Placement *sorted = memcpy(placer->slots + placer->count, placer->slots, placer->count * sizeof *sorted);
     for (uint32_t i = 0; i < placer->count; i++) {
-        if (scratch[i].fit == SLOT_UNPLACED) scratch[i].fit = PK_SLOT_CROWDED;
-        placer->slots[scratch[i].slot] = scratch[i];
+        if (sorted[i].fit == SLOT_UNPLACED) sorted[i].fit = PK_SLOT_CROWDED;
+        placer->slots[sorted[i].slot] = sorted[i];
     }
 }
 
@@ -302,7 +296,7 @@ static void reserve_refuges(Placer *placer) {
         if (!slot->barred) continue;
         slot->barred =
             find_ground(placer, ground, &ground, true) && v3_plan_distance(ground, slot->refuge) <= IN_SLOT_DISTANCE;
-        if (slot->barred) take_point(placer, slot->refuge);
+        if (slot->barred) pki_point_hash_add(&placer->taken, slot->refuge);
     }
 }
 
@@ -330,61 +324,100 @@ void pki_layout_bar_slot(const pk_world *world, Squad *squad, const Member *memb
 static bool check_anchor(Placer *placer, Layout *layout) {
     Vec3 leader = layout->way[SQUAD_WAY_POINTS - 1], anchor = layout->way[0];
     if (!find_ground(placer, leader, &anchor, false)) anchor = leader;
-    if (placer->run.cache->open || placer->paused) return false;
+    if (placer->run.cache->open) return false;
     for (uint32_t i = 0; i < SQUAD_WAY_POINTS; i++)
         layout->way[i] = v3_lerp(anchor, leader, (float)i / (SQUAD_WAY_POINTS - 1));
     layout->unchecked = false;
     return true;
 }
 
+/* Goes through the stages, from the one that `progress` has come to. */
 static void place_slots(Placer *placer, Layout *layout, const Formation *formation) {
-    if (layout->unchecked && !check_anchor(placer, layout)) return;
-    bool refuges = keeps_refuges(layout);
-    if (refuges) reserve_refuges(placer);
-    uint32_t reserved = placer->taken_count;
-    place_in_formation(placer, placer->run.world->squads->offsets.at,
-                       formation->def.turn_with_leader ? layout->heading : 0);
-    if (!placer->paused && placer->taken_count < reserved + placer->count)
-        place_the_rest(placer, placer->slots + placer->count);
-    if (refuges) place_in_refuges(placer);
-    layout->rounds += !placer->paused;
+    LayoutProgress *progress = &placer->progress;
+    if (progress->stage == LAYOUT_START) {
+        if (layout->unchecked && !check_anchor(placer, layout)) return;
+        if (keeps_refuges(layout)) reserve_refuges(placer);
+        progress->stage = LAYOUT_FORMATION;
+    }
+    if (progress->stage == LAYOUT_FORMATION) {
+        float heading = formation->def.turn_with_leader ? layout->heading : 0;
+        if (!place_in_formation(placer, placer->run.world->squads->offsets.at, heading)) return;
+        place_squeezed(placer);
+        *progress = (LayoutProgress){LAYOUT_FILE, .file_end = layout->way[0], .file_corner = 1};
+        if (find_unplaced(placer)) {
+            pki_sort(placer->slots, placer->slots + placer->count, placer->count, sizeof(Placement), nearer_the_front);
+            progress->next = 0;
+        }
+    }
+    if (progress->stage == LAYOUT_FILE) {
+        if (!place_in_file(placer)) return;
+        *progress = (LayoutProgress){LAYOUT_SPARES};
+    }
+    if (progress->stage == LAYOUT_SPARES) {
+        if (find_unplaced(placer) && !place_spares(placer)) return;
+        restore_slot_order(placer);
+        if (keeps_refuges(layout)) place_in_refuges(placer);
+        *progress = (LayoutProgress){LAYOUT_PLACED};
+        layout->rounds++;
+    }
 }
 
-const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count, float radius, uint32_t most_work) {
+/* False if out of memory. */
+static bool begin_placer(Placer *placer, pk_world *world, Squad *squad, uint32_t count, float radius) {
     Squads *squads = world->squads;
-    const Formation *formation = pki_formation_find(world->defs, squad->formation);
     if (!ARRAY_RESERVE(&world->allocator, squads->offsets, count) ||
         !ARRAY_RESERVE(&world->allocator, squads->placements, 2 * count + 1))
-        return NULL;
-    pki_formation_offsets(formation, squads->offsets.at, count);
-    uint32_t bucket_count = 16;
-    while (bucket_count < 2 * count) bucket_count *= 2;
-    Vec3 *taken = pki_squads_scratch(world, (size_t)count * 2 * (sizeof(Vec3) + sizeof(uint32_t)) +
-                                                bucket_count * sizeof(uint32_t));
-    if (!taken) return NULL;
-
+        return false;
+    void *taken = pki_squads_scratch(world, pki_point_hash_size(2 * count));
+    if (!taken) return false;
     const Agent *leader = &world->agents.at[pki_id_index(squad->leader.bits)];
-    Layout *layout = &squad->layout;
+    const Layout *layout = &squad->layout;
     Query query = {
         .asker = ASKER_SQUADS, .subject = pki_squad_id(world, squad).bits, .agent = widest_in_squad(world, squad)};
     bool last = layout->rounds >= (layout->moving ? MAX_ROUNDS_MOVING : MAX_ROUNDS_AT_REST);
-    bool may_pause =
-        count > MOST_SLOTS_AT_ONCE && most_work != UINT32_MAX && pki_query_is_instant(world, PK_QUERY_NEAREST);
-    Placer placer = {.run = {world, &squad->answers, query, last, may_pause},
-                     .squad = squad,
-                     .slots = squads->placements.at,
-                     .taken = taken,
-                     .next_taken = (uint32_t *)(taken + (size_t)count * 2),
-                     .count = count,
-                     .bucket_count = bucket_count,
-                     .most_work = most_work,
-                     .diameter = 2 * radius,
-                     .spacing = 2 * radius + ELBOW_ROOM,
-                     .leader_radius = leader->flags & AGENT_VIRTUAL ? -radius - 0.001f : leader->radius};
-    placer.first_taken = memset(placer.next_taken + (size_t)count * 2, 0, bucket_count * sizeof(uint32_t));
-    place_slots(&placer, layout, formation);
-    layout->paused = placer.paused;
-    pki_main_job(world)->work.layout_work += placer.work + count * WORK_PER_SLOT;
+    float spacing = 2 * radius + ELBOW_ROOM;
+    *placer = (Placer){.run = {world, &squad->answers, query, last},
+                       .squad = squad,
+                       .slots = squads->placements.at,
+                       .taken = pki_point_hash(taken, 2 * count, spacing),
+                       .count = count,
+                       .most_work = UINT32_MAX,
+                       .diameter = 2 * radius,
+                       .spacing = spacing,
+                       .leader_radius = leader->flags & AGENT_VIRTUAL ? -radius - 0.001f : leader->radius};
+    return true;
+}
+
+static void run_placer(Placer *placer, Squad *squad) {
+    pk_world *world = placer->run.world;
+    const Formation *formation = pki_formation_find(world->defs, squad->formation);
+    if (placer->progress.stage <= LAYOUT_FORMATION)
+        pki_formation_offsets(formation, world->squads->offsets.at, placer->count);
+    place_slots(placer, &squad->layout, formation);
+    pki_main_job(world)->work.layout_work += placer->work + placer->count * WORK_PER_SLOT;
+}
+
+static void resume_placer(Placer *placer, const Squad *squad) {
+    const pk_world *world = placer->run.world;
+    placer->progress = squad->layout.progress;
+    memcpy(placer->slots, pki_unfinished_placements(world, squad), pki_unfinished_count(squad) * sizeof(Placement));
+    for (uint32_t i = 0; i < placer->progress.taken_count; i++)
+        pki_point_hash_add(&placer->taken, pki_unfinished_points(world, squad)[i]);
+}
+
+static void suspend_placer(const Placer *placer, Squad *squad) {
+    const pk_world *world = placer->run.world;
+    uint32_t taken = placer->progress.stage == LAYOUT_PLACED ? 0 : placer->taken.count;
+    squad->layout.progress = placer->progress;
+    squad->layout.progress.taken_count = taken;
+    memcpy(pki_unfinished_placements(world, squad), placer->slots, pki_unfinished_count(squad) * sizeof(Placement));
+    memcpy(pki_unfinished_points(world, squad), placer->taken.points, taken * sizeof(Vec3));
+}
+
+const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count, float radius) {
+    Placer placer;
+    if (!begin_placer(&placer, world, squad, count, radius)) return NULL;
+    run_placer(&placer, squad);
     return placer.slots;
 }
 
@@ -419,6 +452,7 @@ void pki_layout_adopt(const pk_world *world, Squad *squad, const Placement *plac
                           placements[i].barred};
     squad->layout.anchor = squad->layout.way[0];
     squad->layout.rounds = 0;
+    squad->layout.progress = (LayoutProgress){0};
     pki_cache_clear(&squad->answers);
 }
 
@@ -476,21 +510,49 @@ static void match_members(pk_world *world, Squad *squad, const Placement *placem
     squad->layout.matched_heading = squad->layout.heading;
 }
 
-uint32_t pki_layout_continue(pk_world *world, Squad *squad, uint32_t most_work) {
-    const pk_stats *work = &pki_main_job(world)->work;
-    uint32_t before = work->layout_work;
+static float widest_slot_holder(const pk_world *world, const Squad *squad) {
     const Member *members = pki_squad_members(world, squad);
     float radius = 0;
     for (uint32_t i = 0; i < squad->count; i++)
         if (members[i].slot != PKI_NONE) radius = pki_max(radius, pki_member_body(world, &members[i])->radius);
-    const Placement *placements = pki_layout_place(world, squad, pki_squad_slot_count(squad), radius, most_work);
-    if (!placements) world->lost_memory = true;
-    if (!placements || squad->answers.open || squad->layout.paused) return work->layout_work - before;
-    if (ranks_disordered(world, squad, placements))
-        match_members(world, squad, placements, MATCH_EVEN);
-    else if (squad->layout.stale & STALE_RANKS)
-        match_members(world, squad, placements, MATCH_FEW_MOVE);
+    return radius;
+}
+
+/* The most work that a layout may do in this step. One that the host answers for is spread by its rounds instead. */
+static uint32_t layout_share(const pk_world *world, const Squad *squad, uint32_t budget) {
+    uint32_t count = pki_squad_slot_count(squad);
+    if (count <= SQUAD_SLOTS_AT_ONCE || !pki_query_is_instant(world, PK_QUERY_NEAREST)) return UINT32_MAX;
+    if (squad->layout.stale & STALE_OVERDUE) return budget;
+    return pki_min_u32(budget, pki_max_u32(LEAST_SHARE, count * SHARE_PER_SLOT));
+}
+
+/* Matches the members to the new slots, and adopts those. False, with nothing done, if the matching must wait for a
+ * step of its own. */
+static bool end_layout(pk_world *world, Squad *squad, const Placer *placer) {
+    bool disordered = ranks_disordered(world, squad, placer->slots);
+    if (disordered || squad->layout.stale & STALE_RANKS) {
+        bool has_waited = squad->layout.progress.stage == LAYOUT_PLACED;
+        if (!has_waited && placer->work + placer->count * WORK_PER_MATCHED_SLOT > placer->most_work) return false;
+        match_members(world, squad, placer->slots, disordered ? MATCH_EVEN : MATCH_FEW_MOVE);
+    }
     squad->layout.stale &= STALE_SLOTS;
-    pki_layout_adopt(world, squad, placements);
+    pki_layout_adopt(world, squad, placer->slots);
+    return true;
+}
+
+uint32_t pki_layout_continue(pk_world *world, Squad *squad, uint32_t budget) {
+    const pk_stats *work = &pki_main_job(world)->work;
+    uint32_t before = work->layout_work;
+    Placer placer;
+    if (!begin_placer(&placer, world, squad, pki_squad_slot_count(squad), widest_slot_holder(world, squad))) {
+        world->lost_memory = true;
+        return 0;
+    }
+    placer.most_work = layout_share(world, squad, budget);
+    if (placer.most_work == UINT32_MAX) squad->layout.progress = (LayoutProgress){0};
+    if (squad->layout.progress.stage) resume_placer(&placer, squad);
+    run_placer(&placer, squad);
+    if (!squad->answers.open && (placer.progress.stage != LAYOUT_PLACED || !end_layout(world, squad, &placer)))
+        suspend_placer(&placer, squad);
     return work->layout_work - before;
 }

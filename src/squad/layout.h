@@ -14,12 +14,12 @@ void pki_layout_bar_slot(const pk_world *world, Squad *squad, const Member *memb
 /* Starts a layout for the present course. `way` runs from the anchor back to the leader. */
 void pki_layout_begin(const pk_world *world, Squad *squad, const Vec3 way[SQUAD_WAY_POINTS]);
 /* Places `count` slots for bodies of that radius. The result is in slot order, and lasts until the next call; null if
- * out of memory. While the host's answers are awaited it is only a guess, and none if the anchor is unchecked. A large
- * layout is left `paused`, with no result, after `most_work`; UINT32_MAX is no limit. It may call the host. */
-const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count, float radius, uint32_t most_work);
+ * out of memory. While the host's answers are awaited it is only a guess, and none if the anchor is unchecked. It may
+ * call the host. */
+const Placement *pki_layout_place(pk_world *world, Squad *squad, uint32_t count, float radius);
 void pki_layout_adopt(const pk_world *world, Squad *squad, const Placement *placements);
-/* Takes a layout that has begun as far as the answers and `most_work` allow, and at its end matches the members to the
+/* Takes a layout that has begun as far as the answers and `budget` allow, and at its end matches the members to the
  * new slots. Returns the work done. */
-uint32_t pki_layout_continue(pk_world *world, Squad *squad, uint32_t most_work);
+uint32_t pki_layout_continue(pk_world *world, Squad *squad, uint32_t budget);
 
 #endif

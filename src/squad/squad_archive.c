@@ -47,9 +47,23 @@ static const pk_field layout_fields[] = {
     PK_FIELD_ARRAY(Layout, way, POSITION),    PK_FIELD(Layout, heading, FLOAT),  PK_FIELD(Layout, anchor, POSITION),
     PK_FIELD(Layout, matched_heading, FLOAT), PK_FIELD(Layout, begun_at, INT64), PK_FIELD(Layout, moving, BOOL),
     PK_FIELD(Layout, unchecked, BOOL),        PK_FIELD(Layout, rounds, UINT8),   PK_FIELD(Layout, stale, UINT8),
-    PK_FIELD(Layout, paused, BOOL),
 };
 static const pk_table layout_table = PK_TABLE(Layout, layout_fields);
+
+static const pk_field layout_progress_fields[] = {
+    PK_FIELD(LayoutProgress, stage, UINT32),        PK_FIELD(LayoutProgress, next, UINT32),
+    PK_FIELD(LayoutProgress, taken_count, UINT32),  PK_FIELD(LayoutProgress, far_failures, UINT32),
+    PK_FIELD(LayoutProgress, file_end, POSITION),   PK_FIELD(LayoutProgress, file_corner, UINT32),
+    PK_FIELD(LayoutProgress, file_strides, UINT32), PK_FIELD(LayoutProgress, source, UINT32),
+};
+static const pk_table layout_progress_table = PK_TABLE(LayoutProgress, layout_progress_fields);
+
+static const pk_field placement_fields[] = {
+    PK_FIELD(Placement, position, POSITION), PK_FIELD(Placement, filed_until, INT64), PK_FIELD(Placement, fit, UINT32),
+    PK_FIELD(Placement, slot, UINT32),       PK_FIELD(Placement, depth, FLOAT),       PK_FIELD(Placement, barred, BOOL),
+    PK_FIELD(Placement, open, BOOL),
+};
+static const pk_table placement_table = PK_TABLE(Placement, placement_fields);
 
 static const pk_field member_fields[] = {
     PK_FIELD(Member, agent, AGENT),           PK_FIELD(Member, slot, UINT32),
@@ -107,6 +121,40 @@ static bool ranks_are_sound(pk_world *world, const Squad *squad) {
     return squad->count || !squad->leader.bits;
 }
 
+/* Each slot has one placement, and they are out of order only while the file and the spares are placed. */
+static bool placements_are_sound(const pk_world *world, const Squad *squad) {
+    bool held[PK_MAX_SQUAD_SIZE] = {0};
+    LayoutStage stage = squad->layout.progress.stage;
+    for (uint32_t i = 0; i < pki_unfinished_count(squad); i++) {
+        const Placement *placement = &pki_unfinished_placements(world, squad)[i];
+        if (placement->slot >= pki_squad_slot_count(squad) || held[placement->slot]) return false;
+        if (placement->slot != i && stage != LAYOUT_FILE && stage != LAYOUT_SPARES) return false;
+        if (placement->fit > PK_SLOT_CROWDED && (placement->fit != SLOT_UNPLACED || stage == LAYOUT_PLACED))
+            return false;
+        held[placement->slot] = true;
+    }
+    return true;
+}
+
+static void archive_unfinished_layout(pk_world *world, Archive *archive, Squad *squad) {
+    LayoutProgress *progress = &squad->layout.progress;
+    bool loading = pki_archive_loading(archive);
+    if ((!loading && !progress->stage) || !pki_archive_record(archive, "progress", &layout_progress_table, progress))
+        return;
+    uint32_t count = pki_squad_slot_count(squad);
+    if (!pki_archive_check(archive,
+                           progress->stage >= LAYOUT_FORMATION && progress->stage <= LAYOUT_PLACED &&
+                               squad->layout.rounds && count > SQUAD_SLOTS_AT_ONCE && progress->next <= count &&
+                               progress->taken_count <= 2 * count,
+                           "a squad's layout"))
+        return;
+    archive_whole_list(archive, "placements", &placement_table, pki_unfinished_placements(world, squad),
+                       pki_unfinished_count(squad));
+    archive_whole_list(archive, "taken", &pki_position_table, pki_unfinished_points(world, squad),
+                       progress->taken_count);
+    if (loading) pki_archive_check(archive, placements_are_sound(world, squad), "a squad's layout");
+}
+
 static bool order_is_sound(const Squad *squad) {
     const SquadOrder *order = &squad->order;
     const float lengths[] = {order->distance, squad->course.lead, squad->course.speed};
@@ -120,7 +168,7 @@ static void fit_squad_to_assets(pk_world *world, Archive *archive, Squad *squad)
         pki_archive_report(archive, pki_agent_index(world, squad->leader), pki_text(world, squad->formation),
                            "the formation is gone");
         squad->formation = 0;
-        squad->layout.stale |= STALE_SLOTS | STALE_SHAPE;
+        pki_squad_outdate_layout(squad, STALE_SHAPE);
     }
     for (uint32_t i = 0; i < squad->count; i++) {
         Member *member = &pki_squad_members(world, squad)[i];
@@ -145,6 +193,7 @@ static void archive_squad(pk_world *world, Archive *archive, Squad *squad) {
     archive_whole_list(archive, "slots", &slot_table, pki_squad_slots(world, squad), pki_squad_slot_count(squad));
     archive_whole_list(archive, "patrol", &pki_position_table, pki_squad_patrol_points(world, squad),
                        squad->patrol_count);
+    archive_unfinished_layout(world, archive, squad);
     pki_cache_archive(world, archive, &squad->answers);
     if (!loading || pki_archive_failed(archive)) return;
     if (pki_archive_check(archive, ranks_are_sound(world, squad), "a squad's members") &&

@@ -64,7 +64,7 @@ static void land_formation(pk_world *world, const void *payload) {
     if (!squad || squad->formation == request->formation || !pki_formation_find(world->defs, request->formation))
         return;
     squad->formation = request->formation;
-    squad->layout.stale |= STALE_SLOTS | STALE_SHAPE;
+    pki_squad_outdate_layout(squad, STALE_SHAPE);
 }
 
 bool pki_squad_order_formation(JobContext *job, pk_squad_id squad, pk_name formation) {

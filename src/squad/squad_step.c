@@ -65,12 +65,13 @@ const Module pki_squads_module = {.name = "squads",
  * go to the host together, a round at a time. */
 static void lay_out_squads(pk_world *world, uint32_t budget) {
     Squads *squads = world->squads;
-    for (bool asked = true; asked && budget;) {
+    for (bool asked = true, again = false; asked && budget; again = true) {
         asked = false;
         for (uint32_t i = 0, first = squads->census.next_layout; i < squads->all.count && budget; i++) {
             uint32_t index = (first + i) % squads->all.count;
             Squad *squad = &squads->all.at[index];
             if (!squad->count || !squad->layout.rounds || squad->answers.open) continue;
+            if (again && squad->layout.progress.stage) continue; /* it has had its share */
             budget -= pki_min_u32(pki_layout_continue(world, squad, budget), budget);
             if (!budget) squads->census.next_layout = index + 1;
             asked |= squad->answers.open != 0;

@@ -28,10 +28,16 @@ bool pki_squad_set_patrol(pk_world *world, Squad *squad, const Vec3 *points, uin
     return true;
 }
 
+/* Each slot takes one point, and its refuge another. */
+static size_t unfinished_size(uint32_t capacity) {
+    return capacity * (sizeof(Placement) + 2 * sizeof(Vec3));
+}
+
 void pki_squad_release(pk_world *world, Squad *squad) {
     Squads *squads = world->squads;
     if (squad->members) pki_heap_release(&squads->heap, squad->members, squad->capacity * sizeof(Member));
     if (squad->slots) pki_heap_release(&squads->heap, squad->slots, squad->capacity * sizeof(Slot));
+    if (squad->unfinished) pki_heap_release(&squads->heap, squad->unfinished, unfinished_size(squad->capacity));
     pki_squad_set_patrol(world, squad, NULL, 0);
     pki_cache_release(world, &squad->answers);
     *squad = (Squad){.generation = squad->generation};
@@ -43,11 +49,21 @@ bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members) {
     Heap *heap = &world->squads->heap;
     uint32_t old = squad->capacity, capacity = pki_max_u32(members, old * 2);
     HeapRef slots = pki_heap_alloc(&world->allocator, heap, capacity * sizeof(Slot));
-    if (!slots) return false;
-    if (!pki_heap_regrow(&world->allocator, heap, &squad->members, old * sizeof(Member), capacity * sizeof(Member))) {
-        pki_heap_release(heap, slots, capacity * sizeof(Slot));
+    bool is_large = capacity > SQUAD_SLOTS_AT_ONCE;
+    HeapRef unfinished = is_large ? pki_heap_alloc(&world->allocator, heap, unfinished_size(capacity)) : 0;
+    if (!slots || (is_large && !unfinished) ||
+        !pki_heap_regrow(&world->allocator, heap, &squad->members, old * sizeof(Member), capacity * sizeof(Member))) {
+        if (slots) pki_heap_release(heap, slots, capacity * sizeof(Slot));
+        if (unfinished) pki_heap_release(heap, unfinished, unfinished_size(capacity));
         return false;
     }
+    if (squad->unfinished) {
+        Placement *placements = pki_heap_at(heap, unfinished);
+        memcpy(placements, pki_unfinished_placements(world, squad), old * sizeof *placements);
+        memcpy(placements + capacity, pki_unfinished_points(world, squad), 2 * sizeof(Vec3) * old);
+        pki_heap_release(heap, squad->unfinished, unfinished_size(old));
+    }
+    squad->unfinished = unfinished;
     if (squad->slots) {
         memcpy(pki_heap_at(heap, slots), pki_squad_slots(world, squad), old * sizeof(Slot));
         pki_heap_release(heap, squad->slots, old * sizeof(Slot));
@@ -60,8 +76,8 @@ bool pki_squad_reserve(pk_world *world, Squad *squad, uint32_t members) {
 /* Drops any layout under way: it was for another number of members, and the queries of an agent that has been removed
  * are never answered. */
 static void ranks_changed(Squad *squad) {
-    squad->layout.stale |= STALE_SLOTS | STALE_RANKS;
-    squad->layout.rounds = squad->layout.paused = 0;
+    pki_squad_outdate_layout(squad, STALE_RANKS);
+    squad->layout.rounds = 0;
     pki_cache_clear(&squad->answers);
 }
 

@@ -8,7 +8,9 @@
 
 enum {
     SQUAD_WAY_POINTS = 4,
-    SQUAD_TRAIL_POINTS = 20
+    SQUAD_TRAIL_POINTS = 20,
+    /* The layout of a squad with more slots than this stops when its budget is spent, and goes on in the next step. */
+    SQUAD_SLOTS_AT_ONCE = 32
 };
 
 /* A member this near to its slot is in it. */
@@ -85,6 +87,26 @@ typedef struct Course {
     uint8_t told_moving, told_order;
 } Course;
 
+typedef enum LayoutStage {
+    LAYOUT_START,
+    LAYOUT_FORMATION,
+    LAYOUT_FILE,
+    LAYOUT_SPARES,
+    LAYOUT_PLACED /* only the matching of members to slots is left */
+} LayoutStage;
+
+/* Where a layout stopped when its budget ran out. All zero unless it did. */
+typedef struct LayoutProgress {
+    LayoutStage stage;
+    uint32_t next;         /* the placement that the stage has come to */
+    uint32_t taken_count;  /* points on which a slot or a refuge lies */
+    uint32_t far_failures; /* far slots in a row that were out of reach */
+    /* The file's walk back from the anchor, by way of the leader, along its trail. */
+    Vec3 file_end;
+    uint32_t file_corner, file_strides;
+    uint32_t source; /* from which spare slots are sought: the anchor, then each taken point */
+} LayoutProgress;
+
 /* The course that the slots were laid out for, or are being. */
 typedef struct Layout {
     Vec3 way[SQUAD_WAY_POINTS]; /* from the anchor back to the leader */
@@ -95,13 +117,14 @@ typedef struct Layout {
     uint8_t moving, unchecked;
     uint8_t rounds; /* of questions put to the host so far, from 1; zero when no layout is under way */
     uint8_t stale;  /* STALE_ bits */
-    bool paused;    /* the one under way ran out of budget */
+    LayoutProgress progress;
 } Layout;
 
 enum {
-    STALE_SLOTS = 1, /* they must be laid out again */
-    STALE_RANKS = 2, /* someone joined or left */
-    STALE_SHAPE = 4  /* the formation changed */
+    STALE_SLOTS = 1,  /* they must be laid out again */
+    STALE_RANKS = 2,  /* someone joined or left */
+    STALE_SHAPE = 4,  /* the formation changed */
+    STALE_OVERDUE = 8 /* one of those two cut a layout short, so the next must hurry or it may never end */
 };
 
 typedef struct Squad {
@@ -120,14 +143,17 @@ typedef struct Squad {
     Vec3 trail[SQUAD_TRAIL_POINTS]; /* corners of the way that the leader came, the newest first */
     uint32_t capacity;
     HeapRef members, slots, patrol;
+    HeapRef unfinished; /* in a large squad, a stopped layout's placements and then its taken points */
     QueryCache answers;
 } Squad;
+
+#define SLOT_UNPLACED 0xffu
 
 /* A slot while it is being placed. */
 typedef struct Placement {
     Vec3 position;
     Time filed_until;
-    pk_slot_fit fit;
+    pk_slot_fit fit; /* or SLOT_UNPLACED */
     uint32_t slot;
     float depth; /* behind the anchor */
     bool barred;
@@ -165,12 +191,32 @@ PKI_INLINE Slot *pki_squad_slots(const pk_world *world, const Squad *squad) {
     return squad->slots ? pki_heap_at(&world->squads->heap, squad->slots) : NULL;
 }
 
+PKI_INLINE Placement *pki_unfinished_placements(const pk_world *world, const Squad *squad) {
+    return pki_heap_at(&world->squads->heap, squad->unfinished);
+}
+
+PKI_INLINE Vec3 *pki_unfinished_points(const pk_world *world, const Squad *squad) {
+    return (Vec3 *)(pki_unfinished_placements(world, squad) + squad->capacity);
+}
+
 PKI_INLINE Vec3 *pki_squad_patrol_points(const pk_world *world, const Squad *squad) {
     return squad->patrol ? pki_heap_at(&world->squads->heap, squad->patrol) : NULL;
 }
 
 PKI_INLINE uint32_t pki_squad_slot_count(const Squad *squad) {
     return squad->count ? squad->count - 1 : 0;
+}
+
+/* How many of a stopped layout's placements have been begun. */
+PKI_INLINE uint32_t pki_unfinished_count(const Squad *squad) {
+    const LayoutProgress *progress = &squad->layout.progress;
+    return progress->stage <= LAYOUT_FORMATION ? progress->next : pki_squad_slot_count(squad);
+}
+
+/* Notes a change of the members or the formation, after which a stopped layout must start again. */
+PKI_INLINE void pki_squad_outdate_layout(Squad *squad, uint8_t stale) {
+    squad->layout.stale |= STALE_SLOTS | stale | (squad->layout.progress.stage ? STALE_OVERDUE : 0);
+    squad->layout.progress = (LayoutProgress){0};
 }
 
 PKI_INLINE pk_squad_id pki_squad_id(const pk_world *world, const Squad *squad) {

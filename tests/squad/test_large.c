@@ -1,10 +1,12 @@
 /* Squads of hundreds: the work of their layouts, and the matching of members to slots. */
 #include "field.h"
 
+#include "squad/layout.h"
 #include "squad/matching.h"
+#include "squad/point_hash.h"
 
 enum {
-    SIDE = 81,
+    SIDE = 161,
     MOST_MATCHED = 200
 };
 
@@ -46,7 +48,7 @@ static pk_world *make_host(pk_world_def *def, void *user) {
     return world;
 }
 
-static pk_member_info members[600];
+static pk_member_info members[PK_MAX_SQUAD_SIZE];
 
 static uint32_t read_members(const pk_world *world, const Host *host) {
     uint32_t count;
@@ -64,7 +66,7 @@ static void a_layout_keeps_to_its_budget_and_its_slots_are_distinct(void **state
         pk_squad_info info;
         pk_vec3 anchor = {0};
         uint32_t most = 0, layouts = 0;
-        for (int step = 0; step < 36; step++) {
+        for (int step = 0; step < 60; step++) {
             pk_stats stats;
             assert_world_ok(world, pk_world_step(world, TEST_DT));
             assert_ok(pk_world_get_stats(world, &stats, sizeof stats));
@@ -73,8 +75,7 @@ static void a_layout_keeps_to_its_budget_and_its_slots_are_distinct(void **state
             layouts += field_distance(info.anchor, anchor) > 0;
             anchor = info.anchor;
         }
-        /* The budget, and the matching of the step that ends a layout. */
-        assert_in_range(most, 20000, 20000 + 20 * host.members);
+        assert_in_range(most, 16 * host.members, 20 * host.members);
         assert_true(layouts >= 5);
         for (uint32_t one = read_members(world, &host); one--;) {
             assert_true(members[one].fit != PK_SLOT_CROWDED);
@@ -98,7 +99,7 @@ static void a_far_slot_is_exact_if_a_walk_leads_there(void **state) {
 }
 
 static void a_layout_that_takes_several_steps_repeats(void **state) {
-    test_repeats(&(TestScene){make_host, NULL, &(Host){*state, 500, NULL}, 9});
+    test_repeats(&(TestScene){make_host, NULL, &(Host){*state, 200, NULL}, 16});
 }
 
 static double squared_walks(const Vec3 *from, const Vec3 *slots, const uint32_t *slot_of) {
@@ -152,12 +153,114 @@ static void a_crowd_is_matched_nearly_as_well_as_by_trying_every_swap(void **sta
     free(scratch);
 }
 
+static void the_work_of_a_layout_is_linear_in_the_squads_size(void **state) {
+    for (size_t size = 250; size <= PK_MAX_SQUAD_SIZE; size *= 2) {
+        Host host = {*state, size, "block"};
+        pk_world_def def;
+        pk_world_def_init(&def, sizeof def);
+        pk_world *world = make_host(&def, &host);
+        const Layout *layout = &pki_squad_find(world, host.squad)->layout;
+        uint32_t total = 0, steps = 0;
+        do {
+            pk_stats stats;
+            assert_world_ok(world, pk_world_step(world, TEST_DT));
+            assert_ok(pk_world_get_stats(world, &stats, sizeof stats));
+            assert_true(stats.layout_work <= pki_max_u32(10000, 20 * (uint32_t)size));
+            total += stats.layout_work;
+            steps += total > 0;
+        } while (!total || layout->rounds);
+        assert_in_range(total, 5 * size, 200 * size);
+        assert_in_range(steps, 2, 16);
+        pk_world_destroy(world);
+    }
+}
+
+static void a_layout_in_parts_gives_the_slots_of_one_in_a_go(void **state) {
+    enum {
+        COUNT = 120
+    };
+    Host host = {*state, COUNT, "block"};
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    pk_world *world = make_host(&def, &host);
+    uint32_t stages = 0;
+    for (uint64_t seed = 1, round = 1; round <= 8; round++) {
+        test_run_polling(world, 0.5 * (double)round);
+        Squad *squad = pki_squad_find(world, host.squad);
+        squad->layout.progress = (LayoutProgress){0};
+        squad->layout.rounds = 1;
+        Placement whole[COUNT];
+        memcpy(whole, pki_layout_place(world, squad, COUNT, 0.4f), sizeof whole);
+        while (squad->layout.rounds) {
+            pki_layout_continue(world, squad, 1 + test_random_below(&seed, 60));
+            stages |= 1u << squad->layout.progress.stage;
+        }
+        for (uint32_t i = 0; i < COUNT; i++) {
+            const Slot *slot = &pki_squad_slots(world, squad)[i];
+            assert_true(v3_equal(slot->position, whole[i].position));
+            assert_int_equal(slot->fit, whole[i].fit);
+            assert_int_equal(slot->filed_until, whole[i].filed_until);
+        }
+    }
+    assert_int_equal(stages, (2u << LAYOUT_PLACED) - 1);
+    pk_world_destroy(world);
+}
+
+static void a_squad_that_keeps_losing_members_still_gets_slots(void **state) {
+    Host host = {*state, 300, "block"};
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    pk_world *world = make_host(&def, &host);
+    const Layout *layout = &pki_squad_find(world, host.squad)->layout;
+    uint32_t layouts = 0;
+    for (int step = 0; step < 36; step++) {
+        Vec3 anchor = layout->anchor;
+        if (step % 3 == 0) assert_ok(pk_agent_remove(world, members[read_members(world, &host) - 1].agent));
+        assert_world_ok(world, pk_world_step(world, TEST_DT));
+        layouts += !v3_equal(anchor, layout->anchor);
+    }
+    assert_true(layouts >= 4);
+    pk_world_destroy(world);
+}
+
+static bool is_wanted(const void *wanted, uint32_t index) {
+    return index == *(const uint32_t *)wanted;
+}
+
+static void hashed_points_are_found_as_by_trying_all(void **state) {
+    (void)state;
+    enum {
+        COUNT = 60
+    };
+    void *memory = malloc(pki_point_hash_size(COUNT));
+    for (uint64_t seed = 1, round = 0; round < 60; round++) {
+        float reach = test_random_between(&seed, 0.1f, 5),
+              middle = round % 3 ? 0 : test_random_between(&seed, -9e5f, 9e5f);
+        PointHash hash = pki_point_hash(memory, COUNT, reach);
+        while (hash.count < COUNT)
+            pki_point_hash_add(&hash, (Vec3){middle + test_random_between(&seed, -3, 3) * reach, 0,
+                                             test_random_between(&seed, -3, 3) * reach - middle});
+        for (uint32_t one = 0; one < COUNT; one++)
+            for (uint32_t other = 0; other < COUNT; other++) {
+                float distance = v3_plan_distance(hash.points[one], hash.points[other]);
+                if (distance <= reach || distance > 1.001f * reach)
+                    assert_int_equal(pki_point_hash_any(&hash, hash.points[one], reach, is_wanted, &other),
+                                     distance <= reach);
+            }
+    }
+    free(memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_layout_keeps_to_its_budget_and_its_slots_are_distinct),
         cmocka_unit_test(a_far_slot_is_exact_if_a_walk_leads_there),
         cmocka_unit_test(a_layout_that_takes_several_steps_repeats),
         cmocka_unit_test(a_crowd_is_matched_nearly_as_well_as_by_trying_every_swap),
+        cmocka_unit_test(the_work_of_a_layout_is_linear_in_the_squads_size),
+        cmocka_unit_test(a_layout_in_parts_gives_the_slots_of_one_in_a_go),
+        cmocka_unit_test(a_squad_that_keeps_losing_members_still_gets_slots),
+        cmocka_unit_test(hashed_points_are_found_as_by_trying_all),
     };
     return cmocka_run_group_tests(tests, open_rooms, close_rooms);
 }
