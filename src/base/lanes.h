@@ -27,6 +27,8 @@ PKI_INLINE Floats4 f4_min(Floats4 a, Floats4 b) { return _mm_min_ps(a, b); }
 PKI_INLINE Floats4 f4_max(Floats4 a, Floats4 b) { return _mm_max_ps(a, b); }
 PKI_INLINE Bits4 f4_less(Floats4 a, Floats4 b) { return _mm_castps_si128(_mm_cmplt_ps(a, b)); }
 PKI_INLINE Bits4 f4_at_most(Floats4 a, Floats4 b) { return _mm_castps_si128(_mm_cmple_ps(a, b)); }
+PKI_INLINE Bits4 f4_equal(Floats4 a, Floats4 b) { return _mm_castps_si128(_mm_cmpeq_ps(a, b)); }
+PKI_INLINE Bits4 b4_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return _mm_setr_epi32((int)a, (int)b, (int)c, (int)d); }
 PKI_INLINE Bits4 f4_as_bits(Floats4 a) { return _mm_castps_si128(a); }
 PKI_INLINE Floats4 b4_as_floats(Bits4 a) { return _mm_castsi128_ps(a); }
 PKI_INLINE Bits4 b4_splat(uint32_t a) { return _mm_set1_epi32((int)a); }
@@ -59,6 +61,8 @@ PKI_INLINE Floats4 f4_min(Floats4 a, Floats4 b) { return vbslq_f32(vcltq_f32(a, 
 PKI_INLINE Floats4 f4_max(Floats4 a, Floats4 b) { return vbslq_f32(vcgtq_f32(a, b), a, b); }
 PKI_INLINE Bits4 f4_less(Floats4 a, Floats4 b) { return vcltq_f32(a, b); }
 PKI_INLINE Bits4 f4_at_most(Floats4 a, Floats4 b) { return vcleq_f32(a, b); }
+PKI_INLINE Bits4 f4_equal(Floats4 a, Floats4 b) { return vceqq_f32(a, b); }
+PKI_INLINE Bits4 b4_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { const uint32_t all[] = {a, b, c, d}; return vld1q_u32(all); }
 PKI_INLINE Bits4 f4_as_bits(Floats4 a) { return vreinterpretq_u32_f32(a); }
 PKI_INLINE Floats4 b4_as_floats(Bits4 a) { return vreinterpretq_f32_u32(a); }
 PKI_INLINE Bits4 b4_splat(uint32_t a) { return vdupq_n_u32(a); }
@@ -99,6 +103,8 @@ PKI_INLINE Floats4 f4_min(Floats4 a, Floats4 b) { EACH_LANE(Floats4, pki_min(a.a
 PKI_INLINE Floats4 f4_max(Floats4 a, Floats4 b) { EACH_LANE(Floats4, pki_max(a.at[i], b.at[i])); }
 PKI_INLINE Bits4 f4_less(Floats4 a, Floats4 b) { EACH_LANE(Bits4, 0u - (a.at[i] < b.at[i])); }
 PKI_INLINE Bits4 f4_at_most(Floats4 a, Floats4 b) { EACH_LANE(Bits4, 0u - (a.at[i] <= b.at[i])); }
+PKI_INLINE Bits4 f4_equal(Floats4 a, Floats4 b) { EACH_LANE(Bits4, 0u - (a.at[i] == b.at[i])); }
+PKI_INLINE Bits4 b4_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return (Bits4){{a, b, c, d}}; }
 PKI_INLINE Bits4 f4_as_bits(Floats4 a) { Bits4 bits; memcpy(&bits, &a, sizeof a); return bits; }
 PKI_INLINE Floats4 b4_as_floats(Bits4 a) { return f4_load(&a); }
 PKI_INLINE Bits4 b4_splat(uint32_t a) { EACH_LANE(Bits4, a); }
@@ -124,6 +130,14 @@ PKI_INLINE Bits4 b4_load(const void *at) { return f4_as_bits(f4_load(at)); }
 PKI_INLINE void b4_store(void *at, Bits4 a) { f4_store(at, b4_as_floats(a)); }
 PKI_INLINE uint32_t f4_signs(Floats4 a) { return b4_signs(f4_as_bits(a)); }
 PKI_INLINE Floats4 f4_abs(Floats4 a) { return b4_as_floats(b4_and(f4_as_bits(a), b4_splat(0x7fffffff))); }
+PKI_INLINE Floats4 f4_negate(Floats4 a) { return b4_as_floats(b4_xor(f4_as_bits(a), b4_splat(0x80000000))); }
+PKI_INLINE Floats4 f4_clamp(Floats4 a, Floats4 low, Floats4 high) { return f4_min(f4_max(a, low), high); }
+/* `a` where `mask` is clear, else zero. */
+PKI_INLINE Floats4 f4_unless(Floats4 a, Bits4 mask) { return b4_as_floats(b4_unless(f4_as_bits(a), mask)); }
+PKI_INLINE Bits4 b4_not(Bits4 a) { return b4_xor(a, b4_splat(UINT32_MAX)); }
+/* The lanes that have any of `flags`, and the lanes that are in `set`. */
+PKI_INLINE Bits4 b4_have(Bits4 a, uint32_t flags) { return b4_not(b4_equal(b4_and(a, b4_splat(flags)), b4_splat(0))); }
+PKI_INLINE Bits4 b4_from_set(uint32_t set) { return b4_have(b4_and(b4_splat(set), b4_of(1, 2, 4, 8)), 15); }
 /* `a` where `mask` is set, else `b`. */
 PKI_INLINE Floats4 f4_select(Bits4 mask, Floats4 a, Floats4 b) {
     return b4_as_floats(b4_or(b4_and(mask, f4_as_bits(a)), b4_unless(f4_as_bits(b), mask)));
@@ -139,18 +153,31 @@ PKI_INLINE void f4_load_columns(const void *a, const void *b, const void *c, con
     f4_transpose(out);
 }
 
+/* The reverse, which changes `columns`. */
+PKI_INLINE void f4_store_rows(void *a, void *b, void *c, void *d, Floats4 columns[4]) {
+    f4_transpose(columns);
+    f4_store(a, columns[0]);
+    f4_store(b, columns[1]);
+    f4_store(c, columns[2]);
+    f4_store(d, columns[3]);
+}
+
 /* The set of the first `count` lanes, or of all four if `count` is larger. */
 PKI_INLINE uint32_t pki_first_lanes(uint32_t count) {
     return (1u << pki_min_u32(count, 4)) - 1;
+}
+
+PKI_INLINE uint32_t pki_count_lanes(uint32_t set) {
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    return counts[set];
 }
 
 /* Writes `first` plus the number of each lane in `set`, and returns how many. It may write up to four words. */
 PKI_INLINE uint32_t pki_list_lanes(uint32_t set, uint32_t first, uint32_t *out) {
     static const uint32_t lanes[16][4] = {{0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
                                           {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
     b4_store(out, b4_add(b4_load(lanes[set]), b4_splat(first)));
-    return counts[set];
+    return pki_count_lanes(set);
 }
 
 #endif

@@ -113,13 +113,10 @@ static bool connection_overlaps(const MoverRef *ref, Vec3 place, Vec3 other, flo
 /* A body that stands at `place`, or is about to land there; PKI_NONE if there is none. */
 static uint32_t connection_occupant(const MoverRef *ref, Vec3 place, float widest, uint32_t holders) {
     const Movers *movers = ref->job->world->movers;
-    const Grid *grid = &movers->grid;
-    float range = 2 * (ref->agent->radius + widest);
-    GridWindow window =
-        pki_grid_window(grid, (Vec2){place.x - range, place.z - range}, (Vec2){place.x + range, place.z + range});
-    for (uint32_t row = window.first_row, begin, end; row < window.end_row; row++) {
-        for (pki_grid_row(grid, window, row, &begin, &end); begin < end; begin++) {
-            uint32_t other = grid->item.at[begin];
+    BodyWindow window = pki_body_window(&movers->index, v3_plan(place), 2 * (ref->agent->radius + widest));
+    for (uint32_t begin, end; pki_body_window_next(&movers->index, &window, &begin, &end);) {
+        for (; begin < end; begin++) {
+            uint32_t other = movers->index.agents.at[begin];
             const Body *body = &movers->bodies.at[other];
             float room = body->radius + v2_length(body->velocity) * CONNECTION_LANDING_MARGIN;
             if (other != ref->index && connection_overlaps(ref, place, body->position, room)) return other;
@@ -174,7 +171,7 @@ static void connection_find_landing(const MoverRef *ref, float widest, uint32_t 
         connection_land_beside(ref, widest, holders, contact + v3_plan_distance(body->position, end), landing))
         return;
     mover->turn = TURN_GRANTED;
-    if (!(body->flags & BODY_YIELDS) || !pki_body_stands(body)) return;
+    if (!(body->flags & BODY_YIELDS) || !(body->flags & BODY_STANDS)) return;
     MoverRef other = pki_mover_ref(ref->job, occupant);
     pki_way_clear_off(&other);
 }

@@ -1,28 +1,34 @@
 /* The move phase: copies the bodies, indexes them, and steps each agent against the copies. */
 #include "move/steering.h"
 #include "query/ground_changes.h"
-#include "scene/grid_scan.h"
+#include "query/ground_steps.h"
 
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */
 #define CROWD_LONGEST_PART (1 / 29.0)
 #define CROWD_UPDATE_INTERVAL (1 / 14.0)
-#define CROWD_CELL_SIZE 3.0f
 #define CROWD_CLAIM_CELL_SIZE 8.0f
 #define CROWD_USUAL_RANGE 4.5f
 
 enum {
     CROWD_MOST_PARTS = 8,
     CROWD_LARGE = 4096,
+    CROWD_CLAIMS_AHEAD = 1024, /* reserved in advance, so that a jam seldom allocates */
     CROWD_RAREST_UPDATE = 255,
     CROWD_UPDATE_RUN = 8, /* consecutive agents that update in the same step, which suits branch prediction */
     CROWD_GRAIN = 256,
     CROWD_COPY_GRAIN = 1024
 };
 
+/* Of some bodies together. */
+typedef struct CrowdSummary {
+    uint32_t flags;        /* that any has */
+    float widest, fastest; /* of the solid ones */
+} CrowdSummary;
+
 typedef struct CrowdPass {
     float dt, whole_dt;
     bool first;
-    float widest, fastest;
+    CrowdSummary crowd;
     uint32_t update_mask; /* avoidance is updated once in this many steps plus one, a power of two */
 } CrowdPass;
 
@@ -46,7 +52,7 @@ static bool crowd_yields(const pk_world *world, uint32_t index) {
     return mover->way.gives_way || (world->movers->has_brain && world->movers->has_brain(world, index));
 }
 
-static uint32_t crowd_body_flags(const pk_world *world, uint32_t index) {
+PKI_INLINE uint32_t crowd_body_flags(const pk_world *world, uint32_t index) {
     const Mover *mover = &world->movers->all.at[index];
     pk_move_status status = mover->order.status;
     uint32_t flags = (mover->turn != TURN_NONE ? BODY_CROSSES : 0) |
@@ -67,124 +73,204 @@ static uint32_t crowd_body_flags(const pk_world *world, uint32_t index) {
     return flags | BODY_SETTLED | (status != PK_MOVE_IDLE || !(flags & BODY_YIELDS) ? BODY_HOLDS : 0);
 }
 
-static void crowd_copy_body(const pk_world *world, uint32_t index, bool has_areas, Body *body) {
+/* Sets the body's priority, and returns its flags as its place in the right of way changes them. */
+PKI_INLINE uint32_t crowd_rank_body(const Agent *agent, const Mover *mover, uint32_t flags, Body *body) {
+    const RightOfWay *way = &mover->way;
+    if (way->leads) flags |= BODY_LEADS;
+    if (flags & BODY_DRIVEN) {
+        body->priority.way_class = WAY_CLASS_DRIVEN;
+        return flags | BODY_INSISTS;
+    }
+    if (flags & BODY_WALKS && pki_mover_has_path(mover)) {
+        bool waits = way->waits || way->state == WAY_BLOCKED;
+        body->priority =
+            (WayPriority){pki_mover_remaining(mover, agent->position),
+                          (uint8_t)(waits ? WAY_CLASS_WAITING : pki_way_class_of_walker(agent, mover)), way->setbacks};
+        body->claimed_width = mover->passage.claimed_width;
+        body->keep_right_for = mover->passage.keep_right_for;
+        flags |= mover->passage.claimed_width > 0 ? BODY_CLAIMS : 0;
+        if (waits) flags &= ~(uint32_t)BODY_WALKS;
+    }
+    if (way->state <= WAY_INSISTING) return flags | (way->state && flags & BODY_WALKS ? BODY_INSISTS : 0);
+    if (way->state == WAY_YIELDING) {
+        if (way->borrowed.wear <= WAY_MOST_WEAR && pki_priority_beats(way->borrowed, body->priority))
+            body->priority = way->borrowed;
+        return flags | BODY_INSISTS;
+    }
+    if (way->state == WAY_ESCAPING) {
+        body->priority = (WayPriority){.way_class = way->trapped ? WAY_CLASS_TRAPPED : WAY_CLASS_CORNERED};
+        return (flags & ~(uint32_t)BODY_WALKS) | BODY_INSISTS | BODY_ESCAPES;
+    }
+    body->priority.wear = way->borrowed.wear;
+    return flags | (way->state == WAY_QUEUEING ? BODY_QUEUES : BODY_BLOCKED);
+}
+
+PKI_INLINE void crowd_copy_body(const pk_world *world, uint32_t index, bool has_areas, Body *body) {
     const Agent *agent = &world->agents.at[index];
     const Mover *mover = &world->movers->all.at[index];
     uint32_t flags = crowd_body_flags(world, index) | (agent->flags & AGENT_VIRTUAL ? 0 : BODY_SOLID);
-    *body =
-        (Body){agent->position, agent->radius, v3_plan(agent->velocity), mover->avoid.chosen, .flags = (uint16_t)flags};
-    body->top_speed = flags & BODY_DRIVEN ? v2_length(v3_plan(mover->order.goal)) : pki_mover_speed(agent, mover);
-    if (has_areas && flags & (BODY_BUSY | BODY_YIELDS)) body->top_speed *= pki_ground_speed(world, agent->position);
+    Vec2 velocity = v3_plan(agent->velocity);
+    float top_speed = flags & BODY_DRIVEN ? v2_length(v3_plan(mover->order.goal)) : pki_mover_speed(agent, mover);
+    if (has_areas && flags & (BODY_BUSY | BODY_YIELDS)) top_speed *= pki_ground_speed(world, agent->position);
     /* It may be slowing down, or be carried by the host. */
-    float speed_squared = v2_dot(body->velocity, body->velocity);
-    if (speed_squared > 1.01f * body->top_speed * body->top_speed) body->top_speed = sqrtf(speed_squared);
-    if (mover->motion.footing != FOOTING_CONNECTION) {
-        pki_way_describe(agent, mover, body);
+    float speed_squared = v2_dot(velocity, velocity);
+    if (speed_squared > 1.01f * top_speed * top_speed) top_speed = sqrtf(speed_squared);
+    if (mover->motion.footing == FOOTING_CONNECTION) {
+        /* It keeps its landing place free by seeming to stand there. */
+        *body = (Body){mover->motion.nav.at, agent->radius, .intent = mover->avoid.chosen, .flags = flags | BODY_STANDS,
+                       .top_speed = top_speed};
         return;
     }
-    /* It keeps its landing place free by seeming to stand there. */
-    body->position = mover->motion.nav.at;
-    body->velocity = (Vec2){0};
+    *body = (Body){agent->position,    agent->radius,       velocity,
+                   mover->way.heading, mover->avoid.chosen, .top_speed = top_speed};
+    flags = crowd_rank_body(agent, mover, flags, body);
+    body->flags = flags | (!(flags & (BODY_WALKS | BODY_INSISTS)) && speed_squared < 0.01f ? BODY_STANDS : 0);
 }
 
+PKI_INLINE void crowd_summarise(CrowdSummary *summary, CrowdSummary more) {
+    *summary = (CrowdSummary){summary->flags | more.flags, pki_max(summary->widest, more.widest),
+                              pki_max(summary->fastest, more.fastest)};
+}
+
+/* `data` has a summary for each worker. */
 static void crowd_copy_range(JobContext *job, uint32_t begin, uint32_t end, void *data) {
-    (void)data;
     const pk_world *world = job->world;
+    BodyIndex places = world->movers->index;
     Body *bodies = world->movers->bodies.at;
     bool has_areas = pki_ground_has_areas(world);
+    CrowdSummary summary = {0};
     for (uint32_t index = begin; index < end; index++) {
+        Body *body = &bodies[index];
         if (pki_agent_alive(&world->agents.at[index]))
-            crowd_copy_body(world, index, has_areas, &bodies[index]);
+            crowd_copy_body(world, index, has_areas, body);
         else
-            bodies[index] = (Body){0};
+            *body = (Body){0};
+        bool solid = body->flags & BODY_SOLID;
+        pki_body_index_place(&places, index, v3_plan(body->position), solid);
+        crowd_summarise(&summary, (CrowdSummary){body->flags, solid ? body->radius : 0, solid ? body->top_speed : 0});
     }
+    crowd_summarise((CrowdSummary *)data + job->worker, summary);
+}
+
+/* Lists the few bodies that cross, use a door or claim a passage. False if out of memory. */
+static bool crowd_list_bodies(pk_world *world, uint32_t any_flags) {
+    const uint32_t listed = BODY_CROSSES | BODY_USES_DOOR | BODY_CLAIMS;
+    Movers *movers = world->movers;
+    movers->crossers.count = movers->door_users.count = movers->claims.input.count = 0;
+    for (uint32_t index = 0; any_flags & listed && index < movers->bodies.count; index++) {
+        const Body *body = &movers->bodies.at[index];
+        if (!(body->flags & listed)) continue;
+        if (body->flags & BODY_CROSSES) movers->crossers.at[movers->crossers.count++] = index;
+        if (body->flags & BODY_USES_DOOR) movers->door_users.at[movers->door_users.count++] = index;
+        if (body->flags & BODY_CLAIMS && body->flags & BODY_SOLID &&
+            !ARRAY_PUSH(&world->allocator, movers->claims.input,
+                        (GridPoint){body->position.x, body->position.z, index}))
+            return false;
+    }
+    return !movers->claims.input.count || pki_grid_build(&movers->claims, &world->allocator, CROWD_CLAIM_CELL_SIZE);
+}
+
+static bool crowd_reserve(pk_world *world) {
+    Movers *movers = world->movers;
+    const pk_allocator *allocator = &world->allocator;
+    uint32_t count = world->agents.count;
+    return ARRAY_RESIZE(allocator, movers->bodies, count) && ARRAY_RESIZE(allocator, movers->errands, count) &&
+           pki_body_index_reserve(&movers->index, allocator, count) &&
+           ARRAY_RESERVE(allocator, movers->crossers, count) && ARRAY_RESERVE(allocator, movers->door_users, count) &&
+           pki_grid_reserve(&movers->claims, allocator, pki_min_u32(count, CROWD_CLAIMS_AHEAD));
 }
 
 /* False if nobody has anything to do, or memory ran out. */
 static bool crowd_gather(pk_world *world, CrowdPass *pass) {
-    Movers *movers = world->movers;
-    Grid *grid = &movers->grid;
-    uint32_t count = world->agents.count, busy = 0;
-    if (!ARRAY_RESIZE(&world->allocator, movers->bodies, count) ||
-        !ARRAY_RESIZE(&world->allocator, movers->errands, count) ||
-        !ARRAY_RESERVE(&world->allocator, grid->input, count) ||
-        !ARRAY_RESERVE(&world->allocator, movers->crossers, count) ||
-        !ARRAY_RESERVE(&world->allocator, movers->door_users, count) ||
-        !pki_grid_reserve(&movers->claims, &world->allocator, count)) {
-        world->lost_memory = movers->may_move[0] = true;
-        return false;
-    }
-    pki_run_parallel(world, count, CROWD_COPY_GRAIN, crowd_copy_range, NULL);
-    if (world->lost_memory) {
-        movers->may_move[0] = true;
-        return false;
-    }
-    uint32_t solid = movers->crossers.count = movers->door_users.count = movers->claims.input.count = 0;
-    float widest = 0, fastest = 0;
-    for (uint32_t index = 0; index < count; index++) {
-        const Body *body = &movers->bodies.at[index];
-        busy |= body->flags & BODY_BUSY;
-        if (body->flags & BODY_CROSSES) movers->crossers.at[movers->crossers.count++] = index;
-        if (body->flags & BODY_USES_DOOR) movers->door_users.at[movers->door_users.count++] = index;
-        if (!(body->flags & BODY_SOLID)) continue;
-        grid->input.at[solid++] = (GridPoint){body->position.x, body->position.z, index};
-        if (body->claimed_width > 0) movers->claims.input.at[movers->claims.input.count++] = grid->input.at[solid - 1];
-        widest = pki_max(widest, body->radius);
-        fastest = pki_max(fastest, body->top_speed);
-    }
-    grid->input.count = solid;
-    pass->widest = widest;
-    pass->fastest = fastest;
-    if (!busy) return false;
-    movers->may_move[0] = true;
-    bool indexed =
-        !movers->claims.input.count || pki_grid_build(&movers->claims, &world->allocator, CROWD_CLAIM_CELL_SIZE);
-    if (indexed && pki_grid_build(grid, &world->allocator, CROWD_CELL_SIZE)) return true;
-    world->lost_memory = true;
-    return false;
+    CrowdSummary by_worker[PK_MAX_WORKERS], all = {0};
+    memset(by_worker, 0, world->def.worker_count * sizeof *by_worker);
+    world->lost_memory |= !crowd_reserve(world);
+    if (!world->lost_memory)
+        pki_run_parallel(world, world->agents.count, CROWD_COPY_GRAIN, crowd_copy_range, by_worker);
+    for (uint32_t worker = 0; worker < world->def.worker_count; worker++) crowd_summarise(&all, by_worker[worker]);
+    world->lost_memory = world->lost_memory || !crowd_list_bodies(world, all.flags);
+    world->movers->may_move[0] |= world->lost_memory || all.flags & BODY_BUSY;
+    if (world->lost_memory || !(all.flags & BODY_BUSY)) return false;
+    pki_body_index_sort(&world->movers->index);
+    pass->crowd = all;
+    return true;
 }
 
 static bool crowd_updates(const pk_world *world, const CrowdPass *pass, uint32_t index) {
     return ((world->clock.step + index / CROWD_UPDATE_RUN) & pass->update_mask) == 0;
 }
 
-/* Agents are not sorted by place, so each would miss the cache on its triangle, and in a large crowd on its neighbours.
- */
-static void crowd_prefetch(const MoverRef *ref, const CrowdPass *pass, uint32_t index) {
-    const pk_world *world = ref->job->world;
-    const Mover *mover = &world->movers->all.at[index + 4];
-    if (ref->ground.is_mapped && mover->motion.footing != FOOTING_UNKNOWN && mover->motion.on_mesh)
-        pki_ground_prefetch(&ref->ground, mover->motion.nav);
-    if (world->agents.count < CROWD_LARGE) return;
-    const Grid *grid = &world->movers->grid;
-    const Body *bodies = world->movers->bodies.at;
-    if (crowd_updates(world, pass, index + 4))
-        pki_grid_prefetch(grid, v3_plan(bodies[index + 4].position), CROWD_USUAL_RANGE, false);
-    if (crowd_updates(world, pass, index + 2))
-        pki_grid_prefetch(grid, v3_plan(bodies[index + 2].position), CROWD_USUAL_RANGE, true);
+/* Agents are not sorted by place, so in a large crowd each search would miss the cache. This starts to load what one
+ * will read: first the cells, and a little later, once those have come, the points. */
+static void crowd_prefetch(const BodyIndex *index, uint32_t agent, bool points) {
+    BodyWindow window = pki_body_window(index, index->points.at[agent].at, CROWD_USUAL_RANGE);
+    for (; window.rows; window.rows--, window.cell += index->row_stride) {
+        const uint32_t *start = &index->starts.at[window.cell & index->last_cell];
+        if (!points) {
+            PKI_PREFETCH(start);
+            continue;
+        }
+        PKI_PREFETCH(&index->x.at[*start]);
+        PKI_PREFETCH(&index->z.at[*start]);
+        PKI_PREFETCH(&index->agents.at[*start]);
+    }
+}
+
+PKI_INLINE void crowd_begin_step(MoveStep *step, const CrowdPass *pass, uint32_t index) {
+    pki_step_bind(step, index);
+    const Agent *agent = step->ref.agent;
+    /* The host applies one velocity for the whole step. */
+    step->host_moves = agent->flags & AGENT_HOST_MOVES;
+    step->dt = step->host_moves ? pass->whole_dt : pass->dt;
+    step->area_speed = step->has_areas ? pki_ground_speed(step->ref.job->world, agent->position) : 1;
+    step->top_speed = pki_mover_speed(agent, step->ref.mover) * step->area_speed;
+}
+
+/* Takes the steps that were left for later. */
+static void crowd_finish_cruise(MoveStep *step, const CrowdPass *pass) {
+    Cruise *cruise = step->cruise;
+    step->dt = pass->dt;
+    pki_cruise_run(cruise, step);
+    step->cruise = NULL;
+    for (uint32_t i = 0; i < cruise->count; i++) {
+        crowd_begin_step(step, pass, cruise->agents[i]);
+        step->updates = false;
+        pki_walk_step(step);
+    }
+    cruise->count = 0;
+    step->cruise = cruise;
 }
 
 static void crowd_step_range(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     const CrowdPass *pass = data;
+    const pk_world *world = job->world;
+    Cruise cruise;
+    cruise.count = 0;
     MoveStep step;
     step.ref = pki_mover_ref(job, PKI_NONE);
-    step.widest = pass->widest;
-    step.fastest = pass->fastest;
-    step.has_areas = pki_ground_has_areas(job->world);
-    step.has_closed_doors = pki_ground_has_closed_doors(job->world);
+    step.widest = pass->crowd.widest;
+    step.fastest = pass->crowd.fastest;
+    step.has_areas = pki_ground_has_areas(world);
+    step.has_closed_doors = pki_ground_has_closed_doors(world);
+    step.asks_footing = pki_ground_needs_footing(&step.ref.ground);
+    step.turns.count = 0;
+    step.cruise = step.asks_footing ? NULL : &cruise;
     for (uint32_t index = begin; index < end; index++) {
-        if (index + 4 < end) crowd_prefetch(&step.ref, pass, index);
-        step.updates = crowd_updates(job->world, pass, index);
-        step.body = &job->world->movers->bodies.at[index];
-        if (!(step.body->flags & (step.updates ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))) continue;
-        pki_mover_bind(&step.ref, index);
-        /* The host applies one velocity for the whole step. */
-        step.host_moves = step.ref.agent->flags & AGENT_HOST_MOVES;
+        if (world->agents.count >= CROWD_LARGE && index + 4 < end) {
+            if (crowd_updates(world, pass, index + 4)) crowd_prefetch(&world->movers->index, index + 4, false);
+            if (crowd_updates(world, pass, index + 2)) crowd_prefetch(&world->movers->index, index + 2, true);
+        }
+        uint32_t flags = world->movers->bodies.at[index].flags;
+        step.updates = crowd_updates(world, pass, index);
+        if (!(flags & (step.updates ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))) continue;
+        crowd_begin_step(&step, pass, index);
         if (step.host_moves && !pass->first) continue;
-        step.dt = step.host_moves ? pass->whole_dt : pass->dt;
-        pki_walk_step(&step);
-        job->work.movers += pass->first && step.body->flags & BODY_BUSY;
+        job->work.movers += pass->first && flags & BODY_BUSY;
+        if (step.updates || !step.cruise || !pki_cruise_join(&cruise, &step)) pki_walk_step(&step);
+        if (cruise.count == CRUISE_BATCH) crowd_finish_cruise(&step, pass);
     }
+    if (cruise.count) crowd_finish_cruise(&step, pass);
+    pki_facing_finish(&step.turns);
 }
 
 void pki_move_step(pk_world *world) {
@@ -195,7 +281,7 @@ void pki_move_step(pk_world *world) {
     while (pass.update_mask < CROWD_RAREST_UPDATE && dt * (2 * pass.update_mask + 2) < CROWD_UPDATE_INTERVAL)
         pass.update_mask = 2 * pass.update_mask + 1;
     for (uint32_t part = 0; part < parts && crowd_gather(world, &pass); part++) {
-        if (world->movers->crossers.count) pki_connections_schedule(world, pass.widest);
+        if (world->movers->crossers.count) pki_connections_schedule(world, pass.crowd.widest);
         if (world->movers->door_users.count) pki_doors_operate(world, pass.dt);
         pki_run_parallel(world, world->agents.count, CROWD_GRAIN, crowd_step_range, &pass);
         pass.first = false;

@@ -29,6 +29,16 @@ static uint32_t door_ahead(const MoverRef *ref, float range, float *distance) {
     return PKI_NONE;
 }
 
+static float door_notice(const MoveStep *step) {
+    return DOOR_REACH + pki_follow_stopping_distance(step, pki_follow_braking(step->limits));
+}
+
+bool pki_door_may_be_near(const MoveStep *step) {
+    const Ground *ground = &step->ref.ground;
+    return pki_ground_opens_doors(ground) &&
+           pki_ground_has_closed_door_near(ground, step->ref.mover->motion.nav.at, door_notice(step));
+}
+
 void pki_door_approach(MoveStep *step) {
     const MoverRef *ref = &step->ref;
     Mover *mover = ref->mover;
@@ -38,9 +48,8 @@ void pki_door_approach(MoveStep *step) {
         step->halt_in = 0;
         return;
     }
-    float braking = pki_follow_braking(step->limits), speed = step->top_speed, distance;
-    uint32_t door =
-        door_ahead(ref, DOOR_REACH + speed * (step->dt + (braking > 0 ? speed / (2 * braking) : 0)), &distance);
+    float distance;
+    uint32_t door = door_ahead(ref, door_notice(step), &distance);
     mover->at_door = false;
     if (door == PKI_NONE || !pki_ground_may_open(&ref->ground, door)) return;
     mover->at_door = distance <= DOOR_REACH;

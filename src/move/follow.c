@@ -18,8 +18,6 @@
 #define FOLLOW_PACE_MARGIN 0.03f
 /* The factor by which it may speed up in a step once it is near enough. */
 #define FOLLOW_MOST_QUICKENING 1.1f
-/* Metres a second each second, for slowing into a corner if the type gives no rate. */
-#define FOLLOW_CORNER_BRAKING 8.0f
 /* A corner's sharpness is measured over this many metres after it, since a navmesh rounds one off in several. */
 #define FOLLOW_CORNER_SPAN 1.0f
 
@@ -189,10 +187,10 @@ static float follow_corner_speed(const MoveStep *step, float distance) {
     const Mover *mover = step->ref.mover;
     Vec3 corner = mover->follow.corner;
     Vec2 onward = v3_plan(v3_sub(pki_route_point(mover, step->ref.route, corner, FOLLOW_CORNER_SPAN, NULL), corner));
-    float length = v2_length(onward), braking = pki_follow_braking(step->limits), slowest = step->limits->corner_speed;
+    float length = v2_length(onward), slowest = step->limits->corner_speed;
     if (length < 1e-4f || slowest >= step->top_speed) return step->top_speed;
     float straightness = pki_max(v2_dot(onward, step->direction) / length, 0);
-    return follow_brake(step, braking > 0 ? braking : FOLLOW_CORNER_BRAKING, distance,
+    return follow_brake(step, pki_follow_corner_braking(step->limits), distance,
                         slowest + (step->top_speed - slowest) * straightness);
 }
 
@@ -203,7 +201,9 @@ static PKI_NOINLINE float follow_speed(const MoveStep *step, float distance) {
           remaining = distance + mover->follow.beyond;
     if (mover->follow.keeps_pace && !mover->follow.partial && !mover->follow.stale && !mover->follow.truncated) {
         speed = pki_min(speed, follow_pace(&step->ref, remaining, follow_stop_distance(step)));
-    } else if (braking > 0 && !mover->follow.stale) {
+    } else if (braking > 0 && !mover->follow.stale &&
+               remaining - mover->order.within - step->goal_room <
+                   1.01f * pki_follow_stopping_distance(step, braking)) {
         /* It aims a little inside the distance at which it stops, or it would never quite get there. */
         float stop = pki_max(follow_stop_distance(step) - MOVE_NEAR_ENOUGH / 8, 0);
         speed = pki_min(speed, follow_brake(step, braking, remaining - stop, mover->order.through * speed));
@@ -259,21 +259,11 @@ static void follow_check_for_walls(const MoveStep *step) {
         pki_route_request(&step->ref, REQUEST_SEARCH);
 }
 
-/* Progress is the fall in what is left of the path, so going round in circles makes none. */
-void pki_follow_note_progress(MoveStep *step, float gained) {
-    Mover *mover = step->ref.mover;
-    PathFollower *follow = &mover->follow;
-    follow->progress = pki_max(follow->progress + gained, -1.5f * step->top_speed);
-    follow->stalled += step->dt;
-    float pace = mover->follow.keeps_pace ? pki_max(v2_length(follow->goal_velocity), 0.1f) : step->top_speed;
-    if (follow->progress >= pki_min(0.5f, pki_min(pace, step->top_speed) / 2)) {
-        follow->progress = follow->stalled = 0;
-        follow->stuck = false;
-        step->progressed = true;
-    }
-    if (follow->stalled >= MOVE_STALL_TIME) follow_check_for_walls(step);
-    if (follow->stalled < FOLLOW_STUCK_TIME || follow->stuck) return;
-    if (!mover->way.waits || follow->stalled >= FOLLOW_STUCK_TIME_IN_QUEUE) follow_report_stuck(&step->ref);
+void pki_follow_note_stall(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    follow_check_for_walls(step);
+    if (mover->follow.stalled < FOLLOW_STUCK_TIME || mover->follow.stuck) return;
+    if (!mover->way.waits || mover->follow.stalled >= FOLLOW_STUCK_TIME_IN_QUEUE) follow_report_stuck(&step->ref);
 }
 
 /* True if a body still stands on the goal, or one of the crowd that gathered there stands nearer to it. */

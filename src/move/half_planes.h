@@ -12,6 +12,7 @@ enum {
 typedef struct HalfPlane {
     Vec2 normal;
     float least;
+    float unused; /* makes it one vector */
 } HalfPlane;
 
 typedef struct HalfPlanes {

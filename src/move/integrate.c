@@ -2,8 +2,6 @@
  * other bodies leave. For a body that the host moves it works out the same velocity, and leaves the position alone. */
 #include "move/steering.h"
 
-/* Seconds over which a swerving agent's velocity follows the one that avoidance chose. */
-#define INTEGRATE_SMOOTHING 0.08f
 /* The most that a slope takes from the speed in plan, so that a ledge in the navmesh does not stop the agent. */
 #define INTEGRATE_STEEPEST 0.6f
 
@@ -29,15 +27,6 @@ static void integrate_set_down(const MoveStep *step, NavPoint point) {
     step->ref.agent->position = point.at;
 }
 
-/* Where a move from the nav position would end if there were no walls. */
-static Vec2 integrate_target(Motion *motion, Vec2 move) {
-    Vec2 from = v3_plan(motion->nav.at), whole = v2_add(move, motion->carry), to = v2_add(from, whole);
-    motion->carry = v2_sub(whole, v2_sub(to, from));
-    /* The limit of coordinates is a wall round the open plane. */
-    return (Vec2){pki_clamp(to.x, -PK_MAX_COORDINATE, PK_MAX_COORDINATE),
-                  pki_clamp(to.z, -PK_MAX_COORDINATE, PK_MAX_COORDINATE)};
-}
-
 /* Where the ground's height is unknown, the agent takes the path's. */
 PKI_INLINE NavPoint integrate_slide(const MoverRef *ref, Vec2 to) {
     const Mover *mover = ref->mover;
@@ -55,15 +44,31 @@ PKI_INLINE float integrate_steepness(Vec3 from, Vec3 to) {
     return pki_min(1 - v3_plan_distance(from, to) / v3_distance(from, to), INTEGRATE_STEEPEST);
 }
 
-/* Slides `move` metres along the ground, which on a slope is less in plan. `to` gets the point that it aimed for. */
-PKI_INLINE NavPoint integrate_stride(const MoverRef *ref, Vec2 move, Vec2 *to) {
-    Motion *motion = &ref->mover->motion;
-    Vec2 carry = motion->carry;
-    NavPoint end = integrate_slide(ref, *to = integrate_target(motion, move));
-    motion->steepness = integrate_steepness(motion->nav.at, end.at);
-    if (motion->steepness == 0) return end;
-    motion->carry = carry;
-    return integrate_slide(ref, *to = integrate_target(motion, v2_scale(move, 1 - motion->steepness)));
+PKI_INLINE Stride integrate_in_plan(const MoverRef *ref, Vec2 move) {
+    const Motion *motion = &ref->mover->motion;
+    Vec2 from = v3_plan(motion->nav.at), whole = v2_add(move, motion->carry), to = v2_add(from, whole);
+    /* The limit of coordinates is a wall round the open plane. */
+    Vec2 aim = {pki_clamp(to.x, -PK_MAX_COORDINATE, PK_MAX_COORDINATE),
+                pki_clamp(to.z, -PK_MAX_COORDINATE, PK_MAX_COORDINATE)};
+    return (Stride){integrate_slide(ref, aim), aim, v2_sub(whole, v2_sub(to, from))};
+}
+
+Stride pki_integrate_stride(const MoverRef *ref, Vec2 move) {
+    Stride stride = integrate_in_plan(ref, move);
+    float steepness = integrate_steepness(ref->mover->motion.nav.at, stride.end.at);
+    if (steepness == 0) return stride;
+    stride = integrate_in_plan(ref, v2_scale(move, 1 - steepness));
+    stride.steepness = steepness;
+    return stride;
+}
+
+/* Returns where the stride ends, and sets `to` to its aim. */
+PKI_INLINE NavPoint integrate_begin_stride(const MoverRef *ref, Vec2 move, Vec2 *to) {
+    Stride stride = pki_integrate_stride(ref, move);
+    ref->mover->motion.carry = stride.carry;
+    ref->mover->motion.steepness = stride.steepness;
+    *to = stride.aim;
+    return stride.end;
 }
 
 /* Rounding can stop a walk along a wall just short of its corner, from where the next leg is not in sight. */
@@ -116,7 +121,7 @@ static Vec2 integrate_along_path(const MoveStep *step, float travel, float speed
             part /= 1 - integrate_steepness(motion->nav.at, end.at);
         }
         bool reaches = part <= travel + 1e-5f;
-        if (!reaches) end = integrate_stride(ref, v2_scale(way, pki_min(travel / length, 1)), &to);
+        if (!reaches) end = integrate_begin_stride(ref, v2_scale(way, pki_min(travel / length, 1)), &to);
         if (step->near.count && !pki_avoid_allows(step, v2_sub(v3_plan(end.at), start))) break;
         integrate_set_down(step, end);
         if (length > 1e-4f) velocity = v2_scale(way, speed / length);
@@ -157,7 +162,7 @@ static Vec2 integrate_freely(const MoveStep *step, Vec2 velocity) {
     velocity = pki_avoid_limit(step, velocity);
     if (v2_dot(velocity, velocity) < 1e-8f) return (Vec2){0};
     Vec2 to;
-    NavPoint end = integrate_stride(ref, v2_scale(velocity, step->dt), &to);
+    NavPoint end = integrate_begin_stride(ref, v2_scale(velocity, step->dt), &to);
     if (!pki_avoid_allows(step, v3_plan(v3_sub(end.at, from)))) {
         NavHit hit = {.end = motion->nav};
         if (ref->ground.is_mapped) pki_ground_walk_ray(&ref->ground, motion->nav, to, &hit);
@@ -166,7 +171,7 @@ static Vec2 integrate_freely(const MoveStep *step, Vec2 velocity) {
     if (end.at.x != to.x || end.at.z != to.z)
         velocity = v2_scale(v3_plan(v3_sub(end.at, from)), 1 / (step->dt * (1 - motion->steepness)));
     integrate_set_down(step, end);
-    if (!ref->ground.is_mapped && !step->host_moves) integrate_check_footing(ref, from);
+    if (step->asks_footing && !step->host_moves) integrate_check_footing(ref, from);
     ref->mover->follow.strayed = true;
     return velocity;
 }

@@ -40,7 +40,7 @@ static void move_destroy(pk_world *world) {
     ARRAY_FREE(&world->allocator, movers->frozen_goals);
     ARRAY_FREE(&world->allocator, movers->crossers);
     ARRAY_FREE(&world->allocator, movers->door_users);
-    pki_grid_free(&movers->grid, &world->allocator);
+    pki_body_index_free(&movers->index, &world->allocator);
     pki_grid_free(&movers->claims, &world->allocator);
     pki_free(&world->allocator, movers);
 }

@@ -1,5 +1,6 @@
 /* The state of movement. A Mover has one member for each part, which that part's file explains and maintains.
- * Saves hold the numbers of every enum here. */
+ * Saves hold the numbers of every enum here. cruise.c loads the first 16 bytes of a PathFollower and of MoveLimits, and
+ * the first 32 of a Motion, as vectors. */
 #ifndef PKI_MOVE_MOVER_H
 #define PKI_MOVE_MOVER_H
 
@@ -155,18 +156,18 @@ typedef enum FacingMode {
     FACING_HELD
 } FacingMode;
 
-/* facing.c. */
+/* facing.c, which loads it 16 bytes at a time. */
 typedef struct Facing {
     float target;       /* degrees */
     Vec2 way;           /* the direction that `target` was worked out from, which saves doing so every step */
     float advised;      /* the facing at the end of the last step */
-    float told_for;     /* seconds */
     float swing;        /* seconds until it may turn back quickly, signed as the turn that started them */
     float turned;       /* degrees that it has turned back since the furthest point of its last wide turn */
+    float swept;        /* degrees of that turn, clockwise positive */
     float wound;        /* degrees that it has lately turned on the spot, signed */
     float wound_before; /* how many of those were in the stretch before this one */
     Vec2 travel;        /* how far it has come in this stretch */
-    float swept;        /* degrees of that turn, clockwise positive */
+    float told_for;     /* seconds */
     uint8_t mode;       /* a FacingMode */
     bool turning;       /* it does not face `target` yet */
 } Facing;
@@ -299,22 +300,48 @@ enum {
     BODY_SOLID = 512,    /* it is alive, and not virtual */
     BODY_CROSSES = 1024, /* it is on a connection, or wants a turn on one */
     BODY_USES_DOOR = 2048,
-    BODY_BESIDE = 4096 /* it has arrived short of its goal, so it has no right to the place where it stands */
+    BODY_BESIDE = 4096, /* it has arrived short of its goal, so it has no right to the place where it stands */
+    BODY_STANDS = 8192, /* it neither walks nor is about to be pushed on */
+    /* Its WayState, where that matters to others. */
+    BODY_QUEUES = 1 << 14,
+    BODY_ESCAPES = 1 << 15,
+    BODY_BLOCKED = 1 << 16,
+    BODY_CLAIMS = 1 << 17, /* a passage */
+    /* With any of these it keeps to its own share of a gap. */
+    BODY_SHARES = BODY_WALKS | BODY_YIELDS | BODY_DRIVEN
 };
 
-/* An agent as the others see it during a step. It is a copy, so that jobs read the old state and write the new. */
+/* An agent as the others see it during a step. It is a copy, so that jobs read the old state and write the new. Vector
+ * code loads it 16 bytes at a time, so the order of its members matters. */
 typedef struct Body {
     Vec3 position;
     float radius;
     Vec2 velocity;
-    Vec2 intent;  /* the velocity that it would take if those of lower priority made way */
-    Vec2 heading; /* as in RightOfWay */
+    Vec2 heading;         /* as in RightOfWay */
+    Vec2 intent;          /* the velocity that it would take if those of lower priority made way */
+    float keep_right_for; /* as in Passage */
+    uint32_t flags;
     WayPriority priority;
     float top_speed;
-    float claimed_width, keep_right_for; /* as in Passage */
-    uint16_t flags;
-    uint8_t way_state;
+    float claimed_width; /* as in Passage */
 } Body;
+
+typedef struct BodyPoint {
+    Vec2 at;
+    uint32_t cell;
+} BodyPoint;
+
+/* The solid bodies, sorted by cell: neighbours.c. The cells of the whole plane are numbered row by row, and the numbers
+ * wrap round a table. Unlike a Grid it needs no bounds, so jobs can work out the cells as they copy the bodies. */
+typedef struct BodyIndex {
+    ARRAY(BodyPoint) points; /* by agent */
+    ARRAY(float) x;          /* these three are in the order of the cells */
+    ARRAY(float) z;
+    ARRAY(uint32_t) agents;
+    ARRAY(uint32_t) starts; /* by cell */
+    uint32_t last_cell;     /* one less than a power of two */
+    uint32_t row_stride;
+} BodyIndex;
 
 /* A type's keys. Zero is no limit. */
 typedef struct MoveLimits {
@@ -356,8 +383,8 @@ typedef struct Movers {
     ARRAY(Vec3) frozen_goals;   /* by agent while trees run, and else empty; x is NaN for one who is going nowhere */
     ARRAY(uint32_t) crossers;   /* the agents with BODY_CROSSES */
     ARRAY(uint32_t) door_users; /* and those with BODY_USES_DOOR */
-    Grid grid;                  /* of the solid bodies */
-    Grid claims;                /* of those that claim a passage */
+    BodyIndex index;
+    Grid claims; /* of the bodies that claim a passage */
     BrainTestFn has_brain;
 } Movers;
 

@@ -1,145 +1,260 @@
 #include "move/neighbours.h"
 
 #include "base/hash.h"
-#include "scene/grid_scan.h"
 
-#define LEAST_DISTANCE 1e-4f
+/* Sorts after any body. */
+#define NEIGHBOUR_NO_RANK 1e30f
 
 enum {
-    MOST_WAITING = MAX_NEIGHBOURS + GRID_RUN,
-    RANK_RUN = 4 /* gaps that the compiler can compare at once */
+    BODY_INDEX_LEAST_CELLS = 64,
+    /* Points tested at once. The index has as many spare ones at its end. */
+    NEIGHBOUR_RUN = 8,
+    /* A search that has found more than this drops all but the nearest, and narrows its range. */
+    NEIGHBOUR_MOST_FOUND = 20,
+    NEIGHBOUR_ROOM = 32,
+    /* Bodies in a cell that make it crowded, and that suggest a heap. */
+    NEIGHBOUR_CROWD = 8,
+    NEIGHBOUR_HEAP = 64
 };
 
-/* Bodies in range are noted first and measured in batches, so that their loads overlap. */
-typedef struct NeighbourScan {
+bool pki_body_index_reserve(BodyIndex *index, const pk_allocator *allocator, uint32_t count) {
+    uint32_t cells = BODY_INDEX_LEAST_CELLS;
+    while (cells / 2 < count) cells *= 2;
+    index->last_cell = cells - 1;
+    index->row_stride = (uint32_t)sqrtf(2 * (float)cells) | 1;
+    size_t spacious = (size_t)count + NEIGHBOUR_RUN;
+    return ARRAY_RESIZE(allocator, index->points, count) && ARRAY_RESIZE(allocator, index->x, spacious) &&
+           ARRAY_RESIZE(allocator, index->z, spacious) && ARRAY_RESIZE(allocator, index->agents, spacious) &&
+           ARRAY_RESIZE(allocator, index->starts, (size_t)cells + 4);
+}
+
+/* A counting sort, which fills each cell from its end. */
+void pki_body_index_sort(BodyIndex *index) {
+    const BodyPoint *points = index->points.at;
+    const uint32_t count = index->points.count, cells = index->starts.count;
+    uint32_t *starts = index->starts.at, *agents = index->agents.at, total = 0;
+    float *xs = index->x.at, *zs = index->z.at;
+    memset(starts, 0, cells * sizeof *starts);
+    for (uint32_t i = 0; i < count; i++) starts[points[i].cell]++;
+    for (uint32_t *four = starts; four < starts + cells; four += 4) {
+        PKI_UNROLLED
+        for (uint32_t i = 0; i < 4; i++) four[i] = total += four[i];
+    }
+    for (uint32_t i = count; i-- > 0;) {
+        uint32_t place = --starts[points[i].cell];
+        xs[place] = points[i].at.x;
+        zs[place] = points[i].at.z;
+        agents[place] = i;
+    }
+}
+
+void pki_body_index_free(BodyIndex *index, const pk_allocator *allocator) {
+    ARRAY_FREE(allocator, index->points);
+    ARRAY_FREE(allocator, index->x);
+    ARRAY_FREE(allocator, index->z);
+    ARRAY_FREE(allocator, index->agents);
+    ARRAY_FREE(allocator, index->starts);
+}
+
+typedef struct NeighbourSearch {
     const Movers *movers;
-    Neighbours *list;
-    uint32_t index;
-    Vec2 centre;
+    const Body *self;
+    uint32_t agent;
     float range, widest;
-    uint32_t waiting_count, waiting[MOST_WAITING + 1];
-} NeighbourScan;
+    uint32_t count, found[NEIGHBOUR_ROOM]; /* agents' indices */
+} NeighbourSearch;
 
-/* Two bodies on one spot agree on a direction in which to part. */
-static Vec2 neighbours_parting(uint32_t index, uint32_t other) {
-    uint64_t pair = (uint64_t)pki_min_u32(index, other) << 32 | pki_max_u32(index, other);
-    return v2_scale(pki_direction((float)(pki_mix(pair) % 360)), index < other ? LEAST_DISTANCE : -LEAST_DISTANCE);
+/* Each sorts as the gap does, and is no less than the distance. Its lowest bits are its place in the list, so no two
+ * are equal. Adds those that are neighbours at all to `*valid`. */
+PKI_INLINE Floats4 neighbours_rank_keys(const NeighbourSearch *search, const uint32_t agents[4], uint32_t first,
+                                        uint32_t *valid) {
+    const Body *bodies = search->movers->bodies.at, *self = search->self;
+    Floats4 place[4];
+    f4_load_columns(&bodies[agents[0]], &bodies[agents[1]], &bodies[agents[2]], &bodies[agents[3]], place);
+    Floats4 distance = v2x4_length(v2x4_sub((Vec2x4){place[0], place[2]}, v2x4_splat(v3_plan(self->position))));
+    Floats4 key = f4_add(distance, f4_add(f4_sub(f4_splat(search->widest), place[3]), f4_splat(1e-4f)));
+    Bits4 same_floor = f4_at_most(f4_abs(f4_sub(place[1], f4_splat(self->position.y))), f4_splat(BODY_HEIGHT));
+    Bits4 counts =
+        b4_unless(same_floor, b4_equal(b4_of(agents[0], agents[1], agents[2], agents[3]), b4_splat(search->agent)));
+    *valid += pki_count_lanes(b4_signs(counts));
+    Bits4 bits = f4_as_bits(f4_select(counts, key, f4_splat(NEIGHBOUR_NO_RANK)));
+    return b4_as_floats(
+        b4_or(b4_unless(bits, b4_splat(NEIGHBOUR_ROOM - 1)), b4_add(b4_splat(first), b4_of(0, 1, 2, 3))));
 }
 
-PKI_INLINE void neighbour_measure(const Body *bodies, uint32_t index, uint32_t other, Neighbour *out) {
-    const Body *self = &bodies[index], *body = &bodies[other];
-    Vec2 offset = v3_plan(v3_sub(body->position, self->position));
-    *out = (Neighbour){body, offset, v2_length(offset), self->radius + body->radius, other};
-    if (!PKI_UNLIKELY((out->distance < LEAST_DISTANCE) & (other != index))) return;
-    out->offset = neighbours_parting(index, other);
-    out->distance = LEAST_DISTANCE;
-}
-
-/* Fills an empty list. Each finds its place by counting, which needs no branch. */
-PKI_INLINE void neighbours_rank(Neighbours *list, const Neighbour *found, float *gaps, uint32_t count) {
-    uint32_t taken = 0;
-    for (uint32_t i = 0; i < RANK_RUN; i++) gaps[count + i] = INFINITY;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t place = 0;
-        uint32_t nearer[RANK_RUN] = {0};
-        for (const float *run = gaps; run < gaps + count; run += RANK_RUN)
-            for (uint32_t k = 0; k < RANK_RUN; k++) nearer[k] += run[k] < gaps[i];
-        for (uint32_t k = 0; k < RANK_RUN; k++) place += nearer[k];
-        while (PKI_UNLIKELY(taken >> place & 1)) place++;
-        taken |= 1u << place;
-        if (place < MAX_NEIGHBOURS) list->at[place] = found[i];
+/* Keeps the nearest of those found, in order. Each finds its place by counting, which needs no branch. */
+static void neighbours_rank(NeighbourSearch *search) {
+    const uint32_t count = search->count;
+    float keys[NEIGHBOUR_ROOM];
+    uint32_t agents[NEIGHBOUR_ROOM], valid = 0;
+    for (uint32_t i = 0; i < count; i += 4) {
+        PKI_UNROLLED
+        for (uint32_t k = i; k < i + 4; k++) agents[k] = k < count ? search->found[k] : search->agent;
+        f4_store(keys + i, neighbours_rank_keys(search, agents + i, i, &valid));
     }
-    list->count = pki_min_u32(count, MAX_NEIGHBOURS);
-}
-
-PKI_INLINE void neighbours_insert(Neighbours *list, const Neighbour *found, float gap) {
-    if (list->count == MAX_NEIGHBOURS && gap >= pki_neighbour_gap(&list->at[MAX_NEIGHBOURS - 1])) return;
-    uint32_t place = list->count < MAX_NEIGHBOURS ? list->count++ : MAX_NEIGHBOURS - 1;
-    for (; place > 0 && gap < pki_neighbour_gap(&list->at[place - 1]); place--) list->at[place] = list->at[place - 1];
-    list->at[place] = *found;
-}
-
-/* Moves those that wait into the list. The earlier wins a tie. */
-static void neighbours_merge(NeighbourScan *scan) {
-    const Body *bodies = scan->movers->bodies.at;
-    Neighbours *list = scan->list;
-    Neighbour found[MOST_WAITING];
-    float gaps[MOST_WAITING + RANK_RUN], height = bodies[scan->index].position.y;
-    float worst = list->count == MAX_NEIGHBOURS ? pki_neighbour_gap(&list->at[MAX_NEIGHBOURS - 1]) : INFINITY;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < scan->waiting_count; i++) {
-        uint32_t other = scan->waiting[i];
-        neighbour_measure(bodies, scan->index, other, &found[count]);
-        gaps[count] = pki_neighbour_gap(&found[count]);
-        count +=
-            (other != scan->index) & (fabsf(bodies[other].position.y - height) <= BODY_HEIGHT) & (gaps[count] < worst);
+    for (uint32_t i = 0; i < count; i += 4) {
+        const Floats4 own = f4_load(keys + i);
+        Bits4 fewer = b4_splat(0); /* minus the number of smaller keys */
+        for (const float *four = keys; four < keys + count; four += 4) {
+            PKI_UNROLLED
+            for (uint32_t k = 0; k < 4; k++) fewer = b4_add(fewer, f4_less(f4_splat(four[k]), own));
+        }
+        uint32_t places[4];
+        b4_store(places, fewer);
+        PKI_UNROLLED
+        for (uint32_t k = 0; k < 4; k++) search->found[0u - places[k]] = agents[i + k];
     }
-    scan->waiting_count = 0;
-    if (!list->count)
-        neighbours_rank(list, found, gaps, count);
-    else
-        for (uint32_t i = 0; i < count; i++) neighbours_insert(list, &found[i], gaps[i]);
+    search->count = pki_min_u32(valid, MAX_NEIGHBOURS);
 }
 
-/* The range shrinks once the list is full. False in a heap of bodies, where any ten will do. */
-static bool neighbours_narrow(NeighbourScan *scan) {
-    neighbours_merge(scan);
-    if (scan->list->count < MAX_NEIGHBOURS) return true;
-    float widest_gap = pki_neighbour_gap(&scan->list->at[MAX_NEIGHBOURS - 1]);
-    float own_radius = scan->movers->bodies.at[scan->index].radius;
-    scan->range = pki_min(scan->range, widest_gap + own_radius + scan->widest);
-    return widest_gap >= -own_radius / 2;
+/* No body that is further off than this could be among those ranked. */
+static float neighbours_bound(const NeighbourSearch *search) {
+    if (search->count < MAX_NEIGHBOURS) return INFINITY;
+    const Body *last = &search->movers->bodies.at[search->found[MAX_NEIGHBOURS - 1]];
+    return v3_plan_distance(last->position, search->self->position) + (search->widest - last->radius);
 }
 
-PKI_INLINE GridWindow neighbours_window(const NeighbourScan *scan) {
-    Vec2 reach = {scan->range, scan->range};
-    return pki_grid_window(&scan->movers->grid, v2_sub(scan->centre, reach), v2_add(scan->centre, reach));
+/* False in a heap of bodies, where any ten will do. */
+static PKI_NOINLINE bool neighbours_narrow(NeighbourSearch *search) {
+    neighbours_rank(search);
+    float bound = neighbours_bound(search);
+    search->range = pki_min(search->range, bound);
+    return bound - search->widest >= search->self->radius / 2;
 }
 
-PKI_INLINE bool neighbours_scan_row(NeighbourScan *scan, GridWindow *window, uint32_t row) {
-    const Grid *grid = &scan->movers->grid;
-    uint32_t begin, end;
-    pki_grid_row(grid, *window, row, &begin, &end);
+/* The agents among four of the index's that are in range and in `set`. Returns how many, and writes four. */
+PKI_INLINE uint32_t neighbours_test_four(const BodyIndex *index, uint32_t first, uint32_t set, Vec2x4 centre,
+                                         Floats4 range_squared, uint32_t *out) {
+    Vec2x4 offset = v2x4_sub((Vec2x4){f4_load(index->x.at + first), f4_load(index->z.at + first)}, centre);
+    uint32_t within = set & b4_signs(f4_at_most(v2x4_dot(offset, offset), range_squared)), count = 0;
+    const uint32_t *agents = index->agents.at + first;
+    PKI_UNROLLED
+    for (uint32_t i = 0; i < 4; i++) {
+        out[count] = agents[i];
+        count += within >> i & 1;
+    }
+    return count;
+}
+
+PKI_INLINE bool neighbours_scan(NeighbourSearch *search, uint32_t begin, uint32_t end) {
+    const BodyIndex *index = &search->movers->index;
+    const Vec2x4 centre = v2x4_splat(v3_plan(search->self->position));
     do {
-        scan->waiting_count +=
-            pki_grid_scan(grid, begin, end, scan->centre, scan->range, scan->waiting + scan->waiting_count);
-        if (scan->waiting_count <= MAX_NEIGHBOURS) continue;
-        if (!neighbours_narrow(scan)) return false;
-        *window = neighbours_window(scan);
-    } while ((begin += GRID_RUN) < end);
+        const Floats4 range_squared = f4_splat(search->range * search->range);
+        uint32_t set = (1u << pki_min_u32(end - begin, NEIGHBOUR_RUN)) - 1, count = search->count;
+        count += neighbours_test_four(index, begin, set, centre, range_squared, search->found + count);
+        count += neighbours_test_four(index, begin + 4, set >> 4, centre, range_squared, search->found + count);
+        search->count = count;
+        if (PKI_UNLIKELY(count > NEIGHBOUR_MOST_FOUND) && !neighbours_narrow(search)) return false;
+    } while ((begin += NEIGHBOUR_RUN) < end);
     return true;
 }
 
+/* Starts afresh, and ranks the bodies within `range`. False in a heap. */
+static bool neighbours_search(NeighbourSearch *search, float range) {
+    const BodyIndex *index = &search->movers->index;
+    BodyWindow window = pki_body_window(index, v3_plan(search->self->position), range);
+    search->range = range;
+    search->count = 0;
+    for (uint32_t begin, end; pki_body_window_next(index, &window, &begin, &end);)
+        if (!neighbours_scan(search, begin, end)) return false;
+    if (search->count == 1 && search->found[0] == search->agent)
+        search->count = 0;
+    else
+        neighbours_rank(search);
+    return true;
+}
+
+/* In a crowd the nearest are well within range. This starts from a guess at how far off they are, and widens it until
+ * the result is sure. The agent's own cell runs from `begin` to `end`. */
+static PKI_NOINLINE void neighbours_search_crowd(NeighbourSearch *search, float range, uint32_t begin, uint32_t end) {
+    const float wanted = 1.6f * MAX_NEIGHBOURS, cell_area = BODY_CELL_WIDTH * BODY_CELL_DEPTH;
+    float guess =
+        pki_max(sqrtf(wanted * cell_area / (float)PKI_PI / (float)(end - begin)), 1.5f * search->self->radius);
+    search->range = pki_min(guess, range);
+    search->count = 0;
+    if (end - begin > NEIGHBOUR_HEAP && !neighbours_scan(search, begin, end)) return;
+    while (neighbours_search(search, pki_min(guess, range)) && guess < range) {
+        float bound = neighbours_bound(search);
+        if (bound <= guess) return;
+        guess = pki_clamp(bound, 1.01f * guess, 2 * guess);
+    }
+}
+
+/* Two bodies on one spot agree on a direction in which to part. */
+static PKI_NOINLINE void neighbour_set_apart(uint32_t index, Neighbour *other) {
+    uint64_t pair = (uint64_t)pki_min_u32(index, other->index) << 32 | pki_max_u32(index, other->index);
+    other->offset = v2_scale(pki_direction((float)(pki_mix(pair) % 360)),
+                             index < other->index ? NEIGHBOUR_LEAST_DISTANCE : -NEIGHBOUR_LEAST_DISTANCE);
+    other->distance = NEIGHBOUR_LEAST_DISTANCE;
+}
+
+/* Fills in the four neighbours from `first` on. */
+PKI_INLINE void neighbours_describe(const NeighbourSearch *search, uint32_t first, Neighbours *out) {
+    Neighbour *at = out->at + first;
+    const Body *bodies[4];
+    PKI_UNROLLED
+    for (uint32_t i = 0; i < 4; i++) {
+        at[i].index = search->found[first + i < search->count ? first + i : 0];
+        at[i].body = bodies[i] = &search->movers->bodies.at[at[i].index];
+    }
+    Floats4 place[4], motion[4], aims[4];
+    f4_load_columns(bodies[0], bodies[1], bodies[2], bodies[3], place);
+    Vec2x4 offset = v2x4_sub((Vec2x4){place[0], place[2]}, v2x4_splat(v3_plan(search->self->position)));
+    Floats4 measures[4] = {offset.x, offset.z, v2x4_length(offset), f4_add(f4_splat(search->self->radius), place[3])};
+    f4_store_rows(&at[0], &at[1], &at[2], &at[3], (Floats4[]){measures[0], measures[1], measures[2], measures[3]});
+    uint32_t coincident = b4_signs(f4_less(measures[2], f4_splat(NEIGHBOUR_LEAST_DISTANCE)));
+    if (PKI_UNLIKELY(coincident)) {
+        EACH_NEIGHBOUR (i, coincident) neighbour_set_apart(search->agent, &at[i]);
+        f4_load_columns(&at[0], &at[1], &at[2], &at[3], measures);
+    }
+    f4_load_columns(&bodies[0]->velocity, &bodies[1]->velocity, &bodies[2]->velocity, &bodies[3]->velocity, motion);
+    f4_load_columns(&bodies[0]->intent, &bodies[1]->intent, &bodies[2]->intent, &bodies[3]->intent, aims);
+    out->groups[first / 4] = (NeighbourGroup){.offset = {measures[0], measures[1]},
+                                              .velocity = {motion[0], motion[1]},
+                                              .heading = {motion[2], motion[3]},
+                                              .intent = {aims[0], aims[1]},
+                                              .distance = measures[2],
+                                              .contact = measures[3],
+                                              .keep_right_for = aims[2]};
+    const Bits4 flags = f4_as_bits(aims[3]);
+    const uint32_t present = pki_first_lanes(search->count - first);
+    out->walking |= (b4_signs(b4_have(flags, BODY_WALKS)) & present) << first;
+    out->standing |= (b4_signs(b4_have(flags, BODY_STANDS)) & present) << first;
+    out->pressing |= (b4_signs(b4_have(flags, BODY_INSISTS | BODY_LEADS)) & present) << first;
+}
+
 void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out) {
-    const Grid *grid = &movers->grid;
-    NeighbourScan scan;
-    scan.movers = movers;
-    scan.list = out;
-    scan.index = index;
-    scan.centre = v3_plan(movers->bodies.at[index].position);
-    scan.range = range;
-    scan.widest = widest;
-    scan.waiting_count = out->count = 0;
-    if (!grid->columns) return;
-    GridWindow window = neighbours_window(&scan);
-    uint32_t own = pki_grid_cell(scan.centre.z - grid->top, grid->cells_per_metre, grid->rows);
-    for (uint32_t row = own + 1; row > window.first_row;)
-        if (!neighbours_scan_row(&scan, &window, --row)) return;
-    for (uint32_t row = own + 1; row < window.end_row; row++)
-        if (!neighbours_scan_row(&scan, &window, row)) return;
-    bool alone = scan.waiting_count == 1 && scan.waiting[0] == index;
-    if (!alone) neighbours_merge(&scan);
+    NeighbourSearch search;
+    search.movers = movers;
+    search.self = &movers->bodies.at[index];
+    search.agent = index;
+    search.widest = widest;
+    const uint32_t *own_cell = &movers->index.starts.at[movers->index.points.at[index].cell];
+    if (own_cell[1] - own_cell[0] < NEIGHBOUR_CROWD)
+        neighbours_search(&search, range);
+    else
+        neighbours_search_crowd(&search, range, own_cell[0], own_cell[1]);
+    pki_neighbours_clear(out);
+    out->count = search.count;
+    for (uint32_t first = 0; first < search.count; first += 4) neighbours_describe(&search, first, out);
 }
 
 void pki_neighbours_among(const Movers *movers, uint32_t index, const uint32_t *others, uint32_t count, float most_gap,
                           Neighbours *out) {
-    const Body *bodies = movers->bodies.at;
-    out->count = 0;
+    const Body *self = &movers->bodies.at[index];
+    pki_neighbours_clear(out);
     for (const uint32_t *other = others; other < others + count; other++) {
-        Neighbour found;
-        neighbour_measure(bodies, index, *other, &found);
-        bool counts = *other != index && found.body->flags & BODY_SOLID &&
-                      fabsf(found.body->position.y - bodies[index].position.y) <= BODY_HEIGHT;
-        if (counts && pki_neighbour_gap(&found) <= most_gap) neighbours_insert(out, &found, pki_neighbour_gap(&found));
+        const Body *body = &movers->bodies.at[*other];
+        Vec2 offset = v3_plan(v3_sub(body->position, self->position));
+        Neighbour found = {offset, v2_length(offset), self->radius + body->radius, body, *other};
+        if (*other == index || !(body->flags & BODY_SOLID) || fabsf(body->position.y - self->position.y) > BODY_HEIGHT)
+            continue;
+        if (found.distance < NEIGHBOUR_LEAST_DISTANCE) neighbour_set_apart(index, &found);
+        float gap = pki_neighbour_gap(&found);
+        if (gap > most_gap) continue;
+        uint32_t place = out->count++;
+        for (; place > 0 && gap < pki_neighbour_gap(&out->at[place - 1]); place--) out->at[place] = out->at[place - 1];
+        out->at[place] = found;
     }
 }

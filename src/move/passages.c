@@ -51,13 +51,11 @@ static bool passage_is_squad_mate(const MoveStep *step, uint32_t other) {
     return squad && squad == step->ref.job->world->agents.at[other].squad.bits;
 }
 
-/* Whether a neighbour that heads the other way will pass close by. One beyond a wall will not. */
+/* Whether a neighbour near the line ahead that heads the other way will meet it. One beyond a wall will not. */
 static bool passage_is_oncoming(const MoveStep *step, const Neighbour *other) {
     const Mover *mover = step->ref.mover;
     if (!(other->body->flags & BODY_WALKS) || v2_dot(other->offset, other->body->heading) >= 0) return false;
-    if (fabsf(v2_cross(step->direction, other->offset)) > 2 * other->contact ||
-        passage_is_squad_mate(step, other->index))
-        return false;
+    if (passage_is_squad_mate(step, other->index)) return false;
     /* Two who converge on a corner head for each other too, but they are bound for much the same place. */
     Vec3 others_goal = step->ref.job->world->movers->all.at[other->index].order.goal;
     if (v3_distance(mover->order.goal, others_goal) < pki_min(PASSAGE_FORESIGHT, step->body->priority.distance) / 2)
@@ -119,17 +117,36 @@ static PassageClaims passage_find_claims(const MoveStep *step) {
     return claims;
 }
 
+/* The neighbours that go the agent's way and will keep right for longer, and those that head the other way and are near
+ * its line ahead. */
+static uint32_t passage_find_traffic(const MoveStep *step) {
+    const Vec2x4 direction = v2x4_splat(step->direction);
+    const Floats4 zero = f4_splat(0);
+    uint32_t traffic = 0;
+    for (uint32_t i = 0; i < step->near.count; i += 4) {
+        const NeighbourGroup *others = &step->near.groups[i / 4];
+        Floats4 agreement = v2x4_dot(others->heading, direction);
+        Floats4 passed_on = f4_sub(others->keep_right_for, f4_splat(PASSAGE_KEEP_RIGHT_LOSS));
+        Bits4 leads = b4_and(f4_less(f4_splat(0.5f), agreement),
+                             f4_less(f4_splat(step->ref.mover->passage.keep_right_for), passed_on));
+        Bits4 ahead =
+            b4_and(f4_less(zero, v2x4_dot(others->offset, direction)),
+                   f4_at_most(f4_abs(v2x4_cross(direction, others->offset)), f4_add(others->contact, others->contact)));
+        traffic |= b4_signs(b4_or(leads, b4_and(f4_less(agreement, f4_splat(-0.5f)), ahead))) << i;
+    }
+    return traffic & pki_neighbours_all(&step->near);
+}
+
 bool pki_passage_update(const MoveStep *step, WayClass own_class) {
     Mover *mover = step->ref.mover;
     Passage *passage = &mover->passage;
     bool head_on = false;
-    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
+    EACH_NEIGHBOUR (i, passage_find_traffic(step)) {
+        const Neighbour *other = &step->near.at[i];
         const Body *body = other->body;
-        float agreement = v2_dot(body->heading, step->direction);
-        if (agreement > 0.5f && body->keep_right_for > 0) {
+        if (v2_dot(body->heading, step->direction) > 0) {
             passage->keep_right_for = pki_max(passage->keep_right_for, body->keep_right_for - PASSAGE_KEEP_RIGHT_LOSS);
-        } else if (agreement < -0.5f && v2_dot(other->offset, step->direction) > 0 &&
-                   passage_is_oncoming(step, other)) {
+        } else if (passage_is_oncoming(step, other)) {
             passage->keep_right_for = PASSAGE_KEEP_RIGHT_TIME;
             head_on |= pki_neighbour_gap(other) < step->body->radius / 2 &&
                        v2_dot(other->offset, step->direction) > 0.7f * other->distance;
@@ -184,16 +201,21 @@ static bool passage_aim_right(const MoveStep *step, Vec2 *direction) {
 
 /* Overtaking would fill the other lane, so it goes no faster than it takes to close up on those ahead. */
 static float passage_speed_in_file(const MoveStep *step, Vec2 direction, float speed) {
-    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
-        const Body *body = other->body;
-        if (!(body->flags & BODY_WALKS) || v2_dot(body->heading, step->direction) < 0.3f) continue;
-        if (v2_dot(other->offset, direction) < 0.5f * other->distance || v2_dot(other->offset, body->heading) <= 0)
-            continue;
-        speed = pki_clamp(v2_dot(body->velocity, direction) +
-                              (pki_neighbour_gap(other) - PASSAGE_FILE_GAP) / PASSAGE_FILE_TIME,
-                          0, speed);
+    const Vec2x4 along = v2x4_splat(direction);
+    Floats4 slowest = f4_splat(speed);
+    for (uint32_t i = 0; i < step->near.count; i += 4) {
+        const NeighbourGroup *others = &step->near.groups[i / 4];
+        Bits4 same_way = b4_and(b4_from_set(step->near.walking >> i),
+                                f4_at_most(f4_splat(0.3f), v2x4_dot(others->heading, v2x4_splat(step->direction))));
+        Bits4 ahead = b4_and(f4_at_most(f4_mul(f4_splat(0.5f), others->distance), v2x4_dot(others->offset, along)),
+                             f4_less(f4_splat(0), v2x4_dot(others->offset, others->heading)));
+        Floats4 spare = f4_sub(f4_sub(others->distance, others->contact), f4_splat(PASSAGE_FILE_GAP));
+        Floats4 pace = f4_add(v2x4_dot(others->velocity, along), f4_div(spare, f4_splat(PASSAGE_FILE_TIME)));
+        slowest = f4_select(b4_and(same_way, ahead), f4_clamp(pace, f4_splat(0), slowest), slowest);
     }
-    return speed;
+    float lanes[4];
+    f4_store(lanes, slowest);
+    return pki_min(pki_min(lanes[0], lanes[1]), pki_min(lanes[2], lanes[3]));
 }
 
 bool pki_passage_keep_right(MoveStep *step) {

@@ -34,63 +34,14 @@
 
 enum {
     WAY_MOST_SETBACKS = 8,
-    /* A push wears out as it is passed on, or it would go round and round in a throng long after its source had given
-     * up. It lasts down a long file, but through few bends. */
-    WAY_MOST_WEAR = 32,
+    /* A push lasts down a long file, but through few bends. */
     WAY_WEAR_OF_A_BEND = 4,
     WAY_WEAR_OF_QUEUEING = 3,
     WAY_ESCAPE_DIRECTIONS = 16
 };
 
-PKI_INLINE WayClass way_class_of_walker(const Agent *agent, const Mover *mover) {
-    const RightOfWay *way = &mover->way;
-    if (mover->order.rest == REST_DISPLACED) return WAY_CLASS_RETURNING;
-    if (way->setbacks) return WAY_CLASS_SET_BACK;
-    if (way->overdue) return WAY_CLASS_OVERDUE;
-    /* A member that crawls has next to no way to go, and would outrank the straggler that its squad has slowed for. */
-    bool in_formation = mover->order.owner == MOVE_OWNER_SQUAD && way->gives_way;
-    return in_formation && mover->order.speed > 0 && mover->order.speed < agent->speed / 3 ? WAY_CLASS_CRAWLING
-                                                                                           : WAY_CLASS_WALKING;
-}
-
-void pki_way_describe(const Agent *agent, const Mover *mover, Body *body) {
-    const RightOfWay *way = &mover->way;
-    body->way_state = way->state;
-    body->heading = way->heading;
-    if (way->leads) body->flags |= BODY_LEADS;
-    if (body->flags & BODY_DRIVEN) {
-        body->flags |= BODY_INSISTS;
-        body->priority.way_class = WAY_CLASS_DRIVEN;
-        return;
-    }
-    if (body->flags & BODY_WALKS && pki_mover_has_path(mover)) {
-        bool waits = way->waits || way->state == WAY_BLOCKED;
-        body->priority =
-            (WayPriority){pki_mover_remaining(mover, agent->position),
-                          (uint8_t)(waits ? WAY_CLASS_WAITING : way_class_of_walker(agent, mover)), way->setbacks};
-        body->claimed_width = mover->passage.claimed_width;
-        body->keep_right_for = mover->passage.keep_right_for;
-        if (waits) body->flags &= (uint16_t)~BODY_WALKS;
-    }
-    switch (way->state) {
-    case WAY_FREE: break;
-    case WAY_INSISTING:
-        if (body->flags & BODY_WALKS) body->flags |= BODY_INSISTS;
-        break;
-    case WAY_YIELDING:
-        body->flags |= BODY_INSISTS;
-        if (way->borrowed.wear <= WAY_MOST_WEAR && pki_priority_beats(way->borrowed, body->priority))
-            body->priority = way->borrowed;
-        break;
-    case WAY_ESCAPING:
-        body->flags = (body->flags & ~BODY_WALKS) | BODY_INSISTS;
-        body->priority = (WayPriority){.way_class = way->trapped ? WAY_CLASS_TRAPPED : WAY_CLASS_CORNERED};
-        break;
-    default: body->priority.wear = way->borrowed.wear;
-    }
-}
-
-bool pki_way_outranks(const pk_world *world, uint32_t index, uint32_t other) {
+/* True if agent `other` must keep out of the way of agent `index`. */
+PKI_INLINE bool way_outranks(const pk_world *world, uint32_t index, uint32_t other) {
     const Body *one = &world->movers->bodies.at[index], *two = &world->movers->bodies.at[other];
     if (!(two->flags & BODY_YIELDS)) return false;
     if (PKI_UNLIKELY((one->flags | two->flags) & BODY_LEADS) &&
@@ -102,6 +53,20 @@ bool pki_way_outranks(const pk_world *world, uint32_t index, uint32_t other) {
         return false;
     const Mover *movers = world->movers->all.at;
     return !(one->flags & BODY_WALKS && pki_mover_gathers_with(&movers[index], &movers[other], two));
+}
+
+uint32_t pki_way_superiors(const MoveStep *step) {
+    uint32_t superiors = 0;
+    EACH_NEIGHBOUR (i, step->near.pressing)
+        superiors |= (uint32_t)way_outranks(step->ref.job->world, step->near.at[i].index, step->ref.index) << i;
+    return superiors;
+}
+
+uint32_t pki_way_inferiors(const MoveStep *step) {
+    uint32_t inferiors = 0;
+    for (uint32_t i = 0; step->body->flags & (BODY_INSISTS | BODY_LEADS) && i < step->near.count; i++)
+        inferiors |= (uint32_t)way_outranks(step->ref.job->world, step->ref.index, step->near.at[i].index) << i;
+    return inferiors;
 }
 
 static void way_enter(RightOfWay *way, WayState state) {
@@ -121,7 +86,7 @@ static bool way_is_rival(const RightOfWay *way, const Neighbour *other) {
 
 bool pki_way_is_immovable(const MoveStep *step, const Neighbour *other) {
     const RightOfWay *way = &step->ref.mover->way;
-    if (!pki_body_stands(other->body)) return false;
+    if (!(other->body->flags & BODY_STANDS)) return false;
     return !(other->body->flags & BODY_YIELDS) || way_is_rival(way, other);
 }
 
@@ -231,7 +196,7 @@ static uint32_t way_place_in_queue(const MoveStep *step) {
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
         const Body *body = other->body;
         if (pki_neighbour_gap(other) > 2 * step->body->radius) break;
-        if (body->way_state == WAY_QUEUEING && v2_dot(step->direction, body->heading) > 0.3f &&
+        if (body->flags & BODY_QUEUES && v2_dot(step->direction, body->heading) > 0.3f &&
             way_is_ahead(other, step->direction, 0.5f))
             wear = pki_min_u32(wear, body->priority.wear + (uint32_t)WAY_WEAR_OF_QUEUEING);
     }
@@ -253,11 +218,11 @@ static bool way_path_meets(const MoveStep *step, const Neighbour *other) {
  * walked up to, and does not count. */
 static uint8_t way_count_blockers(const MoveStep *step) {
     uint8_t count = 0;
-    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
+    EACH_NEIGHBOUR (i, pki_neighbours_all(&step->near) & ~step->near.walking) {
+        const Neighbour *other = &step->near.at[i];
         const Body *body = other->body;
         if (pki_neighbour_gap(other) > WAY_BLOCKER_RANGE) break;
-        if (body->flags & BODY_WALKS) continue;
-        bool waits = body->way_state == WAY_BLOCKED && body->priority.distance < step->body->priority.distance &&
+        bool waits = body->flags & BODY_BLOCKED && body->priority.distance < step->body->priority.distance &&
                      !way_opposes(step->direction, body);
         count += (waits || pki_way_is_immovable(step, other)) && way_path_meets(step, other) &&
                  v3_distance(body->position, step->ref.mover->order.goal) >= other->contact;
@@ -343,13 +308,13 @@ bool pki_way_update(const MoveStep *step) {
     if (way->state != WAY_ESCAPING) way->heading = step->direction;
     if (walks && way->state != WAY_BLOCKED) {
         wear = way_place_in_queue(step);
-        way->waits = pki_passage_update(step, way_class_of_walker(step->ref.agent, mover)) || wear != PKI_NONE;
+        way->waits = pki_passage_update(step, pki_way_class_of_walker(step->ref.agent, mover)) || wear != PKI_NONE;
     } else {
         way->waits = false;
         if (!walks) way->blockers = 0;
         mover->passage = (Passage){0};
     }
-    if (step->pusher && !(way_is_rival(way, step->pusher) && step->pusher->body->way_state == WAY_ESCAPING))
+    if (step->pusher && !(way_is_rival(way, step->pusher) && step->pusher->body->flags & BODY_ESCAPES))
         way_yield(step);
     else if (way->state == WAY_ESCAPING)
         way_update_escape(step);

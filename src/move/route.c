@@ -327,9 +327,12 @@ void pki_route_review(const MoverRef *ref) {
         pki_route_request(ref, REQUEST_SEARCH);
         return;
     }
+    float before = pki_mover_remaining(ref->mover, from.at);
     follow->next--;
     follow->beyond += v3_plan_distance(passed, follow->corner);
     follow->corner = passed;
+    /* Else one who rounds the corner and is turned back, again and again, would seem to make progress. */
+    follow->progress -= pki_mover_remaining(ref->mover, from.at) - before;
 }
 
 bool pki_route_is_cut(const MoverRef *ref, uint32_t *work) {

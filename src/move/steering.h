@@ -7,7 +7,8 @@
  *   integrate.c     moves the body, as far as its acceleration, walls and other bodies allow
  *   facing.c        turns it
  *
- * Avoidance and right of way are updated about 15 times a second, and the rest in every step. */
+ * Avoidance and right of way are updated about 15 times a second, and the rest in every step. cruise.c is a short cut
+ * for the steps in which nothing happens. */
 #ifndef PKI_MOVE_STEERING_H
 #define PKI_MOVE_STEERING_H
 
@@ -25,6 +26,35 @@
 #define MOVE_GOAL_GRACE 0.1f
 /* How much faster than a moving goal an agent goes for each metre that it is behind, in metres a second. */
 #define FOLLOW_CATCH_UP 5.0f
+/* Metres by which the home stretch is longer than it need be. */
+#define FOLLOW_HOME_MARGIN 0.3f
+/* Metres a second each second, for slowing into a corner if the type gives no rate. */
+#define FOLLOW_CORNER_BRAKING 8.0f
+/* Moving bodies may press into each other by this share of the smaller radius, which lets a crowd flow. */
+#define AVOID_SQUEEZE 0.15f
+/* Two directions that differ by less than this many radians are the same. */
+#define FACING_SAME_WAY 1e-4f
+/* Seconds over which a swerving agent's velocity follows the one that avoidance chose. */
+#define INTEGRATE_SMOOTHING 0.08f
+
+enum {
+    MOST_PENDING_TURNS = 16
+};
+
+/* What facing.c needs to know of a step. It loads this 16 bytes at a time. */
+typedef struct PendingTurn {
+    Vec2 way; /* to face of its own accord, or zero */
+    Vec2 velocity;
+    float from, rate, dt; /* degrees, degrees a second, and seconds */
+    uint32_t flags;
+    Agent *agent;
+    Facing *facing;
+} PendingTurn;
+
+typedef struct PendingTurns {
+    uint32_t count;
+    PendingTurn at[MOST_PENDING_TURNS];
+} PendingTurns;
 
 typedef struct MoveStep {
     MoverRef ref;
@@ -34,6 +64,8 @@ typedef struct MoveStep {
     float widest, fastest; /* the largest radius and top speed of any body */
     bool updates;          /* this is an avoidance update; otherwise `near` holds only bodies that it might touch */
     bool has_areas, has_closed_doors; /* of the world */
+    bool asks_footing;                /* only the host knows whether a step off the path is possible */
+    struct Cruise *cruise;            /* where uneventful steps are left for later; null to take each at once */
     bool host_moves;
     float area_speed; /* what the areas that it stands in multiply its speed by */
     float top_speed;
@@ -49,6 +81,7 @@ typedef struct MoveStep {
     float halt_in;     /* metres to where it must wait for a door or a connection; infinity if nowhere */
 
     /* From an avoidance update. */
+    uint32_t superiors;      /* the neighbours that have right of way over it, a bit for each */
     const Neighbour *pusher; /* the body of highest priority that makes it move, or null */
     bool outranked;          /* some neighbour has right of way over it */
     bool no_way_round;       /* standing bodies bar the side that it was passing on, or both sides */
@@ -56,10 +89,37 @@ typedef struct MoveStep {
 
     bool held_up;    /* it has just gone much more slowly along its path than it wanted to */
     bool progressed; /* it has just got a worthwhile distance nearer to its goal */
+
+    PendingTurns turns; /* of this job's earlier steps too */
 } MoveStep;
 
-/* walk.c. The step is filled in as far as `host_moves`. */
+PKI_INLINE void pki_step_bind(MoveStep *step, uint32_t index) {
+    const pk_world *world = step->ref.job->world;
+    pki_mover_bind(&step->ref, index);
+    step->body = &world->movers->bodies.at[index];
+    step->limits = pki_move_limits(world, step->ref.agent);
+}
+
+/* walk.c. The step is filled in as far as `top_speed`. */
 void pki_walk_step(MoveStep *step);
+
+/* cruise.c */
+
+enum {
+    CRUISE_BATCH = 32
+};
+
+typedef struct Cruise {
+    uint32_t count;
+    uint32_t agents[CRUISE_BATCH];
+    float top_speeds[CRUISE_BATCH];
+} Cruise;
+
+/* Adds the step's agent if its step may be uneventful. The batch must have room. Such an agent sends no event or
+ * query in this step, whoever takes it, so it does not matter that it is taken out of turn. */
+bool pki_cruise_join(Cruise *cruise, const MoveStep *step);
+/* Takes the steps of the batch. The agents whose steps were eventful after all stay in it, unchanged. */
+void pki_cruise_run(Cruise *cruise, MoveStep *step);
 
 /* follow.c */
 
@@ -68,14 +128,31 @@ PKI_INLINE float pki_follow_braking(const MoveLimits *limits) {
     return limits->deceleration > 0 ? limits->deceleration : limits->acceleration;
 }
 
+PKI_INLINE float pki_follow_corner_braking(const MoveLimits *limits) {
+    return pki_follow_braking(limits) > 0 ? pki_follow_braking(limits) : FOLLOW_CORNER_BRAKING;
+}
+
+/* How far it goes from its top speed to a stop, if it starts to brake after this step. */
+PKI_INLINE float pki_follow_stopping_distance(const MoveStep *step, float braking) {
+    return step->top_speed * (step->dt + (braking > 0 ? step->top_speed / (2 * braking) : 0));
+}
+
 /* Notes that the goal is about to move to `goal`. True if that continues the same pursuit, and is no new goal. */
 bool pki_follow_track_goal(const MoverRef *ref, Vec3 goal, bool match_pace);
 /* For an agent that has strayed: makes sure that it heads for the right corner. */
 void pki_follow_rejoin(const MoveStep *step);
+/* For a body that Picket moves, with no connection ahead. False if pki_follow_rejoin has nothing to do. */
+PKI_INLINE bool pki_follow_must_rejoin(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    Vec2 way = v3_plan(v3_sub(mover->follow.corner, mover->motion.nav.at));
+    float radius = step->body->radius;
+    return mover->follow.strayed & ((mover->follow.review_in <= 0) | (v2_dot(way, way) <= 4.001f * radius * radius));
+}
+
 /* How far from its goal the agent must start to look for a body that stands there. */
 PKI_INLINE float pki_follow_home_stretch(const MoveStep *step) {
     const Mover *mover = step->ref.mover;
-    float stretch = mover->order.within + step->body->radius + step->widest + 0.3f,
+    float stretch = mover->order.within + step->body->radius + step->widest + FOLLOW_HOME_MARGIN,
           braking = pki_follow_braking(step->limits);
     if (braking > 0) stretch += v2_dot(mover->motion.velocity, mover->motion.velocity) / (2 * braking);
     return mover->follow.keeps_pace ? stretch + step->top_speed / FOLLOW_CATCH_UP : stretch;
@@ -85,34 +162,38 @@ PKI_INLINE float pki_follow_home_stretch(const MoveStep *step) {
 bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies);
 /* Sets the desired velocity, from the path or by coasting. */
 void pki_follow_steer(MoveStep *step);
-/* `gained` is the fall in the length left to walk. */
-void pki_follow_note_progress(MoveStep *step, float gained);
+/* For an agent that has made no progress for MOVE_STALL_TIME. */
+void pki_follow_note_stall(const MoveStep *step);
 /* For an agent that has arrived: sends it back to its goal if it was moved off, or if the goal has come free. */
 void pki_follow_return(const MoveStep *step);
 
 /* right_of_way.c */
 
+enum {
+    /* A push wears out as it is passed on, or it would go round and round in a throng long after its source had given
+     * up. */
+    WAY_MOST_WEAR = 32
+};
+
 PKI_INLINE bool pki_priority_beats(WayPriority one, WayPriority other) {
-    if (one.way_class != other.way_class) return one.way_class > other.way_class;
-    if (one.setbacks != other.setbacks) return one.setbacks < other.setbacks;
-    return one.distance < other.distance;
+    int lead = (one.way_class - other.way_class) * 256 + (other.setbacks - one.setbacks);
+    return 2 * lead + (one.distance < other.distance) > 0;
 }
 
-/* Sets the body's priority, its heading, and the flags that depend on them. */
-void pki_way_describe(const Agent *agent, const Mover *mover, Body *body);
-/* True if agent `other` must keep out of the way of agent `index`. */
-bool pki_way_outranks(const pk_world *world, uint32_t index, uint32_t other);
-/* The same for a neighbour and the agent, either way round. Most bodies neither insist nor lead. */
-PKI_INLINE bool pki_way_must_yield(const MoveStep *step, const Neighbour *other) {
-    return other->body->flags & (BODY_INSISTS | BODY_LEADS) &&
-           pki_way_outranks(step->ref.job->world, other->index, step->ref.index);
+PKI_INLINE WayClass pki_way_class_of_walker(const Agent *agent, const Mover *mover) {
+    const RightOfWay *way = &mover->way;
+    if (mover->order.rest == REST_DISPLACED) return WAY_CLASS_RETURNING;
+    if (way->setbacks) return WAY_CLASS_SET_BACK;
+    if (way->overdue) return WAY_CLASS_OVERDUE;
+    /* A member that crawls has next to no way to go, and would outrank the straggler that its squad has slowed for. */
+    bool in_formation = mover->order.owner == MOVE_OWNER_SQUAD && way->gives_way;
+    return in_formation && mover->order.speed > 0 && mover->order.speed < agent->speed / 3 ? WAY_CLASS_CRAWLING
+                                                                                           : WAY_CLASS_WALKING;
 }
 
-PKI_INLINE bool pki_way_goes_before(const MoveStep *step, const Neighbour *other) {
-    return step->body->flags & (BODY_INSISTS | BODY_LEADS) &&
-           pki_way_outranks(step->ref.job->world, step->ref.index, other->index);
-}
-
+/* The neighbours whose way the agent must keep out of, and those who must keep out of its way. */
+uint32_t pki_way_superiors(const MoveStep *step);
+uint32_t pki_way_inferiors(const MoveStep *step);
 /* True if a neighbour stands in a way that no push from this agent will change. */
 bool pki_way_is_immovable(const MoveStep *step, const Neighbour *other);
 /* Replaces the desired velocity of an agent that waits or escapes. */
@@ -125,8 +206,9 @@ void pki_way_tick(const MoveStep *step);
 PKI_INLINE bool pki_way_is_calm(const MoveStep *step) {
     const Mover *mover = step->ref.mover;
     const RightOfWay *way = &mover->way;
-    return !(way->state | way->blockers | way->overdue | step->held_up | step->progressed) &&
-           way->timer + way->obstructed == 0 && mover->follow.stalled <= MOVE_STALL_TIME;
+    bool forgets = step->progressed & ((way->setbacks != 0) | (way->in_vain + way->waited > 0));
+    return !(way->state | way->blockers | way->overdue | step->held_up | forgets | (way->timer + way->obstructed > 0) |
+             (mover->follow.stalled > MOVE_STALL_TIME));
 }
 
 /* Has a standing agent step off the spot where it is. */
@@ -152,7 +234,20 @@ Vec2 pki_avoid_limit(const MoveStep *step, Vec2 velocity);
 /* Whether a move, which a wall or a corner may have bent, presses into no body. */
 bool pki_avoid_allows(const MoveStep *step, Vec2 move);
 
-/* integrate.c. Each sets Motion.velocity. */
+/* integrate.c */
+
+/* A move along the ground from the nav position. */
+typedef struct Stride {
+    NavPoint end;
+    Vec2 aim;        /* where it would end if there were no walls */
+    Vec2 carry;      /* as in Motion */
+    float steepness; /* likewise */
+} Stride;
+
+/* Works out a slide of `move` metres along the ground, which on a slope is less in plan. */
+Stride pki_integrate_stride(const MoverRef *ref, Vec2 move);
+
+/* Each of the rest sets Motion.velocity. */
 
 /* Takes the desired velocity: exactly along the path if it can, round corners too. */
 void pki_integrate_desired(const MoveStep *step);
@@ -165,10 +260,25 @@ void pki_integrate_off_mesh(const MoveStep *step);
 
 /* facing.c */
 
-void pki_facing_step(const MoveStep *step);
+/* True if it faces the way that it walks, and has not turned lately, so that there is nothing to do. */
+PKI_INLINE bool pki_facing_is_settled(const MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    const Facing *facing = &mover->facing;
+    Vec2 way = mover->motion.velocity;
+    float unrest = fabsf(facing->swing) + fabsf(facing->wound) + fabsf(step->ref.agent->facing - facing->target) +
+                   fabsf(facing->advised - facing->target);
+    return !(facing->mode | facing->turning | mover->avoid.state | mover->order.strafes | (unrest > 0)) &
+           (step->speed > 0) & (fabsf(v2_cross(way, facing->way)) < FACING_SAME_WAY * v2_dot(way, facing->way));
+}
+
+/* Adds the agent's turn to those pending. The job must finish them before it ends. */
+void pki_facing_add(MoveStep *step);
+void pki_facing_finish(PendingTurns *turns);
 
 /* doors.c */
 
+/* False if the agent opens no doors, or no closed one is near enough to matter in this step. */
+bool pki_door_may_be_near(const MoveStep *step);
 /* Sets `halt_in` if the path is about to run into a door that the agent may open. */
 void pki_door_approach(MoveStep *step);
 /* The rest are for the stepping thread. */
@@ -185,11 +295,6 @@ void pki_doors_join_commands(pk_world *world);
 void pki_connection_approach(MoveStep *step);
 /* Gives out turns and landing places. For the stepping thread, once the bodies are copied. */
 void pki_connections_schedule(pk_world *world, float widest);
-
-/* True if it neither walks nor is about to be pushed on. */
-PKI_INLINE bool pki_body_stands(const Body *body) {
-    return !(body->flags & (BODY_WALKS | BODY_INSISTS)) && v2_dot(body->velocity, body->velocity) < 0.01f;
-}
 
 /* Its velocity in plan, which a slope makes less than that along the ground. */
 PKI_INLINE Vec2 pki_motion_in_plan(const Motion *motion) {

@@ -1,7 +1,6 @@
 /* One agent's step: the parts of steering.h, in order. */
 #include "move/planning.h"
-#include "move/steering.h"
-#include "query/ground_changes.h"
+#include "move/step_end.h"
 
 /* Seconds after which an agent that made way goes back to its goal. */
 #define WALK_RETURN_DELAY 0.5f
@@ -30,8 +29,9 @@ static void walk_look_around(MoveStep *step, float further) {
     uint32_t flags = step->body->flags;
     float ahead = flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
     step->updates = true;
-    if (flags & BODY_SOLID && flags & (BODY_WALKS | BODY_YIELDS | BODY_DRIVEN))
-        walk_find_neighbours(step, step->body->top_speed * pki_max(ahead, 2 * step->dt) + further);
+    if (!(flags & BODY_SOLID && flags & BODY_SHARES)) return;
+    walk_find_neighbours(step, step->body->top_speed * pki_max(ahead, 2 * step->dt) + further);
+    step->superiors = step->near.pressing ? pki_way_superiors(step) : 0;
 }
 
 /* Between updates an agent minds only bodies that it might touch. Until its clearance is used up they can only be its
@@ -87,12 +87,15 @@ static void walk_note_progress(MoveStep *step, float remaining) {
     if (!pki_mover_has_path(mover)) return;
     float left = pki_mover_remaining(mover, mover->motion.nav.at);
     if (step->nearly_there && pki_follow_try_arrival(step, left, false)) return;
-    float gained = mover->follow.carried + (step->host_moves ? 0 : remaining - left);
-    step->held_up = gained < 0.4f * v2_dot(step->desired, step->direction) * step->dt * (1 - mover->motion.steepness);
-    pki_follow_note_progress(step, gained);
+    pki_step_note_progress(step, step->host_moves ? 0 : remaining - left);
 }
 
-static void walk_steer(MoveStep *step) {
+static bool walk_leave_to_cruise(const MoveStep *step) {
+    return step->cruise && pki_cruise_join(step->cruise, step);
+}
+
+/* False if the move has been left to the cruise. */
+static bool walk_steer(MoveStep *step) {
     const MoverRef *ref = &step->ref;
     Mover *mover = ref->mover;
     bool able = step->top_speed > 0, has_path = able && pki_mover_has_path(mover);
@@ -109,14 +112,14 @@ static void walk_steer(MoveStep *step) {
     if (may_stop && pki_follow_try_arrival(step, remaining, true)) has_path = false;
     if (mover->turn != TURN_NONE || (has_path && pki_route_has_connection(mover))) pki_connection_approach(step);
     mover->at_door &= has_path;
-    if (has_path && (mover->at_door || (step->has_closed_doors && pki_ground_opens_doors(&ref->ground))))
-        pki_door_approach(step);
+    if (has_path && (mover->at_door || (step->has_closed_doors && pki_door_may_be_near(step)))) pki_door_approach(step);
     if (able) pki_follow_steer(step);
     if (mover->way.state != WAY_FREE) pki_way_steer(step);
 
     bool swerves = step->body->flags & BODY_YIELDS && walk_avoid(step);
-    if (pki_mover_is_off_mesh(mover)) return;
+    if (pki_mover_is_off_mesh(mover)) return true;
     if (step->updates && pki_way_update(step)) pki_detour_start(ref, &step->near);
+    if (step->updates && !step->nearly_there && walk_leave_to_cruise(step)) return false;
     if (!has_path) walk_stand(step, swerves);
     if (swerves)
         pki_integrate_swerve(step);
@@ -124,9 +127,11 @@ static void walk_steer(MoveStep *step) {
         pki_integrate_desired(step);
     if (has_path) walk_note_progress(step, remaining);
     if (!pki_way_is_calm(step)) pki_way_tick(step);
+    return true;
 }
 
-static void walk_move(MoveStep *step) {
+/* Likewise. */
+static bool walk_move(MoveStep *step) {
     const MoverRef *ref = &step->ref;
     Mover *mover = ref->mover;
     bool driven = mover->order.status == PK_MOVE_DRIVEN, has_path = pki_mover_has_path(mover) && step->top_speed > 0;
@@ -135,7 +140,10 @@ static void walk_move(MoveStep *step) {
                  mover->avoid.state != AVOIDANCE_CLEAR || pki_mover_is_off_mesh(mover) ||
                  mover->motion.velocity.x != 0 || mover->motion.velocity.z != 0;
     if (stirs) pki_route_locate(ref);
-    if (has_path && mover->follow.strayed && !pki_mover_is_off_mesh(mover)) pki_follow_rejoin(step);
+    if (has_path && mover->follow.strayed && !pki_mover_is_off_mesh(mover)) {
+        pki_follow_rejoin(step);
+        if (!step->updates && walk_leave_to_cruise(step)) return false;
+    }
     if (driven) step->desired = mover->avoid.chosen = v2_scale(v3_plan(mover->order.goal), step->area_speed);
     if (pki_mover_is_off_mesh(mover)) {
         mover->avoid = (Avoidance){.chosen = step->desired};
@@ -144,46 +152,19 @@ static void walk_move(MoveStep *step) {
         walk_look_around(step, 0);
         pki_integrate_velocity(step, step->desired);
     } else {
-        walk_steer(step);
+        return walk_steer(step);
     }
-}
-
-static void walk_count_down(Mover *mover, float dt) {
-    PathFollower *follow = &mover->follow;
-    follow->carried = 0;
-    mover->passage.keep_right_for = pki_max(mover->passage.keep_right_for - dt, 0);
-    follow->review_in = pki_max(follow->review_in - dt, 0);
-    follow->coast_for = pki_max(follow->coast_for - dt, 0);
-    if (!mover->follow.keeps_pace) return;
-    follow->goal_due_in -= dt;
-    follow->keeps_pace = follow->goal_due_in >= -MOVE_GOAL_GRACE;
+    return true;
 }
 
 void pki_walk_step(MoveStep *step) {
-    Agent *agent = step->ref.agent;
-    Mover *mover = step->ref.mover;
-    Motion *motion = &mover->motion;
-    float height = agent->position.y;
-    step->limits = pki_move_limits(step->ref.job->world, agent);
-    step->area_speed = step->has_areas ? pki_ground_speed(step->ref.job->world, agent->position) : 1;
-    step->top_speed = pki_mover_speed(agent, mover) * step->area_speed;
+    float height = step->ref.agent->position.y;
     step->direction = step->desired = (Vec2){0};
     step->speed = step->free_walk = step->goal_room = 0;
     step->halt_in = INFINITY;
     step->pusher = NULL;
     step->outranked = step->no_way_round = step->held_up = step->progressed = false;
-    step->near.count = step->walls.count = 0;
-
-    walk_move(step);
-    pki_facing_step(step);
-    walk_count_down(mover, step->dt);
-    mover->avoid.clearance = pki_max(mover->avoid.clearance - (step->body->top_speed + step->fastest) * step->dt, 0);
-
-    bool moved = motion->velocity.x != 0 || motion->velocity.z != 0 || agent->position.y != height;
-    if (!step->host_moves && (moved || motion->moved)) {
-        float climb = agent->position.y - height;
-        if (climb != 0) climb = pki_clamp(climb / step->dt, -PK_MAX_COORDINATE, PK_MAX_COORDINATE);
-        agent->velocity = v2_at_height(pki_motion_in_plan(motion), climb);
-    }
-    motion->moved = moved;
+    step->walls.count = step->superiors = 0;
+    pki_neighbours_clear(&step->near);
+    if (walk_move(step)) pki_step_end(step, height);
 }

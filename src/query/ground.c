@@ -1,5 +1,6 @@
 /* Choosing the back end, and the questions that need none. */
 #include "query/ground_back_ends.h"
+#include "query/ground_steps.h"
 #include "query/ground_view.h"
 #include "query/query_state.h"
 
@@ -14,6 +15,11 @@ Ground pki_ground(JobContext *job, uint32_t agent) {
 
 bool pki_ground_knows_all_walls(const Ground *ground) {
     return ground->back_end != &pki_host_ground;
+}
+
+bool pki_ground_needs_footing(const Ground *ground) {
+    return !ground->is_mapped &&
+           !(pki_ground_knows_all_walls(ground) && pki_level_answers(ground->job->world, PK_QUERY_NEAREST));
 }
 
 bool pki_ground_stands_for(const Ground *ground, Vec3 walkable, Vec3 goal) {

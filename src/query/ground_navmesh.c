@@ -1,6 +1,8 @@
 /* The ground of the level's navmesh, or of an open plane with something on it. */
+#include "base/lanes.h"
 #include "navmesh/nav_triangles.h"
 #include "query/ground_back_ends.h"
+#include "query/ground_steps.h"
 #include "query/ground_view.h"
 
 static void note_lost_memory(const Ground *ground, const NavView *view) {
@@ -116,4 +118,35 @@ void pki_ground_prefetch(const Ground *ground, NavPoint point) {
     const NavTriangle *triangle = &level->navmesh->triangles.at[point.polygon];
     PKI_PREFETCH(triangle);
     PKI_PREFETCH(&triangle->door_edges);
+}
+
+float pki_ground_bare_radius(const Ground *ground) {
+    const Ground anybody = {.job = ground->job, .agent = PKI_NONE};
+    const pk_level *level = ground->job->world->level;
+    if (!ground_is_bare(&anybody) || !level->navmesh) return -1;
+    return level->agent_radius > 0 ? level->agent_radius : INFINITY;
+}
+
+/* Which points are on the inner side of the edge from `a` to `b`, by more than rounding could account for. */
+PKI_INLINE Bits4 ground_are_inside(const Floats4 a[2], const Floats4 b[2], Floats4 x, Floats4 z) {
+    Floats4 plus = f4_mul(f4_sub(b[0], a[0]), f4_sub(z, a[1])), minus = f4_mul(f4_sub(b[1], a[1]), f4_sub(x, a[0]));
+    return f4_at_most(f4_mul(f4_abs(plus), f4_splat(1e-6f)), f4_sub(plus, minus));
+}
+
+uint32_t pki_ground_holds_steps(const Ground *ground, const NavPoint ends[4]) {
+    const NavTriangle *all = ground->job->world->level->navmesh->triangles.at;
+    const NavTriangle *a = &all[ends[0].polygon], *b = &all[ends[1].polygon], *c = &all[ends[2].polygon],
+                      *d = &all[ends[3].polygon];
+    Floats4 end[4], corners[8], heights[4];
+    f4_load_columns(&ends[0], &ends[1], &ends[2], &ends[3], end);
+    f4_load_columns(&a->at[0], &b->at[0], &c->at[0], &d->at[0], corners);
+    f4_load_columns(&a->at[2], &b->at[2], &c->at[2], &d->at[2], corners + 4);
+    f4_load_columns(a->height, b->height, c->height, d->height, heights);
+    Bits4 inside = b4_and(ground_are_inside(corners, corners + 2, end[0], end[2]),
+                          b4_and(ground_are_inside(corners + 2, corners + 4, end[0], end[2]),
+                                 ground_are_inside(corners + 4, corners, end[0], end[2])));
+    Bits4 level = b4_and(b4_equal(f4_as_bits(heights[0]), f4_as_bits(end[1])),
+                         b4_and(f4_equal(heights[1], end[1]), f4_equal(heights[2], end[1])));
+    Bits4 doorless = b4_equal(b4_of(a->door_edges, b->door_edges, c->door_edges, d->door_edges), b4_splat(0));
+    return b4_signs(b4_and(b4_and(inside, level), doorless));
 }

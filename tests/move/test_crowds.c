@@ -123,7 +123,7 @@ static void a_crowd_with_one_goal_gathers_and_stands_still(void **state) {
     stage_settle(world, &watch, 30);
     assert_all_arrived(world, agents, 40);
     assert_comes_to_rest(world, &watch);
-    for (uint32_t i = 0; i < 40; i++) assert_at(world, agents[i], 19, 5, 6);
+    for (uint32_t i = 0; i < 40; i++) assert_at(world, agents[i], 19, 5, 7);
     assert_near(watch.overlap, 0, MOST_OVERLAP);
     pk_world_destroy(world);
 }

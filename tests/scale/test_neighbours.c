@@ -1,4 +1,4 @@
-/* The vector scan of a grid, and the search for neighbours that rests on it, against plain loops. */
+/* The vector scan of a grid, and the search for neighbours, against plain loops. */
 #include "move/neighbours.h"
 #include "scene/grid_scan.h"
 #include "support/test.h"
@@ -9,17 +9,22 @@ enum {
 
 static Body bodies[BODIES];
 
-static void scatter(Movers *movers, const pk_allocator *allocator, uint64_t *seed, float side) {
+static void scatter(Movers *movers, Grid *grid, const pk_allocator *allocator, uint64_t *seed, float side) {
     movers->bodies.at = bodies;
-    assert_true(ARRAY_RESIZE(allocator, movers->grid.input, BODIES));
+    assert_true(ARRAY_RESIZE(allocator, grid->input, BODIES));
+    assert_true(pki_body_index_reserve(&movers->index, allocator, BODIES));
     for (uint32_t i = 0; i < BODIES; i++) {
         Vec3 at = {0, i % 7 ? 0 : 3, 0};
-        at.x = test_random_between(seed, 0, side);
-        at.z = test_random_between(seed, 0, side);
-        bodies[i] = (Body){at, test_random_between(seed, 0.1f, 0.3f)};
-        movers->grid.input.at[i] = (GridPoint){at.x, at.z, i};
+        at.x = test_random_between(seed, -side / 2, side / 2);
+        at.z = test_random_between(seed, -side / 2, side / 2);
+        bodies[i] = (Body){at, test_random_between(seed, 0.1f, 0.3f), .flags = i % 13 ? BODY_SOLID : 0};
+        bodies[i].flags |= i % 3 ? BODY_WALKS : BODY_STANDS;
+        bodies[i].velocity.z = (float)i;
+        grid->input.at[i] = (GridPoint){at.x, at.z, i};
+        pki_body_index_place(&movers->index, i, v3_plan(at), bodies[i].flags & BODY_SOLID);
     }
-    assert_true(pki_grid_build(&movers->grid, allocator, 3));
+    pki_body_index_sort(&movers->index);
+    assert_true(pki_grid_build(grid, allocator, 3));
 }
 
 static bool is_within(uint32_t body, Vec2 centre, float reach) {
@@ -43,29 +48,42 @@ static void expect_the_nearest(const Movers *movers, uint32_t slot, float range)
     float gaps[BODIES];
     uint32_t count = 0;
     for (uint32_t i = 0; i < BODIES; i++)
-        if (i != slot && bodies[i].position.y == self->position.y && is_within(i, v3_plan(self->position), range))
+        if (i != slot && bodies[i].flags & BODY_SOLID && bodies[i].position.y == self->position.y &&
+            is_within(i, v3_plan(self->position), range))
             gaps[count++] = v3_plan_distance(bodies[i].position, self->position) - (self->radius + bodies[i].radius);
     qsort(gaps, count, sizeof *gaps, compare_gaps);
     Neighbours found;
     pki_neighbours_find(movers, slot, range, 0.3f, &found);
     assert_int_equal(found.count, pki_min_u32(count, MAX_NEIGHBOURS));
-    for (uint32_t i = 0; i < found.count; i++) assert_near(pki_neighbour_gap(&found.at[i]), gaps[i], 1e-6);
+    for (uint32_t i = 0; i < found.count; i++) {
+        const Body *body = &bodies[found.at[i].index];
+        float speeds[4];
+        f4_store(speeds, found.groups[i / 4].velocity.z);
+        assert_near(pki_neighbour_gap(&found.at[i]), gaps[i], 1e-5 * (1 + range));
+        assert_ptr_equal(found.at[i].body, body);
+        assert_near(speeds[i % 4], body->velocity.z, 0);
+        assert_int_equal(found.walking >> i & 1, !!(body->flags & BODY_WALKS));
+    }
+    assert_int_equal(found.walking ^ found.standing, pki_neighbours_all(&found));
 }
 
 static void both_agree_with_plain_loops_at_any_density(void **state) {
     (void)state;
     pk_allocator allocator = pki_allocator_or_default(NULL);
     uint64_t seed = 5;
-    for (uint32_t side = 12; side < 200; side *= 2) {
+    for (uint32_t side = 8; side < 2000; side *= 2) {
         Movers movers = {0};
-        scatter(&movers, &allocator, &seed, (float)side);
+        Grid grid = {0};
+        scatter(&movers, &grid, &allocator, &seed, (float)side);
         for (uint32_t i = 0; i < BODIES; i++) {
-            Vec2 centre = v3_plan(bodies[movers.grid.item.at[i]].position);
-            float edge = v2_distance(centre, v3_plan(bodies[movers.grid.item.at[(i + 1) % BODIES]].position));
-            expect_the_plain_scan(&movers.grid, i, pki_min_u32(i + i % 11, BODIES), centre, edge);
-            expect_the_nearest(&movers, i, test_random_between(&seed, 0, 9));
+            Vec2 centre = v3_plan(bodies[grid.item.at[i]].position);
+            float edge = v2_distance(centre, v3_plan(bodies[grid.item.at[(i + 1) % BODIES]].position));
+            expect_the_plain_scan(&grid, i, pki_min_u32(i + i % 11, BODIES), centre, edge);
+            if (bodies[i].flags & BODY_SOLID)
+                expect_the_nearest(&movers, i, test_random_between(&seed, 0, i % 4 ? 9 : 120));
         }
-        pki_grid_free(&movers.grid, &allocator);
+        pki_grid_free(&grid, &allocator);
+        pki_body_index_free(&movers.index, &allocator);
     }
 }
 
