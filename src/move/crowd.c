@@ -28,7 +28,7 @@ typedef struct CrowdSummary {
 typedef struct CrowdPass {
     float dt, whole_dt;
     bool first;
-    CrowdSummary crowd;
+    CrowdSummary crowd, by_worker[PK_MAX_WORKERS];
     uint32_t update_mask; /* avoidance is updated once in this many steps plus one, a power of two */
 } CrowdPass;
 
@@ -105,16 +105,15 @@ PKI_INLINE uint32_t crowd_rank_body(const Agent *agent, const Mover *mover, uint
     return flags | (way->state == WAY_QUEUEING ? BODY_QUEUES : BODY_BLOCKED);
 }
 
-PKI_INLINE void crowd_copy_body(const pk_world *world, uint32_t index, bool has_areas, Body *body) {
-    const Agent *agent = &world->agents.at[index];
-    const Mover *mover = &world->movers->all.at[index];
-    uint32_t flags = crowd_body_flags(world, index) | (agent->flags & AGENT_VIRTUAL ? 0 : BODY_SOLID);
+PKI_INLINE void crowd_fill_body(const Agent *agent, const Mover *mover, uint32_t flags, float top_speed, Body *body) {
     Vec2 velocity = v3_plan(agent->velocity);
-    float top_speed = flags & BODY_DRIVEN ? v2_length(v3_plan(mover->order.goal)) : pki_mover_speed(agent, mover);
-    if (has_areas && flags & (BODY_BUSY | BODY_YIELDS)) top_speed *= pki_ground_speed(world, agent->position);
+    if (!(agent->flags & AGENT_VIRTUAL)) flags |= BODY_SOLID;
     /* It may be slowing down, or be carried by the host. */
     float speed_squared = v2_dot(velocity, velocity);
-    if (speed_squared > 1.01f * top_speed * top_speed) top_speed = sqrtf(speed_squared);
+    if (speed_squared > 1.01f * top_speed * top_speed) {
+        top_speed = sqrtf(speed_squared);
+        flags &= ~(uint32_t)BODY_CRUISES;
+    }
     if (mover->motion.footing == FOOTING_CONNECTION) {
         /* It keeps its landing place free by seeming to stand there. */
         *body = (Body){mover->motion.nav.at, agent->radius, .intent = mover->avoid.chosen, .flags = flags | BODY_STANDS,
@@ -127,29 +126,48 @@ PKI_INLINE void crowd_copy_body(const pk_world *world, uint32_t index, bool has_
     body->flags = flags | (!(flags & (BODY_WALKS | BODY_INSISTS)) && speed_squared < 0.01f ? BODY_STANDS : 0);
 }
 
+static PKI_NOINLINE void crowd_copy_body(const pk_world *world, uint32_t index, bool has_areas, Body *body) {
+    const Agent *agent = &world->agents.at[index];
+    const Mover *mover = &world->movers->all.at[index];
+    uint32_t flags = crowd_body_flags(world, index);
+    float top_speed = flags & BODY_DRIVEN ? v2_length(v3_plan(mover->order.goal)) : pki_mover_speed(agent, mover);
+    if (has_areas && flags & (BODY_BUSY | BODY_YIELDS)) top_speed *= pki_ground_speed(world, agent->position);
+    crowd_fill_body(agent, mover, flags, top_speed, body);
+}
+
 PKI_INLINE void crowd_summarise(CrowdSummary *summary, CrowdSummary more) {
     *summary = (CrowdSummary){summary->flags | more.flags, pki_max(summary->widest, more.widest),
                               pki_max(summary->fastest, more.fastest)};
 }
 
-/* `data` has a summary for each worker. */
 static void crowd_copy_range(JobContext *job, uint32_t begin, uint32_t end, void *data) {
+    CrowdPass *pass = data;
     const pk_world *world = job->world;
-    BodyIndex places = world->movers->index;
+    const Agent *agents = world->agents.at;
+    const Mover *movers = world->movers->all.at;
     Body *bodies = world->movers->bodies.at;
-    bool has_areas = pki_ground_has_areas(world);
+    BodyIndex places = world->movers->index;
+    const bool has_areas = pki_ground_has_areas(world), is_mapped = pki_ground(job, PKI_NONE).is_mapped;
+    const float dt = pass->dt;
     CrowdSummary summary = {0};
     for (uint32_t index = begin; index < end; index++) {
+        const Agent *agent = &agents[index];
+        const Mover *mover = &movers[index];
         Body *body = &bodies[index];
-        if (pki_agent_alive(&world->agents.at[index]))
+        float top_speed = pki_mover_speed(agent, mover);
+        if (PKI_UNLIKELY(has_areas) && pki_mover_has_path(mover)) top_speed *= pki_ground_speed(world, agent->position);
+        if (pki_cruise_suits(agent, mover, top_speed, dt, is_mapped))
+            crowd_fill_body(agent, mover, BODY_BUSY | BODY_WALKS | BODY_YIELDS | BODY_CRUISES, top_speed, body);
+        else if (pki_agent_alive(agent))
             crowd_copy_body(world, index, has_areas, body);
         else
             *body = (Body){0};
         bool solid = body->flags & BODY_SOLID;
         pki_body_index_place(&places, index, v3_plan(body->position), solid);
-        crowd_summarise(&summary, (CrowdSummary){body->flags, solid ? body->radius : 0, solid ? body->top_speed : 0});
+        summary.flags |= body->flags;
+        if (solid) crowd_summarise(&summary, (CrowdSummary){0, body->radius, body->top_speed});
     }
-    crowd_summarise((CrowdSummary *)data + job->worker, summary);
+    crowd_summarise(&pass->by_worker[job->worker], summary);
 }
 
 /* Lists the few bodies that cross, use a door or claim a passage. False if out of memory. */
@@ -182,11 +200,10 @@ static bool crowd_reserve(pk_world *world) {
 
 /* False if nobody has anything to do, or memory ran out. */
 static bool crowd_gather(pk_world *world, CrowdPass *pass) {
-    CrowdSummary by_worker[PK_MAX_WORKERS], all = {0};
+    CrowdSummary *by_worker = pass->by_worker, all = {0};
     memset(by_worker, 0, world->def.worker_count * sizeof *by_worker);
     world->lost_memory |= !crowd_reserve(world);
-    if (!world->lost_memory)
-        pki_run_parallel(world, world->agents.count, CROWD_COPY_GRAIN, crowd_copy_range, by_worker);
+    if (!world->lost_memory) pki_run_parallel(world, world->agents.count, CROWD_COPY_GRAIN, crowd_copy_range, pass);
     for (uint32_t worker = 0; worker < world->def.worker_count; worker++) crowd_summarise(&all, by_worker[worker]);
     world->lost_memory = world->lost_memory || !crowd_list_bodies(world, all.flags);
     world->movers->may_move[0] |= world->lost_memory || all.flags & BODY_BUSY;
@@ -216,6 +233,15 @@ static void crowd_prefetch(const BodyIndex *index, uint32_t agent, bool points) 
     }
 }
 
+/* For the two runs of agents from `next` on. */
+static void crowd_prefetch_runs(const pk_world *world, const CrowdPass *pass, uint32_t next, uint32_t end) {
+    for (uint32_t ahead = 0; ahead < 2; ahead++, next += CROWD_UPDATE_RUN) {
+        if (!crowd_updates(world, pass, next)) continue;
+        for (uint32_t index = next; index < pki_min_u32(next + CROWD_UPDATE_RUN, end); index++)
+            crowd_prefetch(&world->movers->index, index, ahead == 0);
+    }
+}
+
 PKI_INLINE void crowd_begin_step(MoveStep *step, const CrowdPass *pass, uint32_t index) {
     pki_step_bind(step, index);
     const Agent *agent = step->ref.agent;
@@ -226,17 +252,23 @@ PKI_INLINE void crowd_begin_step(MoveStep *step, const CrowdPass *pass, uint32_t
     step->top_speed = pki_mover_speed(agent, step->ref.mover) * step->area_speed;
 }
 
+static void crowd_step_agent(MoveStep *step, const CrowdPass *pass, uint32_t index, bool updates) {
+    crowd_begin_step(step, pass, index);
+    step->updates = updates;
+    if (step->host_moves && !pass->first) return;
+    if (!updates && step->cruise && step->body->flags & BODY_CRUISES && !pki_door_may_be_near(step))
+        step->cruise->agents[step->cruise->count++] = index;
+    else
+        pki_walk_step(step);
+}
+
 /* Takes the steps that were left for later. */
 static void crowd_finish_cruise(MoveStep *step, const CrowdPass *pass) {
     Cruise *cruise = step->cruise;
     step->dt = pass->dt;
     pki_cruise_run(cruise, step);
     step->cruise = NULL;
-    for (uint32_t i = 0; i < cruise->count; i++) {
-        crowd_begin_step(step, pass, cruise->agents[i]);
-        step->updates = false;
-        pki_walk_step(step);
-    }
+    for (uint32_t i = 0; i < cruise->count; i++) crowd_step_agent(step, pass, cruise->agents[i], false);
     cruise->count = 0;
     step->cruise = cruise;
 }
@@ -255,20 +287,24 @@ static void crowd_step_range(JobContext *job, uint32_t begin, uint32_t end, void
     step.asks_footing = pki_ground_needs_footing(&step.ref.ground);
     step.turns.count = 0;
     step.cruise = step.asks_footing ? NULL : &cruise;
-    for (uint32_t index = begin; index < end; index++) {
-        if (world->agents.count >= CROWD_LARGE && index + 4 < end) {
-            if (crowd_updates(world, pass, index + 4)) crowd_prefetch(&world->movers->index, index + 4, false);
-            if (crowd_updates(world, pass, index + 2)) crowd_prefetch(&world->movers->index, index + 2, true);
+    const Body *bodies = world->movers->bodies.at;
+    uint32_t busy = 0;
+    for (uint32_t run = begin, after; run < end; run = after) {
+        after = pki_min_u32(run - run % CROWD_UPDATE_RUN + CROWD_UPDATE_RUN, end);
+        const bool updates = crowd_updates(world, pass, run);
+        const uint32_t cruises = updates || !step.cruise || step.has_closed_doors ? 0 : BODY_CRUISES;
+        if (world->agents.count >= CROWD_LARGE) crowd_prefetch_runs(world, pass, after, end);
+        for (uint32_t index = run; index < after; index++) {
+            const uint32_t flags = bodies[index].flags;
+            busy += flags & BODY_BUSY;
+            if (flags & cruises)
+                cruise.agents[cruise.count++] = index;
+            else if (flags & (updates ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))
+                crowd_step_agent(&step, pass, index, updates);
+            if (cruise.count == CRUISE_BATCH) crowd_finish_cruise(&step, pass);
         }
-        uint32_t flags = world->movers->bodies.at[index].flags;
-        step.updates = crowd_updates(world, pass, index);
-        if (!(flags & (step.updates ? BODY_BUSY | BODY_YIELDS : BODY_BUSY))) continue;
-        crowd_begin_step(&step, pass, index);
-        if (step.host_moves && !pass->first) continue;
-        job->work.movers += pass->first && flags & BODY_BUSY;
-        if (step.updates || !step.cruise || !pki_cruise_join(&cruise, &step)) pki_walk_step(&step);
-        if (cruise.count == CRUISE_BATCH) crowd_finish_cruise(&step, pass);
     }
+    if (pass->first) job->work.movers += busy;
     if (cruise.count) crowd_finish_cruise(&step, pass);
     pki_facing_finish(&step.turns);
 }

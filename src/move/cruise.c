@@ -28,53 +28,31 @@ typedef struct CruiseWork {
     CruiseStep steps[CRUISE_BATCH];
     NavPoint ends[CRUISE_BATCH];
     float steepness[CRUISE_BATCH];
-    uint32_t uneventful; /* a bit for each */
+    float wanted_speed[CRUISE_BATCH]; /* along the path */
+    uint32_t uneventful;              /* a bit for each */
 } CruiseWork;
 
 /* Four walkers, side by side. */
 typedef struct Cruisers {
     Vec2x4 at, corner, carry, velocity, chosen;
     Floats4 height, polygon; /* of the nav position; the second is only carried along */
-    Floats4 beyond, within, radius, top_speed, acceleration, deceleration;
+    Floats4 beyond, within, radius, top_speed, acceleration, deceleration, corner_speed;
     Bits4 state; /* an AvoidanceState */
 } Cruisers;
 
-/* Whether a walker is surely too far from its corner to slow for it. */
-static bool cruise_keeps_speed(const MoveStep *step) {
-    const Mover *mover = step->ref.mover;
-    return v3_plan_distance(mover->motion.nav.at, mover->follow.corner) >
-           1.01f * pki_follow_stopping_distance(step, pki_follow_corner_braking(step->limits));
-}
-
-bool pki_cruise_join(Cruise *cruise, const MoveStep *step) {
-    const Mover *mover = step->ref.mover;
-    const PathFollower *follow = &mover->follow;
-    const Motion *motion = &mover->motion;
-    bool busy = (motion->footing ^ FOOTING_GROUNDED) | (motion->on_mesh ^ step->ref.ground.is_mapped) |
-                step->host_moves | mover->turn | mover->at_door | follow->keeps_pace | mover->way.waits;
-    if (busy || mover->way.state > WAY_QUEUEING || !pki_mover_has_path(mover) || pki_route_has_connection(mover))
-        return false;
-    if (!(step->body->flags & BODY_WALKS) || follow->stalled + step->dt >= MOVE_STALL_TIME ||
-        mover->avoid.clearance < 2 * (step->body->top_speed * step->dt) || pki_follow_must_rejoin(step))
-        return false;
-    if (step->limits->corner_speed > 0 && !cruise_keeps_speed(step)) return false;
-    if (step->has_closed_doors && pki_door_may_be_near(step)) return false;
-    cruise->agents[cruise->count] = step->ref.index;
-    cruise->top_speeds[cruise->count++] = step->top_speed;
-    return true;
-}
-
-PKI_INLINE Cruisers cruise_load(const pk_world *world, const uint32_t agents[4], const float top_speeds[4]) {
+PKI_INLINE Cruisers cruise_load(const pk_world *world, const uint32_t agents[4]) {
+    const Body *bodies = world->movers->bodies.at;
     const Mover *all = world->movers->all.at;
     const Mover *a = &all[agents[0]], *b = &all[agents[1]], *c = &all[agents[2]], *d = &all[agents[3]];
-    const Agent *bodies[4] = {&world->agents.at[agents[0]], &world->agents.at[agents[1]], &world->agents.at[agents[2]],
-                              &world->agents.at[agents[3]]};
+    const Body *first = &bodies[agents[0]], *second = &bodies[agents[1]], *third = &bodies[agents[2]],
+               *fourth = &bodies[agents[3]];
+    const Agent *owners = world->agents.at;
     Floats4 nav[4], path[4], motion[4], limits[4];
     f4_load_columns(&a->motion.nav, &b->motion.nav, &c->motion.nav, &d->motion.nav, nav);
     f4_load_columns(&a->follow, &b->follow, &c->follow, &d->follow, path);
     f4_load_columns(&a->motion.carry, &b->motion.carry, &c->motion.carry, &d->motion.carry, motion);
-    f4_load_columns(pki_move_limits(world, bodies[0]), pki_move_limits(world, bodies[1]),
-                    pki_move_limits(world, bodies[2]), pki_move_limits(world, bodies[3]), limits);
+    f4_load_columns(pki_move_limits(world, &owners[agents[0]]), pki_move_limits(world, &owners[agents[1]]),
+                    pki_move_limits(world, &owners[agents[2]]), pki_move_limits(world, &owners[agents[3]]), limits);
     return (Cruisers){.at = {nav[0], nav[2]},
                       .corner = {path[0], path[2]},
                       .carry = {motion[0], motion[1]},
@@ -85,10 +63,11 @@ PKI_INLINE Cruisers cruise_load(const pk_world *world, const uint32_t agents[4],
                       .polygon = nav[3],
                       .beyond = path[3],
                       .within = f4_of(a->order.within, b->order.within, c->order.within, d->order.within),
-                      .radius = f4_of(bodies[0]->radius, bodies[1]->radius, bodies[2]->radius, bodies[3]->radius),
-                      .top_speed = f4_load(top_speeds),
+                      .radius = f4_of(first->radius, second->radius, third->radius, fourth->radius),
+                      .top_speed = f4_of(first->top_speed, second->top_speed, third->top_speed, fourth->top_speed),
                       .acceleration = limits[0],
                       .deceleration = limits[1],
+                      .corner_speed = limits[2],
                       .state = b4_of(a->avoid.state, b->avoid.state, c->avoid.state, d->avoid.state)};
 }
 
@@ -99,10 +78,14 @@ PKI_INLINE Bits4 cruise_has_far_to_go(const Cruisers *four, const MoveStep *step
     Floats4 spare = f4_sub(f4_add(distance, four->beyond), f4_add(home, travel));
     Floats4 braking = f4_select(f4_less(zero, four->deceleration), four->deceleration, four->acceleration);
     Floats4 speed_squared = f4_max(v2x4_dot(four->velocity, four->velocity), f4_mul(four->top_speed, four->top_speed));
-    Bits4 must_brake =
-        b4_and(f4_less(zero, braking), f4_at_most(f4_mul(f4_mul(braking, spare), f4_splat(1.98f)), speed_squared));
+    Bits4 brakes = f4_less(zero, braking);
+    Floats4 corner_braking = f4_select(brakes, braking, f4_splat(FOLLOW_CORNER_BRAKING));
+    Floats4 room = f4_mul(speed_squared, f4_splat(0.51f)); /* that it takes to stop, times the rate of braking */
+    Bits4 must_brake = b4_or(
+        b4_and(brakes, f4_at_most(f4_mul(braking, spare), room)),
+        b4_and(f4_less(zero, four->corner_speed), f4_at_most(f4_mul(corner_braking, f4_sub(distance, travel)), room)));
     Bits4 has_room = b4_and(f4_less(zero, spare), f4_less(f4_add(travel, f4_splat(0.001f)), distance));
-    return b4_unless(b4_and(has_room, f4_less(zero, four->top_speed)), must_brake);
+    return b4_unless(has_room, must_brake);
 }
 
 PKI_INLINE Vec2x4 cruise_approach(Vec2x4 from, Vec2x4 to, Floats4 most) {
@@ -128,7 +111,9 @@ PKI_INLINE Vec2x4 cruise_ease(const Cruisers *four, Vec2x4 velocity, Floats4 dis
 }
 
 /* Works out four steps as if there were no walls or bodies. Returns a bit for each that is uneventful so far. */
-PKI_INLINE uint32_t cruise_steer(const Cruisers *four, const MoveStep *step, CruiseStep out[4], NavPoint ends[4]) {
+PKI_INLINE uint32_t cruise_steer(const Cruisers *four, const MoveStep *step, CruiseWork *work, uint32_t first) {
+    CruiseStep *out = &work->steps[first];
+    NavPoint *ends = &work->ends[first];
     const Floats4 zero = f4_splat(0), one = f4_splat(1), tiny = f4_splat(1e-4f), dt = f4_splat(step->dt);
     Vec2x4 way = v2x4_sub(four->corner, four->at);
     Floats4 distance = v2x4_length(way);
@@ -157,6 +142,7 @@ PKI_INLINE uint32_t cruise_steer(const Cruisers *four, const MoveStep *step, Cru
     Vec2x4 carry = v2x4_sub(whole, v2x4_sub(to, four->at)), chosen = v2x4_select(swerves, four->chosen, desired);
     Bits4 in_bounds = f4_less(f4_max(f4_abs(to.x), f4_abs(to.z)), f4_splat(PK_MAX_COORDINATE));
     Bits4 outcome = b4_or(b4_unless(four->state, as_desired), b4_unless(b4_splat(CRUISE_STRAYS), on_path));
+    f4_store(&work->wanted_speed[first], v2x4_dot(desired, direction));
     f4_store_rows(&ends[0], &ends[1], &ends[2], &ends[3], (Floats4[]){to.x, four->height, to.z, four->polygon});
     f4_store_rows(&out[0].carry, &out[1].carry, &out[2].carry, &out[3].carry,
                   (Floats4[]){carry.x, carry.z, velocity.x, velocity.z});
@@ -232,25 +218,64 @@ static void cruise_mind_companions(const Cruise *cruise, const MoveStep *step, C
     }
 }
 
-PKI_INLINE void cruise_take_step(MoveStep *step, const CruiseWork *work, uint32_t i) {
-    const CruiseStep *taken = &work->steps[i];
-    Agent *agent = step->ref.agent;
-    Mover *mover = step->ref.mover;
-    float height = agent->position.y;
-    agent->position = work->ends[i].at;
-    mover->motion.nav = work->ends[i];
-    mover->motion.carry = taken->carry;
-    mover->motion.velocity = taken->velocity;
-    mover->motion.steepness = work->steepness[i];
-    mover->avoid.chosen = taken->chosen;
-    mover->avoid.state = (uint8_t)taken->outcome;
-    mover->follow.strayed |= (taken->outcome & CRUISE_STRAYS) != 0;
-    step->direction = taken->direction;
-    step->speed = step->top_speed;
-    step->desired = v2_scale(step->direction, step->speed);
-    pki_step_note_progress(step, taken->remaining - pki_mover_remaining(mover, work->ends[i].at));
-    if (!pki_way_is_calm(step)) pki_way_tick(step);
-    pki_step_end(step, height);
+/* What is left to do for some of those that have moved. */
+typedef struct CruiseChores {
+    uint32_t held_up, progressed, restless, turning;
+} CruiseChores;
+
+static CruiseChores cruise_take_steps(const Cruise *cruise, const MoveStep *step, const CruiseWork *work) {
+    const pk_world *world = step->ref.job->world;
+    Agent *agents = world->agents.at;
+    Mover *movers = world->movers->all.at;
+    const Body *bodies = world->movers->bodies.at;
+    const float dt = step->dt, fastest = step->fastest;
+    CruiseChores chores = {0};
+    for (uint32_t left = work->uneventful; left; left &= left - 1) {
+        const uint32_t i = pki_lowest_bit(left), index = cruise->agents[i];
+        const CruiseStep *taken = &work->steps[i];
+        Agent *agent = &agents[index];
+        Mover *mover = &movers[index];
+        Motion *motion = &mover->motion;
+        const float top_speed = bodies[index].top_speed, climb = work->ends[i].at.y - agent->position.y;
+        agent->position = work->ends[i].at;
+        motion->nav = work->ends[i];
+        motion->carry = taken->carry;
+        motion->velocity = taken->velocity;
+        motion->steepness = work->steepness[i];
+        motion->moved = true;
+        pki_step_report_velocity(agent, motion, climb, dt);
+        mover->avoid.chosen = taken->chosen;
+        mover->avoid.state = (uint8_t)taken->outcome;
+        mover->follow.strayed |= (taken->outcome & CRUISE_STRAYS) != 0;
+
+        float gained = mover->follow.carried + (taken->remaining - pki_mover_remaining(mover, motion->nav.at));
+        chores.held_up |= (uint32_t)pki_step_is_held_up(motion, gained, work->wanted_speed[i], dt) << i;
+        chores.progressed |= (uint32_t)pki_step_add_progress(&mover->follow, gained, top_speed, top_speed, dt) << i;
+        chores.restless |= (uint32_t)!pki_way_is_calm(&mover->way) << i;
+        chores.turning |= (uint32_t)!pki_facing_is_settled(agent, mover) << i;
+        pki_step_count_down(mover, top_speed + fastest, dt);
+    }
+    return chores;
+}
+
+static void cruise_do_chores(const Cruise *cruise, MoveStep *step, const CruiseWork *work, CruiseChores chores) {
+    step->host_moves = false;
+    step->halt_in = INFINITY;
+    for (uint32_t left = chores.held_up | chores.restless; left; left &= left - 1) {
+        uint32_t i = pki_lowest_bit(left);
+        pki_step_bind(step, cruise->agents[i]);
+        step->top_speed = step->body->top_speed;
+        step->held_up = chores.held_up >> i & 1;
+        step->progressed = chores.progressed >> i & 1;
+        pki_way_tick(step);
+    }
+    for (uint32_t left = chores.turning; left; left &= left - 1) {
+        uint32_t i = pki_lowest_bit(left);
+        pki_step_bind(step, cruise->agents[i]);
+        step->speed = step->top_speed = step->body->top_speed;
+        step->direction = work->steps[i].direction;
+        pki_facing_add(step);
+    }
 }
 
 void pki_cruise_run(Cruise *cruise, MoveStep *step) {
@@ -258,16 +283,13 @@ void pki_cruise_run(Cruise *cruise, MoveStep *step) {
     const uint32_t count = cruise->count;
     if (!count) return;
     const uint32_t all = UINT32_MAX >> (CRUISE_BATCH - count);
-    for (uint32_t i = count; i % 4; i++) {
-        cruise->agents[i] = cruise->agents[0];
-        cruise->top_speeds[i] = cruise->top_speeds[0];
-    }
+    for (uint32_t i = count; i % 4; i++) cruise->agents[i] = cruise->agents[0];
     CruiseWork work;
     memset(work.steepness, 0, sizeof work.steepness);
     work.uneventful = 0;
     for (uint32_t i = 0; i < count; i += 4) {
-        const Cruisers four = cruise_load(world, &cruise->agents[i], &cruise->top_speeds[i]);
-        work.uneventful |= cruise_steer(&four, step, &work.steps[i], &work.ends[i]) << i;
+        const Cruisers four = cruise_load(world, &cruise->agents[i]);
+        work.uneventful |= cruise_steer(&four, step, &work, i) << i;
     }
     work.uneventful &= all;
     for (uint32_t rough = work.uneventful & ~cruise_find_level_steps(cruise, step, &work); rough; rough &= rough - 1) {
@@ -276,15 +298,7 @@ void pki_cruise_run(Cruise *cruise, MoveStep *step) {
         if (!cruise_slide(&step->ref, &work, i)) work.uneventful &= ~(1u << i);
     }
     cruise_mind_companions(cruise, step, &work);
-
-    step->host_moves = false;
-    step->halt_in = INFINITY;
-    for (uint32_t left = work.uneventful; left; left &= left - 1) {
-        uint32_t i = pki_lowest_bit(left);
-        pki_step_bind(step, cruise->agents[i]);
-        step->top_speed = cruise->top_speeds[i];
-        cruise_take_step(step, &work, i);
-    }
+    cruise_do_chores(cruise, step, &work, cruise_take_steps(cruise, step, &work));
     cruise->count = 0;
     for (uint32_t left = all & ~work.uneventful; left; left &= left - 1)
         cruise->agents[cruise->count++] = cruise->agents[pki_lowest_bit(left)];

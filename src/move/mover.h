@@ -306,7 +306,8 @@ enum {
     BODY_QUEUES = 1 << 14,
     BODY_ESCAPES = 1 << 15,
     BODY_BLOCKED = 1 << 16,
-    BODY_CLAIMS = 1 << 17, /* a passage */
+    BODY_CLAIMS = 1 << 17,  /* a passage */
+    BODY_CRUISES = 1 << 18, /* its step may well be uneventful */
     /* With any of these it keeps to its own share of a gap. */
     BODY_SHARES = BODY_WALKS | BODY_YIELDS | BODY_DRIVEN
 };

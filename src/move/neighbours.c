@@ -59,16 +59,19 @@ void pki_body_index_free(BodyIndex *index, const pk_allocator *allocator) {
 typedef struct NeighbourSearch {
     const Movers *movers;
     const Body *self;
+    const uint32_t *agents; /* by place in the index */
     uint32_t agent;
     float range, widest;
-    uint32_t count, found[NEIGHBOUR_ROOM]; /* agents' indices */
+    uint32_t count, found[NEIGHBOUR_ROOM]; /* places in the index */
 } NeighbourSearch;
 
 /* Each sorts as the gap does, and is no less than the distance. Its lowest bits are its place in the list, so no two
  * are equal. Adds those that are neighbours at all to `*valid`. */
-PKI_INLINE Floats4 neighbours_rank_keys(const NeighbourSearch *search, const uint32_t agents[4], uint32_t first,
-                                        uint32_t *valid) {
+PKI_INLINE Floats4 neighbours_rank_keys(const NeighbourSearch *search, uint32_t first, uint32_t *valid) {
     const Body *bodies = search->movers->bodies.at, *self = search->self;
+    const uint32_t *found = search->found + first;
+    const uint32_t agents[4] = {search->agents[found[0]], search->agents[found[1]], search->agents[found[2]],
+                                search->agents[found[3]]};
     Floats4 place[4];
     f4_load_columns(&bodies[agents[0]], &bodies[agents[1]], &bodies[agents[2]], &bodies[agents[3]], place);
     Floats4 distance = v2x4_length(v2x4_sub((Vec2x4){place[0], place[2]}, v2x4_splat(v3_plan(self->position))));
@@ -76,6 +79,7 @@ PKI_INLINE Floats4 neighbours_rank_keys(const NeighbourSearch *search, const uin
     Bits4 same_floor = f4_at_most(f4_abs(f4_sub(place[1], f4_splat(self->position.y))), f4_splat(BODY_HEIGHT));
     Bits4 counts =
         b4_unless(same_floor, b4_equal(b4_of(agents[0], agents[1], agents[2], agents[3]), b4_splat(search->agent)));
+    counts = b4_and(counts, b4_from_set(pki_first_lanes(search->count - first)));
     *valid += pki_count_lanes(b4_signs(counts));
     Bits4 bits = f4_as_bits(f4_select(counts, key, f4_splat(NEIGHBOUR_NO_RANK)));
     return b4_as_floats(
@@ -86,12 +90,10 @@ PKI_INLINE Floats4 neighbours_rank_keys(const NeighbourSearch *search, const uin
 static void neighbours_rank(NeighbourSearch *search) {
     const uint32_t count = search->count;
     float keys[NEIGHBOUR_ROOM];
-    uint32_t agents[NEIGHBOUR_ROOM], valid = 0;
-    for (uint32_t i = 0; i < count; i += 4) {
-        PKI_UNROLLED
-        for (uint32_t k = i; k < i + 4; k++) agents[k] = k < count ? search->found[k] : search->agent;
-        f4_store(keys + i, neighbours_rank_keys(search, agents + i, i, &valid));
-    }
+    uint32_t unranked[NEIGHBOUR_ROOM], valid = 0;
+    b4_store(search->found + count, b4_splat(search->found[0]));
+    memcpy(unranked, search->found, sizeof unranked);
+    for (uint32_t i = 0; i < count; i += 4) f4_store(keys + i, neighbours_rank_keys(search, i, &valid));
     for (uint32_t i = 0; i < count; i += 4) {
         const Floats4 own = f4_load(keys + i);
         Bits4 fewer = b4_splat(0); /* minus the number of smaller keys */
@@ -102,7 +104,7 @@ static void neighbours_rank(NeighbourSearch *search) {
         uint32_t places[4];
         b4_store(places, fewer);
         PKI_UNROLLED
-        for (uint32_t k = 0; k < 4; k++) search->found[0u - places[k]] = agents[i + k];
+        for (uint32_t k = 0; k < 4; k++) search->found[0u - places[k]] = unranked[i + k];
     }
     search->count = pki_min_u32(valid, MAX_NEIGHBOURS);
 }
@@ -110,7 +112,7 @@ static void neighbours_rank(NeighbourSearch *search) {
 /* No body that is further off than this could be among those ranked. */
 static float neighbours_bound(const NeighbourSearch *search) {
     if (search->count < MAX_NEIGHBOURS) return INFINITY;
-    const Body *last = &search->movers->bodies.at[search->found[MAX_NEIGHBOURS - 1]];
+    const Body *last = &search->movers->bodies.at[search->agents[search->found[MAX_NEIGHBOURS - 1]]];
     return v3_plan_distance(last->position, search->self->position) + (search->widest - last->radius);
 }
 
@@ -122,28 +124,22 @@ static PKI_NOINLINE bool neighbours_narrow(NeighbourSearch *search) {
     return bound - search->widest >= search->self->radius / 2;
 }
 
-/* The agents among four of the index's that are in range and in `set`. Returns how many, and writes four. */
-PKI_INLINE uint32_t neighbours_test_four(const BodyIndex *index, uint32_t first, uint32_t set, Vec2x4 centre,
-                                         Floats4 range_squared, uint32_t *out) {
+/* The set of the four points from `first` on that are in range. */
+PKI_INLINE uint32_t neighbours_test_four(const BodyIndex *index, uint32_t first, Vec2x4 centre, Floats4 range_squared) {
     Vec2x4 offset = v2x4_sub((Vec2x4){f4_load(index->x.at + first), f4_load(index->z.at + first)}, centre);
-    uint32_t within = set & b4_signs(f4_at_most(v2x4_dot(offset, offset), range_squared)), count = 0;
-    const uint32_t *agents = index->agents.at + first;
-    PKI_UNROLLED
-    for (uint32_t i = 0; i < 4; i++) {
-        out[count] = agents[i];
-        count += within >> i & 1;
-    }
-    return count;
+    return b4_signs(f4_at_most(v2x4_dot(offset, offset), range_squared));
 }
 
-PKI_INLINE bool neighbours_scan(NeighbourSearch *search, uint32_t begin, uint32_t end) {
-    const BodyIndex *index = &search->movers->index;
-    const Vec2x4 centre = v2x4_splat(v3_plan(search->self->position));
+PKI_INLINE bool neighbours_scan(NeighbourSearch *search, const BodyIndex *index, Vec2x4 centre, uint32_t begin,
+                                uint32_t end) {
     do {
         const Floats4 range_squared = f4_splat(search->range * search->range);
-        uint32_t set = (1u << pki_min_u32(end - begin, NEIGHBOUR_RUN)) - 1, count = search->count;
-        count += neighbours_test_four(index, begin, set, centre, range_squared, search->found + count);
-        count += neighbours_test_four(index, begin + 4, set >> 4, centre, range_squared, search->found + count);
+        uint32_t within = neighbours_test_four(index, begin, centre, range_squared) |
+                          neighbours_test_four(index, begin + 4, centre, range_squared) << 4;
+        within &= (1u << pki_min_u32(end - begin, NEIGHBOUR_RUN)) - 1;
+        uint32_t count = search->count;
+        count += pki_list_lanes(within & 15, begin, search->found + count);
+        count += pki_list_lanes(within >> 4, begin + 4, search->found + count);
         search->count = count;
         if (PKI_UNLIKELY(count > NEIGHBOUR_MOST_FOUND) && !neighbours_narrow(search)) return false;
     } while ((begin += NEIGHBOUR_RUN) < end);
@@ -152,13 +148,14 @@ PKI_INLINE bool neighbours_scan(NeighbourSearch *search, uint32_t begin, uint32_
 
 /* Starts afresh, and ranks the bodies within `range`. False in a heap. */
 static bool neighbours_search(NeighbourSearch *search, float range) {
-    const BodyIndex *index = &search->movers->index;
-    BodyWindow window = pki_body_window(index, v3_plan(search->self->position), range);
+    const BodyIndex index = search->movers->index;
+    const Vec2 centre = v3_plan(search->self->position);
+    BodyWindow window = pki_body_window(&index, centre, range);
     search->range = range;
     search->count = 0;
-    for (uint32_t begin, end; pki_body_window_next(index, &window, &begin, &end);)
-        if (!neighbours_scan(search, begin, end)) return false;
-    if (search->count == 1 && search->found[0] == search->agent)
+    for (uint32_t begin, end; pki_body_window_next(&index, &window, &begin, &end);)
+        if (!neighbours_scan(search, &index, v2x4_splat(centre), begin, end)) return false;
+    if (search->count == 1 && search->agents[search->found[0]] == search->agent)
         search->count = 0;
     else
         neighbours_rank(search);
@@ -173,7 +170,9 @@ static PKI_NOINLINE void neighbours_search_crowd(NeighbourSearch *search, float 
         pki_max(sqrtf(wanted * cell_area / (float)PKI_PI / (float)(end - begin)), 1.5f * search->self->radius);
     search->range = pki_min(guess, range);
     search->count = 0;
-    if (end - begin > NEIGHBOUR_HEAP && !neighbours_scan(search, begin, end)) return;
+    if (end - begin > NEIGHBOUR_HEAP &&
+        !neighbours_scan(search, &search->movers->index, v2x4_splat(v3_plan(search->self->position)), begin, end))
+        return;
     while (neighbours_search(search, pki_min(guess, range)) && guess < range) {
         float bound = neighbours_bound(search);
         if (bound <= guess) return;
@@ -195,7 +194,7 @@ PKI_INLINE void neighbours_describe(const NeighbourSearch *search, uint32_t firs
     const Body *bodies[4];
     PKI_UNROLLED
     for (uint32_t i = 0; i < 4; i++) {
-        at[i].index = search->found[first + i < search->count ? first + i : 0];
+        at[i].index = search->agents[search->found[first + i]];
         at[i].body = bodies[i] = &search->movers->bodies.at[at[i].index];
     }
     Floats4 place[4], motion[4], aims[4];
@@ -203,7 +202,8 @@ PKI_INLINE void neighbours_describe(const NeighbourSearch *search, uint32_t firs
     Vec2x4 offset = v2x4_sub((Vec2x4){place[0], place[2]}, v2x4_splat(v3_plan(search->self->position)));
     Floats4 measures[4] = {offset.x, offset.z, v2x4_length(offset), f4_add(f4_splat(search->self->radius), place[3])};
     f4_store_rows(&at[0], &at[1], &at[2], &at[3], (Floats4[]){measures[0], measures[1], measures[2], measures[3]});
-    uint32_t coincident = b4_signs(f4_less(measures[2], f4_splat(NEIGHBOUR_LEAST_DISTANCE)));
+    const uint32_t present = pki_first_lanes(search->count - first);
+    uint32_t coincident = present & b4_signs(f4_less(measures[2], f4_splat(NEIGHBOUR_LEAST_DISTANCE)));
     if (PKI_UNLIKELY(coincident)) {
         EACH_NEIGHBOUR (i, coincident) neighbour_set_apart(search->agent, &at[i]);
         f4_load_columns(&at[0], &at[1], &at[2], &at[3], measures);
@@ -214,11 +214,10 @@ PKI_INLINE void neighbours_describe(const NeighbourSearch *search, uint32_t firs
                                               .velocity = {motion[0], motion[1]},
                                               .heading = {motion[2], motion[3]},
                                               .intent = {aims[0], aims[1]},
-                                              .distance = measures[2],
+                                              .distance = f4_max(measures[2], f4_splat(NEIGHBOUR_LEAST_DISTANCE)),
                                               .contact = measures[3],
                                               .keep_right_for = aims[2]};
     const Bits4 flags = f4_as_bits(aims[3]);
-    const uint32_t present = pki_first_lanes(search->count - first);
     out->walking |= (b4_signs(b4_have(flags, BODY_WALKS)) & present) << first;
     out->standing |= (b4_signs(b4_have(flags, BODY_STANDS)) & present) << first;
     out->pressing |= (b4_signs(b4_have(flags, BODY_INSISTS | BODY_LEADS)) & present) << first;
@@ -228,6 +227,7 @@ void pki_neighbours_find(const Movers *movers, uint32_t index, float range, floa
     NeighbourSearch search;
     search.movers = movers;
     search.self = &movers->bodies.at[index];
+    search.agents = movers->index.agents.at;
     search.agent = index;
     search.widest = widest;
     const uint32_t *own_cell = &movers->index.starts.at[movers->index.points.at[index].cell];

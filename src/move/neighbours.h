@@ -14,10 +14,9 @@ bool pki_body_index_reserve(BodyIndex *index, const pk_allocator *allocator, uin
 void pki_body_index_sort(BodyIndex *index);
 void pki_body_index_free(BodyIndex *index, const pk_allocator *allocator);
 
-/* The number of a row or a column. */
+/* The number of a row or a column. It wraps round below a coordinate that is out of bounds. */
 PKI_INLINE uint32_t pki_body_strip(float coordinate, float size) {
-    const float bound = PK_MAX_COORDINATE;
-    return (uint32_t)(int32_t)(pki_clamp(coordinate, -bound, bound) * (1 / size) + bound / size);
+    return (uint32_t)(int32_t)(coordinate * (1 / size) + PK_MAX_COORDINATE / size);
 }
 
 /* A job may place its own agents. One that is not solid goes into a cell past the last, which no window covers. */
@@ -33,6 +32,7 @@ typedef struct BodyWindow {
 } BodyWindow;
 
 PKI_INLINE BodyWindow pki_body_window(const BodyIndex *index, Vec2 centre, float range) {
+    range = pki_min(range, 4 * PK_MAX_COORDINATE);
     uint32_t column = pki_body_strip(centre.x - range, BODY_CELL_WIDTH),
              row = pki_body_strip(centre.z - range, BODY_CELL_DEPTH);
     BodyWindow window = {row * index->row_stride + column,
@@ -74,7 +74,7 @@ typedef struct Neighbour {
     uint32_t index;
 } Neighbour;
 
-/* Four neighbours and their bodies, side by side. Lanes past the last neighbour repeat the first. */
+/* Four neighbours and their bodies, side by side. Lanes past the last neighbour hold other bodies. */
 typedef struct NeighbourGroup {
     Vec2x4 offset, velocity, heading, intent;
     Floats4 distance, contact, keep_right_for;

@@ -112,12 +112,24 @@ enum {
 typedef struct Cruise {
     uint32_t count;
     uint32_t agents[CRUISE_BATCH];
-    float top_speeds[CRUISE_BATCH];
 } Cruise;
 
-/* Adds the step's agent if its step may be uneventful. The batch must have room. Such an agent sends no event or
- * query in this step, whoever takes it, so it does not matter that it is taken out of turn. */
-bool pki_cruise_join(Cruise *cruise, const MoveStep *step);
+/* Whether an agent's step may be uneventful, as far as its own state tells. It must also have no closed door to open
+ * nearby, and go no faster than its top speed. Such an agent sends no event or query in this step, however the step is
+ * taken, so it does not matter that it is taken out of turn. */
+PKI_INLINE bool pki_cruise_suits(const Agent *agent, const Mover *mover, float top_speed, float dt, bool is_mapped) {
+    const PathFollower *follow = &mover->follow;
+    if (!pki_mover_has_path(mover) || pki_route_has_connection(mover) || follow->keeps_pace) return false;
+    if (mover->motion.footing != FOOTING_GROUNDED || mover->motion.on_mesh != is_mapped) return false;
+    if (mover->turn || mover->at_door || mover->opens_door || agent->flags & AGENT_HOST_MOVES) return false;
+    if (mover->way.waits || mover->way.state > WAY_YIELDING || follow->stalled + dt >= MOVE_STALL_TIME) return false;
+    /* One that has strayed checks its corner from time to time, and whenever it is near. */
+    Vec2 way = v3_plan(v3_sub(follow->corner, mover->motion.nav.at));
+    bool rejoins =
+        follow->strayed & (pki_min(follow->review_in, v2_dot(way, way) - 4.001f * agent->radius * agent->radius) <= 0);
+    return top_speed > 0 && mover->avoid.clearance >= 2 * (top_speed * dt) && !rejoins;
+}
+
 /* Takes the steps of the batch. The agents whose steps were eventful after all stay in it, unchanged. */
 void pki_cruise_run(Cruise *cruise, MoveStep *step);
 
@@ -141,14 +153,6 @@ PKI_INLINE float pki_follow_stopping_distance(const MoveStep *step, float brakin
 bool pki_follow_track_goal(const MoverRef *ref, Vec3 goal, bool match_pace);
 /* For an agent that has strayed: makes sure that it heads for the right corner. */
 void pki_follow_rejoin(const MoveStep *step);
-/* For a body that Picket moves, with no connection ahead. False if pki_follow_rejoin has nothing to do. */
-PKI_INLINE bool pki_follow_must_rejoin(const MoveStep *step) {
-    const Mover *mover = step->ref.mover;
-    Vec2 way = v3_plan(v3_sub(mover->follow.corner, mover->motion.nav.at));
-    float radius = step->body->radius;
-    return mover->follow.strayed & ((mover->follow.review_in <= 0) | (v2_dot(way, way) <= 4.001f * radius * radius));
-}
-
 /* How far from its goal the agent must start to look for a body that stands there. */
 PKI_INLINE float pki_follow_home_stretch(const MoveStep *step) {
     const Mover *mover = step->ref.mover;
@@ -202,13 +206,10 @@ void pki_way_steer(MoveStep *step);
 bool pki_way_update(const MoveStep *step);
 /* Changes state as time passes. */
 void pki_way_tick(const MoveStep *step);
-/* True if pki_way_tick would change nothing, as for most agents in most steps. */
-PKI_INLINE bool pki_way_is_calm(const MoveStep *step) {
-    const Mover *mover = step->ref.mover;
-    const RightOfWay *way = &mover->way;
-    bool forgets = step->progressed & ((way->setbacks != 0) | (way->in_vain + way->waited > 0));
-    return !(way->state | way->blockers | way->overdue | step->held_up | forgets | (way->timer + way->obstructed > 0) |
-             (mover->follow.stalled > MOVE_STALL_TIME));
+/* True if pki_way_tick would change nothing for an agent that is not held up or stalled, as for most. */
+PKI_INLINE bool pki_way_is_calm(const RightOfWay *way) {
+    return !(way->state | way->blockers | way->overdue | way->setbacks) &
+           (way->timer + way->obstructed + way->in_vain + way->waited <= 0);
 }
 
 /* Has a standing agent step off the spot where it is. */
@@ -260,15 +261,14 @@ void pki_integrate_off_mesh(const MoveStep *step);
 
 /* facing.c */
 
-/* True if it faces the way that it walks, and has not turned lately, so that there is nothing to do. */
-PKI_INLINE bool pki_facing_is_settled(const MoveStep *step) {
-    const Mover *mover = step->ref.mover;
+/* True if a walker faces the way that it walks, and has not turned lately, so that there is nothing to do. */
+PKI_INLINE bool pki_facing_is_settled(const Agent *agent, const Mover *mover) {
     const Facing *facing = &mover->facing;
     Vec2 way = mover->motion.velocity;
-    float unrest = fabsf(facing->swing) + fabsf(facing->wound) + fabsf(step->ref.agent->facing - facing->target) +
+    float unrest = fabsf(facing->swing) + fabsf(facing->wound) + fabsf(agent->facing - facing->target) +
                    fabsf(facing->advised - facing->target);
-    return !(facing->mode | facing->turning | mover->avoid.state | mover->order.strafes | (unrest > 0)) &
-           (step->speed > 0) & (fabsf(v2_cross(way, facing->way)) < FACING_SAME_WAY * v2_dot(way, facing->way));
+    return !(facing->mode | facing->turning | mover->avoid.state | mover->order.strafes) & (unrest <= 0) &
+           (fabsf(v2_cross(way, facing->way)) < FACING_SAME_WAY * v2_dot(way, facing->way));
 }
 
 /* Adds the agent's turn to those pending. The job must finish them before it ends. */

@@ -1,67 +1,40 @@
-/* What follows an agent's move, whether walk.c or cruise.c made it. */
+/* The bookkeeping that follows an agent's move, whether walk.c or cruise.c made it. */
 #ifndef PKI_MOVE_STEP_END_H
 #define PKI_MOVE_STEP_END_H
 
 #include "move/steering.h"
 
-/* It takes no branch, which no predictor would guess. */
-PKI_INLINE float pki_zero_if(bool condition, float number) {
-    uint32_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    bits &= (uint32_t)condition - 1;
-    memcpy(&number, &bits, sizeof bits);
-    return number;
-}
-
-/* Progress is the fall in what is left of the path, so going round in circles makes none. `nearer` is that of the
- * agent's own move. */
-PKI_INLINE void pki_step_note_progress(MoveStep *step, float nearer) {
-    Mover *mover = step->ref.mover;
-    PathFollower *follow = &mover->follow;
-    float gained = follow->carried + nearer, pace = step->top_speed;
-    if (follow->keeps_pace) pace = pki_min(pki_max(v2_length(follow->goal_velocity), 0.1f), pace);
-    float progress = pki_max(follow->progress + gained, -1.5f * step->top_speed);
+/* Progress is the fall in what is left of the path, so going round in circles makes none. `pace` is the speed that can
+ * be expected of the agent. True if it has now come a worthwhile distance. */
+PKI_INLINE bool pki_step_add_progress(PathFollower *follow, float gained, float top_speed, float pace, float dt) {
+    static const float kept[] = {1, 0}; /* a branch here would be mispredicted at every half metre */
+    float progress = pki_max(follow->progress + gained, -1.5f * top_speed);
     bool progressed = progress >= pki_min(0.5f, pace / 2);
-    step->held_up = gained < 0.4f * v2_dot(step->desired, step->direction) * step->dt * (1 - mover->motion.steepness);
-    step->progressed = progressed;
-    follow->progress = pki_zero_if(progressed, progress);
-    follow->stalled = pki_zero_if(progressed, follow->stalled + step->dt);
+    follow->progress = progress * kept[progressed];
+    follow->stalled = (follow->stalled + dt) * kept[progressed];
     follow->stuck &= !progressed;
-    if (follow->stalled >= MOVE_STALL_TIME) pki_follow_note_stall(step);
+    return progressed;
 }
 
-PKI_INLINE void pki_step_count_down(const MoveStep *step) {
-    Mover *mover = step->ref.mover;
+/* Whether it has gone much more slowly along its path than it wanted to. */
+PKI_INLINE bool pki_step_is_held_up(const Motion *motion, float gained, float wanted_speed, float dt) {
+    return gained < 0.4f * wanted_speed * dt * (1 - motion->steepness);
+}
+
+/* `closing_speed` is the fastest that any body can come nearer. */
+PKI_INLINE void pki_step_count_down(Mover *mover, float closing_speed, float dt) {
     PathFollower *follow = &mover->follow;
-    float dt = step->dt, closing = (step->body->top_speed + step->fastest) * dt;
-    float left[4];
-    f4_store(left, f4_max(f4_sub(f4_of(mover->passage.keep_right_for, follow->review_in, follow->coast_for,
-                                       mover->avoid.clearance),
-                                 f4_of(dt, dt, dt, closing)),
-                          f4_splat(0)));
-    mover->passage.keep_right_for = left[0];
-    follow->review_in = left[1];
-    follow->coast_for = left[2];
-    mover->avoid.clearance = left[3];
     follow->carried = 0;
-    if (!follow->keeps_pace) return;
-    follow->goal_due_in -= dt;
-    follow->keeps_pace = follow->goal_due_in >= -MOVE_GOAL_GRACE;
+    follow->review_in -= pki_min(follow->review_in, dt);
+    follow->coast_for -= pki_min(follow->coast_for, dt);
+    mover->passage.keep_right_for -= pki_min(mover->passage.keep_right_for, dt);
+    mover->avoid.clearance -= pki_min(mover->avoid.clearance, closing_speed * dt);
 }
 
-/* Turns the agent, runs its timers down, and reports its velocity. `height` is where it stood before the move. */
-PKI_INLINE void pki_step_end(MoveStep *step, float height) {
-    Agent *agent = step->ref.agent;
-    Motion *motion = &step->ref.mover->motion;
-    if (!pki_facing_is_settled(step)) pki_facing_add(step);
-    pki_step_count_down(step);
-    float climb = agent->position.y - height;
-    bool moved = motion->velocity.x != 0 || motion->velocity.z != 0 || climb != 0;
-    if (!step->host_moves && (moved || motion->moved)) {
-        if (climb != 0) climb = pki_clamp(climb / step->dt, -PK_MAX_COORDINATE, PK_MAX_COORDINATE);
-        agent->velocity = v2_at_height(pki_motion_in_plan(motion), climb);
-    }
-    motion->moved = moved;
+/* `climb` is how far the agent has risen in this step. */
+PKI_INLINE void pki_step_report_velocity(Agent *agent, const Motion *motion, float climb, float dt) {
+    if (fabsf(climb) > 0) climb = pki_clamp(climb / dt, -PK_MAX_COORDINATE, PK_MAX_COORDINATE);
+    agent->velocity = v2_at_height(pki_motion_in_plan(motion), climb);
 }
 
 #endif

@@ -87,11 +87,22 @@ static void walk_note_progress(MoveStep *step, float remaining) {
     if (!pki_mover_has_path(mover)) return;
     float left = pki_mover_remaining(mover, mover->motion.nav.at);
     if (step->nearly_there && pki_follow_try_arrival(step, left, false)) return;
-    pki_step_note_progress(step, step->host_moves ? 0 : remaining - left);
+    PathFollower *follow = &mover->follow;
+    float gained = follow->carried + (step->host_moves ? 0 : remaining - left), pace = step->top_speed;
+    if (follow->keeps_pace) pace = pki_min(pki_max(v2_length(follow->goal_velocity), 0.1f), pace);
+    step->held_up = pki_step_is_held_up(&mover->motion, gained, v2_dot(step->desired, step->direction), step->dt);
+    step->progressed = pki_step_add_progress(follow, gained, step->top_speed, pace, step->dt);
+    if (follow->stalled >= MOVE_STALL_TIME) pki_follow_note_stall(step);
 }
 
 static bool walk_leave_to_cruise(const MoveStep *step) {
-    return step->cruise && pki_cruise_join(step->cruise, step);
+    const MoverRef *ref = &step->ref;
+    if (!step->cruise || step->body->top_speed != step->top_speed || !(step->body->flags & BODY_WALKS) ||
+        !pki_cruise_suits(ref->agent, ref->mover, step->top_speed, step->dt, ref->ground.is_mapped) ||
+        (step->has_closed_doors && pki_door_may_be_near(step)))
+        return false;
+    step->cruise->agents[step->cruise->count++] = ref->index;
+    return true;
 }
 
 /* False if the move has been left to the cruise. */
@@ -126,7 +137,7 @@ static bool walk_steer(MoveStep *step) {
     else
         pki_integrate_desired(step);
     if (has_path) walk_note_progress(step, remaining);
-    if (!pki_way_is_calm(step)) pki_way_tick(step);
+    if (step->held_up || mover->follow.stalled > MOVE_STALL_TIME || !pki_way_is_calm(&mover->way)) pki_way_tick(step);
     return true;
 }
 
@@ -157,6 +168,23 @@ static bool walk_move(MoveStep *step) {
     return true;
 }
 
+/* `height` is where the agent stood before its move. */
+static void walk_end(MoveStep *step, float height) {
+    Agent *agent = step->ref.agent;
+    Mover *mover = step->ref.mover;
+    Motion *motion = &mover->motion;
+    if (!(step->speed > 0 && pki_facing_is_settled(agent, mover))) pki_facing_add(step);
+    pki_step_count_down(mover, step->body->top_speed + step->fastest, step->dt);
+    if (mover->follow.keeps_pace) {
+        mover->follow.goal_due_in -= step->dt;
+        mover->follow.keeps_pace = mover->follow.goal_due_in >= -MOVE_GOAL_GRACE;
+    }
+    float climb = agent->position.y - height;
+    bool moved = motion->velocity.x != 0 || motion->velocity.z != 0 || climb != 0;
+    if (!step->host_moves && (moved || motion->moved)) pki_step_report_velocity(agent, motion, climb, step->dt);
+    motion->moved = moved;
+}
+
 void pki_walk_step(MoveStep *step) {
     float height = step->ref.agent->position.y;
     step->direction = step->desired = (Vec2){0};
@@ -166,5 +194,5 @@ void pki_walk_step(MoveStep *step) {
     step->outranked = step->no_way_round = step->held_up = step->progressed = false;
     step->walls.count = step->superiors = 0;
     pki_neighbours_clear(&step->near);
-    if (walk_move(step)) pki_step_end(step, height);
+    if (walk_move(step)) walk_end(step, height);
 }

@@ -9,6 +9,7 @@ enum {
 typedef struct NavStep {
     uint32_t triangle;
     NavEdge wall;
+    NavEdge entrance; /* the triangle's edge through which it came, if it passed between that edge's ends */
 } NavStep;
 
 static double wall_pull(const NavMesh *mesh, NavEdge wall, Vec2 vertex, NavWay way) {
@@ -28,13 +29,18 @@ static NavStep step_through_vertex(const Nav *nav, NavEdge first, NavWay way) {
         do {
             if (way_cross(way_between(vertex, edge_end(mesh, edge)), way) >= 0 &&
                 way_cross(way, way_between(vertex, edge_apex(mesh, edge))) >= 0)
-                return (NavStep){edge >> 2, PKI_NONE};
+                return (NavStep){edge >> 2, PKI_NONE, PKI_NONE};
             walls[clockwise] = clockwise ? edge_previous(edge) : edge;
             edge = edge_turn(nav, edge, clockwise);
         } while (edge != PKI_NONE && edge != first);
     }
     NavEdge wall = walls[wall_pull(mesh, walls[1], vertex, way) > wall_pull(mesh, walls[0], vertex, way)];
-    return (NavStep){wall >> 2, wall};
+    return (NavStep){wall >> 2, wall, PKI_NONE};
+}
+
+PKI_INLINE NavStep step_across(const Nav *nav, NavEdge edge) {
+    NavEdge twin = edge_passage(nav, edge);
+    return twin == PKI_NONE ? (NavStep){edge >> 2, edge, PKI_NONE} : (NavStep){twin >> 2, PKI_NONE, twin};
 }
 
 /* Leaves a triangle that does not hold `to`. */
@@ -49,10 +55,18 @@ static NavStep step_out(const Nav *nav, uint32_t index, Vec2 from, Vec2 to) {
         double start = way_cross(way, way_between(from, at[i])), end = way_cross(way, way_between(from, at[next]));
         if (start > 0 || end < 0) continue;
         if (start == 0 || end == 0) return step_through_vertex(nav, start == 0 ? leaving : edge_next(leaving), way);
-        break;
+        return step_across(nav, leaving);
     }
-    NavEdge twin = edge_passage(nav, leaving);
-    return twin == PKI_NONE ? (NavStep){index, leaving} : (NavStep){twin >> 2, PKI_NONE};
+    NavStep step = step_across(nav, leaving);
+    step.entrance = PKI_NONE;
+    return step;
+}
+
+/* The edge through which a line that came in by `entrance` leaves the triangle; PKI_NONE if it meets the apex. */
+PKI_INLINE NavEdge find_exit(const NavMesh *mesh, NavEdge entrance, Vec2 from, NavWay way) {
+    double apex = way_cross(way, way_between(from, edge_apex(mesh, entrance)));
+    uint32_t turns = apex > 0 ? nav_after(entrance & 3) : nav_before(entrance & 3);
+    return apex == 0 ? PKI_NONE : (entrance & ~3u) | turns;
 }
 
 static void report_wall(const Nav *nav, NavEdge wall, Vec2 from, Vec2 to, NavHit *hit) {
@@ -73,13 +87,16 @@ bool pki_nav_walk_ray(const Nav *nav, NavPoint from, Vec2 to, NavHit *hit) {
         return true;
     }
     if (isnan(to.x + to.z)) return false;
-    NavStep step = {from.polygon, PKI_NONE};
+    const NavWay way = way_between(v3_plan(from.at), to);
+    NavStep step = {from.polygon, PKI_NONE, PKI_NONE};
     for (uint32_t steps = 0; steps <= mesh->triangles.count; steps++) {
-        if (triangle_holds(&mesh->triangles.at[step.triangle], to)) {
+        NavEdge way_out = step.entrance == PKI_NONE ? PKI_NONE : find_exit(mesh, step.entrance, v3_plan(from.at), way);
+        if (way_out == PKI_NONE ? triangle_holds(&mesh->triangles.at[step.triangle], to)
+                                : nav_side(edge_start(mesh, way_out), edge_end(mesh, way_out), to) >= 0) {
             hit->end = nav_point_in(mesh, step.triangle, to);
             return true;
         }
-        step = step_out(nav, step.triangle, v3_plan(from.at), to);
+        step = way_out == PKI_NONE ? step_out(nav, step.triangle, v3_plan(from.at), to) : step_across(nav, way_out);
         if (step.wall == PKI_NONE) continue;
         report_wall(nav, step.wall, v3_plan(from.at), to, hit);
         break;

@@ -55,7 +55,10 @@ static void compare_steps(pk_world *world, float dt, uint32_t first, uint32_t co
     for (uint32_t i = 0; i < count; i++) {
         begin_step(&step, first + i);
         before[i] = get_walker(&step);
-        cruised[i] = pki_cruise_join(&cruise, &step);
+        cruised[i] = step.body->flags & BODY_WALKS && step.body->top_speed == step.top_speed &&
+                     pki_cruise_suits(step.ref.agent, step.ref.mover, step.top_speed, dt, step.ref.ground.is_mapped) &&
+                     !pki_door_may_be_near(&step);
+        if (cruised[i]) cruise.agents[cruise.count++] = first + i;
     }
     pki_cruise_run(&cruise, &step);
     pki_facing_finish(&step.turns);
