@@ -703,9 +703,10 @@ PKI_INLINE pk_result update_running(Run *run, uint32_t root, uint16_t *running, 
     return advance_branch(run, root, running, pki_node_index(run, node), turn_result(result));
 }
 
-/* The tick of a running node that may be interrupted, or be winding down. */
-static PKI_NOINLINE pk_result tick_watched_branch(Run *run, uint32_t root, uint16_t *running, const Node *node) {
-    uint32_t successor = NO_NODE;
+pk_result pki_branch_tick(Run *run, uint32_t root, uint16_t *running) {
+    uint32_t at = *running, successor = NO_NODE;
+    if (PKI_UNLIKELY(at == NO_NODE)) return advance_branch(run, root, running, root, turn_child(root, PK_FAILURE));
+    const Node *node = &run->nodes[at];
     if (PKI_UNLIKELY(node->slow) && pki_node_wind_down(run, node)->aborting) return continue_abort(run, root, running);
     const Watch *watch = find_interruption(run, node->watches, node->watch_count, &successor);
     if (PKI_UNLIKELY(watch)) return interrupt_branch(run, root, running, watch->node, successor);
@@ -713,15 +714,10 @@ static PKI_NOINLINE pk_result tick_watched_branch(Run *run, uint32_t root, uint1
 }
 
 PKI_INLINE pk_result tick_branch(Run *run, uint32_t root, uint16_t *running) {
-    if (PKI_UNLIKELY(*running == NO_NODE))
-        return advance_branch(run, root, running, root, turn_child(root, PK_FAILURE));
+    if (PKI_UNLIKELY(*running == NO_NODE)) return pki_branch_tick(run, root, running);
     const Node *node = &run->nodes[*running];
-    if (node->watch_count || node->slow) return tick_watched_branch(run, root, running, node);
-    return update_running(run, root, running, node);
-}
-
-pk_result pki_branch_tick(Run *run, uint32_t root, uint16_t *running) {
-    return tick_branch(run, root, running);
+    return node->watch_count || node->slow ? pki_branch_tick(run, root, running)
+                                           : update_running(run, root, running, node);
 }
 
 void pki_tree_tick_untested(Run *run, uint16_t *running) {
