@@ -3,13 +3,16 @@
  *
  * A search is postponed if it is too long for its batch, or if the planner has fallen behind. The agent then gets a
  * lead, which is a cheap guess at the path's first leg, and sets off on that. Postponed searches are made one at a
- * time, each over as many steps as it needs. The shortest journeys go first, since a wrong lead adds most to those. */
+ * time, each over as many steps as it needs. Short journeys go first, since a wrong lead adds most to those, and so do
+ * doubtful leads. */
 #include "move/planning.h"
 #include "query/ground_changes.h"
 #include "query/ground_lead.h"
 
 /* A postponed search is due once the agent has walked this share of its journey. */
 #define PLANNER_DUE_SHARE 0.01f
+/* On the most doubtful lead it is due sooner, by this share of that time. */
+#define PLANNER_DOUBT_HASTE 0.75f
 /* A goal nearer than this many metres, beyond the order's `within`, is quick to search for and gets no lead. */
 #define PLANNER_NEAR_GOAL 10.0f
 
@@ -104,7 +107,7 @@ static bool planner_give_lead(const MoverRef *ref, uint32_t *work) {
     pki_route_take(ref, &(NavPath){PK_ANSWER_FOUND, .count = 2, .points = points, .end_polygon = PKI_NONE});
     mover->follow.truncated = true;
     mover->follow.beyond = lead.least - v3_plan_distance(from.at, lead.corner);
-    planner_postpone(ref, lead.least);
+    planner_postpone(ref, lead.least * (1 - PLANNER_DOUBT_HASTE * lead.doubt));
     return true;
 }
 

@@ -23,6 +23,7 @@ bool pki_nav_connected(const Nav *nav, uint32_t from, uint32_t to);
 typedef struct NavLead {
     Vec3 corner;
     float least;   /* no path by way of the corner is shorter */
+    float doubt;   /* from 0 to 1: how likely it is to lead the wrong way */
     uint32_t work; /* as in NavPath; it is set even if there is no lead */
 } NavLead;
 
