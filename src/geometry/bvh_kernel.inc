@@ -5,10 +5,13 @@
 
 #define Lanes KERNEL(Lanes)
 #define load KERNEL(load)
+#define load_any KERNEL(load_any)
+#define store KERNEL(store)
 #define splat KERNEL(splat)
 #define add KERNEL(add)
 #define sub KERNEL(sub)
 #define mul KERNEL(mul)
+#define divide KERNEL(divide)
 #define mul_add KERNEL(mul_add)
 #define mul_sub KERNEL(mul_sub)
 #define least KERNEL(least)
@@ -131,13 +134,18 @@ KERNEL_TARGET static BvhGlance KERNEL(glance)(const Bvh *bvh, const Ray *ray) {
     return (BvhGlance)((verdicts != 0) + (verdicts >= 1 << BVH_WIDTH));
 }
 
+#include "geometry/sheets_kernel.inc"
+
 #undef Vector
 #undef Lanes
 #undef load
+#undef load_any
+#undef store
 #undef splat
 #undef add
 #undef sub
 #undef mul
+#undef divide
 #undef mul_add
 #undef mul_sub
 #undef least

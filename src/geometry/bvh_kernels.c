@@ -1,4 +1,5 @@
 /* The walk's kernel for each instruction set, and the choice among them. */
+#include "base/lanes.h"
 #include "geometry/bvh_layout.h"
 
 #if !defined(PK_NO_SIMD) && (defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC)))
@@ -80,13 +81,23 @@ PKI_INLINE uint32_t *bvh_one_push(uint32_t *end, const BvhNode *node, const BvhP
     return end + count;
 }
 
+/* Copies a set of BVH_WIDTH floats, with no gaps. It may write all BVH_WIDTH. */
+PKI_INLINE void bvh_one_pack(float *to, const float *from, const BvhPackings *packings, uint32_t set) {
+    const uint32_t lanes = packings->lanes[set];
+    PKI_UNROLLED
+    for (uint32_t i = 0; i < BVH_WIDTH; i++) to[i] = from[lanes >> 4 * i & 7];
+}
+
 /* clang-format off */
 typedef float bvh_one_Lanes;
 PKI_INLINE float bvh_one_load(const float *at) { return *at; }
+#define bvh_one_load_any bvh_one_load
+PKI_INLINE void bvh_one_store(float *at, float a) { *at = a; }
 PKI_INLINE float bvh_one_splat(float a) { return a; }
 PKI_INLINE float bvh_one_add(float a, float b) { return a + b; }
 PKI_INLINE float bvh_one_sub(float a, float b) { return a - b; }
 PKI_INLINE float bvh_one_mul(float a, float b) { return a * b; }
+PKI_INLINE float bvh_one_divide(float a, float b) { return a / b; }
 PKI_INLINE float bvh_one_mul_add(float a, float b, float c) { return a * b + c; }
 PKI_INLINE float bvh_one_mul_sub(float a, float b, float c) { return a * b - c; }
 PKI_INLINE float bvh_one_least(float a, float b) { return pki_min(a, b); }
@@ -138,7 +149,11 @@ PKI_INLINE uint32_t bvh_four_at_most(float32x4_t a, float32x4_t b) {
 
 #if defined(BVH_HAS_SSE2) || defined(BVH_HAS_NEON)
 #define BVH_HAS_FOUR_LANES
+#define bvh_four_load_any f4_load
+#define bvh_four_store f4_store
+#define bvh_four_divide f4_div
 #define bvh_four_push bvh_one_push
+#define bvh_four_pack bvh_one_pack
 #define KERNEL(name) bvh_four_##name
 #define KERNEL_LANES 4
 #define KERNEL_TARGET
@@ -149,10 +164,13 @@ PKI_INLINE uint32_t bvh_four_at_most(float32x4_t a, float32x4_t b) {
 #define BVH_AVX2_INLINE BVH_AVX2_TARGET PKI_INLINE
 typedef __m256 bvh_eight_Lanes;
 BVH_AVX2_INLINE __m256 bvh_eight_load(const float *at) { return _mm256_load_ps(at); }
+BVH_AVX2_INLINE __m256 bvh_eight_load_any(const float *at) { return _mm256_loadu_ps(at); }
+BVH_AVX2_INLINE void bvh_eight_store(float *at, __m256 a) { _mm256_storeu_ps(at, a); }
 BVH_AVX2_INLINE __m256 bvh_eight_splat(float a) { return _mm256_set1_ps(a); }
 BVH_AVX2_INLINE __m256 bvh_eight_add(__m256 a, __m256 b) { return _mm256_add_ps(a, b); }
 BVH_AVX2_INLINE __m256 bvh_eight_sub(__m256 a, __m256 b) { return _mm256_sub_ps(a, b); }
 BVH_AVX2_INLINE __m256 bvh_eight_mul(__m256 a, __m256 b) { return _mm256_mul_ps(a, b); }
+BVH_AVX2_INLINE __m256 bvh_eight_divide(__m256 a, __m256 b) { return _mm256_div_ps(a, b); }
 BVH_AVX2_INLINE __m256 bvh_eight_mul_add(__m256 a, __m256 b, __m256 c) { return _mm256_fmadd_ps(a, b, c); }
 BVH_AVX2_INLINE __m256 bvh_eight_mul_sub(__m256 a, __m256 b, __m256 c) { return _mm256_fmsub_ps(a, b, c); }
 BVH_AVX2_INLINE __m256 bvh_eight_least(__m256 a, __m256 b) { return _mm256_min_ps(a, b); }
@@ -165,13 +183,21 @@ BVH_AVX2_INLINE uint32_t bvh_eight_at_most(__m256 a, __m256 b) {
 }
 /* clang-format on */
 
+/* The permutation that moves a set of lanes to the front. */
+BVH_AVX2_INLINE __m256i bvh_eight_packing(const BvhPackings *packings, uint32_t set) {
+    return _mm256_srlv_epi32(_mm256_set1_epi32((int)packings->lanes[set]),
+                             _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+}
+
 BVH_AVX2_INLINE uint32_t *bvh_eight_push(uint32_t *end, const BvhNode *node, const BvhPackings *packings, uint32_t set,
                                          uint32_t ray) {
     __m256i visits = _mm256_or_si256(_mm256_load_si256((const __m256i *)node->children), _mm256_set1_epi32((int)ray));
-    __m256i lanes =
-        _mm256_srlv_epi32(_mm256_set1_epi32((int)packings->lanes[set]), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
-    _mm256_storeu_si256((__m256i *)end, _mm256_permutevar8x32_epi32(visits, lanes));
+    _mm256_storeu_si256((__m256i *)end, _mm256_permutevar8x32_epi32(visits, bvh_eight_packing(packings, set)));
     return end + packings->counts[set];
+}
+
+BVH_AVX2_INLINE void bvh_eight_pack(float *to, const float *from, const BvhPackings *packings, uint32_t set) {
+    _mm256_storeu_ps(to, _mm256_permutevar8x32_ps(_mm256_loadu_ps(from), bvh_eight_packing(packings, set)));
 }
 
 #define KERNEL(name) bvh_eight_##name
@@ -227,4 +253,14 @@ BvhGlance pki_bvh_glance(const Bvh *bvh, const Ray *ray) {
     if (bvh->kernel == BVH_FOUR_LANES) return bvh_four_glance(bvh, ray);
 #endif
     return bvh_one_glance(bvh, ray);
+}
+
+FanVerdict pki_bvh_judge_fan(const Bvh *bvh, const Sheets *sheets, const Fan *fan) {
+#if defined(BVH_HAS_AVX2)
+    if (bvh->kernel == BVH_AVX2) return bvh_eight_judge_fan(bvh, sheets, fan);
+#endif
+#if defined(BVH_HAS_FOUR_LANES)
+    if (bvh->kernel == BVH_FOUR_LANES) return bvh_four_judge_fan(bvh, sheets, fan);
+#endif
+    return bvh_one_judge_fan(bvh, sheets, fan);
 }

@@ -2,7 +2,7 @@
 #ifndef PKI_GEOMETRY_BVH_LAYOUT_H
 #define PKI_GEOMETRY_BVH_LAYOUT_H
 
-#include "geometry/bvh.h"
+#include "geometry/sheets.h"
 
 enum {
     BVH_WIDTH = 8,
@@ -68,5 +68,38 @@ BvhKernel pki_bvh_best_kernel(void);
 void pki_bvh_start(BvhWalk *walk, const Ray *rays, const uint8_t *wanted, uint32_t count);
 /* Opens nodes until there are enough leaves, and gives each of those its verdict. False once there are none. */
 bool pki_bvh_advance(const Bvh *bvh, BvhWalk *walk);
+
+/* A fan's cross products are trusted beyond this share of the lengths that they multiply. That is four times what
+ * rounding can add, and far more than the margin that the exact test leaves at a ray's ends. */
+#define SHEET_ROUNDING 0x1p-19f
+/* The same for the one that tells which side of a sheet the fan starts on, which has fewer steps to round. */
+#define SHEET_SPAN_ROUNDING 0x1p-23f
+
+enum {
+    FAN_SPARE = 2 * BVH_WIDTH,
+    /* Among more sheets than this, a fan's rays do better in the tree. */
+    MOST_SHEETS_SCANNED = 320
+};
+
+/* A fan of rays, ready for the kernels. */
+typedef struct Fan {
+    float x[MOST_FAN_RAYS + FAN_SPARE], z[MOST_FAN_RAYS + FAN_SPARE]; /* each ray's way, and then zeros */
+    Vec2 origin;
+    Vec3 low, high;
+    GridWindow window; /* the sheets' cells under those bounds */
+    uint32_t count;
+} Fan;
+
+/* The sheets near a fan. A ray crosses one if its cross products with the two ends are positive, and sum to more than
+ * the span, which is that of the ends with each other. So the ends are taken from the fan's origin, and each sheet is
+ * scaled until rounding cannot change any of those three margins by as much as 1. */
+typedef struct FanSheets {
+    float ends[SHEET_TO_Z + 1][MOST_SHEETS_SCANNED + BVH_WIDTH], spans[MOST_SHEETS_SCANNED + BVH_WIDTH];
+    uint32_t count;
+    bool are_solid; /* no ray can pass over or under one */
+} FanSheets;
+
+/* The bits after the fan's last ray mean nothing. */
+FanVerdict pki_bvh_judge_fan(const Bvh *bvh, const Sheets *sheets, const Fan *fan);
 
 #endif

@@ -312,6 +312,7 @@ void pk_level_destroy(pk_level *level) {
     pk_allocator allocator = level->arena.allocator;
     if (level->navmesh) pki_nav_destroy(level->navmesh);
     pki_bvh_free(&level->walls, &allocator);
+    pki_sheets_free(&level->wall_sheets, &allocator);
     pki_bvh_free(&level->door_sheets, &allocator);
     pki_air_free(&level->air, &allocator);
     pki_grid_free(&level->light_grid, &allocator);
@@ -339,6 +340,7 @@ pk_status pk_level_get_info(const pk_level *level, pk_level_info *out, uint32_t 
                                .light_count = level->light_count,
                                .connection_count = level->connection_count,
                                .sight_bytes = level->walls.bytes + level->door_sheets.bytes +
+                                              pki_sheets_bytes(&level->wall_sheets) +
                                               (uint64_t)level->cells.columns * level->cells.rows,
                                .navmesh_bytes = level->navmesh ? pki_nav_bytes(level->navmesh) : 0};
     }

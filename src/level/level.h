@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "geometry/cells.h"
+#include "geometry/sheets.h"
 #include "level/def_checks.h"
 #include "navmesh/nav_mesh.h"
 #include "picket/obstacles.h"
@@ -58,6 +59,7 @@ struct pk_level {
     bool cells_block_sight;
     bool without_sound; /* `air` is left empty */
     Bvh walls;          /* the triangles, or else the navmesh's borders */
+    Sheets wall_sheets; /* the borders again, if they are the walls */
     Bvh door_sheets;    /* two triangles a door */
     Air air;            /* where sound travels, with the doors marked in it */
     Grid light_grid;

@@ -78,6 +78,24 @@ static pk_status level_build_tree(pk_level *level, Bvh *bvh, bool (*list)(const 
     return built ? PK_OK : pki_out_of_memory(error);
 }
 
+/* Lists the borders a second time, in plan. Each is a pair of triangles from level_add_sheet. */
+static pk_status level_build_wall_sheets(pk_level *level, pk_error *error) {
+    const pk_allocator *allocator = &level->arena.allocator;
+    TriangleArray triangles = {0};
+    ARRAY(Sheet) sheets = {0};
+    bool built = level_list_borders(level, &triangles) && ARRAY_RESIZE(allocator, sheets, triangles.count / 2);
+    for (size_t i = 0; built && i < sheets.count; i++) {
+        const Vec3 from_foot = triangles.at[2 * i].corners[0], to_foot = triangles.at[2 * i].corners[1];
+        const float from_top = triangles.at[2 * i].corners[2].y, to_top = triangles.at[2 * i + 1].corners[1].y;
+        sheets.at[i] = (Sheet){{from_foot.x, from_foot.z, to_foot.x, to_foot.z, pki_min(from_foot.y, to_foot.y),
+                                pki_max(from_top, to_top), pki_max(from_foot.y, to_foot.y), pki_min(from_top, to_top)}};
+    }
+    built = built && pki_sheets_build(&level->wall_sheets, allocator, sheets.at, sheets.count);
+    ARRAY_FREE(allocator, triangles);
+    ARRAY_FREE(allocator, sheets);
+    return built ? PK_OK : pki_out_of_memory(error);
+}
+
 static bool level_has_open_heights(const pk_level *level) {
     bool open = false;
     for (uint32_t i = 0; i < level->door_count; i++) open |= isnan(level->doors[i].from.y + level->doors[i].to.y) != 0;
@@ -309,8 +327,10 @@ pk_status pki_level_build(pk_level *level, const pk_level_def *def, LevelOrder *
     PKI_TRY(status);
     if (level->navmesh) PKI_TRY(pki_path_build_tables(level->navmesh, error));
     level_enclose_geometry(level);
-    if (level->navmesh && !level->cells.columns && !level->triangle_count)
+    if (level->navmesh && !level->cells.columns && !level->triangle_count) {
         PKI_TRY(level_build_tree(level, &level->walls, level_list_borders, error));
+        PKI_TRY(level_build_wall_sheets(level, error));
+    }
 
     PKI_TRY(level_build_tree(level, &level->door_sheets, level_list_doors, error));
     level->without_sound = def->without_sound != 0;

@@ -8,30 +8,61 @@ enum {
     SIGHT_BATCH = 64
 };
 
-/* Tests at least one ray against the walls and the closed doors. */
-PKI_INLINE void rays_pass_level(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
-    const pk_level *level = world->level;
-    *clear = 1;
-    if (count > 1) memset(clear, 1, count);
+/* Each of these three zeroes `clear[i]` if ray i is blocked. */
+
+PKI_INLINE void block_by_walls(const pk_level *level, const Ray *rays, uint32_t count, uint8_t *clear) {
     if (level && level->cells_block_sight)
         for (uint32_t i = 0; i < count; i++) clear[i] = pki_cells_cast(&level->cells, &rays[i]) >= 1;
     else if (level)
         pki_bvh_block(&level->walls, NULL, rays, count, clear);
+}
+
+PKI_INLINE void block_by_doors(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
     const LevelState *state = world->level_state;
-    if (level && state->facts.closed_doors) pki_bvh_block(&level->door_sheets, state->door_open.at, rays, count, clear);
+    if (world->level && state->facts.closed_doors)
+        pki_bvh_block(&world->level->door_sheets, state->door_open.at, rays, count, clear);
+}
+
+PKI_INLINE void block_by_obstacles(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
+    for (uint32_t i = 0; world->level_state->overlay.obstacles.present && i < count; i++)
+        clear[i] = clear[i] && !pki_obstacles_block(world, &rays[i]);
 }
 
 bool pki_ray_passes_level(const pk_world *world, const Ray *ray) {
-    uint8_t clear;
-    rays_pass_level(world, ray, 1, &clear);
+    uint8_t clear = 1;
+    block_by_walls(world->level, ray, 1, &clear);
+    block_by_doors(world, ray, 1, &clear);
     return clear;
 }
 
 void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
     if (!count) return;
-    rays_pass_level(world, rays, count, clear);
-    for (uint32_t i = 0; world->level_state->overlay.obstacles.present && i < count; i++)
-        clear[i] = clear[i] && !pki_obstacles_block(world, &rays[i]);
+    *clear = 1;
+    if (count > 1) memset(clear, 1, count);
+    block_by_walls(world->level, rays, count, clear);
+    block_by_doors(world, rays, count, clear);
+    block_by_obstacles(world, rays, count, clear);
+}
+
+static void fan_pass_sheets(const pk_level *level, const Ray *rays, uint32_t count, uint8_t *clear) {
+    const FanVerdict verdict = pki_sheets_test_fan(&level->wall_sheets, &level->walls, rays, count);
+    for (uint32_t i = 0; i < count; i++) clear[i] = !(verdict.blocked >> i & 1);
+    for (uint64_t left = verdict.undecided; left;) {
+        const uint32_t first = pki_lowest_bit(left), run = pki_lowest_bit(~(left >> first));
+        block_by_walls(level, rays + first, run, clear + first);
+        left = left >> (first + run) << (first + run);
+    }
+}
+
+void pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
+    if (!world->level || !world->level->wall_sheets.columns.count) {
+        pki_rays_clear(world, rays, count, clear);
+        return;
+    }
+    for (uint32_t done = 0; done < count; done += MOST_FAN_RAYS)
+        fan_pass_sheets(world->level, rays + done, pki_min_u32(count - done, MOST_FAN_RAYS), clear + done);
+    block_by_doors(world, rays, count, clear);
+    block_by_obstacles(world, rays, count, clear);
 }
 
 bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to) {

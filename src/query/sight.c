@@ -10,6 +10,12 @@ bool pki_query_rays(const pk_world *world, const pk_ray *rays, uint32_t count, u
     return true;
 }
 
+bool pki_query_fan(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear) {
+    if (!pki_level_answers(world, PK_QUERY_RAY)) return false;
+    pki_fan_clear(world, rays, count, clear);
+    return true;
+}
+
 bool pki_query_cast(const pk_world *world, Vec3 from, Vec3 to, pk_ray_hit *hit) {
     if (!pki_level_answers(world, PK_QUERY_RAY)) return false;
     *hit = pki_ray_cast(world, from, to);

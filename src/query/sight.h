@@ -8,6 +8,8 @@
 
 /* Sets `clear[i]` to whether nothing lies strictly between the ends of ray i. */
 bool pki_query_rays(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear);
+/* The same for rays that all have one `from`. */
+bool pki_query_fan(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear);
 /* The first thing that a ray hits; `hit->point` is in internal space. */
 bool pki_query_cast(const pk_world *world, Vec3 from, Vec3 to, pk_ray_hit *hit);
 /* How lit a body is, from 0 to 1. Distances run to `position`, and shadow rays to `height` above it. */

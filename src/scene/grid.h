@@ -35,7 +35,7 @@ typedef struct GridWindow {
 } GridWindow;
 
 PKI_INLINE uint32_t pki_grid_cell(float offset, float cells_per_metre, uint32_t cells) {
-    return (uint32_t)pki_clamp(offset * cells_per_metre, 0, (float)(cells - 1));
+    return (uint32_t)(int32_t)pki_clamp(offset * cells_per_metre, 0, (float)(int32_t)(cells - 1));
 }
 
 PKI_INLINE GridWindow pki_grid_window(const Grid *grid, Vec2 low, Vec2 high) {
@@ -44,6 +44,31 @@ PKI_INLINE GridWindow pki_grid_window(const Grid *grid, Vec2 low, Vec2 high) {
                         pki_grid_cell(high.x - grid->left, grid->cells_per_metre, grid->columns) + 1,
                         pki_grid_cell(low.z - grid->top, grid->cells_per_metre, grid->rows),
                         pki_grid_cell(high.z - grid->top, grid->cells_per_metre, grid->rows) + 1};
+}
+
+/* The steps of a build, for a caller that keeps its own items in cell order: lay the cells out, count each item in its
+ * cell, sum the counts, and then take each item's place. */
+
+/* Makes empty cells that cover a box, no more than about `count` items need. False if out of memory. */
+bool pki_grid_lay_out(Grid *grid, const pk_allocator *allocator, Vec2 low, Vec2 high, uint32_t count, float cell_size);
+/* Makes room for the cells of this many items. */
+bool pki_grid_reserve_cells(Grid *grid, const pk_allocator *allocator, uint32_t count);
+
+PKI_INLINE uint32_t pki_grid_cell_at(const Grid *grid, Vec2 point) {
+    return pki_grid_cell(point.z - grid->top, grid->cells_per_metre, grid->rows) * grid->columns +
+           pki_grid_cell(point.x - grid->left, grid->cells_per_metre, grid->columns);
+}
+
+/* Cell i's count is stored at i + 2, so that once the places are taken, entry i holds the cell's start. */
+PKI_INLINE void pki_grid_count(const Grid *grid, uint32_t cell) {
+    grid->starts.at[cell + 2]++;
+}
+
+/* Returns the number of items. */
+uint32_t pki_grid_sum(Grid *grid);
+
+PKI_INLINE uint32_t pki_grid_take_place(const Grid *grid, uint32_t cell) {
+    return grid->starts.at[cell + 1]++;
 }
 
 /* The indices, from `*begin` up to `*end`, of one row of a window. */
