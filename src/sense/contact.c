@@ -66,7 +66,7 @@ void pki_touch_feel(JobContext *job, uint32_t agent_index, Sensor *sensor) {
                                 agent->team,
                                 def->detects};
     uint32_t *near = senses->scratch[job->worker].near.at,
-             count = pki_index_search(world, &senses->seen, &search, near);
+             count = pki_index_search(world, &senses->seen, &search, near).count;
     job->work.candidates += count;
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t signal = senses->seen.emitters.at[near[i]].key;

@@ -1,7 +1,7 @@
 /* Why a sensor does or does not sense a signal: the steps of a look, taken again without changing anything. */
 #include "query/sight.h"
 #include "query/sound.h"
-#include "sense/sense_state.h"
+#include "sense/view.h"
 
 typedef struct SenseInquiry {
     const pk_world *world;
@@ -65,10 +65,11 @@ static bool explain_rays(const SenseInquiry *inquiry, Stimulus *stimulus) {
         inquiry->out->door = hit.door;
     }
     if (stimulus->light >= 0 || !stimulus->clear ||
-        pki_query_light(world, stimulus->position, pki_sight_light_height(&inquiry->source), &stimulus->light))
+        pki_query_light(world, stimulus->position, pki_sight_light_height(inquiry->source.def, inquiry->source.ceiling),
+                        &stimulus->light))
         return true;
     ConeSet set = pki_sensor_cones(world, inquiry->sensor);
-    if (!pki_cones_need_light(&set, stimulus->cones)) return true;
+    if (!(stimulus->cones & set.needing_light)) return true;
     inquiry->out->from_last_look = 1;
     if (last) stimulus->light = last->light;
     return last != NULL;
@@ -111,7 +112,7 @@ static pk_reason explain_in_sight(const SenseInquiry *inquiry, const ConeSet *se
         in_view = pki_max_u32(in_view, cone->def.awareness);
         if (cone->def.delay < set->cones[soonest].def.delay) soonest = i;
         if (!link || !link->in_view || cone->def.awareness <= out->level ||
-            !pki_cone_recognises(cone, inquiry->sensor, link->progress))
+            link->progress < pki_cone_progress_needed(cone, inquiry->sensor))
             continue;
         out->level = cone->def.awareness;
         out->cone = (int32_t)i;
@@ -127,19 +128,19 @@ static pk_reason explain_sight(const SenseInquiry *inquiry) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
     View view = pki_view(world, inquiry->agent_index, inquiry->sensor);
-    const Candidate candidate = {.cones = pki_view_test_source(&view, &inquiry->source)};
-    if (!candidate.cones) return explain_outside(inquiry, &view);
-    out->cone = (int32_t)pki_lowest_bit(candidate.cones);
-    Stimulus stimulus = pki_sight_begin(world, inquiry->agent_index, inquiry->sensor, &inquiry->source, candidate);
-    if (!explain_rays(inquiry, &stimulus))
-        return explain_unlinked(inquiry, pki_cones_level(&view.set, candidate.cones));
+    const uint32_t holding = pki_view_test_source(&view, &inquiry->source);
+    if (!holding) return explain_outside(inquiry, &view);
+    out->cone = (int32_t)pki_lowest_bit(holding);
+    Stimulus stimulus =
+        pki_sight_begin(world, inquiry->agent_index, inquiry->sensor, &inquiry->source, inquiry->signal, holding);
+    if (!explain_rays(inquiry, &stimulus)) return explain_unlinked(inquiry, pki_cones_level(&view.set, holding));
     out->exposure = (float)stimulus.clear / (float)stimulus.rays;
     if (!stimulus.clear) return PK_REASON_BLOCKED;
     out->light = stimulus.light;
     out->motion = stimulus.motion;
     out->clarity = 1 - stimulus.haze;
     uint32_t seeing = 0;
-    for (uint32_t cones = candidate.cones; cones; cones &= cones - 1) {
+    for (uint32_t cones = holding; cones; cones &= cones - 1) {
         uint32_t i = pki_lowest_bit(cones);
         float visibility = pki_cone_visibility(&view.set.cones[i], &stimulus);
         if (visibility > out->visibility) out->cone = (int32_t)i;

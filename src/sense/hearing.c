@@ -99,7 +99,7 @@ static uint32_t search_for_sounds(JobContext *job, uint32_t agent_index, const S
                                 agent_index + sensor->looks,
                                 agent->team,
                                 pki_sensor_def(world, sensor)->detects};
-    uint32_t count = pki_index_search(world, index, &search, world->senses->scratch[job->worker].near.at);
+    uint32_t count = pki_index_search(world, index, &search, world->senses->scratch[job->worker].near.at).count;
     job->work.candidates += count;
     return count;
 }
@@ -122,9 +122,9 @@ void pki_hearing_catch_one_offs(JobContext *job, uint32_t agent_index, Sensor *s
     const pk_world *world = job->world;
     const Senses *senses = world->senses;
     const SignalIndex *index = &senses->one_offs;
-    if (!index->emitters.count || !sensor->enabled) return;
+    if (!index->input.count || !sensor->enabled) return;
     const SenseScratch *scratch = &senses->scratch[job->worker];
-    Candidate *audible = scratch->candidates.at; /* each one's `signal` is the index of its emitter */
+    Candidate *audible = scratch->candidates.at; /* each one's `signal` is the index of its sound */
     uint32_t count = 0;
     const bool is_swamped = sensor->heard_hostile >= most_new_sounds(sensor);
     const float share = is_swamped ? pki_nearness_reach(sensor->best_heard & PRIORITY_NEAREST) / RANKING_RANGE : 1;
@@ -136,14 +136,14 @@ void pki_hearing_catch_one_offs(JobContext *job, uint32_t agent_index, Sensor *s
         if (!has_time_for(sensor, priority | PRIORITY_HOSTILE, is_loudest)) continue;
         priority = sound_priority(world, agent_index, sensor, priority, sound->signal, sound->team);
         if (priority && has_time_for(sensor, priority, is_loudest))
-            audible[count++] = (Candidate){scratch->near.at[i], .priority = priority};
+            audible[count++] = (Candidate){emitter->key, .priority = priority};
     }
     count = pki_candidates_choose(audible, count, most_new_sounds(sensor), 0, scratch->spare.at);
     for (uint32_t i = 0; i < count; i++) {
-        const Emitter *emitter = &index->emitters.at[audible[i].signal];
+        const Sound *sound = &senses->sounds.at[audible[i].signal];
         const SensePriority priority = audible[i].priority;
-        if (!has_time_for(sensor, priority, emitter->range > index->reach)) continue;
-        hear(job, agent_index, sensor, &senses->sounds.at[emitter->key], true);
+        if (!has_time_for(sensor, priority, sound->range > index->reach)) continue;
+        hear(job, agent_index, sensor, sound, true);
         uint16_t *heard = priority & PRIORITY_HOSTILE ? &sensor->heard_hostile : &sensor->heard;
         if (*heard < UINT16_MAX) ++*heard;
         if (priority > sensor->best_heard) sensor->best_heard = priority;
@@ -173,7 +173,7 @@ void pki_hearing_listen(JobContext *job, uint32_t agent_index, Sensor *sensor) {
     const pk_world *world = job->world;
     const SignalIndex *lasting = &world->senses->lasting;
     listen_to_linked(job, agent_index, sensor);
-    if (!lasting->emitters.count || !sensor->enabled) return;
+    if (!lasting->input.count || !sensor->enabled) return;
     const SenseScratch *scratch = &world->senses->scratch[job->worker];
     const SensePriority bar = pki_link_bar(world, agent_index, sensor);
     Candidate *audible = scratch->candidates.at;

@@ -64,26 +64,41 @@ void pki_link_end(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *l
     pki_link_free(sensor, link);
 }
 
+/* The order of pki_link_stronger as one number, but for ties. Times are below 2^61. */
+PKI_INLINE uint64_t link_strength(const Link *link) {
+    return (uint64_t)link->level << 62 | (uint64_t)link->sensed_at;
+}
+
 PKI_INLINE float distance_squared_from(const pk_world *world, uint32_t agent_index, Vec3 position) {
     Vec3 way = v3_sub(position, world->agents.at[agent_index].position);
     return v3_dot(way, way);
 }
 
+PKI_INLINE bool link_is_hostile(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
+                                TeamMemo *memo) {
+    const uint32_t owner = pki_signal_owner(link->signal);
+    const bool is_of_body = owner < FIRST_MADE_OWNER && pki_signal_index(link->signal) != SIGNAL_VOICE;
+    if (is_of_body && !world->senses->counts.tuned)
+        return owner != agent_index && pki_team_hostile(world, memo, world->agents.at[owner].team);
+    return pki_signal_hostile(world, agent_index, link->signal,
+                              sensor->has_extras ? pki_link_extra(sensor, link)->team : 0);
+}
+
 Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, SensePriority *priority) {
     Link *links = pki_sensor_links(sensor), *least = links;
-    *priority = PRIORITY_COUNT;
+    TeamMemo memo = {world->agents.at[agent_index].team, PKI_NONE};
+    SensePriority lowest = PRIORITY_COUNT;
     for (Link *link = links; link < links + sensor->link_count; link++) {
         /* A link counts for the level that it is being recognised for, so that it keeps its place through the delay. */
-        SensePriority own = pki_priority(false, pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
-                                         distance_squared_from(world, agent_index, link->position));
-        if (own > *priority) continue;
-        if (pki_signal_hostile(world, agent_index, link->signal,
-                               sensor->has_extras ? pki_link_extra(sensor, link)->team : 0))
-            own |= PRIORITY_HOSTILE;
-        if (own > *priority || (own == *priority && pki_link_stronger(link, least))) continue;
-        least = link;
-        *priority = own;
+        const SensePriority own = pki_priority(link_is_hostile(world, agent_index, sensor, link, &memo),
+                                               pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
+                                               distance_squared_from(world, agent_index, link->position));
+        /* Of equals the weakest is least, and of those the last. */
+        const bool is_less = (own < lowest) | ((own == lowest) & (link_strength(link) <= link_strength(least)));
+        least = is_less ? link : least;
+        lowest = is_less ? own : lowest;
     }
+    *priority = lowest;
     return least;
 }
 
@@ -193,30 +208,39 @@ void pki_links_cool(JobContext *job, uint32_t agent_index) {
     }
 }
 
+/* The strongest of a sensor's links that have some awareness, or null. It lowers `wake` to the time of their next fall.
+ * No branch depends on a link. */
+PKI_INLINE const Link *survey_links(const pk_world *world, const Sensor *sensor, Time *wake) {
+    const Link *links = pki_sensor_links(sensor), *strongest = NULL;
+    const Time now = world->clock.now, usual_fall_time = pki_sensor_def(world, sensor)->fall_time;
+    const LinkExtra *told = sensor->def == TOLD_SENSOR ? pki_link_extra(sensor, links) : NULL;
+    uint64_t greatest = (UINT64_C(1) << 62) - 1, soonest = (uint64_t)*wake;
+    for (const Link *link = links, *end = links + sensor->link_count; link < end; link++) {
+        const Time fall = pki_link_held_at(link, now) + (told ? told++->fall_time : usual_fall_time);
+        const uint64_t due = (uint64_t)fall | (0 - (uint64_t)(link->level <= link->sensed)),
+                       strength = link_strength(link);
+        soonest = due < soonest ? due : soonest;
+        strongest = strength > greatest ? link : strongest;
+        greatest = strength > greatest ? strength : greatest;
+    }
+    *wake = (Time)soonest;
+    return strongest;
+}
+
 void pki_perceiver_refresh(pk_world *world, uint32_t agent_index) {
     Senses *senses = world->senses;
     const Link *strongest = NULL;
-    uint64_t greatest = (UINT64_C(1) << 62) - 1, signal = 0; /* above any link that has no awareness */
     Time wake = TIME_NEVER;
     EACH_SENSOR(world, agent_index, sensor) {
-        const SensorDef *def = pki_sensor_def(world, sensor);
-        const Link *links = pki_sensor_links(sensor);
         if (sensor->next_look < wake) wake = sensor->next_look;
-        for (const Link *link = links; link < links + sensor->link_count; link++) {
-            Time fall = next_fall(def, sensor, link, world->clock.now);
-            wake = fall < wake ? fall : wake;
-            /* The order of pki_link_stronger as one number, which needs no branch. Times are below 2^61. */
-            uint64_t strength = (uint64_t)link->level << 62 | (uint64_t)link->sensed_at;
-            bool stronger = (strength > greatest) | ((strength == greatest) & (link->signal < signal));
-            strongest = stronger ? link : strongest;
-            signal = stronger ? link->signal : signal;
-            greatest = stronger ? strength : greatest;
-        }
+        if (!sensor->link_count) continue;
+        const Link *own = survey_links(world, sensor, &wake);
+        if (own && (!strongest || pki_link_stronger(own, strongest))) strongest = own;
     }
     senses->wake.at[agent_index] = wake < TIME_NEVER ? wake + 1 : 0;
     Perceiver *perceiver = &senses->perceivers.at[agent_index];
     perceiver->strongest = strongest ? (HeapRef)((const uint64_t *)strongest - senses->heap.words.at) : 0;
-    perceiver->strongest_signal = signal;
+    perceiver->strongest_signal = strongest ? strongest->signal : 0;
     perceiver->strongest_position = strongest ? strongest->position : (Vec3){0};
     bool hostile = strongest && pki_link_hostile(world, agent_index, strongest);
     perceiver->hostile_as_of = hostile ? world->census.allegiances : NOT_HOSTILE;

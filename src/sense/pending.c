@@ -1,5 +1,5 @@
 /* Stimuli that wait for late answers: the host's rays, light or paths. */
-#include "sense/sense_state.h"
+#include "sense/view.h"
 
 /* A stimulus that the host leaves unanswered for this long is forgotten. */
 #define PENDING_LIFE (30 * TIME_SECOND)
@@ -29,13 +29,14 @@ static void pending_see(QueryRun *run, PendingStimulus *pending, Source source, 
         complete &= got;
     }
     if (stimulus->light < 0) {
-        Vec3 top = v3_raise(stimulus->position, pki_sight_light_height(&source));
+        Vec3 top = v3_raise(stimulus->position, pki_sight_light_height(source.def, source.ceiling));
         if (!pending_got(stimulus, pki_cache_ask(run, PK_QUERY_LIGHT, stimulus->position, top, &answer), &answer))
             return;
         stimulus->light = answer.value;
     }
     if (!complete) return;
-    pki_sight_conclude(pki_main_job(run->world), agent_index, sensor, pki_link_find(sensor, stimulus->signal),
+    const ConeSet set = pki_sensor_cones(run->world, sensor);
+    pki_sight_conclude(pki_main_job(run->world), agent_index, sensor, &set, pki_link_find(sensor, stimulus->signal),
                        stimulus);
     pki_perceiver_refresh(run->world, agent_index);
 }

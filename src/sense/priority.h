@@ -49,14 +49,12 @@ float pki_nearness_reach(uint32_t nearness);
 /* How near, in metres, a signal of `level` or less must be to displace a link of this priority. */
 float pki_priority_reach(SensePriority old, pk_awareness level);
 
-#define NO_LINK UINT16_MAX
-
 /* A signal that a sensor may follow up. */
 typedef struct Candidate {
     uint64_t signal;
-    uint32_t cones;         /* a bit for each cone that holds it */
+    uint32_t cones;         /* of a sight: a bit for each that holds it */
+    uint32_t emitter;       /* of a sight or a report: its place in the index */
     SensePriority priority; /* what its link would have at best */
-    uint16_t place;         /* where its link is expected among the sensor's, or NO_LINK */
 } Candidate;
 
 /* Sorts candidates by falling priority, keeps up to `most`, and returns how many. If there are more, half of those kept

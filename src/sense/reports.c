@@ -50,7 +50,7 @@ static bool is_about_sender(const Report *report) {
     return pki_id(pki_signal_owner(report->signal), (uint32_t)report->signal) == report->sender.bits;
 }
 
-/* Lists the reports that reach an agent, most important first. Each one's `signal` is the index of its emitter. */
+/* Lists the reports that reach an agent, most important first. Each one's `signal` is the report's index. */
 static uint32_t gather_reports(const JobContext *job, uint32_t agent_index) {
     const pk_world *world = job->world;
     const Senses *senses = world->senses;
@@ -61,7 +61,7 @@ static uint32_t gather_reports(const JobContext *job, uint32_t agent_index) {
     const IndexSearch search = {v3_plan(agent->position), index->reach, MOST_SOUNDS_TESTED, turn, agent->team,
                                 PK_DETECTS_ALLIES};
     uint32_t count = 0;
-    for (uint32_t i = 0, near = pki_index_search(world, index, &search, scratch->near.at); i < near; i++) {
+    for (uint32_t i = 0, near = pki_index_search(world, index, &search, scratch->near.at).count; i < near; i++) {
         const Emitter *sender = &index->emitters.at[scratch->near.at[i]];
         const Report *report = &senses->reports.at[sender->key];
         if ((report->team_only && sender->team != agent->team) ||
@@ -71,7 +71,7 @@ static uint32_t gather_reports(const JobContext *job, uint32_t agent_index) {
             continue;
         const Vec3 way = v3_sub(report->position, agent->position);
         scratch->candidates.at[count++] =
-            (Candidate){scratch->near.at[i],
+            (Candidate){sender->key, .emitter = scratch->near.at[i],
                         .priority = pki_priority(!is_about_sender(report), report->level, false, v3_dot(way, way))};
     }
     return pki_candidates_choose(scratch->candidates.at, count, MOST_REPORTS_TAKEN, turn, scratch->spare.at);
@@ -83,7 +83,7 @@ static void hear_reports(JobContext *job, uint32_t agent_index) {
     const uint32_t count = gather_reports(job, agent_index);
     Sensor *told = count ? pki_sensor_find(world, agent_index, 0) : NULL;
     for (uint32_t i = 0, newcomers = 0; i < count; i++) {
-        const Emitter *sender = &senses->due_reports.emitters.at[senses->scratch[job->worker].candidates.at[i].signal];
+        const Emitter *sender = &senses->due_reports.emitters.at[senses->scratch[job->worker].candidates.at[i].emitter];
         const Report *report = &senses->reports.at[sender->key];
         /* Further newcomers could only displace the more important ones that came before them. */
         if (told && !pki_link_find(told, report->signal) && newcomers++ >= TOLD_LINKS) continue;
@@ -107,11 +107,11 @@ static void report_job(JobContext *job, uint32_t begin, uint32_t end, void *data
 static bool index_due_reports(pk_world *world) {
     Senses *senses = world->senses;
     SignalIndex *index = &senses->due_reports;
-    index->emitters.count = 0;
+    index->input.count = 0;
     for (uint32_t i = 0; i < senses->reports.count; i++) {
         Report *report = &senses->reports.at[i];
         if (report->due > world->clock.now) continue;
-        Emitter sender = {i, report->called_from, report->range, report->called_team};
+        Emitter sender = {report->called_from, report->called_team, i, {report->range}};
         uint32_t agent_index = pki_agent_index(world, report->sender);
         if (agent_index != PKI_NONE) {
             sender.position = world->agents.at[agent_index].position;
@@ -123,10 +123,10 @@ static bool index_due_reports(pk_world *world) {
         }
         Source source;
         if (sender.team && pki_signal_resolve(world, report->signal, &source) &&
-            !ARRAY_PUSH(&world->allocator, index->emitters, sender))
+            !ARRAY_PUSH(&world->allocator, index->input, sender))
             return false;
     }
-    return !index->emitters.count || pki_index_build(index, &world->allocator, (IndexUse){.most = MOST_SOUNDS_TESTED});
+    return pki_index_build(index, &world->allocator, (IndexUse){.most = MOST_SOUNDS_TESTED});
 }
 
 void pki_reports_deliver(pk_world *world) {
@@ -137,7 +137,7 @@ void pki_reports_deliver(pk_world *world) {
     }
     /* A handler may add a call for help while these are delivered. It waits for the next step. */
     uint32_t considered = senses->reports.count, kept = 0;
-    if (senses->due_reports.emitters.count)
+    if (senses->due_reports.input.count)
         pki_run_parallel(world, world->agents.count, AGENTS_PER_REPORT_JOB, report_job, NULL);
     for (uint32_t i = 0; i < senses->reports.count; i++)
         if (i >= considered || senses->reports.at[i].due > world->clock.now)

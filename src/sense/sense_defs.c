@@ -119,6 +119,7 @@ void pki_cone_prepare(Cone *cone) {
     cone->def.size = sizeof cone->def;
     cone->axis = pki_direction(cone->def.offset);
     cone->cos_half_fov = cone->def.fov >= 360 ? ALL_ROUND : -pki_direction(cone->def.fov / 2).z - slack;
+    cone->sin_half_fov = sqrtf(pki_max(1 - cone->cos_half_fov * cone->cos_half_fov, 0));
     cone->cos_half_vertical_fov =
         cone->def.vertical_fov >= 360 ? ALL_ROUND : -pki_direction(cone->def.vertical_fov / 2).z - slack;
 }
@@ -140,6 +141,10 @@ ConeSet pki_cone_set(const Cone *cones, uint32_t count) {
         set.range = pki_max(set.range, cones[i].def.range);
         set.delay = pki_max(set.delay, cones[i].def.delay);
         set.level = pki_max_u32(set.level, cones[i].def.awareness);
+        set.giving_medium |= (uint32_t)(cones[i].def.awareness >= PK_AWARENESS_MEDIUM) << i;
+        set.giving_high |= (uint32_t)(cones[i].def.awareness >= PK_AWARENESS_HIGH) << i;
+        set.needing_light |= (uint32_t)(cones[i].def.needs_light > 0) << i;
+        set.needing_motion |= (uint32_t)(cones[i].def.needs_motion > 0) << i;
         set.is_narrow |= cones[i].def.vertical_fov < 180;
     }
     return set;
@@ -294,12 +299,14 @@ static void compile_sense_type(Compiler *compiler, SenseDefs *defs, pk_item item
     type->disguise = keys.disguise ? pki_compile_name(compiler, keys.disguise) : 0;
     type->signals = &plain_signal;
     type->signal_count = 1;
+    type->signals_of_sense[PK_SENSE_VISION] = !keys.signals;
     if (!keys.signals) return;
     type->signal_count = sense_list_length(assets, keys.signals, PK_MAX_TYPE_SIGNALS, "signals");
     SignalDef *signals = ARENA_NEW(compiler->arena, SignalDef, type->signal_count);
     type->signals = signals;
     for (uint32_t i = 0; signals && i < type->signal_count; i++) {
         signals[i] = compile_signal(compiler, pk_item_at(assets, keys.signals, i));
+        type->signals_of_sense[signals[i].sense] |= UINT64_C(1) << i;
         defs->lasting_sounds |= signals[i].sense == PK_SENSE_HEARING;
     }
 }

@@ -12,7 +12,7 @@
 typedef struct Cone {
     pk_cone_def def;
     Vec2 axis; /* the direction of its `offset`, for a sensor that faces 0 */
-    float cos_half_fov, cos_half_vertical_fov;
+    float cos_half_fov, sin_half_fov, cos_half_vertical_fov;
 } Cone;
 
 typedef struct ConeSet {
@@ -20,7 +20,9 @@ typedef struct ConeSet {
     uint32_t count;
     float range, delay; /* the longest of any cone */
     pk_awareness level; /* the highest that any cone gives */
-    bool is_narrow;     /* some cone's vertical_fov is below 180 degrees */
+    /* A bit for each cone that gives at least medium, that gives high, that needs light, and that needs motion. */
+    uint32_t giving_medium, giving_high, needing_light, needing_motion;
+    bool is_narrow; /* some cone's vertical_fov is below 180 degrees */
 } ConeSet;
 
 typedef struct SensorDef {
@@ -56,6 +58,7 @@ typedef struct SenseType {
     const uint32_t *sensors;
     const SignalDef *signals;
     uint32_t sensor_count, signal_count;
+    uint64_t signals_of_sense[PK_SENSE_HEARING + 1]; /* a bit for each of its signals */
     ReportsDef reports;
     pk_name disguise;
 } SenseType;
@@ -84,6 +87,11 @@ void pki_cone_prepare(Cone *cone);
 /* Null if the cone is valid, else the name of a field that is not. */
 const char *pki_cone_fault(const pk_cone_def *cone);
 ConeSet pki_cone_set(const Cone *cones, uint32_t count);
+
+/* The highest awareness that any of the given cones gives. */
+PKI_INLINE pk_awareness pki_cones_level(const ConeSet *set, uint32_t cones) {
+    return (pk_awareness)((cones != 0) + ((cones & set->giving_medium) != 0) + ((cones & set->giving_high) != 0));
+}
 
 /* Zero if no sensor has that name. */
 PKI_INLINE uint32_t pki_sensor_def_find(const SenseDefs *defs, pk_name name) {

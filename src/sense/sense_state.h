@@ -167,14 +167,17 @@ typedef struct Report {
 enum {
     /* In a crowd, one look tests this many nearby signals, and one listener this many sounds or reports. */
     MOST_SIGNALS_TESTED = 1024,
-    MOST_SOUNDS_TESTED = 256
+    MOST_SOUNDS_TESTED = 256,
+    NEAR_HINT_BITS = 11
 };
 
 typedef struct SenseScratch {
     ARRAY(uint32_t) near;
     ARRAY(Candidate) candidates;
     ARRAY(Candidate) spare;
-    struct SightBatch *batch;
+    ARRAY(struct Sighting) sightings, spare_sightings;
+    ARRAY(uint32_t) cones;                    /* for each of `near`, those of a look that hold it */
+    uint16_t near_hints[1 << NEAR_HINT_BITS]; /* by a hash of a signal, where it may be in `near` */
 } SenseScratch;
 
 typedef struct Watcher {
@@ -284,6 +287,10 @@ typedef struct Source {
     bool enabled;
 } Source;
 
+PKI_INLINE float pki_agent_ceiling(const pk_world *world, const Agent *agent) {
+    return agent->crouched ? world->defs->types[agent->type].crouch_height : INFINITY;
+}
+
 PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t agent_index) {
     const Agent *agent = &world->agents.at[agent_index];
     const Perceiver *perceiver = &world->senses->perceivers.at[agent_index];
@@ -291,7 +298,7 @@ PKI_INLINE Source pki_agent_source(const pk_world *world, uint32_t agent_index) 
                     .position = agent->position,
                     .velocity = agent->velocity,
                     .light = world->senses->counts.tuned && perceiver->has_light ? perceiver->light : NO_LIGHT,
-                    .ceiling = agent->crouched ? world->defs->types[agent->type].crouch_height : INFINITY,
+                    .ceiling = pki_agent_ceiling(world, agent),
                     .agent = agent_index,
                     .team = agent->team,
                     .disguise = world->senses->counts.tuned ? perceiver->disguise : 0,
@@ -329,13 +336,6 @@ PKI_INLINE bool pki_signal_resolve(const pk_world *world, uint64_t signal, Sourc
     out->def = &type->signals[index];
     if (world->senses->counts.tuned) out->enabled &= !(world->senses->perceivers.at[owner].signals_off >> index & 1);
     return true;
-}
-
-/* Starts to load what resolving an agent's signal will read. */
-PKI_INLINE void pki_prefetch_signal(const pk_world *world, uint64_t signal) {
-    const Agent *agent = &world->agents.at[pki_min_u32(pki_signal_owner(signal), world->agents.count - 1)];
-    PKI_PREFETCH(agent);
-    PKI_PREFETCH(&agent->user);
 }
 
 pk_status pki_check_signal(const pk_world *world, pk_signal_id signal, Source *out);
@@ -378,6 +378,18 @@ PKI_INLINE bool pki_detects(const pk_world *world, uint32_t agent_index, const S
     const pk_name team = world->agents.at[agent_index].team, other = pki_apparent_team(world, agent_index, def, source);
     if (def->detects == PK_DETECTS_OTHERS) return !team || team != other;
     return def->detects == PK_DETECTS_ALL || pki_team_relation(world, team, other) == PK_RELATION_FRIENDLY;
+}
+
+/* Remembers a team's relation to the last team that was asked about, which is usually the next too. */
+typedef struct TeamMemo {
+    pk_name own, other; /* start with `other` as PKI_NONE */
+    bool is_hostile;
+} TeamMemo;
+
+PKI_INLINE bool pki_team_hostile(const pk_world *world, TeamMemo *memo, pk_name other) {
+    if (other != memo->other)
+        *memo = (TeamMemo){memo->own, other, pki_team_relation(world, memo->own, other) == PK_RELATION_HOSTILE};
+    return memo->is_hostile;
 }
 
 /* Lists the signals of one sense that are on. False if out of memory. */
@@ -430,13 +442,14 @@ PKI_INLINE uint32_t pki_link_place(const Sensor *sensor, uint64_t signal) {
 
 /* When its level was last sensed or reached. The 56 bits that are kept span more than the longest cool-down. */
 PKI_INLINE Time pki_link_held_at(const Link *link, Time now) {
-    uint64_t kept = (uint64_t)link->held_high << 32 | link->held_low;
+    uint64_t kept = (uint64_t)link->held_high << 48 | (uint64_t)link->held_middle << 32 | link->held_low;
     return now - (Time)(((uint64_t)now - kept) << 8 >> 8);
 }
 
 PKI_INLINE void pki_link_hold(Link *link, Time time) {
     link->held_low = (uint32_t)time;
-    link->held_high = (uint32_t)(time >> 32) & 0xffffff;
+    link->held_middle = (uint16_t)(time >> 32);
+    link->held_high = (uint8_t)(time >> 48);
 }
 
 PKI_INLINE Link *pki_link_find(const Sensor *sensor, uint64_t signal) {
@@ -492,55 +505,16 @@ bool pki_watchers_find(pk_world *world, uint32_t owner);
 
 /* view.c */
 
-/* A sensor's pose and cones, ready for testing many signals. */
-typedef struct View {
-    ConeSet set;
-    Vec3 position; /* the agent's feet */
-    float eye_y;
-    Vec2 forward;
-    float cos_pitch, sin_pitch, range_scale;
-    bool limits_elevation; /* false if every cone reaches from straight down to straight up */
-} View;
-
-enum {
-    VIEW_BLOCK_SIZE = 8
-};
-
-/* Positions that are tested together, in loops that compilers turn into vector code. */
-typedef struct ViewBlock {
-    float x[VIEW_BLOCK_SIZE], y[VIEW_BLOCK_SIZE], z[VIEW_BLOCK_SIZE];
-    uint32_t cones[VIEW_BLOCK_SIZE]; /* a bit for each cone that holds the position */
-    int32_t levels[VIEW_BLOCK_SIZE]; /* the highest awareness that those cones give */
-} ViewBlock;
-
 ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor);
 Vec3 pki_sensor_eye(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
-/* The height at which a signal's light is taken. */
-float pki_sight_light_height(const Source *source);
-View pki_view(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
-/* Tests range and bearing, which are measured between feet. */
-void pki_view_test_block(const View *restrict view, ViewBlock *restrict block);
-/* Of the given cones, those whose elevation from the eye takes in at least one of a signal's heights. */
-uint32_t pki_view_test_elevation(const View *view, const Source *source, uint32_t cones);
-/* The cones that hold a signal, by all three tests. */
-uint32_t pki_view_test_source(const View *view, const Source *source);
-/* The highest awareness that any of the given cones gives. */
-pk_awareness pki_cones_level(const ConeSet *set, uint32_t cones);
-
-/* Where a sight ray aims for one of a signal's heights. */
-PKI_INLINE Vec3 pki_sight_target(const Source *source, uint32_t height) {
-    return v3_raise(source->position, pki_min(source->def->heights[height], source->ceiling));
-}
 
 /* stimuli.c */
 
 /* The sensor that a stimulus is for, or null if it is off, or it or the signal is gone. */
 Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *agent_index);
-float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus);
-bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold);
-bool pki_cone_recognises(const Cone *cone, const Sensor *sensor, float progress);
-/* True if the signal is in sight. `link` is the signal's, or null if it has none. */
-bool pki_sight_conclude(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus);
+/* `set` holds the sensor's cones. `link` is the signal's, or null if it has none. */
+void pki_sight_conclude(JobContext *job, uint32_t agent_index, Sensor *sensor, const ConeSet *set, Link *link,
+                        const Stimulus *stimulus);
 pk_awareness pki_loudness(float distance, float range);
 /* From the ear to where the sound starts. */
 pk_ray pki_hearing_ray(const Stimulus *stimulus);
@@ -552,15 +526,13 @@ void pki_inbox_deliver(pk_world *world);
 /* vision.c */
 
 Stimulus pki_sight_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Source *source,
-                         Candidate candidate);
+                         uint64_t signal, uint32_t cones);
 /* The mean share that smoke takes from the rays that are `clear`; from all of them if that is null. */
 float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count);
-bool pki_cones_need_light(const ConeSet *set, uint32_t cones);
 bool pki_vision_reserve(pk_world *world, SenseScratch *scratch);
-uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, const Sensor *sensor);
-/* False if the ray budget puts the look off. Its results land by pki_vision_flush at the latest. */
+uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, Sensor *sensor);
+/* False if the ray budget puts the look off. */
 bool pki_vision_look(JobContext *job, uint32_t agent_index, Sensor *sensor);
-void pki_vision_flush(JobContext *job);
 
 /* hearing.c */
 

@@ -1,11 +1,10 @@
 /* The module, and the order of work in the sense phase. */
-#include "scene/grid_scan.h"
 #include "sense/sense_state.h"
 
 enum {
     AGENTS_PER_SENSE_JOB = 256,
     AGENTS_PER_COOLING_JOB = 1024,
-    MOST_LINKS_PREFETCHED = 16,
+    SENSOR_LINES_PREFETCHED = 8,
     AGENTS_BEYOND_THE_CACHE = 4096
 };
 
@@ -64,41 +63,36 @@ static void run_sensor(JobContext *job, uint32_t agent_index, Sensor *sensor) {
     pki_sensor_pass_turn(world, agent_index, sensor, due);
 }
 
-static void prefetch_links(const Sensor *sensor) {
-    const char *links = (const char *)pki_sensor_links(sensor);
-    size_t size = pki_min_u32(sensor->link_count + 1u, MOST_LINKS_PREFETCHED) * sizeof(Link);
-    for (size_t at = 0; at <= size; at += 64) PKI_PREFETCH(links + at);
+/* A fixed amount, since a loop over the true number of links would wait for it, and then mispredict its end. */
+PKI_INLINE void prefetch_sensor(const Sensor *sensor) {
+    PKI_UNROLLED
+    for (size_t line = 0; line < SENSOR_LINES_PREFETCHED; line++) PKI_PREFETCH((const char *)sensor + 64 * line);
 }
 
-static void prefetch_linked_agents(const pk_world *world, const Sensor *sensor) {
-    const Link *links = pki_sensor_links(sensor);
-    for (uint32_t i = 0; i < pki_min_u32(sensor->link_count, MOST_LINKS_PREFETCHED); i++)
-        pki_prefetch_signal(world, links[i].signal);
+static void prefetch_search(const pk_world *world, uint32_t agent_index, bool emitters) {
+    const Vec2 centre = v3_plan(world->agents.at[agent_index].position);
+    const Vec2 reach = {world->defs->senses->shortest_sight, world->defs->senses->shortest_sight};
+    pki_index_prefetch(&world->senses->seen, (PlanBox){v2_sub(centre, reach), v2_add(centre, reach)}, emitters);
 }
 
 /* Prefetches for the next three agents of `agent_indices`, since a sensor's memory has usually left the cache between
  * looks. Each agent is one stage further on, and each stage reads what the one before has loaded. */
 static void prefetch_looks(const pk_world *world, const uint32_t *agent_indices, uint32_t count) {
-    if (count > 5) PKI_PREFETCH(&world->senses->perceivers.at[agent_indices[5]].sensors);
-    if (count > 3) {
-        PKI_PREFETCH(pki_first_sensor(world, agent_indices[3]));
-        PKI_PREFETCH(&pki_first_sensor(world, agent_indices[3])->link_count);
-        PKI_PREFETCH(&world->agents.at[agent_indices[3]]);
+    if (count > 4) {
+        PKI_PREFETCH(&world->senses->perceivers.at[agent_indices[4]].sensors);
+        PKI_PREFETCH(&world->agents.at[agent_indices[4]]);
     }
-    if (count > 2) prefetch_links(pki_first_sensor(world, agent_indices[2]));
-    if (count > 1) prefetch_linked_agents(world, pki_first_sensor(world, agent_indices[1]));
+    if (count > 1) prefetch_sensor(pki_first_sensor(world, agent_indices[1]));
     if (count < 3 || world->agents.count < AGENTS_BEYOND_THE_CACHE) return;
-    const Grid *grid = &world->senses->seen.grid;
-    float reach = world->defs->senses->shortest_sight;
-    pki_grid_prefetch(grid, v3_plan(world->agents.at[agent_indices[2]].position), reach, false);
-    pki_grid_prefetch(grid, v3_plan(world->agents.at[agent_indices[1]].position), reach, true);
+    prefetch_search(world, agent_indices[2], false);
+    prefetch_search(world, agent_indices[1], true);
 }
 
 static void look_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     (void)data;
     pk_world *world = job->world;
     const Senses *senses = world->senses;
-    bool noise = senses->one_offs.emitters.count != 0;
+    bool noise = senses->one_offs.input.count != 0;
     uint32_t woken[AGENTS_PER_SENSE_JOB], count = 0;
     for (uint32_t agent_index = begin; agent_index < end; agent_index++) {
         woken[count] = agent_index;
@@ -107,9 +101,8 @@ static void look_job(JobContext *job, uint32_t begin, uint32_t end, void *data) 
     for (uint32_t i = 0; i < count; i++) {
         prefetch_looks(world, woken + i, count - i);
         EACH_SENSOR(world, woken[i], sensor) run_sensor(job, woken[i], sensor);
+        pki_perceiver_refresh(world, woken[i]);
     }
-    pki_vision_flush(job);
-    for (uint32_t i = 0; i < count; i++) pki_perceiver_refresh(world, woken[i]);
 }
 
 static void cooling_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
@@ -138,7 +131,7 @@ static bool reserve_sense_scratch(pk_world *world) {
 static bool look_and_listen(pk_world *world) {
     Senses *senses = world->senses;
     if (!pki_sounds_index(world)) return false;
-    bool busy = senses->one_offs.emitters.count || anyone_awake(world);
+    bool busy = senses->one_offs.input.count || anyone_awake(world);
     if (busy && (!reserve_sense_scratch(world) || !pki_signals_index(world, PK_SENSE_VISION, &senses->seen) ||
                  !pki_signals_index(world, PK_SENSE_HEARING, &senses->lasting) || !share_ray_budget(world)))
         return false;
@@ -197,7 +190,9 @@ static void senses_destroy(pk_world *world) {
         ARRAY_FREE(allocator, scratch->near);
         ARRAY_FREE(allocator, scratch->candidates);
         ARRAY_FREE(allocator, scratch->spare);
-        pki_free(allocator, scratch->batch);
+        ARRAY_FREE(allocator, scratch->cones);
+        ARRAY_FREE(allocator, scratch->sightings);
+        ARRAY_FREE(allocator, scratch->spare_sightings);
     }
     pki_free(allocator, senses->scratch);
     pki_index_free(&senses->seen, allocator);

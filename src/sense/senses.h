@@ -13,15 +13,18 @@ void pki_senses_step(pk_world *world);
 typedef struct Link {
     uint64_t signal;
     Time sensed_at;
-    Vec3 position;     /* where the signal was last sensed, or is being recognised */
-    float progress;    /* of recognition, in seconds */
-    uint32_t held_low; /* this and the next are the low 56 bits of the time from which its awareness cools */
-    uint32_t held_high : 24;
-    uint32_t level : 2;   /* the awareness */
-    uint32_t sensed : 2;  /* the level sensed at the last look */
-    uint32_t in_view : 2; /* the highest level of the cones that saw it at the last look; none if it was out of sight */
-    uint32_t handled : 1; /* the agent has marked it as dealt with */
-    uint32_t unmasked : 1; /* the agent knows the true team of the signal's agent, whatever its disguise */
+    Vec3 position;  /* where the signal was last sensed, or is being recognised */
+    float progress; /* of recognition, in seconds */
+    /* The low 56 bits of the time from which its awareness cools. They share no word with the flags, since a write to
+     * one would then stall on a write to the other. */
+    uint32_t held_low;
+    uint16_t held_middle;
+    uint8_t held_high;
+    uint8_t level : 2;    /* the awareness */
+    uint8_t sensed : 2;   /* the level sensed at the last look */
+    uint8_t in_view : 2;  /* the highest level of the cones that saw it at the last look; none if it was out of sight */
+    uint8_t handled : 1;  /* the agent has marked it as dealt with */
+    uint8_t unmasked : 1; /* the agent knows the true team of the signal's agent, whatever its disguise */
 } Link;
 
 /* Whether `link` has more awareness. Of equals, the one sensed more recently wins, and then the lower id. */

@@ -1,33 +1,68 @@
 #include "sense/signal_index.h"
 
-#include "scene/grid_scan.h"
+#include "base/lanes.h"
 
 enum {
     MOST_TEAMS_COUNTED = 32,
     /* Steps of the binary search for the widest circle that holds only the nearest few of a crowd. */
-    REACH_BISECTIONS = 7
+    REACH_BISECTIONS = 7,
+    /* Emitters are read four at a time, so a scan may run this far past the last. */
+    SPARE_EMITTERS = 3
 };
 
-/* Keeps `loudest` in falling order of range. */
-static void index_rank_loudness(SignalIndex *index, uint32_t emitter) {
-    const Emitter *emitters = index->emitters.at;
-    uint32_t place = index->loud_count;
-    while (place && emitters[index->loudest[place - 1]].range < emitters[emitter].range) place--;
-    if (place == LOUDEST_KEPT) return;
-    index->loud_count = pki_min_u32(index->loud_count + 1, LOUDEST_KEPT);
-    for (uint32_t i = index->loud_count - 1; i > place; i--) index->loudest[i] = index->loudest[i - 1];
-    index->loudest[place] = emitter;
+/* Moves the loudest to the front of the input, in falling order of range. The rest keep their order. */
+static void index_rank_loudness(SignalIndex *index) {
+    Emitter *input = index->input.at, loudest[LOUDEST_KEPT];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < index->input.count; i++) {
+        uint32_t place = count;
+        while (place && loudest[place - 1].range < input[i].range) place--;
+        input[i].cell = i;
+        if (place == LOUDEST_KEPT) continue;
+        count = pki_min_u32(count + 1, LOUDEST_KEPT);
+        memmove(loudest + place + 1, loudest + place, (count - 1 - place) * sizeof *loudest);
+        loudest[place] = input[i];
+    }
+    for (uint32_t i = 0; i < count; i++) input[loudest[i].cell].cell = PKI_NONE;
+    for (uint32_t i = index->input.count, kept = i; i--;) {
+        if (input[i].cell == PKI_NONE) continue;
+        index->reach = pki_max(index->reach, input[i].range);
+        input[--kept] = input[i];
+    }
+    for (uint32_t i = 0; i < count; i++) input[i] = index->emitters.at[i] = loudest[i];
+    index->loud_count = count;
 }
 
-static bool index_is_loudest(const SignalIndex *index, uint32_t emitter) {
-    for (uint32_t i = 0; i < index->loud_count; i++)
-        if (index->loudest[i] == emitter) return true;
-    return false;
+/* Sorts a list by cell into the grid's run of `emitters`. Within a cell they keep their order. */
+static bool index_fill_grid(EmitterGrid *grid, const pk_allocator *allocator, Emitter *list, uint32_t count,
+                            float cell_size, Emitter *emitters) {
+    grid->cells.columns = 0;
+    if (!count) return true;
+    Floats4 low = f4_load(list), high = low;
+    for (const Emitter *emitter = list; emitter < list + count; emitter++) {
+        low = f4_min(low, f4_load(emitter));
+        high = f4_max(high, f4_load(emitter));
+    }
+    float lows[4], highs[4];
+    f4_store(lows, low);
+    f4_store(highs, high);
+    if (!pki_grid_lay_out(&grid->cells, allocator, (Vec2){lows[0], lows[2]}, (Vec2){highs[0], highs[2]}, count,
+                          cell_size))
+        return false;
+    const Grid cells = grid->cells; /* a local copy, so that the compiler need not reload it after each store */
+    for (Emitter *emitter = list; emitter < list + count; emitter++)
+        pki_grid_count(&cells, emitter->cell = pki_grid_cell_at(&cells, v3_plan(emitter->position)));
+    pki_grid_sum(&grid->cells);
+    Emitter *sorted = emitters + grid->first;
+    for (const Emitter *emitter = list; emitter < list + count; emitter++)
+        sorted[pki_grid_take_place(&cells, emitter->cell)] = *emitter;
+    return true;
 }
 
 /* Whether some search might find more emitters than it can test. */
-static bool index_is_crowded(const Grid *grid, float reach, uint32_t most) {
-    if (grid->input.count <= most) return false;
+static bool index_is_crowded(const SignalIndex *index, float reach, uint32_t most) {
+    if (index->input.count - index->loud_count <= most) return false;
+    const Grid *grid = &index->grid.cells;
     uint32_t fullest = 0;
     const uint32_t *starts = grid->starts.at, cells = grid->columns * grid->rows;
     for (uint32_t cell = 0; cell < cells; cell++) fullest = pki_max_u32(fullest, starts[cell + 1] - starts[cell]);
@@ -39,7 +74,7 @@ static bool index_is_crowded(const Grid *grid, float reach, uint32_t most) {
 static void index_choose_teams(SignalIndex *index) {
     pk_name teams[MOST_TEAMS_COUNTED];
     uint32_t sizes[MOST_TEAMS_COUNTED] = {0}, count = 0;
-    for (const Emitter *emitter = index->emitters.at; emitter < index->emitters.at + index->emitters.count; emitter++) {
+    for (const Emitter *emitter = index->input.at; emitter < index->input.at + index->input.count; emitter++) {
         uint32_t i = 0;
         while (i < count && teams[i] != emitter->team) i++;
         if (!emitter->team || i == MOST_TEAMS_COUNTED) continue;
@@ -58,123 +93,152 @@ static void index_choose_teams(SignalIndex *index) {
 
 static bool index_build_teams(SignalIndex *index, const pk_allocator *allocator, float cell_size) {
     index_choose_teams(index);
-    for (uint32_t i = 0; i < index->team_count; i++) index->teams[i].grid.input.count = 0;
-    for (uint32_t i = 0; i < index->grid.input.count; i++) {
-        const GridPoint point = index->grid.input.at[i];
-        TeamGrid *team = index->teams;
-        while (team->team && team->team != index->emitters.at[point.item].team) team++;
-        if (!ARRAY_PUSH(allocator, team->grid.input, point)) return false;
+    /* The teams' runs follow the whole grid's. Each team is first listed after them all, and sorted from there. */
+    const size_t total = index->input.count;
+    if (!ARRAY_RESIZE(allocator, index->emitters, 3 * total + SPARE_EMITTERS)) return false;
+    Emitter *members = index->emitters.at + 2 * total, *rest = index->input.at + index->loud_count;
+    uint32_t first = index->input.count, left = index->input.count - index->loud_count;
+    for (EmitterGrid *team = index->teams; team < index->teams + index->team_count; team++) {
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < left; i++) {
+            if (!team->team || rest[i].team == team->team)
+                members[count++] = rest[i];
+            else
+                rest[i - count] = rest[i];
+        }
+        team->first = first;
+        if (!index_fill_grid(team, allocator, members, count, cell_size, index->emitters.at)) return false;
+        first += count;
+        left -= count;
     }
-    for (uint32_t i = 0; i < index->team_count; i++)
-        if (!pki_grid_build(&index->teams[i].grid, allocator, cell_size)) return false;
     return true;
 }
 
-bool pki_index_build(SignalIndex *index, const pk_allocator *allocator, IndexUse use) {
-    Grid *grid = &index->grid;
-    const Emitter *emitters = index->emitters.at;
-    index->loud_count = index->team_count = grid->input.count = grid->columns = 0;
-    index->reach = 0;
-    if (!ARRAY_RESERVE(allocator, grid->input, index->emitters.count)) return false;
-    if (use.usual_reach == 0)
-        for (uint32_t i = 0; i < index->emitters.count; i++) index_rank_loudness(index, i);
-
-    uint32_t count = 0;
-    float reach = 0;
-    for (uint32_t i = 0; i < index->emitters.count; i++) {
-        if (index_is_loudest(index, i)) continue;
-        reach = pki_max(reach, emitters[i].range);
-        grid->input.at[count++] = (GridPoint){emitters[i].position.x, emitters[i].position.z, i};
-    }
-    grid->input.count = count;
-    index->reach = reach;
-    const float cell_size = pki_max(use.usual_reach, reach) / 2;
-    if (!pki_grid_build(grid, allocator, cell_size)) return false;
+static bool index_build_grids(SignalIndex *index, const pk_allocator *allocator, IndexUse use) {
+    if (index->emitters.count < index->input.count + SPARE_EMITTERS &&
+        !ARRAY_RESIZE(allocator, index->emitters, index->input.count + SPARE_EMITTERS))
+        return false;
+    if (use.usual_reach == 0) index_rank_loudness(index);
+    const float cell_size = pki_max(use.usual_reach, index->reach) / 2;
+    index->grid.first = index->loud_count;
+    if (!index_fill_grid(&index->grid, allocator, index->input.at + index->loud_count,
+                         index->input.count - index->loud_count, cell_size, index->emitters.at))
+        return false;
     /* A team's cells are finer, so that its nearest members can be told from the rest. */
-    if (!index_is_crowded(grid, pki_max(use.longest_reach, reach), use.most) ||
-        index_build_teams(index, allocator, cell_size / 32))
-        return true;
-    index->loud_count = index->team_count = grid->columns = 0;
+    return !index_is_crowded(index, pki_max(use.longest_reach, index->reach), use.most) ||
+           index_build_teams(index, allocator, cell_size / 32);
+}
+
+bool pki_index_build(SignalIndex *index, const pk_allocator *allocator, IndexUse use) {
+    index->loud_count = index->team_count = index->grid.cells.columns = 0;
+    index->reach = 0;
+    if (!index->input.count || index_build_grids(index, allocator, use)) return true;
+    index->loud_count = index->team_count = index->grid.cells.columns = 0;
     return false;
 }
 
 bool pki_index_reserve(SignalIndex *index, const pk_allocator *allocator, uint32_t count) {
-    if (count <= index->emitters.capacity) return true;
-    /* A grid's memory goes by its count alone, so one build at full size makes room for all later ones. */
-    index->grid.input.count = 0;
-    return ARRAY_RESIZE(allocator, index->grid.input, count) && pki_grid_build(&index->grid, allocator, 1) &&
-           ARRAY_RESERVE(allocator, index->emitters, count);
+    return ARRAY_RESERVE(allocator, index->input, count) &&
+           ARRAY_RESERVE(allocator, index->emitters, (size_t)count + SPARE_EMITTERS) &&
+           pki_grid_reserve_cells(&index->grid.cells, allocator, count);
 }
 
 void pki_index_free(SignalIndex *index, const pk_allocator *allocator) {
+    ARRAY_FREE(allocator, index->input);
     ARRAY_FREE(allocator, index->emitters);
-    pki_grid_free(&index->grid, allocator);
-    for (uint32_t i = 0; i < MOST_TEAM_GRIDS; i++) pki_grid_free(&index->teams[i].grid, allocator);
+    pki_grid_free(&index->grid.cells, allocator);
+    for (uint32_t i = 0; i < MOST_TEAM_GRIDS; i++) pki_grid_free(&index->teams[i].cells, allocator);
 }
 
-/* The cells of a grid that a circle touches. */
-typedef struct IndexCircle {
-    const Grid *grid;
+/* What a search keeps of the emitters that it reads. */
+typedef struct IndexFilter {
+    const Emitter *emitters;
     Vec2 centre;
+    pk_name ignored_team; /* PKI_NONE to keep them all */
+} IndexFilter;
+
+/* The cells of a grid that a circle, or a part of it, touches. */
+typedef struct IndexCircle {
+    const EmitterGrid *grid;
     float reach;
     GridWindow window;
-    uint32_t held; /* the points in those cells */
+    uint32_t held; /* the emitters in those cells */
 } IndexCircle;
 
-PKI_INLINE IndexCircle index_circle(const Grid *grid, Vec2 centre, float reach) {
-    IndexCircle circle = {
-        grid, centre, reach,
-        pki_grid_window(grid, v2_sub(centre, (Vec2){reach, reach}), v2_add(centre, (Vec2){reach, reach}))};
+PKI_INLINE IndexCircle index_part_of_circle(const EmitterGrid *grid, float reach, PlanBox part) {
+    IndexCircle circle = {grid, reach, pki_grid_window(&grid->cells, part.low, part.high)};
     for (uint32_t row = circle.window.first_row, begin, end; row < circle.window.end_row; row++) {
-        pki_grid_row(grid, circle.window, row, &begin, &end);
+        pki_grid_row(&grid->cells, circle.window, row, &begin, &end);
         circle.held += end - begin;
     }
     return circle;
 }
 
-PKI_INLINE uint32_t index_list_all(const IndexCircle *circle, uint32_t *out) {
+static IndexCircle index_circle(const EmitterGrid *grid, Vec2 centre, float reach) {
+    const Vec2 corner = {reach, reach};
+    return index_part_of_circle(grid, reach, (PlanBox){v2_sub(centre, corner), v2_add(centre, corner)});
+}
+
+/* No branch depends on an emitter, since no predictor would guess it. */
+PKI_INLINE uint32_t index_list_all(const IndexFilter *filter, const IndexCircle *circle, uint32_t *out) {
+    const Floats4 centre_x = f4_splat(filter->centre.x), centre_z = f4_splat(filter->centre.z);
+    const Floats4 limit = f4_splat(circle->reach * circle->reach);
+    const Bits4 ignored = b4_splat(filter->ignored_team);
+    const Emitter *emitters = filter->emitters;
+    const uint32_t first = circle->grid->first;
     uint32_t count = 0;
     for (uint32_t row = circle->window.first_row, begin, end; row < circle->window.end_row; row++) {
-        pki_grid_row(circle->grid, circle->window, row, &begin, &end);
-        do count += pki_grid_scan(circle->grid, begin, end, circle->centre, circle->reach, out + count);
-        while ((begin += GRID_RUN) < end);
+        pki_grid_row(&circle->grid->cells, circle->window, row, &begin, &end);
+        for (begin += first, end += first; begin < end; begin += 4) {
+            const Emitter *four = emitters + begin;
+            Floats4 columns[4];
+            f4_load_columns(four, four + 1, four + 2, four + 3, columns);
+            const Floats4 x = f4_sub(columns[0], centre_x), z = f4_sub(columns[2], centre_z);
+            const Bits4 kept = b4_unless(f4_at_most(f4_add(f4_mul(x, x), f4_mul(z, z)), limit),
+                                         b4_equal(f4_as_bits(columns[3]), ignored));
+            count += pki_list_lanes(b4_signs(kept) & pki_first_lanes(end - begin), begin, out + count);
+        }
     }
     return count;
 }
 
-/* Tests an even sample of `most` points, and lists those in the circle whose squared distance is above `beyond`. */
-static uint32_t index_list_sample(const IndexCircle *circle, float beyond, uint32_t most, uint32_t turn,
-                                  uint32_t *out) {
-    const Grid *grid = circle->grid;
+/* Tests an even sample of `most` emitters, and lists those in the circle whose squared distance is above `beyond`. */
+static uint32_t index_list_sample(const IndexFilter *filter, const IndexCircle *circle, float beyond, uint32_t most,
+                                  uint32_t turn, uint32_t *out) {
+    const EmitterGrid *grid = circle->grid;
     uint32_t stride = (circle->held + most - 1) / most, skip = turn % stride, count = 0;
     for (uint32_t row = circle->window.first_row, begin, end; row < circle->window.end_row; row++) {
-        pki_grid_row(grid, circle->window, row, &begin, &end);
+        pki_grid_row(&grid->cells, circle->window, row, &begin, &end);
         uint32_t i = begin + skip;
         for (; i < end; i += stride) {
-            float x = grid->x.at[i] - circle->centre.x, z = grid->z.at[i] - circle->centre.z, squared = x * x + z * z;
-            out[count] = grid->item.at[i];
-            count += (uint32_t)((squared <= circle->reach * circle->reach) & (squared > beyond));
+            const Emitter *emitter = &filter->emitters[grid->first + i];
+            const Vec2 way = v2_sub(v3_plan(emitter->position), filter->centre);
+            const float squared = v2_dot(way, way);
+            out[count] = grid->first + i;
+            count += (uint32_t)((squared <= circle->reach * circle->reach) & (squared > beyond) &
+                                (emitter->team != filter->ignored_team));
         }
         skip = i - end;
     }
     return count;
 }
 
-/* Lists up to `most` points: all of them, or the nearest and a sample of the rest. */
-static uint32_t index_list_some(const IndexCircle *circle, uint32_t most, uint32_t turn, uint32_t *out) {
-    if (circle->held <= most) return index_list_all(circle, out);
+/* Lists up to `most` emitters: all of them, or the nearest and a sample of the rest. */
+static uint32_t index_list_some(const IndexFilter *filter, const IndexCircle *circle, uint32_t most, uint32_t turn,
+                                uint32_t *out) {
+    if (circle->held <= most) return index_list_all(filter, circle, out);
     IndexCircle inner = {0};
     float too_far = circle->reach;
     for (int i = 0; i < REACH_BISECTIONS; i++) {
-        const IndexCircle tried = index_circle(circle->grid, circle->centre, (inner.reach + too_far) / 2);
+        const IndexCircle tried = index_circle(circle->grid, filter->centre, (inner.reach + too_far) / 2);
         if (tried.held <= most / 2)
             inner = tried;
         else
             too_far = tried.reach;
     }
-    if (!inner.held) return index_list_sample(circle, -1, most, turn, out);
-    uint32_t count = index_list_all(&inner, out);
-    return count + index_list_sample(circle, inner.reach * inner.reach, most - inner.held, turn, out + count);
+    if (!inner.held) return index_list_sample(filter, circle, -1, most, turn, out);
+    uint32_t count = index_list_all(filter, &inner, out);
+    return count + index_list_sample(filter, circle, inner.reach * inner.reach, most - inner.held, turn, out + count);
 }
 
 PKI_INLINE bool index_wants_team(const pk_world *world, const IndexSearch *search, pk_name team) {
@@ -184,52 +248,66 @@ PKI_INLINE bool index_wants_team(const pk_world *world, const IndexSearch *searc
 }
 
 static PKI_NOINLINE uint32_t index_search_crowd(const pk_world *world, const SignalIndex *index,
-                                                const IndexSearch *search, const IndexCircle *all, uint32_t *out) {
-    if (!index->team_count) return index_list_some(all, search->most, search->turn, out);
+                                                const IndexSearch *search, IndexFilter filter, float reach,
+                                                uint32_t *out) {
+    if (!index->team_count) {
+        const IndexCircle all = index_circle(&index->grid, search->centre, reach);
+        return index_list_some(&filter, &all, search->most, search->turn, out);
+    }
     IndexCircle circles[MOST_TEAM_GRIDS];
     uint32_t teams = 0, count = 0;
-    for (const TeamGrid *team = index->teams; team < index->teams + index->team_count; team++) {
+    for (const EmitterGrid *team = index->teams; team < index->teams + index->team_count; team++) {
         if (!index_wants_team(world, search, team->team)) continue;
         /* The smallest go first, and leave what they do not need to the larger. */
-        const IndexCircle circle = index_circle(&team->grid, all->centre, all->reach);
+        const IndexCircle circle = index_circle(team, search->centre, reach);
         uint32_t place = teams++;
         for (; place && circles[place - 1].held > circle.held; place--) circles[place] = circles[place - 1];
         circles[place] = circle;
     }
     for (uint32_t i = 0, left = search->most; i < teams; i++) {
         uint32_t share = pki_min_u32(circles[i].held, left / (teams - i));
-        if (share) count += index_list_some(&circles[i], share, search->turn, out + count);
+        if (share) count += index_list_some(&filter, &circles[i], share, search->turn, out + count);
         left -= share;
     }
     return count;
 }
 
-/* The usual filter. It reads a run of emitters before it writes any, so that the reads need not wait for each other. */
-PKI_INLINE uint32_t index_drop_team(const SignalIndex *index, pk_name team, uint32_t *list, uint32_t count) {
-    const Emitter *emitters = index->emitters.at;
-    uint32_t kept = 0;
-    for (uint32_t first = 0; first < count; first += 64) {
-        uint64_t others = 0;
-        for (uint32_t i = pki_min_u32(count, first + 64); i-- > first;)
-            others = others << 1 | (emitters[list[i]].team != team);
-        for (; others; others &= others - 1) list[kept++] = list[first + pki_lowest_bit(others)];
-    }
-    return kept;
-}
-
-uint32_t pki_index_search(const pk_world *world, const SignalIndex *index, const IndexSearch *search, uint32_t *out) {
-    uint32_t count = index->loud_count, kept = 0;
-    for (uint32_t i = 0; i < count; i++) out[i] = index->loudest[i];
+IndexFinds pki_index_search(const pk_world *world, const SignalIndex *index, const IndexSearch *search, uint32_t *out) {
+    const Vec2 centre = search->centre;
+    const IndexFilter filter = {index->emitters.at, centre,
+                                search->detects == PK_DETECTS_OTHERS && search->team ? search->team : PKI_NONE};
+    uint32_t count = 0, kept = 0;
+    for (uint32_t i = 0; i < index->loud_count; i++)
+        if (filter.emitters[i].team != filter.ignored_team) out[count++] = i;
 
     /* A little wide, so that rounding here never overrules the exact test that follows. */
-    const Vec2 centre = search->centre;
+    const float slack = search->reach * 0.001f + (fabsf(centre.x) + fabsf(centre.z)) * 2e-7f;
+    const float reach = search->reach + slack;
+    const PlanBox part = search->wanted ? *search->wanted : (PlanBox){{-1, -1}, {1, 1}};
+    const Vec2 low = v2_sub(v2_scale(part.low, search->reach), (Vec2){slack, slack});
+    const Vec2 high = v2_add(v2_scale(part.high, search->reach), (Vec2){slack, slack});
     const IndexCircle circle =
-        index_circle(&index->grid, centre, search->reach * 1.001f + (fabsf(centre.x) + fabsf(centre.z)) * 2e-7f);
-    count += circle.held > search->most ? index_search_crowd(world, index, search, &circle, out + count)
-                                        : index_list_all(&circle, out + count);
-    if (search->detects == PK_DETECTS_OTHERS)
-        return search->team ? index_drop_team(index, search->team, out, count) : count;
+        index_part_of_circle(&index->grid, reach, (PlanBox){v2_add(centre, low), v2_add(centre, high)});
+    const bool is_sample = circle.held > search->most;
+    count += is_sample ? index_search_crowd(world, index, search, filter, reach, out + count)
+                       : index_list_all(&filter, &circle, out + count);
+    if (search->detects != PK_DETECTS_ALLIES) return (IndexFinds){count, is_sample};
     for (uint32_t i = 0; i < count; i++)
-        if (index_wants_team(world, search, index->emitters.at[out[i]].team)) out[kept++] = out[i];
-    return kept;
+        if (index_wants_team(world, search, filter.emitters[out[i]].team)) out[kept++] = out[i];
+    return (IndexFinds){kept, is_sample};
+}
+
+void pki_index_prefetch(const SignalIndex *index, PlanBox box, bool emitters) {
+    const Grid *cells = &index->grid.cells;
+    const GridWindow window = pki_grid_window(cells, box.low, box.high);
+    for (uint32_t row = window.first_row; row < window.end_row; row++) {
+        const uint32_t *start = &cells->starts.at[(size_t)row * cells->columns + window.first_column];
+        if (!emitters) {
+            PKI_PREFETCH(start);
+            continue;
+        }
+        const Emitter *first = &index->emitters.at[index->grid.first + *start];
+        PKI_PREFETCH(first);
+        PKI_PREFETCH(first + 2);
+    }
 }

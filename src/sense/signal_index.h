@@ -2,35 +2,49 @@
 #ifndef PKI_SENSE_SIGNAL_INDEX_H
 #define PKI_SENSE_SIGNAL_INDEX_H
 
+#include "geometry/prisms.h"
 #include "picket/senses.h"
 #include "scene/grid.h"
 #include "scene/scene.h"
 
+/* A plain signal of vision is one of an agent's type, with a single height and no disguise or light of its own. Its
+ * emitter then holds all that most looks need. */
+#define NOT_PLAIN (-1.0f)
+
 typedef struct Emitter {
-    uint64_t key; /* a signal, or an index into a list that the index's user keeps */
     Vec3 position;
-    float range;  /* zero if only the sensor's range matters */
     pk_name team; /* zero for one that every searcher must test, such as an agent in disguise */
+    uint64_t key; /* a signal, or an index into a list that the index's user keeps */
+    union {
+        float range; /* of a sound or a report */
+        float aim;   /* of a signal of vision: the height of its one ray if it is plain, and else NOT_PLAIN */
+    };
+    uint32_t cell; /* for the build's own use */
 } Emitter;
 
 enum {
     LOUDEST_KEPT = 8,
-    MOST_TEAM_GRIDS = 8
+    MOST_TEAM_GRIDS = 8,
+    /* How many words a search may write beyond those that it lists. */
+    INDEX_LIST_SPARE = 4
 };
 
-typedef struct TeamGrid {
-    pk_name team; /* zero for the grid that holds all the rest */
-    Grid grid;
-} TeamGrid;
+/* A run of an index's emitters, in the order of their cells. */
+typedef struct EmitterGrid {
+    Grid cells;
+    uint32_t first;
+    pk_name team; /* of a team's grid; zero for the one that holds all the rest */
+} EmitterGrid;
 
 typedef struct SignalIndex {
-    ARRAY(Emitter) emitters; /* fill this, then build */
-    Grid grid;
+    ARRAY(Emitter) input;    /* fill this, then build */
+    ARRAY(Emitter) emitters; /* what searches list: the loudest, and then those of each grid */
     /* The loudest stay out of the grid, so that one explosion neither widens every search nor is lost in a crowd. */
-    uint32_t loudest[LOUDEST_KEPT], loud_count;
+    uint32_t loud_count;
+    EmitterGrid grid;
     float reach; /* the longest range in the grid */
     /* Where there is a crowd, the largest teams also have a grid each, so that one team cannot hide another. */
-    TeamGrid teams[MOST_TEAM_GRIDS];
+    EmitterGrid teams[MOST_TEAM_GRIDS];
     uint32_t team_count;
 } SignalIndex;
 
@@ -40,7 +54,7 @@ typedef struct IndexUse {
     uint32_t most;                    /* the least `most` of any search */
 } IndexUse;
 
-/* False, and the index is empty, if out of memory. */
+/* It may reorder the input. False, and the index is empty, if out of memory. */
 bool pki_index_build(SignalIndex *index, const pk_allocator *allocator, IndexUse use);
 bool pki_index_reserve(SignalIndex *index, const pk_allocator *allocator, uint32_t count);
 void pki_index_free(SignalIndex *index, const pk_allocator *allocator);
@@ -54,10 +68,18 @@ typedef struct IndexSearch {
     uint32_t turn; /* picks the sample: successive turns cover everything */
     pk_name team;  /* the searcher's */
     pk_detects detects;
+    const PlanBox *wanted; /* null, or the only part that matters: around the centre, in units of the reach */
 } IndexSearch;
 
-/* Writes the indices of the loudest emitters and of those within reach in plan, and returns how many. It leaves out the
- * teams that the searcher does not detect. `out` has room for `most` + LOUDEST_KEPT + 1. */
-uint32_t pki_index_search(const pk_world *world, const SignalIndex *index, const IndexSearch *search, uint32_t *out);
+typedef struct IndexFinds {
+    uint32_t count;
+    bool is_sample; /* there were too many to test them all */
+} IndexFinds;
+
+/* Writes the indices of the loudest emitters and of those within reach in plan. It leaves out the teams that the
+ * searcher does not detect. `out` has room for `most` + LOUDEST_KEPT + INDEX_LIST_SPARE. */
+IndexFinds pki_index_search(const pk_world *world, const SignalIndex *index, const IndexSearch *search, uint32_t *out);
+/* Starts to load what a search will read: first the cells, and a little later, once those have come, the emitters. */
+void pki_index_prefetch(const SignalIndex *index, PlanBox box, bool emitters);
 
 #endif

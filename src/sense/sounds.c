@@ -68,7 +68,7 @@ bool pki_sounds_index(pk_world *world) {
     Senses *senses = world->senses;
     SignalIndex *index = &senses->one_offs;
     forget_old_sounds(world);
-    index->emitters.count = 0;
+    index->input.count = 0;
     for (uint32_t i = 0; senses->counts.listeners && i < senses->sounds.count; i++) {
         const Sound *sound = &senses->sounds.at[i];
         if (sound->spread) continue;
@@ -76,7 +76,7 @@ bool pki_sounds_index(pk_world *world) {
         const pk_name team = maker == PKI_NONE            ? sound->team
                              : pki_disguise(world, maker) ? 0
                                                           : world->agents.at[maker].team;
-        if (!ARRAY_PUSH(&world->allocator, index->emitters, (Emitter){i, sound->position, sound->range, team}))
+        if (!ARRAY_PUSH(&world->allocator, index->input, (Emitter){sound->position, team, i, {sound->range}}))
             return false;
     }
     return pki_index_build(index, &world->allocator, (IndexUse){.most = MOST_SOUNDS_TESTED});

@@ -43,53 +43,69 @@ float pki_source_range(const Source *source) {
     return pki_min(source->def->range + source->def->range_per_speed * v3_length(source->velocity), PK_MAX_COORDINATE);
 }
 
-static bool index_source(pk_world *world, SignalIndex *index, uint64_t signal, const Source *source) {
-    float range = source->def->sense == PK_SENSE_HEARING ? pki_source_range(source) : 0;
-    if (!source->enabled || (source->def->sense == PK_SENSE_HEARING && range <= 0)) return true;
-    return ARRAY_PUSH(&world->allocator, index->emitters,
-                      (Emitter){signal, source->position, range, source->disguise ? 0 : source->team});
+/* What a sense needs of a signal: its range, or its aim. */
+PKI_INLINE float agent_signal_measure(const pk_world *world, const Agent *agent, const Perceiver *tuned,
+                                      const SignalDef *def, pk_sense sense) {
+    if (sense == PK_SENSE_HEARING) return pki_source_range(&(Source){.def = def, .velocity = agent->velocity});
+    if (def->height_count > 1 || (tuned && (tuned->disguise || tuned->has_light))) return NOT_PLAIN;
+    return PKI_UNLIKELY(agent->crouched) ? pki_min(def->heights[0], pki_agent_ceiling(world, agent)) : def->heights[0];
 }
 
-static bool index_agents(pk_world *world, pk_sense sense, SignalIndex *index) {
+/* It is inlined once for each sense, since this loop is most of what an index costs. */
+PKI_INLINE bool list_agents(pk_world *world, pk_sense sense, SignalIndex *index) {
+    const SenseType *types = world->defs->senses->types;
+    const Perceiver *perceivers = world->senses->counts.tuned ? world->senses->perceivers.at : NULL;
+    /* Room for all, so that those who start to walk do not allocate. */
+    if (!pki_index_reserve(index, &world->allocator, world->agents.count + PK_MAX_TYPE_SIGNALS)) return false;
+    Emitter *end = index->input.at, *limit = end + index->input.capacity - PK_MAX_TYPE_SIGNALS;
     float widest = 0;
-    for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++) {
-        const Agent *agent = &world->agents.at[agent_index];
+    const Agent *agent = world->agents.at;
+    for (uint32_t agent_index = 0, count = world->agents.count; agent_index < count; agent_index++, agent++) {
         if ((agent->flags & (AGENT_ALIVE | AGENT_VIRTUAL)) != AGENT_ALIVE) continue;
-        const SenseType *type = pki_sense_type(world, agent_index);
-        uint64_t off = world->senses->counts.tuned ? world->senses->perceivers.at[agent_index].signals_off : 0;
-        const pk_name disguise = world->senses->counts.tuned ? world->senses->perceivers.at[agent_index].disguise : 0;
-        widest = pki_max(widest, agent->radius);
-        for (uint32_t i = 0; i < type->signal_count; i++) {
-            if (type->signals[i].sense != sense || off >> i & 1) continue;
-            Source source = {.def = &type->signals[i],
-                             .position = agent->position,
-                             .velocity = agent->velocity,
-                             .team = agent->team,
-                             .disguise = disguise,
-                             .enabled = true};
-            if (!index_source(world, index, pki_signal_id(agent_index, i, agent->generation), &source)) return false;
+        if (PKI_UNLIKELY(end > limit)) {
+            index->input.count = (uint32_t)(end - index->input.at);
+            if (!ARRAY_RESERVE(&world->allocator, index->input, index->input.count + PK_MAX_TYPE_SIGNALS)) return false;
+            end = index->input.at + index->input.count;
+            limit = index->input.at + index->input.capacity - PK_MAX_TYPE_SIGNALS;
+        }
+        const SenseType *type = &types[agent->type];
+        const Perceiver *tuned = perceivers ? &perceivers[agent_index] : NULL;
+        const pk_name team = tuned && tuned->disguise ? 0 : agent->team;
+        widest = pki_max(agent->radius, widest);
+        for (uint64_t left = type->signals_of_sense[sense] & ~(tuned ? tuned->signals_off : 0); left;
+             left &= left - 1) {
+            const uint32_t i = pki_lowest_bit(left);
+            const float measure = agent_signal_measure(world, agent, tuned, &type->signals[i], sense);
+            *end = (Emitter){agent->position, team, pki_signal_id(agent_index, i, agent->generation), {measure}};
+            end += sense == PK_SENSE_VISION || measure > 0;
         }
     }
+    index->input.count = (uint32_t)(end - index->input.at);
     world->senses->widest_body = widest;
     return true;
 }
 
-bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index) {
+static bool list_made_sources(pk_world *world, pk_sense sense, SignalIndex *index) {
     const Senses *senses = world->senses;
-    const SenseDefs *defs = world->defs->senses;
-    bool vision = sense == PK_SENSE_VISION, wanted = vision || senses->counts.listeners;
-    index->emitters.count = 0;
-    if (wanted && (vision || defs->lasting_sounds)) {
-        /* Room for all, so that those who start to walk do not allocate. */
-        if (!pki_index_reserve(index, &world->allocator, world->agents.count)) return false;
-        if (!index_agents(world, sense, index)) return false;
-    }
-    for (uint32_t i = 0; wanted && i < senses->made.count; i++) {
+    for (uint32_t i = 0; i < senses->made.count; i++) {
         const MadeSignal *made = &senses->made.at[i];
         if (!made->alive || made->def.sense != sense) continue;
-        Source source = source_of_made(world, made);
-        if (!index_source(world, index, pki_made_signal_id(senses, i), &source)) return false;
+        const Source source = source_of_made(world, made);
+        const float measure = sense == PK_SENSE_HEARING ? pki_source_range(&source) : NOT_PLAIN;
+        const Emitter emitter = {
+            source.position, source.disguise ? 0 : source.team, pki_made_signal_id(senses, i), {measure}};
+        if (source.enabled && measure != 0 && !ARRAY_PUSH(&world->allocator, index->input, emitter)) return false;
     }
+    return true;
+}
+
+bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index) {
+    const SenseDefs *defs = world->defs->senses;
+    const bool vision = sense == PK_SENSE_VISION, wanted = vision || world->senses->counts.listeners;
+    index->input.count = 0;
+    if (vision && !list_agents(world, PK_SENSE_VISION, index)) return false;
+    if (!vision && wanted && defs->lasting_sounds && !list_agents(world, PK_SENSE_HEARING, index)) return false;
+    if (wanted && !list_made_sources(world, sense, index)) return false;
     /* One sniper must not make the cells too wide for everyone else. */
     float sight = pki_max(pki_max(defs->shortest_sight, defs->longest_sight / 8), 1);
     return pki_index_build(index, &world->allocator,

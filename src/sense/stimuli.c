@@ -1,5 +1,5 @@
 /* What a sight or a sound does to a sensor's links, once its rays, light and way are known. */
-#include "sense/sense_state.h"
+#include "sense/view.h"
 
 Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uint32_t *agent_index) {
     *agent_index = pki_agent_index(world, stimulus->agent);
@@ -11,57 +11,21 @@ Sensor *pki_stimulus_sensor(const pk_world *world, const Stimulus *stimulus, uin
     return pki_source_fits(&source, stimulus->sense) && stimulus->one_off == !source.def ? sensor : NULL;
 }
 
-float pki_cone_visibility(const Cone *cone, const Stimulus *stimulus) {
-    float exposure = (float)stimulus->clear / (float)stimulus->rays;
-    return exposure * (1 - stimulus->haze) * (1 - cone->def.needs_light * (1 - stimulus->light)) *
-           (1 - cone->def.needs_motion * (1 - stimulus->motion));
-}
-
-/* This and the next have a little slack, so that rounding never fails a value that is exactly at its threshold. */
-bool pki_cone_sees(const Cone *cone, const Stimulus *stimulus, float threshold) {
-    return stimulus->clear && stimulus->haze < 1 && pki_cone_visibility(cone, stimulus) + 1e-6f >= threshold;
-}
-
-bool pki_cone_recognises(const Cone *cone, const Sensor *sensor, float progress) {
-    return progress >= cone->def.delay * sensor->delay_scale * 0.9999f;
-}
-
-static pk_awareness level_recognised(const ConeSet *set, const Sensor *sensor, uint32_t seeing, float progress) {
-    pk_awareness level = PK_AWARENESS_NONE;
-    for (; seeing; seeing &= seeing - 1) {
-        const Cone *cone = &set->cones[pki_lowest_bit(seeing)];
-        if (pki_cone_recognises(cone, sensor, progress)) level = pki_max_u32(level, cone->def.awareness);
-    }
-    return level;
-}
-
-bool pki_sight_conclude(JobContext *job, uint32_t agent_index, Sensor *sensor, Link *link, const Stimulus *stimulus) {
-    ConeSet set = pki_sensor_cones(job->world, sensor);
-    float threshold = pki_sensor_def(job->world, sensor)->threshold, best = 0;
-    uint32_t seeing = 0;
-    pk_awareness in_view = PK_AWARENESS_NONE;
-    for (uint32_t cones = stimulus->clear ? stimulus->cones : 0; cones; cones &= cones - 1) {
-        uint32_t i = pki_lowest_bit(cones);
-        if (i >= set.count || !pki_cone_sees(&set.cones[i], stimulus, threshold)) continue;
-        seeing |= 1u << i;
-        best = pki_max(best, pki_cone_visibility(&set.cones[i], stimulus));
-        in_view = pki_max_u32(in_view, set.cones[i].def.awareness);
-    }
-
-    if (link && stimulus->time < link->sensed_at) return seeing != 0; /* a later look was answered first */
-    if (!seeing) {
+void pki_sight_conclude(JobContext *job, uint32_t agent_index, Sensor *sensor, const ConeSet *set, Link *link,
+                        const Stimulus *stimulus) {
+    if (link && stimulus->time < link->sensed_at) return; /* a later look was answered first */
+    const Seeing seeing = pki_cones_seeing(set, pki_sensor_def(job->world, sensor)->threshold, stimulus);
+    if (!seeing.cones) {
         if (link) pki_link_miss(sensor, link, stimulus->elapsed);
-        return false;
+        return;
     }
-    if (!link) link = pki_link_admit(job, agent_index, sensor, stimulus, in_view);
-    if (!link) return true;
+    if (!link) link = pki_link_admit(job, agent_index, sensor, stimulus, pki_cones_level(set, seeing.cones));
+    if (!link) return;
     if (!link->level) link->position = stimulus->position;
-    float gained = link->in_view ? best * stimulus->elapsed : 0;
-    link->progress = pki_min(link->progress + gained, set.delay * sensor->delay_scale);
-    link->in_view = in_view;
-    link->sensed = level_recognised(&set, sensor, seeing, link->progress);
-    if (link->sensed) pki_link_sense(job, agent_index, sensor, link, stimulus, link->sensed, stimulus->time);
-    return true;
+    Recognition recognition;
+    pki_recognition(set, sensor, &recognition);
+    if (pki_link_watch(set, &recognition, link, seeing, stimulus->elapsed))
+        pki_link_sense(job, agent_index, sensor, link, stimulus, link->sensed, stimulus->time);
 }
 
 pk_awareness pki_loudness(float distance, float range) {

@@ -1,8 +1,10 @@
 /* Which of a sensor's cones hold a signal. Angles are compared by their cosines, so there is no trigonometry. */
-#include "sense/sense_state.h"
+#include "sense/view.h"
 
 /* For an agent that has no eyes. */
 #define BLIND_EYE_HEIGHT 1.0f
+/* A share of the range, which covers how far rounding can move the edge of a very narrow or very wide cone. */
+#define EDGE_SLACK 0.002f
 
 ConeSet pki_sensor_cones(const pk_world *world, const Sensor *sensor) {
     const SenseDefs *defs = world->defs->senses;
@@ -18,10 +20,10 @@ Vec3 pki_sensor_eye(const pk_world *world, uint32_t agent_index, const Sensor *s
     return v3_raise(agent->position, height);
 }
 
-float pki_sight_light_height(const Source *source) {
+float pki_sight_light_height(const SignalDef *def, float ceiling) {
     float top = 0;
-    for (uint32_t i = 0; i < source->def->height_count; i++) top = pki_max(top, source->def->heights[i]);
-    return pki_min(top, source->ceiling);
+    for (uint32_t i = 0; i < def->height_count; i++) top = pki_max(top, def->heights[i]);
+    return pki_min(top, ceiling);
 }
 
 View pki_view(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
@@ -38,32 +40,26 @@ View pki_view(const pk_world *world, uint32_t agent_index, const Sensor *sensor)
                   .limits_elevation = set.is_narrow || sensor->pitch != 0};
 }
 
-void pki_view_test_block(const View *restrict view, ViewBlock *restrict block) {
-    float right[VIEW_BLOCK_SIZE], back[VIEW_BLOCK_SIZE], plan[VIEW_BLOCK_SIZE], distance[VIEW_BLOCK_SIZE];
-    for (int n = 0; n < VIEW_BLOCK_SIZE; n++) {
-        float x = block->x[n] - view->position.x, y = block->y[n] - view->position.y,
-              z = block->z[n] - view->position.z;
-        /* Turn the offset into the sensor's frame, in which the sensor faces 0. */
-        right[n] = view->forward.x * z - view->forward.z * x;
-        back[n] = -(view->forward.x * x + view->forward.z * z);
-        plan[n] = sqrtf(x * x + z * z);
-        distance[n] = sqrtf(x * x + z * z + y * y);
-        block->cones[n] = 0;
-        block->levels[n] = 0;
+PlanBox pki_view_bounds(const View *view) {
+    /* The lanes look along x, z, -x and -z, each as the sensor's frame has it. */
+    const Vec2 forward = view->forward;
+    const Floats4 right = f4_of(-forward.z, forward.x, forward.z, -forward.x);
+    const Floats4 back = f4_of(-forward.x, -forward.z, forward.x, forward.z);
+    Floats4 farthest = f4_splat(0);
+    for (const Cone *cone = view->set.cones; cone < view->set.cones + view->set.count; cone++) {
+        const Floats4 axis_x = f4_splat(cone->axis.x), axis_z = f4_splat(cone->axis.z);
+        const Floats4 along = f4_add(f4_mul(right, axis_x), f4_mul(back, axis_z));
+        const Floats4 across = f4_abs(f4_sub(f4_mul(right, axis_z), f4_mul(back, axis_x)));
+        const Floats4 cos_half = f4_splat(cone->cos_half_fov);
+        /* A direction outside the cone is best served by its nearer edge. */
+        const Floats4 by_edge = f4_add(f4_mul(along, cos_half), f4_mul(across, f4_splat(cone->sin_half_fov)));
+        const Floats4 share =
+            f4_select(f4_at_most(cos_half, along), f4_splat(1), f4_add(by_edge, f4_splat(EDGE_SLACK)));
+        farthest = f4_max(farthest, f4_mul(share, f4_splat(cone->def.range)));
     }
-    for (uint32_t i = 0; i < view->set.count; i++) {
-        const Cone *cone = &view->set.cones[i];
-        const float range = cone->def.range * view->range_scale, wide = cone->cos_half_fov;
-        const Vec2 axis = cone->axis;
-        const uint32_t bit = 1u << i, level = cone->def.awareness;
-        for (int n = 0; n < VIEW_BLOCK_SIZE; n++) {
-            uint32_t inside = 0u - ((uint32_t)(distance[n] < range) &
-                                    (uint32_t)(right[n] * axis.x + back[n] * axis.z >= wide * plan[n]));
-            int32_t given = (int32_t)(inside & level);
-            block->cones[n] |= inside & bit;
-            block->levels[n] = given > block->levels[n] ? given : block->levels[n];
-        }
-    }
+    float shares[4];
+    f4_store(shares, f4_div(farthest, f4_splat(view->set.range)));
+    return (PlanBox){{-shares[2], -shares[3]}, {shares[0], shares[1]}};
 }
 
 uint32_t pki_view_test_elevation(const View *view, const Source *source, uint32_t cones) {
@@ -81,15 +77,21 @@ uint32_t pki_view_test_elevation(const View *view, const Source *source, uint32_
 }
 
 uint32_t pki_view_test_source(const View *view, const Source *source) {
-    ViewBlock block = {.x = {source->position.x}, .y = {source->position.y}, .z = {source->position.z}};
-    pki_view_test_block(view, &block);
-    return view->limits_elevation ? pki_view_test_elevation(view, source, block.cones[0]) : block.cones[0];
+    uint32_t cones[4];
+    b4_store(cones, pki_view_test_four(view, f4_splat(source->position.x), f4_splat(source->position.y),
+                                       f4_splat(source->position.z)));
+    return view->limits_elevation ? pki_view_test_elevation(view, source, cones[0]) : cones[0];
 }
 
-pk_awareness pki_cones_level(const ConeSet *set, uint32_t cones) {
-    pk_awareness level = PK_AWARENESS_NONE;
-    for (; cones; cones &= cones - 1) level = pki_max_u32(level, set->cones[pki_lowest_bit(cones)].def.awareness);
-    return level;
+Seeing pki_cones_seeing(const ConeSet *set, float threshold, const Stimulus *stimulus) {
+    Seeing seeing = {0};
+    for (uint32_t cones = stimulus->clear ? stimulus->cones : 0; cones; cones &= cones - 1) {
+        const uint32_t i = pki_lowest_bit(cones);
+        if (i >= set->count || !pki_cone_sees(&set->cones[i], stimulus, threshold)) continue;
+        seeing.cones |= 1u << i;
+        seeing.visibility = pki_max(seeing.visibility, pki_cone_visibility(&set->cones[i], stimulus));
+    }
+    return seeing;
 }
 
 bool pki_eyes_look_at(const pk_world *world, uint32_t agent_index, pk_name name, const Vec3 *target, float most_yaw) {

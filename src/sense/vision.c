@@ -1,28 +1,34 @@
 /* Looking: choosing the signals to test, and casting their rays. */
 #include "query/sight.h"
-#include "sense/sense_state.h"
+#include "sense/view.h"
 
 enum {
     /* One look casts rays at this many signals that have no link, or more if its `max_links` is large. */
     MOST_NEWCOMERS = 128,
-    BATCH_RAYS = 128,
-    LINK_HINTS = 1024
+    RAYS_CAST_TOGETHER = 64,
+    NO_LINK = UINT16_MAX
 };
 
-/* The rays of many looks are cast together, which costs less for each ray. */
-typedef struct SightBatch {
-    Stimulus stimuli[BATCH_RAYS];
-    struct SightTask {
-        Sensor *sensor;
-        uint32_t agent_index;
-        uint32_t place; /* of its link when the look began, or NO_LINK */
-        float light_height;
-    } tasks[BATCH_RAYS];
-    pk_ray rays[BATCH_RAYS];
-    uint8_t clear[BATCH_RAYS];
-    uint32_t count, ray_count;
-    uint16_t link_hints[LINK_HINTS]; /* zero between looks */
-} SightBatch;
+/* A signal that a look tests. */
+typedef struct Sighting {
+    const Emitter *emitter;
+    uint64_t signal;
+    uint32_t cones; /* a bit for each that holds it */
+    uint16_t place; /* where its link is expected among the sensor's, or NO_LINK */
+    uint16_t rays;
+} Sighting;
+
+typedef struct Look {
+    JobContext *job;
+    SenseScratch *scratch;
+    uint32_t agent_index;
+    Sensor *sensor;
+    const SensorDef *def;
+    View view;
+    Sighting *sightings; /* first one for each link, in order and perhaps in no cone; then the newcomers */
+    uint32_t count, linked;
+    float elapsed; /* since the look before */
+} Look;
 
 static uint32_t most_tested(uint32_t max_links) {
     return pki_max_u32(MOST_SIGNALS_TESTED, 4 * max_links);
@@ -34,47 +40,28 @@ static uint32_t most_newcomers(uint32_t max_links) {
 
 bool pki_vision_reserve(pk_world *world, SenseScratch *scratch) {
     const pk_allocator *allocator = &world->allocator;
-    uint32_t links = world->defs->senses->most_links, near = most_tested(links) + LOUDEST_KEPT + 1;
-    if (!scratch->batch) scratch->batch = pki_alloc(allocator, 1, sizeof *scratch->batch);
-    return scratch->batch && ARRAY_RESERVE(allocator, scratch->near, near) &&
-           ARRAY_RESERVE(allocator, scratch->candidates, links + near) &&
-           ARRAY_RESERVE(allocator, scratch->spare, links + near);
-}
-
-PKI_INLINE void block_put(ViewBlock *block, uint32_t index, Vec3 position) {
-    block->x[index] = position.x;
-    block->y[index] = position.y;
-    block->z[index] = position.z;
-}
-
-static float since_last_look(const pk_world *world, const Sensor *sensor) {
-    return sensor->looked_at < 0 ? 0 : (float)pki_seconds(world->clock.now - sensor->looked_at);
-}
-
-/* Field by field, since copying a struct that was just written stalls the processor. */
-PKI_INLINE void sight_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Source *source,
-                            Candidate candidate, Stimulus *out) {
-    out->agent = pki_agent_id(world, agent_index);
-    out->signal = candidate.signal;
-    out->user = source->user;
-    out->time = world->clock.now;
-    out->position = source->position;
-    out->sensor = sensor->name;
-    out->tag = source->def->tag;
-    out->motion = pki_min(v3_length(source->velocity), 1);
-    out->light = source->light;
-    out->haze = 0;
-    out->cones = candidate.cones;
-    out->sense = PK_SENSE_VISION;
-    out->rays = (uint8_t)source->def->height_count;
-    out->clear = 0;
+    const uint32_t links = world->defs->senses->most_links, near = most_tested(links) + LOUDEST_KEPT + INDEX_LIST_SPARE;
+    const uint32_t sightings = links + most_newcomers(links);
+    return ARRAY_RESERVE(allocator, scratch->near, near) && ARRAY_RESERVE(allocator, scratch->candidates, near) &&
+           ARRAY_RESERVE(allocator, scratch->spare, near) && ARRAY_RESERVE(allocator, scratch->cones, near) &&
+           ARRAY_RESERVE(allocator, scratch->sightings, sightings) &&
+           ARRAY_RESERVE(allocator, scratch->spare_sightings, sightings);
 }
 
 Stimulus pki_sight_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Source *source,
-                         Candidate candidate) {
-    Stimulus stimulus = {0};
-    sight_begin(world, agent_index, sensor, source, candidate, &stimulus);
-    return stimulus;
+                         uint64_t signal, uint32_t cones) {
+    return (Stimulus){.agent = pki_agent_id(world, agent_index),
+                      .signal = signal,
+                      .user = source->user,
+                      .time = world->clock.now,
+                      .position = source->position,
+                      .sensor = sensor->name,
+                      .tag = source->def->tag,
+                      .motion = pki_min(v3_length(source->velocity), 1),
+                      .light = source->light,
+                      .cones = cones,
+                      .sense = PK_SENSE_VISION,
+                      .rays = (uint8_t)source->def->height_count};
 }
 
 float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count) {
@@ -87,262 +74,363 @@ float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *c
     return counted > 0 ? lost / counted : 0;
 }
 
-/* A link is usually still at the place that its task noted. It has moved if the same look has made or freed another. */
-PKI_INLINE Link *link_of_task(const struct SightTask *task, uint64_t signal) {
-    if (task->place == NO_LINK) return NULL;
-    Link *links = pki_sensor_links(task->sensor);
-    bool stayed = task->place < task->sensor->link_count && links[task->place].signal == signal;
-    return stayed ? &links[task->place] : pki_link_find(task->sensor, signal);
+/* Gathering. */
+
+PKI_INLINE uint16_t *near_hint(SenseScratch *scratch, uint64_t signal) {
+    return &scratch->near_hints[(uint32_t)(signal >> 32) * 0x9e3779b9u >> (32 - NEAR_HINT_BITS)];
 }
 
-void pki_vision_flush(JobContext *job) {
-    const pk_world *world = job->world;
-    SightBatch *batch = world->senses->scratch[job->worker].batch;
-    if (!batch->count) return;
-    bool has_rays = pki_query_rays(world, batch->rays, batch->ray_count, batch->clear);
-    job->work.rays += batch->ray_count;
-
-    const bool has_areas = pki_query_has_areas(world);
-    for (uint32_t i = 0, first = 0; has_areas && i < batch->count; first += batch->stimuli[i++].rays)
-        batch->stimuli[i].haze =
-            pki_sight_haze(world, batch->rays + first, has_rays ? batch->clear + first : NULL, batch->stimuli[i].rays);
-
-    const uint8_t *clear = batch->clear;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        Stimulus *stimulus = &batch->stimuli[i];
-        const struct SightTask *task = &batch->tasks[i];
-        for (uint32_t ray = 0; has_rays && ray < stimulus->rays; ray++) stimulus->clear += *clear++ != 0;
-        bool wants_light = stimulus->light < 0 && (stimulus->clear || !has_rays);
-        bool has_light =
-            !wants_light || pki_query_light(world, stimulus->position, task->light_height, &stimulus->light);
-        if (!has_rays || !has_light)
-            pki_pending_add(job, stimulus);
-        else if (stimulus->clear || task->place != NO_LINK)
-            pki_sight_conclude(job, task->agent_index, task->sensor, link_of_task(task, stimulus->signal), stimulus);
-    }
-    batch->count = batch->ray_count = 0;
-}
-
-bool pki_cones_need_light(const ConeSet *set, uint32_t cones) {
-    for (; cones; cones &= cones - 1)
-        if (set->cones[pki_lowest_bit(cones)].def.needs_light > 0) return true;
-    return false;
-}
-
-/* One look, while its candidates are gathered. */
-typedef struct Look {
-    JobContext *job;
-    uint32_t agent_index;
-    const Sensor *sensor;
-    const SensorDef *def;
-    View view;
-    Candidate *candidates; /* first one for each link, in order and perhaps in no cone; then the newcomers */
-    uint32_t count, linked;
-    uint32_t rays, most_heights;
-    SensePriority bar; /* what a newcomer must displace to get a link; zero if there is room */
-    float elapsed;
-    bool all_lit;         /* the ambient light is full, so nobody need ask for light */
-    uint16_t *link_hints; /* a hash table of the sensor's links: a link's place plus one, or zero */
-} Look;
-
-PKI_INLINE uint32_t link_hint_of(uint64_t signal) {
-    return pki_signal_owner(signal) % LINK_HINTS;
-}
-
-PKI_INLINE bool look_has_link(const Look *look, uint64_t signal) {
-    uint32_t hint = look->link_hints[link_hint_of(signal)];
-    return hint && (look->candidates[hint - 1].signal == signal || pki_link_find(look->sensor, signal));
-}
-
-PKI_INLINE bool sees_such(const Look *look, uint64_t signal, Source *source) {
+static bool sees_such(const Look *look, uint64_t signal, Source *source) {
     const pk_world *world = look->job->world;
     return pki_signal_resolve(world, signal, source) && source->def && source->enabled &&
            pki_detects(world, look->agent_index, look->def, source);
 }
 
-PKI_INLINE void look_add(Look *look, Candidate candidate, uint32_t heights) {
-    look->candidates[look->count++] = candidate;
-    heights &= 0u - (candidate.cones != 0);
-    look->rays += heights;
-    look->most_heights = pki_max_u32(look->most_heights, heights);
-}
-
-PKI_INLINE uint32_t cones_in_elevation(const Look *look, const Source *source, uint32_t cones) {
-    if (!PKI_UNLIKELY(look->view.limits_elevation) || !look->view.set.count) return cones;
-    /* A copy goes to the call, so that the caller's struct can stay in registers. */
-    const Source copy = *source;
-    return pki_view_test_elevation(&look->view, &copy, cones);
-}
-
-static void gather_linked(Look *look) {
-    const Link *links = pki_sensor_links(look->sensor);
-    ViewBlock block;
-    for (uint32_t n = 0; n < VIEW_BLOCK_SIZE; n++) block_put(&block, n, look->view.position);
-    for (uint32_t first = 0; first < look->sensor->link_count; first += VIEW_BLOCK_SIZE) {
-        uint32_t count = pki_min_u32(look->sensor->link_count - first, VIEW_BLOCK_SIZE);
-        uint32_t heights[VIEW_BLOCK_SIZE] = {0}, possible[VIEW_BLOCK_SIZE] = {0};
-        for (uint32_t n = 0; n < count && look->sensor->enabled; n++) {
-            Source source;
-            if (!sees_such(look, links[first + n].signal, &source)) continue;
-            block_put(&block, n, source.position);
-            heights[n] = source.def->height_count;
-            possible[n] =
-                cones_in_elevation(look, &source, UINT32_MAX >> (PK_MAX_CONES - pki_max_u32(look->view.set.count, 1)));
-        }
-        pki_view_test_block(&look->view, &block);
-        for (uint32_t n = 0; n < count; n++) {
-            uint64_t signal = links[first + n].signal;
-            look->link_hints[link_hint_of(signal)] = (uint16_t)(first + n + 1);
-            look_add(look, (Candidate){signal, block.cones[n] & possible[n]}, heights[n]);
-        }
-    }
-    look->linked = look->count;
-}
-
-/* Adds the emitters of one block that are in a cone, have no link yet, and could get one. */
-static void gather_block(Look *look, const uint32_t *near, uint32_t count) {
-    const pk_world *world = look->job->world;
-    const Emitter *emitters = world->senses->seen.emitters.at;
-    ViewBlock block;
-    for (uint32_t n = 0; n < VIEW_BLOCK_SIZE; n++)
-        block_put(&block, n, emitters[near[pki_min_u32(n, count - 1)]].position);
-    pki_view_test_block(&look->view, &block);
-    const int32_t least = look->bar & PRIORITY_HOSTILE ? (int32_t)pki_priority_level(look->bar) : 0;
-    uint32_t wanted = 0;
-    for (uint32_t n = 0; n < VIEW_BLOCK_SIZE; n++)
-        wanted |= (uint32_t)((block.levels[n] >= least) & (block.cones[n] != 0)) << n;
-    for (wanted &= (1u << count) - 1; wanted; wanted &= wanted - 1) {
-        uint32_t n = pki_lowest_bit(wanted);
-        uint64_t signal = emitters[near[n]].key;
-        Source source;
-        if (look_has_link(look, signal) || !sees_such(look, signal, &source)) continue;
-        uint32_t cones = cones_in_elevation(look, &source, block.cones[n]);
-        pk_awareness level =
-            cones == block.cones[n] ? (pk_awareness)block.levels[n] : pki_cones_level(&look->view.set, cones);
-        Vec3 way = v3_sub(source.position, look->view.position);
-        SensePriority priority = pki_priority(pki_source_hostile(world, look->agent_index, look->def, &source), level,
-                                              true, v3_dot(way, way));
-        if (cones && pki_priority_displaces(priority, look->bar, true))
-            look_add(look, (Candidate){signal, cones, priority, NO_LINK}, source.def->height_count);
-    }
-}
-
-/* Lists the emitters that are near enough to win a link. */
-static uint32_t search_around(Look *look, uint32_t *near) {
+/* Lists the emitters that are near enough to displace a link of the priority `bar`. Unless it says that this is only a
+ * sample, they include all that are in any cone. */
+static IndexFinds search_around(const Look *look, SensePriority bar, uint32_t *near) {
     const pk_world *world = look->job->world;
     const Sensor *sensor = look->sensor;
-    float reach = sensor->enabled ? look->view.set.range * sensor->range_scale : 0;
-    look->bar = pki_link_bar(world, look->agent_index, sensor);
-    if (look->bar) reach = pki_min(reach, pki_priority_reach(look->bar, look->view.set.level));
-    if (!(reach > 0)) return 0;
-    const IndexSearch search = {v3_plan(look->view.position),
-                                reach,
-                                most_tested(sensor->capacity),
-                                sensor->looks,
-                                world->agents.at[look->agent_index].team,
-                                look->def->detects};
-    return pki_index_search(world, &world->senses->seen, &search, near);
+    const SignalIndex *index = &world->senses->seen;
+    const float reach = look->view.set.range * sensor->range_scale;
+    if (!sensor->enabled || !(reach > 0)) return (IndexFinds){0};
+    const PlanBox bounds = pki_view_bounds(&look->view);
+    IndexSearch search = {v3_plan(look->view.position),
+                          reach,
+                          most_tested(sensor->capacity),
+                          sensor->looks,
+                          world->agents.at[look->agent_index].team,
+                          look->def->detects,
+                          &bounds};
+    /* A shorter reach may miss those that have links, which costs more than it saves except in a crowd. */
+    const float winning_reach = bar && index->team_count ? pki_priority_reach(bar, look->view.set.level) : INFINITY;
+    if (winning_reach >= reach) return pki_index_search(world, index, &search, near);
+    search.reach = winning_reach;
+    search.wanted = NULL;
+    return (IndexFinds){winning_reach > 0 ? pki_index_search(world, index, &search, near).count : 0, true};
 }
 
-static void gather_newcomers(Look *look, SenseScratch *scratch, uint32_t near_count) {
-    const uint32_t linked_rays = look->rays;
-    look->job->work.candidates += near_count;
-    for (uint32_t first = 0; first < near_count; first += VIEW_BLOCK_SIZE)
-        gather_block(look, scratch->near.at + first, pki_min_u32(near_count - first, VIEW_BLOCK_SIZE));
-    Candidate *newcomers = look->candidates + look->linked;
-    const uint32_t found = look->count - look->linked;
-    if (look->count <= look->sensor->capacity) return; /* there is a link for each, so their order is of no account */
-    const uint32_t kept = pki_candidates_choose(newcomers, found, most_newcomers(look->sensor->capacity),
-                                                look->sensor->looks, scratch->spare.at);
-    if (kept == found) return;
-    /* Count the rays again, for those that were kept. */
-    look->count = look->linked;
-    look->rays = linked_rays;
-    for (uint32_t i = 0; i < kept; i++) {
-        Source source;
-        if (sees_such(look, newcomers[i].signal, &source)) look_add(look, newcomers[i], source.def->height_count);
+/* Tests the range and bearing of each emitter that is near, and leaves a hint of its place. */
+static void test_near(const Look *look, uint32_t count) {
+    const Emitter *emitters = look->job->world->senses->seen.emitters.at;
+    SenseScratch *scratch = look->scratch;
+    uint32_t *near = scratch->near.at, *cones = scratch->cones.at;
+    /* The spare lanes repeat the last. So does the place after the last, which stands for any that is not near. */
+    b4_store(near + count, b4_splat(near[count - 1]));
+    for (uint32_t first = 0; first < count; first += 4) {
+        const Emitter *four[4] = {&emitters[near[first]], &emitters[near[first + 1]], &emitters[near[first + 2]],
+                                  &emitters[near[first + 3]]};
+        Floats4 columns[4];
+        f4_load_columns(four[0], four[1], four[2], four[3], columns);
+        b4_store(cones + first, pki_view_test_four(&look->view, columns[0], columns[1], columns[2]));
+        /* Backwards, so that the last emitter's own hint overwrites those of the spare lanes. */
+        PKI_UNROLLED
+        for (uint32_t lane = 4; lane--;) *near_hint(scratch, four[lane]->key) = (uint16_t)(first + lane);
     }
+    b4_store(cones + count, b4_splat(0));
+}
+
+/* Gives each link a sighting, and takes its cones from the list, so that only newcomers are left there. */
+static void sight_linked(const Look *look, uint32_t count) {
+    static const Emitter nothing;
+    const Emitter *emitters = count ? look->job->world->senses->seen.emitters.at : &nothing;
+    const Link *links = pki_sensor_links(look->sensor);
+    SenseScratch *scratch = look->scratch;
+    uint32_t *near = scratch->near.at, *cones = scratch->cones.at;
+    Sighting *sightings = look->sightings;
+    if (!count) *near = *cones = 0;
+    for (uint32_t i = 0, linked = look->linked; i < linked; i++) {
+        const uint64_t signal = links[i].signal;
+        /* A hint may be left from any earlier look. No branch depends on it, since no predictor would guess it. */
+        const uint32_t hint = pki_min_u32(*near_hint(scratch, signal), count);
+        const Emitter *emitter = &emitters[near[hint]];
+        const uint32_t own = cones[hint] & (0u - (emitter->key == signal));
+        cones[hint] ^= own;
+        sightings[i] = (Sighting){emitter, signal, own, (uint16_t)i};
+    }
+}
+
+/* In a crowd the search may have missed some signals that have links, so they are all tested afresh. */
+static void sight_linked_afresh(Look *look) {
+    static const Emitter not_indexed = {.aim = NOT_PLAIN};
+    for (uint32_t i = 0; i < look->linked; i++) {
+        Source source;
+        Sighting *sighting = &look->sightings[i];
+        if (sighting->cones || !sees_such(look, sighting->signal, &source)) continue;
+        sighting->emitter = &not_indexed;
+        sighting->cones = pki_view_test_source(&look->view, &source);
+    }
+}
+
+/* The emitter alone does not show whether the sensor detects such a signal, or whether it is too high or low. */
+PKI_INLINE bool needs_source(const Look *look, const Emitter *emitter) {
+    return emitter->aim < 0 || look->view.limits_elevation;
+}
+
+/* Of a signal's cones, those that are left after both tests. */
+static uint32_t test_source(const Look *look, uint64_t signal, uint32_t cones, Source *source) {
+    if (!sees_such(look, signal, source)) return 0;
+    return look->view.limits_elevation ? pki_view_test_elevation(&look->view, source, cones) : cones;
+}
+
+/* Where two signals share a hint, one that has a link may be taken for a newcomer. This puts that right. */
+static bool return_to_link(const Look *look, const Emitter *emitter, uint32_t cones) {
+    const Link *link = pki_link_find(look->sensor, emitter->key);
+    if (!link) return false;
+    Sighting *sighting = &look->sightings[link - pki_sensor_links(look->sensor)];
+    sighting->emitter = emitter;
+    sighting->cones = cones;
+    return true;
+}
+
+/* Lists the newcomers that are in some cone and could get a link, and returns how many. */
+static uint32_t weigh_newcomers(const Look *look, SensePriority bar, uint32_t near_count, Candidate *out) {
+    const pk_world *world = look->job->world;
+    SenseScratch *scratch = look->scratch;
+    TeamMemo memo = {world->agents.at[look->agent_index].team, PKI_NONE};
+    uint32_t count = 0;
+    for (uint32_t first = 0; first < near_count; first += 64) {
+        uint64_t left = 0;
+        for (uint32_t i = 0; i < pki_min_u32(near_count - first, 64); i += 4)
+            left |= (uint64_t)(15 ^ b4_signs(b4_equal(b4_load(scratch->cones.at + first + i), b4_splat(0)))) << i;
+        for (; left; left &= left - 1) {
+            const uint32_t i = first + pki_lowest_bit(left);
+            const Emitter *emitter = &world->senses->seen.emitters.at[scratch->near.at[i]];
+            uint32_t cones = scratch->cones.at[i];
+            if (PKI_UNLIKELY(*near_hint(scratch, emitter->key) != i) && return_to_link(look, emitter, cones)) continue;
+            bool is_hostile = pki_team_hostile(world, &memo, emitter->team);
+            if (PKI_UNLIKELY(needs_source(look, emitter))) {
+                Source source;
+                cones = test_source(look, emitter->key, cones, &source);
+                is_hostile = cones && pki_source_hostile(world, look->agent_index, look->def, &source);
+            }
+            const Vec3 way = v3_sub(emitter->position, look->view.position);
+            const SensePriority priority =
+                pki_priority(is_hostile, pki_cones_level(&look->view.set, cones), true, v3_dot(way, way));
+            out[count] = (Candidate){emitter->key, cones, scratch->near.at[i], priority};
+            count += (cones != 0) & (pki_signal_owner(emitter->key) != look->agent_index) &
+                     pki_priority_displaces(priority, bar, true);
+        }
+    }
+    return count;
+}
+
+static void gather_sightings(Look *look) {
+    const pk_world *world = look->job->world;
+    const Sensor *sensor = look->sensor;
+    SenseScratch *scratch = look->scratch;
+    const uint32_t linked = look->linked = sensor->link_count;
+    const SensePriority bar = pki_link_bar(world, look->agent_index, sensor);
+    const IndexFinds finds = search_around(look, bar, scratch->near.at);
+    look->job->work.candidates += finds.count;
+    if (finds.count) test_near(look, finds.count);
+    sight_linked(look, finds.count);
+    Candidate *newcomers = scratch->candidates.at;
+    uint32_t count = weigh_newcomers(look, bar, finds.count, newcomers);
+    if (finds.is_sample) sight_linked_afresh(look);
+    /* If there is a link for each, their order is of no account. */
+    if (linked + count > sensor->capacity)
+        count =
+            pki_candidates_choose(newcomers, count, most_newcomers(sensor->capacity), sensor->looks, scratch->spare.at);
+    for (uint32_t i = 0; i < count; i++)
+        look->sightings[linked + i] = (Sighting){&world->senses->seen.emitters.at[newcomers[i].emitter],
+                                                 newcomers[i].signal, newcomers[i].cones, NO_LINK};
+    look->count = linked + count;
 }
 
 /* Member by member, since compilers clear a struct of this size with a slow string instruction. */
-static void look_gather(Look *look, JobContext *job, uint32_t agent_index, const Sensor *sensor) {
+static void look_gather(Look *look, JobContext *job, uint32_t agent_index, Sensor *sensor) {
     const pk_world *world = job->world;
-    SenseScratch *scratch = &world->senses->scratch[job->worker];
     look->job = job;
+    look->scratch = &world->senses->scratch[job->worker];
     look->agent_index = agent_index;
     look->sensor = sensor;
     look->def = pki_sensor_def(world, sensor);
     look->view = pki_view(world, agent_index, sensor);
-    look->candidates = scratch->candidates.at;
-    look->count = look->rays = look->most_heights = 0;
-    look->elapsed = since_last_look(world, sensor);
-    look->all_lit = pki_query_all_lit(world);
-    look->link_hints = scratch->batch->link_hints;
-    uint32_t near_count = search_around(look, scratch->near.at);
-    gather_linked(look);
-    if (near_count) gather_newcomers(look, scratch, near_count);
-    for (uint32_t i = 0; i < look->linked; i++) look->link_hints[link_hint_of(look->candidates[i].signal)] = 0;
+    look->sightings = look->scratch->sightings.at;
+    look->elapsed = sensor->looked_at < 0 ? 0 : (float)pki_seconds(world->clock.now - sensor->looked_at);
+    gather_sightings(look);
 }
 
-uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, const Sensor *sensor) {
-    uint32_t tested = job->work.candidates;
+static PKI_NOINLINE uint32_t aim_at_source(const Look *look, Sighting *sighting, Vec3 eye, pk_ray *rays) {
+    Source source;
+    if (sighting->cones) sighting->cones = test_source(look, sighting->signal, sighting->cones, &source);
+    if (!sighting->cones) return 0;
+    for (uint32_t i = 0; i < source.def->height_count; i++) rays[i] = (pk_ray){eye, pki_sight_target(&source, i)};
+    return source.def->height_count;
+}
+
+/* Writes a sighting's rays, and returns how many: none if it is in no cone. There is room for PK_MAX_HEIGHTS. */
+PKI_INLINE uint32_t aim(const Look *look, Sighting *sighting, pk_ray *rays) {
+    const Vec3 eye = {look->view.position.x, look->view.eye_y, look->view.position.z};
+    const Emitter *emitter = sighting->emitter;
+    *rays = (pk_ray){eye, v3_raise(emitter->position, emitter->aim)};
+    const uint32_t count =
+        PKI_UNLIKELY(needs_source(look, emitter)) ? aim_at_source(look, sighting, eye, rays) : sighting->cones != 0;
+    sighting->rays = (uint16_t)count;
+    return count;
+}
+
+/* The rays that a look needs. `most_heights` gets those of the signal that needs most. */
+static uint32_t count_rays(const Look *look, uint32_t *most_heights) {
+    uint32_t total = 0;
+    *most_heights = 1;
+    for (Sighting *sighting = look->sightings; sighting < look->sightings + look->count; sighting++) {
+        pk_ray rays[PK_MAX_HEIGHTS];
+        total += aim(look, sighting, rays);
+        *most_heights = pki_max_u32(*most_heights, sighting->rays);
+    }
+    return total;
+}
+
+uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, Sensor *sensor) {
+    uint32_t tested = job->work.candidates, most_heights;
     Look look;
     look_gather(&look, job, agent_index, sensor);
     job->work.candidates = tested;
-    return look.rays;
+    return count_rays(&look, &most_heights);
 }
 
-static void queue_rays(const Look *look, Sensor *sensor, Vec3 eye, Candidate candidate) {
+/* Casting rays, and concluding. */
+
+/* What the rays of some sightings found. */
+typedef struct Cast {
+    pk_ray rays[RAYS_CAST_TOGETHER];
+    uint8_t clear[RAYS_CAST_TOGETHER];
+    bool is_answered; /* false if the host will answer later */
+    bool all_lit, has_areas;
+    uint32_t dimmed; /* the cones whose visibility may be below 1 even for a plain signal with a clear ray */
+    Recognition recognition;
+} Cast;
+
+/* A link is usually still at the place that its sighting noted. It has moved if the look has made or freed another. */
+PKI_INLINE Link *link_of_sighting(const Sensor *sensor, const Sighting *sighting) {
+    if (sighting->place == NO_LINK) return NULL;
+    Link *link = pki_sensor_links(sensor) + sighting->place;
+    return sighting->place < sensor->link_count && link->signal == sighting->signal
+               ? link
+               : pki_link_find(sensor, sighting->signal);
+}
+
+/* Weighs smoke, light and motion, for a sighting whose rays start at `first_ray`. */
+static PKI_NOINLINE void conclude_in_full(const Look *look, const Sighting *sighting, const Cast *cast,
+                                          uint32_t first_ray, uint32_t clear) {
     const pk_world *world = look->job->world;
-    SightBatch *batch = world->senses->scratch[look->job->worker].batch;
     Source source;
-    if (!pki_signal_resolve(world, candidate.signal, &source) || !source.def) return;
-    if (batch->ray_count + source.def->height_count > BATCH_RAYS) pki_vision_flush(look->job);
-    if (look->all_lit ? source.light < 0 : !pki_cones_need_light(&look->view.set, candidate.cones)) source.light = 1;
-    sight_begin(world, look->agent_index, sensor, &source, candidate, &batch->stimuli[batch->count]);
-    batch->stimuli[batch->count].elapsed = look->elapsed;
-    batch->tasks[batch->count++] =
-        (struct SightTask){sensor, look->agent_index, candidate.place, pki_sight_light_height(&source)};
-    for (uint32_t i = 0; i < source.def->height_count; i++)
-        batch->rays[batch->ray_count++] = (pk_ray){eye, pki_sight_target(&source, i)};
+    if (!pki_signal_resolve(world, sighting->signal, &source) || !source.def) return;
+    Stimulus stimulus =
+        pki_sight_begin(world, look->agent_index, look->sensor, &source, sighting->signal, sighting->cones);
+    stimulus.elapsed = look->elapsed;
+    stimulus.clear = (uint8_t)(cast->is_answered ? clear : 0);
+    if (cast->all_lit ? stimulus.light < 0 : !(sighting->cones & look->view.set.needing_light)) stimulus.light = 1;
+    if (cast->has_areas)
+        stimulus.haze = pki_sight_haze(world, cast->rays + first_ray, cast->clear + first_ray, stimulus.rays);
+    const bool has_light =
+        stimulus.light >= 0 ||
+        pki_query_light(world, stimulus.position, pki_sight_light_height(source.def, source.ceiling), &stimulus.light);
+    if (cast->is_answered && has_light)
+        pki_sight_conclude(look->job, look->agent_index, look->sensor, &look->view.set,
+                           link_of_sighting(look->sensor, sighting), &stimulus);
+    else
+        pki_pending_add(look->job, &stimulus);
 }
 
-/* Marks the links that are in no cone as out of sight, and keeps only the candidates that need rays. */
-static void drop_those_outside(Look *look, Sensor *sensor) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < look->count; i++) {
-        Candidate candidate = look->candidates[i];
-        if (i < look->linked) candidate.place = (uint16_t)(i - (look->linked - sensor->link_count));
-        if (candidate.cones)
-            look->candidates[kept++] = candidate;
-        else
-            pki_link_miss(sensor, pki_sensor_links(sensor) + candidate.place, look->elapsed);
+/* The link has just sensed the sighting, which may raise its awareness or make a report. */
+static PKI_NOINLINE void renew_in_full(const Look *look, const Sighting *sighting, Link *link) {
+    const pk_world *world = look->job->world;
+    Source source;
+    if (!pki_signal_resolve(world, sighting->signal, &source) || !source.def) return;
+    const Stimulus stimulus =
+        pki_sight_begin(world, look->agent_index, look->sensor, &source, sighting->signal, sighting->cones);
+    pki_link_sense(look->job, look->agent_index, look->sensor, link, &stimulus, link->sensed, stimulus.time);
+}
+
+/* Most sightings are either hidden, or in plain view and already known. Those need no stimulus. */
+PKI_INLINE void conclude(const Look *look, const Sighting *sighting, const Cast *cast, uint32_t first_ray) {
+    const pk_world *world = look->job->world;
+    const bool is_plain = sighting->emitter->aim >= 0;
+    uint32_t clear = cast->clear[first_ray] & (sighting->rays != 0);
+    for (uint32_t i = 1; PKI_UNLIKELY(i < sighting->rays); i++) clear += cast->clear[first_ray + i];
+    Link *link = link_of_sighting(look->sensor, sighting);
+    if (!clear) {
+        if (link) pki_link_miss(look->sensor, link, look->elapsed);
+        return;
     }
-    look->count = kept;
+    if (!link || !is_plain || sighting->cones & cast->dimmed) {
+        conclude_in_full(look, sighting, cast, first_ray, clear);
+        return;
+    }
+    const pk_awareness level = link->level;
+    const pk_awareness sensed =
+        pki_link_watch(&look->view.set, &cast->recognition, link, (Seeing){sighting->cones, 1}, look->elapsed);
+    if (!level || sensed) link->position = sighting->emitter->position;
+    if (!sensed) return;
+    if (sensed > level || look->sensor->has_extras) {
+        renew_in_full(look, sighting, link);
+        return;
+    }
+    link->sensed_at = world->clock.now;
+    if (sensed == level) pki_link_hold(link, world->clock.now);
+}
+
+static void cast_and_conclude(const Look *look, Sighting *next, const Sighting *end) {
+    const pk_world *world = look->job->world;
+    const ConeSet *set = &look->view.set;
+    Cast cast;
+    cast.all_lit = pki_query_all_lit(world);
+    cast.has_areas = pki_query_has_areas(world);
+    pki_recognition(set, look->sensor, &cast.recognition);
+    while (next < end) {
+        const Sighting *first = next;
+        uint32_t count = 0;
+        for (; next < end && count + PK_MAX_HEIGHTS < RAYS_CAST_TOGETHER; next++)
+            count += aim(look, next, cast.rays + count);
+        cast.is_answered = pki_query_fan(world, cast.rays, count, cast.clear);
+        /* Until the host says otherwise, any ray may be clear. */
+        if (!cast.is_answered) memset(cast.clear, 1, count);
+        cast.clear[count] = 0;
+        cast.dimmed = !cast.is_answered || cast.has_areas
+                          ? UINT32_MAX
+                          : set->needing_motion | (cast.all_lit ? 0 : set->needing_light);
+        look->job->work.rays += count;
+        for (uint32_t ray = 0; first < next; ray += first++->rays) conclude(look, first, &cast, ray);
+    }
 }
 
 static bool signal_before(const void *a, const void *b) {
-    return ((const Candidate *)a)->signal < ((const Candidate *)b)->signal;
+    return ((const Sighting *)a)->signal < ((const Sighting *)b)->signal;
+}
+
+/* For a look that needs more rays than a whole step may cast: `served` of its signals have their turn. */
+static void take_turns(Look *look, uint32_t served) {
+    Sighting *sightings = look->sightings;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < look->count; i++) {
+        if (sightings[i].rays)
+            sightings[kept++] = sightings[i];
+        else
+            cast_and_conclude(look, sightings + i, sightings + i + 1);
+    }
+    look->count = kept;
+    pki_sort(sightings, look->scratch->spare_sightings.at, look->count, sizeof *sightings, signal_before);
+    const uint32_t first = (uint32_t)((uint64_t)look->sensor->looks * served % look->count);
+    const uint32_t last = pki_min_u32(first + served, look->count);
+    cast_and_conclude(look, sightings + first, sightings + last);
+    cast_and_conclude(look, sightings, sightings + (first + served - last));
 }
 
 bool pki_vision_look(JobContext *job, uint32_t agent_index, Sensor *sensor) {
-    const Senses *senses = job->world->senses;
-    uint32_t allowance = senses->ray_budget == PK_NO_RAY_BUDGET ? PK_NO_RAY_BUDGET : sensor->allowance;
+    const uint32_t allowance = sensor->allowance;
     sensor->allowance = 0;
     Look look;
     look_gather(&look, job, agent_index, sensor);
-    if (look.rays && !allowance) return false;
-    drop_those_outside(&look, sensor);
-
-    uint32_t first = 0, served = look.count;
-    if (look.rays > allowance) {
-        /* This look needs more rays than a whole step may cast, so its signals take turns. */
-        pki_sort(look.candidates, senses->scratch[job->worker].spare.at, look.count, sizeof(Candidate), signal_before);
-        served = pki_max_u32(allowance / look.most_heights, 1);
-        first = (uint32_t)((uint64_t)sensor->looks * served % look.count);
-    }
-    Vec3 eye = pki_sensor_eye(job->world, agent_index, sensor);
-    for (uint32_t i = first; i < first + served; i++)
-        queue_rays(&look, sensor, eye, look.candidates[i < look.count ? i : i - look.count]);
+    uint32_t most_heights = 1;
+    const bool is_over_budget =
+        job->world->senses->ray_budget != PK_NO_RAY_BUDGET && count_rays(&look, &most_heights) > allowance;
+    if (is_over_budget && !allowance) return false;
+    if (is_over_budget)
+        take_turns(&look, pki_max_u32(allowance / most_heights, 1));
+    else
+        cast_and_conclude(&look, look.sightings, look.sightings + look.count);
     return true;
 }
