@@ -19,19 +19,19 @@ typedef struct NavTable {
 } NavTable;
 
 enum {
-    NAV_TABLES = 17
+    NAV_TABLES = 20
 };
 
 static void list_nav_tables(const NavMesh *mesh, NavTable *out) {
     /* clang-format off */
 #define NAV_TABLE(name) {&mesh->name.raw, sizeof *mesh->name.at}
     /* clang-format on */
-    const NavTable tables[] = {NAV_TABLE(triangles),  NAV_TABLE(extras),      NAV_TABLE(corners),
-                               NAV_TABLE(boxes),      NAV_TABLE(boxed),       NAV_TABLE(doors),
-                               NAV_TABLE(doors_here), NAV_TABLE(connections), NAV_TABLE(links),
-                               NAV_TABLE(links_here), NAV_TABLE(regions),     NAV_TABLE(exits),
-                               NAV_TABLE(by_region),  NAV_TABLE(area_so_far), NAV_TABLE(given_connections),
-                               NAV_TABLE(landmarks),  NAV_TABLE(anchors)};
+    const NavTable tables[] = {
+        NAV_TABLE(triangles), NAV_TABLE(extras),      NAV_TABLE(corners),           NAV_TABLE(boxes),
+        NAV_TABLE(boxed),     NAV_TABLE(doors),       NAV_TABLE(doors_here),        NAV_TABLE(connections),
+        NAV_TABLE(links),     NAV_TABLE(links_here),  NAV_TABLE(regions),           NAV_TABLE(exits),
+        NAV_TABLE(by_region), NAV_TABLE(area_so_far), NAV_TABLE(given_connections), NAV_TABLE(landmarks),
+        NAV_TABLE(anchors),   NAV_TABLE(sights),      NAV_TABLE(seen_corners),      NAV_TABLE(seen_doors)};
 #undef NAV_TABLE
     _Static_assert(PK_COUNT(tables) == NAV_TABLES, "every table is counted");
     memcpy(out, tables, sizeof tables);

@@ -59,6 +59,24 @@ typedef struct NavLandmarks {
     float distance[NAV_LANDMARKS];
 } NavLandmarks;
 
+/* The tables of path/path_sights.h. */
+typedef struct SeenCorner {
+    Vec2 at;
+    NavEdge edge; /* that starts at it, in the triangle where it is seen */
+    uint32_t corner : 31;
+    uint32_t in_pocket : 1; /* that triangle is in a dead end, which the line of sight goes into */
+    uint32_t doors;         /* a bit for each of the CornerSight's doors that the line passes */
+} SeenCorner;
+
+typedef struct CornerSight {
+    /* In `seen_corners`, those that are seen with the corner's walls on the left, and then on the right. */
+    uint32_t first;
+    uint8_t counts[2];
+    uint8_t door_count;
+    bool is_known;
+    uint32_t first_door; /* in `seen_doors` */
+} CornerSight;
+
 /* The tables of path/path_labels.h. */
 typedef struct HubEntry {
     uint16_t hub;  /* by rank, the most used first */
@@ -118,7 +136,10 @@ struct NavMesh {
     NavMesh *outline; /* for paths alone, and then it has the landmarks and labels; null if it would save little */
     ARRAY(NavPoint) anchors; /* by triangle: its middle on the outline, with no polygon if a walk failed to find it */
     ARRAY(NavLandmarks) landmarks; /* by node; empty where they would cost too much */
-    PathLabels *labels;            /* null where they would cost too much */
+    ARRAY(CornerSight) sights;     /* by corner, for as many as could be afforded */
+    ARRAY(SeenCorner) seen_corners;
+    ARRAY(uint32_t) seen_doors;
+    PathLabels *labels; /* null where they would cost too much */
 };
 
 /* The nodes are the corners that remain with every door open, and after them the start of each link. */

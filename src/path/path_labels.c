@@ -114,9 +114,7 @@ bool pki_labels_find_path(const Nav *nav, NavPoint from, NavPoint to) {
     if (is_straight_but_for_doors(nav, from, to)) return false;
     pki_search_mark(nav, from, MARK_WAY_TO_GOAL);
     pki_sweep_nodes(nav->mesh, scratch, to, SWEEP_USEFUL_BENDS);
-    Array near_goal = scratch->near_start.raw;
-    scratch->near_start.raw = scratch->near_goal.raw;
-    scratch->near_goal.raw = near_goal;
+    pki_sweep_keep_for_goal(scratch);
     pki_sweep_nodes(nav->mesh, scratch, from, SWEEP_USEFUL_BENDS);
     spread_goal_to_hubs(labels, scratch);
     uint32_t first = choose_first_node(labels, scratch);

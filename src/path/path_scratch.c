@@ -17,6 +17,8 @@ static bool size_nav_scratch(NavScratch *scratch, const NavMesh *mesh) {
         scratch->first_seen = ARENA_NEW(&scratch->tables, uint32_t, triangles);
         scratch->region_reached = ARENA_NEW(&scratch->tables, uint8_t, mesh->regions.count);
         scratch->regions = ARENA_NEW(&scratch->tables, uint32_t, mesh->regions.count);
+        scratch->goal_sight =
+            ARENA_NEW(&scratch->tables, uint32_t, searched->sights.count ? nav_node_total(searched) : 0);
         scratch->hub_to_goal = ARENA_NEW(&scratch->tables, float, searched->labels ? nav_node_total(searched) : 0);
     }
     size_t many = usual_room(triangles, 4), some = usual_room(triangles, 1), few = pki_min_u32((uint32_t)some, 1024);

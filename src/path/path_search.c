@@ -1,6 +1,8 @@
 #include "path/path_search.h"
 
 #include "path/path_landmarks.h"
+#include "path/path_sights.h"
+#include "path/path_sweep.h"
 
 /* A path that takes more work than this repays measuring its goal from the landmarks. */
 #define SEARCH_UNGUIDED_WORK 60
@@ -188,8 +190,7 @@ PKI_INLINE void prefetch_beyond(const NavMesh *mesh, NavEdge edge) {
 }
 
 /* It guesses that the corner's node has the corner's own number, as it does unless there are doors. */
-PKI_INLINE void prefetch_landmarks(const NavMesh *mesh, NavEdge vertex) {
-    uint32_t corner = edge_triangle(mesh, vertex)->corner[vertex & 3];
+PKI_INLINE void prefetch_landmarks(const NavMesh *mesh, uint32_t corner) {
     const NavLandmarks *marks = &mesh->landmarks.at[pki_min_u32(corner, mesh->landmarks.count - 1)];
     PKI_PREFETCH(marks);
     PKI_PREFETCH(&marks->distance[NAV_LANDMARKS - 1]);
@@ -202,7 +203,8 @@ static void follow_cone(ConeSearch *search, SearchCone cone) {
         NavEdge left_exit = edge_next(cone.edge), right_exit = edge_previous(cone.edge);
         prefetch_beyond(search->mesh, left_exit);
         prefetch_beyond(search->mesh, right_exit);
-        if (search->guided) prefetch_landmarks(search->mesh, right_exit);
+        if (search->guided)
+            prefetch_landmarks(search->mesh, edge_triangle(search->mesh, right_exit)->corner[right_exit & 3]);
         see_triangle(search, &cone);
         NavWay apex = way_between(root, edge_start(search->mesh, right_exit));
         double from_left = way_cross(cone.left, apex), from_right = way_cross(cone.right, apex);
@@ -269,10 +271,55 @@ static void look_into_shadow(ConeSearch *search, uint32_t index, bool clockwise)
     }
 }
 
+/* After the goal's sweep. */
+static void note_goal_sight(NavScratch *scratch) {
+    pki_sweep_keep_for_goal(scratch);
+    for (uint32_t i = 0; i < scratch->near_goal.count; i++) scratch->goal_sight[scratch->near_goal.at[i].node] = i;
+}
+
+/* Null unless the corner's list holds all that cones from it would find. */
+static const CornerSight *usable_sight(const ConeSearch *search, uint32_t corner) {
+    const NavMesh *mesh = search->mesh;
+    const NavScratch *scratch = search->scratch;
+    if (!search->guided || corner >= mesh->sights.count || !mesh->sights.at[corner].is_known) return NULL;
+    uint32_t node = mesh->corners.at[corner].node, near = scratch->goal_sight[node];
+    bool sees_goal = near < scratch->near_goal.count && scratch->near_goal.at[near].node == node;
+    return sees_goal ? NULL : &mesh->sights.at[corner];
+}
+
+static uint32_t closed_doors_in_sight(const Nav *nav, const CornerSight *sight) {
+    uint32_t closed = 0;
+    for (uint32_t i = 0; i < sight->door_count; i++)
+        closed |= (uint32_t)!pki_nav_passes_door(nav, nav->mesh->seen_doors.at[sight->first_door + i]) << i;
+    return closed;
+}
+
+static void look_by_sight(ConeSearch *search, uint32_t index, const CornerSight *sight) {
+    const NavMesh *mesh = search->mesh;
+    NavScratch *scratch = search->scratch;
+    const SearchRoot *root = &scratch->roots.at[index];
+    Vec2 at = v3_plan(root->at);
+    NavWay way = way_between(v3_plan(scratch->roots.at[root->parent].at), at);
+    uint32_t side = corner_side(&mesh->corners.at[root->place], way), count = 0;
+    const SeenCorner *seen = mesh->seen_corners.at + sight->first + (side ? sight->counts[0] : 0);
+    for (; count < sight->counts[side] && way_turns_to(way, way_between(at, seen[count].at), side); count++) {
+        PKI_PREFETCH(&mesh->corners.at[seen[count].corner]);
+        prefetch_landmarks(mesh, seen[count].corner);
+    }
+    scratch->work += 1 + count;
+    uint32_t closed = closed_doors_in_sight(&search->nav, sight);
+    for (uint32_t i = 0; i < count; i++)
+        if (!(seen[i].doors & closed) && (!seen[i].in_pocket || scratch->marks[seen[i].edge >> 2]))
+            see_corner(search, index, seen[i].edge, seen[i].corner);
+}
+
 static void look_from_root(ConeSearch *search, uint32_t index) {
     const NavMesh *mesh = search->mesh;
     uint32_t place = search->scratch->roots.at[index].place;
-    if (place >= mesh->corners.count) {
+    const CornerSight *sight = usable_sight(search, place);
+    if (sight) {
+        look_by_sight(search, index, sight);
+    } else if (place >= mesh->corners.count) {
         look_all_round(search, index, mesh->links.at[place - mesh->corners.count].to);
     } else {
         look_into_shadow(search, index, true);
@@ -335,6 +382,7 @@ bool pki_search_advance_path(const Nav *nav, uint32_t most_work) {
         if (nav->scratch->work > most_work) return false;
         search->measured = true;
         search->guided = pki_landmarks_measure(nav, job->goal, &search->goal_marks);
+        if (search->guided && nav->mesh->sights.count) note_goal_sight(nav->scratch);
     }
     return run_cone_search(search, most_work);
 }

@@ -3,7 +3,8 @@
  * A shortest way is straight but for corners. So the search looks from a root (the start, a corner, the far end of a
  * connection) through the triangles, in cones that narrow and split at each vertex. A corner that it sees becomes a
  * root, which looks only into the shadow that it casts. With a goal this is A*, after Cui, Harabor and Grastien's
- * Polyanya; without one it is Dijkstra's algorithm, and keeps every cone for those who ask afterwards. */
+ * Polyanya; without one it is Dijkstra's algorithm, and keeps every cone for those who ask afterwards. Where
+ * the mesh has a list of what a corner sees (path_sights.h), A* reads that instead of looking. */
 #ifndef PKI_PATH_PATH_SEARCH_H
 #define PKI_PATH_PATH_SEARCH_H
 
@@ -109,7 +110,8 @@ struct NavScratch {
     ARRAY(uint32_t) swept_corners;
     ARRAY(SeenNode) near_start;
     ARRAY(SeenNode) near_goal;
-    float *hub_to_goal; /* by hub */
+    uint32_t *goal_sight; /* by node, its place in `near_goal`; it counts only if that points back */
+    float *hub_to_goal;   /* by hub */
 
     ARRAY(Vec3) points;
     ARRAY(uint32_t) connections;

@@ -13,4 +13,11 @@ typedef enum SweepKind {
 /* Fills the scratch's `near_start`. A node may come more than once. */
 void pki_sweep_nodes(const NavMesh *mesh, NavScratch *scratch, NavPoint from, SweepKind kind);
 
+/* Moves the last sweep's nodes to `near_goal`. */
+PKI_INLINE void pki_sweep_keep_for_goal(NavScratch *scratch) {
+    Array nodes = scratch->near_start.raw;
+    scratch->near_start.raw = scratch->near_goal.raw;
+    scratch->near_goal.raw = nodes;
+}
+
 #endif

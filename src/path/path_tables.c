@@ -1,5 +1,6 @@
-/* Builds the tables that speed up searches: landmarks here, and hub labels in path_hubs.c. */
+/* Builds the tables that speed up searches: landmarks here, hub labels in path_hubs.c and sights in path_sights.c. */
 #include "path/path_labels.h"
+#include "path/path_sights.h"
 
 #include "base/api.h"
 
@@ -72,5 +73,8 @@ pk_status pki_path_build_tables(NavMesh *mesh, pk_error *error) {
     NavMesh *searched = mesh->outline ? mesh->outline : mesh;
     build_landmarks(searched);
     if (!searched->failed) pki_labels_build(searched);
+    /* With labels, only a closed door or a forbidden connection calls for a search. */
+    bool needs_searches = !searched->labels || mesh->doors.count || mesh->links.count;
+    if (!searched->failed && searched->landmarks.count && needs_searches) pki_sights_build(searched);
     return searched->failed ? pki_out_of_memory(error) : PK_OK;
 }

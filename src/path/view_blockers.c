@@ -130,6 +130,7 @@ bool pki_view_each_blocker(const NavView *view, PlanBox box, BlockerVisit visit,
 
 bool pki_view_each_area(const NavView *view, PlanBox box, BlockerVisit visit, void *context) {
     const PrismSet *set = &view->overlay->areas;
+    if (!set->present) return true;
     PrismScan scan = pki_prisms_scan(set, blocker_search_box(box, 0));
     for (uint32_t index; (index = pki_prisms_next(&scan)) != PKI_NONE;) {
         AreaCost price = view->overlay->area_costs.at[index];

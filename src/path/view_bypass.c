@@ -19,7 +19,8 @@ enum {
 /* A cone that promises to be this little worse than the best is followed at once, which spares the queue. */
 #define BYPASS_CONE_SLACK 0.1f
 
-/* Only a search that may go further than this repays measuring its goal from the landmarks. */
+/* Only a search that may go further than this repays measuring its goal from the landmarks, and then only if no
+ * corridor leads it there. */
 #define BYPASS_LEAST_GUIDED 40.0f
 /* Metres between the points on an area's border. */
 #define BYPASS_SAMPLE_SPACING 1.0f
@@ -495,7 +496,7 @@ void pki_bypass_begin(const NavView *view, ViewScratch *scratch, const BypassOrd
     if (scratch->failed) return;
     BypassSearch search = bypass_search(view, scratch);
     uint32_t before = view->nav.scratch->work;
-    bypass->guided = search.mesh && limit > BYPASS_LEAST_GUIDED &&
+    bypass->guided = search.mesh && order->corridor == 0 && limit > BYPASS_LEAST_GUIDED &&
                      pki_landmarks_measure(&search.nav, bypass->nodes.at[BYPASS_GOAL].point, &bypass->goal_marks);
     scratch->work += view->nav.scratch->work - before + 8;
     scratch->failed |= view->nav.scratch->failed;

@@ -3,7 +3,8 @@
 #include "path/view_private.h"
 
 enum {
-    NEAREST_MOST_PIECES = 8192
+    NEAREST_MOST_PIECES = 8192,
+    REACH_MOST_LEAD = 6 /* turns of one flood for each of the other's */
 };
 
 /* A piece's mark. */
@@ -174,19 +175,25 @@ void pki_view_reach_aim(const NavView *view, ViewScratch *scratch, NavPoint to) 
     flood->map.view = view;
     flood->goal = v3_plan(to.at);
     flood->queues[1].keys.count = flood->trail.count = 0;
-    flood->goals_turn = true;
+    flood->turns[0] = flood->turns[1] = 0;
     seed_reach(&side, to);
     flood->met = side.met;
 }
 
-/* The floods take turns, so proving that there is no way costs only twice the smaller side. */
+/* Proving that there is no way takes all of one side. That is more likely the one with the shorter front, but the other
+ * gets a share of the turns, so the cost stays in proportion to the smaller side. */
+static bool is_goals_turn(const ReachFlood *flood) {
+    bool backwards = flood->queues[1].keys.count <= flood->queues[0].keys.count;
+    return flood->turns[backwards] > REACH_MOST_LEAD * flood->turns[!backwards] ? !backwards : backwards;
+}
+
 bool pki_view_reach_advance(const NavView *view, ViewScratch *scratch, uint32_t most_work) {
     ReachFlood *flood = &scratch->reach;
     PieceMap *map = &flood->map;
     map->view = view;
     while (!flood->met && flood->queues[0].keys.count && flood->queues[1].keys.count && !scratch->failed) {
         if (scratch->work > most_work) return false;
-        bool backwards = flood->goals_turn;
+        bool backwards = is_goals_turn(flood);
         ReachSide side = {scratch, backwards ? REACH_FROM_GOAL : REACH_FROM_START,
                           backwards ? flood->start : flood->goal};
         float key;
@@ -197,7 +204,7 @@ bool pki_view_reach_advance(const NavView *view, ViewScratch *scratch, uint32_t 
             pki_view_each_link(view, pki_triangle_box(&mesh->triangles.at[map->pieces.at[side.piece].triangle]),
                                reach_across_link, &side);
         flood->met = side.met;
-        flood->goals_turn = !backwards;
+        flood->turns[backwards]++;
     }
     for (uint32_t i = 0; i < flood->trail.count; i++) {
         uint8_t *mark = &map->pieces.at[flood->trail.at[i]].mark;

@@ -63,8 +63,9 @@ typedef struct ReachFlood {
     PieceMap map;
     Vec2 start, goal;
     float range;
-    bool met, goals_turn;
+    bool met;
     PathQueue queues[2];   /* from the start, and from the goal */
+    uint32_t turns[2];     /* that each has had for this goal */
     ARRAY(uint32_t) trail; /* the pieces that the goal's flood has marked */
 } ReachFlood;
 
