@@ -69,7 +69,7 @@ static bool connection_has_room(const MoverRef *ref, uint32_t holders) {
     const pk_connection_def *def = pki_ground_connection(&ref->ground, wanted->connection);
     uint32_t capacity = def ? def->capacity : 1, users = 0;
     for (uint32_t i = 0; capacity && i < holders; i++)
-        users += connection_is_same(&movers->errands.at[movers->crossers.at[i]].crossing, wanted->connection,
+        users += connection_is_same(&pki_agent_errands(movers, movers->crossers.at[i])->crossing, wanted->connection,
                                     wanted->middle);
     return !capacity || users < capacity;
 }
@@ -124,7 +124,7 @@ static uint32_t connection_occupant(const MoverRef *ref, Vec3 place, float wides
     }
     for (const uint32_t *other = movers->crossers.at; other < movers->crossers.at + holders; other++)
         if (*other != ref->index && movers->all.at[*other].turn == TURN_CLEARED &&
-            connection_overlaps(ref, place, movers->errands.at[*other].crossing.landing,
+            connection_overlaps(ref, place, pki_agent_errands(movers, *other)->crossing.landing,
                                 movers->bodies.at[*other].radius))
             return *other;
     return PKI_NONE;

@@ -163,11 +163,20 @@ static uint32_t cruise_find_level_steps(const Cruise *cruise, const MoveStep *st
             level |= (uint32_t)(world->movers->all.at[cruise->agents[i]].follow.corner.y == work->ends[i].at.y) << i;
         return level;
     }
-    float bare_radius = pki_ground_bare_radius(ground);
-    if (bare_radius < 0) return 0;
+    float usual_radius = pki_ground_usual_radius(ground);
+    if (usual_radius < 0) return 0;
     for (uint32_t i = 0; i < cruise->count; i += 4) level |= pki_ground_holds_steps(ground, &work->ends[i]) << i;
-    for (uint32_t i = 0; step->widest > bare_radius && i < cruise->count; i++)
-        level &= ~((uint32_t)(world->agents.at[cruise->agents[i]].radius > bare_radius) << i);
+    for (uint32_t i = 0; step->widest > usual_radius && i < cruise->count; i++)
+        level &= ~((uint32_t)(world->agents.at[cruise->agents[i]].radius > usual_radius) << i);
+    if (!step->has_closed_doors && !pki_ground_has_obstacles(ground)) return level;
+    for (uint32_t left = level & work->uneventful; left; left &= left - 1) {
+        const uint32_t i = pki_lowest_bit(left);
+        const Ground own = {ground->back_end, ground->job, cruise->agents[i], true};
+        const Vec3 end = work->ends[i].at;
+        const float length = fabsf(work->steps[i].move.x) + fabsf(work->steps[i].move.z);
+        if (pki_ground_has_closed_door_near(&own, end, length) || pki_ground_has_obstacle_near(&own, end, length))
+            level &= ~(1u << i);
+    }
     return level;
 }
 

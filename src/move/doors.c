@@ -4,6 +4,7 @@
 #include "decide/decide.h"
 #include "move/steering.h"
 #include "query/ground_changes.h"
+#include "query/ground_steps.h"
 
 /* In metres: how far short of a door an agent stops, and from how far it can open one. */
 #define DOOR_GAP 0.01f
@@ -100,7 +101,7 @@ void pki_door_let_go(const MoverRef *ref) {
 static bool door_is_being_opened(const Movers *movers, uint32_t door) {
     for (const uint32_t *index = movers->door_users.at; index < movers->door_users.at + movers->door_users.count;
          index++)
-        if (movers->all.at[*index].opens_door && movers->errands.at[*index].door.opening == door) return true;
+        if (movers->all.at[*index].opens_door && pki_agent_errands(movers, *index)->door.opening == door) return true;
     return false;
 }
 
@@ -154,7 +155,7 @@ void pki_doors_operate(pk_world *world, float dt) {
 
 static void door_take_answer(pk_world *world, uint32_t index, uint64_t ticket, pk_result result) {
     if (!world->movers->all.at[index].opens_door) return;
-    DoorUse *use = &world->movers->errands.at[index].door;
+    DoorUse *use = &pki_agent_errands(world->movers, index)->door;
     if (use->ticket == ticket && use->answer == PK_RUNNING) use->answer = (uint8_t)result;
 }
 

@@ -124,9 +124,11 @@ static bool follow_meets_occupant(MoveStep *step) {
     const Mover *mover = step->ref.mover;
     if (mover->follow.truncated) return false;
     Vec3 end = step->ref.route->corners[mover->follow.count - 1];
+    float to_end = v3_plan_distance(step->body->position, end);
     bool touches = false;
     for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
         const Body *body = other->body;
+        if (pki_neighbour_gap(other) > to_end + MOVE_NEAR_ENOUGH) break;
         float from_goal = v3_plan_distance(body->position, end);
         if (from_goal >= other->contact || follow_may_displace(step, other)) continue;
         bool settled = body->flags & BODY_SETTLED;

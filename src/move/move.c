@@ -28,9 +28,9 @@ static bool move_create(pk_world *world) {
     if (!movers) return false;
     movers->planner.budget = DEFAULT_PATH_BUDGET;
     return STATE_COLUMN(world, movers->all) && STATE_COLUMN(world, movers->routes) &&
-           STATE_COLUMN(world, movers->patrols) && STATE_ARRAY(world, movers->errands) &&
-           STATE_COLUMN(world, movers->requests) && STATE_COLUMN(world, movers->search_due) &&
-           STATE_FIXED(world, movers->planner);
+           STATE_COLUMN(world, movers->patrols) && STATE_ARRAY(world, movers->errand_places) &&
+           STATE_ARRAY(world, movers->errands) && STATE_COLUMN(world, movers->requests) &&
+           STATE_COLUMN(world, movers->search_due) && STATE_FIXED(world, movers->planner);
 }
 
 static void move_destroy(pk_world *world) {
@@ -42,6 +42,7 @@ static void move_destroy(pk_world *world) {
     ARRAY_FREE(&world->allocator, movers->door_users);
     pki_body_index_free(&movers->index, &world->allocator);
     pki_grid_free(&movers->claims, &world->allocator);
+    pki_grid_free(&movers->pressers, &world->allocator);
     pki_free(&world->allocator, movers);
 }
 
@@ -57,7 +58,7 @@ static void move_compile(Compiler *compiler) {
 
 static void move_remove(pk_world *world, uint32_t index) {
     MoverRef ref = pki_mover_ref(pki_main_job(world), index);
-    if (index >= world->movers->errands.count) return;
+    if (!pki_errands_of(world->movers, index)) return;
     pki_door_let_go(&ref);
     *pki_mover_errands(&ref) = (Errands){0};
 }

@@ -317,7 +317,7 @@ static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index
     if (*due || pki_archive_loading(archive)) pki_archive_record(archive, "postponed", &search_due_table, due);
     pki_archive_list(archive, "corners", &corner_table, ref.route->corners, &count, PK_MAX_CORNERS);
     Errands errands = {0};
-    if (index < world->movers->errands.count) errands = *pki_mover_errands(&ref);
+    if (pki_errands_of(world->movers, index)) errands = *pki_mover_errands(&ref);
     bool has_errands = move_archive_errands(mover, archive, &errands);
     Patrol *patrol = pki_mover_patrol(&ref);
     if (pki_archive_loading(archive) || patrol->route)
@@ -325,7 +325,7 @@ static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index
     if (!pki_archive_loading(archive)) return;
     mover->follow.count = (uint8_t)count;
     if (!pki_archive_check(archive, move_is_sound(&ref, &errands.detour), "an agent's movement")) return;
-    if (has_errands && !ARRAY_RESIZE(&world->allocator, world->movers->errands, world->agents.count)) {
+    if (has_errands && !pki_errands_provide(world, index)) {
         pki_archive_fail_memory(archive);
         return;
     }

@@ -306,8 +306,10 @@ enum {
     BODY_QUEUES = 1 << 14,
     BODY_ESCAPES = 1 << 15,
     BODY_BLOCKED = 1 << 16,
-    BODY_CLAIMS = 1 << 17,  /* a passage */
-    BODY_CRUISES = 1 << 18, /* its step may well be uneventful */
+    BODY_CLAIMS = 1 << 17,          /* a passage */
+    BODY_CRUISES = 1 << 18,         /* its step may well be uneventful */
+    BODY_RESTS = 1 << 19,           /* it has nothing to do, but would make way */
+    BODY_MAY_RUN_ERRANDS = 1 << 20, /* in this step, so it must have room for them */
     /* With any of these it keeps to its own share of a gap. */
     BODY_SHARES = BODY_WALKS | BODY_YIELDS | BODY_DRIVEN
 };
@@ -374,7 +376,8 @@ typedef struct Movers {
     ARRAY(Patrol) patrols;
     ARRAY(uint8_t) requests; /* a PathRequest */
     ARRAY(Time) search_due;  /* when a postponed search should be made by; zero if the agent has none */
-    /* By agent too, but only the move phase makes it grow, so it costs nothing in a world where nobody moves. */
+    /* Few agents ever need errands, so these two grow on demand. An index keeps its place when its agent is removed. */
+    ARRAY(uint32_t) errand_places; /* by agent, as far as it goes: one more than the place, or zero */
     ARRAY(Errands) errands;
     Planner planner;
 
@@ -385,7 +388,8 @@ typedef struct Movers {
     ARRAY(uint32_t) crossers;   /* the agents with BODY_CROSSES */
     ARRAY(uint32_t) door_users; /* and those with BODY_USES_DOOR */
     BodyIndex index;
-    Grid claims; /* of the bodies that claim a passage */
+    Grid claims;   /* of the bodies that claim a passage */
+    Grid pressers; /* of those that insist or lead, if any body rests */
     BrainTestFn has_brain;
 } Movers;
 
@@ -414,14 +418,27 @@ PKI_INLINE MoverRef pki_mover_ref(JobContext *job, uint32_t index) {
     return ref;
 }
 
-/* For the move phase, or for an agent that is known to have an errand. */
+/* bodies.c. Makes room for an agent's errands, on the stepping thread. False if out of memory. */
+bool pki_errands_provide(pk_world *world, uint32_t index);
+
+/* Null if it has never needed any. */
+PKI_INLINE Errands *pki_errands_of(const Movers *movers, uint32_t index) {
+    uint32_t place = index < movers->errand_places.count ? movers->errand_places.at[index] : 0;
+    return place ? &movers->errands.at[place - 1] : NULL;
+}
+
+/* For an agent that is known to have room for errands. */
+PKI_INLINE Errands *pki_agent_errands(const Movers *movers, uint32_t index) {
+    return &movers->errands.at[movers->errand_places.at[index] - 1];
+}
+
 PKI_INLINE Errands *pki_mover_errands(const MoverRef *ref) {
-    return &ref->job->world->movers->errands.at[ref->index];
+    return pki_agent_errands(ref->job->world->movers, ref->index);
 }
 
 PKI_INLINE DetourStage pki_detour_stage(const pk_world *world, uint32_t index) {
-    const Movers *movers = world->movers;
-    return index < movers->errands.count ? (DetourStage)movers->errands.at[index].detour.stage : DETOUR_NONE;
+    const Errands *errands = pki_errands_of(world->movers, index);
+    return errands ? (DetourStage)errands->detour.stage : DETOUR_NONE;
 }
 
 PKI_INLINE Patrol *pki_mover_patrol(const MoverRef *ref) {

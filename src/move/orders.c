@@ -10,7 +10,7 @@ static void order_forget_goal(const MoverRef *ref) {
         ref->route->serial++;
         ref->mover->awaits_path = patrol->joining = false;
     }
-    if (ref->index < world->movers->errands.count) pki_mover_errands(ref)->detour = (Detour){0};
+    if (pki_errands_of(world->movers, ref->index)) pki_mover_errands(ref)->detour = (Detour){0};
 }
 
 /* Ends the present order. The body keeps its velocity until the next step. */

@@ -102,6 +102,19 @@ PKI_INLINE void pki_step_bind(MoveStep *step, uint32_t index) {
 
 /* walk.c. The step is filled in as far as `top_speed`. */
 void pki_walk_step(MoveStep *step);
+/* The avoidance update of a body with BODY_RESTS, if nobody near could make it move. False if it needs a step. */
+bool pki_walk_rest(const pk_world *world, uint32_t index, float widest, float dt);
+
+/* bodies.c */
+
+/* Of some bodies together. */
+typedef struct CrowdSummary {
+    uint32_t flags;        /* that any has */
+    float widest, fastest; /* of the solid ones */
+} CrowdSummary;
+
+/* For a step of `dt` seconds. False if nobody has anything to do, or memory ran out. */
+bool pki_bodies_gather(pk_world *world, float dt, CrowdSummary *all);
 
 /* cruise.c */
 

@@ -9,6 +9,10 @@
 /* A body is close by if the gap to it is less than this many steps. */
 #define WALK_CLOSE_BY 8.0f
 
+enum {
+    WALK_MOST_PRESSERS = 64
+};
+
 static void walk_find_neighbours(MoveStep *step, float reach) {
     const MoverRef *ref = &step->ref;
     pki_neighbours_find(ref->job->world->movers, ref->index, step->body->radius + step->widest + reach, step->widest,
@@ -24,13 +28,18 @@ static void walk_find_neighbours(MoveStep *step, float reach) {
     avoid->clearance = count < step->near.count ? pki_min(pki_neighbour_gap(&step->near.at[count]), reach) : reach;
 }
 
+/* How far beyond touching a body looks at an avoidance update. */
+static float walk_usual_reach(const Body *body, float dt) {
+    float ahead = body->flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : body->flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
+    return body->top_speed * pki_max(ahead, 2 * dt);
+}
+
 /* Makes this step an avoidance update. `further` is added to the usual range. */
 static void walk_look_around(MoveStep *step, float further) {
     uint32_t flags = step->body->flags;
-    float ahead = flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
     step->updates = true;
     if (!(flags & BODY_SOLID && flags & BODY_SHARES)) return;
-    walk_find_neighbours(step, step->body->top_speed * pki_max(ahead, 2 * step->dt) + further);
+    walk_find_neighbours(step, walk_usual_reach(step->body, step->dt) + further);
     step->superiors = step->near.pressing ? pki_way_superiors(step) : 0;
 }
 
@@ -195,4 +204,33 @@ void pki_walk_step(MoveStep *step) {
     step->walls.count = step->superiors = 0;
     pki_neighbours_clear(&step->near);
     if (walk_move(step)) walk_end(step, height);
+}
+
+static bool walk_is_pressed(const Grid *pressers, Vec2 here, float range) {
+    GridWindow window =
+        pki_grid_window(pressers, v2_sub(here, (Vec2){range, range}), v2_add(here, (Vec2){range, range}));
+    for (uint32_t row = window.first_row, item, end; row < window.end_row; row++) {
+        for (pki_grid_row(pressers, window, row, &item, &end); item < end; item++) {
+            Vec2 offset = {pressers->x.at[item] - here.x, pressers->z.at[item] - here.z};
+            /* In a throng, looking on would cost more than the step. */
+            if (v2_dot(offset, offset) <= range * range || end - item > WALK_MOST_PRESSERS) return true;
+        }
+    }
+    return false;
+}
+
+bool pki_walk_rest(const pk_world *world, uint32_t index, float widest, float dt) {
+    const Body *body = &world->movers->bodies.at[index];
+    Mover *mover = &world->movers->all.at[index];
+    float range = body->radius + widest + walk_usual_reach(body, dt);
+    if (mover->way.state != WAY_FREE || mover->way.timer > 0 ||
+        walk_is_pressed(&world->movers->pressers, v3_plan(body->position), range))
+        return false;
+    /* With no clearance it will look around when it next stirs. */
+    mover->avoid = (Avoidance){0};
+    mover->way.heading = (Vec2){0};
+    mover->way.blockers = 0;
+    mover->passage = (Passage){0};
+    mover->facing.advised = world->agents.at[index].facing;
+    return true;
 }

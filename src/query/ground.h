@@ -105,7 +105,5 @@ bool pki_ground_plan_ray(const Ground *ground, NavPoint from, Vec2 to, NavHit *h
  * or cut it off. The way round an obstacle is not added. */
 void pki_ground_flood(const Ground *ground, NavPoint from, float range);
 float pki_ground_flood_distance(const Ground *ground, NavPoint to);
-/* Starts loading what a walk from this point will read. */
-void pki_ground_prefetch(const Ground *ground, NavPoint point);
 
 #endif

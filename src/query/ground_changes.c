@@ -30,16 +30,6 @@ bool pki_ground_has_closed_doors(const pk_world *world) {
     return world->level_state->facts.closed_doors != 0;
 }
 
-bool pki_ground_has_closed_door_near(const Ground *ground, Vec3 point, float range) {
-    const pk_world *world = ground->job->world;
-    float clearance = pki_level_clearance(world->level, world->agents.at[ground->agent].radius);
-    float rounding = 0.02f + (fabsf(point.x) + fabsf(point.z)) * 2e-6f;
-    PlanBox box =
-        pki_box_grown((PlanBox){v3_plan(point), v3_plan(point)}, range + CONVEX_CORNER_REACH * clearance + rounding);
-    PrismScan scan = pki_prisms_scan(&world->level_state->overlay.doors, box);
-    return pki_prisms_next(&scan) != PKI_NONE;
-}
-
 bool pki_ground_opens_doors(const Ground *ground) {
     return ground->is_mapped && pki_ground_view(ground).opens_doors;
 }

@@ -11,8 +11,6 @@ const pk_door_def *pki_ground_door(const Ground *ground, uint32_t door);
 const pk_connection_def *pki_ground_connection(const Ground *ground, uint32_t connection);
 
 bool pki_ground_has_closed_doors(const pk_world *world);
-/* False if no closed door can stop a walk by the agent of up to `range` from a point. */
-bool pki_ground_has_closed_door_near(const Ground *ground, Vec3 point, float range);
 /* Whether the agent is one that opens doors. */
 bool pki_ground_opens_doors(const Ground *ground);
 

@@ -112,19 +112,32 @@ float pki_ground_flood_distance(const Ground *ground, NavPoint to) {
     return distance;
 }
 
-void pki_ground_prefetch(const Ground *ground, NavPoint point) {
+float pki_ground_usual_radius(const Ground *ground) {
     const pk_level *level = ground->job->world->level;
-    if (!level || !level->navmesh) return;
-    const NavTriangle *triangle = &level->navmesh->triangles.at[point.polygon];
-    PKI_PREFETCH(triangle);
-    PKI_PREFETCH(&triangle->door_edges);
+    if (!level || !level->navmesh) return -1;
+    return level->agent_radius > 0 ? level->agent_radius : INFINITY;
 }
 
-float pki_ground_bare_radius(const Ground *ground) {
-    const Ground anybody = {.job = ground->job, .agent = PKI_NONE};
-    const pk_level *level = ground->job->world->level;
-    if (!ground_is_bare(&anybody) || !level->navmesh) return -1;
-    return level->agent_radius > 0 ? level->agent_radius : INFINITY;
+static bool ground_has_prism_near(const Ground *ground, const PrismSet *set, Vec3 point, float range) {
+    if (!set->present) return false;
+    const pk_world *world = ground->job->world;
+    float clearance = pki_level_clearance(world->level, world->agents.at[ground->agent].radius);
+    float rounding = 0.02f + (fabsf(point.x) + fabsf(point.z)) * 2e-6f;
+    PlanBox here = {v3_plan(point), v3_plan(point)};
+    PrismScan scan = pki_prisms_scan(set, pki_box_grown(here, range + CONVEX_CORNER_REACH * clearance + rounding));
+    return pki_prisms_next(&scan) != PKI_NONE;
+}
+
+bool pki_ground_has_closed_door_near(const Ground *ground, Vec3 point, float range) {
+    return ground_has_prism_near(ground, &ground->job->world->level_state->overlay.doors, point, range);
+}
+
+bool pki_ground_has_obstacle_near(const Ground *ground, Vec3 point, float range) {
+    return ground_has_prism_near(ground, &ground->job->world->level_state->overlay.obstacles, point, range);
+}
+
+bool pki_ground_has_obstacles(const Ground *ground) {
+    return ground->job->world->level_state->overlay.obstacles.present;
 }
 
 /* Which points are on the inner side of the edge from `a` to `b`, by more than rounding could account for. */

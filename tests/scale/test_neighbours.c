@@ -1,6 +1,5 @@
-/* The vector scan of a grid, and the search for neighbours, against plain loops. */
+/* The search for neighbours, against a plain loop. */
 #include "move/neighbours.h"
-#include "scene/grid_scan.h"
 #include "support/test.h"
 
 enum {
@@ -9,9 +8,8 @@ enum {
 
 static Body bodies[BODIES];
 
-static void scatter(Movers *movers, Grid *grid, const pk_allocator *allocator, uint64_t *seed, float side) {
+static void scatter(Movers *movers, const pk_allocator *allocator, uint64_t *seed, float side) {
     movers->bodies.at = bodies;
-    assert_true(ARRAY_RESIZE(allocator, grid->input, BODIES));
     assert_true(pki_body_index_reserve(&movers->index, allocator, BODIES));
     for (uint32_t i = 0; i < BODIES; i++) {
         Vec3 at = {0, i % 7 ? 0 : 3, 0};
@@ -20,23 +18,14 @@ static void scatter(Movers *movers, Grid *grid, const pk_allocator *allocator, u
         bodies[i] = (Body){at, test_random_between(seed, 0.1f, 0.3f), .flags = i % 13 ? BODY_SOLID : 0};
         bodies[i].flags |= i % 3 ? BODY_WALKS : BODY_STANDS;
         bodies[i].velocity.z = (float)i;
-        grid->input.at[i] = (GridPoint){at.x, at.z, i};
         pki_body_index_place(&movers->index, i, v3_plan(at), bodies[i].flags & BODY_SOLID);
     }
     pki_body_index_sort(&movers->index);
-    assert_true(pki_grid_build(grid, allocator, 3));
 }
 
 static bool is_within(uint32_t body, Vec2 centre, float reach) {
     Vec2 offset = v2_sub(v3_plan(bodies[body].position), centre);
     return v2_dot(offset, offset) <= reach * reach;
-}
-
-static void expect_the_plain_scan(const Grid *grid, uint32_t begin, uint32_t end, Vec2 centre, float reach) {
-    uint32_t found[GRID_RUN + 1], count = pki_grid_scan(grid, begin, end, centre, reach, found), expected = 0;
-    for (uint32_t i = begin; i < pki_min_u32(end, begin + GRID_RUN); i++)
-        if (is_within(grid->item.at[i], centre, reach)) assert_int_equal(found[expected++], grid->item.at[i]);
-    assert_int_equal(count, expected);
 }
 
 static int compare_gaps(const void *a, const void *b) {
@@ -67,27 +56,22 @@ static void expect_the_nearest(const Movers *movers, uint32_t slot, float range)
     assert_int_equal(found.walking ^ found.standing, pki_neighbours_all(&found));
 }
 
-static void both_agree_with_plain_loops_at_any_density(void **state) {
+static void it_agrees_with_a_plain_loop_at_any_density(void **state) {
     (void)state;
     pk_allocator allocator = pki_allocator_or_default(NULL);
     uint64_t seed = 5;
     for (uint32_t side = 8; side < 2000; side *= 2) {
         Movers movers = {0};
-        Grid grid = {0};
-        scatter(&movers, &grid, &allocator, &seed, (float)side);
+        scatter(&movers, &allocator, &seed, (float)side);
         for (uint32_t i = 0; i < BODIES; i++) {
-            Vec2 centre = v3_plan(bodies[grid.item.at[i]].position);
-            float edge = v2_distance(centre, v3_plan(bodies[grid.item.at[(i + 1) % BODIES]].position));
-            expect_the_plain_scan(&grid, i, pki_min_u32(i + i % 11, BODIES), centre, edge);
             if (bodies[i].flags & BODY_SOLID)
                 expect_the_nearest(&movers, i, test_random_between(&seed, 0, i % 4 ? 9 : 120));
         }
-        pki_grid_free(&grid, &allocator);
         pki_body_index_free(&movers.index, &allocator);
     }
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(both_agree_with_plain_loops_at_any_density)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(it_agrees_with_a_plain_loop_at_any_density)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
