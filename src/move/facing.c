@@ -111,6 +111,18 @@ PKI_INLINE void facing_note_turn(FacingGroup *four, Bits4 turns, Floats4 turn, B
     four->swing = f4_select(b4_or(b4_or(widens, turns_back), b4_and(turns, quick)), swing, four->swing);
 }
 
+/* Sets how far the lanes that turn are wound, once the turn is noted. A wide turn back starts the count afresh, and a
+ * slight one earns no credit for the swing that it interrupts. */
+PKI_INLINE void facing_wind(FacingGroup *four, Bits4 turns, Floats4 wound, Floats4 swept_before) {
+    const Floats4 zero = f4_splat(0);
+    Bits4 afresh = f4_less(f4_mul(swept_before, four->swept), zero);
+    wound = f4_unless(wound, f4_less(f4_mul(wound, four->swept), zero));
+    Floats4 wound_before = f4_unless(f4_min(four->wound_before, f4_abs(wound)), afresh);
+    wound = f4_select(afresh, facing_limit(four->swept, f4_splat(FACING_WIDE_TURN)), wound);
+    four->wound = f4_select(turns, wound, four->wound);
+    four->wound_before = f4_select(turns, wound_before, four->wound_before);
+}
+
 static void facing_tell(JobContext *job, uint32_t index, float angle, FacingMode mode) {
     const pk_world *world = job->world;
     const Agent *agent = &world->agents.at[index];
@@ -135,8 +147,12 @@ bool pki_move_face(JobContext *job, uint32_t index, float angle, bool hold) {
     facing_tell(job, index, angle, hold ? FACING_HELD : FACING_TOLD);
     float turn = pki_turn(agent->facing, facing->target);
     if (turn_rate > 0 && fabsf(turn) > slack) return false;
+    /* That last step counts towards a spin like any other. */
+    bool winds = turn_rate > 0 && turn != 0 && !pki_move_limits(world, agent)->spins;
+    if (winds && fabsf(facing->wound + turn) > FACING_MOST_WOUND_STEADY) return false;
     FacingGroup alike = facing_load(facing, facing, facing, facing);
     facing_note_turn(&alike, b4_splat(UINT32_MAX), f4_splat(turn), b4_splat(0));
+    if (winds) facing_wind(&alike, b4_splat(UINT32_MAX), f4_splat(facing->wound + turn), f4_splat(facing->swept));
     facing_store(&alike, facing, facing, facing, facing);
     agent->facing = facing->advised = facing->target;
     facing->turning = false;
@@ -199,13 +215,9 @@ PKI_INLINE Floats4 facing_turn(FacingGroup *four, Bits4 turning, Floats4 from, F
     Floats4 wound = facing_limit(f4_add(four->wound, turn), most_wound);
     Bits4 wound_up = b4_and(b4_or(of_own_accord, steady), f4_equal(f4_abs(wound), most_wound));
     turn = f4_select(wound_up, f4_sub(wound, four->wound), turn);
+    const Floats4 swept = four->swept;
     facing_note_turn(four, turns, turn, f4_less(slow, f4_abs(turn)));
-    /* A wide turn back starts the count afresh. */
-    Bits4 afresh = b4_and(f4_less(f4_mul(wound, turn), zero), f4_less(zero, f4_mul(four->swept, turn)));
-    Floats4 wound_before = f4_unless(f4_min(four->wound_before, f4_abs(wound)), afresh);
-    wound = f4_select(afresh, facing_limit(four->swept, f4_splat(FACING_WIDE_TURN)), wound);
-    four->wound = f4_select(turns, wound, four->wound);
-    four->wound_before = f4_select(turns, wound_before, four->wound_before);
+    facing_wind(four, turns, wound, swept);
     return f4_select(turns, f4_select(f4_equal(turn, whole), four->target, facing_wrap(f4_add(from, turn))), from);
 }
 

@@ -192,6 +192,8 @@ static bool passage_aim_right(const MoveStep *step, Vec2 *direction) {
     if (room == wanted) return false;
     float shift = passage_room(step, aim, right, wanted - room);
     Vec2 to = v2_add(v3_plan(aim.at), v2_scale(right, shift)), way = v2_sub(to, v3_plan(from.at));
+    /* Just before a bend to the right, the lane may lie back the way that it has come. */
+    if (v2_dot(way, step->direction) <= 0) return false;
     NavHit hit;
     if (room + shift < PASSAGE_LEAST_ROOM * diameter || !pki_ground_walk_ray(&step->ref.ground, from, to, &hit))
         return false;

@@ -40,12 +40,18 @@ enum {
     WAY_ESCAPE_DIRECTIONS = 16
 };
 
+/* A squad makes way for its leader, but he must stop pressing on a member whom he has driven into a corner. */
+static bool way_lets_out(const Body *leader, const Body *member) {
+    return leader->flags & BODY_WALKS && member->priority.way_class == WAY_CLASS_CORNERED;
+}
+
 /* True if agent `other` must keep out of the way of agent `index`. */
 PKI_INLINE bool way_outranks(const pk_world *world, uint32_t index, uint32_t other) {
     const Body *one = &world->movers->bodies.at[index], *two = &world->movers->bodies.at[other];
     if (!(two->flags & BODY_YIELDS)) return false;
     if (PKI_UNLIKELY((one->flags | two->flags) & BODY_LEADS) &&
-        world->agents.at[index].squad.bits == world->agents.at[other].squad.bits)
+        world->agents.at[index].squad.bits == world->agents.at[other].squad.bits &&
+        !(one->flags & BODY_LEADS ? way_lets_out(one, two) : way_lets_out(two, one)))
         return one->flags & BODY_LEADS && one->flags & (BODY_WALKS | BODY_DRIVEN);
     if (!(one->flags & BODY_INSISTS)) return false;
     if (index < other ? pki_priority_beats(two->priority, one->priority)
