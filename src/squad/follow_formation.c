@@ -8,9 +8,11 @@
 #define FORMATION_FREE_LAG 2.0f /* the leader slows for a member who lags by more, and crawls at the longest */
 #define FORMATION_LONGEST_LAG 6.0f
 #define FORMATION_CRAWL 0.15f
+#define FORMATION_SHUFFLE 0.3f
 #define FORMATION_SPEED_SMOOTHING 0.06f /* seconds */
 #define FORMATION_DRESS_DISTANCE 1.0f
 #define FORMATION_ASIDE_TIME (2 * TIME_SECOND)
+#define FORMATION_JUMP_TIME (TIME_SECOND * 5 / 4)
 #define FORMATION_STALL_TIME (TIME_SECOND * 3 / 4)
 /* Longer than the movement module's own stuck time, so that one standstill is not reported twice. */
 #define FORMATION_STUCK_TIME (4 * TIME_SECOND)
@@ -18,6 +20,7 @@
 typedef struct Stragglers {
     float slowest; /* infinity if nobody follows */
     float lag;
+    bool any_follows, any_is_busy;
 } Stragglers;
 
 static bool formation_is_free(const pk_world *world, const Member *member) {
@@ -55,16 +58,30 @@ static void formation_note_headway(pk_world *world, Member *member, Vec3 goal, b
     member->stuck = reported || still >= FORMATION_STUCK_TIME;
 }
 
+/* The way that the leader was going where his trail passes a point. The latest pass counts, if there are several. */
+static Vec2 formation_onward_at(const pk_world *world, const Squad *squad, Vec3 point) {
+    for (uint32_t i = 1; i < squad->trail_count; i++) {
+        Vec2 leg = v3_plan(v3_sub(squad->trail[i - 1], squad->trail[i]));
+        float length = v2_length(leg), along = v2_dot(v3_plan(v3_sub(point, squad->trail[i])), leg);
+        if (length == 0) continue;
+        Vec3 nearest = v3_lerp(squad->trail[i], squad->trail[i - 1], pki_clamp(along / (length * length), 0, 1));
+        if (pki_floor_distance(nearest, point) < IN_SLOT_DISTANCE) return v2_scale(leg, 1 / length);
+    }
+    return pki_anchor_onward(world, squad);
+}
+
 /* When the formation becomes a single file, the last slots lie behind their members. Those members wait instead of
- * walking back. */
+ * walking back, as does any whose slot is about to come up from just behind it. */
 static bool formation_awaits_turn(const pk_world *world, const Squad *squad, const Member *member, float distance) {
     const Slot *slot = &pki_squad_slots(world, squad)[member->slot];
-    if (!squad->course.moving || slot->fit < PK_SLOT_FILED || distance > FORMATION_LONGEST_LAG) return false;
+    bool in_file = slot->fit >= PK_SLOT_FILED;
+    if (!squad->course.moving || distance > (in_file ? FORMATION_LONGEST_LAG : FORMATION_FREE_LAG)) return false;
     Vec3 position = pki_member_body(world, member)->position,
          leader = world->agents.at[pki_squad_leader(squad)].position;
-    Vec2 onward = pki_anchor_onward(world, squad);
+    if (!in_file && distance <= IN_SLOT_DISTANCE) return false;
+    Vec2 onward = formation_onward_at(world, squad, slot->position);
     return v2_dot(v3_plan(v3_sub(leader, position)), onward) > 1 &&
-           v2_dot(v3_plan(v3_sub(position, slot->position)), onward) > 0 &&
+           v2_dot(v3_plan(v3_sub(position, slot->position)), onward) > (in_file ? 0 : 0.8f * distance) &&
            v3_distance(position, leader) < v3_distance(slot->position, leader);
 }
 
@@ -132,6 +149,19 @@ static float formation_speed(const pk_world *world, uint32_t agent, float wanted
     return before > 0 ? before + (wanted - before) * dt / (dt + FORMATION_SPEED_SMOOTHING) : wanted;
 }
 
+/* Slots change hands many times a second while the level reshapes a formation. A member who is still catching up
+ * follows only one such jump in a while. */
+static Vec3 formation_steady_goal(const pk_world *world, Member *member, Vec3 slot) {
+    uint32_t agent = pki_member_agent(member);
+    Vec3 goal = pki_move_goal(world, agent);
+    if (pki_move_owner(world, agent) != MOVE_OWNER_SQUAD || !pki_move_under_way(pki_move_status(world, agent)) ||
+        v3_distance(goal, slot) < FORMATION_FREE_LAG || pki_move_remaining(world, agent) < FORMATION_DRESS_DISTANCE)
+        return slot;
+    if (world->clock.now < member->retry_at) return goal;
+    member->retry_at = world->clock.now + FORMATION_JUMP_TIME;
+    return slot;
+}
+
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
  * leader's speed, and does not run up and wait. */
 static void formation_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers) {
@@ -153,6 +183,7 @@ static void formation_member(pk_world *world, Squad *squad, Member *member, Stra
         return;
     }
     float distance = pki_floor_distance(body->position, order.goal);
+    if (course->moving && distance > FORMATION_FREE_LAG) order.goal = formation_steady_goal(world, member, order.goal);
     bool in_slot = distance <= IN_SLOT_DISTANCE;
     if (!in_slot && !pki_move_under_way(pki_move_status(world, agent)) && world->clock.now >= member->retry_at) {
         pki_move_stop(job, agent, MOVE_OWNER_NONE);
@@ -162,6 +193,9 @@ static void formation_member(pk_world *world, Squad *squad, Member *member, Stra
     float lag = pki_max(distance, pki_move_remaining(world, agent)) + stale - course->lead;
     if (formation_awaits_turn(world, squad, member, distance)) lag = -FORMATION_LONGEST_LAG;
     if (course->moving) order.speed = formation_speed(world, agent, course->speed + FORMATION_CATCH_UP * lag);
+    /* Going slowly gives up the right of way, or a member on its slot would bar a passage to a mate on an errand. */
+    if (!course->moving && stragglers->any_is_busy && distance < FORMATION_FREE_LAG)
+        order.speed = FORMATION_SHUFFLE * body->speed;
     bool new_goal = !v3_equal(pki_move_goal(world, agent), order.goal);
     pki_move_to(job, agent, &order);
     formation_align(world, squad, agent, distance);
@@ -221,7 +255,9 @@ static void formation_leader(pk_world *world, Squad *squad, Member *leader, cons
     pki_move_set_leads(world, agent, !stands && !pki_move_stuck(world, agent));
     MoveOrder move = {.speed = formation_leader_speed(&world->agents.at[agent], stragglers), .owner = MOVE_OWNER_SQUAD};
     if (formation_goal(world, squad, &move)) formation_end_leg(world, squad, leader, move.goal);
-    if (leader->following && world->clock.now >= leader->retry_at && formation_goal(world, squad, &move))
+    /* A virtual leader is only where its squad is, so it does not go on alone while they all fight. */
+    bool waits = world->agents.at[agent].flags & AGENT_VIRTUAL && stragglers->any_is_busy && !stragglers->any_follows;
+    if (leader->following && !waits && world->clock.now >= leader->retry_at && formation_goal(world, squad, &move))
         pki_move_to(pki_main_job(world), agent, &move);
     else
         pki_move_stop(pki_main_job(world), agent, MOVE_OWNER_SQUAD);
@@ -232,7 +268,11 @@ void pki_follow_formation(pk_world *world, Squad *squad) {
     Member *members = pki_squad_members(world, squad);
     for (Member *member = members; member < members + squad->count; member++) {
         member->following = formation_is_free(world, member);
-        if (member->slot != PKI_NONE) formation_member(world, squad, member, &stragglers);
+        if (member->slot == PKI_NONE) continue;
+        stragglers.any_follows |= member->following;
+        stragglers.any_is_busy |= !member->following;
     }
+    for (Member *member = members; member < members + squad->count; member++)
+        if (member->slot != PKI_NONE) formation_member(world, squad, member, &stragglers);
     formation_leader(world, squad, pki_member_of(world, pki_squad_leader(squad)), &stragglers);
 }

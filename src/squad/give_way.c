@@ -6,6 +6,11 @@
 #define YIELD_REACH 14.0f
 #define YIELD_STRIDE 2.0f
 #define YIELD_MARGIN 0.5f
+/* A member holds its leader up if it is within this gap of him, in metres, and he makes under this share of his speed.
+ * It then keeps out of his way for a while. */
+#define YIELD_TOUCH 0.1f
+#define YIELD_SLOWED 0.35f
+#define YIELD_TIME (TIME_SECOND / 2)
 
 static bool yield_is_narrow(const Ground *ground, NavPoint at, Vec2 across, float contact) {
     NavHit left, right;
@@ -14,18 +19,22 @@ static bool yield_is_narrow(const Ground *ground, NavPoint at, Vec2 across, floa
     return v3_plan_distance(left.end.at, right.end.at) < contact * 0.99f;
 }
 
-bool pki_yield_to_leader(pk_world *world, const Squad *squad, const Member *member, Vec3 *goal) {
+bool pki_yield_to_leader(pk_world *world, const Squad *squad, Member *member, Vec3 *goal) {
     const Agent *leader = &world->agents.at[pki_squad_leader(squad)], *body = pki_member_body(world, member);
     if (!squad->course.moving || leader->flags & AGENT_VIRTUAL) return false;
     Vec2 onward = pki_anchor_onward(world, squad), across = v2_right(onward);
     Vec2 offset = v3_plan(v3_sub(body->position, leader->position));
     bool heads_back = v2_dot(v3_plan(v3_sub(*goal, body->position)), onward) < 0;
+    float contact = leader->radius + body->radius, aside = v2_dot(offset, across);
+    if (v2_dot(offset, onward) > 0 && v3_distance(body->position, leader->position) < contact + YIELD_TOUCH &&
+        v3_length(leader->velocity) < YIELD_SLOWED * leader->speed &&
+        member->aside_until < world->clock.now + YIELD_TIME)
+        member->aside_until = world->clock.now + YIELD_TIME;
     bool held_up = world->clock.now < member->aside_until;
     if (v2_dot(offset, onward) <= 0 || !(heads_back || held_up) ||
         v3_distance(body->position, leader->position) > YIELD_REACH)
         return false;
 
-    float contact = leader->radius + body->radius, aside = v2_dot(offset, across);
     Ground ground = pki_ground(pki_main_job(world), PKI_NONE);
     NavPoint here = pki_ground_nearest(&ground, body->position);
     if (!held_up) {
