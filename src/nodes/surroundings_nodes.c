@@ -29,7 +29,7 @@ static void input_open_facing(pk_context *context, const pk_value *args, pk_valu
 static void input_disturbance(pk_context *context, const pk_value *args, pk_value *result) {
     (void)args;
     if (can_look_round(context, true, result) &&
-        !pki_disturbance_in_view(context->world, pki_context(context)->index, &result->position))
+        !pki_disturbance_in_view(pki_context(context)->job, pki_context(context)->index, &result->position))
         result->type = PK_TYPE_NONE;
 }
 

@@ -1,6 +1,7 @@
 #include "tasks/surroundings.h"
 
 #include "query/fixtures.h"
+#include "query/ground.h"
 #include "query/sight.h"
 #include "sense/senses.h"
 
@@ -13,6 +14,8 @@
 /* How far from its feet an agent can work a door or a lamp: in plan, and in height. */
 #define FIXTURE_REACH 2.5f
 #define FIXTURE_HEIGHT_REACH 3.5f
+/* A straight walk that ends this near to a fixture, in plan, has come to it. */
+#define FIXTURE_MARGIN 0.75f
 
 enum {
     OPEN_VIEW_TRIES = 12,
@@ -31,7 +34,22 @@ float pki_open_facing(const pk_world *world, uint32_t agent, float wanted) {
     return pki_wrap_angle(wanted);
 }
 
-bool pki_disturbance_in_view(const pk_world *world, uint32_t agent, Vec3 *position) {
+/* The host's rays come too late for an expression. In their place, a fixture is in view if the agent could walk
+ * straight up to it or, where walls are unknown, if it is within reach. */
+static bool fixture_is_in_view(JobContext *job, uint32_t agent, Vec3 eye, Vec3 at) {
+    const pk_ray ray = {eye, v3_lerp(at, eye, FIXTURE_SIZE / pki_max(v3_distance(eye, at), FIXTURE_SIZE))};
+    uint8_t clear;
+    if (pki_query_rays(job->world, &ray, 1, &clear)) return clear;
+    const Vec3 feet = job->world->agents.at[agent].position;
+    const Ground ground = pki_ground(job, agent);
+    NavHit hit = {.end = {.at = feet}};
+    if (ground.is_mapped) pki_ground_walk_ray(&ground, pki_ground_nearest(&ground, feet), v3_plan(at), &hit);
+    return v3_plan_distance(hit.end.at, at) <= (ground.is_mapped ? FIXTURE_MARGIN : FIXTURE_REACH) &&
+           at.y >= hit.end.at.y - FIXTURE_SIZE && at.y <= hit.end.at.y + FIXTURE_HEIGHT_REACH;
+}
+
+bool pki_disturbance_in_view(JobContext *job, uint32_t agent, Vec3 *position) {
+    const pk_world *world = job->world;
     const Vec3 feet = world->agents.at[agent].position;
     float nearest = INFINITY;
     for (uint32_t i = 0, looks = 0; i < pki_fixture_count(world) && looks < MOST_DISTURBANCES_LOOKED_AT; i++) {
@@ -41,10 +59,8 @@ bool pki_disturbance_in_view(const pk_world *world, uint32_t agent, Vec3 *positi
         const Vec3 eye = pki_light_needed_to_see(world, agent, &at, 1, &light_needed);
         /* It needs no light: the dark is what shows that a lamp is out. */
         if (distance >= nearest || light_needed > 1) continue;
-        const pk_ray ray = {eye, v3_lerp(at, eye, FIXTURE_SIZE / pki_max(v3_distance(eye, at), FIXTURE_SIZE))};
-        uint8_t clear;
         looks++;
-        if (!pki_query_rays(world, &ray, 1, &clear) || !clear) continue;
+        if (!fixture_is_in_view(job, agent, eye, at)) continue;
         nearest = distance;
         *position = at;
     }
