@@ -19,21 +19,26 @@ static bool can_heal(Audit *audit, Track *track) {
     return track->can_heal;
 }
 
-/* A mate counts as treated while its health rises, whoever is treating it. */
+/* A mate counts as treated while its health rises, whoever is treating it. The healer's own patients are its ward, and
+ * those who are treated within its reach. */
 static void check_healer(Audit *audit, Track *track) {
     const AuditLimits *limits = &audit->settings->limits[AUDIT_IDLE_HEALER];
     const Track *worst = NULL;
+    double reach = limits->distance, worst_patient = INFINITY;
     audit->near.count = 0;
     if (can_heal(audit, track)) audit_find_near(audit, track, track->info.position, limits->distance, false);
     for (uint32_t i = 0; i < audit->near.count; i++) {
         const Track *mate = audit->near.at[i];
-        if (mate->health < (worst ? worst->health : limits->share) &&
-            audit_relation(audit, track, mate) == PK_RELATION_FRIENDLY &&
-            audit_is_clear(audit, track->info.position, EYE_HEIGHT, mate->info.position, EYE_HEIGHT))
-            worst = mate;
+        if (!(mate->health < limits->share) || audit_relation(audit, track, mate) != PK_RELATION_FRIENDLY) continue;
+        pk_agent_get_number(audit->world, track->id, "heal_range", &reach);
+        if (mate->healed_at < audit->time) {
+            if (!worst || mate->health < worst->health) worst = mate;
+        } else if (plan_distance(track->info.position, mate->info.position) <= reach) {
+            worst_patient = fmin(worst_patient, mate->health);
+        }
     }
     const Track *ward = worst ? audit_ward(audit, track) : NULL;
-    bool neglects = worst && worst->healed_at < audit->time && !(ward && ward->health < worst->health);
+    bool neglects = worst && worst->health < worst_patient && !(ward && ward->health < worst->health);
     if (audit_has_lasted(audit, track, AUDIT_IDLE_HEALER, neglects, worst) && worst)
         audit_flag(audit, track, AUDIT_IDLE_HEALER, audit->time,
                    "leaves %.100s untreated for %g s, at %.0f%% health and %.1f m away", worst->name, limits->seconds,

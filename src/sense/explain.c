@@ -129,7 +129,13 @@ static pk_reason explain_sight(const SenseInquiry *inquiry) {
     pk_explanation *out = inquiry->out;
     View view = pki_view(world, inquiry->agent_index, inquiry->sensor);
     const uint32_t holding = pki_view_test_source(&view, &inquiry->source);
-    if (!holding) return explain_outside(inquiry, &view);
+    if (!holding) {
+        /* Smoke is known without any ray, so it is told even where no cone reaches. */
+        const pk_ray ray = {pki_sensor_eye(world, inquiry->agent_index, inquiry->sensor),
+                            pki_sight_target(&inquiry->source, inquiry->source.def->height_count / 2)};
+        if (pki_query_has_areas(world)) out->clarity = pki_query_clarity(world, &ray);
+        return explain_outside(inquiry, &view);
+    }
     out->cone = (int32_t)pki_lowest_bit(holding);
     Stimulus stimulus =
         pki_sight_begin(world, inquiry->agent_index, inquiry->sensor, &inquiry->source, inquiry->signal, holding);
