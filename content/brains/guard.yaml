@@ -23,7 +23,7 @@ types:
     sensors: [guard_eyes, guard_ears, guard_touch, guard_pain]
     reports: {range: 15, delay: 2, at_least: medium, cooldown: 6}
     light: {radius: 10, fov: 60, intensity: 1.2, on: false}
-    acceleration: 12
+    acceleration: 7
     turn_rate: 300
     spins: false
     opens_doors: true
@@ -152,7 +152,7 @@ trees:
 
   guard_keep_post:
     - succeed: {move_to: guard.post}
-    - face: guard.post_facing
+    - {if: 'clear_shot(ahead(self, guard.post_facing, 1.3))', then: {face: guard.post_facing}, else: {face: open_facing(guard.post_facing)}}
     - {while: time + 6 < guard.wary_until, do: [{wait: 2}, {tree: guard_look_about, ahead: guard.post_facing}]}
     - wait_forever
 

@@ -36,7 +36,7 @@ types:
     utility: attacker
     health: 200
   support: {<<: *unit, utility: support, health: 200, shield: 0.5}
-  healer: {<<: *unit, utility: healer, health: 100, set: {unit.is_healer: true}}
+  healer: {<<: *unit, utility: healer, health: 100, set: {unit.is_healer: true, unit.hurt_below: 0.7}}
   turret: {sensors: [turret_eyes], utility: turret, speed: 0, radius: 0.4, turn_rate: 420, health: 250, shot_interval: 0.45}
 
 duties:
@@ -51,6 +51,7 @@ duties:
   cover:
     helpers: support
     except: support
+    range: 12
     # Anyone who has an aggressor, and the worst hurt first.
     need: exists(ward.aggressor) * (2 - ward.health / ward.max_health)
 
@@ -61,22 +62,29 @@ boards:
       fighting: {type: bool, description: It has left the formation to fight.}
       needed_at: {type: number, initial: -100, description: When it last had an enemy to fight.}
       served_at: {type: number, initial: -100, description: When it last had a ward.}
+      pressed_at: {type: number, initial: -100, description: When it last had an enemy within 7 m.}
+      hunts_until: {type: number, description: Until this time it goes on looking for an enemy who got away.}
+      hurt_below: {type: number, initial: 0.5, description: A hit makes it fall back at this share of its health.}
       retreating: {type: bool}
       switched_at: {type: number, initial: -100, description: When it last turned to another enemy.}
+      mark: {type: position, description: What its gun is trained on.}
+      marked_at: {type: number, initial: -100, description: When it last swung its gun to another mark.}
       moved_at: {type: number, description: When it was last not held up.}
       is_healer: {type: bool}
       patient: {type: agent, description: Whom it is giving first aid.}
       patient_since: {type: number}
-      still_until: {type: number, description: Until this time it keeps still for a healer.}
+      partner: {type: agent, description: "Its patient or its healer, whom it keeps within reach of."}
+      still_until: {type: number, description: Until this time it stays by its healer.}
       post: {type: position, description: Where a support stands to shield its ward.}
       has_turn: {type: bool, description: It may come out of cover to fire.}
-      rallied_at: {type: number, initial: -100, description: When it last ended a retreat.}
+      rallied_at: {type: number, initial: -100, description: No hit before this time makes it fall back again.}
       flanked_at: {type: number, initial: -100, description: When it last set out to flank.}
   fire_team:
     scope: squad
     keys:
       flanking_until: {type: number, description: "Until this time a mate is flanking, and the others keep firing."}
       patient: {type: agent, description: Whom a healer is giving first aid.}
+      medic: {type: agent, description: That healer.}
       treated_at: {type: number, initial: -100}
 
 tokens:
@@ -87,6 +95,7 @@ barks:
   unit_contact: {lines: [Contact!, Enemy spotted!, There they are!], cooldown: 15}
   unit_cover: {lines: [Taking cover!, Get down!, Find cover!], cooldown: 10}
   unit_advance: {lines: [Moving up!, Going round!, Pushing forward!], cooldown: 8}
+  unit_search: {lines: [Where did they go?, Find them!, They can't be far.], cooldown: 20}
   unit_flank: {lines: [Flanking!, I'll take their side!], cooldown: 8}
   unit_suppress: {lines: [Covering fire!, Keep their heads down!], cooldown: 8}
   unit_fall_back: {lines: [Falling back!, I'm hit!, I need a medic!], cooldown: 6}
@@ -105,28 +114,51 @@ cover:
     considerations:
       - {name: near, input: walk, curve: {keys: [[0, 1], [9, 0.3]]}}
       - {name: apart, input: mate_distance, curve: {keys: [[1, 0.4], [2.5, 1]]}}
+      - &open_way
+        name: no friend in the way
+        input: clear_shot(towards(self, point, min(distance(self, point), 2)))
+        curve: {keys: [[0, 0.3], [1, 1]]}
+      - &safe_way
+        name: no enemy in the way
+        input: either(distance(towards(self, point, min(distance(self, point), 2)), nearest_threat), 3)
+        curve: {keys: [[1, 0.1], [3, 1]]}
 
 places:
   unit_line_of_fire:
     range: 5
     max_walk: 8
     review: 2
-    where: distance(point, place) < 0.1 or (threat_distance > 2 and mate_distance > 1.2 and not crossfire and can_fire)
+    # It keeps the place that it has, unless the enemy comes to close quarters.
+    where: >-
+      threat_distance > 2 and (distance(point, place) < 0.1 or (mate_distance > 1.2 and not crossfire and can_fire))
     considerations:
       - {name: near, input: walk, curve: {keys: [[0, 1], [8, 0.3]]}}
-      - {name: in range, input: threat_distance, curve: {keys: [[2, 0.5], [5, 1], [9, 1], [12, 0.5]]}}
+      - {name: in range, input: threat_distance, curve: {keys: [[2, 0.3], [5, 1], [9, 1], [12, 0.5]]}}
+      - *safe_way
+      - *open_way
   unit_flank:
     generators: [{shape: ring, around: unit.enemy, range: 6}]
     max_walk: 22
     review: 3
     where: flank_angle > 60 and not crossfire and can_fire
     considerations: [{name: side, input: flank_angle, curve: {keys: [[60, 0.8], [90, 1], [180, 0.2]]}}]
-  unit_behind_ward:
-    generators: [{shape: ring, around: ward_for('heal').position, range: 1.6, spacing: 0.7}]
-    max_walk: 30
+  unit_by_partner:
+    generators: [{shape: ring, around: unit.partner.position, range: 1.5, spacing: 0.7}]
+    max_walk: 5
     review: 5
-    where: distance(point, self) > 1.2
-    considerations: [{name: away, input: 'threat_distance - distance(ward_for(''heal''), unit.enemy)', curve: {keys: [[-2, 0.2], [2, 1]]}}]
+    where: distance(point, place) < 0.1 or distance(point, self) > 1
+    considerations:
+      - {name: away, input: 'threat_distance - distance(unit.partner, unit.enemy)', curve: {keys: [[-2, 0.4], [2, 1]]}}
+      - &onward
+        name: no turning back
+        input: distance(self, point) - distance(self.position + self.velocity * 0.25, point)
+        curve: {keys: [[-0.6, 0.15], [0.1, 1]]}
+      - *safe_way
+      - *open_way
+  unit_side_step:
+    generators: [{shape: ring, range: 1.5, spacing: 0.7}]
+    max_walk: 2
+    considerations: [*open_way]
   unit_refuge:
     range: 7
     max_walk: 11
@@ -134,7 +166,10 @@ places:
     where: distance(point, place) < 0.1 or (distance(point, self) > 1.5 and mate_distance > 1)
     considerations:
       - {name: away, input: threat_distance, curve: {keys: [[2, 0.1], [10, 1]]}}
+      - *onward
+      - *safe_way
       - {name: near, input: walk, curve: {keys: [[2, 1], [11, 0.4]]}}
+      - {<<: *open_way, curve: {keys: [[0, 0.1], [1, 1]]}}
       - {name: hidden, input: hidden, curve: {keys: [[0, 0.2], [1, 1]]}}
 
 utility:
@@ -147,16 +182,17 @@ utility:
         considerations:
           - name: hurt and under fire
             input: >-
-              unit.retreating or
-              (self.health <= self.max_health / 2 and exists(hit_by.agent) and hit_by.sensed_at > unit.rallied_at)
+              unit.retreating or (self.health <= self.max_health * unit.hurt_below and exists(hit_by.agent) and
+              hit_by.sensed_at > max(unit.rallied_at, unit.still_until))
         do: {tree: unit_fall_back}
-      - &keep_still
-        name: keep still
+      - &get_treated
+        name: get treated
         weight: 1.35
         considerations:
           - name: being treated
             input: time < unit.still_until or (fire_team.patient == self and time < fire_team.treated_at + 0.3)
-        do: {tree: unit_keep_still}
+          - &not_hunting {name: not hunting, input: unit.hunts_until < time + 2}
+        do: {tree: unit_get_treated}
       - &obey
         name: fire as ordered
         weight: 0.95
@@ -166,10 +202,17 @@ utility:
         name: fight
         weight: 0.8
         considerations:
-          - {name: enemy, input: exists(aim) or exists(seen) or exists(told.agent) or (unit.fighting and time < unit.needed_at + 1.5)}
-          # It will not break off to follow a virtual leader, who has no type.
+          # It takes up a mate's fight only if the news is fresh, and would not draw it away from its leader.
+          - name: enemy
+            input: >-
+              exists(aim) or (unit.fighting and time < max(unit.needed_at + 1.5, unit.hunts_until)) or
+              (exists(threat) and (not exists(leader.type) or leader == self)) or
+              (min(either(seen.age, 9), either(told.age, 9)) < 3 and distance(threat, anchor) < 19)
+          # It will not break off to follow a virtual leader, who has no type, nor with an enemy upon it.
           - name: with the squad
-            input: either(distance(self, anchor), 0) < 10 + 9 * unit.fighting or (not exists(leader.type) and seen.age < 6)
+            input: >-
+              not exists(leader.type) or distance(self, anchor) < 10 + 9 * unit.fighting or
+              distance(self, nearest_threat) < 4 or (unit.fighting and time < unit.pressed_at + 2)
         do: {tree: unit_fight}
       - &keep_watch
         name: keep watch
@@ -179,9 +222,11 @@ utility:
     back_off: 0
     actions:
       - *fall_back
-      - *keep_still
+      - *get_treated
       - name: cover
-        considerations: [{input: exists(ward_for('cover')) or time < unit.served_at + 2.5}]
+        considerations:
+          - name: room for a shield
+            input: distance(ward_for('cover'), ward_for('cover').aggressor) > 4 or time < unit.served_at + 2.5
         do: {tree: unit_shield}
       - *obey
       - *fight
@@ -189,25 +234,27 @@ utility:
   healer:
     margin: 0.02
     actions:
-      - {<<: *fall_back, do: {tree: unit_dodge}}
-      - *keep_still
-      # Whoever is nearest helps a mate who is about to die, duty or not.
+      - {<<: *fall_back, weight: 1.5, do: {tree: unit_fall_back, seconds: 1.2}}
+      - *get_treated
+      # Whoever is near helps a mate who is about to die, duty or not.
       - name: first aid
-        weight: 2.5
+        weight: 4
         for_each: squad_mates
-        range: 7
+        range: 9
         considerations:
+          - {name: near, input: 'distance(self, target) < 7 or target == unit.patient'}
           - {name: dying, input: 'target.health / target.max_health < 0.38 + 0.15 * either(target == unit.patient, false)'}
-          - name: no worse patient
-            input: either(exists(unit.patient) or target.health / target.max_health < 1.02 - need_for('heal'), true)
-          # It stays with a patient for a second at least.
+          # Those within a few steps come first, and it stays with a patient for a second at least.
           - name: worst
-            input: target.health / target.max_health - either(target == unit.patient and time < unit.patient_since + 1.1, false)
-            curve: {keys: [[-1, 1], [0, 0.9], [0.55, 0.5]]}
+            input: >-
+              target.health / target.max_health + 0.4 * clamp(distance(self, target) - 4.3, 0, 1) -
+              either(target == unit.patient and time < unit.patient_since + 1.4, false)
+            curve: {keys: [[-1, 1], [0, 0.9], [1, 0.35]]}
         do: {tree: unit_first_aid}
       - name: heal
         weight: 1.3
         considerations:
+          - *not_hunting
           - name: need
             input: either(need_for('heal'), (time < unit.served_at + 1.2) - 1)
             curve: {keys: [[-1, 0], [0, 0.78], [0.7, 1]]}
@@ -223,15 +270,32 @@ utility:
 trees:
   # It turns to its target, and fires whenever it is standing and has a clear shot.
   unit_fire:
-    parameters: {at: position}
+    parameters: {at: position, may_fire: true}
     do:
-      repeat: forever
-      do:
-        selector:
-          - when: not self.crouched and abs((bearing(self, at) - self.facing + 540) % 360 - 180) < 35 and clear_shot(at)
-            do: {succeed: {shoot: at}}
-          - {when: clear_shot(at) or nearest_threat.in_sight, do: {succeed: {face: at}}}
-          - {do: wait_forever}
+      parallel:
+        # It swings from one target to another at most every 0.7 s.
+        - repeat: forever
+          do:
+            - wait_until: >-
+                exists(at) and either(distance(at, unit.mark), 9) > 0.05 and
+                (distance(at, unit.mark) < 1.5 or time > unit.marked_at + 0.7)
+            - if: distance(at, unit.mark) < 1.5
+              then: {set: {unit.mark: at}}
+              else: {set: {unit.mark: at, unit.marked_at: time}}
+        - repeat: forever
+          do:
+            selector:
+              # At close range it can see for itself when an enemy has gone.
+              - when: >-
+                  may_fire and exists(at) and not self.crouched and
+                  abs((bearing(self, unit.mark) - self.facing + 540) % 360 - 180) < 35 and
+                  (exists(nearest_threat) or exists(fire_at) or distance(self, unit.mark) > 6 or hit_by.age < 1) and
+                  clear_shot(unit.mark)
+                do: {succeed: {shoot: unit.mark}}
+              # It keeps its gun up for a moment when he ducks.
+              - when: seen.age < 1.5 or (exists(at) and clear_shot(unit.mark))
+                do: {succeed: {face: unit.mark}}
+              - {do: wait_forever}
 
   fire_on_the_move:
     parallel: [follow_slot, {tree: unit_fire, at: aim}]
@@ -242,12 +306,12 @@ trees:
       - bark: unit_shield
       - while: true
         do:
-          - wait_until: exists(ward_for('cover').aggressor)
+          - wait_until: distance(ward_for('cover'), ward_for('cover').aggressor) > 4
           - set: {unit.post: "towards(ward_for('cover'), ward_for('cover').aggressor, 2)", unit.served_at: time}
           - wait: 1
       - while: true
         do:
-          - wait_until: exists(ward_for('cover'))
+          - wait_until: exists(ward_for('cover')) and time < unit.served_at + 1.1
           - succeed:
               parallel:
                 - {serve: cover, at: unit.post, within: 0.15 * (self.health < self.max_health)}
@@ -255,16 +319,43 @@ trees:
               until: any
           - {if: exists(ward_for('cover')), then: {succeed: {timeout: 0.8, do: {serve: cover}}}}
       - {tree: unit_fire, at: "either(aim, ward_for('cover').aggressor)"}
+      - tree: unit_face_the_room
 
-  # A healer walks up to its patient, and moves again only when he is nearly out of reach.
+  # A healer and its patient keep within reach of each other. One who is hurt and under fire dodges round the other.
   unit_stay_by:
-    parameters: {mate: agent}
+    parameters: {mate: agent, delay: 0}
     do:
       while: true
       do:
-        - wait_until: distance(self, mate) > 1.9
-        - {parallel: [{move_to: mate, within: 0.5}, {tree: unit_wait_until_held_up}], until: any}
-        - {if: 'distance(self, mate) > 1.9', then: {wait: 0.4}}
+        - wait_until: >-
+            distance(self, mate) > 1.9 or
+            (self.health <= self.max_health * unit.hurt_below and hit_by.age < 0.5)
+        - if: distance(self, mate) > 2.6 or not either(hit_by.age < 0.5, false)
+          then:
+            - {fallback: [{timeout: delay, do: {wait_until: hit_by.age < 0.1}}, succeed]}
+            - parallel:
+                - succeed: {move_to: mate, within: 0.5, speed: 'max(max_speed * 0.8, mate.speed + 2)'}
+                - [{wait_until: hit_by.age < 1}, {tree: unit_wait_until_held_up, seconds: 0.4}]
+                - [{tree: unit_wait_until_held_up, seconds: 1.8}, {succeed: {timeout: 0.8, do: {take_place: unit_side_step}}}]
+                # It does not run into an enemy to get there.
+                - wait_until: >-
+                    distance(self, mate) > 4.3 and distance(self, nearest_threat) < 3.5 and
+                    distance(towards(self, mate, 2), nearest_threat) < 2
+              until: any
+            - {if: 'distance(self, mate) > 1.9', then: {tree: unit_dodge, mate: mate}}
+          else: {tree: unit_dodge, mate: mate}
+
+  unit_dodge:
+    parameters: {mate: agent}
+    do:
+      - succeed: {set: {unit.partner: mate, unit.enemy: 'either(either(aim, hit_by.position), self.position)'}}
+      - succeed:
+          timeout: 0.9
+          do:
+            fallback:
+              - {take_place: unit_by_partner, from: unit.enemy, stay: false}
+              - [{check: hit_by.age < 0.5}, {take_place: unit_refuge, from: unit.enemy, stay: false}]
+              - wait: 0.3
 
   unit_first_aid:
     do:
@@ -275,7 +366,8 @@ trees:
           - {tree: unit_stay_by, mate: target}
           - tree: unit_return_fire
           - tree: unit_face_the_room
-          - {while: true, do: [{set: {fire_team.patient: target, fire_team.treated_at: time}}, {wait: 0.1 + 0.1 * random}]}
+          - while: true
+            do: [{set: {fire_team.patient: target, fire_team.medic: self, fire_team.treated_at: time}}, {wait: 0.1 + 0.1 * random}]
           - {while: true, do: [{wait_until: target == ward_for('heal')}, {succeed: {serve: heal}}]}
         until: any
     finally: {set: {unit.patient: null}}
@@ -296,26 +388,26 @@ trees:
                 - {while: true, do: {set: {unit.served_at: time}}}
               until: any
 
-  unit_keep_still:
+  unit_get_treated:
     parallel:
       - while: true
         do:
           - wait_until: fire_team.patient == self and time < fire_team.treated_at + 0.3
+          - if: time > unit.still_until or not either(distance(self, unit.partner) < distance(self, fire_team.medic) + 1, false)
+            then: {succeed: {set: {unit.partner: fire_team.medic}}}
           - set: {unit.still_until: time + 1.5}
+      - {tree: unit_stay_by, mate: unit.partner, delay: 0.7}
       - {tree: unit_fire, at: aim}
       - tree: unit_face_the_room
 
+  # With nobody to aim at, it turns from a wall.
   unit_face_the_room:
-    while: true
-    do:
-      - wait: 0.7
-      - if: self.speed < 0.1 and not exists(nearest_threat) and not either(clear_shot(aim), false)
-        then: {face: open_facing(self.facing)}
-
-  unit_return_fire:
     selector:
-      - {when: hit_by.age < 1.5, do: {tree: unit_fire, at: aim}}
+      - when: self.speed < 0.1 and not exists(nearest_threat) and not either(clear_shot(aim), false)
+        do: [{wait: 1.6}, {while: true, do: [{face: open_facing(self.facing)}, {wait: 0.7}]}]
       - {do: wait_forever}
+
+  unit_return_fire: {tree: unit_fire, at: aim, may_fire: hit_by.age < 2.5}
 
   # It ends when the unit has had no shot for that long.
   unit_wait_until_blocked:
@@ -323,9 +415,13 @@ trees:
     do: {while: true, do: [{wait_while: clear_shot(unit.enemy)}, {timeout: seconds, do: {wait_until: clear_shot(unit.enemy)}}]}
 
   unit_wait_until_held_up:
-    succeed:
-      while: true
-      do: [{wait_until: path_left > 0.3 and self.speed < 2}, {timeout: 0.7, do: {wait_until: path_left < 0.3 or self.speed > 2}}]
+    parameters: {seconds: 0.7}
+    do:
+      succeed:
+        while: true
+        do:
+          - wait_until: path_left > 0.3 and self.speed < 2
+          - {timeout: seconds, do: {wait_until: path_left < 0.3 or self.speed > 2}}
 
   # It follows one enemy, and turns to another at most every 1.5 s.
   unit_track_enemy:
@@ -337,6 +433,7 @@ trees:
           else:
             if: time > unit.switched_at + 1.5
             then: {set: {unit.enemy: 'either(aim, threat.position)', unit.needed_at: time, unit.switched_at: time}}
+      - {if: 'distance(self, nearest_threat) < 7', then: {set: {unit.pressed_at: time}}}
       - {if: path_left < 0.3 or self.speed > 2.1, then: {set: {unit.moved_at: time}}}
 
   # It keeps its slot, unless it has no shot from there.
@@ -354,7 +451,7 @@ trees:
 
   unit_fight:
     parallel:
-      - {do: [{set: {unit.fighting: true, unit.moved_at: time}}, wait_forever], finally: {set: {unit.fighting: false}}}
+      - {do: [{set: {unit.fighting: true, unit.needed_at: time, unit.moved_at: time}}, wait_forever], finally: {set: {unit.fighting: false}}}
       - tree: unit_track_enemy
       - tree: unit_take_turns
       - tree: unit_face_the_room
@@ -375,8 +472,13 @@ trees:
       - wait: 0.8
 
   unit_manoeuvre:
-    # When others are in its way it stops pushing, and chooses again.
-    transitions: [{when: time > unit.moved_at + 0.7, to: holding}]
+    # When others are in its way, or it is running into an enemy, it stops and chooses again.
+    transitions:
+      - {when: time > unit.moved_at + 0.7 and exists(aim), to: holding}
+      - when: >-
+          path_left > 1 and self.speed > 2 and distance(self, nearest_threat) < 3.5 and
+          distance(self.position + self.velocity * (1.5 / self.speed), nearest_threat) < distance(self, nearest_threat) - 1.1
+        to: holding
     states:
       in cover:
         do:
@@ -404,7 +506,8 @@ trees:
         transitions:
           - *lost_him
           - {on: success, to: flanking}
-          - {on: failure, when: clear_shot(unit.enemy) and exists(aim), to: holding}
+          # One who is behind its mates in a passage waits, since to push on would shove them into the enemy.
+          - {on: failure, when: '(clear_shot(unit.enemy) and exists(aim)) or distance(self, nearest_threat) < 6', to: holding}
           - {on: failure, to: advancing}
       holding:
         do: {wait: 0.8}
@@ -419,16 +522,30 @@ trees:
               - {timeout: 8, do: {take_place: unit_flank, from: unit.enemy, sneak: true, stay: false}}
             finally: {set: {fire_team.flanking_until: 0}}
         transitions: [{on: success, to: in the open}, {on: failure, to: in cover}]
-      # It walks towards the enemy, round any wall, until it has a shot. If he has gone, it forgets him.
+      # It walks towards the enemy, round any wall, until it has a shot.
       advancing:
         do:
           parallel:
-            - [{wait: 0.6}, {bark: unit_advance}, {wait_until: 'exists(aim) and clear_shot(aim)'}]
-            - - succeed: {move_to: unit.enemy, within: 1.5, speed: max_speed * 0.75}
-              - wait: 1
-              - {if: not exists(aim), then: {succeed: {forget: threat}}}
+            - [{wait: 0.6}, {bark: unit_advance}, {wait_until: 'clear_shot(aim) or distance(self, nearest_threat) < 5'}]
+            - [{succeed: {move_to: unit.enemy, within: 1.5, speed: max_speed * 0.75}}, {wait: 0.3}]
+            - {while: true, do: [{wait_until: exists(threat)}, {set: {unit.hunts_until: time + 1}}]}
           until: any
-        transitions: [{on: success, to: in cover}]
+        transitions:
+          - {on: success, when: exists(threat) and not exists(aim), to: searching}
+          - {on: success, to: in cover}
+      # He has got away. Those who have a leader with a body leave the hunt to him.
+      searching:
+        do:
+          - forget: threat
+          - check: not exists(leader.type) or leader == self
+          - set: {unit.hunts_until: time + 30}
+          - bark: unit_search
+          - do: {succeed: {search: unit.enemy, radius: 30, pause: 0.2, at_least: 10, speed: max_speed * 0.8}}
+            finally: {set: {unit.hunts_until: 0}}
+        transitions:
+          - {when: latest_threat(high).sensed_at > unit.hunts_until - 30, to: in cover}
+          - {on: success, to: in cover}
+          - {on: failure, to: holding}
 
   # It ends when it is this unit's turn to flank: one at a time, and only the fit.
   unit_wait_for_flank:
@@ -437,39 +554,30 @@ trees:
         not unit.is_healer and squad_size > 1
     - {with: unit_flank, do: {wait: 0.2}}
 
-  # It runs for shelter, firing as it goes. It stays there a few seconds, unless it is hit again or a healer comes.
+  # It runs for shelter, firing as it goes. It stays there a few seconds, unless a healer comes. If it is hit there, or
+  # its way is barred, it tries another.
   unit_fall_back:
     parameters: {seconds: 7}
     do:
       do:
         - bark: unit_fall_back
-        - set: {unit.retreating: true, unit.enemy: 'either(aim, hit_by.position)'}
-        - succeed:
-            parallel:
-              - {tree: unit_fire, at: aim}
-              - timeout: seconds
-                do: {take_place: unit_refuge, from: unit.enemy, speed: max_speed * 0.75}
-              - [{wait: 0.3}, {wait_until: in_place}, {timeout: 3, do: {wait_until: hit_by.age < 0.1}}]
-              - tree: unit_face_the_room
-              - tree: unit_wait_until_held_up
-              - [{wait: 0.7}, {wait_until: fire_team.patient == self and time < fire_team.treated_at + 0.3}]
-            until: any
-      finally: {set: {unit.retreating: false, unit.rallied_at: time + 3}}
-
-  # A healer who is needed falls back only to the far side of its ward.
-  unit_dodge:
-    if: need_for('heal') > 0.5
-    else: {tree: unit_fall_back, seconds: 1}
-    then:
-      do:
-        - set: {unit.retreating: true, unit.enemy: 'either(aim, hit_by.position)'}
-        - succeed:
-            parallel:
-              - {tree: unit_fire, at: aim}
-              - [{succeed: {heal: ward_for('heal')}}, wait_forever]
-              - {timeout: 0.9, do: {take_place: unit_behind_ward, from: unit.enemy}}
-            until: any
-      finally: {set: {unit.retreating: false, unit.rallied_at: time + 3}}
+        - set: {unit.retreating: true}
+        - parallel:
+            - {tree: unit_fire, at: aim}
+            - tree: unit_face_the_room
+            - repeat: forever
+              do:
+                - succeed: {set: {unit.enemy: 'either(aim, hit_by.position)'}}
+                - parallel:
+                    - {fallback: [{take_place: unit_refuge, from: unit.enemy, speed: max_speed * 0.75}, {wait: 0.5}]}
+                    - [{wait: 0.3}, {wait_until: in_place}, {wait_until: hit_by.age < 0.1}]
+                    - tree: unit_wait_until_held_up
+                  until: any
+            - [{wait: 1.2}, {wait_while: hit_by.age < 4}]
+            - [{wait: 0.7}, {wait_until: fire_team.patient == self and time < fire_team.treated_at + 0.3}]
+            - wait: seconds
+          until: any
+      finally: {set: {unit.retreating: false, unit.rallied_at: time + 1}}
 
   # At rest it faces away from the middle of the squad.
   unit_keep_watch:
@@ -482,4 +590,4 @@ trees:
             then:
               - wait: 1
               - if: self.speed < 0.1 and exists(anchor) and not exists(aim)
-                then: {succeed: {face: 'open_facing(bearing(anchor, self))'}}
+                then: {parallel: [{succeed: {face: 'open_facing(bearing(anchor, self))'}}, {wait_until: exists(aim)}], until: any}
