@@ -15,6 +15,22 @@ float stealth_noise(View *view, pk_agent_id agent) {
     return range;
 }
 
+/* An agent's lit torch is the last of its fans. `item` is what follows the fan in question. */
+static bool was_beam(const View *view, pk_agent_id agent, const pk_draw_item *item, const pk_draw_item *end) {
+    while (item < end && item->kind != PK_DRAW_TRIANGLE) item++;
+    return pk_agent_light_is_on(view->game->world, agent) && (item == end || item->agent.bits != agent.bits);
+}
+
+/* Lightens the present path, less and less out to `reach`. */
+static void paint_beam(cairo_t *cr, pk_vec3 from, double reach) {
+    cairo_pattern_t *beam = cairo_pattern_create_radial(from.x, from.z, 0, from.x, from.z, reach);
+    cairo_pattern_add_color_stop_rgba(beam, 0, 1, 0.94, 0.72, 0.5);
+    cairo_pattern_add_color_stop_rgba(beam, 1, 1, 0.94, 0.72, 0);
+    cairo_set_source(cr, beam);
+    cairo_fill(cr);
+    cairo_pattern_destroy(beam);
+}
+
 void stealth_paint_cones(View *view, cairo_t *cr) {
     view_list_items(view, PK_DRAW_CONES);
     const pk_draw_item *item = view->items.at, *end = item + view->items.count;
@@ -25,12 +41,19 @@ void stealth_paint_cones(View *view, cairo_t *cr) {
             continue;
         }
         uint32_t color = item->color;
-        figure->shows_cones = true;
+        const pk_draw_item *first = item;
         /* The list is of the last step, and the body is shown a little short of it. */
         cairo_save(cr);
         cairo_translate(cr, figure->shown.x - figure->body.position.x, figure->shown.z - figure->body.position.z);
         item = path_fan(cr, item, end, INFINITY);
         cairo_restore(cr);
+        if (was_beam(view, first->agent, item, end)) {
+            double reach = 0.1;
+            for (; first < item; first++) reach = fmax(reach, plan_distance(first->points[0], first->points[1]));
+            paint_beam(cr, figure->shown, reach);
+            continue;
+        }
+        figure->shows_cones = true;
         paint_color(cr, color_fade(color, 0.75));
         cairo_fill_preserve(cr);
         paint_stroke(cr, 0.035, color_fade(color, 1.7));

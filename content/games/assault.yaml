@@ -84,14 +84,25 @@ formations:
   file: {shape: line, per_row: 2, row_spacing: 1.4, column_spacing: 1.4, offset: [0, -1.6]}
   patrol: {shape: circle, per_ring: 6, radius: 2}
 
+# At night a unit sees far only what a lamp or a torch lights. A torch shows its carrier too.
+sensors:
+  unit_eyes:
+    sense: vision
+    cooldown: 9
+    threshold: 0.4
+    cones:
+      - {fov: 360, range: 10, awareness: high, draw: false}
+      - {fov: 360, range: 6, awareness: high, needs_light: 0, draw: false}
+
 types:
   commander: {base: player, shot_spread: 1.5}
   shield: {base: support, <<: &ours {acceleration: 24, shot_spread: 4}}
   medic: {base: healer, <<: *ours}
-  rifle: {base: attacker, <<: *ours}
+  rifle: {base: attacker, <<: *ours, light: &torch {radius: 13, fov: 36, intensity: 1.2}}
   raider:
     base: attacker
     health: 150
+    light: *torch
     <<: &theirs {speed: 3.5, bullet_damage: 6, shot_spread: 6}
   raider_shield: {base: support, <<: *theirs}
   raider_medic: {base: healer, <<: *theirs}
