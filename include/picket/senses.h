@@ -155,7 +155,8 @@ PK_API pk_status pk_world_set_ray_budget(pk_world *world, uint32_t rays);
 
 #define PK_DEFAULT_SOUND_BUDGET 100000u
 /* The work that one step spends on finding sounds' ways round walls, from 1, counted in portals tested. The oldest
- * sounds go first, and the rest wait for later steps. One sound's search is never split between steps. */
+ * sounds go first, and the rest wait for later steps. One sound gets only a share of a step's budget, and its
+ * nearest listeners go first. */
 PK_API pk_status pk_world_set_sound_budget(pk_world *world, uint32_t work);
 
 /* Signals. An agent has those of its type; these calls add more, with or without an agent. */

@@ -97,7 +97,7 @@ static uint32_t draw_find_way(Pen *pen, const pk_link *link, Vec3 corners[DRAW_M
     uint32_t count = 0;
     if (!job.lost_memory) {
         source.y += pki_query_sound_lift(world, source, link->target.bits != 0);
-        Spread spread = pki_query_sound_spread(&job, source, PKI_NONE, 1);
+        Spread spread = pki_query_sound_spread(&job, source, 1);
         HeardWay way;
         /* A link does not store its sound's range, so none can be used here. */
         if (pki_query_sound_way(&spread, ear, 8 * v3_distance(source, ear) + 64, &way))

@@ -166,30 +166,50 @@ void pki_query_sound_destroy(pk_world *world) {
     pki_free(&world->allocator, cache);
 }
 
-Spread pki_query_sound_spread(JobContext *job, Vec3 source, uint32_t keep, uint32_t listeners) {
-    SoundCache *cache = job->world->queries->sound;
-    const bool is_kept = keep != PKI_NONE;
-    Spread spread = {job, is_kept ? &cache->kept[keep] : &cache->by_worker[job->worker], source,
-                     is_kept || listeners > SOUND_MOST_AIMED};
-    SoundField *field = spread.field;
-    field->search_work = field->way_work = 0;
-    if (is_kept && cache->is_current[keep] && !field->lost_memory && v3_equal(pki_air_vector(field->source), source))
-        return spread;
-    const SoundSpace space = sound_space(job->world);
-    if (spread.is_shared) pki_field_start(field, &job->world->allocator, &space, source, NULL);
-    if (is_kept) cache->is_current[keep] = true;
+Spread pki_query_sound_spread(JobContext *job, Vec3 source, uint32_t listeners) {
+    Spread spread = {job, &job->world->queries->sound->by_worker[job->worker], source, listeners > SOUND_MOST_AIMED,
+                     .most_work = UINT32_MAX};
     job->work.sound_searches++;
+    if (!spread.is_shared) return spread;
+    const SoundSpace space = sound_space(job->world);
+    pki_field_start(spread.field, &job->world->allocator, &space, source, NULL);
     return spread;
 }
 
-bool pki_query_sound_way(const Spread *spread, Vec3 ear, float range, HeardWay *out) {
+Spread pki_query_sound_resume(JobContext *job, Vec3 source, uint32_t keep, uint32_t searched) {
+    SoundCache *cache = job->world->queries->sound;
+    SoundField *field = &cache->kept[keep];
+    if (!cache->is_current[keep] || field->lost_memory || field->search_work != searched ||
+        !v3_equal(pki_air_vector(field->source), source)) {
+        const SoundSpace space = sound_space(job->world);
+        pki_field_start(field, &job->world->allocator, &space, source, NULL);
+        pki_field_advance(field, &job->world->allocator, &space, searched);
+        cache->is_current[keep] = true;
+        job->work.sound_searches++;
+    }
+    return (Spread){job, field, source, true, .searched = field->search_work, .most_work = UINT32_MAX};
+}
+
+bool pki_query_sound_way(Spread *spread, Vec3 ear, float range, HeardWay *out) {
     const pk_world *world = spread->job->world;
     const SoundSpace space = sound_space(world);
+    SoundField *field = spread->field;
+    spread->is_paused = spread->work >= spread->most_work;
+    if (spread->is_paused) return false;
+    if (!spread->is_shared) {
+        pki_field_start(field, &world->allocator, &space, spread->source, &ear);
+        spread->searched = 0;
+    }
+    const uint32_t left = pki_min_u32(spread->most_work - spread->work, UINT32_MAX - spread->searched);
     SoundWay way;
-    if (!spread->is_shared) pki_field_start(spread->field, &world->allocator, &space, spread->source, &ear);
-    bool found = pki_field_way(spread->field, &world->allocator, &space, ear, range, &way);
-    spread->job->lost_memory |= spread->field->lost_memory;
-    if (!found) return false;
+    field->way_work = 0;
+    const SoundOutcome outcome =
+        pki_field_way(field, &world->allocator, &space, ear, range, spread->searched + left, &way);
+    spread->work += field->search_work - spread->searched + field->way_work;
+    spread->searched = field->search_work;
+    spread->is_paused = outcome == SOUND_IS_PAUSED;
+    spread->job->lost_memory |= field->lost_memory;
+    if (outcome != SOUND_HAS_WAY) return false;
     bool is_straight = v3_equal(way.arrived_from, spread->source);
     *out = (HeardWay){way.length, way.muffle,
                       is_straight ? (Vec3){NAN, 0, 0} : pki_level_floor(world->level, way.arrived_from), way.door};
@@ -203,8 +223,4 @@ uint32_t pki_query_sound_corners(const Spread *spread, Vec3 *out, uint32_t capac
     for (uint32_t i = 1; i + 1 < field->stops.count && count < capacity; i++)
         if (field->stops.at[i].is_bend) out[count++] = pki_air_vector(field->stops.at[i].point);
     return count;
-}
-
-uint32_t pki_query_sound_work(const Spread *spread, bool with_search) {
-    return spread->field->way_work + (with_search ? spread->field->search_work : 0);
 }

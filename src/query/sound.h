@@ -18,15 +18,18 @@ float pki_query_sound_lift(const pk_world *world, Vec3 position, bool is_body);
 
 enum {
     /* How many searches can be kept from one step to the next. */
-    KEPT_SPREADS = 16
+    KEPT_SPREADS = 20
 };
 
-/* One sound's search. */
+/* One sound's search. Work is counted in portals tested. */
 typedef struct Spread {
     JobContext *job;
     struct SoundField *field;
     Vec3 source;
-    bool is_shared; /* if not, each listener gets a search that is aimed at it */
+    bool is_shared;           /* if not, each listener gets a search that is aimed at it */
+    bool is_paused;           /* the last listener needed more work than was left */
+    uint32_t searched;        /* the work that the search has had in all, which says how far it has run */
+    uint32_t work, most_work; /* what the listeners have cost so far, and may */
 } Spread;
 
 typedef struct HeardWay {
@@ -39,16 +42,16 @@ typedef struct HeardWay {
 
 /* Brings the air up to date. Call it on the stepping thread before spreading any sound. False if out of memory. */
 bool pki_query_sound_prepare(const pk_world *world);
-/* With `keep` below KEPT_SPREADS, it reuses that search if its source and the level are unchanged; no two jobs may
- * name the same one at once. With PKI_NONE, the search lasts until the job context's next. */
-Spread pki_query_sound_spread(JobContext *job, Vec3 source, uint32_t keep, uint32_t listeners);
-/* False if no way of about `range` or less leads to the ear. It sets the job context's `lost_memory` if memory ran out.
- */
-bool pki_query_sound_way(const Spread *spread, Vec3 ear, float range, HeardWay *out);
+/* Starts a search with no limit to its work, which lasts until the job context's next. */
+Spread pki_query_sound_spread(JobContext *job, Vec3 source, uint32_t listeners);
+/* Goes on with a kept search, numbered below KEPT_SPREADS, from where it had `searched`. No two jobs may name the same
+ * one at once. The search is a cache: if it has been lost, or the level has changed, it is run that far again and that
+ * is not counted as work. */
+Spread pki_query_sound_resume(JobContext *job, Vec3 source, uint32_t keep, uint32_t searched);
+/* False if no way of about `range` or less leads to the ear, or the spread has paused. It sets the job context's
+ * `lost_memory` if memory ran out. */
+bool pki_query_sound_way(Spread *spread, Vec3 ear, float range, HeardWay *out);
 /* Writes up to `capacity` of the corners of the way that was found last, from the source on, and returns how many. */
 uint32_t pki_query_sound_corners(const Spread *spread, Vec3 *out, uint32_t capacity);
-/* The portals tested so far. That of the search itself is counted only if asked for, since with a kept search it
- * depends on what was kept, which a save does not hold. */
-uint32_t pki_query_sound_work(const Spread *spread, bool with_search);
 
 #endif

@@ -164,7 +164,7 @@ static pk_reason explain_way_round(const SenseInquiry *inquiry, Stimulus *stimul
     if (!pki_query_sound_prepare(inquiry->world)) return PK_REASON_NOT_LOOKED_YET;
     /* A job context of its own keeps this search out of the step's statistics. */
     JobContext job = {.world = pki_main_job(inquiry->world)->world};
-    Spread spread = pki_query_sound_spread(&job, pki_hearing_ray(stimulus).to, PKI_NONE, 1);
+    Spread spread = pki_query_sound_spread(&job, pki_hearing_ray(stimulus).to, 1);
     HeardWay way;
     if (!pki_detour_measure(&spread, stimulus, INFINITY, &way))
         return job.lost_memory ? PK_REASON_NOT_LOOKED_YET : PK_REASON_NO_WAY;

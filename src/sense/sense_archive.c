@@ -72,7 +72,8 @@ SENSE_TABLE(saved_stimulus, Stimulus,
     PK_FIELD(Stimulus, lift, FLOAT), PK_FIELD(Stimulus, ear_height, FLOAT), PK_FIELD(Stimulus, team, NAME),
     PK_FIELD(Stimulus, haze, FLOAT));
 SENSE_TABLE(saved_kept_sound, KeptSound,
-    PK_FIELD(KeptSound, signal, UINT64), PK_FIELD(KeptSound, used_at, INT64), PK_FIELD(KeptSound, position, POSITION));
+    PK_FIELD(KeptSound, signal, UINT64), PK_FIELD(KeptSound, used_at, INT64), PK_FIELD(KeptSound, position, POSITION),
+    PK_FIELD(KeptSound, searched, UINT32));
 SENSE_TABLE(saved_report, Report,
     PK_FIELD(Report, sender, AGENT), PK_FIELD(Report, signal, UINT64), PK_FIELD(Report, user, UINT64),
     PK_FIELD(Report, due, INT64), PK_FIELD(Report, sensed_at, INT64), PK_FIELD(Report, fall_time, INT64),

@@ -140,12 +140,13 @@ typedef struct PendingStimulus {
     QueryCache answers;
 } PendingStimulus;
 
-/* A lasting sound whose search is kept. The search is a cache, but which sounds have one is state, since it decides
- * what the sound budget is charged. */
+/* A sound whose search is kept: a lasting one, or one that takes several steps. The search is a cache, but which sounds
+ * have one and how far it has run is state, since that decides what the sound budget is charged. */
 typedef struct KeptSound {
-    uint64_t signal;
+    uint64_t signal; /* zero if the place is free */
     Time used_at;
     Vec3 position;
+    uint32_t searched; /* as in its Spread */
 } KeptSound;
 
 /* A report that waits for its time. */
@@ -555,8 +556,9 @@ void pki_touch_feel(JobContext *job, uint32_t agent_index, Sensor *sensor);
 
 /* The sound's straight way is blocked. False if only the host's paths can tell the way round. */
 bool pki_detour_begin(JobContext *job, const Stimulus *stimulus);
-/* Sets the stimulus's `distance` and `via` to those of its way round. False if there is none within about `range`. */
-bool pki_detour_measure(const Spread *spread, Stimulus *stimulus, float range, HeardWay *way);
+/* Sets the stimulus's `distance` and `via` to those of its way round. False if there is none within about `range`, or
+ * the spread has paused. */
+bool pki_detour_measure(Spread *spread, Stimulus *stimulus, float range, HeardWay *way);
 /* Sets `awaits_detour` for the listener of every sound in the queue. */
 void pki_detours_hold_listeners(pk_world *world, bool held);
 /* Concludes as many as the budget allows. False if out of memory. */

@@ -215,6 +215,7 @@ void pki_field_start(SoundField *field, const pk_allocator *allocator, const Sou
         field->arrival_of_box.at[field->arrivals.at[i].box] = 0;
     }
     field->arrivals.count = field->queue.keys.count = field->start_count = 0;
+    field->search_work = 0;
     field->source = pki_air_point(source);
     field->aim = pki_air_point(aim ? *aim : source);
     field->is_aimed = aim != NULL;
@@ -226,6 +227,24 @@ void pki_field_start(SoundField *field, const pk_allocator *allocator, const Sou
         field->arrivals.at[i] = (SoundArrival){.bend = field->source, .exit = PKI_NONE, .box = start.boxes[i]};
     field->arrivals.count = field->start_count = start.count;
     for (uint32_t i = 0; i < start.count; i++) sound_settle(field, allocator, space, i);
+}
+
+/* The unsettled arrival that is first in the queue, or PKI_NONE. */
+static uint32_t sound_next_arrival(SoundField *field) {
+    float rank;
+    while (field->queue.keys.count && field->arrivals.at[(uint32_t)field->queue.keys.at[0]].is_settled)
+        path_queue_pop(&field->queue, &rank);
+    return field->queue.keys.count && !field->lost_memory ? (uint32_t)field->queue.keys.at[0] : PKI_NONE;
+}
+
+static void sound_settle_next(SoundField *field, const pk_allocator *allocator, const SoundSpace *space) {
+    float rank;
+    sound_settle(field, allocator, space, path_queue_pop(&field->queue, &rank));
+}
+
+void pki_field_advance(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, uint32_t work) {
+    while (field->search_work < work && sound_next_arrival(field) != PKI_NONE)
+        sound_settle_next(field, allocator, space);
 }
 
 /* The best arrival so far for one listener. */
@@ -248,8 +267,9 @@ static void sound_consider(SoundField *field, SoundChoice *choice, uint32_t inde
     choice->arrival = index;
 }
 
-/* Considers what the search has found already, and then runs it until nothing better can turn up. */
-static void sound_choose(SoundField *field, const pk_allocator *allocator, const SoundSpace *space,
+/* Considers what the search has found already, and then runs it until nothing better can turn up. False if it paused.
+ */
+static bool sound_choose(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, uint32_t work_limit,
                          SoundChoice *choice) {
     const Air *air = space->air;
     for (uint32_t i = 0; i < field->start_count; i++) sound_consider(field, choice, i);
@@ -260,14 +280,13 @@ static void sound_choose(SoundField *field, const pk_allocator *allocator, const
             if (known) sound_consider(field, choice, known - 1);
         }
     }
-    while (choice->end.count && field->queue.keys.count && !field->lost_memory &&
-           field->arrivals.at[(uint32_t)field->queue.keys.at[0]].rank <= choice->cost) {
-        float cost;
-        uint32_t index = path_queue_pop(&field->queue, &cost);
-        if (field->arrivals.at[index].is_settled) continue;
-        sound_settle(field, allocator, space, index);
-        sound_consider(field, choice, index);
+    for (uint32_t next; choice->end.count && (next = sound_next_arrival(field)) != PKI_NONE;) {
+        if (field->arrivals.at[next].rank > choice->cost) break;
+        if (field->search_work >= work_limit) return false;
+        sound_settle_next(field, allocator, space);
+        sound_consider(field, choice, next);
     }
+    return true;
 }
 
 /* A stop at the point where an end of the way enters its box. That is the end itself, if it is inside. */
@@ -324,17 +343,17 @@ static void sound_cut_corners(const SoundSpace *space, SoundStop *stops, uint32_
     }
 }
 
-bool pki_field_way(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, Vec3 listener,
-                   float range, SoundWay *out) {
+SoundOutcome pki_field_way(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, Vec3 listener,
+                           float range, uint32_t work_limit, SoundWay *out) {
     field->stops.count = 0;
     field->way_work += SOUND_LISTENER_WORK;
-    if (field->lost_memory) return false;
+    if (field->lost_memory) return SOUND_HAS_NO_WAY;
     SoundChoice choice = {.cost = range * SOUND_RANGE_SLACK + 1, .arrival = PKI_NONE};
     sound_end_locate(&choice.end, space, listener);
-    sound_choose(field, allocator, space, &choice);
-    if (choice.arrival == PKI_NONE) return false;
+    if (!sound_choose(field, allocator, space, work_limit, &choice)) return SOUND_IS_PAUSED;
+    if (choice.arrival == PKI_NONE) return SOUND_HAS_NO_WAY;
     field->lost_memory |= !sound_list_stops(field, allocator, space, &choice);
-    if (field->lost_memory) return false;
+    if (field->lost_memory) return SOUND_HAS_NO_WAY;
 
     SoundStop *stops = field->stops.at;
     const uint32_t count = field->stops.count;
@@ -351,7 +370,7 @@ bool pki_field_way(SoundField *field, const pk_allocator *allocator, const Sound
         out->door = stop->door;
         out->muffle += space->doors[stop->door].muffle;
     }
-    return true;
+    return SOUND_HAS_WAY;
 }
 
 void pki_field_free(SoundField *field, const pk_allocator *allocator) {

@@ -55,8 +55,8 @@ typedef struct SoundField {
     uint32_t start_count;   /* the first arrivals, which are the boxes round the source */
     ARRAY(SoundStop) stops; /* of the way that was found last, from the source on */
     bool lost_memory;
-    /* Portals tested since the caller last zeroed these: by the search, and in straightening ways. */
-    uint32_t search_work, way_work;
+    uint32_t search_work; /* portals tested by the search since it was started */
+    uint32_t way_work;    /* the same in straightening ways, since the caller last zeroed this */
 } SoundField;
 
 typedef struct SoundWay {
@@ -66,14 +66,23 @@ typedef struct SoundWay {
     uint32_t door;     /* the closed door nearest to the listener, or PKI_NONE */
 } SoundWay;
 
+typedef enum SoundOutcome {
+    SOUND_HAS_NO_WAY,
+    SOUND_HAS_WAY,
+    SOUND_IS_PAUSED
+} SoundOutcome;
+
 /* Makes room for a search of the usual size. False if out of memory. */
 bool pki_field_reserve(SoundField *field, const pk_allocator *allocator, const Air *air);
 /* Starts a new search. `aim` is null, or the only listener that will be asked about. */
 void pki_field_start(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, Vec3 source,
                      const Vec3 *aim);
-/* The way to a listener. False if there is none of about `range` or less, muffle included. */
-bool pki_field_way(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, Vec3 listener,
-                   float range, SoundWay *out);
+/* Runs the search until its `search_work` is at least this, or it has been everywhere. */
+void pki_field_advance(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, uint32_t work);
+/* The way to a listener, of about `range` or less, muffle included. The search pauses if `search_work` reaches
+ * `work_limit` first. */
+SoundOutcome pki_field_way(SoundField *field, const pk_allocator *allocator, const SoundSpace *space, Vec3 listener,
+                           float range, uint32_t work_limit, SoundWay *out);
 void pki_field_free(SoundField *field, const pk_allocator *allocator);
 
 #endif

@@ -254,6 +254,96 @@ static void a_backlog_of_sounds_repeats(void **state) {
     pk_level_destroy(level);
 }
 
+enum {
+    HALL_SIDE = 161,
+    HALL_LISTENERS = 60
+};
+
+/* Rooms of 8 m with doorways, and one door. */
+static pk_level *many_rooms(void) {
+    static char grid[HALL_SIDE][HALL_SIDE + 1];
+    for (int z = 0; z < HALL_SIDE; z++) {
+        for (int x = 0; x < HALL_SIDE; x++)
+            grid[z][x] = (x % 8 == 0 && z % 8 != 4) || (z % 8 == 0 && x % 8 != 4) ? '#' : '.';
+        grid[z][HALL_SIDE] = z + 1 < HALL_SIDE ? '\n' : '\0';
+    }
+    pk_door_def door;
+    pk_door_def_init(&door, sizeof door);
+    door.from = (pk_vec3){8.5f, 0, 4};
+    door.to = (pk_vec3){8.5f, 0, 5};
+    pk_level_def def;
+    pk_level_def_init(&def, sizeof def);
+    def.grid = (const char *)grid;
+    def.doors = &door;
+    def.door_count = 1;
+    pk_level *level;
+    assert_ok(pk_level_create(&def, &level, NULL));
+    return level;
+}
+
+static pk_world *make_hall(pk_world_def *def, void *level) {
+    def->level = level;
+    pk_world *world =
+        test_world(def, "sensors: {ears: {sense: hearing, interval: 0}}\ntypes: {listener: {sensors: [ears]}}\n");
+    assert_ok(pk_world_set_sound_budget(world, 8000));
+    for (int i = 0; i < HALL_LISTENERS; i++)
+        test_spawn(world, "listener", NULL, (float)(i * 7 % 20 * 8 + 2), (float)(i / 3 * 8 + 6), 0);
+    return world;
+}
+
+/* Returns the number of steps until all have heard. */
+static int hear_a_blast(pk_level *level, uint32_t budget, pk_link *links) {
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    pk_world *world = make_hall(&def, level);
+    pk_pose poses[HALL_LISTENERS];
+    assert_ok(pk_world_get_poses(world, poses, HALL_LISTENERS, sizeof *poses, NULL));
+    assert_ok(pk_world_set_sound_budget(world, budget));
+    sound_at(world, (pk_vec3){2, 0, 2}, 400);
+    int steps = 0;
+    for (uint32_t heard = 0; heard < HALL_LISTENERS && steps < 100; steps++) {
+        assert_ok(pk_world_step(world, TEST_DT));
+        heard = 0;
+        for (int i = 0; i < HALL_LISTENERS; i++) {
+            assert_ok(pk_agent_get_threat(world, poses[i].agent, &links[i], sizeof *links));
+            heard += links[i].awareness != NONE;
+        }
+        /* The nearest does not wait for the farthest. */
+        assert_int_equal(links[0].awareness, HIGH);
+    }
+    pk_world_destroy(world);
+    return steps;
+}
+
+static void a_far_carrying_sound_is_searched_over_several_steps(void **state) {
+    (void)state;
+    pk_level *level = many_rooms();
+    pk_link at_once[HALL_LISTENERS], in_parts[HALL_LISTENERS];
+    assert_int_equal(hear_a_blast(level, UINT32_MAX, at_once), 1);
+    assert_in_range(hear_a_blast(level, 8000, in_parts), 4, 12);
+    for (int i = 0; i < HALL_LISTENERS; i++) {
+        assert_int_equal(in_parts[i].awareness, at_once[i].awareness);
+        assert_memory_equal(&in_parts[i].arrived_from, &at_once[i].arrived_from, sizeof(pk_vec3));
+    }
+    pk_level_destroy(level);
+}
+
+/* More blasts than there are kept searches for, a siren, and a door that outdates the searches in mid-way. */
+static void drive_hall(pk_world *world, void *level) {
+    (void)level;
+    const uint64_t step = pk_world_get_step_count(world);
+    if (step < 6) sound_at(world, (pk_vec3){(float)(2 + 24 * step), 0, 2}, 150);
+    if (step == 3) siren_at(world, 82, 82, 120);
+    if (step % 7 == 4) assert_ok(pk_door_set_open(world, 0, step % 2 == 0));
+}
+
+static void searches_that_have_paused_repeat(void **state) {
+    (void)state;
+    pk_level *level = many_rooms();
+    test_repeats(&(TestScene){make_hall, drive_hall, level, 30});
+    pk_level_destroy(level);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sound_passes_over_a_low_wall_but_not_a_whole_one),
@@ -266,6 +356,8 @@ int main(void) {
         cmocka_unit_test(a_siren_is_searched_again_only_when_something_changes),
         cmocka_unit_test(sounds_past_the_budget_wait_their_turn),
         cmocka_unit_test(a_backlog_of_sounds_repeats),
+        cmocka_unit_test(a_far_carrying_sound_is_searched_over_several_steps),
+        cmocka_unit_test(searches_that_have_paused_repeat),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

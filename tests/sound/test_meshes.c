@@ -34,7 +34,7 @@ static void compare_with_walks(const char *file) {
         pairs++;
         /* The walk is measured in plan, and sound starts and ends above it. */
         const float most = 1.15f * walk.value + fabsf(query.from.y - query.to.y) + 2.5f;
-        Spread spread = pki_query_sound_spread(job, v3_raise(query.from, 0.5f), PKI_NONE, 1);
+        Spread spread = pki_query_sound_spread(job, v3_raise(query.from, 0.5f), 1);
         HeardWay way;
         assert_true(pki_query_sound_way(&spread, v3_raise(query.to, 1.6f), most, &way));
         assert_true(way.length <= most);

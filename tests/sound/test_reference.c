@@ -216,7 +216,13 @@ static void compare_in_building(uint64_t seed, float turn, Tally *tally) {
     for (int i = 0; i < LISTENERS; i++) {
         int ear = random_ear(&seed);
         SoundWay way, again;
-        bool heard = pki_field_way(&kept, &world->allocator, &space, turned(lattice_point(ear), turn), 1000, &way);
+        /* The kept search pauses again and again. */
+        SoundOutcome outcome;
+        do
+            outcome = pki_field_way(&kept, &world->allocator, &space, turned(lattice_point(ear), turn), 1000,
+                                    kept.search_work + 20, &way);
+        while (outcome == SOUND_IS_PAUSED);
+        const bool heard = outcome == SOUND_HAS_WAY;
         assert_int_equal(heard, isfinite(lengths[ear]));
         tally->unheard += !heard;
         if (!heard || ear == source) continue;
@@ -227,13 +233,15 @@ static void compare_in_building(uint64_t seed, float turn, Tally *tally) {
 
         /* A search that starts afresh, with just enough range, finds the very same way. */
         pki_field_start(&fresh, &world->allocator, &space, pki_air_vector(kept.source), NULL);
-        assert_true(
-            pki_field_way(&fresh, &world->allocator, &space, turned(lattice_point(ear), turn), way.length, &again));
+        assert_int_equal(pki_field_way(&fresh, &world->allocator, &space, turned(lattice_point(ear), turn), way.length,
+                                       UINT32_MAX, &again),
+                         SOUND_HAS_WAY);
         assert_true(again.length == way.length && v3_equal(again.arrived_from, way.arrived_from));
 
         const Vec3 aim = turned(lattice_point(ear), turn);
         pki_field_start(&fresh, &world->allocator, &space, pki_air_vector(kept.source), &aim);
-        assert_true(pki_field_way(&fresh, &world->allocator, &space, aim, way.length, &again));
+        assert_int_equal(pki_field_way(&fresh, &world->allocator, &space, aim, way.length, UINT32_MAX, &again),
+                         SOUND_HAS_WAY);
         check_way_is_open(&building, &fresh, &again);
         tally->worst = fmax(tally->worst, again.length / lengths[ear]);
     }
