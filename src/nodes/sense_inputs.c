@@ -68,10 +68,16 @@ static bool evaluate_threat(const Expr *expr, Context *context, pk_value *out) {
     return out->id != 0;
 }
 
-static bool evaluate_link_position(const Expr *expr, Context *context, pk_value *out) {
+static PKI_NOINLINE bool evaluate_any_link_position(const Expr *expr, Context *context, pk_value *out) {
     pk_value signal;
     return pki_expr_operand(expr, 0, context, &signal) && context->index != PKI_NONE &&
            pki_signal_believed_position(context->public.world, context->index, signal.id, &out->position) &&
+           v3_in_bounds(out->position);
+}
+
+static bool evaluate_link_position(const Expr *expr, Context *context, pk_value *out) {
+    if (expr->operands[0]->evaluate != evaluate_threat) return evaluate_any_link_position(expr, context, out);
+    return context->index != PKI_NONE && pki_threat_position(context->public.world, context->index, &out->position) &&
            v3_in_bounds(out->position);
 }
 
@@ -97,7 +103,6 @@ static bool evaluate_own_awareness(const Expr *expr, Context *context, pk_value 
 static bool is_aware(const pk_world *world, uint32_t agent_index) {
     return pki_awareness(world, agent_index) != PK_AWARENESS_NONE;
 }
-
 
 static bool evaluate_agent_position(const Expr *expr, Context *context, pk_value *out) {
     const pk_world *world = context->public.world;

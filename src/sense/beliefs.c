@@ -97,6 +97,14 @@ uint64_t pki_threat_signal(const pk_world *world, uint32_t agent_index) {
     return threat ? threat->signal : 0;
 }
 
+bool pki_threat_position(const pk_world *world, uint32_t agent_index, Vec3 *out) {
+    const Perceiver *perceiver = &world->senses->perceivers.at[agent_index];
+    if (!perceiver->strongest_signal) return false;
+    *out = perceiver->strongest_position;
+    if (!PKI_UNLIKELY(perceiver->hostile_as_of != world->census.allegiances)) return true;
+    return pki_signal_believed_position(world, agent_index, pki_threat_signal(world, agent_index), out);
+}
+
 const Link *pki_threat_by_sense(const pk_world *world, uint32_t agent_index, pk_sense sense) {
     const Link *best = NULL;
     for (LinkWalk walk = pki_links(world, agent_index); pki_links_next(&walk);)
