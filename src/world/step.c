@@ -16,12 +16,14 @@ static double host_clock(const pk_world *world) {
     return world->def.clock ? world->def.clock(world->def.clock_user) : 0;
 }
 
-/* A phase's queries are answered, and its deferred effects applied, before the next phase starts. */
-static void run_phase(pk_world *world, void (*phase)(pk_world *), double *seconds) {
-    double start = host_clock(world);
+/* A phase's queries are answered, and its deferred effects applied, before the next phase starts. `lap` is the time
+ * at which the last one ended. */
+static void run_phase(pk_world *world, void (*phase)(pk_world *), double *seconds, double *lap) {
     phase(world);
     pki_queries_flush(world);
-    *seconds += host_clock(world) - start;
+    double start = *lap;
+    *lap = host_clock(world);
+    *seconds += *lap - start;
 }
 
 static void tick_brains(pk_world *world) {
@@ -53,14 +55,15 @@ pk_status pk_world_step(pk_world *world, double dt) {
     pki_level_step(world);
     pki_torches_begin_step(world);
     pki_queries_begin_step(world);
-    run_phase(world, pki_senses_step, &stats->sense_seconds);
-    run_phase(world, pki_squads_plan, &stats->squad_seconds);
-    run_phase(world, tick_brains, &stats->decide_seconds);
-    run_phase(world, answer_requests, &stats->decide_seconds);
-    run_phase(world, pki_tactics_step, &stats->squad_seconds);
-    run_phase(world, pki_squads_move, &stats->squad_seconds);
-    run_phase(world, pki_move_plan, &stats->path_seconds);
-    run_phase(world, pki_move_step, &stats->move_seconds);
+    double lap = host_clock(world);
+    run_phase(world, pki_senses_step, &stats->sense_seconds, &lap);
+    run_phase(world, pki_squads_plan, &stats->squad_seconds, &lap);
+    run_phase(world, tick_brains, &stats->decide_seconds, &lap);
+    run_phase(world, answer_requests, &stats->decide_seconds, &lap);
+    run_phase(world, pki_tactics_step, &stats->squad_seconds, &lap);
+    run_phase(world, pki_squads_move, &stats->squad_seconds, &lap);
+    run_phase(world, pki_move_plan, &stats->path_seconds, &lap);
+    run_phase(world, pki_move_step, &stats->move_seconds, &lap);
     pki_serial_end(world, before);
 
     world->clock.now += world->dt;
