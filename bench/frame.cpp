@@ -26,11 +26,13 @@ double read_cpu_clock(void * /*user*/) {
     return bench_cpu_seconds();
 }
 
-bool run_ours(Bench *bench, const pk_level *level, const std::vector<BenchTrip> &trips, Round &round) {
+/* With a `clock` it also times the phases. Each reading is a system call, so the rounds that are compared have none. */
+bool run_ours(Bench *bench, const pk_level *level, const std::vector<BenchTrip> &trips, pk_clock_fn clock,
+              Round &round) {
     pk_world_def def;
     pk_world_def_init(&def, sizeof def);
     def.level = level;
-    def.clock = read_cpu_clock;
+    def.clock = clock;
     OwnedWorld world = crowd_create_world(bench, &def);
     if (!world || !crowd_spawn(bench, world.get(), trips)) return false;
     for (int step = 0; step < STEPS; step++) {
@@ -148,13 +150,13 @@ template <typename Measure> double median_of(std::vector<Round> &rounds, Measure
     return bench_median(values.data(), values.size());
 }
 
-void report_times(Bench *bench, std::vector<Round> &ours, std::vector<Round> &theirs) {
+void report_times(Bench *bench, std::vector<Round> &ours, std::vector<Round> &theirs, std::vector<Round> &profiled) {
     auto mean = [](Round &round) { return round.mean_seconds(); };
     auto percentile = [&](double share) {
         return median_of(ours, [=](Round &round) { return bench_percentile(round.step_seconds.data(), STEPS, share); });
     };
     auto phase = [&](double Round::*seconds) {
-        return 1e3 * median_of(ours, [=](Round &round) { return round.*seconds; }) / STEPS;
+        return 1e3 * median_of(profiled, [=](Round &round) { return round.*seconds; }) / STEPS;
     };
     bench_report(bench, "ratio", median_of(ours, mean) / median_of(theirs, mean), "");
     bench_report(bench, "step", 1e3 * median_of(ours, mean), "ms");
@@ -205,10 +207,12 @@ BENCH_WORKLOAD(frame) {
     OwnedLevel level = crowd_load_level(bench, "navmesh", path);
     if (!level || !bench_check(bench, mesh != nullptr, "Detour refused the mesh")) return;
 
-    std::vector<Round> ours(ROUNDS), theirs(ROUNDS);
+    std::vector<Round> ours(ROUNDS), theirs(ROUNDS), profiled(ROUNDS);
     for (int round = 0; round < ROUNDS; round++)
-        if (!run_ours(bench, level.get(), trips, ours[round]) || !run_detour(bench, mesh.get(), trips, theirs[round]))
+        if (!run_ours(bench, level.get(), trips, nullptr, ours[round]) ||
+            !run_detour(bench, mesh.get(), trips, theirs[round]) ||
+            !run_ours(bench, level.get(), trips, read_cpu_clock, profiled[round]))
             return;
-    report_times(bench, ours, theirs);
+    report_times(bench, ours, theirs, profiled);
     report_walks(bench, level.get(), trips, ours[0], theirs[0]);
 }
