@@ -57,9 +57,12 @@ static void flip_strips(uint64_t *strips, StripRange range, uint64_t bit) {
     for (uint32_t i = range.first; i <= range.last; i++) strips[i % PRISM_STRIPS] ^= bit;
 }
 
-static uint64_t join_strips(const uint64_t *strips, StripRange range) {
-    uint64_t bits = 0;
-    for (uint32_t i = range.first; i <= range.last; i++) bits |= strips[i % PRISM_STRIPS];
+/* Most ranges have up to three strips, which are joined without a loop. */
+PKI_INLINE uint64_t join_strips(const uint64_t *strips, StripRange range) {
+    uint64_t bits = strips[range.first % PRISM_STRIPS] | strips[(range.first + range.last) / 2 % PRISM_STRIPS] |
+                    strips[range.last % PRISM_STRIPS];
+    if (range.last - range.first > 2)
+        for (uint32_t i = range.first + 1; i < range.last; i++) bits |= strips[i % PRISM_STRIPS];
     return bits;
 }
 
@@ -132,13 +135,19 @@ void pki_prisms_shape_sheet(PrismSet *set, uint32_t index, Vec3 from, Vec3 to, f
     measure_prism(prism);
 }
 
+/* The processor cannot predict which boxes meet, so no branch depends on one. */
 static bool scan_next_block(PrismScan *scan) {
-    const PrismBlock *blocks = scan->set->blocks.at;
+    const PrismSet *set = scan->set;
+    const PlanBox box = scan->box;
     uint64_t found = 0;
     uint32_t next = scan->next_block;
-    for (uint32_t end = scan->set->blocks.count; !found && next < end; next++) {
-        found = blocks[next].present ? join_strips(blocks[next].columns, scan->columns) : 0;
-        if (found) found &= join_strips(blocks[next].rows, scan->rows);
+    for (; !found && next < set->blocks.count; next++) {
+        const PrismBlock *block = &set->blocks.at[next];
+        uint64_t near = join_strips(block->columns, scan->columns) & join_strips(block->rows, scan->rows);
+        for (; near; near &= near - 1) {
+            uint32_t bit = pki_lowest_bit(near);
+            found |= (uint64_t)pki_boxes_meet(set->prisms.at[next * 64 + bit].box, box) << bit;
+        }
     }
     scan->next_block = next;
     scan->candidates = found;
@@ -146,10 +155,8 @@ static bool scan_next_block(PrismScan *scan) {
 }
 
 uint32_t pki_prisms_next(PrismScan *scan) {
-    while (scan->candidates || scan_next_block(scan)) {
-        uint32_t index = (scan->next_block - 1) * 64 + pki_lowest_bit(scan->candidates);
-        scan->candidates &= scan->candidates - 1;
-        if (pki_boxes_meet(scan->set->prisms.at[index].box, scan->box)) return index;
-    }
-    return PKI_NONE;
+    if (!scan->candidates && !scan_next_block(scan)) return PKI_NONE;
+    uint32_t index = (scan->next_block - 1) * 64 + pki_lowest_bit(scan->candidates);
+    scan->candidates &= scan->candidates - 1;
+    return index;
 }

@@ -113,15 +113,41 @@ static bool is_worth_a_node(const BypassSearch *search, Vec2 at) {
     return within;
 }
 
+/* A bit for each of four points that lies in the triangle's part of the window. Rounding may keep one that is just
+ * outside the triangle, but drops none. */
+static uint32_t cull_to_triangle(const BypassSearch *search, FourCorners at) {
+    const PlanBox box = search->box;
+    Bits4 kept = b4_and(b4_and(f4_at_most(f4_splat(box.low.x), at.x), f4_at_most(at.x, f4_splat(box.high.x))),
+                        b4_and(f4_at_most(f4_splat(box.low.z), at.z), f4_at_most(at.z, f4_splat(box.high.z))));
+    for (uint32_t i = 0; search->mesh && i < 3; i++) {
+        const Vec2 *own = search->mesh->triangles.at[search->triangle].at;
+        Vec2 edge = v2_sub(own[nav_after(i)], own[i]);
+        Floats4 plus = f4_mul(f4_splat(edge.x), f4_sub(at.z, f4_splat(own[i].z)));
+        Floats4 minus = f4_mul(f4_splat(edge.z), f4_sub(at.x, f4_splat(own[i].x)));
+        kept = b4_and(kept, f4_at_most(f4_sub(minus, plus), f4_mul(f4_abs(plus), f4_splat(1e-5f))));
+    }
+    return b4_signs(kept);
+}
+
+/* A bit for each corner of the blocker that may lie in the triangle, and at which a path may bend. */
+static uint64_t likely_corners(const BypassSearch *search, const Blocker *blocker) {
+    uint64_t found = 0;
+    for (uint32_t first = 0; first < blocker->convex.count; first += 4) {
+        uint32_t kept =
+            cull_to_triangle(search, pki_four_corners(blocker->convex, first, blocker->grow + blocker->skin));
+        found |= (uint64_t)(kept & pki_first_lanes(blocker->convex.count - first)) << first;
+    }
+    return found & ~(uint64_t)blocker->no_bends;
+}
+
 static bool add_blocker_corners(void *context, const Blocker *blocker) {
     BypassSearch *search = context;
     Convex convex = blocker->convex;
     bool touches = false;
     search->scratch->work += 1 + convex.count / 4;
-    for (uint32_t i = 0; i < convex.count; i++) {
-        if (i < 32 && blocker->no_bends >> i & 1) continue;
+    for (uint64_t left = likely_corners(search, blocker); left; left &= left - 1) {
+        uint32_t i = pki_lowest_bit(left);
         Vec2 at = pki_convex_corner(convex, i, blocker->grow + blocker->skin);
-        if (!pki_boxes_meet(search->box, (PlanBox){at, at})) continue;
         if (search->mesh && !triangle_holds(&search->mesh->triangles.at[search->triangle], at)) continue;
         if (!is_worth_a_node(search, at)) continue;
         if (!touches && !bypass_touches(search, blocker)) break;

@@ -9,7 +9,7 @@
  * this share. That spares searching the whole level again for the sake of one crate. */
 #define VIEW_LONG_PATH 60.0f
 #define VIEW_NEAR_ENOUGH 0.05f
-/* That stretch is extended by at least this much at either end, to the next corner. */
+/* That stretch is extended to corners that lie at least this far before and after what blocks it. */
 #define VIEW_LEAD 6.0f
 
 static bool can_resume_view_job(const ViewJob *job, const NavView *view, NavPoint from, NavPoint to) {
@@ -53,17 +53,31 @@ static float path_surcharge(const NavView *view, ViewScratch *scratch, PathStret
     return sum;
 }
 
+/* Whether the path is clear for the first VIEW_LEAD metres from one of its corners towards the next. */
+static bool has_clear_lead(const NavView *view, ViewScratch *scratch, NavPoint corner, uint32_t leg_index, Vec3 next) {
+    float length = v3_plan_distance(corner.at, next);
+    if (length <= VIEW_LEAD || scratch->connections.at[leg_index] != PKI_NONE) return false;
+    Leg lead = {view, corner, v2_at_height(v3_plan(v3_lerp(corner.at, next, VIEW_LEAD / length)), NAN)};
+    bool clear = !pki_leg_is_blocked(&lead) && pki_leg_surcharge(&lead) == 0;
+    scratch->work += lead.work;
+    return clear;
+}
+
 /* Moves one end of a stretch outwards, to a corner where the walker fits or to the path's own end. */
-static NavPoint extend_stretch(const NavView *view, const ViewScratch *scratch, uint32_t *index, bool onwards) {
+static NavPoint extend_stretch(const NavView *view, ViewScratch *scratch, uint32_t *index, bool onwards) {
     const Vec3 *points = scratch->points.at;
     uint32_t end = onwards ? scratch->points.count - 1 : 0;
     for (float lead = 0; *index != end;) {
+        if (lead == 0 || lead >= VIEW_LEAD) {
+            NavPoint corner = pki_nav_nearest(&view->nav, points[*index]);
+            uint32_t inner = onwards ? *index - 1 : *index + 1;
+            if (nav_same(v3_plan(corner.at), v3_plan(points[*index])) && pki_view_is_free(view, corner) &&
+                (lead > 0 || has_clear_lead(view, scratch, corner, pki_min_u32(inner, *index), points[inner])))
+                return corner;
+        }
         uint32_t next = onwards ? *index + 1 : *index - 1;
         lead += v3_plan_distance(points[*index], points[next]);
         *index = next;
-        if (lead < VIEW_LEAD || next == end) continue;
-        NavPoint corner = pki_nav_nearest(&view->nav, points[next]);
-        if (nav_same(v3_plan(corner.at), v3_plan(points[next])) && pki_view_is_free(view, corner)) return corner;
     }
     return onwards ? scratch->job.goal : scratch->job.start;
 }

@@ -52,32 +52,31 @@ static uint32_t whole_piece(PieceMap *map, uint32_t triangle) {
     return scratch->failed ? PKI_NONE : (map->wholes.at[triangle] = map->pieces.count - 1);
 }
 
-/* Adds the part of a piece on one side of its line: `sign` is 1 for the front. */
-static void add_piece_part(PieceMap *map, const Piece *piece, double sign, uint32_t sibling) {
+/* Adds the corners of the part of a piece on one side of its line: `sign` is 1 for the front. */
+PKI_INLINE PieceRange add_part_corners(PieceMap *map, const Piece *piece, double sign, uint32_t sibling) {
     PieceRange corners = {map->corners.count, 0};
-    const PieceCorner *old = map->corners.at + piece->corners.first;
-    PieceCorner *out = map->corners.at + corners.first, a = old[piece->corners.count - 1];
-    double first = sign * in_front(&piece->line, a);
-    for (uint32_t i = 0; i < piece->corners.count; i++) {
-        double last = sign * in_front(&piece->line, old[i]);
-        if (first > 0) out[corners.count++] = a;
+    const PieceLine line = piece->line;
+    const PieceCorner *old = map->corners.at + piece->corners.first, *end = old + piece->corners.count;
+    PieceCorner *out = map->corners.at + corners.first, a = end[-1];
+    for (double first = sign * in_front(&line, a); old < end; a = *old++) {
+        double last = sign * in_front(&line, *old);
+        out[corners.count] = a;
+        corners.count += first > 0;
         if ((first > 0) != (last > 0)) {
-            out[corners.count] = corner_between(a, old[i], first / (first - last));
-            if (first > 0) out[corners.count].beyond = sibling;
-            corners.count++;
+            out[corners.count] = corner_between(a, *old, first / (first - last));
+            out[corners.count++].beyond = first > 0 ? sibling : a.beyond;
         }
-        a = old[i];
         first = last;
     }
     map->corners.count += corners.count;
-    map->pieces.at[map->pieces.count++] =
-        (Piece){.triangle = piece->triangle, .corners = corners, .blockers = piece->blockers};
+    return corners;
 }
 
+/* Makes the two parts of a piece, which have its blockers. */
 static void split_piece(PieceMap *map, uint32_t index, PieceLine line) {
     const pk_allocator *allocator = &map->scratch->allocator;
-    size_t most_corners = map->corners.count + (size_t)4 * map->pieces.at[index].corners.count;
-    if (!pki_nav_note(ARRAY_RESERVE(allocator, map->corners, most_corners) &&
+    uint32_t count = map->pieces.at[index].corners.count;
+    if (!pki_nav_note(ARRAY_RESERVE(allocator, map->corners, map->corners.count + (size_t)4 * count) &&
                           ARRAY_RESERVE(allocator, map->pieces, (size_t)map->pieces.count + 2),
                       &map->scratch->failed))
         return;
@@ -85,8 +84,11 @@ static void split_piece(PieceMap *map, uint32_t index, PieceLine line) {
     piece->state = PIECE_SPLIT;
     piece->line = line;
     piece->front = map->pieces.count;
-    add_piece_part(map, piece, 1, piece->front + 1);
-    add_piece_part(map, piece, -1, piece->front);
+    for (uint32_t side = 0; side < 2; side++) {
+        PieceRange corners = add_part_corners(map, piece, side ? -1 : 1, piece->front + !side);
+        map->pieces.at[map->pieces.count++] =
+            (Piece){.triangle = piece->triangle, .corners = corners, .blockers = piece->blockers};
+    }
 }
 
 typedef struct PieceGathering {
@@ -95,23 +97,24 @@ typedef struct PieceGathering {
     bool only_asks; /* whether there is any */
 } PieceGathering;
 
-/* Whether a side of the piece has the whole blocker outside it. */
+/* Whether a side of the piece has the whole blocker outside it. The blocker is grown by a skin more than it needs,
+ * which covers the rounding of floats that are measured from its first corner. */
 static bool piece_side_clears(const PieceMap *map, const Piece *piece, const Blocker *blocker) {
-    Vec2 corners[CIRCLE_SIDES];
-    uint32_t count = blocker->convex.count;
-    if (count > CIRCLE_SIDES) return false;
-    for (uint32_t i = 0; i < count; i++)
-        corners[i] = pki_convex_corner(blocker->convex, i, blocker->grow + 2 * blocker->skin);
     const PieceCorner *own = map->corners.at + piece->corners.first;
-    for (uint32_t side = 0, before = piece->corners.count - 1; side < piece->corners.count; before = side++) {
-        NavWay along = {own[side].x - own[before].x, own[side].z - own[before].z};
-        uint32_t i = 0;
-        while (i < count &&
-               way_cross(along, (NavWay){corners[i].x - own[side].x, corners[i].z - own[side].z}) < -PIECE_LEAST_SIDE)
-            i++;
-        if (i == count) return true;
+    const Vec2 origin = blocker->convex.sides[0].start;
+    uint32_t count = pki_min_u32(piece->corners.count, 32), clearing = UINT32_MAX >> (32 - count);
+    for (uint32_t first = 0; first < blocker->convex.count && clearing; first += 4) {
+        FourCorners at = pki_four_corners(blocker->convex, first, blocker->grow + 2 * blocker->skin);
+        Floats4 x = f4_sub(at.x, f4_splat(origin.x)), z = f4_sub(at.z, f4_splat(origin.z));
+        for (uint32_t side = 0, before = piece->corners.count - 1; side < count; before = side++) {
+            NavWay along = {own[side].x - own[before].x, own[side].z - own[before].z};
+            double limit =
+                way_cross(along, (NavWay){own[side].x - origin.x, own[side].z - origin.z}) - PIECE_LEAST_SIDE;
+            Floats4 cross = f4_sub(f4_mul(f4_splat((float)along.x), z), f4_mul(f4_splat((float)along.z), x));
+            clearing &= ~((uint32_t)(b4_signs(f4_less(cross, f4_splat((float)limit))) != 15) << side);
+        }
     }
-    return false;
+    return clearing != 0;
 }
 
 static bool gather_piece_blocker(void *context, const Blocker *blocker) {
@@ -178,6 +181,21 @@ static bool blocker_meets_piece(const PieceMap *map, const Piece *piece, PieceBl
     return true;
 }
 
+/* Splits a piece along a side of one of its blockers. The front part is then clear of that blocker, and the other lies
+ * behind that side, which often settles them. */
+static void cut_piece(PieceMap *map, uint32_t index, uint32_t blocker, const PieceLine *side) {
+    PieceRange range = map->pieces.at[index].blockers;
+    PieceBlocker *blockers = map->blockers.at + range.first, cutter = blockers[blocker];
+    cutter.unsettled ^= (uint64_t)1 << (side - map->lines.at - cutter.first_line);
+    for (uint32_t i = blocker + 1; i < range.count; i++) blockers[i - 1] = blockers[i];
+    blockers[range.count - 1] = cutter;
+    split_piece(map, index, *side);
+    if (map->scratch->failed) return;
+    Piece *front = &map->pieces.at[map->pieces.at[index].front];
+    if (!--front->blockers.count) front->state = PIECE_FREE;
+    if (!cutter.unsettled) front[1].state = PIECE_BLOCKED;
+}
+
 /* Finds whether a piece is free or blocked, or else splits it. False if memory ran out. */
 static PKI_NOINLINE bool judge_new_piece(PieceMap *map, uint32_t index) {
     ViewScratch *scratch = map->scratch;
@@ -186,6 +204,7 @@ static PKI_NOINLINE bool judge_new_piece(PieceMap *map, uint32_t index) {
     if (piece->state != PIECE_UNKNOWN || scratch->failed) return !scratch->failed;
     PieceRange kept = {map->blockers.count, 0};
     const PieceLine *chosen = NULL;
+    uint32_t cutter = 0;
     scratch->work += 3 + 2 * piece->blockers.count;
     for (uint32_t i = 0; i < piece->blockers.count; i++) {
         PieceBlocker blocker = map->blockers.at[piece->blockers.first + i];
@@ -196,12 +215,16 @@ static PKI_NOINLINE bool judge_new_piece(PieceMap *map, uint32_t index) {
             return true;
         }
         /* One from the middle of the list, since blockers that were made in a row would make the tree a chain. */
-        if (!chosen || 2 * i <= piece->blockers.count) chosen = cut;
+        if (!chosen || 2 * i <= piece->blockers.count) {
+            chosen = cut;
+            cutter = kept.count;
+        }
         kept.count += NAV_PUSH(scratch, map->blockers, blocker);
     }
+    if (scratch->failed) return false;
     piece->blockers = kept;
     if (chosen)
-        split_piece(map, index, *chosen);
+        cut_piece(map, index, cutter, chosen);
     else
         piece->state = PIECE_FREE;
     return !scratch->failed;

@@ -2,6 +2,7 @@
 #ifndef PKI_PATH_VIEW_PRIVATE_H
 #define PKI_PATH_VIEW_PRIVATE_H
 
+#include "base/lanes.h"
 #include "path/path_search.h"
 
 typedef enum BlockerKind {
@@ -24,6 +25,25 @@ typedef struct Blocker {
     uint32_t no_bends; /* a bit for each corner of `convex` at which no shortest path can bend */
     float cost;        /* of a metre in an area */
 } Blocker;
+
+typedef struct FourCorners {
+    Floats4 x, z;
+} FourCorners;
+
+/* As pki_convex_corner, for four corners from `first` on. The last corner stands in for those that are lacking. */
+PKI_INLINE FourCorners pki_four_corners(Convex convex, uint32_t first, float grow) {
+    uint32_t last = convex.count - 1;
+    const ConvexSide *a = &convex.sides[first], *b = &convex.sides[pki_min_u32(first + 1, last)];
+    const ConvexSide *c = &convex.sides[pki_min_u32(first + 2, last)], *d = &convex.sides[pki_min_u32(first + 3, last)];
+    const ConvexSide *before_a = first ? a - 1 : &convex.sides[last];
+    Floats4 own[4], before[4];
+    f4_load_columns(a, b, c, d, own);
+    f4_load_columns(before_a, b == a ? before_a : b - 1, c == a ? before_a : c - 1, d == a ? before_a : d - 1, before);
+    Floats4 dot = f4_add(f4_mul(before[2], own[2]), f4_mul(before[3], own[3]));
+    Floats4 scale = f4_div(f4_splat(grow), f4_add(f4_splat(1), dot));
+    return (FourCorners){f4_add(own[0], f4_mul(f4_add(before[2], own[2]), scale)),
+                         f4_add(own[1], f4_mul(f4_add(before[3], own[3]), scale))};
+}
 
 /* False stops the visits, and is then returned. */
 typedef bool (*BlockerVisit)(void *context, const Blocker *blocker);
