@@ -26,6 +26,14 @@ static PlanBox horizon_box(const NavView *view, bool planning) {
     return pki_box_grown((PlanBox){at, at}, view->clearance + (planning ? VIEW_PLANNING_HORIZON : VIEW_HORIZON));
 }
 
+NavView pki_view_without_traffic(const NavView *view) {
+    static const Vec3 far_away = {100.0f * PK_MAX_COORDINATE, 0, 0};
+    NavView calm = *view;
+    calm.walker_at = &far_away;
+    calm.goal_at = NULL;
+    return calm;
+}
+
 bool pki_view_sees_traffic(const NavView *view) {
     const float far = 4.0f * PK_MAX_COORDINATE;
     PrismScan scan = pki_prisms_scan(&view->overlay->obstacles,

@@ -137,7 +137,9 @@ static bool try_stop(const NavView *view, ViewScratch *scratch, Leg *leg, float 
         *stop = pki_view_nearest_free(view, *stop);
     else if (!pki_view_is_free(view, *stop))
         return false;
-    return pki_view_reaches(view, scratch, *stop);
+    /* Doors may have a large part of the level on either side, and the regions tell without flooding one. */
+    return pki_nav_connected(&view->nav, scratch->job.start.polygon, stop->polygon) &&
+           pki_view_reaches(view, scratch, *stop);
 }
 
 /* The last place along the scratch's path that can be reached: where it runs into something, or else a corner. */
@@ -257,12 +259,7 @@ static bool advance_mesh_path(const NavView *view, ViewScratch *scratch, uint32_
 }
 
 static bool advance_view_stage(const NavView *whole, ViewScratch *scratch, uint32_t most_work) {
-    static const Vec3 far_away = {100.0f * PK_MAX_COORDINATE, 0, 0};
-    NavView copy = *whole, *view = &copy;
-    if (scratch->job.waits_for_traffic) {
-        copy.walker_at = &far_away;
-        copy.goal_at = NULL;
-    }
+    const NavView copy = scratch->job.waits_for_traffic ? pki_view_without_traffic(whole) : *whole, *view = &copy;
     if (scratch->job.stage == VIEW_BYPASS) return advance_view_bypass(view, scratch, most_work);
     if (scratch->job.stage == VIEW_FLOOD) return advance_view_flood(view, scratch, most_work);
     if (scratch->job.stage != VIEW_WITHOUT_TRAFFIC) return advance_mesh_path(view, scratch, most_work);

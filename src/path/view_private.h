@@ -53,6 +53,8 @@ bool pki_view_each_blocker(const NavView *view, PlanBox box, BlockerVisit visit,
 /* Those that cost the walker more than plain ground. */
 bool pki_view_each_area(const NavView *view, PlanBox box, BlockerVisit visit, void *context);
 
+/* The same view, but that it leaves out every obstacle that travels. */
+NavView pki_view_without_traffic(const NavView *view);
 /* Whether any obstacle that travels is part of the view. */
 bool pki_view_sees_traffic(const NavView *view);
 

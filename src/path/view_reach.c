@@ -4,7 +4,8 @@
 
 enum {
     NEAREST_MOST_PIECES = 8192,
-    REACH_MOST_LEAD = 6 /* turns of one flood for each of the other's */
+    REACH_QUICK_WORK = 1000, /* a question that takes more is worth keeping the answer to */
+    REACH_MOST_LEAD = 6      /* turns of one flood for each of the other's */
 };
 
 /* A piece's mark. */
@@ -219,14 +220,59 @@ bool pki_view_reaches(const NavView *view, ViewScratch *scratch, NavPoint to) {
     return scratch->reach.met;
 }
 
+static bool has_one_way_link(const NavMesh *mesh) {
+    for (uint32_t i = 0; mesh && i < mesh->connections.count; i++)
+        if (!mesh->connections.at[i].two_way) return true;
+    return false;
+}
+
+static void exchange_floods(ViewScratch *scratch) {
+    ReachFlood other = scratch->kept;
+    scratch->kept = scratch->reach;
+    scratch->reach = other;
+}
+
+/* Asks the kept flood, which started wherever an earlier question did. False means that no way leads from `from` to
+ * `to`. True means that one does, unless some link is one-way. The view has no traffic, and both ends are free. */
+static bool kept_flood_joins(const NavView *view, ViewScratch *scratch, NavPoint from, NavPoint to) {
+    const NavView *old = &scratch->kept_view;
+    bool holds = old->overlay == view->overlay && pki_filters_match(&old->nav.filter, &view->nav.filter) &&
+                 old->clearance == view->clearance && (view->nav.mesh || scratch->kept.map.plane_height == from.at.y);
+    exchange_floods(scratch);
+    bool reaches_from = holds && pki_view_reaches(view, scratch, from);
+    bool apart = holds && !reaches_from && !has_one_way_link(view->nav.mesh) && pki_view_reaches(view, scratch, to);
+    if (!reaches_from && !apart) pki_view_reach_begin(view, scratch, from, INFINITY);
+    bool joins = !apart && pki_view_reaches(view, scratch, to);
+    exchange_floods(scratch);
+    scratch->kept_view = scratch->failed ? (NavView){0} : *view;
+    return joins;
+}
+
+static bool lies_in_free_piece(PieceMap *map, NavPoint point) {
+    uint32_t piece = pki_pieces_locate(map, point);
+    return piece != PKI_NONE && map->pieces.at[piece].state == PIECE_FREE;
+}
+
 bool pki_view_connected(const NavView *view, NavPoint from, NavPoint to) {
     const NavView planning = pki_view_for_planning(view);
     if (!pki_nav_connected(&planning.nav, from.polygon, to.polygon)) return false;
     if (pki_view_is_bare(view)) return true;
     ViewScratch *scratch = &view->nav.scratch->view;
     if (!view->nav.mesh) to.at.y = from.at.y;
-    pki_view_reach_begin(&planning, scratch, pki_view_nearest_free(view, from), INFINITY);
-    return pki_view_reaches(&planning, scratch, pki_view_nearest_free(&planning, to));
+    from = pki_view_nearest_free(view, from);
+    to = pki_view_nearest_free(&planning, to);
+    scratch->work = 0;
+    pki_view_reach_begin(&planning, scratch, from, INFINITY);
+    pki_view_reach_aim(&planning, scratch, to);
+    if (pki_view_reach_advance(&planning, scratch, REACH_QUICK_WORK)) return scratch->reach.met;
+    if (!view->body_count && lies_in_free_piece(&scratch->reach.map, from) &&
+        lies_in_free_piece(&scratch->reach.map, to)) {
+        const NavView calm = pki_view_without_traffic(&planning);
+        if (!kept_flood_joins(&calm, scratch, from, to)) return false;
+        if (!pki_view_sees_traffic(&planning) && !has_one_way_link(view->nav.mesh)) return true;
+    }
+    pki_view_reach_advance(&planning, scratch, UINT32_MAX);
+    return scratch->reach.met;
 }
 
 void pki_view_flood(const NavView *view, NavPoint from, float range) {

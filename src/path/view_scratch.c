@@ -1,7 +1,7 @@
 #include "path/view_scratch.h"
 
 enum {
-    VIEW_TABLES = 25,
+    VIEW_TABLES = 33,
     VIEW_USUAL_ROOM = 256 /* enough for a bypass round a few things, so that the first does not allocate */
 };
 
@@ -31,6 +31,14 @@ static void list_view_tables(ViewScratch *scratch, ViewTable *out) {
                                 VIEW_TABLE(reach.queues[0].keys),
                                 VIEW_TABLE(reach.queues[1].keys),
                                 VIEW_TABLE(reach.trail),
+                                VIEW_TABLE(kept.map.pieces),
+                                VIEW_TABLE(kept.map.corners),
+                                VIEW_TABLE(kept.map.lines),
+                                VIEW_TABLE(kept.map.blockers),
+                                VIEW_TABLE(kept.map.wholes),
+                                VIEW_TABLE(kept.queues[0].keys),
+                                VIEW_TABLE(kept.queues[1].keys),
+                                VIEW_TABLE(kept.trail),
                                 VIEW_TABLE(near.pieces),
                                 VIEW_TABLE(near.corners),
                                 VIEW_TABLE(near.lines),
@@ -51,6 +59,7 @@ bool pki_view_scratch_init(ViewScratch *scratch, const pk_allocator *allocator, 
         !ARRAY_RESIZE(allocator, scratch->bypass.node_of_corner,
                       mesh ? pki_max_u32(mesh->node_count, mesh->outline ? mesh->outline->node_count : 0) : 0) ||
         !ARRAY_RESIZE(allocator, scratch->reach.map.wholes, triangles) ||
+        !ARRAY_RESIZE(allocator, scratch->kept.map.wholes, triangles) ||
         !ARRAY_RESIZE(allocator, scratch->near.wholes, triangles))
         return false;
     ViewTable tables[VIEW_TABLES];

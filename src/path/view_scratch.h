@@ -182,6 +182,9 @@ typedef struct ViewScratch {
     ViewJob job;
     Bypass bypass;
     ReachFlood reach;
+    /* A long flood that pki_view_connected keeps for later questions, and the view that it holds for. */
+    ReachFlood kept;
+    NavView kept_view;
     PieceMap near; /* for pki_view_nearest_free, which the others call */
     PathQueue near_queue;
     ARRAY(Vec3) points;
