@@ -1,5 +1,6 @@
 /* Walking a squad: the members to their slots, and the leader as it is ordered, at a pace that they can keep. */
 #include "decide/decide.h"
+#include "squad/blocking.h"
 #include "squad/layout.h"
 #include "squad/squad_movement.h"
 
@@ -85,51 +86,19 @@ static bool formation_awaits_turn(const pk_world *world, const Squad *squad, con
            v3_distance(position, leader) < v3_distance(slot->position, leader);
 }
 
-static bool formation_path_meets(const pk_world *world, const Member *member, const Agent *other) {
-    float contact = other->radius + pki_member_body(world, member)->radius;
-    enum {
-        SAMPLES = 32
-    };
-    /* Most of a large squad is too far off to be worth sampling the path for. */
-    if (v3_plan_distance(other->position, pki_member_body(world, member)->position) > contact * (SAMPLES + 3) / 3)
-        return false;
-    for (int i = 1; i <= SAMPLES && !(other->flags & AGENT_VIRTUAL); i++) {
-        Vec3 point = pki_move_ahead(world, pki_member_agent(member), (float)i * contact / 3, NULL);
-        if (pki_floor_distance(point, other->position) < contact) return true;
-    }
-    return false;
-}
-
-/* Whether it is still on its way to a slot at rest. */
-static bool formation_queues(const pk_world *world, const Squad *squad, const Member *member) {
-    return !squad->course.moving && pki_move_under_way(pki_move_status(world, pki_member_agent(member)));
-}
-
-/* True if the next few metres of the member's path are occupied by someone it cannot swap slots with: the leader, or a
- * member whose slot is barred. Once it is stuck, any mate counts, except one that is queueing. */
-static bool formation_is_blocked(const pk_world *world, const Squad *squad, const Member *member) {
-    const Member *members = pki_squad_members(world, squad);
-    for (const Member *other = members; other < members + squad->count; other++) {
-        bool fixed = (member->stuck && !formation_queues(world, squad, other)) || other->slot == PKI_NONE ||
-                     pki_squad_slots(world, squad)[other->slot].barred;
-        if (fixed && other != member && formation_path_meets(world, member, pki_member_body(world, other))) return true;
-    }
-    return false;
-}
-
 /* A member that makes no progress gives up if it is almost at its slot or its way is blocked. If the squad is at rest
  * it stays where it is; otherwise it briefly makes way. */
-static bool formation_gives_up(pk_world *world, Squad *squad, Member *member, float distance) {
+static bool formation_gives_up(pk_world *world, Squad *squad, Member *member, float distance, Mates *mates) {
     if (!member->stalled && !member->stuck) return false;
     if (squad->course.moving) {
-        if (!formation_is_blocked(world, squad, member)) return false;
+        if (!pki_member_is_blocked(mates, member)) return false;
         member->aside_until = world->clock.now + FORMATION_ASIDE_TIME;
         return true;
     }
     bool barred = pki_squad_slots(world, squad)[member->slot].barred;
     bool all_but_there = distance < (barred ? FORMATION_LONGEST_LAG : 2 * IN_SLOT_DISTANCE);
-    if (squad->layout.rounds || (!all_but_there && !formation_is_blocked(world, squad, member))) return false;
-    pki_layout_bar_slot(world, squad, member);
+    if (squad->layout.rounds || (!all_but_there && !pki_member_is_blocked(mates, member))) return false;
+    pki_squad_slots(world, squad)[member->slot].barred = mates->any_barred = mates->any_newly_barred = true;
     return true;
 }
 
@@ -164,7 +133,7 @@ static Vec3 formation_steady_goal(const pk_world *world, Member *member, Vec3 sl
 
 /* A slot lies as far ahead of its member as the anchor does of the leader, so a member that is in step keeps the
  * leader's speed, and does not run up and wait. */
-static void formation_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers) {
+static void formation_member(pk_world *world, Squad *squad, Member *member, Stragglers *stragglers, Mates *mates) {
     JobContext *job = pki_main_job(world);
     const Course *course = &squad->course;
     uint32_t agent = pki_member_agent(member);
@@ -201,7 +170,7 @@ static void formation_member(pk_world *world, Squad *squad, Member *member, Stra
     formation_align(world, squad, agent, distance);
     bool gains = formation_gains(world, squad, member, pki_max(distance, pki_move_remaining(world, agent)), new_goal);
     formation_note_headway(world, member, order.goal, in_slot || (course->moving && lag < IN_SLOT_DISTANCE), gains);
-    if (formation_gives_up(world, squad, member, distance))
+    if (formation_gives_up(world, squad, member, distance, mates))
         formation_note_headway(world, member, order.goal, true, false);
     if (member->stuck) return;
     stragglers->slowest = pki_min(stragglers->slowest, body->speed);
@@ -272,7 +241,9 @@ void pki_follow_formation(pk_world *world, Squad *squad) {
         stragglers.any_follows |= member->following;
         stragglers.any_is_busy |= !member->following;
     }
+    Mates mates = pki_mates(world, squad);
     for (Member *member = members; member < members + squad->count; member++)
-        if (member->slot != PKI_NONE) formation_member(world, squad, member, &stragglers);
+        if (member->slot != PKI_NONE) formation_member(world, squad, member, &stragglers, &mates);
+    if (mates.any_newly_barred) pki_layout_move_refuges(world, squad);
     formation_leader(world, squad, pki_member_of(world, pki_squad_leader(squad)), &stragglers);
 }

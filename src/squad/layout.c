@@ -308,12 +308,10 @@ static void place_in_refuges(Placer *placer) {
                 (Placement){.position = before[i].refuge, .fit = PK_SLOT_SPARE, .slot = i, .barred = true};
 }
 
-/* Other members with barred slots may have been pushed since. Moving every refuge to where its member now stands keeps
- * the refuges apart. */
-void pki_layout_bar_slot(const pk_world *world, Squad *squad, const Member *member) {
+/* Members whose slots were barred earlier may have been pushed since. Moving them all keeps the refuges apart. */
+void pki_layout_move_refuges(const pk_world *world, Squad *squad) {
     Slot *slots = pki_squad_slots(world, squad);
     const Member *members = pki_squad_members(world, squad);
-    slots[member->slot].barred = true;
     for (const Member *other = members; other < members + squad->count; other++)
         if (other->slot != PKI_NONE && slots[other->slot].barred)
             slots[other->slot].refuge = pki_member_body(world, other)->position;

@@ -9,8 +9,8 @@ void pki_trail_extend(Squad *squad, Vec3 position);
 
 /* Whether the slots no longer suit the squad's course. */
 bool pki_layout_due(const pk_world *world, const Squad *squad);
-/* Moves a member's slot to where the member stands, for as long as the squad rests. */
-void pki_layout_bar_slot(const pk_world *world, Squad *squad, const Member *member);
+/* Moves every barred slot to where its member stands, for as long as the squad rests. */
+void pki_layout_move_refuges(const pk_world *world, Squad *squad);
 /* Starts a layout for the present course. `way` runs from the anchor back to the leader. */
 void pki_layout_begin(const pk_world *world, Squad *squad, const Vec3 way[SQUAD_WAY_POINTS]);
 /* Places `count` slots for bodies of that radius. The result is in slot order, and lasts until the next call; null if

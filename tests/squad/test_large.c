@@ -1,9 +1,10 @@
 /* Squads of hundreds: the work of their layouts, and the matching of members to slots. */
 #include "field.h"
 
+#include "move/move.h"
+#include "squad/blocking.h"
 #include "squad/layout.h"
 #include "squad/matching.h"
-#include "squad/point_hash.h"
 
 enum {
     SIDE = 161,
@@ -251,6 +252,45 @@ static void hashed_points_are_found_as_by_trying_all(void **state) {
     free(memory);
 }
 
+static bool meets_any_mate(const pk_world *world, const Squad *squad, const Member *member) {
+    const Member *all = pki_squad_members(world, squad);
+    for (const Member *other = all; other < all + squad->count; other++) {
+        const Agent *body = pki_member_body(world, other);
+        float contact = body->radius + pki_member_body(world, member)->radius;
+        for (int i = 1; i <= 32 && other != member && !(body->flags & AGENT_VIRTUAL); i++)
+            if (v3_distance(pki_move_ahead(world, pki_member_agent(member), (float)i * contact / 3, NULL),
+                            body->position) < contact)
+                return true;
+    }
+    return false;
+}
+
+static void mates_in_the_way_are_found_as_by_trying_all(void **state) {
+    Host host = {*state, 100, "block"};
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    pk_world *world = make_host(&def, &host);
+    const Squad *squad = pki_squad_find(world, host.squad);
+    uint32_t answers[2] = {0};
+    for (uint64_t seed = 1, round = 1; round <= 6; round++) {
+        test_run_polling(world, 0.25 * (double)round);
+        assert_true(squad->course.moving);
+        Member *all = pki_squad_members(world, squad);
+        for (uint32_t i = 1; i < squad->count; i++)
+            world->agents.at[pki_member_agent(&all[i])].radius = test_random_between(&seed, 0.1f, 0.4f);
+        Mates mates = pki_mates(world, squad);
+        for (Member *member = all + 1; member < all + squad->count; member++) {
+            member->stuck = true;
+            bool blocked = pki_member_is_blocked(&mates, member);
+            member->stuck = false;
+            assert_int_equal(blocked, meets_any_mate(world, squad, member));
+            answers[blocked]++;
+        }
+    }
+    assert_true(answers[0] > 30 && answers[1] > 30);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_layout_keeps_to_its_budget_and_its_slots_are_distinct),
@@ -261,6 +301,7 @@ int main(void) {
         cmocka_unit_test(a_layout_in_parts_gives_the_slots_of_one_in_a_go),
         cmocka_unit_test(a_squad_that_keeps_losing_members_still_gets_slots),
         cmocka_unit_test(hashed_points_are_found_as_by_trying_all),
+        cmocka_unit_test(mates_in_the_way_are_found_as_by_trying_all),
     };
     return cmocka_run_group_tests(tests, open_rooms, close_rooms);
 }
