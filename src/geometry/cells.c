@@ -176,3 +176,74 @@ double pki_cells_cast(const Cells *cells, const Ray *ray) {
     if (x.way == 0 || z.way == 0) return cells_cast_straight(cells, ray, &x, &z, end);
     return cells_cast_aslant(cells, ray, x, z, end);
 }
+
+/* The quick test works in whole numbers, with this many to a cell. */
+enum {
+    CELL_UNIT_BITS = 16,
+    CELL_UNITS = 1 << CELL_UNIT_BITS
+};
+
+typedef enum CellsGlance {
+    CELLS_BLOCKED,
+    CELLS_CLEAR,
+    CELLS_UNSURE
+} CellsGlance;
+
+/* One axis of a ray, in those units. */
+typedef struct CellSpan {
+    int64_t run, gap;    /* its length, and that from its start to the first line between cells */
+    int64_t cell, lines; /* where it starts, and how many lines it crosses */
+    int64_t step;
+    bool is_plain; /* both ends are inside the grid, and rounding cannot have put either in the wrong cell */
+} CellSpan;
+
+/* Anything before the grid, and NaN, gives its first line. */
+PKI_INLINE int64_t cells_units(float coordinate, double units_per_metre) {
+    return (int64_t)(pki_clamp(coordinate, 0, 4 * PK_MAX_COORDINATE) * units_per_metre);
+}
+
+PKI_INLINE CellSpan cells_span(float from, float to, double units_per_metre, uint32_t cells) {
+    const int64_t first = cells_units(from, units_per_metre), last = cells_units(to, units_per_metre);
+    const int64_t backwards = -(int64_t)(last < first), cell = first >> CELL_UNIT_BITS;
+    const uint64_t limit = (uint64_t)cells << CELL_UNIT_BITS;
+    return (CellSpan){.run = ((last - first) ^ backwards) - backwards,
+                      .gap = (first ^ ~backwards) & (CELL_UNITS - 1),
+                      .cell = cell,
+                      .lines = (((last >> CELL_UNIT_BITS) - cell) ^ backwards) - backwards,
+                      .step = backwards | 1,
+                      .is_plain = ((uint64_t)first < limit) & ((uint64_t)last < limit) &
+                                  (((first + 2) & (CELL_UNITS - 4)) != 0) & (((last + 2) & (CELL_UNITS - 4)) != 0)};
+}
+
+/* Walks the ray's cells until one has a wall that is not below it. It is unsure of a ray that starts or ends on a line
+ * between cells, grazes a corner, or may pass over that wall. */
+PKI_INLINE CellsGlance cells_glance(const Cells *cells, const Ray *ray, double units_per_metre) {
+    const CellSpan x = cells_span(ray->from.x, ray->to.x, units_per_metre, cells->columns);
+    const CellSpan z = cells_span(ray->from.z, ray->to.z, units_per_metre, cells->rows);
+    if (PKI_UNLIKELY(!(x.is_plain & z.is_plain))) return CELLS_UNSURE;
+    /* The sign of `lead` says which axis meets its next line first. Rounding moves it by less than `doubt`. */
+    const int64_t doubt = 4 * (x.run + z.run + CELL_UNITS), row = z.step * cells->columns;
+    const int64_t after_x = z.run * CELL_UNITS, after_z = -x.run * CELL_UNITS;
+    int64_t lead = x.gap * z.run - z.gap * x.run;
+    const uint8_t *kind = cells->kinds + z.cell * cells->columns + x.cell;
+    for (int64_t left = x.lines + z.lines;; left--) {
+        if (*kind) {
+            const float height = pki_cell_height(cells, *kind);
+            if (pki_max(ray->from.y, ray->to.y) < height) return CELLS_BLOCKED;
+            if (pki_min(ray->from.y, ray->to.y) <= height) return CELLS_UNSURE;
+        }
+        if (!left) return CELLS_CLEAR;
+        if (PKI_UNLIKELY((uint64_t)(lead + doubt) <= 2 * (uint64_t)doubt)) return CELLS_UNSURE;
+        const int64_t x_first = -(int64_t)(lead < 0);
+        kind += row ^ ((row ^ x.step) & x_first);
+        lead += after_z ^ ((after_z ^ after_x) & x_first);
+    }
+}
+
+void pki_cells_test(const Cells *cells, const Ray *rays, uint32_t count, uint8_t *clear) {
+    const double units_per_metre = CELL_UNITS / (double)cells->size;
+    for (uint32_t i = 0; i < count; i++) {
+        const CellsGlance glance = cells_glance(cells, &rays[i], units_per_metre);
+        clear[i] = glance == CELLS_UNSURE ? pki_cells_cast(cells, &rays[i]) >= 1 : glance == CELLS_CLEAR;
+    }
+}

@@ -35,5 +35,7 @@ PKI_INLINE float pki_cell_height(const Cells *cells, uint32_t kind) {
 /* The fraction of the way at which a ray first touches a wall, other than by leaving it; above 1 if it never does.
  * Walls are solid, and reach down for ever. */
 double pki_cells_cast(const Cells *cells, const Ray *ray);
+/* Sets `clear[i]` to whether that is at least 1 for ray i, which is much cheaper to tell. */
+void pki_cells_test(const Cells *cells, const Ray *rays, uint32_t count, uint8_t *clear);
 
 #endif

@@ -85,14 +85,20 @@ FanVerdict pki_sheets_test_fan(const Sheets *sheets, const Bvh *bvh, const Ray *
     fan.count = count;
     memset(fan.x + count, 0, FAN_SPARE * sizeof *fan.x);
     memset(fan.z + count, 0, FAN_SPARE * sizeof *fan.z);
-    Vec3 low = rays->from, high = low;
+    /* The last four floats of a ray are the start's z and then its end. */
+    const Floats4 origin = f4_of(0, rays->from.x, rays->from.y, rays->from.z);
+    Floats4 least = origin, most = origin;
     for (uint32_t i = 0; i < count; i++) {
-        const Vec3 to = rays[i].to;
-        fan.x[i] = to.x - fan.origin.x;
-        fan.z[i] = to.z - fan.origin.z;
-        low = (Vec3){pki_min(low.x, to.x), pki_min(low.y, to.y), pki_min(low.z, to.z)};
-        high = (Vec3){pki_max(high.x, to.x), pki_max(high.y, to.y), pki_max(high.z, to.z)};
+        const Floats4 end = f4_load((const char *)&rays[i + 1] - sizeof end);
+        least = f4_min(least, end);
+        most = f4_max(most, end);
+        fan.x[i] = rays[i].to.x - fan.origin.x;
+        fan.z[i] = rays[i].to.z - fan.origin.z;
     }
+    float bounds[8];
+    f4_store(bounds, least);
+    f4_store(bounds + 4, most);
+    const Vec3 low = {bounds[1], bounds[2], bounds[3]}, high = {bounds[5], bounds[6], bounds[7]};
     fan.low = v3_raise(low, -SHEET_HEIGHT_MARGIN);
     fan.high = v3_raise(high, SHEET_HEIGHT_MARGIN);
     fan.window = pki_grid_window(&sheets->cells, v3_plan(low), v3_plan(high));

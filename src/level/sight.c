@@ -12,7 +12,7 @@ enum {
 
 PKI_INLINE void block_by_walls(const pk_level *level, const Ray *rays, uint32_t count, uint8_t *clear) {
     if (level && level->cells_block_sight)
-        for (uint32_t i = 0; i < count; i++) clear[i] = pki_cells_cast(&level->cells, &rays[i]) >= 1;
+        pki_cells_test(&level->cells, rays, count, clear);
     else if (level)
         pki_bvh_block(&level->walls, NULL, rays, count, clear);
 }
@@ -46,7 +46,7 @@ void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint
 
 static void fan_pass_sheets(const pk_level *level, const Ray *rays, uint32_t count, uint8_t *clear) {
     const FanVerdict verdict = pki_sheets_test_fan(&level->wall_sheets, &level->walls, rays, count);
-    for (uint32_t i = 0; i < count; i++) clear[i] = !(verdict.blocked >> i & 1);
+    for (uint32_t i = 0, open = ~verdict.blocked; i < count; i++, open >>= 1) clear[i] = open & 1;
     for (uint64_t left = verdict.undecided; left;) {
         const uint32_t first = pki_lowest_bit(left), run = pki_lowest_bit(~(left >> first));
         block_by_walls(level, rays + first, run, clear + first);
