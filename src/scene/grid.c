@@ -4,19 +4,27 @@ static uint32_t grid_most_cells(uint32_t count) {
     return 4 * count + 64;
 }
 
-bool pki_grid_reserve_cells(Grid *grid, const pk_allocator *allocator, uint32_t count) {
+static bool grid_reserve_cells(Grid *grid, const pk_allocator *allocator, uint32_t count) {
     return ARRAY_RESERVE(allocator, grid->starts, grid_most_cells(count) + 2);
 }
 
+bool pki_grid_reserve_sorted(Grid *grid, const pk_allocator *allocator, uint32_t count) {
+    return ARRAY_RESERVE(allocator, grid->x, count + 8) && ARRAY_RESERVE(allocator, grid->z, count + 8) &&
+           ARRAY_RESERVE(allocator, grid->item, count + 8) && grid_reserve_cells(grid, allocator, count);
+}
+
 bool pki_grid_reserve(Grid *grid, const pk_allocator *allocator, uint32_t count) {
-    return ARRAY_RESERVE(allocator, grid->input, count) && ARRAY_RESERVE(allocator, grid->x, count + 8) &&
-           ARRAY_RESERVE(allocator, grid->z, count + 8) && ARRAY_RESERVE(allocator, grid->item, count + 8) &&
-           pki_grid_reserve_cells(grid, allocator, count);
+    return ARRAY_RESERVE(allocator, grid->input, count) && pki_grid_reserve_sorted(grid, allocator, count);
+}
+
+bool pki_grid_size_points(Grid *grid, const pk_allocator *allocator, uint32_t count) {
+    return ARRAY_RESIZE(allocator, grid->x, count + 8) && ARRAY_RESIZE(allocator, grid->z, count + 8) &&
+           ARRAY_RESIZE(allocator, grid->item, count + 8);
 }
 
 bool pki_grid_lay_out(Grid *grid, const pk_allocator *allocator, Vec2 low, Vec2 high, uint32_t count, float cell_size) {
     grid->columns = grid->rows = 0;
-    if (!pki_grid_reserve_cells(grid, allocator, count)) return false;
+    if (!grid_reserve_cells(grid, allocator, count)) return false;
     const uint32_t most_cells = grid_most_cells(count);
     const Vec2 extent = v2_sub(high, low);
     cell_size = pki_max(cell_size, 0.01f);
@@ -42,9 +50,7 @@ bool pki_grid_build(Grid *grid, const pk_allocator *allocator, float cell_size) 
     const GridPoint *points = grid->input.at;
     grid->columns = grid->rows = 0;
     if (!count) return true;
-    if (!ARRAY_RESIZE(allocator, grid->x, count + 8) || !ARRAY_RESIZE(allocator, grid->z, count + 8) ||
-        !ARRAY_RESIZE(allocator, grid->item, count + 8))
-        return false;
+    if (!pki_grid_size_points(grid, allocator, count)) return false;
 
     Vec2 low = {points->x, points->z}, high = low;
     for (uint32_t i = 1; i < count; i++) {

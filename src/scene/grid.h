@@ -51,8 +51,10 @@ PKI_INLINE GridWindow pki_grid_window(const Grid *grid, Vec2 low, Vec2 high) {
 
 /* Makes empty cells that cover a box, no more than about `count` items need. False if out of memory. */
 bool pki_grid_lay_out(Grid *grid, const pk_allocator *allocator, Vec2 low, Vec2 high, uint32_t count, float cell_size);
-/* Makes room for the cells of this many items. */
-bool pki_grid_reserve_cells(Grid *grid, const pk_allocator *allocator, uint32_t count);
+/* Makes room for all but the input of this many items. */
+bool pki_grid_reserve_sorted(Grid *grid, const pk_allocator *allocator, uint32_t count);
+/* Gives `x`, `z` and `item` their length. False if out of memory. */
+bool pki_grid_size_points(Grid *grid, const pk_allocator *allocator, uint32_t count);
 
 PKI_INLINE uint32_t pki_grid_cell_at(const Grid *grid, Vec2 point) {
     return pki_grid_cell(point.z - grid->top, grid->cells_per_metre, grid->rows) * grid->columns +

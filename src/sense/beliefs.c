@@ -57,17 +57,16 @@ LinkWalk pki_links(const pk_world *world, uint32_t agent_index) {
     return (LinkWalk){.heap = &world->senses->heap, .next = perceiver->strongest ? perceiver->sensors : 0};
 }
 
-bool pki_links_next(LinkWalk *walk) {
-    if (walk->link != walk->end) walk->link++;
-    for (;;) {
-        for (; walk->link != walk->end; walk->link++)
-            if (walk->link->level) return true;
-        if (!walk->next) return false;
+bool pki_links_next_sensor(LinkWalk *walk) {
+    while (walk->next) {
         walk->sensor = pki_heap_at(walk->heap, walk->next);
         walk->next = walk->sensor->next;
+        if (!walk->sensor->strongest) continue;
         walk->link = pki_sensor_links(walk->sensor);
         walk->end = walk->link + walk->sensor->link_count;
+        return true;
     }
+    return false;
 }
 
 static const Link *strongest_of_all(const pk_world *world, uint32_t agent_index) {
@@ -105,12 +104,25 @@ bool pki_threat_position(const pk_world *world, uint32_t agent_index, Vec3 *out)
     return pki_signal_believed_position(world, agent_index, pki_threat_signal(world, agent_index), out);
 }
 
+/* The strongest hostile link of one sensor, if it is stronger than `best`; else `best`. That may be null. */
+PKI_INLINE const Link *stronger_threat(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                                       bool unhandled, const Link *best) {
+    const Link *strongest = pki_sensor_strongest(sensor), *links = pki_sensor_links(sensor);
+    if (!strongest || (best && !pki_link_stronger(strongest, best))) return best;
+    if (!(unhandled && strongest->handled) && pki_link_hostile(world, agent_index, strongest)) return strongest;
+    for (const Link *link = links; link < links + sensor->link_count; link++)
+        if (link->level && !(unhandled && link->handled) && link != strongest &&
+            (!best || pki_link_stronger(link, best)) && pki_link_hostile(world, agent_index, link))
+            best = link;
+    return best;
+}
+
 const Link *pki_threat_by_sense(const pk_world *world, uint32_t agent_index, pk_sense sense) {
     const Link *best = NULL;
-    for (LinkWalk walk = pki_links(world, agent_index); pki_links_next(&walk);)
-        if (pki_sensor_sense(world, walk.sensor) == sense && (!best || pki_link_stronger(walk.link, best)) &&
-            pki_link_hostile(world, agent_index, walk.link))
-            best = walk.link;
+    if (!pki_awareness(world, agent_index)) return NULL;
+    EACH_SENSOR(world, agent_index, sensor) {
+        if (pki_sensor_sense(world, sensor) == sense) best = stronger_threat(world, agent_index, sensor, false, best);
+    }
     return best;
 }
 
@@ -128,10 +140,8 @@ const Link *pki_latest_threat(const pk_world *world, uint32_t agent_index, doubl
 
 const Link *pki_unhandled_threat(const pk_world *world, uint32_t agent_index) {
     const Link *best = NULL;
-    for (LinkWalk walk = pki_links(world, agent_index); pki_links_next(&walk);)
-        if (!walk.link->handled && (!best || pki_link_stronger(walk.link, best)) &&
-            pki_link_hostile(world, agent_index, walk.link))
-            best = walk.link;
+    if (!pki_awareness(world, agent_index)) return NULL;
+    EACH_SENSOR(world, agent_index, sensor) best = stronger_threat(world, agent_index, sensor, true, best);
     return best;
 }
 

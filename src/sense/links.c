@@ -208,41 +208,58 @@ void pki_links_cool(JobContext *job, uint32_t agent_index) {
     }
 }
 
-/* The strongest of a sensor's links that have some awareness, or null. It lowers `wake` to the time of their next fall.
- * No branch depends on a link. */
-PKI_INLINE const Link *survey_links(const pk_world *world, const Sensor *sensor, Time *wake) {
-    const Link *links = pki_sensor_links(sensor), *strongest = NULL;
-    const Time now = world->clock.now, usual_fall_time = pki_sensor_def(world, sensor)->fall_time;
-    const LinkExtra *told = sensor->def == TOLD_SENSOR ? pki_link_extra(sensor, links) : NULL;
-    uint64_t greatest = (UINT64_C(1) << 62) - 1, soonest = (uint64_t)*wake;
-    for (const Link *link = links, *end = links + sensor->link_count; link < end; link++) {
-        const Time fall = pki_link_held_at(link, now) + (told ? told++->fall_time : usual_fall_time);
-        const uint64_t due = (uint64_t)fall | (0 - (uint64_t)(link->level <= link->sensed)),
-                       strength = link_strength(link);
-        soonest = due < soonest ? due : soonest;
-        strongest = strength > greatest ? link : strongest;
+/* No branch depends on a link. */
+void pki_sensor_survey(const pk_world *world, Sensor *sensor) {
+    const Link *links = pki_sensor_links(sensor);
+    const uint32_t count = sensor->link_count;
+    const Time now = world->clock.now;
+    uint64_t greatest = (UINT64_C(1) << 62) - 1; /* above any link that has no awareness */
+    uint32_t strongest = 0;
+    Time longest_held = -1;
+    for (uint32_t i = 0; i < count; i++) {
+        const Link *link = &links[i];
+        const uint64_t strength = link_strength(link);
+        strongest = strength > greatest ? i + 1 : strongest;
         greatest = strength > greatest ? strength : greatest;
+        const Time held = (now - pki_link_held_at(link, now)) | -(Time)(link->level <= link->sensed);
+        longest_held = held > longest_held ? held : longest_held;
     }
-    *wake = (Time)soonest;
-    return strongest;
+    const SensorDef *def = pki_sensor_def(world, sensor);
+    sensor->strongest = (uint16_t)strongest;
+    sensor->next_fall =
+        longest_held < 0 || sensor->def == TOLD_SENSOR ? TIME_NEVER : now - longest_held + def->fall_time;
+    /* What was told falls at each link's own rate. */
+    for (uint32_t i = 0; sensor->def == TOLD_SENSOR && i < count; i++) {
+        const Time fall = next_fall(def, sensor, &links[i], now);
+        sensor->next_fall = fall < sensor->next_fall ? fall : sensor->next_fall;
+    }
 }
 
-void pki_perceiver_refresh(pk_world *world, uint32_t agent_index) {
+void pki_perceiver_sum_up(pk_world *world, uint32_t agent_index) {
     Senses *senses = world->senses;
     const Link *strongest = NULL;
     Time wake = TIME_NEVER;
     EACH_SENSOR(world, agent_index, sensor) {
-        if (sensor->next_look < wake) wake = sensor->next_look;
-        if (!sensor->link_count) continue;
-        const Link *own = survey_links(world, sensor, &wake);
+        wake = sensor->next_look < wake ? sensor->next_look : wake;
+        wake = sensor->next_fall < wake ? sensor->next_fall : wake;
+        const Link *own = pki_sensor_strongest(sensor);
         if (own && (!strongest || pki_link_stronger(own, strongest))) strongest = own;
     }
     senses->wake.at[agent_index] = wake < TIME_NEVER ? wake + 1 : 0;
     Perceiver *perceiver = &senses->perceivers.at[agent_index];
+    /* Only a disguise, or the removal of a sound's maker, changes who is hostile without a rise in `allegiances`. */
+    const bool is_known_hostile = strongest && strongest->signal == perceiver->strongest_signal &&
+                                  perceiver->hostile_as_of == world->census.allegiances && !senses->counts.tuned &&
+                                  pki_signal_index(strongest->signal) != SIGNAL_VOICE;
     perceiver->strongest = strongest ? (HeapRef)((const uint64_t *)strongest - senses->heap.words.at) : 0;
     perceiver->strongest_signal = strongest ? strongest->signal : 0;
     perceiver->strongest_position = strongest ? strongest->position : (Vec3){0};
-    bool hostile = strongest && pki_link_hostile(world, agent_index, strongest);
-    perceiver->hostile_as_of = hostile ? world->census.allegiances : NOT_HOSTILE;
+    const bool is_hostile = is_known_hostile || (strongest && pki_link_hostile(world, agent_index, strongest));
+    perceiver->hostile_as_of = is_hostile ? world->census.allegiances : NOT_HOSTILE;
     perceiver->awareness = strongest ? strongest->level : 0;
+}
+
+void pki_perceiver_refresh(pk_world *world, uint32_t agent_index) {
+    EACH_SENSOR(world, agent_index, sensor) pki_sensor_survey(world, sensor);
+    pki_perceiver_sum_up(world, agent_index);
 }

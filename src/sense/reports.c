@@ -93,7 +93,9 @@ static void hear_reports(JobContext *job, uint32_t agent_index) {
             pki_defer(job, tell_now, &(Telling){pki_agent_id(world, agent_index), *report, sender->position},
                       sizeof(Telling));
     }
-    if (told) pki_perceiver_refresh(world, agent_index);
+    if (!told) return;
+    pki_sensor_survey(world, told);
+    pki_perceiver_sum_up(world, agent_index);
 }
 
 static void report_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {

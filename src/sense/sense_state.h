@@ -38,13 +38,20 @@ PKI_INLINE uint32_t pki_signal_index(uint64_t signal) { return (uint32_t)(signal
 /* One sensor of one agent. Its block of the heap holds this struct, then its links in the order of their signals, and
  * then a LinkExtra for each link if it `has_extras`. */
 typedef struct Sensor {
+    /* What a walk over an agent's sensors reads comes first, so that it is usually in one cache line. */
     Time next_look;
+    Time next_fall; /* of any of its links; this and `strongest` are set by pki_sensor_survey */
+    HeapRef next;
+    uint32_t def;
+    uint16_t link_count, capacity;
+    uint16_t strongest; /* the place, plus one, of its strongest link that has some awareness; else zero */
+    bool enabled, has_extras;
+
     Time looked_at; /* negative before the first look */
     float yaw, pitch, range_scale, delay_scale;
     pk_name name;
     pk_name cones_of; /* the definition whose cones it has borrowed, or zero */
-    uint32_t def;
-    HeapRef next, own_cones;
+    HeapRef own_cones;
     uint32_t looks;
     uint32_t allowance; /* within a step: its share of the ray budget */
     uint16_t credit;  /* an agent of low importance earns only part of a look at each turn; this is what it has saved */
@@ -52,9 +59,7 @@ typedef struct Sensor {
     /* The one-off sounds that it has followed up since its last look: how many, and the highest priority. */
     uint16_t heard, heard_hostile;
     SensePriority best_heard;
-    uint16_t link_count, capacity;
     uint8_t own_cone_count;
-    bool enabled, has_extras;
     bool awaits_detour; /* the sound budget has put off a sound to it, so it takes no new look */
     bool draw_flipped;  /* it differs from its definition's `draw`, which a reload may change */
 } Sensor;
@@ -169,7 +174,9 @@ enum {
     /* In a crowd, one look tests this many nearby signals, and one listener this many sounds or reports. */
     MOST_SIGNALS_TESTED = 1024,
     MOST_SOUNDS_TESTED = 256,
-    NEAR_HINT_BITS = 11
+    NEAR_HINT_BITS = 11,
+    /* From about this many agents on, what their looks read no longer stays in the cache. */
+    AGENTS_BEYOND_THE_CACHE = 4096
 };
 
 typedef struct SenseScratch {
@@ -235,6 +242,8 @@ typedef struct Senses {
     SignalIndex seen, lasting, one_offs, due_reports;
     float widest_body; /* the largest radius of any agent in `seen` */
     ARRAY(Stimulus) spare_detours;
+    ARRAY(uint32_t) woken; /* the agents whose sensors run in this step */
+    Grid woken_by_place;
     ARRAY(LookTurn) turns;
     Watchers watchers;
     SenseScratch *scratch; /* by worker */
@@ -486,6 +495,13 @@ void pki_link_free(Sensor *sensor, Link *link);
 void pki_links_cool(JobContext *job, uint32_t agent_index);
 /* Recomputes an agent's strongest link and its wake time. */
 void pki_perceiver_refresh(pk_world *world, uint32_t agent_index);
+/* The same in two parts, for when only some of its sensors have changed: survey each of those, and then sum up. */
+void pki_sensor_survey(const pk_world *world, Sensor *sensor);
+void pki_perceiver_sum_up(pk_world *world, uint32_t agent_index);
+
+PKI_INLINE const Link *pki_sensor_strongest(const Sensor *sensor) {
+    return sensor->strongest ? pki_sensor_links(sensor) + sensor->strongest - 1 : NULL;
+}
 
 /* beliefs.c */
 

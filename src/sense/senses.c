@@ -4,9 +4,11 @@
 enum {
     AGENTS_PER_SENSE_JOB = 256,
     AGENTS_PER_COOLING_JOB = 1024,
-    SENSOR_LINES_PREFETCHED = 8,
-    AGENTS_BEYOND_THE_CACHE = 4096
+    SENSOR_LINES_PREFETCHED = 8
 };
+
+/* In metres: many agents take their looks by squares of this width. */
+#define LOOK_ORDER_CELL 64.0f
 
 static bool turn_before(const void *a, const void *b) {
     return ((const LookTurn *)a)->due < ((const LookTurn *)b)->due;
@@ -18,8 +20,8 @@ static bool list_turns(pk_world *world) {
     if (!ARRAY_RESERVE(&world->allocator, senses->turns, 2 * (size_t)senses->counts.sensors)) return false;
     LookTurn *turns = senses->turns.at;
     uint32_t count = 0;
-    for (uint32_t agent_index = 0; agent_index < world->agents.count; agent_index++) {
-        if (!pki_awake(senses, agent_index, world->clock.now)) continue;
+    for (uint32_t i = 0; i < senses->woken.count; i++) {
+        const uint32_t agent_index = senses->woken.at[i];
         for (HeapRef ref = senses->perceivers.at[agent_index].sensors; ref; ref = pki_sensor_at(world, ref)->next) {
             const Sensor *sensor = pki_sensor_at(world, ref);
             if (pki_sensor_def(world, sensor)->sense == PK_SENSE_VISION && pki_sensor_due(world, agent_index, sensor))
@@ -59,6 +61,7 @@ static void run_sensor(JobContext *job, uint32_t agent_index, Sensor *sensor) {
     } else if (due && !pki_vision_look(job, agent_index, sensor)) {
         return;
     }
+    if (due) pki_sensor_survey(world, sensor);
     job->work.looks += due;
     pki_sensor_pass_turn(world, agent_index, sensor, due);
 }
@@ -69,40 +72,62 @@ PKI_INLINE void prefetch_sensor(const Sensor *sensor) {
     for (size_t line = 0; line < SENSOR_LINES_PREFETCHED; line++) PKI_PREFETCH((const char *)sensor + 64 * line);
 }
 
-static void prefetch_search(const pk_world *world, uint32_t agent_index, bool emitters) {
-    const Vec2 centre = v3_plan(world->agents.at[agent_index].position);
-    const Vec2 reach = {world->defs->senses->shortest_sight, world->defs->senses->shortest_sight};
-    pki_index_prefetch(&world->senses->seen, (PlanBox){v2_sub(centre, reach), v2_add(centre, reach)}, emitters);
-}
-
-/* Prefetches for the next three agents of `agent_indices`, since a sensor's memory has usually left the cache between
- * looks. Each agent is one stage further on, and each stage reads what the one before has loaded. */
-static void prefetch_looks(const pk_world *world, const uint32_t *agent_indices, uint32_t count) {
+/* Prefetches for the coming agents of `agent_indices`, since a sensor's memory has usually left the cache between
+ * looks. The second stage reads what the first has loaded. */
+PKI_INLINE void prefetch_looks(const pk_world *world, const uint32_t *agent_indices, uint32_t count) {
     if (count > 4) {
-        PKI_PREFETCH(&world->senses->perceivers.at[agent_indices[4]].sensors);
-        PKI_PREFETCH(&world->agents.at[agent_indices[4]]);
+        const Perceiver *perceiver = &world->senses->perceivers.at[agent_indices[4]];
+        const Agent *agent = &world->agents.at[agent_indices[4]];
+        PKI_PREFETCH(&perceiver->sensors);
+        PKI_PREFETCH(&perceiver->awareness);
+        PKI_PREFETCH(agent);
+        PKI_PREFETCH(&agent->importance);
+        PKI_PREFETCH(&world->senses->wake.at[agent_indices[4]]);
     }
-    if (count > 1) prefetch_sensor(pki_first_sensor(world, agent_indices[1]));
-    if (count < 3 || world->agents.count < AGENTS_BEYOND_THE_CACHE) return;
-    prefetch_search(world, agent_indices[2], false);
-    prefetch_search(world, agent_indices[1], true);
+    if (count > 2) prefetch_sensor(pki_first_sensor(world, agent_indices[2]));
 }
 
 static void look_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
-    (void)data;
     pk_world *world = job->world;
-    const Senses *senses = world->senses;
-    bool noise = senses->one_offs.input.count != 0;
-    uint32_t woken[AGENTS_PER_SENSE_JOB], count = 0;
-    for (uint32_t agent_index = begin; agent_index < end; agent_index++) {
+    const uint32_t *woken = data;
+    const bool has_noise = world->senses->one_offs.input.count != 0;
+    for (uint32_t i = begin; i < end; i++) {
+        prefetch_looks(world, woken + i, world->senses->woken.count - i);
+        EACH_SENSOR(world, woken[i], sensor) {
+            if (has_noise || sensor->next_look <= world->clock.now) run_sensor(job, woken[i], sensor);
+        }
+        pki_perceiver_sum_up(world, woken[i]);
+    }
+}
+
+/* Lists, in id order, the agents that are awake, or after a sound all that have sensors. False if out of memory. */
+static bool list_woken(pk_world *world) {
+    Senses *senses = world->senses;
+    const uint32_t agent_count = senses->counts.sensors ? world->agents.count : 0;
+    if (!ARRAY_RESERVE(&world->allocator, senses->woken, agent_count)) return false;
+    const Time until = senses->one_offs.input.count ? TIME_NEVER : world->clock.now;
+    uint32_t *woken = senses->woken.at, count = 0;
+    for (uint32_t agent_index = 0; agent_index < agent_count; agent_index++) {
         woken[count] = agent_index;
-        count += noise ? senses->wake.at[agent_index] != 0 : pki_awake(senses, agent_index, world->clock.now);
+        count += pki_awake(senses, agent_index, until);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        prefetch_looks(world, woken + i, count - i);
-        EACH_SENSOR(world, woken[i], sensor) run_sensor(job, woken[i], sensor);
-        pki_perceiver_refresh(world, woken[i]);
+    senses->woken.count = count;
+    return true;
+}
+
+/* Neighbours read the same signals and the same part of the level, so a large world takes their looks together. Returns
+ * the woken agents in the order of their looks, or null if out of memory. */
+static uint32_t *order_looks(pk_world *world) {
+    Senses *senses = world->senses;
+    Grid *grid = &senses->woken_by_place;
+    if (world->agents.count < AGENTS_BEYOND_THE_CACHE) return senses->woken.at;
+    if (!pki_grid_reserve(grid, &world->allocator, senses->woken.count)) return NULL;
+    for (uint32_t i = 0; i < senses->woken.count; i++) {
+        const Vec3 position = world->agents.at[senses->woken.at[i]].position;
+        grid->input.at[i] = (GridPoint){position.x, position.z, senses->woken.at[i]};
     }
+    grid->input.count = senses->woken.count;
+    return pki_grid_build(grid, &world->allocator, LOOK_ORDER_CELL) ? grid->item.at : NULL;
 }
 
 static void cooling_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
@@ -130,14 +155,17 @@ static bool reserve_sense_scratch(pk_world *world) {
 /* False if out of memory, and then the looks wait for the next step. */
 static bool look_and_listen(pk_world *world) {
     Senses *senses = world->senses;
-    if (!pki_sounds_index(world)) return false;
-    bool busy = senses->one_offs.input.count || anyone_awake(world);
-    if (busy && (!reserve_sense_scratch(world) || !pki_signals_index(world, PK_SENSE_VISION, &senses->seen) ||
-                 !pki_signals_index(world, PK_SENSE_HEARING, &senses->lasting) || !share_ray_budget(world)))
+    if (!pki_sounds_index(world) || !list_woken(world)) return false;
+    const uint32_t count = senses->woken.count;
+    uint32_t *order = count ? order_looks(world) : NULL;
+    if (count &&
+        (!order || !reserve_sense_scratch(world) || !pki_signals_index(world, PK_SENSE_VISION, &senses->seen) ||
+         !pki_signals_index(world, PK_SENSE_HEARING, &senses->lasting) || !share_ray_budget(world)))
         return false;
     pki_sounds_mark_spread(world);
-    if (!busy) return true;
-    pki_run_parallel(world, world->agents.count, AGENTS_PER_SENSE_JOB, look_job, NULL);
+    if (!count) return true;
+    const uint32_t jobs = (world->agents.count - 1) / AGENTS_PER_SENSE_JOB + 1;
+    pki_run_parallel(world, count, (count - 1) / jobs + 1, look_job, order);
     pki_queries_flush(world);
     return true;
 }
@@ -200,6 +228,8 @@ static void senses_destroy(pk_world *world) {
     pki_index_free(&senses->one_offs, allocator);
     pki_index_free(&senses->due_reports, allocator);
     ARRAY_FREE(allocator, senses->spare_detours);
+    ARRAY_FREE(allocator, senses->woken);
+    pki_grid_free(&senses->woken_by_place, allocator);
     ARRAY_FREE(allocator, senses->turns);
     ARRAY_FREE(allocator, senses->watchers.buckets);
     ARRAY_FREE(allocator, senses->watchers.entries);

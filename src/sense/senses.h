@@ -43,7 +43,21 @@ typedef struct LinkWalk {
 } LinkWalk;
 
 LinkWalk pki_links(const pk_world *world, uint32_t agent_index);
-bool pki_links_next(LinkWalk *walk);
+/* For pki_links_next: moves to the first link of the next sensor that has some awareness. False if there is none. */
+bool pki_links_next_sensor(LinkWalk *walk);
+
+PKI_INLINE bool pki_links_next(LinkWalk *walk) {
+    if (walk->link != walk->end) walk->link++;
+    for (;; walk->link++) {
+        if (walk->link == walk->end) {
+            /* A copy goes to the call, so that the caller's walk can stay in registers. */
+            LinkWalk moved = *walk;
+            if (!moved.next || !pki_links_next_sensor(&moved)) return false;
+            *walk = moved;
+        }
+        if (walk->link->level) return true;
+    }
+}
 
 /* Facts about one of an agent's links. */
 

@@ -27,6 +27,7 @@ static Sensor *sensor_append(pk_world *world, uint32_t agent_index, uint32_t def
     Time first_look = world->clock.now + def->interval / LOOK_CREDIT * sensor_phase(agent_index, def_index);
     *sensor =
         (Sensor){.next_look = def->sense == PK_SENSE_REPORT || def->sense == PK_SENSE_DAMAGE ? TIME_NEVER : first_look,
+                 .next_fall = TIME_NEVER,
                  .looked_at = -1,
                  .range_scale = 1,
                  .delay_scale = 1,

@@ -5,9 +5,7 @@
 enum {
     MOST_TEAMS_COUNTED = 32,
     /* Steps of the binary search for the widest circle that holds only the nearest few of a crowd. */
-    REACH_BISECTIONS = 7,
-    /* Emitters are read four at a time, so a scan may run this far past the last. */
-    SPARE_EMITTERS = 3
+    REACH_BISECTIONS = 7
 };
 
 /* Moves the loudest to the front of the input, in falling order of range. The rest keep their order. */
@@ -38,6 +36,7 @@ static bool index_fill_grid(EmitterGrid *grid, const pk_allocator *allocator, Em
                             float cell_size, Emitter *emitters) {
     grid->cells.columns = 0;
     if (!count) return true;
+    if (!pki_grid_size_points(&grid->cells, allocator, count)) return false;
     Floats4 low = f4_load(list), high = low;
     for (const Emitter *emitter = list; emitter < list + count; emitter++) {
         low = f4_min(low, f4_load(emitter));
@@ -54,8 +53,13 @@ static bool index_fill_grid(EmitterGrid *grid, const pk_allocator *allocator, Em
         pki_grid_count(&cells, emitter->cell = pki_grid_cell_at(&cells, v3_plan(emitter->position)));
     pki_grid_sum(&grid->cells);
     Emitter *sorted = emitters + grid->first;
-    for (const Emitter *emitter = list; emitter < list + count; emitter++)
-        sorted[pki_grid_take_place(&cells, emitter->cell)] = *emitter;
+    for (const Emitter *emitter = list; emitter < list + count; emitter++) {
+        const uint32_t place = pki_grid_take_place(&cells, emitter->cell);
+        sorted[place] = *emitter;
+        cells.x.at[place] = emitter->position.x;
+        cells.z.at[place] = emitter->position.z;
+        cells.item.at[place] = emitter->team;
+    }
     return true;
 }
 
@@ -95,7 +99,7 @@ static bool index_build_teams(SignalIndex *index, const pk_allocator *allocator,
     index_choose_teams(index);
     /* The teams' runs follow the whole grid's. Each team is first listed after them all, and sorted from there. */
     const size_t total = index->input.count;
-    if (!ARRAY_RESIZE(allocator, index->emitters, 3 * total + SPARE_EMITTERS)) return false;
+    if (!ARRAY_RESERVE(allocator, index->emitters, 3 * total)) return false;
     Emitter *members = index->emitters.at + 2 * total, *rest = index->input.at + index->loud_count;
     uint32_t first = index->input.count, left = index->input.count - index->loud_count;
     for (EmitterGrid *team = index->teams; team < index->teams + index->team_count; team++) {
@@ -115,9 +119,7 @@ static bool index_build_teams(SignalIndex *index, const pk_allocator *allocator,
 }
 
 static bool index_build_grids(SignalIndex *index, const pk_allocator *allocator, IndexUse use) {
-    if (index->emitters.count < index->input.count + SPARE_EMITTERS &&
-        !ARRAY_RESIZE(allocator, index->emitters, index->input.count + SPARE_EMITTERS))
-        return false;
+    if (!ARRAY_RESERVE(allocator, index->emitters, index->input.count)) return false;
     if (use.usual_reach == 0) index_rank_loudness(index);
     const float cell_size = pki_max(use.usual_reach, index->reach) / 2;
     index->grid.first = index->loud_count;
@@ -138,9 +140,8 @@ bool pki_index_build(SignalIndex *index, const pk_allocator *allocator, IndexUse
 }
 
 bool pki_index_reserve(SignalIndex *index, const pk_allocator *allocator, uint32_t count) {
-    return ARRAY_RESERVE(allocator, index->input, count) &&
-           ARRAY_RESERVE(allocator, index->emitters, (size_t)count + SPARE_EMITTERS) &&
-           pki_grid_reserve_cells(&index->grid.cells, allocator, count);
+    return ARRAY_RESERVE(allocator, index->input, count) && ARRAY_RESERVE(allocator, index->emitters, (size_t)count) &&
+           pki_grid_reserve_sorted(&index->grid.cells, allocator, count);
 }
 
 void pki_index_free(SignalIndex *index, const pk_allocator *allocator) {
@@ -179,27 +180,34 @@ static IndexCircle index_circle(const EmitterGrid *grid, Vec2 centre, float reac
     return index_part_of_circle(grid, reach, (PlanBox){v2_sub(centre, corner), v2_add(centre, corner)});
 }
 
+/* Which of four emitters, from `first` in a grid's order, a search keeps. */
+PKI_INLINE uint32_t index_keeps_four(const Grid *cells, size_t first, Floats4 centre_x, Floats4 centre_z, Floats4 limit,
+                                     Bits4 ignored) {
+    const Floats4 x = f4_sub(f4_load(cells->x.at + first), centre_x),
+                  z = f4_sub(f4_load(cells->z.at + first), centre_z);
+    return b4_signs(b4_unless(f4_at_most(f4_add(f4_mul(x, x), f4_mul(z, z)), limit),
+                              b4_equal(b4_load(cells->item.at + first), ignored)));
+}
+
 /* No branch depends on an emitter, since no predictor would guess it. */
 PKI_INLINE uint32_t index_list_all(const IndexFilter *filter, const IndexCircle *circle, uint32_t *out) {
-    const Floats4 centre_x = f4_splat(filter->centre.x), centre_z = f4_splat(filter->centre.z);
+    const Floats4 x = f4_splat(filter->centre.x), z = f4_splat(filter->centre.z);
     const Floats4 limit = f4_splat(circle->reach * circle->reach);
     const Bits4 ignored = b4_splat(filter->ignored_team);
-    const Emitter *emitters = filter->emitters;
+    const Grid cells = circle->grid->cells;
     const uint32_t first = circle->grid->first;
-    uint32_t count = 0;
+    uint32_t *next = out;
     for (uint32_t row = circle->window.first_row, begin, end; row < circle->window.end_row; row++) {
-        pki_grid_row(&circle->grid->cells, circle->window, row, &begin, &end);
-        for (begin += first, end += first; begin < end; begin += 4) {
-            const Emitter *four = emitters + begin;
-            Floats4 columns[4];
-            f4_load_columns(four, four + 1, four + 2, four + 3, columns);
-            const Floats4 x = f4_sub(columns[0], centre_x), z = f4_sub(columns[2], centre_z);
-            const Bits4 kept = b4_unless(f4_at_most(f4_add(f4_mul(x, x), f4_mul(z, z)), limit),
-                                         b4_equal(f4_as_bits(columns[3]), ignored));
-            count += pki_list_lanes(b4_signs(kept) & pki_first_lanes(end - begin), begin, out + count);
-        }
+        pki_grid_row(&cells, circle->window, row, &begin, &end);
+        do {
+            const uint32_t kept = (index_keeps_four(&cells, begin, x, z, limit, ignored) |
+                                   index_keeps_four(&cells, begin + (size_t)4, x, z, limit, ignored) << 4) &
+                                  ((1u << pki_min_u32(end - begin, 8)) - 1);
+            next += pki_list_lanes(kept & 15, first + begin, next);
+            next += pki_list_lanes(kept >> 4, first + begin + 4, next);
+        } while ((begin += 8) < end);
     }
-    return count;
+    return (uint32_t)(next - out);
 }
 
 /* Tests an even sample of `most` emitters, and lists those in the circle whose squared distance is above `beyond`. */
@@ -295,19 +303,4 @@ IndexFinds pki_index_search(const pk_world *world, const SignalIndex *index, con
     for (uint32_t i = 0; i < count; i++)
         if (index_wants_team(world, search, filter.emitters[out[i]].team)) out[kept++] = out[i];
     return (IndexFinds){kept, is_sample};
-}
-
-void pki_index_prefetch(const SignalIndex *index, PlanBox box, bool emitters) {
-    const Grid *cells = &index->grid.cells;
-    const GridWindow window = pki_grid_window(cells, box.low, box.high);
-    for (uint32_t row = window.first_row; row < window.end_row; row++) {
-        const uint32_t *start = &cells->starts.at[(size_t)row * cells->columns + window.first_column];
-        if (!emitters) {
-            PKI_PREFETCH(start);
-            continue;
-        }
-        const Emitter *first = &index->emitters.at[index->grid.first + *start];
-        PKI_PREFETCH(first);
-        PKI_PREFETCH(first + 2);
-    }
 }

@@ -26,12 +26,12 @@ enum {
     LOUDEST_KEPT = 8,
     MOST_TEAM_GRIDS = 8,
     /* How many words a search may write beyond those that it lists. */
-    INDEX_LIST_SPARE = 4
+    INDEX_LIST_SPARE = 8
 };
 
 /* A run of an index's emitters, in the order of their cells. */
 typedef struct EmitterGrid {
-    Grid cells;
+    Grid cells; /* it has no input, and its items are the emitters' teams */
     uint32_t first;
     pk_name team; /* of a team's grid; zero for the one that holds all the rest */
 } EmitterGrid;
@@ -79,7 +79,5 @@ typedef struct IndexFinds {
 /* Writes the indices of the loudest emitters and of those within reach in plan. It leaves out the teams that the
  * searcher does not detect. `out` has room for `most` + LOUDEST_KEPT + INDEX_LIST_SPARE. */
 IndexFinds pki_index_search(const pk_world *world, const SignalIndex *index, const IndexSearch *search, uint32_t *out);
-/* Starts to load what a search will read: first the cells, and a little later, once those have come, the emitters. */
-void pki_index_prefetch(const SignalIndex *index, PlanBox box, bool emitters);
 
 #endif

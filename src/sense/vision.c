@@ -373,6 +373,16 @@ PKI_INLINE void conclude(const Look *look, const Sighting *sighting, const Cast 
     if (sensed == level) pki_link_hold(link, world->clock.now);
 }
 
+/* A new link, or a change of awareness, reads its signal's agent. Those load while the rays are cast. */
+static void prefetch_agents(const pk_world *world, const Sighting *first, const Sighting *end) {
+    for (const Sighting *sighting = first; sighting < end; sighting++) {
+        const Agent *agent =
+            &world->agents.at[pki_min_u32(pki_signal_owner(sighting->signal), world->agents.count - 1)];
+        PKI_PREFETCH(agent);
+        PKI_PREFETCH(&agent->user);
+    }
+}
+
 static void cast_and_conclude(const Look *look, Sighting *next, const Sighting *end) {
     const pk_world *world = look->job->world;
     const ConeSet *set = &look->view.set;
@@ -385,6 +395,7 @@ static void cast_and_conclude(const Look *look, Sighting *next, const Sighting *
         uint32_t count = 0;
         for (; next < end && count + PK_MAX_HEIGHTS < RAYS_CAST_TOGETHER; next++)
             count += aim(look, next, cast.rays + count);
+        if (world->agents.count >= AGENTS_BEYOND_THE_CACHE) prefetch_agents(world, first, next);
         cast.is_answered = pki_query_fan(world, cast.rays, count, cast.clear);
         /* Until the host says otherwise, any ray may be clear. */
         if (!cast.is_answered) memset(cast.clear, 1, count);
