@@ -301,6 +301,7 @@ static void look_by_sight(ConeSearch *search, uint32_t index, const CornerSight 
     Vec2 at = v3_plan(root->at);
     NavWay way = way_between(v3_plan(scratch->roots.at[root->parent].at), at);
     uint32_t side = corner_side(&mesh->corners.at[root->place], way), count = 0;
+    if (!sight->counts[side]) return;
     const SeenCorner *seen = mesh->seen_corners.at + sight->first + (side ? sight->counts[0] : 0);
     for (; count < sight->counts[side] && way_turns_to(way, way_between(at, seen[count].at), side); count++) {
         PKI_PREFETCH(&mesh->corners.at[seen[count].corner]);

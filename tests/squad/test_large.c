@@ -291,6 +291,37 @@ static void mates_in_the_way_are_found_as_by_trying_all(void **state) {
     pk_world_destroy(world);
 }
 
+static void a_save_with_a_wrong_layout_is_refused(void **state) {
+    Host host = {*state, 200, "block"};
+    pk_world_def def;
+    pk_world_def_init(&def, sizeof def);
+    pk_world *world = make_host(&def, &host), *other = make_host(&def, &host);
+    Squad *squad = pki_squad_find(world, host.squad);
+    LayoutProgress *progress = &squad->layout.progress;
+    while (progress->stage < LAYOUT_FORMATION) assert_world_ok(world, pk_world_step(world, TEST_DT));
+    Placement *placements = pki_unfinished_placements(world, squad);
+    const struct {
+        void *field;
+        uint32_t value;
+    } faults[] = {{&progress->stage, LAYOUT_PLACED + 1},
+                  {&placements[1].slot, 200},
+                  {&placements[1].slot, placements[0].slot},
+                  {&placements[1].fit, PK_SLOT_CROWDED + 1}};
+    for (size_t i = 0; i < PK_COUNT(faults); i++) {
+        uint32_t right;
+        size_t size;
+        memcpy(&right, faults[i].field, sizeof right);
+        memcpy(faults[i].field, &faults[i].value, sizeof right);
+        void *save = test_save(world, &size);
+        memcpy(faults[i].field, &right, sizeof right);
+        assert_int_equal(pk_world_load(other, save, size), PK_ERROR_FORMAT);
+        assert_contains(pk_world_get_error(other), "a squad's layout");
+        free(save);
+    }
+    pk_world_destroy(world);
+    pk_world_destroy(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_layout_keeps_to_its_budget_and_its_slots_are_distinct),
@@ -302,6 +333,7 @@ int main(void) {
         cmocka_unit_test(a_squad_that_keeps_losing_members_still_gets_slots),
         cmocka_unit_test(hashed_points_are_found_as_by_trying_all),
         cmocka_unit_test(mates_in_the_way_are_found_as_by_trying_all),
+        cmocka_unit_test(a_save_with_a_wrong_layout_is_refused),
     };
     return cmocka_run_group_tests(tests, open_rooms, close_rooms);
 }
