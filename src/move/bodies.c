@@ -7,6 +7,7 @@
 
 enum {
     BODIES_COPY_GRAIN = 1024,
+    BODIES_PREFETCH_AHEAD = 16,
     /* What only some bodies need is reserved in advance for this many, so that a jam seldom allocates. */
     BODIES_AHEAD = 1024
 };
@@ -135,12 +136,14 @@ static void bodies_copy_range(JobContext *job, uint32_t begin, uint32_t end, voi
     Body *bodies = world->movers->bodies.at;
     BodyIndex places = world->movers->index;
     const bool has_areas = pki_ground_has_areas(world), is_mapped = pki_ground(job, PKI_NONE).is_mapped;
+    const bool prefetches = world->agents.count >= MOVE_LARGE_CROWD;
     const float dt = pass->dt;
     CrowdSummary summary = {0};
     for (uint32_t index = begin; index < end; index++) {
         const Agent *agent = &agents[index];
         const Mover *mover = &movers[index];
         Body *body = &bodies[index];
+        if (prefetches) pki_mover_prefetch(world, index + BODIES_PREFETCH_AHEAD);
         float top_speed = pki_mover_speed(agent, mover);
         if (PKI_UNLIKELY(has_areas) && pki_mover_has_path(mover)) top_speed *= pki_ground_speed(world, agent->position);
         if (pki_cruise_suits(agent, mover, top_speed, dt, is_mapped))

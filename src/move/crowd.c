@@ -10,7 +10,6 @@
 
 enum {
     CROWD_MOST_PARTS = 8,
-    CROWD_LARGE = 4096,
     CROWD_RAREST_UPDATE = 255,
     CROWD_UPDATE_RUN = 8, /* consecutive agents that update in the same step, which suits branch prediction */
     CROWD_GRAIN = 256
@@ -27,28 +26,21 @@ static bool crowd_updates(const pk_world *world, const CrowdPass *pass, uint32_t
     return ((world->clock.step + index / CROWD_UPDATE_RUN) & pass->update_mask) == 0;
 }
 
-/* Agents are not sorted by place, so in a large crowd each search would miss the cache. This starts to load what one
- * will read: first the cells, and a little later, once those have come, the points. */
-static void crowd_prefetch(const BodyIndex *index, uint32_t agent, bool points) {
-    BodyWindow window = pki_body_window(index, index->points.at[agent].at, CROWD_USUAL_RANGE);
-    for (; window.rows; window.rows--, window.cell += index->row_stride) {
-        const uint32_t *start = &index->starts.at[window.cell & index->last_cell];
-        if (!points) {
-            PKI_PREFETCH(start);
-            continue;
-        }
-        PKI_PREFETCH(&index->x.at[*start]);
-        PKI_PREFETCH(&index->z.at[*start]);
-        PKI_PREFETCH(&index->agents.at[*start]);
-    }
-}
-
-/* For the two runs of agents from `next` on. */
-static void crowd_prefetch_runs(const pk_world *world, const CrowdPass *pass, uint32_t next, uint32_t end) {
-    for (uint32_t ahead = 0; ahead < 2; ahead++, next += CROWD_UPDATE_RUN) {
+/* Agents are not sorted by place, so in a large crowd each would miss the cache on its triangle and its neighbours.
+ * This starts to load those for the runs of agents from `next` on, each stage once the one before has had time to come.
+ */
+static void crowd_prefetch(const MoveStep *step, const CrowdPass *pass, uint32_t next, uint32_t end) {
+    const pk_world *world = step->ref.job->world;
+    const Movers *movers = world->movers;
+    for (uint32_t index = next; step->ref.ground.is_mapped && index < pki_min_u32(next + CROWD_UPDATE_RUN, end);
+         index++)
+        if (movers->bodies.at[index].flags & BODY_CRUISES)
+            pki_ground_prefetch(&step->ref.ground, movers->all.at[index].motion.nav.polygon);
+    for (int stage = PREFETCH_BODIES; stage >= PREFETCH_CELLS; stage--, next += CROWD_UPDATE_RUN) {
         if (!crowd_updates(world, pass, next)) continue;
-        for (uint32_t index = next; index < pki_min_u32(next + CROWD_UPDATE_RUN, end); index++)
-            crowd_prefetch(&world->movers->index, index, ahead == 0);
+        for (uint32_t index = next; index < pki_min_u32(next + CROWD_UPDATE_RUN, movers->bodies.count); index++)
+            if (movers->bodies.at[index].flags & BODY_WALKS)
+                pki_neighbours_prefetch(movers, index, CROWD_USUAL_RANGE, (PrefetchStage)stage);
     }
 }
 
@@ -95,6 +87,7 @@ static void crowd_step_range(JobContext *job, uint32_t begin, uint32_t end, void
     step.has_areas = pki_ground_has_areas(world);
     step.has_closed_doors = pki_ground_has_closed_doors(world);
     step.asks_footing = pki_ground_needs_footing(&step.ref.ground);
+    step.prefetches = world->agents.count >= MOVE_LARGE_CROWD;
     step.turns.count = 0;
     step.cruise = step.asks_footing ? NULL : &cruise;
     const Body *bodies = world->movers->bodies.at;
@@ -103,7 +96,7 @@ static void crowd_step_range(JobContext *job, uint32_t begin, uint32_t end, void
         after = pki_min_u32(run - run % CROWD_UPDATE_RUN + CROWD_UPDATE_RUN, end);
         const bool updates = crowd_updates(world, pass, run);
         const uint32_t cruises = updates || !step.cruise || step.has_closed_doors ? 0 : BODY_CRUISES;
-        if (world->agents.count >= CROWD_LARGE) crowd_prefetch_runs(world, pass, after, end);
+        if (step.prefetches) crowd_prefetch(&step, pass, after, end);
         for (uint32_t index = run; index < after; index++) {
             const uint32_t flags = bodies[index].flags;
             busy += flags & BODY_BUSY;
@@ -130,7 +123,9 @@ void pki_move_step(pk_world *world) {
     for (uint32_t part = 0; part < parts && pki_bodies_gather(world, pass.dt, &pass.crowd); part++) {
         if (world->movers->crossers.count) pki_connections_schedule(world, pass.crowd.widest);
         if (world->movers->door_users.count) pki_doors_operate(world, pass.dt);
-        pki_run_parallel(world, world->agents.count, CROWD_GRAIN, crowd_step_range, &pass);
+        pki_run_parallel(world, world->agents.count,
+                         world->agents.count < 8 * MOVE_LARGE_CROWD ? CROWD_GRAIN : 4 * CROWD_GRAIN, crowd_step_range,
+                         &pass);
         pass.first = false;
     }
 }

@@ -29,7 +29,7 @@ typedef struct CruiseWork {
     NavPoint ends[CRUISE_BATCH];
     float steepness[CRUISE_BATCH];
     float wanted_speed[CRUISE_BATCH]; /* along the path */
-    uint32_t uneventful;              /* a bit for each */
+    uint32_t uneventful, accompanied; /* sets, with a bit for each */
 } CruiseWork;
 
 /* Four walkers, side by side. */
@@ -38,6 +38,7 @@ typedef struct Cruisers {
     Floats4 height, polygon; /* of the nav position; the second is only carried along */
     Floats4 beyond, within, radius, top_speed, acceleration, deceleration, corner_speed;
     Bits4 state; /* an AvoidanceState */
+    Bits4 companion_count;
 } Cruisers;
 
 PKI_INLINE Cruisers cruise_load(const pk_world *world, const uint32_t agents[4]) {
@@ -68,7 +69,9 @@ PKI_INLINE Cruisers cruise_load(const pk_world *world, const uint32_t agents[4])
                       .acceleration = limits[0],
                       .deceleration = limits[1],
                       .corner_speed = limits[2],
-                      .state = b4_of(a->avoid.state, b->avoid.state, c->avoid.state, d->avoid.state)};
+                      .state = b4_of(a->avoid.state, b->avoid.state, c->avoid.state, d->avoid.state),
+                      .companion_count = b4_of(a->avoid.companion_count, b->avoid.companion_count,
+                                               c->avoid.companion_count, d->avoid.companion_count)};
 }
 
 /* Those who will neither get to their corner in this step, nor have to think of stopping. */
@@ -217,11 +220,8 @@ PKI_INLINE bool cruise_keeps_clear(const Movers *movers, uint32_t index, const C
 
 static void cruise_mind_companions(const Cruise *cruise, const MoveStep *step, CruiseWork *work) {
     const Movers *movers = step->ref.job->world->movers;
-    uint32_t accompanied = 0;
-    for (uint32_t i = 0; i < cruise->count; i++)
-        accompanied |= (uint32_t)(movers->all.at[cruise->agents[i]].avoid.companion_count != 0) << i;
-    for (accompanied &= work->uneventful; accompanied; accompanied &= accompanied - 1) {
-        uint32_t i = pki_lowest_bit(accompanied);
+    for (uint32_t left = work->accompanied & work->uneventful; left; left &= left - 1) {
+        uint32_t i = pki_lowest_bit(left);
         bool clear = cruise_keeps_clear(movers, cruise->agents[i], &work->steps[i], work->ends[i].at, step->dt);
         work->uneventful &= ~((uint32_t)!clear << i);
     }
@@ -245,6 +245,7 @@ static CruiseChores cruise_take_steps(const Cruise *cruise, const MoveStep *step
         Agent *agent = &agents[index];
         Mover *mover = &movers[index];
         Motion *motion = &mover->motion;
+        if (step->prefetches) pki_mover_prefetch(world, index + MOVE_PREFETCH_AHEAD);
         const float top_speed = bodies[index].top_speed, climb = work->ends[i].at.y - agent->position.y;
         agent->position = work->ends[i].at;
         motion->nav = work->ends[i];
@@ -295,10 +296,11 @@ void pki_cruise_run(Cruise *cruise, MoveStep *step) {
     for (uint32_t i = count; i % 4; i++) cruise->agents[i] = cruise->agents[0];
     CruiseWork work;
     memset(work.steepness, 0, sizeof work.steepness);
-    work.uneventful = 0;
+    work.uneventful = work.accompanied = 0;
     for (uint32_t i = 0; i < count; i += 4) {
         const Cruisers four = cruise_load(world, &cruise->agents[i]);
         work.uneventful |= cruise_steer(&four, step, &work, i) << i;
+        work.accompanied |= b4_signs(b4_have(four.companion_count, UINT8_MAX)) << i;
     }
     work.uneventful &= all;
     for (uint32_t rough = work.uneventful & ~cruise_find_level_steps(cruise, step, &work); rough; rough &= rough - 1) {

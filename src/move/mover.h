@@ -411,6 +411,15 @@ PKI_INLINE void pki_mover_bind(MoverRef *ref, uint32_t index) {
     ref->route = &world->movers->routes.at[index];
 }
 
+/* Starts to load an agent's state, if there is such an agent. */
+PKI_INLINE void pki_mover_prefetch(const pk_world *world, uint32_t index) {
+    if (index >= world->agents.count) return;
+    PKI_UNROLLED
+    for (size_t at = 0; at < sizeof(Mover); at += 64) PKI_PREFETCH((const char *)&world->movers->all.at[index] + at);
+    PKI_PREFETCH(&world->agents.at[index]);
+    PKI_PREFETCH(&world->agents.at[index].speed);
+}
+
 /* With PKI_NONE it is bound to no agent yet. */
 PKI_INLINE MoverRef pki_mover_ref(JobContext *job, uint32_t index) {
     MoverRef ref = {.job = job, .ground = pki_ground(job, PKI_NONE)};

@@ -240,6 +240,32 @@ void pki_neighbours_find(const Movers *movers, uint32_t index, float range, floa
     for (uint32_t first = 0; first < search.count; first += 4) neighbours_describe(&search, first, out);
 }
 
+void pki_neighbours_prefetch(const Movers *movers, uint32_t index, float range, PrefetchStage stage) {
+    const BodyIndex *places = &movers->index;
+    const Vec2 centre = places->points.at[index].at;
+    BodyWindow window = pki_body_window(places, centre, range);
+    for (; window.rows; window.rows--, window.cell += places->row_stride) {
+        const uint32_t *start = &places->starts.at[window.cell & places->last_cell];
+        if (stage == PREFETCH_CELLS) {
+            PKI_PREFETCH(start);
+        } else if (stage == PREFETCH_POINTS) {
+            PKI_PREFETCH(&places->x.at[*start]);
+            PKI_PREFETCH(&places->z.at[*start]);
+            PKI_PREFETCH(&places->agents.at[*start]);
+        } else {
+            const Floats4 range_squared = f4_splat(range * range);
+            uint32_t within = neighbours_test_four(places, *start, v2x4_splat(centre), range_squared) |
+                              neighbours_test_four(places, *start + 4, v2x4_splat(centre), range_squared) << 4;
+            /* The first two will do, and a loop over them would be mispredicted. */
+            for (uint32_t i = 0; i < 2; i++, within &= within - 1) {
+                uint32_t other = within ? places->agents.at[*start + pki_lowest_bit(within | 0x80)] : index;
+                PKI_PREFETCH(&movers->bodies.at[other]);
+                PKI_PREFETCH(&movers->bodies.at[other].flags);
+            }
+        }
+    }
+}
+
 void pki_neighbours_among(const Movers *movers, uint32_t index, const uint32_t *others, uint32_t count, float most_gap,
                           Neighbours *out) {
     const Body *self = &movers->bodies.at[index];

@@ -104,6 +104,16 @@ PKI_INLINE uint32_t pki_neighbours_all(const Neighbours *near) {
 /* Looks at the bodies on its floor whose centres are within `range`. `widest` is the largest radius of any. */
 void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out);
 
+/* What a search reads, in order. */
+typedef enum PrefetchStage {
+    PREFETCH_CELLS,
+    PREFETCH_POINTS,
+    PREFETCH_BODIES
+} PrefetchStage;
+
+/* Starts to load one stage of a search. It reads the stages before. */
+void pki_neighbours_prefetch(const Movers *movers, uint32_t index, float range, PrefetchStage stage);
+
 /* Looks only at `others`, and keeps those whose gap is at most `most_gap`. */
 void pki_neighbours_among(const Movers *movers, uint32_t index, const uint32_t *others, uint32_t count, float most_gap,
                           Neighbours *out);

@@ -38,6 +38,8 @@
 #define INTEGRATE_SMOOTHING 0.08f
 
 enum {
+    MOVE_LARGE_CROWD = 4096,  /* agents, whose state is too large for the cache */
+    MOVE_PREFETCH_AHEAD = 80, /* agents: beyond those of a cruise and of the next */
     MOST_PENDING_TURNS = 16
 };
 
@@ -64,6 +66,7 @@ typedef struct MoveStep {
     float widest, fastest; /* the largest radius and top speed of any body */
     bool updates;          /* this is an avoidance update; otherwise `near` holds only bodies that it might touch */
     bool has_areas, has_closed_doors; /* of the world */
+    bool prefetches;                  /* it is a large crowd */
     bool asks_footing;                /* only the host knows whether a step off the path is possible */
     struct Cruise *cruise;            /* where uneventful steps are left for later; null to take each at once */
     bool host_moves;
@@ -127,6 +130,11 @@ typedef struct Cruise {
     uint32_t agents[CRUISE_BATCH];
 } Cruise;
 
+/* The part of the next test that an avoidance update may change. */
+PKI_INLINE bool pki_cruise_suits_traffic(const Mover *mover, float top_speed, float dt) {
+    return !mover->way.waits && mover->way.state <= WAY_YIELDING && mover->avoid.clearance >= 2 * (top_speed * dt);
+}
+
 /* Whether an agent's step may be uneventful, as far as its own state tells. It must also have no closed door to open
  * nearby, and go no faster than its top speed. Such an agent sends no event or query in this step, however the step is
  * taken, so it does not matter that it is taken out of turn. */
@@ -135,12 +143,12 @@ PKI_INLINE bool pki_cruise_suits(const Agent *agent, const Mover *mover, float t
     if (!pki_mover_has_path(mover) || pki_route_has_connection(mover) || follow->keeps_pace) return false;
     if (mover->motion.footing != FOOTING_GROUNDED || mover->motion.on_mesh != is_mapped) return false;
     if (mover->turn || mover->at_door || mover->opens_door || agent->flags & AGENT_HOST_MOVES) return false;
-    if (mover->way.waits || mover->way.state > WAY_YIELDING || follow->stalled + dt >= MOVE_STALL_TIME) return false;
+    if (top_speed <= 0 || follow->stalled + dt >= MOVE_STALL_TIME) return false;
     /* One that has strayed checks its corner from time to time, and whenever it is near. */
     Vec2 way = v3_plan(v3_sub(follow->corner, mover->motion.nav.at));
     bool rejoins =
         follow->strayed & (pki_min(follow->review_in, v2_dot(way, way) - 4.001f * agent->radius * agent->radius) <= 0);
-    return top_speed > 0 && mover->avoid.clearance >= 2 * (top_speed * dt) && !rejoins;
+    return pki_cruise_suits_traffic(mover, top_speed, dt) && !rejoins;
 }
 
 /* Takes the steps of the batch. The agents whose steps were eventful after all stay in it, unchanged. */
@@ -179,6 +187,22 @@ PKI_INLINE float pki_follow_home_stretch(const MoveStep *step) {
 bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies);
 /* Sets the desired velocity, from the path or by coasting. */
 void pki_follow_steer(MoveStep *step);
+/* The same for one that cruises, if it will surely neither get to its corner nor have to think of stopping. */
+PKI_INLINE bool pki_follow_steer_freely(MoveStep *step) {
+    const Mover *mover = step->ref.mover;
+    const Vec2 way = v3_plan(v3_sub(mover->follow.corner, mover->motion.nav.at)), velocity = mover->motion.velocity;
+    const float distance = v2_length(way), speed = step->top_speed, travel = 1.01f * speed * step->dt;
+    float home = mover->order.within + step->body->radius + step->widest + FOLLOW_HOME_MARGIN + 0.01f;
+    float spare = distance + mover->follow.beyond - home - travel, braking = pki_follow_braking(step->limits);
+    if (distance <= travel || spare <= 0 || step->limits->corner_speed > 0) return false;
+    if (braking > 0 && braking * spare <= 0.51f * pki_max(v2_dot(velocity, velocity), speed * speed)) return false;
+    step->free_walk = distance;
+    step->direction = v2_scale(way, 1 / distance);
+    step->speed = speed;
+    step->desired = v2_scale(step->direction, speed);
+    return true;
+}
+
 /* For an agent that has made no progress for MOVE_STALL_TIME. */
 void pki_follow_note_stall(const MoveStep *step);
 /* For an agent that has arrived: sends it back to its goal if it was moved off, or if the goal has come free. */

@@ -1,6 +1,7 @@
 /* One agent's step: the parts of steering.h, in order. */
 #include "move/planning.h"
 #include "move/step_end.h"
+#include "query/ground_steps.h"
 
 /* Seconds after which an agent that made way goes back to its goal. */
 #define WALK_RETURN_DELAY 0.5f
@@ -15,17 +16,22 @@ enum {
 
 static void walk_find_neighbours(MoveStep *step, float reach) {
     const MoverRef *ref = &step->ref;
+    const Neighbours *near = &step->near;
     pki_neighbours_find(ref->job->world->movers, ref->index, step->body->radius + step->widest + reach, step->widest,
                         &step->near);
     Avoidance *avoid = &ref->mover->avoid;
-    float close_by = WALK_CLOSE_BY * step->body->top_speed * step->dt;
-    uint32_t count = 0;
-    for (;
-         count < pki_min_u32(step->near.count, MOST_COMPANIONS) && pki_neighbour_gap(&step->near.at[count]) < close_by;
-         count++)
-        avoid->companions[count] = step->near.at[count].index;
+    avoid->companion_count = 0;
+    avoid->clearance = reach;
+    if (!near->count) return;
+    /* The companions are those of the first group that are close by. */
+    Floats4 close_by = f4_splat(WALK_CLOSE_BY * step->body->top_speed * step->dt);
+    Bits4 close = f4_less(f4_sub(near->groups[0].distance, near->groups[0].contact), close_by);
+    uint32_t count = pki_lowest_bit(~(b4_signs(close) & pki_neighbours_all(near)));
+    b4_store(avoid->companions,
+             b4_and(b4_of(near->at[0].index, near->at[1].index, near->at[2].index, near->at[3].index),
+                    b4_from_set(pki_first_lanes(count))));
     avoid->companion_count = (uint8_t)count;
-    avoid->clearance = count < step->near.count ? pki_min(pki_neighbour_gap(&step->near.at[count]), reach) : reach;
+    if (count < near->count) avoid->clearance = pki_min(pki_neighbour_gap(&near->at[count]), reach);
 }
 
 /* How far beyond touching a body looks at an avoidance update. */
@@ -35,7 +41,7 @@ static float walk_usual_reach(const Body *body, float dt) {
 }
 
 /* Makes this step an avoidance update. `further` is added to the usual range. */
-static void walk_look_around(MoveStep *step, float further) {
+PKI_INLINE void walk_look_around(MoveStep *step, float further) {
     uint32_t flags = step->body->flags;
     step->updates = true;
     if (!(flags & BODY_SOLID && flags & BODY_SHARES)) return;
@@ -56,24 +62,36 @@ static void walk_feel_around(MoveStep *step) {
                              2 * travel, &step->near);
 }
 
-/* Whether other bodies keep the agent from its desired velocity. If so, Avoidance.chosen is the one to take. */
-static bool walk_avoid(MoveStep *step) {
+PKI_INLINE void walk_keep_desired(const MoveStep *step) {
     Avoidance *avoid = &step->ref.mover->avoid;
-    if (!step->updates) {
-        if (avoid->state == AVOIDANCE_SWERVING) return true;
-        if (step->near.count && !pki_avoid_allows(step, v2_scale(step->desired, step->dt))) walk_look_around(step, 0);
-    }
-    bool keeps_right = step->updates && step->ref.mover->passage.keep_right_for > 0 && step->speed > 0 &&
-                       pki_mover_has_path(step->ref.mover) && pki_passage_keep_right(step);
-    if (keeps_right || (step->updates && step->near.count && !pki_avoid_is_clear(step))) {
-        pki_route_locate(&step->ref);
-        avoid->chosen = pki_avoid_choose(step);
-        avoid->state = AVOIDANCE_SWERVING;
-        return true;
-    }
     avoid->chosen = step->desired;
     avoid->side = 0;
     if (avoid->state == AVOIDANCE_SWERVING) avoid->state = AVOIDANCE_EASING;
+}
+
+/* At an update: whether other bodies keep the agent from its desired velocity. Sets Avoidance.chosen. */
+PKI_INLINE bool walk_choose_velocity(MoveStep *step) {
+    Mover *mover = step->ref.mover;
+    bool keeps_right = mover->passage.keep_right_for > 0 && step->speed > 0 && pki_mover_has_path(mover) &&
+                       pki_passage_keep_right(step);
+    if (!keeps_right && (!step->near.count || pki_avoid_is_clear(step))) {
+        walk_keep_desired(step);
+        return false;
+    }
+    pki_route_locate(&step->ref);
+    mover->avoid.chosen = pki_avoid_choose(step);
+    mover->avoid.state = AVOIDANCE_SWERVING;
+    return true;
+}
+
+/* The same in any step. One that is about to press into a body has its update early. */
+static bool walk_avoid(MoveStep *step) {
+    if (!step->updates) {
+        if (step->ref.mover->avoid.state == AVOIDANCE_SWERVING) return true;
+        if (step->near.count && !pki_avoid_allows(step, v2_scale(step->desired, step->dt))) walk_look_around(step, 0);
+    }
+    if (step->updates) return walk_choose_velocity(step);
+    walk_keep_desired(step);
     return false;
 }
 
@@ -102,6 +120,18 @@ static void walk_note_progress(MoveStep *step, float remaining) {
     step->held_up = pki_step_is_held_up(&mover->motion, gained, v2_dot(step->desired, step->direction), step->dt);
     step->progressed = pki_step_add_progress(follow, gained, step->top_speed, pace, step->dt);
     if (follow->stalled >= MOVE_STALL_TIME) pki_follow_note_stall(step);
+}
+
+/* `remaining` is the length of its path, if it has one. */
+static void walk_advance(MoveStep *step, bool has_path, float remaining, bool swerves) {
+    Mover *mover = step->ref.mover;
+    if (!has_path) walk_stand(step, swerves);
+    if (swerves)
+        pki_integrate_swerve(step);
+    else
+        pki_integrate_desired(step);
+    if (has_path) walk_note_progress(step, remaining);
+    if (step->held_up || mover->follow.stalled > MOVE_STALL_TIME || !pki_way_is_calm(&mover->way)) pki_way_tick(step);
 }
 
 static bool walk_leave_to_cruise(const MoveStep *step) {
@@ -140,18 +170,28 @@ static bool walk_steer(MoveStep *step) {
     if (pki_mover_is_off_mesh(mover)) return true;
     if (step->updates && pki_way_update(step)) pki_detour_start(ref, &step->near);
     if (step->updates && !step->nearly_there && walk_leave_to_cruise(step)) return false;
-    if (!has_path) walk_stand(step, swerves);
-    if (swerves)
-        pki_integrate_swerve(step);
-    else
-        pki_integrate_desired(step);
-    if (has_path) walk_note_progress(step, remaining);
-    if (step->held_up || mover->follow.stalled > MOVE_STALL_TIME || !pki_way_is_calm(&mover->way)) pki_way_tick(step);
+    walk_advance(step, has_path, remaining, swerves);
+    return true;
+}
+
+/* Likewise. It is what walk_steer comes to at the update of one that cruises, and follows its path freely. */
+PKI_INLINE bool walk_update_cruiser(MoveStep *step) {
+    Mover *mover = step->ref.mover;
+    step->nearly_there = false;
+    if (step->ref.ground.is_mapped) pki_ground_prefetch(&step->ref.ground, mover->motion.nav.polygon);
+    walk_look_around(step, 0);
+    bool swerves = walk_choose_velocity(step);
+    if (pki_way_update(step)) pki_detour_start(&step->ref, &step->near);
+    if (pki_cruise_suits_traffic(mover, step->top_speed, step->dt)) {
+        step->cruise->agents[step->cruise->count++] = step->ref.index;
+        return false;
+    }
+    walk_advance(step, true, step->free_walk + mover->follow.beyond, swerves);
     return true;
 }
 
 /* Likewise. */
-static bool walk_move(MoveStep *step) {
+static PKI_NOINLINE bool walk_move(MoveStep *step) {
     const MoverRef *ref = &step->ref;
     Mover *mover = ref->mover;
     bool driven = mover->order.status == PK_MOVE_DRIVEN, has_path = pki_mover_has_path(mover) && step->top_speed > 0;
@@ -178,7 +218,7 @@ static bool walk_move(MoveStep *step) {
 }
 
 /* `height` is where the agent stood before its move. */
-static void walk_end(MoveStep *step, float height) {
+static PKI_NOINLINE void walk_end(MoveStep *step, float height) {
     Agent *agent = step->ref.agent;
     Mover *mover = step->ref.mover;
     Motion *motion = &mover->motion;
@@ -203,7 +243,9 @@ void pki_walk_step(MoveStep *step) {
     step->outranked = step->no_way_round = step->held_up = step->progressed = false;
     step->walls.count = step->superiors = 0;
     pki_neighbours_clear(&step->near);
-    if (walk_move(step)) walk_end(step, height);
+    bool cruises = step->updates && step->cruise && step->body->flags & BODY_CRUISES &&
+                   !(step->has_closed_doors && pki_door_may_be_near(step)) && pki_follow_steer_freely(step);
+    if (cruises ? walk_update_cruiser(step) : walk_move(step)) walk_end(step, height);
 }
 
 static bool walk_is_pressed(const Grid *pressers, Vec2 here, float range) {

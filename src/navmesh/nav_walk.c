@@ -81,15 +81,16 @@ static void report_wall(const Nav *nav, NavEdge wall, Vec2 from, Vec2 to, NavHit
 
 bool pki_nav_walk_ray(const Nav *nav, NavPoint from, Vec2 to, NavHit *hit) {
     const NavMesh *mesh = nav->mesh;
-    *hit = (NavHit){from, {0, 0}, PKI_NONE};
+    hit->normal = (Vec2){0, 0};
+    hit->door = PKI_NONE;
+    hit->passing = false;
     if (!mesh) {
-        hit->end.at = v2_at_height(to, from.at.y);
+        hit->end = (NavPoint){v2_at_height(to, from.at.y), from.polygon};
         return true;
     }
-    if (isnan(to.x + to.z)) return false;
     const NavWay way = way_between(v3_plan(from.at), to);
     NavStep step = {from.polygon, PKI_NONE, PKI_NONE};
-    for (uint32_t steps = 0; steps <= mesh->triangles.count; steps++) {
+    for (uint32_t tries = isnan(to.x + to.z) ? 0 : mesh->triangles.count + 1; tries; tries--) {
         NavEdge way_out = step.entrance == PKI_NONE ? PKI_NONE : find_exit(mesh, step.entrance, v3_plan(from.at), way);
         if (way_out == PKI_NONE ? triangle_holds(&mesh->triangles.at[step.triangle], to)
                                 : nav_side(edge_start(mesh, way_out), edge_end(mesh, way_out), to) >= 0) {
@@ -99,8 +100,9 @@ bool pki_nav_walk_ray(const Nav *nav, NavPoint from, Vec2 to, NavHit *hit) {
         step = way_out == PKI_NONE ? step_out(nav, step.triangle, v3_plan(from.at), to) : step_across(nav, way_out);
         if (step.wall == PKI_NONE) continue;
         report_wall(nav, step.wall, v3_plan(from.at), to, hit);
-        break;
+        return false;
     }
+    hit->end = from;
     return false;
 }
 

@@ -163,3 +163,11 @@ uint32_t pki_ground_holds_steps(const Ground *ground, const NavPoint ends[4]) {
     Bits4 doorless = b4_equal(b4_of(a->door_edges, b->door_edges, c->door_edges, d->door_edges), b4_splat(0));
     return b4_signs(b4_and(b4_and(inside, level), doorless));
 }
+
+void pki_ground_prefetch(const Ground *ground, uint32_t polygon) {
+    const pk_level *level = ground->job->world->level;
+    if (!level || !level->navmesh) return;
+    const NavTriangle *triangle = &level->navmesh->triangles.at[polygon];
+    PKI_PREFETCH(triangle);
+    PKI_PREFETCH(&triangle->door_edges);
+}

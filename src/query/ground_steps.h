@@ -16,5 +16,7 @@ bool pki_ground_has_closed_door_near(const Ground *ground, Vec3 point, float ran
 /* Each of four points has the polygon and the height of where a step began. Returns a bit for each that surely lies in
  * that polygon, if it is level and has no door. With nothing laid over it, a slide would end at just that point. */
 uint32_t pki_ground_holds_steps(const Ground *ground, const NavPoint ends[4]);
+/* Starts loading what a walk from this polygon will read. */
+void pki_ground_prefetch(const Ground *ground, uint32_t polygon);
 
 #endif
