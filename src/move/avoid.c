@@ -57,8 +57,8 @@ static bool avoid_is_out_of_reach(const Neighbour *other, float length) {
 
 bool pki_avoid_allows(const MoveStep *step, Vec2 move) {
     float length = v2_length(move);
-    for (uint32_t i = 0; i < step->near.count && !avoid_is_out_of_reach(&step->near.at[i], length); i++) {
-        const Neighbour *other = &step->near.at[i];
+    for (uint32_t i = 0; i < step->near->count && !avoid_is_out_of_reach(&step->near->at[i], length); i++) {
+        const Neighbour *other = &step->near->at[i];
         /* The slack is for rounding. It cannot build up, since the allowance goes below zero. */
         float most = pki_max(avoid_allowance(step, other) + 0.002f, 1e-6f);
         if (v2_dot(move, other->offset) > most * other->distance) return false;
@@ -78,8 +78,8 @@ static bool avoid_blocks(const MoveStep *step, const Neighbour *other, Vec2 dire
 static uint32_t avoid_find_meetings(const MoveStep *step) {
     const Floats4 own_horizon = f4_splat(avoid_horizon(step));
     uint32_t met = 0;
-    for (uint32_t i = 0; i < step->near.count; i += 4) {
-        const NeighbourGroup *others = &step->near.groups[i / 4];
+    for (uint32_t i = 0; i < step->near->count; i += 4) {
+        const NeighbourGroup *others = &step->near->groups[i / 4];
         Bits4 superior = b4_from_set(step->superiors >> i);
         Vec2x4 closing = v2x4_sub(v2x4_splat(step->desired), v2x4_select(superior, others->intent, others->velocity));
         met |= b4_signs(avoid_meets(others, closing, f4_select(superior, f4_splat(AVOID_HORIZON), own_horizon))) << i;
@@ -88,12 +88,12 @@ static uint32_t avoid_find_meetings(const MoveStep *step) {
 }
 
 bool pki_avoid_is_clear(const MoveStep *step) {
-    uint32_t minded = step->body->flags & BODY_WALKS ? pki_neighbours_all(&step->near) : step->superiors;
-    minded &= ~step->near.standing;
+    uint32_t minded = step->body->flags & BODY_WALKS ? pki_neighbours_all(step->near) : step->superiors;
+    minded &= ~step->near->standing;
     if (minded && minded & avoid_find_meetings(step)) return false;
-    float speed = step->near.standing ? v2_length(step->desired) : 0;
-    EACH_NEIGHBOUR (i, speed > 0 ? step->near.standing : 0)
-        if (avoid_blocks(step, &step->near.at[i], v2_scale(step->desired, 1 / speed))) return false;
+    float speed = step->near->standing ? v2_length(step->desired) : 0;
+    EACH_NEIGHBOUR (i, speed > 0 ? step->near->standing : 0)
+        if (avoid_blocks(step, &step->near->at[i], v2_scale(step->desired, 1 / speed))) return false;
     return pki_avoid_allows(step, v2_scale(step->desired, step->dt));
 }
 
@@ -102,8 +102,8 @@ bool pki_avoid_is_clear(const MoveStep *step) {
 static uint32_t avoid_find_obstacles(const MoveStep *step, uint32_t inferiors, bool polite) {
     const Mover *mover = step->ref.mover;
     uint32_t obstacles = 0;
-    EACH_NEIGHBOUR (i, step->near.standing) {
-        const Neighbour *other = &step->near.at[i];
+    EACH_NEIGHBOUR (i, step->near->standing) {
+        const Neighbour *other = &step->near->at[i];
         if (!pki_way_is_immovable(step, other) && (!polite || inferiors >> i & 1)) continue;
         if (mover->follow.next + 1 != mover->follow.count ||
             v3_plan_distance(other->body->position, mover->follow.corner) >= other->contact)
@@ -125,7 +125,7 @@ static Tangent avoid_tangent(const MoveStep *step, uint32_t obstacles, Vec2 stra
     uint32_t passed = 0;
     for (uint32_t untried = obstacles; untried;) {
         uint32_t i = pki_lowest_bit(untried);
-        const Neighbour *other = &step->near.at[i];
+        const Neighbour *other = &step->near->at[i];
         untried &= untried - 1;
         if (!avoid_blocks(step, other, way.direction)) continue;
         Vec2 towards = v2_scale(other->offset, 1 / other->distance);
@@ -208,10 +208,10 @@ PKI_INLINE HalfPlaneGroup avoid_obstacle_planes(const NeighbourGroup *others, Ve
 static void avoid_find_planes(const MoveStep *step, HalfPlane out[4 * NEIGHBOUR_GROUPS]) {
     const Vec2x4 ours = v2x4_splat(step->body->velocity);
     const Floats4 own_horizon = f4_splat(avoid_horizon(step));
-    for (uint32_t i = 0; i < step->near.count; i += 4) {
-        const NeighbourGroup *others = &step->near.groups[i / 4];
+    for (uint32_t i = 0; i < step->near->count; i += 4) {
+        const NeighbourGroup *others = &step->near->groups[i / 4];
         Bits4 superior = b4_from_set(step->superiors >> i);
-        Bits4 shares = b4_unless(b4_from_set(step->near.walking >> i), superior);
+        Bits4 shares = b4_unless(b4_from_set(step->near->walking >> i), superior);
         Vec2x4 theirs = v2x4_select(superior, others->intent, others->velocity);
         HalfPlaneGroup planes = avoid_obstacle_planes(others, v2x4_sub(ours, theirs),
                                                       f4_select(superior, f4_splat(AVOID_PUSH_HORIZON), own_horizon));
@@ -227,7 +227,7 @@ static void avoid_find_planes(const MoveStep *step, HalfPlane out[4 * NEIGHBOUR_
 static void avoid_make_way(MoveStep *step, const HalfPlane *by_neighbour, HalfPlanes *planes, Vec2 *preferred) {
     const Neighbour *pusher = NULL;
     EACH_NEIGHBOUR (i, step->superiors) {
-        const Neighbour *other = &step->near.at[i];
+        const Neighbour *other = &step->near->at[i];
         pki_half_planes_add(planes, by_neighbour[i]);
         bool pushes = (by_neighbour[i].least > 0.02f) & (v2_dot(other->body->intent, other->offset) < 0);
         if (pushes && (!pusher || pki_priority_beats(other->body->priority, pusher->body->priority))) pusher = other;
@@ -277,12 +277,12 @@ Vec2 pki_avoid_choose(MoveStep *step) {
     avoid_find_planes(step, by_neighbour);
     HalfPlanes bodies, planes;
     bodies.count = 0;
-    EACH_NEIGHBOUR (i, step->near.standing)
-        if (!(step->near.at[i].body->flags & BODY_YIELDS))
-            pki_half_planes_add(&bodies, avoid_contact_plane(step, &step->near.at[i]));
+    EACH_NEIGHBOUR (i, step->near->standing)
+        if (!(step->near->at[i].body->flags & BODY_YIELDS))
+            pki_half_planes_add(&bodies, avoid_contact_plane(step, &step->near->at[i]));
     avoid_make_way(step, by_neighbour, &bodies, &preferred);
     uint32_t first_peer = bodies.count;
-    uint32_t peers = pki_neighbours_all(&step->near) & ~(step->near.standing | step->superiors | inferiors);
+    uint32_t peers = pki_neighbours_all(step->near) & ~(step->near->standing | step->superiors | inferiors);
     EACH_NEIGHBOUR (i, walks ? peers : 0) pki_half_planes_add(&bodies, by_neighbour[i]);
     for (;;) {
         planes.count = 0;
@@ -298,9 +298,9 @@ Vec2 pki_avoid_limit(const MoveStep *step, Vec2 velocity) {
     float speed = v2_length(velocity);
     HalfPlanes planes;
     planes.count = 0;
-    for (uint32_t i = 0; i < step->near.count && !avoid_is_out_of_reach(&step->near.at[i], speed * step->dt); i++)
-        if (avoid_allowance(step, &step->near.at[i]) < speed * step->dt)
-            pki_half_planes_add(&planes, avoid_contact_plane(step, &step->near.at[i]));
+    for (uint32_t i = 0; i < step->near->count && !avoid_is_out_of_reach(&step->near->at[i], speed * step->dt); i++)
+        if (avoid_allowance(step, &step->near->at[i]) < speed * step->dt)
+            pki_half_planes_add(&planes, avoid_contact_plane(step, &step->near->at[i]));
     if (!planes.count) return velocity;
     avoid_append(&planes, &step->walls);
     return pki_half_planes_solve(&planes, velocity, speed);

@@ -76,6 +76,9 @@ PKI_INLINE uint32_t body_rank(const Agent *agent, const Mover *mover, uint32_t f
         body->claimed_width = mover->passage.claimed_width;
         body->keep_right_for = mover->passage.keep_right_for;
         flags |= mover->passage.claimed_width > 0 ? BODY_CLAIMS : 0;
+        /* One that is about to arrive looks around in every step. */
+        if (body->priority.distance < mover->order.within + 2 * agent->radius + 2 * FOLLOW_HOME_MARGIN)
+            flags &= ~(uint32_t)BODY_CRUISES;
         if (waits) flags &= ~(uint32_t)BODY_WALKS;
     }
     if (way->state <= WAY_INSISTING) return flags | (way->state && flags & BODY_WALKS ? BODY_INSISTS : 0);

@@ -6,12 +6,11 @@
 /* A longer step is taken in parts, so that crowds behave alike at any step rate. */
 #define CROWD_LONGEST_PART (1 / 29.0)
 #define CROWD_UPDATE_INTERVAL (1 / 14.0)
-#define CROWD_USUAL_RANGE 4.5f
 
 enum {
     CROWD_MOST_PARTS = 8,
     CROWD_RAREST_UPDATE = 255,
-    CROWD_UPDATE_RUN = 8, /* consecutive agents that update in the same step, which suits branch prediction */
+    CROWD_UPDATE_RUN = NEIGHBOUR_BATCH, /* consecutive agents that update in the same step */
     CROWD_GRAIN = 256
 };
 
@@ -26,22 +25,10 @@ static bool crowd_updates(const pk_world *world, const CrowdPass *pass, uint32_t
     return ((world->clock.step + index / CROWD_UPDATE_RUN) & pass->update_mask) == 0;
 }
 
-/* Agents are not sorted by place, so in a large crowd each would miss the cache on its triangle and its neighbours.
- * This starts to load those for the runs of agents from `next` on, each stage once the one before has had time to come.
- */
-static void crowd_prefetch(const MoveStep *step, const CrowdPass *pass, uint32_t next, uint32_t end) {
-    const pk_world *world = step->ref.job->world;
-    const Movers *movers = world->movers;
-    for (uint32_t index = next; step->ref.ground.is_mapped && index < pki_min_u32(next + CROWD_UPDATE_RUN, end);
-         index++)
-        if (movers->bodies.at[index].flags & BODY_CRUISES)
-            pki_ground_prefetch(&step->ref.ground, movers->all.at[index].motion.nav.polygon);
-    for (int stage = PREFETCH_BODIES; stage >= PREFETCH_CELLS; stage--, next += CROWD_UPDATE_RUN) {
-        if (!crowd_updates(world, pass, next)) continue;
-        for (uint32_t index = next; index < pki_min_u32(next + CROWD_UPDATE_RUN, movers->bodies.count); index++)
-            if (movers->bodies.at[index].flags & BODY_WALKS)
-                pki_neighbours_prefetch(movers, index, CROWD_USUAL_RANGE, (PrefetchStage)stage);
-    }
+/* Agents are not sorted by place, so each would miss the cache on its triangle. */
+PKI_INLINE void crowd_prefetch_ground(const MoveStep *step, uint32_t index) {
+    if (step->ref.ground.is_mapped)
+        pki_ground_prefetch(&step->ref.ground, step->ref.job->world->movers->all.at[index].motion.nav.polygon);
 }
 
 PKI_INLINE void crowd_begin_step(MoveStep *step, const CrowdPass *pass, uint32_t index) {
@@ -75,11 +62,56 @@ static void crowd_finish_cruise(MoveStep *step, const CrowdPass *pass) {
     step->cruise = cruise;
 }
 
+/* Steps a run of agents between their updates, and returns how many had anything to do. */
+static uint32_t crowd_step_run(MoveStep *step, const CrowdPass *pass, uint32_t begin, uint32_t end) {
+    const Body *bodies = step->ref.job->world->movers->bodies.at;
+    const uint32_t cruises = step->cruise && !step->has_closed_doors ? BODY_CRUISES : 0;
+    uint32_t busy = 0;
+    for (uint32_t index = begin; index < end; index++) {
+        const uint32_t flags = bodies[index].flags;
+        busy += flags & BODY_BUSY;
+        if (flags & cruises)
+            step->cruise->agents[step->cruise->count++] = index;
+        else if (flags & BODY_BUSY)
+            crowd_step_agent(step, pass, index, false);
+    }
+    return busy;
+}
+
+/* The same for a run whose update is due. Those that cruise look for their neighbours together. */
+static uint32_t crowd_update_run(MoveStep *step, const CrowdPass *pass, uint32_t begin, uint32_t end) {
+    const pk_world *world = step->ref.job->world;
+    const Body *bodies = world->movers->bodies.at;
+    const uint32_t looks = BODY_CRUISES | BODY_SOLID;
+    NeighbourQuery queries[CROWD_UPDATE_RUN];
+    Neighbours found[CROWD_UPDATE_RUN], *own_room = step->near;
+    uint32_t count = 0, busy = 0;
+    for (uint32_t index = begin; index < end; index++) {
+        const Body *body = &bodies[index];
+        if ((body->flags & looks) != looks) continue;
+        queries[count++] = (NeighbourQuery){index, body->radius + step->widest + pki_walk_usual_reach(body, pass->dt)};
+        crowd_prefetch_ground(step, index);
+    }
+    if (count) pki_neighbours_find_many(world->movers, queries, count, step->widest, found);
+    for (uint32_t index = begin, next = 0; index < end; index++) {
+        const uint32_t flags = bodies[index].flags;
+        busy += flags & BODY_BUSY;
+        step->has_looked = next < count && queries[next].index == index;
+        step->near = step->has_looked ? &found[next++] : own_room;
+        if (flags & BODY_BUSY || (flags & BODY_RESTS && !pki_walk_rest(world, index, step->widest, pass->whole_dt)))
+            crowd_step_agent(step, pass, index, true);
+    }
+    step->has_looked = false;
+    step->near = own_room;
+    return busy;
+}
+
 static void crowd_step_range(JobContext *job, uint32_t begin, uint32_t end, void *data) {
     const CrowdPass *pass = data;
     const pk_world *world = job->world;
     Cruise cruise;
     cruise.count = 0;
+    Neighbours near;
     MoveStep step;
     step.ref = pki_mover_ref(job, PKI_NONE);
     step.widest = pass->crowd.widest;
@@ -88,29 +120,22 @@ static void crowd_step_range(JobContext *job, uint32_t begin, uint32_t end, void
     step.has_closed_doors = pki_ground_has_closed_doors(world);
     step.asks_footing = pki_ground_needs_footing(&step.ref.ground);
     step.prefetches = world->agents.count >= MOVE_LARGE_CROWD;
-    step.turns.count = 0;
     step.cruise = step.asks_footing ? NULL : &cruise;
-    const Body *bodies = world->movers->bodies.at;
+    step.near = &near;
+    step.has_looked = false;
+    step.turns.count = 0;
     uint32_t busy = 0;
     for (uint32_t run = begin, after; run < end; run = after) {
         after = pki_min_u32(run - run % CROWD_UPDATE_RUN + CROWD_UPDATE_RUN, end);
         const bool updates = crowd_updates(world, pass, run);
-        const uint32_t cruises = updates || !step.cruise || step.has_closed_doors ? 0 : BODY_CRUISES;
-        if (step.prefetches) crowd_prefetch(&step, pass, after, end);
-        for (uint32_t index = run; index < after; index++) {
-            const uint32_t flags = bodies[index].flags;
-            busy += flags & BODY_BUSY;
-            if (flags & cruises)
-                cruise.agents[cruise.count++] = index;
-            else if (flags & BODY_BUSY ||
-                     (updates && flags & BODY_RESTS && !pki_walk_rest(world, index, step.widest, pass->whole_dt)))
-                crowd_step_agent(&step, pass, index, updates);
-            if (cruise.count == CRUISE_BATCH) crowd_finish_cruise(&step, pass);
-        }
+        for (uint32_t index = run; step.prefetches && !updates && index < after; index++)
+            if (world->movers->bodies.at[index].flags & BODY_CRUISES) crowd_prefetch_ground(&step, index);
+        busy += updates ? crowd_update_run(&step, pass, run, after) : crowd_step_run(&step, pass, run, after);
+        if (cruise.count > CRUISE_BATCH - CROWD_UPDATE_RUN) crowd_finish_cruise(&step, pass);
     }
-    if (pass->first) job->work.movers += busy;
     if (cruise.count) crowd_finish_cruise(&step, pass);
     pki_facing_finish(&step.turns);
+    if (pass->first) job->work.movers += busy;
 }
 
 void pki_move_step(pk_world *world) {

@@ -126,7 +126,7 @@ static bool follow_meets_occupant(MoveStep *step) {
     Vec3 end = step->ref.route->corners[mover->follow.count - 1];
     float to_end = v3_plan_distance(step->body->position, end);
     bool touches = false;
-    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
+    for (const Neighbour *other = step->near->at; other < step->near->at + step->near->count; other++) {
         const Body *body = other->body;
         if (pki_neighbour_gap(other) > to_end + MOVE_NEAR_ENOUGH) break;
         float from_goal = v3_plan_distance(body->position, end);
@@ -144,8 +144,8 @@ static bool follow_meets_occupant(MoveStep *step) {
 /* A crowd with one goal fills in from the middle, and latecomers stop at its edge once they get no further. */
 static bool follow_joins_crowd(const MoveStep *step) {
     const Mover *mover = step->ref.mover, *movers = step->ref.job->world->movers->all.at;
-    for (uint32_t i = 0; i < step->near.count && mover->follow.stalled > FOLLOW_GATHER_TIME; i++) {
-        const Neighbour *other = &step->near.at[i];
+    for (uint32_t i = 0; i < step->near->count && mover->follow.stalled > FOLLOW_GATHER_TIME; i++) {
+        const Neighbour *other = &step->near->at[i];
         if (pki_neighbour_gap(other) > step->body->radius / 2) break;
         if (pki_mover_gathers_with(mover, &movers[other->index], other->body)) return true;
     }
@@ -166,7 +166,7 @@ static bool follow_is_within(const MoveStep *step, float remaining, float stop) 
 bool pki_follow_try_arrival(MoveStep *step, float remaining, bool among_bodies) {
     Mover *mover = step->ref.mover;
     if (!pki_mover_has_path(mover) || pki_mover_is_off_mesh(mover) || mover->follow.stale) return false;
-    bool crowded_out = among_bodies && step->near.count && (follow_joins_crowd(step) || follow_meets_occupant(step));
+    bool crowded_out = among_bodies && step->near->count && (follow_joins_crowd(step) || follow_meets_occupant(step));
     if (!crowded_out && remaining > mover->order.within + step->goal_room + step->body->radius + MOVE_NEAR_ENOUGH)
         return false;
     float stop = follow_stop_distance(step);
@@ -272,7 +272,7 @@ void pki_follow_note_stall(const MoveStep *step) {
 static bool follow_goal_is_taken(const MoveStep *step) {
     const Mover *mover = step->ref.mover;
     float remaining = v3_plan_distance(step->body->position, mover->order.goal);
-    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
+    for (const Neighbour *other = step->near->at; other < step->near->at + step->near->count; other++) {
         float distance = v3_plan_distance(other->body->position, mover->order.goal);
         if (follow_may_displace(step, other)) continue;
         if (distance < other->contact || (distance < remaining && follow_shares_goal(step, other))) return true;

@@ -122,7 +122,7 @@ static Vec2 integrate_along_path(const MoveStep *step, float travel, float speed
         }
         bool reaches = part <= travel + 1e-5f;
         if (!reaches) end = integrate_begin_stride(ref, v2_scale(way, pki_min(travel / length, 1)), &to);
-        if (step->near.count && !pki_avoid_allows(step, v2_sub(v3_plan(end.at), start))) break;
+        if (step->near->count && !pki_avoid_allows(step, v2_sub(v3_plan(end.at), start))) break;
         integrate_set_down(step, end);
         if (length > 1e-4f) velocity = v2_scale(way, speed / length);
         if (v2_distance(v3_plan(end.at), to) > pki_max(pki_min(part, travel) / 4, 0.003f)) {

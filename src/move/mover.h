@@ -14,7 +14,8 @@
 enum {
     NO_CORNER = 255,
     MOST_BLOCKERS = 8,
-    MOST_COMPANIONS = 4
+    MOST_COMPANIONS = 4,
+    MOVE_LARGE_CROWD = 4096 /* agents, whose state is too large for the cache */
 };
 
 /* Where an agent stands relative to a goal that it has reached. */

@@ -146,8 +146,8 @@ PKI_INLINE bool neighbours_scan(NeighbourSearch *search, const BodyIndex *index,
     return true;
 }
 
-/* Starts afresh, and ranks the bodies within `range`. False in a heap. */
-static bool neighbours_search(NeighbourSearch *search, float range) {
+/* Starts afresh, and lists the bodies within `range`. False in a heap, and then they are ranked. */
+static bool neighbours_list(NeighbourSearch *search, float range) {
     const BodyIndex index = search->movers->index;
     const Vec2 centre = v3_plan(search->self->position);
     BodyWindow window = pki_body_window(&index, centre, range);
@@ -155,10 +155,6 @@ static bool neighbours_search(NeighbourSearch *search, float range) {
     search->count = 0;
     for (uint32_t begin, end; pki_body_window_next(&index, &window, &begin, &end);)
         if (!neighbours_scan(search, &index, v2x4_splat(centre), begin, end)) return false;
-    if (search->count == 1 && search->agents[search->found[0]] == search->agent)
-        search->count = 0;
-    else
-        neighbours_rank(search);
     return true;
 }
 
@@ -173,9 +169,10 @@ static PKI_NOINLINE void neighbours_search_crowd(NeighbourSearch *search, float 
     if (end - begin > NEIGHBOUR_HEAP &&
         !neighbours_scan(search, &search->movers->index, v2x4_splat(v3_plan(search->self->position)), begin, end))
         return;
-    while (neighbours_search(search, pki_min(guess, range)) && guess < range) {
+    while (neighbours_list(search, pki_min(guess, range))) {
+        neighbours_rank(search);
         float bound = neighbours_bound(search);
-        if (bound <= guess) return;
+        if (bound <= guess || guess >= range) return;
         guess = pki_clamp(bound, 1.01f * guess, 2 * guess);
     }
 }
@@ -223,47 +220,71 @@ PKI_INLINE void neighbours_describe(const NeighbourSearch *search, uint32_t firs
     out->pressing |= (b4_signs(b4_have(flags, BODY_INSISTS | BODY_LEADS)) & present) << first;
 }
 
-void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out) {
-    NeighbourSearch search;
-    search.movers = movers;
-    search.self = &movers->bodies.at[index];
-    search.agents = movers->index.agents.at;
-    search.agent = index;
-    search.widest = widest;
-    const uint32_t *own_cell = &movers->index.starts.at[movers->index.points.at[index].cell];
-    if (own_cell[1] - own_cell[0] < NEIGHBOUR_CROWD)
-        neighbours_search(&search, range);
-    else
-        neighbours_search_crowd(&search, range, own_cell[0], own_cell[1]);
-    pki_neighbours_clear(out);
-    out->count = search.count;
-    for (uint32_t first = 0; first < search.count; first += 4) neighbours_describe(&search, first, out);
+/* Starts to load the cells that a search will read or, once those have come, the points in them. */
+static void neighbours_prefetch(const BodyIndex *index, NeighbourQuery query, bool points) {
+    BodyWindow window = pki_body_window(index, index->points.at[query.index].at, query.range);
+    for (; window.rows; window.rows--, window.cell += index->row_stride) {
+        const uint32_t *start = &index->starts.at[window.cell & index->last_cell];
+        if (!points) {
+            PKI_PREFETCH(start);
+            continue;
+        }
+        PKI_PREFETCH(&index->x.at[*start]);
+        PKI_PREFETCH(&index->z.at[*start]);
+        PKI_PREFETCH(&index->agents.at[*start]);
+    }
 }
 
-void pki_neighbours_prefetch(const Movers *movers, uint32_t index, float range, PrefetchStage stage) {
-    const BodyIndex *places = &movers->index;
-    const Vec2 centre = places->points.at[index].at;
-    BodyWindow window = pki_body_window(places, centre, range);
-    for (; window.rows; window.rows--, window.cell += places->row_stride) {
-        const uint32_t *start = &places->starts.at[window.cell & places->last_cell];
-        if (stage == PREFETCH_CELLS) {
-            PKI_PREFETCH(start);
-        } else if (stage == PREFETCH_POINTS) {
-            PKI_PREFETCH(&places->x.at[*start]);
-            PKI_PREFETCH(&places->z.at[*start]);
-            PKI_PREFETCH(&places->agents.at[*start]);
-        } else {
-            const Floats4 range_squared = f4_splat(range * range);
-            uint32_t within = neighbours_test_four(places, *start, v2x4_splat(centre), range_squared) |
-                              neighbours_test_four(places, *start + 4, v2x4_splat(centre), range_squared) << 4;
-            /* The first two will do, and a loop over them would be mispredicted. */
-            for (uint32_t i = 0; i < 2; i++, within &= within - 1) {
-                uint32_t other = within ? places->agents.at[*start + pki_lowest_bit(within | 0x80)] : index;
-                PKI_PREFETCH(&movers->bodies.at[other]);
-                PKI_PREFETCH(&movers->bodies.at[other].flags);
-            }
-        }
+PKI_INLINE void neighbours_prefetch_bodies(const NeighbourSearch *search) {
+    PKI_UNROLLED
+    for (uint32_t i = 0; i < 4; i++) {
+        const Body *body = &search->movers->bodies.at[search->agents[search->found[pki_min_u32(i, search->count - 1)]]];
+        PKI_PREFETCH(body);
+        PKI_PREFETCH(&body->flags);
     }
+}
+
+/* True if the bodies found are yet to be ranked. */
+PKI_INLINE bool neighbours_begin(NeighbourSearch *search, const Movers *movers, NeighbourQuery query, float widest) {
+    search->movers = movers;
+    search->self = &movers->bodies.at[query.index];
+    search->agents = movers->index.agents.at;
+    search->agent = query.index;
+    search->widest = widest;
+    const uint32_t *own_cell = &movers->index.starts.at[movers->index.points.at[query.index].cell];
+    if (own_cell[1] - own_cell[0] >= NEIGHBOUR_CROWD) {
+        neighbours_search_crowd(search, query.range, own_cell[0], own_cell[1]);
+        return false;
+    }
+    if (!neighbours_list(search, query.range)) return false;
+    bool alone = search->count == 0 || ((search->count == 1) & (search->agents[search->found[0]] == query.index));
+    search->count &= 0u - !alone;
+    return !alone;
+}
+
+void pki_neighbours_find_many(const Movers *movers, const NeighbourQuery *queries, uint32_t count, float widest,
+                              Neighbours *out) {
+    /* Agents are not sorted by place, so in a large crowd each stage would miss the cache. */
+    const bool prefetches = count > 1 && movers->bodies.count >= MOVE_LARGE_CROWD;
+    for (uint32_t i = 0; prefetches && i < count; i++) neighbours_prefetch(&movers->index, queries[i], false);
+    for (uint32_t i = 0; prefetches && i < count; i++) neighbours_prefetch(&movers->index, queries[i], true);
+    NeighbourSearch searches[NEIGHBOUR_BATCH];
+    uint32_t unranked = 0;
+    for (uint32_t i = 0; i < count; i++)
+        unranked |= (uint32_t)neighbours_begin(&searches[i], movers, queries[i], widest) << i;
+    for (uint32_t left = prefetches ? unranked : 0; left; left &= left - 1)
+        neighbours_prefetch_bodies(&searches[pki_lowest_bit(left)]);
+    for (; unranked; unranked &= unranked - 1) neighbours_rank(&searches[pki_lowest_bit(unranked)]);
+    for (uint32_t i = 0; i < count; i++) {
+        pki_neighbours_clear(&out[i]);
+        out[i].count = searches[i].count;
+        for (uint32_t first = 0; first < searches[i].count; first += 4)
+            neighbours_describe(&searches[i], first, &out[i]);
+    }
+}
+
+void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out) {
+    pki_neighbours_find_many(movers, &(NeighbourQuery){index, range}, 1, widest, out);
 }
 
 void pki_neighbours_among(const Movers *movers, uint32_t index, const uint32_t *others, uint32_t count, float most_gap,

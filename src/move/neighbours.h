@@ -63,6 +63,7 @@ PKI_INLINE bool pki_body_window_next(const BodyIndex *index, BodyWindow *window,
 
 enum {
     MAX_NEIGHBOURS = 10,
+    NEIGHBOUR_BATCH = 8,
     NEIGHBOUR_GROUPS = (MAX_NEIGHBOURS + 3) / 4
 };
 
@@ -104,15 +105,14 @@ PKI_INLINE uint32_t pki_neighbours_all(const Neighbours *near) {
 /* Looks at the bodies on its floor whose centres are within `range`. `widest` is the largest radius of any. */
 void pki_neighbours_find(const Movers *movers, uint32_t index, float range, float widest, Neighbours *out);
 
-/* What a search reads, in order. */
-typedef enum PrefetchStage {
-    PREFETCH_CELLS,
-    PREFETCH_POINTS,
-    PREFETCH_BODIES
-} PrefetchStage;
+typedef struct NeighbourQuery {
+    uint32_t index;
+    float range;
+} NeighbourQuery;
 
-/* Starts to load one stage of a search. It reads the stages before. */
-void pki_neighbours_prefetch(const Movers *movers, uint32_t index, float range, PrefetchStage stage);
+/* The same for up to NEIGHBOUR_BATCH agents. That is faster, since their waits for memory overlap. */
+void pki_neighbours_find_many(const Movers *movers, const NeighbourQuery *queries, uint32_t count, float widest,
+                              Neighbours *out);
 
 /* Looks only at `others`, and keeps those whose gap is at most `most_gap`. */
 void pki_neighbours_among(const Movers *movers, uint32_t index, const uint32_t *others, uint32_t count, float most_gap,

@@ -123,8 +123,8 @@ static uint32_t passage_find_traffic(const MoveStep *step) {
     const Vec2x4 direction = v2x4_splat(step->direction);
     const Floats4 zero = f4_splat(0);
     uint32_t traffic = 0;
-    for (uint32_t i = 0; i < step->near.count; i += 4) {
-        const NeighbourGroup *others = &step->near.groups[i / 4];
+    for (uint32_t i = 0; i < step->near->count; i += 4) {
+        const NeighbourGroup *others = &step->near->groups[i / 4];
         Floats4 agreement = v2x4_dot(others->heading, direction);
         Floats4 passed_on = f4_sub(others->keep_right_for, f4_splat(PASSAGE_KEEP_RIGHT_LOSS));
         Bits4 leads = b4_and(f4_less(f4_splat(0.5f), agreement),
@@ -134,7 +134,7 @@ static uint32_t passage_find_traffic(const MoveStep *step) {
                    f4_at_most(f4_abs(v2x4_cross(direction, others->offset)), f4_add(others->contact, others->contact)));
         traffic |= b4_signs(b4_or(leads, b4_and(f4_less(agreement, f4_splat(-0.5f)), ahead))) << i;
     }
-    return traffic & pki_neighbours_all(&step->near);
+    return traffic & pki_neighbours_all(step->near);
 }
 
 bool pki_passage_update(const MoveStep *step, WayClass own_class) {
@@ -142,7 +142,7 @@ bool pki_passage_update(const MoveStep *step, WayClass own_class) {
     Passage *passage = &mover->passage;
     bool head_on = false;
     EACH_NEIGHBOUR (i, passage_find_traffic(step)) {
-        const Neighbour *other = &step->near.at[i];
+        const Neighbour *other = &step->near->at[i];
         const Body *body = other->body;
         if (v2_dot(body->heading, step->direction) > 0) {
             passage->keep_right_for = pki_max(passage->keep_right_for, body->keep_right_for - PASSAGE_KEEP_RIGHT_LOSS);
@@ -205,9 +205,9 @@ static bool passage_aim_right(const MoveStep *step, Vec2 *direction) {
 static float passage_speed_in_file(const MoveStep *step, Vec2 direction, float speed) {
     const Vec2x4 along = v2x4_splat(direction);
     Floats4 slowest = f4_splat(speed);
-    for (uint32_t i = 0; i < step->near.count; i += 4) {
-        const NeighbourGroup *others = &step->near.groups[i / 4];
-        Bits4 same_way = b4_and(b4_from_set(step->near.walking >> i),
+    for (uint32_t i = 0; i < step->near->count; i += 4) {
+        const NeighbourGroup *others = &step->near->groups[i / 4];
+        Bits4 same_way = b4_and(b4_from_set(step->near->walking >> i),
                                 f4_at_most(f4_splat(0.3f), v2x4_dot(others->heading, v2x4_splat(step->direction))));
         Bits4 ahead = b4_and(f4_at_most(f4_mul(f4_splat(0.5f), others->distance), v2x4_dot(others->offset, along)),
                              f4_less(f4_splat(0), v2x4_dot(others->offset, others->heading)));

@@ -63,15 +63,15 @@ PKI_INLINE bool way_outranks(const pk_world *world, uint32_t index, uint32_t oth
 
 uint32_t pki_way_superiors(const MoveStep *step) {
     uint32_t superiors = 0;
-    EACH_NEIGHBOUR (i, step->near.pressing)
-        superiors |= (uint32_t)way_outranks(step->ref.job->world, step->near.at[i].index, step->ref.index) << i;
+    EACH_NEIGHBOUR (i, step->near->pressing)
+        superiors |= (uint32_t)way_outranks(step->ref.job->world, step->near->at[i].index, step->ref.index) << i;
     return superiors;
 }
 
 uint32_t pki_way_inferiors(const MoveStep *step) {
     uint32_t inferiors = 0;
-    for (uint32_t i = 0; step->body->flags & (BODY_INSISTS | BODY_LEADS) && i < step->near.count; i++)
-        inferiors |= (uint32_t)way_outranks(step->ref.job->world, step->ref.index, step->near.at[i].index) << i;
+    for (uint32_t i = 0; step->body->flags & (BODY_INSISTS | BODY_LEADS) && i < step->near->count; i++)
+        inferiors |= (uint32_t)way_outranks(step->ref.job->world, step->ref.index, step->near->at[i].index) << i;
     return inferiors;
 }
 
@@ -151,14 +151,14 @@ static void way_escape_from(const MoveStep *step, const Neighbour *pusher) {
     Vec2 towards = v2_scale(pusher->offset, 1 / pusher->distance), direction = towards;
     /* Where walls are unknown every direction seems to have room, so half of the tries are for a dead end. */
     bool doubts = !pki_ground_knows_all_walls(&ref->ground) && pki_mix(ref->job->world->clock.step + ref->index) & 1;
-    if (!doubts && way_find_escape(ref, &step->near, towards, &direction)) {
+    if (!doubts && way_find_escape(ref, step->near, towards, &direction)) {
         way_start_escape(ref, direction, false);
     } else if (!doubts && pusher->body->priority.way_class == WAY_CLASS_TRAPPED && pki_mover_has_path(ref->mover)) {
         /* Both ends are closed, so the two cannot change places. */
         way->rival = pusher->index + 1;
         way_enter(way, WAY_BLOCKED);
     } else {
-        if (!doubts) way_find_escape(ref, &step->near, (Vec2){0}, &direction);
+        if (!doubts) way_find_escape(ref, step->near, (Vec2){0}, &direction);
         way_start_escape(ref, direction, true);
     }
 }
@@ -169,7 +169,7 @@ static bool way_has_escaped(const MoveStep *step) {
     if (way->timer < pki_min(WAY_ESCAPE_REACH * step->body->radius / step->top_speed, WAY_LONGEST_SIDESTEP))
         return false;
     if (!way->trapped || way->timer > WAY_LONGEST_ESCAPE) return true;
-    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++)
+    for (const Neighbour *other = step->near->at; other < step->near->at + step->near->count; other++)
         if (other->body->flags & (BODY_WALKS | BODY_INSISTS) && way_is_ahead(other, way->heading, -0.3f)) return false;
     return true;
 }
@@ -180,7 +180,7 @@ static void way_update_escape(const MoveStep *step) {
         way_enter(way, WAY_FREE);
     } else if (way->trapped && way->pinned > WAY_PINNED_TIME) {
         way->pinned = 0; /* it has come to a bend */
-        if (!way_find_escape(&step->ref, &step->near, v2_scale(way->heading, -1), &way->heading))
+        if (!way_find_escape(&step->ref, step->near, v2_scale(way->heading, -1), &way->heading))
             way_enter(way, WAY_FREE);
     }
 }
@@ -199,7 +199,7 @@ static uint32_t way_place_in_queue(const MoveStep *step) {
     if (!movers->crossers.count && !movers->door_users.count) return PKI_NONE;
     if (mover->way.overdue || mover->way.leads || mover->turn >= TURN_GRANTED) return PKI_NONE;
     uint32_t wear = PKI_NONE;
-    for (const Neighbour *other = step->near.at; other < step->near.at + step->near.count; other++) {
+    for (const Neighbour *other = step->near->at; other < step->near->at + step->near->count; other++) {
         const Body *body = other->body;
         if (pki_neighbour_gap(other) > 2 * step->body->radius) break;
         if (body->flags & BODY_QUEUES && v2_dot(step->direction, body->heading) > 0.3f &&
@@ -224,8 +224,8 @@ static bool way_path_meets(const MoveStep *step, const Neighbour *other) {
  * walked up to, and does not count. */
 static uint8_t way_count_blockers(const MoveStep *step) {
     uint8_t count = 0;
-    EACH_NEIGHBOUR (i, pki_neighbours_all(&step->near) & ~step->near.walking) {
-        const Neighbour *other = &step->near.at[i];
+    EACH_NEIGHBOUR (i, pki_neighbours_all(step->near) & ~step->near->walking) {
+        const Neighbour *other = &step->near->at[i];
         const Body *body = other->body;
         if (pki_neighbour_gap(other) > WAY_BLOCKER_RANGE) break;
         bool waits = body->flags & BODY_BLOCKED && body->priority.distance < step->body->priority.distance &&
@@ -248,7 +248,7 @@ static bool way_is_barred(const MoveStep *step) {
 /* Its rival, if that is ahead in a passage with no room for two; else null. */
 static const Neighbour *way_rival_ahead(const MoveStep *step) {
     const RightOfWay *way = &step->ref.mover->way;
-    for (const Neighbour *other = step->near.at; way->rival && other < step->near.at + step->near.count; other++)
+    for (const Neighbour *other = step->near->at; way->rival && other < step->near->at + step->near->count; other++)
         if (way_is_rival(way, other))
             return way_is_ahead(other, step->direction, 0.7f) && pki_passage_width(step, step->direction) < 1 ? other
                                                                                                               : NULL;

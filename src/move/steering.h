@@ -38,7 +38,6 @@
 #define INTEGRATE_SMOOTHING 0.08f
 
 enum {
-    MOVE_LARGE_CROWD = 4096,  /* agents, whose state is too large for the cache */
     MOVE_PREFETCH_AHEAD = 80, /* agents: beyond those of a cruise and of the next */
     MOST_PENDING_TURNS = 16
 };
@@ -72,7 +71,8 @@ typedef struct MoveStep {
     bool host_moves;
     float area_speed; /* what the areas that it stands in multiply its speed by */
     float top_speed;
-    Neighbours near;
+    Neighbours *near; /* room for its neighbours */
+    bool has_looked;  /* they are there already, as far as the usual range */
 
     /* From following the path. */
     bool nearly_there; /* it is on its home stretch */
@@ -103,7 +103,15 @@ PKI_INLINE void pki_step_bind(MoveStep *step, uint32_t index) {
     step->limits = pki_move_limits(world, step->ref.agent);
 }
 
-/* walk.c. The step is filled in as far as `top_speed`. */
+/* walk.c */
+
+/* How far beyond touching a body looks at an avoidance update. */
+PKI_INLINE float pki_walk_usual_reach(const Body *body, float dt) {
+    float ahead = body->flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : body->flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
+    return body->top_speed * pki_max(ahead, 2 * dt);
+}
+
+/* The step is filled in as far as `has_looked`. */
 void pki_walk_step(MoveStep *step);
 /* The avoidance update of a body with BODY_RESTS, if nobody near could make it move. False if it needs a step. */
 bool pki_walk_rest(const pk_world *world, uint32_t index, float widest, float dt);

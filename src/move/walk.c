@@ -1,7 +1,6 @@
 /* One agent's step: the parts of steering.h, in order. */
 #include "move/planning.h"
 #include "move/step_end.h"
-#include "query/ground_steps.h"
 
 /* Seconds after which an agent that made way goes back to its goal. */
 #define WALK_RETURN_DELAY 0.5f
@@ -14,11 +13,10 @@ enum {
     WALK_MOST_PRESSERS = 64
 };
 
-static void walk_find_neighbours(MoveStep *step, float reach) {
+/* After a search that went `reach` beyond touching. */
+PKI_INLINE void walk_keep_companions(const MoveStep *step, float reach) {
     const MoverRef *ref = &step->ref;
-    const Neighbours *near = &step->near;
-    pki_neighbours_find(ref->job->world->movers, ref->index, step->body->radius + step->widest + reach, step->widest,
-                        &step->near);
+    const Neighbours *near = step->near;
     Avoidance *avoid = &ref->mover->avoid;
     avoid->companion_count = 0;
     avoid->clearance = reach;
@@ -34,10 +32,10 @@ static void walk_find_neighbours(MoveStep *step, float reach) {
     if (count < near->count) avoid->clearance = pki_min(pki_neighbour_gap(&near->at[count]), reach);
 }
 
-/* How far beyond touching a body looks at an avoidance update. */
-static float walk_usual_reach(const Body *body, float dt) {
-    float ahead = body->flags & BODY_WALKS ? 1.5f * AVOID_HORIZON : body->flags & BODY_DRIVEN ? 0 : AVOID_HORIZON;
-    return body->top_speed * pki_max(ahead, 2 * dt);
+static void walk_find_neighbours(const MoveStep *step, float reach) {
+    pki_neighbours_find(step->ref.job->world->movers, step->ref.index, step->body->radius + step->widest + reach,
+                        step->widest, step->near);
+    walk_keep_companions(step, reach);
 }
 
 /* Makes this step an avoidance update. `further` is added to the usual range. */
@@ -45,8 +43,12 @@ PKI_INLINE void walk_look_around(MoveStep *step, float further) {
     uint32_t flags = step->body->flags;
     step->updates = true;
     if (!(flags & BODY_SOLID && flags & BODY_SHARES)) return;
-    walk_find_neighbours(step, walk_usual_reach(step->body, step->dt) + further);
-    step->superiors = step->near.pressing ? pki_way_superiors(step) : 0;
+    float reach = pki_walk_usual_reach(step->body, step->dt) + further;
+    if (step->has_looked && further == 0)
+        walk_keep_companions(step, reach);
+    else
+        walk_find_neighbours(step, reach);
+    step->superiors = step->near->pressing ? pki_way_superiors(step) : 0;
 }
 
 /* Between updates an agent minds only bodies that it might touch. Until its clearance is used up they can only be its
@@ -59,7 +61,7 @@ static void walk_feel_around(MoveStep *step) {
         walk_find_neighbours(step, WALK_CLOSE_BY * travel);
     else if (avoid->companion_count)
         pki_neighbours_among(step->ref.job->world->movers, step->ref.index, avoid->companions, avoid->companion_count,
-                             2 * travel, &step->near);
+                             2 * travel, step->near);
 }
 
 PKI_INLINE void walk_keep_desired(const MoveStep *step) {
@@ -74,7 +76,7 @@ PKI_INLINE bool walk_choose_velocity(MoveStep *step) {
     Mover *mover = step->ref.mover;
     bool keeps_right = mover->passage.keep_right_for > 0 && step->speed > 0 && pki_mover_has_path(mover) &&
                        pki_passage_keep_right(step);
-    if (!keeps_right && (!step->near.count || pki_avoid_is_clear(step))) {
+    if (!keeps_right && (!step->near->count || pki_avoid_is_clear(step))) {
         walk_keep_desired(step);
         return false;
     }
@@ -88,7 +90,7 @@ PKI_INLINE bool walk_choose_velocity(MoveStep *step) {
 static bool walk_avoid(MoveStep *step) {
     if (!step->updates) {
         if (step->ref.mover->avoid.state == AVOIDANCE_SWERVING) return true;
-        if (step->near.count && !pki_avoid_allows(step, v2_scale(step->desired, step->dt))) walk_look_around(step, 0);
+        if (step->near->count && !pki_avoid_allows(step, v2_scale(step->desired, step->dt))) walk_look_around(step, 0);
     }
     if (step->updates) return walk_choose_velocity(step);
     walk_keep_desired(step);
@@ -168,7 +170,7 @@ static bool walk_steer(MoveStep *step) {
 
     bool swerves = step->body->flags & BODY_YIELDS && walk_avoid(step);
     if (pki_mover_is_off_mesh(mover)) return true;
-    if (step->updates && pki_way_update(step)) pki_detour_start(ref, &step->near);
+    if (step->updates && pki_way_update(step)) pki_detour_start(ref, step->near);
     if (step->updates && !step->nearly_there && walk_leave_to_cruise(step)) return false;
     walk_advance(step, has_path, remaining, swerves);
     return true;
@@ -178,10 +180,9 @@ static bool walk_steer(MoveStep *step) {
 PKI_INLINE bool walk_update_cruiser(MoveStep *step) {
     Mover *mover = step->ref.mover;
     step->nearly_there = false;
-    if (step->ref.ground.is_mapped) pki_ground_prefetch(&step->ref.ground, mover->motion.nav.polygon);
     walk_look_around(step, 0);
     bool swerves = walk_choose_velocity(step);
-    if (pki_way_update(step)) pki_detour_start(&step->ref, &step->near);
+    if (pki_way_update(step)) pki_detour_start(&step->ref, step->near);
     if (pki_cruise_suits_traffic(mover, step->top_speed, step->dt)) {
         step->cruise->agents[step->cruise->count++] = step->ref.index;
         return false;
@@ -242,7 +243,7 @@ void pki_walk_step(MoveStep *step) {
     step->pusher = NULL;
     step->outranked = step->no_way_round = step->held_up = step->progressed = false;
     step->walls.count = step->superiors = 0;
-    pki_neighbours_clear(&step->near);
+    if (!step->has_looked) pki_neighbours_clear(step->near);
     bool cruises = step->updates && step->cruise && step->body->flags & BODY_CRUISES &&
                    !(step->has_closed_doors && pki_door_may_be_near(step)) && pki_follow_steer_freely(step);
     if (cruises ? walk_update_cruiser(step) : walk_move(step)) walk_end(step, height);
@@ -264,7 +265,7 @@ static bool walk_is_pressed(const Grid *pressers, Vec2 here, float range) {
 bool pki_walk_rest(const pk_world *world, uint32_t index, float widest, float dt) {
     const Body *body = &world->movers->bodies.at[index];
     Mover *mover = &world->movers->all.at[index];
-    float range = body->radius + widest + walk_usual_reach(body, dt);
+    float range = body->radius + widest + pki_walk_usual_reach(body, dt);
     if (mover->way.state != WAY_FREE || mover->way.timer > 0 ||
         walk_is_pressed(&world->movers->pressers, v3_plan(body->position), range))
         return false;

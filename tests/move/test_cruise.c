@@ -49,6 +49,8 @@ static void compare_steps(pk_world *world, float dt, uint32_t first, uint32_t co
     MoveStep step = {.ref = pki_mover_ref(pki_main_job(world), PKI_NONE), .dt = dt, .widest = 0.6f, .fastest = 4};
     step.has_closed_doors = pki_ground_has_closed_doors(world);
     step.area_speed = 1;
+    Neighbours near;
+    step.near = &near;
     Walker before[CRUISE_BATCH];
     bool cruised[CRUISE_BATCH];
     Cruise cruise = {0};
