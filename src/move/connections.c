@@ -116,7 +116,7 @@ static uint32_t connection_occupant(const MoverRef *ref, Vec3 place, float wides
     BodyWindow window = pki_body_window(&movers->index, v3_plan(place), 2 * (ref->agent->radius + widest));
     for (uint32_t begin, end; pki_body_window_next(&movers->index, &window, &begin, &end);) {
         for (; begin < end; begin++) {
-            uint32_t other = movers->index.agents.at[begin];
+            uint32_t other = movers->index.entries.at[begin].agent;
             const Body *body = &movers->bodies.at[other];
             float room = body->radius + v2_length(body->velocity) * CONNECTION_LANDING_MARGIN;
             if (other != ref->index && connection_overlaps(ref, place, body->position, room)) return other;

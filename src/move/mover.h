@@ -335,15 +335,18 @@ typedef struct BodyPoint {
     uint32_t cell;
 } BodyPoint;
 
+typedef struct BodyEntry {
+    Vec2 at;
+    uint32_t agent;
+} BodyEntry;
+
 /* The solid bodies, sorted by cell: neighbours.c. The cells of the whole plane are numbered row by row, and the numbers
  * wrap round a table. Unlike a Grid it needs no bounds, so jobs can work out the cells as they copy the bodies. */
 typedef struct BodyIndex {
-    ARRAY(BodyPoint) points; /* by agent */
-    ARRAY(float) x;          /* these three are in the order of the cells */
-    ARRAY(float) z;
-    ARRAY(uint32_t) agents;
-    ARRAY(uint32_t) starts; /* by cell */
-    uint32_t last_cell;     /* one less than a power of two */
+    ARRAY(BodyPoint) points;  /* by agent */
+    ARRAY(BodyEntry) entries; /* in the order of the cells */
+    ARRAY(uint32_t) starts;   /* by cell */
+    uint32_t last_cell;       /* one less than a power of two */
     uint32_t row_stride;
 } BodyIndex;
 

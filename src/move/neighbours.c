@@ -7,7 +7,7 @@
 
 enum {
     BODY_INDEX_LEAST_CELLS = 64,
-    /* Points tested at once. The index has as many spare ones at its end. */
+    /* Points tested at once. The index has spare entries at its end for these loads. */
     NEIGHBOUR_RUN = 8,
     /* A search that has found more than this drops all but the nearest, and narrows its range. */
     NEIGHBOUR_MOST_FOUND = 20,
@@ -22,9 +22,8 @@ bool pki_body_index_reserve(BodyIndex *index, const pk_allocator *allocator, uin
     while (cells / 2 < count) cells *= 2;
     index->last_cell = cells - 1;
     index->row_stride = (uint32_t)sqrtf(2 * (float)cells) | 1;
-    size_t spacious = (size_t)count + NEIGHBOUR_RUN;
-    return ARRAY_RESIZE(allocator, index->points, count) && ARRAY_RESIZE(allocator, index->x, spacious) &&
-           ARRAY_RESIZE(allocator, index->z, spacious) && ARRAY_RESIZE(allocator, index->agents, spacious) &&
+    return ARRAY_RESIZE(allocator, index->points, count) &&
+           ARRAY_RESIZE(allocator, index->entries, (size_t)count + NEIGHBOUR_RUN + 1) &&
            ARRAY_RESIZE(allocator, index->starts, (size_t)cells + 4);
 }
 
@@ -32,34 +31,27 @@ bool pki_body_index_reserve(BodyIndex *index, const pk_allocator *allocator, uin
 void pki_body_index_sort(BodyIndex *index) {
     const BodyPoint *points = index->points.at;
     const uint32_t count = index->points.count, cells = index->starts.count;
-    uint32_t *starts = index->starts.at, *agents = index->agents.at, total = 0;
-    float *xs = index->x.at, *zs = index->z.at;
+    uint32_t *starts = index->starts.at, total = 0;
+    BodyEntry *entries = index->entries.at;
     memset(starts, 0, cells * sizeof *starts);
     for (uint32_t i = 0; i < count; i++) starts[points[i].cell]++;
     for (uint32_t *four = starts; four < starts + cells; four += 4) {
         PKI_UNROLLED
         for (uint32_t i = 0; i < 4; i++) four[i] = total += four[i];
     }
-    for (uint32_t i = count; i-- > 0;) {
-        uint32_t place = --starts[points[i].cell];
-        xs[place] = points[i].at.x;
-        zs[place] = points[i].at.z;
-        agents[place] = i;
-    }
+    for (uint32_t i = count; i-- > 0;) entries[--starts[points[i].cell]] = (BodyEntry){points[i].at, i};
 }
 
 void pki_body_index_free(BodyIndex *index, const pk_allocator *allocator) {
     ARRAY_FREE(allocator, index->points);
-    ARRAY_FREE(allocator, index->x);
-    ARRAY_FREE(allocator, index->z);
-    ARRAY_FREE(allocator, index->agents);
+    ARRAY_FREE(allocator, index->entries);
     ARRAY_FREE(allocator, index->starts);
 }
 
 typedef struct NeighbourSearch {
     const Movers *movers;
     const Body *self;
-    const uint32_t *agents; /* by place in the index */
+    const BodyEntry *entries;
     uint32_t agent;
     float range, widest;
     uint32_t count, found[NEIGHBOUR_ROOM]; /* places in the index */
@@ -70,8 +62,8 @@ typedef struct NeighbourSearch {
 PKI_INLINE Floats4 neighbours_rank_keys(const NeighbourSearch *search, uint32_t first, uint32_t *valid) {
     const Body *bodies = search->movers->bodies.at, *self = search->self;
     const uint32_t *found = search->found + first;
-    const uint32_t agents[4] = {search->agents[found[0]], search->agents[found[1]], search->agents[found[2]],
-                                search->agents[found[3]]};
+    const uint32_t agents[4] = {search->entries[found[0]].agent, search->entries[found[1]].agent,
+                                search->entries[found[2]].agent, search->entries[found[3]].agent};
     Floats4 place[4];
     f4_load_columns(&bodies[agents[0]], &bodies[agents[1]], &bodies[agents[2]], &bodies[agents[3]], place);
     Floats4 distance = v2x4_length(v2x4_sub((Vec2x4){place[0], place[2]}, v2x4_splat(v3_plan(self->position))));
@@ -112,7 +104,7 @@ static void neighbours_rank(NeighbourSearch *search) {
 /* No body that is further off than this could be among those ranked. */
 static float neighbours_bound(const NeighbourSearch *search) {
     if (search->count < MAX_NEIGHBOURS) return INFINITY;
-    const Body *last = &search->movers->bodies.at[search->agents[search->found[MAX_NEIGHBOURS - 1]]];
+    const Body *last = &search->movers->bodies.at[search->entries[search->found[MAX_NEIGHBOURS - 1]].agent];
     return v3_plan_distance(last->position, search->self->position) + (search->widest - last->radius);
 }
 
@@ -126,7 +118,10 @@ static PKI_NOINLINE bool neighbours_narrow(NeighbourSearch *search) {
 
 /* The set of the four points from `first` on that are in range. */
 PKI_INLINE uint32_t neighbours_test_four(const BodyIndex *index, uint32_t first, Vec2x4 centre, Floats4 range_squared) {
-    Vec2x4 offset = v2x4_sub((Vec2x4){f4_load(index->x.at + first), f4_load(index->z.at + first)}, centre);
+    const BodyEntry *entries = index->entries.at + first;
+    Floats4 columns[4];
+    f4_load_columns(&entries[0], &entries[1], &entries[2], &entries[3], columns);
+    Vec2x4 offset = v2x4_sub((Vec2x4){columns[0], columns[1]}, centre);
     return b4_signs(f4_at_most(v2x4_dot(offset, offset), range_squared));
 }
 
@@ -191,7 +186,7 @@ PKI_INLINE void neighbours_describe(const NeighbourSearch *search, uint32_t firs
     const Body *bodies[4];
     PKI_UNROLLED
     for (uint32_t i = 0; i < 4; i++) {
-        at[i].index = search->agents[search->found[first + i]];
+        at[i].index = search->entries[search->found[first + i]].agent;
         at[i].body = bodies[i] = &search->movers->bodies.at[at[i].index];
     }
     Floats4 place[4], motion[4], aims[4];
@@ -229,16 +224,16 @@ static void neighbours_prefetch(const BodyIndex *index, NeighbourQuery query, bo
             PKI_PREFETCH(start);
             continue;
         }
-        PKI_PREFETCH(&index->x.at[*start]);
-        PKI_PREFETCH(&index->z.at[*start]);
-        PKI_PREFETCH(&index->agents.at[*start]);
+        PKI_PREFETCH(&index->entries.at[*start]);
+        PKI_PREFETCH(&index->entries.at[*start + NEIGHBOUR_RUN - 1]);
     }
 }
 
 PKI_INLINE void neighbours_prefetch_bodies(const NeighbourSearch *search) {
     PKI_UNROLLED
     for (uint32_t i = 0; i < 4; i++) {
-        const Body *body = &search->movers->bodies.at[search->agents[search->found[pki_min_u32(i, search->count - 1)]]];
+        const Body *body =
+            &search->movers->bodies.at[search->entries[search->found[pki_min_u32(i, search->count - 1)]].agent];
         PKI_PREFETCH(body);
         PKI_PREFETCH(&body->flags);
     }
@@ -248,7 +243,7 @@ PKI_INLINE void neighbours_prefetch_bodies(const NeighbourSearch *search) {
 PKI_INLINE bool neighbours_begin(NeighbourSearch *search, const Movers *movers, NeighbourQuery query, float widest) {
     search->movers = movers;
     search->self = &movers->bodies.at[query.index];
-    search->agents = movers->index.agents.at;
+    search->entries = movers->index.entries.at;
     search->agent = query.index;
     search->widest = widest;
     const uint32_t *own_cell = &movers->index.starts.at[movers->index.points.at[query.index].cell];
@@ -257,7 +252,8 @@ PKI_INLINE bool neighbours_begin(NeighbourSearch *search, const Movers *movers, 
         return false;
     }
     if (!neighbours_list(search, query.range)) return false;
-    bool alone = search->count == 0 || ((search->count == 1) & (search->agents[search->found[0]] == query.index));
+    bool alone =
+        search->count == 0 || ((search->count == 1) & (search->entries[search->found[0]].agent == query.index));
     search->count &= 0u - !alone;
     return !alone;
 }
