@@ -330,6 +330,10 @@ static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index
         return;
     }
     if (has_errands) *pki_mover_errands(&ref) = errands;
+    /* Turning relies on these being within a circle. */
+    mover->facing.target = pki_wrap_angle(mover->facing.target);
+    mover->facing.advised = pki_wrap_angle(mover->facing.advised);
+    mover->facing.wound = pki_clamp(mover->facing.wound, -360, 360);
     if (pki_mover_has_path(mover)) mover->follow.corner = ref.route->corners[mover->follow.next];
     move_fit_level(&ref);
 }

@@ -1,4 +1,4 @@
-/* The short cut for uneventful steps, against the general step. */
+/* The short cuts for uneventful steps, their updates and resting bodies, against the general step. */
 #include "move/steering.h"
 #include "picket/level.h"
 #include "query/ground_changes.h"
@@ -23,7 +23,7 @@ typedef struct Walker {
 } Walker;
 
 typedef struct Tally {
-    uint32_t steps, uneventful, swerving, accompanied;
+    uint32_t steps, uneventful, swerving, accompanied, updates, rests;
 } Tally;
 
 static Walker get_walker(const MoveStep *step) {
@@ -41,43 +41,99 @@ static void put_walker(MoveStep *step, const Walker *walker) {
 static void begin_step(MoveStep *step, uint32_t index) {
     pki_step_bind(step, index);
     step->updates = false;
+    step->cruise = NULL;
     step->top_speed = step->ref.agent->speed;
 }
 
-/* Takes one more step both ways, against the bodies of the last, and then takes it back. */
-static void compare_steps(pk_world *world, float dt, uint32_t first, uint32_t count, Tally *tally) {
-    MoveStep step = {.ref = pki_mover_ref(pki_main_job(world), PKI_NONE), .dt = dt, .widest = 0.6f, .fastest = 4};
-    step.has_closed_doors = pki_ground_has_closed_doors(world);
-    step.area_speed = 1;
-    Neighbours near;
-    step.near = &near;
+static void expect_walker(const MoveStep *step, const Walker *expected) {
+    assert_memory_equal(step->ref.agent, &expected->agent, sizeof expected->agent);
+    assert_memory_equal(step->ref.mover, &expected->mover, sizeof expected->mover);
+}
+
+/* Each comparison takes a step both ways, and then takes it back. */
+static void compare_updates(MoveStep *step, uint32_t index, Tally *tally) {
+    Body *body = &step->ref.job->world->movers->bodies.at[index];
+    if (!(body->flags & BODY_CRUISES)) return;
+    begin_step(step, index);
+    const Walker before = get_walker(step);
+    Walker after[2];
+    Cruise cruises[2] = {{0}};
+    for (uint32_t quick = 0; quick < 2; quick++) {
+        body->flags ^= BODY_CRUISES;
+        step->updates = true;
+        step->cruise = &cruises[quick];
+        pki_walk_step(step);
+        pki_facing_finish(&step->turns);
+        after[quick] = get_walker(step);
+        if (quick) expect_walker(step, &after[0]);
+        put_walker(step, &before);
+    }
+    assert_int_equal(cruises[0].count, cruises[1].count);
+    tally->updates++;
+}
+
+static void compare_rest(MoveStep *step, uint32_t index, Tally *tally) {
+    begin_step(step, index);
+    const Walker before = get_walker(step);
+    bool rests = step->body->flags & BODY_RESTS && pki_walk_rest(step->ref.job->world, index, step->widest, step->dt);
+    put_walker(step, &before);
+    if (!rests) return;
+    step->updates = true;
+    pki_walk_step(step);
+    pki_facing_finish(&step->turns);
+    assert_memory_equal(step->ref.agent, &before.agent, sizeof before.agent);
+    assert_int_equal(step->ref.mover->avoid.state, AVOIDANCE_CLEAR);
+    assert_int_equal(step->ref.mover->way.state, WAY_FREE);
+    put_walker(step, &before);
+    tally->rests++;
+}
+
+static void compare_steps(MoveStep *step, uint32_t first, uint32_t count, Tally *tally) {
     Walker before[CRUISE_BATCH];
     bool cruised[CRUISE_BATCH];
     Cruise cruise = {0};
     for (uint32_t i = 0; i < count; i++) {
-        begin_step(&step, first + i);
-        before[i] = get_walker(&step);
-        cruised[i] = step.body->flags & BODY_WALKS && step.body->top_speed == step.top_speed &&
-                     pki_cruise_suits(step.ref.agent, step.ref.mover, step.top_speed, dt, step.ref.ground.is_mapped) &&
-                     !pki_door_may_be_near(&step);
+        begin_step(step, first + i);
+        before[i] = get_walker(step);
+        cruised[i] = step->body->flags & BODY_CRUISES && !pki_door_may_be_near(step);
         if (cruised[i]) cruise.agents[cruise.count++] = first + i;
     }
-    pki_cruise_run(&cruise, &step);
-    pki_facing_finish(&step.turns);
+    pki_cruise_run(&cruise, step);
+    pki_facing_finish(&step->turns);
     for (uint32_t i = 0; i < cruise.count; i++) cruised[cruise.agents[i] - first] = false;
     for (uint32_t i = 0; i < count; i++) {
-        begin_step(&step, first + i);
-        const Walker quick = get_walker(&step);
-        put_walker(&step, &before[i]);
-        if (cruised[i]) pki_walk_step(&step);
-        pki_facing_finish(&step.turns);
-        assert_memory_equal(step.ref.agent, &quick.agent, sizeof quick.agent);
-        assert_memory_equal(step.ref.mover, &quick.mover, sizeof quick.mover);
-        put_walker(&step, &before[i]);
-        tally->steps += pki_mover_has_path(step.ref.mover);
+        begin_step(step, first + i);
+        const Walker quick = get_walker(step);
+        put_walker(step, &before[i]);
+        if (cruised[i]) pki_walk_step(step);
+        pki_facing_finish(&step->turns);
+        expect_walker(step, &quick);
+        put_walker(step, &before[i]);
+        tally->steps += pki_mover_has_path(step->ref.mover);
         tally->uneventful += cruised[i];
         tally->swerving += cruised[i] && quick.mover.avoid.state == AVOIDANCE_SWERVING;
         tally->accompanied += cruised[i] && quick.mover.avoid.companion_count;
+    }
+}
+
+static void compare_all(pk_world *world, float dt, uint64_t *seed, Tally *tally) {
+    CrowdSummary crowd;
+    assert_true(pki_bodies_gather(world, dt, &crowd));
+    Neighbours near;
+    MoveStep step = {.ref = pki_mover_ref(pki_main_job(world), PKI_NONE),
+                     .dt = dt,
+                     .widest = crowd.widest,
+                     .fastest = crowd.fastest,
+                     .has_closed_doors = pki_ground_has_closed_doors(world),
+                     .area_speed = 1,
+                     .near = &near};
+    for (uint32_t first = 0, count; first < WALKERS; first += count) {
+        count = pki_min_u32(1 + test_random_below(seed, CRUISE_BATCH), WALKERS - first);
+        compare_steps(&step, first, count, tally);
+    }
+    for (uint32_t i = 0; i < WALKERS; i++) {
+        compare_updates(&step, i, tally);
+        compare_rest(&step, i, tally);
     }
 }
 
@@ -98,20 +154,17 @@ static void check_crowd(pk_world *world, double dt, float offset) {
     }
     Tally tally = {0};
     for (uint32_t step = 0; step < STEPS; step++) {
-        /* Every eighth has no order, and so never makes way. */
+        /* Every eighth has no order, and so never makes way. As many are told to stay where they are, and do. */
         for (uint32_t i = 0; i < WALKERS; i++) {
             if (i % 8 == 7 || (step && (step + 5 * i) % 100)) continue;
-            pk_vec3 goal = random_place(world, &seed, offset);
+            pk_vec3 goal = i % 8 == 2 ? test_pose(world, agents[i]).position : random_place(world, &seed, offset);
             assert_world_ok(world, pk_agent_move_to(world, agents[i], &goal, NULL));
         }
         assert_world_ok(world, pk_world_step(world, dt));
-        for (uint32_t first = 0, count; first < WALKERS; first += count) {
-            count = pki_min_u32(1 + test_random_below(&seed, CRUISE_BATCH), WALKERS - first);
-            compare_steps(world, (float)dt, first, count, &tally);
-        }
+        compare_all(world, (float)dt, &seed, &tally);
     }
     assert_true(tally.uneventful > tally.steps / 3);
-    assert_true(tally.swerving > 100 && tally.accompanied > 100);
+    assert_true(tally.swerving > 100 && tally.accompanied > 100 && tally.updates > 100 && tally.rests > 20);
     pk_world_destroy(world);
 }
 

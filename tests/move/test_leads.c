@@ -1,4 +1,5 @@
 /* When there are too many searches for the budget, agents set off on leads and get their paths later. */
+#include "query/ground_lead.h"
 #include "stage.h"
 
 enum {
@@ -112,12 +113,40 @@ static void saves_and_shuffled_jobs_change_no_lead(void **state) {
     test_repeats(&(TestScene){make_field, change_some_goals, agents, 50});
 }
 
+/* Guided by whichever landmark gives the best bound, 17 of these 200 would. */
+static void few_leads_on_a_large_map_start_the_wrong_way(void **state) {
+    (void)state;
+    char yaml[4200];
+    snprintf(yaml, sizeof yaml, "level: {file: '%s', agent_radius: 0}", test_data_path("paths/Aurora.map"));
+    pk_world *world = stage_world(NULL, yaml);
+    const Ground ground = pki_ground(pki_main_job(world), PKI_NONE);
+    uint64_t seed = 1;
+    uint32_t wrong = 0;
+    for (uint32_t leads = 0, tries = 0; leads < 200; tries++) {
+        pk_vec3 start, goal;
+        NavLead lead;
+        assert_true(tries < 2000);
+        assert_ok(pk_navmesh_random_point(world, NULL, &seed, &start));
+        assert_ok(pk_navmesh_random_point(world, &start, &seed, &goal));
+        if (stage_distance(start, goal) < 400 || !pki_ground_find_lead(&ground, pki_ground_nearest(&ground, start), goal, &lead))
+            continue;
+        float whole, left;
+        assert_ok(pk_path_length(world, &start, &goal, &whole));
+        assert_ok(pk_path_length(world, &lead.corner, &goal, &left));
+        leads++;
+        wrong += left > whole;
+    }
+    assert_in_range(wrong, 0, 10);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_set_off_long_before_their_searches_are_made),
         cmocka_unit_test(they_arrive_by_nearly_the_shortest_way),
         cmocka_unit_test(an_agent_that_is_stopped_on_a_lead_stays_stopped),
         cmocka_unit_test(saves_and_shuffled_jobs_change_no_lead),
+        cmocka_unit_test(few_leads_on_a_large_map_start_the_wrong_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

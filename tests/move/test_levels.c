@@ -86,6 +86,21 @@ static void crowds_never_jam_in_a_town(void **state) {
     for (uint64_t seed = 2; seed <= 25; seed++) everybody_crosses("tiled/tuxemon-town.tmx", seed);
 }
 
+/* The way round the body leads back behind the corner, and from there the path leads to the corner again. */
+static void a_body_just_past_a_corner_turns_nobody_back_for_ever(void **state) {
+    (void)state;
+    char yaml[4200];
+    snprintf(yaml, sizeof yaml, "level: {file: '%s'}", test_data_path("tiled/tuxemon-town.tmx"));
+    static const float places[][2] = {{24.8f, 13.1f}, {24.9f, 13.2f}, {25, 13}, {25, 13.2f}};
+    for (uint32_t i = 0; i < PK_COUNT(places); i++) {
+        pk_world *world = stage_world(NULL, yaml);
+        stage_order(world, stage_spawn(world, NULL, 27.6f, 13.4f), 16.6f, 9.4f);
+        stage_order(world, stage_spawn(world, NULL, places[i][0], places[i][1]), places[i][0], places[i][1]);
+        stage_settle(world, &(Watch){.dt = 1.0 / 30}, 20);
+        pk_world_destroy(world);
+    }
+}
+
 /* clang-format off */
 #define ON_LEVEL(file) {file, fifty_cross_a_level_from_a_file, NULL, NULL, file}
 /* clang-format on */
@@ -94,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nobody_sticks_on_the_corners_of_random_rooms),
         cmocka_unit_test(crowds_never_jam_in_a_town),
+        cmocka_unit_test(a_body_just_past_a_corner_turns_nobody_back_for_ever),
         ON_LEVEL("levels/dungeon.obj"),
         ON_LEVEL("levels/nav_test.obj"),
         ON_LEVEL("levels/undulating.obj"),
