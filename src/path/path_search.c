@@ -181,14 +181,6 @@ static void queue_cone(ConeSearch *search, const SearchCone *cone) {
     NAV_PUSH(scratch, scratch->cones, *cone);
 }
 
-/* A search spends most of its time waiting for memory, so it starts to load what a cone may need next. */
-PKI_INLINE void prefetch_beyond(const NavMesh *mesh, NavEdge edge) {
-    NavEdge twin = edge_twin(mesh, edge);
-    const NavTriangle *triangle = edge_triangle(mesh, twin == PKI_NONE ? edge : twin);
-    PKI_PREFETCH(triangle);
-    PKI_PREFETCH(&triangle->has_links);
-}
-
 /* It guesses that the corner's node has the corner's own number, as it does unless there are doors. */
 PKI_INLINE void prefetch_landmarks(const NavMesh *mesh, uint32_t corner) {
     const NavLandmarks *marks = &mesh->landmarks.at[pki_min_u32(corner, mesh->landmarks.count - 1)];
@@ -201,8 +193,8 @@ static void follow_cone(ConeSearch *search, SearchCone cone) {
     Vec2 root = v3_plan(search->scratch->roots.at[cone.root].at);
     for (;;) {
         NavEdge left_exit = edge_next(cone.edge), right_exit = edge_previous(cone.edge);
-        prefetch_beyond(search->mesh, left_exit);
-        prefetch_beyond(search->mesh, right_exit);
+        pki_prefetch_beyond(search->mesh, left_exit);
+        pki_prefetch_beyond(search->mesh, right_exit);
         if (search->guided)
             prefetch_landmarks(search->mesh, edge_triangle(search->mesh, right_exit)->corner[right_exit & 3]);
         see_triangle(search, &cone);

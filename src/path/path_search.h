@@ -151,6 +151,14 @@ PKI_INLINE double pki_through_window(const NavMesh *mesh, const SearchCone *cone
     return way_length(end) + way_length((NavWay){goal.x - end.x, goal.z - end.z});
 }
 
+/* A search spends most of its time waiting for memory, so it starts to load what a cone may need next. */
+PKI_INLINE void pki_prefetch_beyond(const NavMesh *mesh, NavEdge edge) {
+    NavEdge twin = edge_twin(mesh, edge);
+    const NavTriangle *triangle = edge_triangle(mesh, twin == PKI_NONE ? edge : twin);
+    PKI_PREFETCH(triangle);
+    PKI_PREFETCH(&triangle->has_links);
+}
+
 /* The part of its edge that a cone passes through, as seen from the root. */
 void pki_cone_window(const NavMesh *mesh, const SearchCone *cone, Vec2 root, NavWay *left, NavWay *right);
 

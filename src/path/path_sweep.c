@@ -10,7 +10,8 @@ typedef struct NodeSweep {
 } NodeSweep;
 
 enum {
-    SWEEP_BATCH = 64
+    SWEEP_BATCH = 64,
+    SWEEP_CACHED_TRIANGLES = 16384 /* a mesh with more is not expected to stay in the cache */
 };
 
 static void sweep_links(const NodeSweep *sweep, uint32_t triangle, Vec2 left, Vec2 right) {
@@ -61,6 +62,7 @@ static uint32_t sweep_batch(const NodeSweep *sweep, uint32_t first) {
     const uint8_t *marks = scratch->marks;
     const Vec2 from = sweep->from;
     const uint32_t pocket_mask = sweep->pocket_mask;
+    const bool is_large = sweep->mesh->triangles.count > SWEEP_CACHED_TRIANGLES;
     SweptCone *cone = scratch->swept.at + first, *last = cone + SWEEP_BATCH;
     SweptCone *end = scratch->swept.at + scratch->swept.count;
     uint32_t *corners = scratch->swept_corners.at + scratch->swept_corners.count;
@@ -68,6 +70,10 @@ static uint32_t sweep_batch(const NodeSweep *sweep, uint32_t first) {
         const NavTriangle *triangle = &triangles[cone->edge >> 2];
         if (PKI_UNLIKELY(triangle->has_links)) sweep_links(sweep, cone->edge >> 2, cone->rays[0], cone->rays[1]);
         uint32_t left_exit = nav_after(cone->edge & 3), right_exit = nav_before(cone->edge & 3);
+        if (is_large) {
+            pki_prefetch_beyond(sweep->mesh, edge_next(cone->edge));
+            pki_prefetch_beyond(sweep->mesh, edge_previous(cone->edge));
+        }
         const Vec2 rays[3] = {cone->rays[0], triangle->at[right_exit], cone->rays[1]};
         double from_left = nav_side(from, rays[0], rays[1]), from_right = nav_side(from, rays[2], rays[1]);
         uint32_t goes_left = from_left > 0, goes_right = from_right < 0;
