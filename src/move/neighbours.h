@@ -91,8 +91,10 @@ typedef struct Neighbours {
 } Neighbours;
 
 /* Goes through a set, the nearest first. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH_NEIGHBOUR(i, set)                                                                                         \
     for (uint32_t i##_left = (set), i = 0; i##_left && (i = pki_lowest_bit(i##_left), true); i##_left &= i##_left - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 PKI_INLINE void pki_neighbours_clear(Neighbours *near) {
     near->count = near->walking = near->standing = near->pressing = 0;
