@@ -122,8 +122,9 @@ static const pk_table patrol_memory_table = PK_TABLE(Patrol, patrol_memory_field
 static const pk_field corner_fields[] = {{"at", PK_TYPE_POSITION, 0, NULL, NULL, NULL, 1, 0}};
 static const pk_table corner_table = {"Corner", corner_fields, 1, sizeof(pk_field), sizeof(Vec3), 0};
 
-static const pk_field request_fields[] = {{"kind", PK_TYPE_UINT8, 0, NULL, NULL, NULL, 1, 0}};
-static const pk_table request_table = {"PathRequest", request_fields, 1, sizeof(pk_field), sizeof(uint8_t), 0};
+static const pk_field path_request_fields[] = {{"kind", PK_TYPE_UINT8, 0, NULL, NULL, NULL, 1, 0}};
+static const pk_table path_request_table = {"PathRequest",    path_request_fields, 1,
+                                            sizeof(pk_field), sizeof(uint8_t),     0};
 
 static const pk_field search_due_fields[] = {{"due", PK_TYPE_INT64, 0, NULL, NULL, NULL, 1, 0}};
 static const pk_table search_due_table = {"PostponedSearch", search_due_fields, 1, sizeof(pk_field), sizeof(Time), 0};
@@ -312,7 +313,7 @@ static void move_archive_agent(pk_world *world, Archive *archive, uint32_t index
         move_load_v1(&ref, archive);
     else
         pki_archive_record(archive, "route", &route_table, ref.route);
-    pki_archive_record(archive, "request", &request_table, &world->movers->requests.at[index]);
+    pki_archive_record(archive, "request", &path_request_table, &world->movers->requests.at[index]);
     Time *due = &world->movers->search_due.at[index];
     if (*due || pki_archive_loading(archive)) pki_archive_record(archive, "postponed", &search_due_table, due);
     pki_archive_list(archive, "corners", &corner_table, ref.route->corners, &count, PK_MAX_CORNERS);
