@@ -76,14 +76,13 @@ bool pki_bvh_advance(const Bvh *bvh, BvhWalk *walk);
 #define SHEET_SPAN_ROUNDING 0x1p-23f
 
 enum {
-    FAN_SPARE = 2 * BVH_WIDTH,
     /* Among more sheets than this, a fan's rays do better in the tree. */
     MOST_SHEETS_SCANNED = 320
 };
 
 /* A fan of rays, ready for the kernels. */
 typedef struct Fan {
-    float x[MOST_FAN_RAYS + FAN_SPARE], z[MOST_FAN_RAYS + FAN_SPARE]; /* each ray's way, and then zeros */
+    float x[MOST_FAN_RAYS + BVH_WIDTH], z[MOST_FAN_RAYS + BVH_WIDTH]; /* each ray's way, and then zeros */
     Vec2 origin;
     Vec3 low, high;
     GridWindow window; /* the sheets' cells under those bounds */

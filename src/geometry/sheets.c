@@ -83,8 +83,8 @@ FanVerdict pki_sheets_test_fan(const Sheets *sheets, const Bvh *bvh, const Ray *
     Fan fan;
     fan.origin = v3_plan(rays->from);
     fan.count = count;
-    memset(fan.x + count, 0, FAN_SPARE * sizeof *fan.x);
-    memset(fan.z + count, 0, FAN_SPARE * sizeof *fan.z);
+    memset(fan.x + count, 0, BVH_WIDTH * sizeof *fan.x);
+    memset(fan.z + count, 0, BVH_WIDTH * sizeof *fan.z);
     /* The last four floats of a ray are the start's z and then its end. */
     const Floats4 origin = f4_of(0, rays->from.x, rays->from.y, rays->from.z);
     Floats4 least = origin, most = origin;

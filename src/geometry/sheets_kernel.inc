@@ -100,9 +100,9 @@ KERNEL_TARGET static FanVerdict KERNEL(judge_fan)(const Bvh *bvh, const Sheets *
     if (!KERNEL(list_sheets)(all, bvh->packings, fan, &sheets) || !KERNEL(scale_sheets)(fan, &sheets))
         return (FanVerdict){0, UINT32_MAX};
     uint32_t crossing = 0, near = 0;
-    for (uint32_t ray = 0; ray < fan->count; ray += 2 * KERNEL_LANES) {
-        /* Two sets of lanes share the loads of each sheet. */
-        const uint32_t other = ray + KERNEL_LANES;
+    uint32_t ray = 0;
+    /* While there are enough rays, two sets of lanes share the loads of each sheet. */
+    for (uint32_t other; (other = ray + KERNEL_LANES) < fan->count; ray += 2 * KERNEL_LANES) {
         const Lanes x = load_any(fan->x + ray), z = load_any(fan->z + ray);
         const Lanes other_x = load_any(fan->x + other), other_z = load_any(fan->z + other);
         Lanes deepest = splat(-2), other_deepest = deepest;
@@ -112,6 +112,13 @@ KERNEL_TARGET static FanVerdict KERNEL(judge_fan)(const Bvh *bvh, const Sheets *
         }
         crossing |= at_most(splat(1), deepest) << ray | at_most(splat(1), other_deepest) << other;
         near |= at_most(splat(-1), deepest) << ray | at_most(splat(-1), other_deepest) << other;
+    }
+    if (ray < fan->count) {
+        const Lanes x = load_any(fan->x + ray), z = load_any(fan->z + ray);
+        Lanes deepest = splat(-2);
+        for (size_t i = 0; i < sheets.count; i++) deepest = most(deepest, KERNEL(crossing)(&sheets, i, x, z));
+        crossing |= at_most(splat(1), deepest) << ray;
+        near |= at_most(splat(-1), deepest) << ray;
     }
     const uint32_t blocked = sheets.are_solid ? crossing : 0;
     return (FanVerdict){blocked, near & ~blocked};

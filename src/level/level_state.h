@@ -188,8 +188,8 @@ bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to);
 bool pki_ray_passes_level(const pk_world *world, const Ray *ray);
 /* As pki_ray_clear for many, at about half the cost each from 16 or so. */
 void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear);
-/* The same, and often cheaper again, for rays that all have one `from`. */
-void pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear);
+/* The same, and often cheaper again, for 1 to MOST_FAN_RAYS rays that have one `from`. It returns a bit for each. */
+uint32_t pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count);
 /* The first thing on the way, `to` included; `point` is in internal space. */
 pk_ray_hit pki_ray_cast(const pk_world *world, Vec3 from, Vec3 to);
 

@@ -44,25 +44,28 @@ void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint
     block_by_obstacles(world, rays, count, clear);
 }
 
-static void fan_pass_sheets(const pk_level *level, const Ray *rays, uint32_t count, uint8_t *clear) {
-    const FanVerdict verdict = pki_sheets_test_fan(&level->wall_sheets, &level->walls, rays, count);
-    for (uint32_t i = 0, open = ~verdict.blocked; i < count; i++, open >>= 1) clear[i] = open & 1;
+uint32_t pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count) {
+    const pk_level *level = world->level;
+    const LevelState *state = world->level_state;
+    FanVerdict verdict = {0, UINT32_MAX >> (MOST_FAN_RAYS - count)};
+    const uint32_t all = verdict.undecided;
+    if (level && level->wall_sheets.columns.count)
+        verdict = pki_sheets_test_fan(&level->wall_sheets, &level->walls, rays, count);
+    if (!verdict.undecided && !state->facts.closed_doors && !state->overlay.obstacles.present)
+        return all & ~verdict.blocked;
+
+    uint8_t clear[MOST_FAN_RAYS];
+    for (uint32_t i = 0; i < count; i++) clear[i] = !(verdict.blocked >> i & 1);
     for (uint64_t left = verdict.undecided; left;) {
         const uint32_t first = pki_lowest_bit(left), run = pki_lowest_bit(~(left >> first));
         block_by_walls(level, rays + first, run, clear + first);
         left = left >> (first + run) << (first + run);
     }
-}
-
-void pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count, uint8_t *clear) {
-    if (!world->level || !world->level->wall_sheets.columns.count) {
-        pki_rays_clear(world, rays, count, clear);
-        return;
-    }
-    for (uint32_t done = 0; done < count; done += MOST_FAN_RAYS)
-        fan_pass_sheets(world->level, rays + done, pki_min_u32(count - done, MOST_FAN_RAYS), clear + done);
     block_by_doors(world, rays, count, clear);
     block_by_obstacles(world, rays, count, clear);
+    uint32_t bits = 0;
+    for (uint32_t i = count; i--;) bits = 2 * bits + clear[i];
+    return bits;
 }
 
 bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to) {

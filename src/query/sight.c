@@ -10,9 +10,9 @@ bool pki_query_rays(const pk_world *world, const pk_ray *rays, uint32_t count, u
     return true;
 }
 
-bool pki_query_fan(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear) {
+bool pki_query_fan(const pk_world *world, const pk_ray *rays, uint32_t count, uint32_t *clear) {
     if (!pki_level_answers(world, PK_QUERY_RAY)) return false;
-    pki_fan_clear(world, rays, count, clear);
+    *clear = count ? pki_fan_clear(world, rays, count) : 0;
     return true;
 }
 

@@ -3,13 +3,13 @@
 #ifndef PKI_QUERY_SIGHT_H
 #define PKI_QUERY_SIGHT_H
 
-#include "picket/level.h"
+#include "geometry/sheets.h"
 #include "query/query.h"
 
 /* Sets `clear[i]` to whether nothing lies strictly between the ends of ray i. */
 bool pki_query_rays(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear);
-/* The same for rays that all have one `from`. */
-bool pki_query_fan(const pk_world *world, const pk_ray *rays, uint32_t count, uint8_t *clear);
+/* The same for up to MOST_FAN_RAYS rays that have one `from`. `*clear` gets a bit for each. */
+bool pki_query_fan(const pk_world *world, const pk_ray *rays, uint32_t count, uint32_t *clear);
 /* The first thing that a ray hits; `hit->point` is in internal space. */
 bool pki_query_cast(const pk_world *world, Vec3 from, Vec3 to, pk_ray_hit *hit);
 /* How lit a body is, from 0 to 1. Distances run to `position`, and shadow rays to `height` above it. */

@@ -59,7 +59,7 @@ static bool explain_rays(const SenseInquiry *inquiry, Stimulus *stimulus) {
         }
         stimulus->clear += clear;
         /* A running mean over the clear rays. */
-        if (clear) stimulus->haze += (pki_sight_haze(world, &ray, NULL, 1) - stimulus->haze) / (float)stimulus->clear;
+        if (clear) stimulus->haze += (pki_sight_haze(world, &ray, 1) - stimulus->haze) / (float)stimulus->clear;
         if (clear || !pki_query_cast(world, ray.from, ray.to, &hit)) continue;
         inquiry->out->point = hit.point;
         inquiry->out->door = hit.door;
@@ -127,7 +127,8 @@ static pk_reason explain_in_sight(const SenseInquiry *inquiry, const ConeSet *se
 static pk_reason explain_sight(const SenseInquiry *inquiry) {
     const pk_world *world = inquiry->world;
     pk_explanation *out = inquiry->out;
-    View view = pki_view(world, inquiry->agent_index, inquiry->sensor);
+    View view;
+    pki_view_prepare(&view, world, inquiry->agent_index, inquiry->sensor);
     const uint32_t holding = pki_view_test_source(&view, &inquiry->source);
     if (!holding) {
         /* Smoke is known without any ray, so it is told even where no cone reaches. */

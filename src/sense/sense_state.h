@@ -544,8 +544,8 @@ void pki_inbox_deliver(pk_world *world);
 
 Stimulus pki_sight_begin(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Source *source,
                          uint64_t signal, uint32_t cones);
-/* The mean share that smoke takes from the rays that are `clear`; from all of them if that is null. */
-float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count);
+/* The mean share that smoke takes from the rays that have a bit in `clear`. */
+float pki_sight_haze(const pk_world *world, const pk_ray *rays, uint32_t clear);
 bool pki_vision_reserve(pk_world *world, SenseScratch *scratch);
 uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, Sensor *sensor);
 /* False if the ray budget puts the look off. */

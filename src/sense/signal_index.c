@@ -291,9 +291,9 @@ IndexFinds pki_index_search(const pk_world *world, const SignalIndex *index, con
     /* A little wide, so that rounding here never overrules the exact test that follows. */
     const float slack = search->reach * 0.001f + (fabsf(centre.x) + fabsf(centre.z)) * 2e-7f;
     const float reach = search->reach + slack;
-    const PlanBox part = search->wanted ? *search->wanted : (PlanBox){{-1, -1}, {1, 1}};
-    const Vec2 low = v2_sub(v2_scale(part.low, search->reach), (Vec2){slack, slack});
-    const Vec2 high = v2_add(v2_scale(part.high, search->reach), (Vec2){slack, slack});
+    const PlanBox part =
+        search->wanted ? *search->wanted : (PlanBox){{-search->reach, -search->reach}, {search->reach, search->reach}};
+    const Vec2 low = v2_sub(part.low, (Vec2){slack, slack}), high = v2_add(part.high, (Vec2){slack, slack});
     const IndexCircle circle =
         index_part_of_circle(&index->grid, reach, (PlanBox){v2_add(centre, low), v2_add(centre, high)});
     const bool is_sample = circle.held > search->most;

@@ -68,7 +68,7 @@ typedef struct IndexSearch {
     uint32_t turn; /* picks the sample: successive turns cover everything */
     pk_name team;  /* the searcher's */
     pk_detects detects;
-    const PlanBox *wanted; /* null, or the only part that matters: around the centre, in units of the reach */
+    const PlanBox *wanted; /* null, or the only part of the circle that matters, measured from its centre */
 } IndexSearch;
 
 typedef struct IndexFinds {

@@ -26,18 +26,22 @@ float pki_sight_light_height(const SignalDef *def, float ceiling) {
     return pki_min(top, ceiling);
 }
 
-View pki_view(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
+void pki_view_prepare(View *view, const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
     const Agent *agent = &world->agents.at[agent_index];
-    const ConeSet set = pki_sensor_cones(world, sensor);
+    view->forward = pki_direction(agent->facing + sensor->yaw);
     const Vec2 tilt = sensor->pitch == 0 ? (Vec2){0, -1} : pki_direction(sensor->pitch);
-    return (View){.set = set,
-                  .position = agent->position,
-                  .eye_y = pki_sensor_eye(world, agent_index, sensor).y,
-                  .forward = pki_direction(agent->facing + sensor->yaw),
-                  .cos_pitch = -tilt.z,
-                  .sin_pitch = tilt.x,
-                  .range_scale = sensor->range_scale,
-                  .limits_elevation = set.is_narrow || sensor->pitch != 0};
+    view->set = pki_sensor_cones(world, sensor);
+    view->position = agent->position;
+    view->eye_y = pki_sensor_eye(world, agent_index, sensor).y;
+    view->cos_pitch = -tilt.z;
+    view->sin_pitch = tilt.x;
+    view->range_scale = sensor->range_scale;
+    view->limits_elevation = view->set.is_narrow || sensor->pitch != 0;
+    for (uint32_t i = 0; i < view->set.count; i++) {
+        const Cone *cone = &view->set.cones[i];
+        view->lanes[i] = (ConeLanes){f4_splat(cone->axis.x), f4_splat(cone->axis.z), f4_splat(cone->cos_half_fov),
+                                     f4_splat(cone->def.range * sensor->range_scale), b4_splat(1u << i)};
+    }
 }
 
 PlanBox pki_view_bounds(const View *view) {
@@ -46,20 +50,20 @@ PlanBox pki_view_bounds(const View *view) {
     const Floats4 right = f4_of(-forward.z, forward.x, forward.z, -forward.x);
     const Floats4 back = f4_of(-forward.x, -forward.z, forward.x, forward.z);
     Floats4 farthest = f4_splat(0);
-    for (const Cone *cone = view->set.cones; cone < view->set.cones + view->set.count; cone++) {
-        const Floats4 axis_x = f4_splat(cone->axis.x), axis_z = f4_splat(cone->axis.z);
-        const Floats4 along = f4_add(f4_mul(right, axis_x), f4_mul(back, axis_z));
-        const Floats4 across = f4_abs(f4_sub(f4_mul(right, axis_z), f4_mul(back, axis_x)));
-        const Floats4 cos_half = f4_splat(cone->cos_half_fov);
+    for (uint32_t i = 0; i < view->set.count; i++) {
+        const ConeLanes *cone = &view->lanes[i];
+        const Floats4 along = f4_add(f4_mul(right, cone->axis_x), f4_mul(back, cone->axis_z));
+        const Floats4 across = f4_abs(f4_sub(f4_mul(right, cone->axis_z), f4_mul(back, cone->axis_x)));
         /* A direction outside the cone is best served by its nearer edge. */
-        const Floats4 by_edge = f4_add(f4_mul(along, cos_half), f4_mul(across, f4_splat(cone->sin_half_fov)));
+        const Floats4 by_edge =
+            f4_add(f4_mul(along, cone->cos_half_fov), f4_mul(across, f4_splat(view->set.cones[i].sin_half_fov)));
         const Floats4 share =
-            f4_select(f4_at_most(cos_half, along), f4_splat(1), f4_add(by_edge, f4_splat(EDGE_SLACK)));
-        farthest = f4_max(farthest, f4_mul(share, f4_splat(cone->def.range)));
+            f4_select(f4_at_most(cone->cos_half_fov, along), f4_splat(1), f4_add(by_edge, f4_splat(EDGE_SLACK)));
+        farthest = f4_max(farthest, f4_mul(share, cone->range));
     }
-    float shares[4];
-    f4_store(shares, f4_div(farthest, f4_splat(view->set.range)));
-    return (PlanBox){{-shares[2], -shares[3]}, {shares[0], shares[1]}};
+    float reaches[4];
+    f4_store(reaches, farthest);
+    return (PlanBox){{-reaches[2], -reaches[3]}, {reaches[0], reaches[1]}};
 }
 
 uint32_t pki_view_test_elevation(const View *view, const Source *source, uint32_t cones) {
@@ -126,7 +130,8 @@ Vec3 pki_light_needed_to_see(const pk_world *world, uint32_t agent, const Vec3 *
     EACH_SENSOR(world, agent, sensor) {
         const SensorDef *def = pki_sensor_def(world, sensor);
         if (!sensor->enabled || def->sense != PK_SENSE_VISION) continue;
-        View view = pki_view(world, agent, sensor);
+        View view;
+        pki_view_prepare(&view, world, agent, sensor);
         float range = view.set.range * sensor->range_scale;
         if (range > longest) eye = pki_sensor_eye(world, agent, sensor);
         longest = pki_max(longest, range);

@@ -5,6 +5,13 @@
 #include "base/lanes.h"
 #include "sense/sense_state.h"
 
+/* A cone's numbers, each in all four lanes. */
+typedef struct ConeLanes {
+    Floats4 axis_x, axis_z, cos_half_fov;
+    Floats4 range; /* scaled by the sensor */
+    Bits4 bit;
+} ConeLanes;
+
 /* A sensor's pose and cones, ready for testing many signals. */
 typedef struct View {
     ConeSet set;
@@ -13,10 +20,16 @@ typedef struct View {
     Vec2 forward;
     float cos_pitch, sin_pitch, range_scale;
     bool limits_elevation; /* false if every cone reaches from straight down to straight up */
+    ConeLanes lanes[PK_MAX_CONES];
 } View;
 
-View pki_view(const pk_world *world, uint32_t agent_index, const Sensor *sensor);
-/* A box that holds the cones in plan: around the agent, in units of the longest cone's range. That must not be zero. */
+void pki_view_prepare(View *view, const pk_world *world, uint32_t agent_index, const Sensor *sensor);
+
+PKI_INLINE Vec3 pki_view_eye(const View *view) {
+    return (Vec3){view->position.x, view->eye_y, view->position.z};
+}
+
+/* A box that holds the cones in plan, measured from the agent. */
 PlanBox pki_view_bounds(const View *view);
 
 /* For each of four positions, a bit for each cone that holds it by range and bearing. Both are measured between feet.
@@ -31,13 +44,12 @@ PKI_INLINE Bits4 pki_view_test_four(const View *view, Floats4 x, Floats4 y, Floa
     const Floats4 ahead = f4_add(f4_mul(forward_x, x), f4_mul(forward_z, z));
     const Floats4 plan_squared = f4_add(f4_mul(x, x), f4_mul(z, z));
     const Floats4 plan = f4_sqrt(plan_squared), distance = f4_sqrt(f4_add(plan_squared, f4_mul(y, y)));
-    Bits4 cones = b4_splat(0), bit = b4_splat(1);
-    for (const Cone *cone = view->set.cones, *end = cone + view->set.count; cone < end; cone++) {
-        const Floats4 along = f4_sub(f4_mul(right, f4_splat(cone->axis.x)), f4_mul(ahead, f4_splat(cone->axis.z)));
-        const Bits4 inside = b4_and(f4_less(distance, f4_splat(cone->def.range * view->range_scale)),
-                                    f4_at_most(f4_mul(f4_splat(cone->cos_half_fov), plan), along));
-        cones = b4_or(cones, b4_and(inside, bit));
-        bit = b4_add(bit, bit);
+    Bits4 cones = b4_splat(0);
+    for (const ConeLanes *cone = view->lanes, *end = cone + view->set.count; cone < end; cone++) {
+        const Floats4 along = f4_sub(f4_mul(cone->axis_x, right), f4_mul(cone->axis_z, ahead));
+        const Bits4 inside =
+            b4_and(f4_less(distance, cone->range), f4_at_most(f4_mul(cone->cos_half_fov, plan), along));
+        cones = b4_or(cones, b4_and(inside, cone->bit));
     }
     return cones;
 }

@@ -5,7 +5,6 @@
 enum {
     /* One look casts rays at this many signals that have no link, or more if its `max_links` is large. */
     MOST_NEWCOMERS = 128,
-    RAYS_CAST_TOGETHER = 64,
     NO_LINK = UINT16_MAX
 };
 
@@ -15,7 +14,7 @@ typedef struct Sighting {
     uint64_t signal;
     uint32_t cones; /* a bit for each that holds it */
     uint16_t place; /* where its link is expected among the sensor's, or NO_LINK */
-    uint16_t rays;
+    uint16_t rays;  /* once it is aimed at */
 } Sighting;
 
 typedef struct Look {
@@ -64,11 +63,10 @@ Stimulus pki_sight_begin(const pk_world *world, uint32_t agent_index, const Sens
                       .rays = (uint8_t)source->def->height_count};
 }
 
-float pki_sight_haze(const pk_world *world, const pk_ray *rays, const uint8_t *clear, uint32_t count) {
+float pki_sight_haze(const pk_world *world, const pk_ray *rays, uint32_t clear) {
     float lost = 0, counted = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (clear && !clear[i]) continue;
-        lost += 1 - pki_query_clarity(world, &rays[i]);
+    for (; clear; clear &= clear - 1) {
+        lost += 1 - pki_query_clarity(world, &rays[pki_lowest_bit(clear)]);
         counted++;
     }
     return counted > 0 ? lost / counted : 0;
@@ -246,13 +244,14 @@ static void look_gather(Look *look, JobContext *job, uint32_t agent_index, Senso
     look->agent_index = agent_index;
     look->sensor = sensor;
     look->def = pki_sensor_def(world, sensor);
-    look->view = pki_view(world, agent_index, sensor);
+    pki_view_prepare(&look->view, world, agent_index, sensor);
     look->sightings = look->scratch->sightings.at;
     look->elapsed = sensor->looked_at < 0 ? 0 : (float)pki_seconds(world->clock.now - sensor->looked_at);
     gather_sightings(look);
 }
 
-static PKI_NOINLINE uint32_t aim_at_source(const Look *look, Sighting *sighting, Vec3 eye, pk_ray *rays) {
+static PKI_NOINLINE uint32_t aim_at_source(const Look *look, Sighting *sighting, pk_ray *rays) {
+    const Vec3 eye = pki_view_eye(&look->view);
     Source source;
     if (sighting->cones) sighting->cones = test_source(look, sighting->signal, sighting->cones, &source);
     if (!sighting->cones) return 0;
@@ -261,12 +260,11 @@ static PKI_NOINLINE uint32_t aim_at_source(const Look *look, Sighting *sighting,
 }
 
 /* Writes a sighting's rays, and returns how many: none if it is in no cone. There is room for PK_MAX_HEIGHTS. */
-PKI_INLINE uint32_t aim(const Look *look, Sighting *sighting, pk_ray *rays) {
-    const Vec3 eye = {look->view.position.x, look->view.eye_y, look->view.position.z};
+PKI_INLINE uint32_t aim(const Look *look, Sighting *sighting, Vec3 eye, pk_ray *rays) {
     const Emitter *emitter = sighting->emitter;
     *rays = (pk_ray){eye, v3_raise(emitter->position, emitter->aim)};
     const uint32_t count =
-        PKI_UNLIKELY(needs_source(look, emitter)) ? aim_at_source(look, sighting, eye, rays) : sighting->cones != 0;
+        PKI_UNLIKELY(needs_source(look, emitter)) ? aim_at_source(look, sighting, rays) : sighting->cones != 0;
     sighting->rays = (uint16_t)count;
     return count;
 }
@@ -277,7 +275,7 @@ static uint32_t count_rays(const Look *look, uint32_t *most_heights) {
     *most_heights = 1;
     for (Sighting *sighting = look->sightings; sighting < look->sightings + look->count; sighting++) {
         pk_ray rays[PK_MAX_HEIGHTS];
-        total += aim(look, sighting, rays);
+        total += aim(look, sighting, pki_view_eye(&look->view), rays);
         *most_heights = pki_max_u32(*most_heights, sighting->rays);
     }
     return total;
@@ -293,13 +291,11 @@ uint32_t pki_vision_rays_needed(JobContext *job, uint32_t agent_index, Sensor *s
 
 /* Casting rays, and concluding. */
 
-/* What the rays of some sightings found. */
+/* The rays of some sightings, and what they need to be concluded. */
 typedef struct Cast {
-    pk_ray rays[RAYS_CAST_TOGETHER];
-    uint8_t clear[RAYS_CAST_TOGETHER];
+    pk_ray rays[MOST_FAN_RAYS];
     bool is_answered; /* false if the host will answer later */
     bool all_lit, has_areas;
-    uint32_t dimmed; /* the cones whose visibility may be below 1 even for a plain signal with a clear ray */
     Recognition recognition;
 } Cast;
 
@@ -312,7 +308,7 @@ PKI_INLINE Link *link_of_sighting(const Sensor *sensor, const Sighting *sighting
                : pki_link_find(sensor, sighting->signal);
 }
 
-/* Weighs smoke, light and motion, for a sighting whose rays start at `first_ray`. */
+/* Weighs smoke, light and motion, for a sighting whose rays start at `first_ray`. `clear` has a bit for each. */
 static PKI_NOINLINE void conclude_in_full(const Look *look, const Sighting *sighting, const Cast *cast,
                                           uint32_t first_ray, uint32_t clear) {
     const pk_world *world = look->job->world;
@@ -321,10 +317,9 @@ static PKI_NOINLINE void conclude_in_full(const Look *look, const Sighting *sigh
     Stimulus stimulus =
         pki_sight_begin(world, look->agent_index, look->sensor, &source, sighting->signal, sighting->cones);
     stimulus.elapsed = look->elapsed;
-    stimulus.clear = (uint8_t)(cast->is_answered ? clear : 0);
+    for (uint32_t left = cast->is_answered ? clear : 0; left; left &= left - 1) stimulus.clear++;
     if (cast->all_lit ? stimulus.light < 0 : !(sighting->cones & look->view.set.needing_light)) stimulus.light = 1;
-    if (cast->has_areas)
-        stimulus.haze = pki_sight_haze(world, cast->rays + first_ray, cast->clear + first_ray, stimulus.rays);
+    if (cast->has_areas) stimulus.haze = pki_sight_haze(world, cast->rays + first_ray, clear);
     const bool has_light =
         stimulus.light >= 0 ||
         pki_query_light(world, stimulus.position, pki_sight_light_height(source.def, source.ceiling), &stimulus.light);
@@ -345,32 +340,43 @@ static PKI_NOINLINE void renew_in_full(const Look *look, const Sighting *sightin
     pki_link_sense(look->job, look->agent_index, look->sensor, link, &stimulus, link->sensed, stimulus.time);
 }
 
-/* Most sightings are either hidden, or in plain view and already known. Those need no stimulus. */
-PKI_INLINE void conclude(const Look *look, const Sighting *sighting, const Cast *cast, uint32_t first_ray) {
-    const pk_world *world = look->job->world;
-    const bool is_plain = sighting->emitter->aim >= 0;
-    uint32_t clear = cast->clear[first_ray] & (sighting->rays != 0);
-    for (uint32_t i = 1; PKI_UNLIKELY(i < sighting->rays); i++) clear += cast->clear[first_ray + i];
-    Link *link = link_of_sighting(look->sensor, sighting);
-    if (!clear) {
-        if (link) pki_link_miss(look->sensor, link, look->elapsed);
-        return;
-    }
-    if (!link || !is_plain || sighting->cones & cast->dimmed) {
-        conclude_in_full(look, sighting, cast, first_ray, clear);
-        return;
-    }
+/* The signal of a link is in plain view: its one ray is clear, and each of its cones has a visibility of 1. */
+PKI_INLINE void renew(const Look *look, const Sighting *sighting, const Cast *cast, Link *link, Time now) {
     const pk_awareness level = link->level;
     const pk_awareness sensed =
         pki_link_watch(&look->view.set, &cast->recognition, link, (Seeing){sighting->cones, 1}, look->elapsed);
-    if (!level || sensed) link->position = sighting->emitter->position;
-    if (!sensed) return;
     if (sensed > level || look->sensor->has_extras) {
-        renew_in_full(look, sighting, link);
-        return;
+        if (!level) link->position = sighting->emitter->position;
+        if (sensed) renew_in_full(look, sighting, link);
+    } else if (sensed) {
+        link->position = sighting->emitter->position;
+        link->sensed_at = now;
+        if (sensed == level) pki_link_hold(link, now);
+    } else if (!level) {
+        link->position = sighting->emitter->position;
     }
-    link->sensed_at = world->clock.now;
-    if (sensed == level) pki_link_hold(link, world->clock.now);
+}
+
+/* Most sightings are either hidden, or in plain view and already known. Those need no stimulus. */
+PKI_INLINE void conclude(const Look *look, const Sighting *sighting, const Sighting *end, const Cast *cast,
+                         uint32_t all_clear) {
+    const ConeSet *set = &look->view.set;
+    const Time now = look->job->world->clock.now;
+    const uint32_t dimmed = !cast->is_answered || cast->has_areas
+                                ? UINT32_MAX
+                                : set->needing_motion | (cast->all_lit ? 0 : set->needing_light);
+    Sensor *sensor = look->sensor;
+    for (uint32_t ray = 0; sighting < end; ray += sighting++->rays) {
+        const uint32_t clear = (uint32_t)((uint64_t)all_clear >> ray) & ((1u << sighting->rays) - 1);
+        Link *link = link_of_sighting(sensor, sighting);
+        if (!clear) {
+            if (link) pki_link_miss(sensor, link, look->elapsed);
+        } else if (link && sighting->emitter->aim >= 0 && !(sighting->cones & dimmed)) {
+            renew(look, sighting, cast, link, now);
+        } else {
+            conclude_in_full(look, sighting, cast, ray, clear);
+        }
+    }
 }
 
 /* A new link, or a change of awareness, reads its signal's agent. Those load while the rays are cast. */
@@ -385,26 +391,22 @@ static void prefetch_agents(const pk_world *world, const Sighting *first, const 
 
 static void cast_and_conclude(const Look *look, Sighting *next, const Sighting *end) {
     const pk_world *world = look->job->world;
-    const ConeSet *set = &look->view.set;
+    const Vec3 eye = pki_view_eye(&look->view);
     Cast cast;
     cast.all_lit = pki_query_all_lit(world);
     cast.has_areas = pki_query_has_areas(world);
-    pki_recognition(set, look->sensor, &cast.recognition);
+    pki_recognition(&look->view.set, look->sensor, &cast.recognition);
     while (next < end) {
         const Sighting *first = next;
-        uint32_t count = 0;
-        for (; next < end && count + PK_MAX_HEIGHTS < RAYS_CAST_TOGETHER; next++)
-            count += aim(look, next, cast.rays + count);
+        pk_ray *ray = cast.rays;
+        for (; next < end && ray <= cast.rays + MOST_FAN_RAYS - PK_MAX_HEIGHTS; next++)
+            ray += aim(look, next, eye, ray);
         if (world->agents.count >= AGENTS_BEYOND_THE_CACHE) prefetch_agents(world, first, next);
-        cast.is_answered = pki_query_fan(world, cast.rays, count, cast.clear);
-        /* Until the host says otherwise, any ray may be clear. */
-        if (!cast.is_answered) memset(cast.clear, 1, count);
-        cast.clear[count] = 0;
-        cast.dimmed = !cast.is_answered || cast.has_areas
-                          ? UINT32_MAX
-                          : set->needing_motion | (cast.all_lit ? 0 : set->needing_light);
+        const uint32_t count = (uint32_t)(ray - cast.rays);
+        uint32_t clear = UINT32_MAX; /* until the host says otherwise */
+        cast.is_answered = pki_query_fan(world, cast.rays, count, &clear);
         look->job->work.rays += count;
-        for (uint32_t ray = 0; first < next; ray += first++->rays) conclude(look, first, &cast, ray);
+        conclude(look, first, next, &cast, clear);
     }
 }
 
@@ -441,7 +443,7 @@ bool pki_vision_look(JobContext *job, uint32_t agent_index, Sensor *sensor) {
     if (is_over_budget && !allowance) return false;
     if (is_over_budget)
         take_turns(&look, pki_max_u32(allowance / most_heights, 1));
-    else
+    else if (look.count)
         cast_and_conclude(&look, look.sightings, look.sightings + look.count);
     return true;
 }
