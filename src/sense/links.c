@@ -84,28 +84,34 @@ PKI_INLINE bool link_is_hostile(const pk_world *world, uint32_t agent_index, con
                               sensor->has_extras ? pki_link_extra(sensor, link)->team : 0);
 }
 
+/* A link counts for the level that it is being recognised for, so that it keeps its place through the delay. */
+PKI_INLINE SensePriority link_priority(const pk_world *world, uint32_t agent_index, const Sensor *sensor,
+                                       const Link *link, TeamMemo *memo) {
+    return pki_priority(link_is_hostile(world, agent_index, sensor, link, memo),
+                        pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
+                        distance_squared_from(world, agent_index, link->position));
+}
+
 Link *pki_link_least(const pk_world *world, uint32_t agent_index, const Sensor *sensor, SensePriority *priority) {
     Link *links = pki_sensor_links(sensor), *least = links;
     TeamMemo memo = {world->agents.at[agent_index].team, PKI_NONE};
-    SensePriority lowest = PRIORITY_COUNT;
+    *priority = PRIORITY_COUNT;
     for (Link *link = links; link < links + sensor->link_count; link++) {
-        /* A link counts for the level that it is being recognised for, so that it keeps its place through the delay. */
-        const SensePriority own = pki_priority(link_is_hostile(world, agent_index, sensor, link, &memo),
-                                               pki_max_u32(link->level, link->in_view), link->in_view | link->sensed,
-                                               distance_squared_from(world, agent_index, link->position));
-        /* Of equals the weakest is least, and of those the last. */
-        const bool is_less = (own < lowest) | ((own == lowest) & (link_strength(link) <= link_strength(least)));
-        least = is_less ? link : least;
-        lowest = is_less ? own : lowest;
+        const SensePriority own = link_priority(world, agent_index, sensor, link, &memo);
+        if (own > *priority || (own == *priority && pki_link_stronger(link, least))) continue;
+        least = link;
+        *priority = own;
     }
-    *priority = lowest;
     return least;
 }
 
 SensePriority pki_link_bar(const pk_world *world, uint32_t agent_index, const Sensor *sensor) {
-    SensePriority priority = 0;
-    if (sensor->link_count == sensor->capacity) pki_link_least(world, agent_index, sensor, &priority);
-    return priority;
+    if (sensor->link_count < sensor->capacity) return 0;
+    TeamMemo memo = {world->agents.at[agent_index].team, PKI_NONE};
+    uint32_t bar = PRIORITY_COUNT;
+    for (const Link *link = pki_sensor_links(sensor), *end = link + sensor->link_count; link < end; link++)
+        bar = pki_min_u32(bar, link_priority(world, agent_index, sensor, link, &memo));
+    return (SensePriority)bar;
 }
 
 /* Whether a stimulus shows its sensor the true team of an agent in disguise. */
@@ -193,6 +199,7 @@ static Time next_fall(const SensorDef *def, const Sensor *sensor, const Link *li
 void pki_links_cool(JobContext *job, uint32_t agent_index) {
     const pk_world *world = job->world;
     EACH_SENSOR(world, agent_index, sensor) {
+        if (sensor->next_fall > world->clock.now) continue;
         const SensorDef *def = pki_sensor_def(world, sensor);
         for (uint32_t i = 0; i < sensor->link_count;) {
             Link *link = pki_sensor_links(sensor) + i;
@@ -205,6 +212,7 @@ void pki_links_cool(JobContext *job, uint32_t agent_index) {
             else
                 i++;
         }
+        pki_sensor_survey(world, sensor);
     }
 }
 

@@ -491,7 +491,7 @@ LinkNews pki_link_news(const pk_world *world, uint32_t agent_index, const Sensor
 void pki_link_announce(JobContext *job, const LinkNews *news);
 /* Removes a link without an event. */
 void pki_link_free(Sensor *sensor, Link *link);
-/* Lowers the awareness of the links whose time has come. */
+/* Lowers the awareness of the links whose time has come, and surveys their sensors. */
 void pki_links_cool(JobContext *job, uint32_t agent_index);
 /* Recomputes an agent's strongest link and its wake time. */
 void pki_perceiver_refresh(pk_world *world, uint32_t agent_index);

@@ -136,7 +136,7 @@ static void cooling_job(JobContext *job, uint32_t begin, uint32_t end, void *dat
     for (uint32_t agent_index = begin; agent_index < end; agent_index++) {
         if (!pki_awake(world->senses, agent_index, world->clock.now)) continue;
         pki_links_cool(job, agent_index);
-        pki_perceiver_refresh(world, agent_index);
+        pki_perceiver_sum_up(world, agent_index);
     }
 }
 
