@@ -119,7 +119,7 @@ PKI_INLINE const Link *stronger_threat(const pk_world *world, uint32_t agent_ind
 
 const Link *pki_threat_by_sense(const pk_world *world, uint32_t agent_index, pk_sense sense) {
     const Link *best = NULL;
-    if (!pki_awareness(world, agent_index)) return NULL;
+    if (!(world->senses->perceivers.at[agent_index].aware_senses >> sense & 1)) return NULL;
     EACH_SENSOR(world, agent_index, sensor) {
         if (pki_sensor_sense(world, sensor) == sense) best = stronger_threat(world, agent_index, sensor, false, best);
     }

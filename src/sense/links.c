@@ -247,11 +247,14 @@ void pki_perceiver_sum_up(pk_world *world, uint32_t agent_index) {
     Senses *senses = world->senses;
     const Link *strongest = NULL;
     Time wake = TIME_NEVER;
+    uint32_t aware_senses = 0;
     EACH_SENSOR(world, agent_index, sensor) {
         wake = sensor->next_look < wake ? sensor->next_look : wake;
         wake = sensor->next_fall < wake ? sensor->next_fall : wake;
         const Link *own = pki_sensor_strongest(sensor);
-        if (own && (!strongest || pki_link_stronger(own, strongest))) strongest = own;
+        if (!own) continue;
+        aware_senses |= 1u << pki_sensor_sense(world, sensor);
+        if (!strongest || pki_link_stronger(own, strongest)) strongest = own;
     }
     senses->wake.at[agent_index] = wake < TIME_NEVER ? wake + 1 : 0;
     Perceiver *perceiver = &senses->perceivers.at[agent_index];
@@ -265,6 +268,7 @@ void pki_perceiver_sum_up(pk_world *world, uint32_t agent_index) {
     const bool is_hostile = is_known_hostile || (strongest && pki_link_hostile(world, agent_index, strongest));
     perceiver->hostile_as_of = is_hostile ? world->census.allegiances : NOT_HOSTILE;
     perceiver->awareness = strongest ? strongest->level : 0;
+    perceiver->aware_senses = aware_senses;
 }
 
 void pki_perceiver_refresh(pk_world *world, uint32_t agent_index) {

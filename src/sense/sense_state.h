@@ -35,24 +35,25 @@ PKI_INLINE uint32_t pki_signal_index(uint64_t signal) { return (uint32_t)(signal
 #define NO_LIGHT (-1.0f)
 #define NO_WAY_DISTANCE 1e30f
 
-/* One sensor of one agent. Its block of the heap holds this struct, then its links in the order of their signals, and
- * then a LinkExtra for each link if it `has_extras`. */
+/* One sensor of one agent. A block of the heap holds an agent's sensors side by side, since they are read together, and
+ * then the table of each: its links in the order of their signals, and a LinkExtra for each if it `has_extras`. */
 typedef struct Sensor {
     /* What a walk over an agent's sensors reads comes first, so that it is usually in one cache line. */
     Time next_look;
     Time next_fall; /* of any of its links; this and `strongest` are set by pki_sensor_survey */
     HeapRef next;
     uint32_t def;
+    uint32_t table_offset; /* in bytes from this struct */
     uint16_t link_count, capacity;
     uint16_t strongest; /* the place, plus one, of its strongest link that has some awareness; else zero */
     bool enabled, has_extras;
 
+    uint32_t looks;
     Time looked_at; /* negative before the first look */
     float yaw, pitch, range_scale, delay_scale;
     pk_name name;
     pk_name cones_of; /* the definition whose cones it has borrowed, or zero */
     HeapRef own_cones;
-    uint32_t looks;
     uint32_t allowance; /* within a step: its share of the ray budget */
     uint16_t credit;  /* an agent of low importance earns only part of a look at each turn; this is what it has saved */
     uint16_t waiting; /* how many stimuli of its last look wait for late answers */
@@ -85,8 +86,9 @@ typedef struct Perceiver {
     Vec3 strongest_position;
     float light;
     pk_name disguise; /* the team that it passes for, or zero */
-    uint8_t awareness;
-    bool has_own_disguise; /* it was set at run time, so a reload does not give it its type's */
+    uint8_t awareness : 2;
+    uint8_t aware_senses : 5; /* a bit for each pk_sense by which it has some awareness */
+    bool has_own_disguise;    /* it was set at run time, so a reload does not give it its type's */
     bool has_light;
     bool has_made_signals;
 } Perceiver;
@@ -268,7 +270,7 @@ PKI_INLINE const SenseType *pki_sense_type(const pk_world *world, uint32_t agent
 PKI_INLINE uint64_t pki_agent_signal(const pk_world *world, uint32_t agent_index, uint32_t index) {
     return pki_signal_id(agent_index, index, world->agents.at[agent_index].generation);
 }
-PKI_INLINE Link *pki_sensor_links(const Sensor *sensor) { return (Link *)(sensor + 1); }
+PKI_INLINE Link *pki_sensor_links(const Sensor *sensor) { return (Link *)((const char *)sensor + sensor->table_offset); }
 /* Null if the sensor keeps none. */
 PKI_INLINE LinkExtra *pki_link_extra(const Sensor *sensor, const Link *link) {
     Link *links = pki_sensor_links(sensor);

@@ -79,7 +79,7 @@ PKI_INLINE void prefetch_looks(const pk_world *world, const uint32_t *agent_indi
         const Perceiver *perceiver = &world->senses->perceivers.at[agent_indices[4]];
         const Agent *agent = &world->agents.at[agent_indices[4]];
         PKI_PREFETCH(&perceiver->sensors);
-        PKI_PREFETCH(&perceiver->awareness);
+        PKI_PREFETCH(&perceiver->has_made_signals);
         PKI_PREFETCH(agent);
         PKI_PREFETCH(&agent->importance);
         PKI_PREFETCH(&world->senses->wake.at[agent_indices[4]]);

@@ -3,9 +3,15 @@
 
 /* One whole look, in the units of `credit`. */
 #define LOOK_CREDIT 65536u
+#define SENSOR_WORDS ((uint32_t)(sizeof(Sensor) / sizeof(uint64_t)))
+_Static_assert(sizeof(Sensor) % sizeof(uint64_t) == 0, "each sensor of a block needs a HeapRef");
 
-static size_t sensor_bytes(uint32_t capacity, bool has_extras) {
-    return sizeof(Sensor) + capacity * (sizeof(Link) + (has_extras ? sizeof(LinkExtra) : 0));
+static size_t table_bytes(uint32_t capacity, bool has_extras) {
+    return capacity * (sizeof(Link) + (has_extras ? sizeof(LinkExtra) : 0));
+}
+
+static bool needs_extras(const SenseType *type, const SensorDef *def) {
+    return def->sense != PK_SENSE_VISION || type->reports.at_least;
 }
 
 /* Spreads first looks over the interval. Multiples of the golden ratio are evenly spaced however many there are. */
@@ -13,18 +19,9 @@ static uint32_t sensor_phase(uint32_t agent_index, uint32_t def) {
     return (agent_index + (def - 1) * 3) * 0x9e3779b9u >> 16;
 }
 
-static Sensor *sensor_append(pk_world *world, uint32_t agent_index, uint32_t def_index) {
-    Senses *senses = world->senses;
+static void sensor_init(const pk_world *world, uint32_t agent_index, uint32_t def_index, Sensor *sensor) {
     const SensorDef *def = &world->defs->senses->sensors[def_index];
-    bool has_extras = def->sense != PK_SENSE_VISION || pki_sense_type(world, agent_index)->reports.at_least;
-    HeapRef ref = pki_heap_alloc(&world->allocator, &senses->heap, sensor_bytes(def->max_links, has_extras));
-    if (!ref) return NULL;
-    HeapRef *last = &senses->perceivers.at[agent_index].sensors;
-    while (*last) last = &pki_sensor_at(world, *last)->next;
-    *last = ref;
-
-    Sensor *sensor = pki_sensor_at(world, ref);
-    Time first_look = world->clock.now + def->interval / LOOK_CREDIT * sensor_phase(agent_index, def_index);
+    const Time first_look = world->clock.now + def->interval / LOOK_CREDIT * sensor_phase(agent_index, def_index);
     *sensor =
         (Sensor){.next_look = def->sense == PK_SENSE_REPORT || def->sense == PK_SENSE_DAMAGE ? TIME_NEVER : first_look,
                  .next_fall = TIME_NEVER,
@@ -36,20 +33,43 @@ static Sensor *sensor_append(pk_world *world, uint32_t agent_index, uint32_t def
                  .credit = (uint16_t)(agent_index * 0xc13fa9a9u >> 16),
                  .capacity = (uint16_t)def->max_links,
                  .enabled = true,
-                 .has_extras = has_extras};
-    senses->counts.sensors++;
-    senses->counts.listeners += def->sense == PK_SENSE_HEARING;
-    return sensor;
+                 .has_extras = needs_extras(pki_sense_type(world, agent_index), def)};
+}
+
+/* Gives an agent one more block, with a sensor for each of `defs`. Returns the first, or null if out of memory. */
+static Sensor *sensors_append(pk_world *world, uint32_t agent_index, const uint32_t *defs, uint32_t count) {
+    Senses *senses = world->senses;
+    size_t bytes = count * sizeof(Sensor), table = bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        const SensorDef *def = &world->defs->senses->sensors[defs[i]];
+        bytes += table_bytes(def->max_links, needs_extras(pki_sense_type(world, agent_index), def));
+    }
+    const HeapRef block = pki_heap_alloc(&world->allocator, &senses->heap, bytes);
+    if (!block) return NULL;
+    HeapRef *last = &senses->perceivers.at[agent_index].sensors;
+    while (*last) last = &pki_sensor_at(world, *last)->next;
+    for (uint32_t i = 0; i < count; i++) {
+        *last = block + i * SENSOR_WORDS;
+        Sensor *sensor = pki_sensor_at(world, *last);
+        sensor_init(world, agent_index, defs[i], sensor);
+        sensor->table_offset = (uint32_t)(table - i * sizeof(Sensor));
+        table += table_bytes(sensor->capacity, sensor->has_extras);
+        last = &sensor->next;
+        senses->counts.listeners += pki_sensor_sense(world, sensor) == PK_SENSE_HEARING;
+    }
+    senses->counts.sensors += count;
+    return pki_sensor_at(world, block);
 }
 
 bool pki_sensors_create(pk_world *world, uint32_t agent_index) {
     const SenseType *type = pki_sense_type(world, agent_index);
     world->senses->perceivers.at[agent_index].disguise = type->disguise;
     world->senses->counts.tuned |= type->disguise != 0;
-    for (uint32_t i = 0; i < type->sensor_count; i++)
-        if (!sensor_append(world, agent_index, type->sensors[i])) return false;
+    uint32_t defs[PK_MAX_SENSORS + 1], count = 0;
+    for (; count < type->sensor_count; count++) defs[count] = type->sensors[count];
     /* An agent that reports will be told things too. Making room now keeps the first alarm from allocating. */
-    if (type->reports.at_least && !sensor_append(world, agent_index, TOLD_SENSOR)) return false;
+    if (type->reports.at_least) defs[count++] = TOLD_SENSOR;
+    if (count && !sensors_append(world, agent_index, defs, count)) return false;
     pki_perceiver_refresh(world, agent_index);
     return true;
 }
@@ -63,13 +83,18 @@ static void sensor_drop_own_cones(pk_world *world, Sensor *sensor) {
 
 void pki_sensors_destroy(pk_world *world, uint32_t agent_index) {
     Senses *senses = world->senses;
-    for (HeapRef ref = senses->perceivers.at[agent_index].sensors, next; ref; ref = next) {
+    for (HeapRef ref = senses->perceivers.at[agent_index].sensors, block = ref, next; ref; ref = next) {
         Sensor *sensor = pki_sensor_at(world, ref);
         next = sensor->next;
         senses->counts.sensors--;
         senses->counts.listeners -= pki_sensor_def(world, sensor)->sense == PK_SENSE_HEARING;
         sensor_drop_own_cones(world, sensor);
-        pki_heap_release(&senses->heap, ref, sensor_bytes(sensor->capacity, sensor->has_extras));
+        if (next == ref + SENSOR_WORDS) continue;
+        /* A block ends with the table of its last sensor. */
+        pki_heap_release(&senses->heap, block,
+                         (ref - block) * sizeof(uint64_t) + sensor->table_offset +
+                             table_bytes(sensor->capacity, sensor->has_extras));
+        block = next;
     }
     senses->perceivers.at[agent_index].sensors = 0;
     pki_perceiver_refresh(world, agent_index);
@@ -84,7 +109,7 @@ Sensor *pki_sensor_find(const pk_world *world, uint32_t agent_index, pk_name nam
 
 Sensor *pki_sensor_of_told(pk_world *world, uint32_t agent_index) {
     Sensor *told = pki_sensor_find(world, agent_index, 0);
-    return told ? told : sensor_append(world, agent_index, TOLD_SENSOR);
+    return told ? told : sensors_append(world, agent_index, &(const uint32_t){TOLD_SENSOR}, 1);
 }
 
 bool pki_sensor_own_cones(pk_world *world, uint32_t agent_index, pk_name name, const Cone *cones, uint32_t count) {

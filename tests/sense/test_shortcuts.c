@@ -143,12 +143,12 @@ static uint32_t expect_sight_as_explained(const pk_world *world, pk_agent_id sco
     return seen;
 }
 
-static void the_index_misses_nobody_in_any_cone(void **state) {
-    (void)state;
+static void expect_nobody_missed(uint32_t bystanders) {
     uint64_t seed = 2;
     pk_level *level = tiled_level(&seed);
     pk_pose poses[CROWD];
     pk_world *world = populate(level, seed, poses);
+    for (uint32_t i = 0; i < bystanders; i++) test_spawn(world, NULL, NULL, (float)(100 + i % 64), (float)(i >> 6), 0);
     for (int step = 0; step < 8; step++) assert_ok(pk_world_step(world, TEST_DT));
     uint32_t seen = 0;
     for (uint32_t scout = 1; scout < CROWD; scout += 2)
@@ -159,10 +159,21 @@ static void the_index_misses_nobody_in_any_cone(void **state) {
     pk_level_destroy(level);
 }
 
+static void the_index_misses_nobody_in_any_cone(void **state) {
+    (void)state;
+    expect_nobody_missed(0);
+}
+
+static void nor_does_a_world_so_large_that_it_looks_by_place(void **state) {
+    (void)state;
+    expect_nobody_missed(5000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_are_those_of_a_world_with_no_shortcuts),
         cmocka_unit_test(the_index_misses_nobody_in_any_cone),
+        cmocka_unit_test(nor_does_a_world_so_large_that_it_looks_by_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
