@@ -32,13 +32,13 @@ void pki_pen_polygon(Pen *pen, Vec3 centre, float radius, uint32_t sides, float 
 void pki_pen_ring(Pen *pen, Vec3 centre, float radius);
 
 /* What can be seen from `height` above `centre`, drawn at the height of `centre`. */
-typedef struct Fan {
+typedef struct ViewFan {
     Vec3 centre;
     float height, facing, fov, range;
     uint32_t outline; /* a colour; 0 for none */
-} Fan;
+} ViewFan;
 
-void pki_pen_fan(Pen *pen, const Fan *fan);
+void pki_pen_fan(Pen *pen, const ViewFan *fan);
 
 void pki_draw_navmesh(Pen *pen);
 void pki_draw_lights(Pen *pen);

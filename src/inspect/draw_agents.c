@@ -38,12 +38,12 @@ static void draw_sensor_cones(Pen *pen, const Agent *agent, const pk_sensor_info
         if (!settings.enabled || !settings.draw || !cones[i].draw) continue;
         uint32_t alpha = pki_min_u32(2 * (cones[i].color & 0xff), 0xff);
         pen->style.color = cones[i].color;
-        pki_pen_fan(pen, &(Fan){.centre = agent->position,
-                                .height = pki_from_host(pen->world, sensor->eye).y - agent->position.y,
-                                .facing = sensor->facing + cones[i].offset,
-                                .fov = cones[i].fov,
-                                .range = pki_min(cones[i].range * settings.range_scale, PK_MAX_COORDINATE),
-                                .outline = (cones[i].color & 0xffffff00) | alpha});
+        pki_pen_fan(pen, &(ViewFan){.centre = agent->position,
+                                    .height = pki_from_host(pen->world, sensor->eye).y - agent->position.y,
+                                    .facing = sensor->facing + cones[i].offset,
+                                    .fov = cones[i].fov,
+                                    .range = pki_min(cones[i].range * settings.range_scale, PK_MAX_COORDINATE),
+                                    .outline = (cones[i].color & 0xffffff00) | alpha});
     }
 }
 
@@ -51,7 +51,7 @@ static void draw_carried_light(Pen *pen, const Agent *agent) {
     Torch torch;
     if (!pki_torch_of(pen->world, (uint32_t)(agent - pen->world->agents.at), &torch)) return;
     pen->style.color = 0xffd97070;
-    pki_pen_fan(pen, &(Fan){torch.feet, torch.height, torch.facing, torch.fov, torch.radius});
+    pki_pen_fan(pen, &(ViewFan){torch.feet, torch.height, torch.facing, torch.fov, torch.radius});
     pen->style.index++;
 }
 

@@ -43,10 +43,10 @@ void pki_draw_lights(Pen *pen) {
         pen->style.index = i;
         pen->style.color = 0xffd97030;
         if (on && above < light->radius)
-            pki_pen_fan(pen, &(Fan){.centre = foot,
-                                    .height = pki_max(above, DRAW_LIT_HEIGHT),
-                                    .fov = 360,
-                                    .range = sqrtf(light->radius * light->radius - above * above)});
+            pki_pen_fan(pen, &(ViewFan){.centre = foot,
+                                        .height = pki_max(above, DRAW_LIT_HEIGHT),
+                                        .fov = 360,
+                                        .range = sqrtf(light->radius * light->radius - above * above)});
         pen->style.color = on ? 0xe8a400ff : 0x8a8f99ff;
         pki_pen_ring(pen, light->at, 0.15f);
         pki_pen_label(pen, light->at, light->name);

@@ -62,12 +62,12 @@ typedef struct FanRay {
 
 typedef struct FanRim {
     Pen *pen;
-    const Fan *fan;
+    const ViewFan *fan;
     ARRAY(Vec3) points;
 } FanRim;
 
 static FanRay fan_cast(const FanRim *rim, float facing) {
-    const Fan *fan = rim->fan;
+    const ViewFan *fan = rim->fan;
     Vec3 end = pen_towards(fan->centre, facing, fan->range);
     pk_ray_hit hit = pki_ray_cast(rim->pen->world, v3_raise(fan->centre, fan->height), v3_raise(end, fan->height));
     return (FanRay){facing, hit.blocked ? v3_lerp(fan->centre, end, hit.fraction) : end};
@@ -107,7 +107,7 @@ static void fan_refine(FanRim *rim, FanRay from, FanRay to, int depth) {
     fan_add(rim, to.end);
 }
 
-static void fan_outline(Pen *pen, const Fan *fan, const Vec3 *rim, uint32_t count) {
+static void fan_outline(Pen *pen, const ViewFan *fan, const Vec3 *rim, uint32_t count) {
     uint32_t fill = pen->style.color;
     pen->style.color = fan->outline;
     if (fan->fov < 360) pki_pen_line(pen, fan->centre, rim[0]);
@@ -116,7 +116,7 @@ static void fan_outline(Pen *pen, const Fan *fan, const Vec3 *rim, uint32_t coun
     pen->style.color = fill;
 }
 
-void pki_pen_fan(Pen *pen, const Fan *fan) {
+void pki_pen_fan(Pen *pen, const ViewFan *fan) {
     if (!(fan->fov > 0 && fan->range > 0)) return;
     FanRim rim = {.pen = pen, .fan = fan};
     uint32_t steps = (uint32_t)ceilf(fan->fov / FAN_STEP);

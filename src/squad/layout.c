@@ -30,7 +30,7 @@ enum {
     WORK_PER_MATCHED_SLOT = 15,
     /* A large squad's share of one step. In rooms that ends a layout in about the time before the next is due. */
     SHARE_PER_SLOT = 16,
-    LEAST_SHARE = 8000
+    LEAST_LAYOUT_SHARE = 8000
 };
 
 /* One run of placing a squad's slots. */
@@ -521,7 +521,7 @@ static uint32_t layout_share(const pk_world *world, const Squad *squad, uint32_t
     uint32_t count = pki_squad_slot_count(squad);
     if (count <= SQUAD_SLOTS_AT_ONCE || !pki_query_is_instant(world, PK_QUERY_NEAREST)) return UINT32_MAX;
     if (squad->layout.stale & STALE_OVERDUE) return budget;
-    return pki_min_u32(budget, pki_max_u32(LEAST_SHARE, count * SHARE_PER_SLOT));
+    return pki_min_u32(budget, pki_max_u32(LEAST_LAYOUT_SHARE, count * SHARE_PER_SLOT));
 }
 
 /* Matches the members to the new slots, and adopts those. False, with nothing done, if the matching must wait for a
