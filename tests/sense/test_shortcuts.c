@@ -12,6 +12,7 @@
     "    {fov: 180, range: 6, offset: 30, awareness: medium, delay: 0.1}]}\n"                                          \
     "types:\n"                                                                                                         \
     "  guard: {sensors: [eyes], reports: {delay: 0.1}}\n"                                                              \
+    "  bystander: {signals: []}\n"                                                                                     \
     "  scout: {sensors: [odd]}\n"                                                                                      \
     "  sentry: {sensors: [eyes], signals: [{heights: [0.3]}, {heights: [1.7]}, {heights: [0.5, 1]}]}\n"
 
@@ -148,7 +149,11 @@ static void expect_nobody_missed(uint32_t bystanders) {
     pk_level *level = tiled_level(&seed);
     pk_pose poses[CROWD];
     pk_world *world = populate(level, seed, poses);
-    for (uint32_t i = 0; i < bystanders; i++) test_spawn(world, NULL, NULL, (float)(100 + i % 64), (float)(i >> 6), 0);
+    pk_agent_def bystander;
+    pk_agent_def_init(&bystander, sizeof bystander);
+    bystander.type = "bystander";
+    bystander.host_moves = 1;
+    for (uint32_t i = 0; i < bystanders; i++) assert_world_ok(world, pk_agent_create(world, &bystander, NULL));
     for (int step = 0; step < 8; step++) assert_ok(pk_world_step(world, TEST_DT));
     uint32_t seen = 0;
     for (uint32_t scout = 1; scout < CROWD; scout += 2)
