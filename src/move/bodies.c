@@ -155,16 +155,15 @@ static void bodies_copy_range(JobContext *job, uint32_t begin, uint32_t end, voi
             body_copy(world, index, has_areas, body);
         else
             *body = (Body){0};
-        bool solid = body->flags & BODY_SOLID;
-        pki_body_index_place(&places, index, v3_plan(body->position), solid);
+        pki_body_index_place(&places, index, v3_plan(body->position), body->flags);
         summary.flags |= body->flags;
-        if (solid) bodies_summarise(&summary, (CrowdSummary){0, body->radius, body->top_speed});
+        if (body->flags & BODY_SOLID) bodies_summarise(&summary, (CrowdSummary){0, body->radius, body->top_speed});
     }
     bodies_summarise(&pass->by_worker[job->worker], summary);
 }
 
-static bool bodies_add_point(const pk_world *world, Grid *grid, const Body *body, uint32_t index) {
-    return ARRAY_PUSH(&world->allocator, grid->input, (GridPoint){body->position.x, body->position.z, index});
+static bool bodies_add_point(const pk_world *world, Grid *grid, const BodyPoint *body, uint32_t index) {
+    return ARRAY_PUSH(&world->allocator, grid->input, (GridPoint){body->at.x, body->at.z, index});
 }
 
 /* Attends to the few bodies that are listed or need room for errands. False if out of memory. */
@@ -176,7 +175,7 @@ static bool bodies_list(pk_world *world, uint32_t any_flags) {
     movers->crossers.count = movers->door_users.count = movers->claims.input.count = movers->pressers.input.count = 0;
     bool listed_all = true;
     for (uint32_t index = 0, count = any_flags & listed ? movers->bodies.count : 0; index < count; index++) {
-        const Body *body = &movers->bodies.at[index];
+        const BodyPoint *body = &movers->index.points.at[index];
         if (!(body->flags & listed)) continue;
         if (body->flags & BODY_MAY_RUN_ERRANDS) listed_all &= pki_errands_provide(world, index);
         if (body->flags & BODY_CROSSES) listed_all &= ARRAY_PUSH(allocator, movers->crossers, index);

@@ -333,6 +333,7 @@ typedef struct Body {
 typedef struct BodyPoint {
     Vec2 at;
     uint32_t cell;
+    uint32_t flags; /* the body's, so that the stepping thread need not read every body */
 } BodyPoint;
 
 typedef struct BodyEntry {

@@ -20,9 +20,10 @@ PKI_INLINE uint32_t pki_body_strip(float coordinate, float size) {
 }
 
 /* A job may place its own agents. One that is not solid goes into a cell past the last, which no window covers. */
-PKI_INLINE void pki_body_index_place(BodyIndex *index, uint32_t agent, Vec2 at, bool solid) {
+PKI_INLINE void pki_body_index_place(BodyIndex *index, uint32_t agent, Vec2 at, uint32_t flags) {
     uint32_t cell = pki_body_strip(at.z, BODY_CELL_DEPTH) * index->row_stride + pki_body_strip(at.x, BODY_CELL_WIDTH);
-    index->points.at[agent] = (BodyPoint){at, solid ? cell & index->last_cell : index->last_cell + 1};
+    index->points.at[agent] =
+        (BodyPoint){at, flags & BODY_SOLID ? cell & index->last_cell : index->last_cell + 1, flags};
 }
 
 /* The cells that a square touches, row by row. They may hold bodies from far away too, but none twice. */

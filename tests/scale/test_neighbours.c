@@ -18,7 +18,7 @@ static void scatter(Movers *movers, const pk_allocator *allocator, uint64_t *see
         bodies[i] = (Body){at, test_random_between(seed, 0.1f, 0.3f), .flags = i % 13 ? BODY_SOLID : 0};
         bodies[i].flags |= i % 3 ? BODY_WALKS : BODY_STANDS;
         bodies[i].velocity.z = (float)i;
-        pki_body_index_place(&movers->index, i, v3_plan(at), bodies[i].flags & BODY_SOLID);
+        pki_body_index_place(&movers->index, i, v3_plan(at), bodies[i].flags);
     }
     pki_body_index_sort(&movers->index);
 }
