@@ -52,7 +52,7 @@ typedef struct CurveBound {
     double steepest; /* CURVE_JUMPS if there is no useful bound */
 } CurveBound;
 
-/* Finite, so that multiplying it by no change gives none. */
+/* Finite, so that a weight of zero cancels it. */
 #define CURVE_JUMPS 1e200
 
 CurveBound pki_consideration_bound(const Consideration *consideration);

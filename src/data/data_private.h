@@ -54,6 +54,10 @@ PKI_INLINE const uint64_t *pki_agent_board_words(const pk_world *world, uint32_t
     return world->boards->values[PK_SCOPE_AGENT].at + (size_t)agent * world->defs->data->words[PK_SCOPE_AGENT];
 }
 
+PKI_INLINE const char *pki_own_key(const pk_world *world, const Expr *key, uint32_t agent) {
+    return (const char *)world->boards->values[PK_SCOPE_AGENT].at + (size_t)agent * key->key_stride + key->key_offset;
+}
+
 bool pki_registry_create(pk_world *world);
 void pki_registry_destroy(pk_world *world);
 /* The functions, and the members of agents and positions, that need no other module. */

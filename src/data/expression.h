@@ -46,7 +46,7 @@ struct Expr {
     const Expr *const *operands;
     uint32_t operand_count;
     Place place;
-    uint32_t key_offset, key_stride; /* in bytes, of a place on the agent's own board, among all agents' boards */
+    uint32_t key_offset, key_stride; /* in bytes among all agents' boards; zero unless the place is the agent's own */
     pk_value value;
     const char *text; /* as written; set on the root of what was compiled */
     /* A root may also have flat code, which is faster than `evaluate`: see flat_code.h. */
@@ -86,6 +86,11 @@ PKI_INLINE bool pki_expr_value(const Expr *expr, Context *context, pk_value *out
     if (expr->evaluate(expr, context, out)) return true;
     out->type = PK_TYPE_NONE;
     return false;
+}
+
+/* Whether it is a key on one of the agent's own boards, which is stored as `type`. */
+PKI_INLINE bool pki_expr_is_own_key(const Expr *expr, pk_type type) {
+    return expr->key_stride && expr->place.field->type == type;
 }
 
 /* False if it is a constant, or always absent. */

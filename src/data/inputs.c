@@ -1,4 +1,6 @@
 /* The functions of the expression language, and the members of agents and positions that need no other module. */
+#include "base/lanes.h"
+#include "data/columns.h"
 #include "data/data_private.h"
 
 /* Each defines an input whose result is the expression given. */
@@ -49,6 +51,18 @@ static bool evaluate_own_distance(const Expr *expr, Context *context, pk_value *
     return true;
 }
 
+static bool column_of_distances(const Expr *expr, Context *context, const Cohort *cohort, Column *out) {
+    Column to;
+    pki_column_read(expr->operands[0], context, cohort, out);
+    pki_column_read(expr->operands[1], context, cohort, &to);
+    for (uint32_t i = 0; i < cohort->count; i += 4) {
+        Floats4 x = f4_sub(f4_load(out->x + i), f4_load(to.x + i)), y = f4_sub(f4_load(out->y + i), f4_load(to.y + i));
+        Floats4 z = f4_sub(f4_load(out->z + i), f4_load(to.z + i));
+        f4_store(out->x + i, f4_sqrt(f4_add(f4_add(f4_mul(x, x), f4_mul(y, y)), f4_mul(z, z))));
+    }
+    return true;
+}
+
 static void input_ahead(pk_context *context, const pk_value *args, pk_value *result) {
     (void)context;
     Vec2 way = isfinite(args[1].number) ? pki_direction((float)fmod(args[1].number, 360)) : (Vec2){NAN, NAN};
@@ -93,6 +107,7 @@ typedef struct BasicInput {
     pk_type parameters[3];
     const char *description;
     EvaluateFn evaluate, evaluate_own; /* if there is no `read` */
+    ColumnFn column;
 } BasicInput;
 
 #define SAFE_ PK_THREAD_SAFE
@@ -125,7 +140,16 @@ static const BasicInput basic_inputs[] = {
      2,
      {NUMBER_, NUMBER_},
      "Between two numbers."},
-    {"distance", NULL, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "In a straight line.", evaluate_distance, evaluate_own_distance},
+    {"distance",
+     NULL,
+     PURE_,
+     NUMBER_,
+     2,
+     {POSITION_, POSITION_},
+     "In a straight line.",
+     evaluate_distance,
+     evaluate_own_distance,
+     column_of_distances},
     {"bearing", input_bearing, PURE_, NUMBER_, 2, {POSITION_, POSITION_}, "The facing from the first to the second."},
     {"ahead",
      input_ahead,
@@ -162,9 +186,13 @@ static const BasicInput basic_inputs[] = {
 
 bool pki_declare_basic_inputs(pk_world *world) {
     for (const BasicInput *input = basic_inputs; input < basic_inputs + PK_COUNT(basic_inputs); input++) {
-        Declaration declaration = {DECLARATION_INPUT, input->flags | DECLARED_BUILT_IN, input->name, input->description,
+        uint32_t flags =
+            input->flags | DECLARED_BUILT_IN | (input->flags & DECLARED_UNREPEATABLE ? 0 : DECLARED_ONLY_READS);
+        Declaration declaration = {DECLARATION_INPUT, flags, input->name, input->description,
                                    .input = {.read = input->read,
-                                             .evaluate = input->evaluate, .evaluate_own = input->evaluate_own,
+                                             .evaluate = input->evaluate,
+                                             .evaluate_own = input->evaluate_own,
+                                             .column = input->column,
                                              .type = input->type,
                                              .parameter_count = input->parameter_count}};
         memcpy(declaration.input.parameters, input->parameters, sizeof input->parameters);

@@ -234,24 +234,19 @@ static bool evaluate_place(const Expr *expr, Context *context, pk_value *out) {
     return pki_value_load(world, field, record, out);
 }
 
-PKI_INLINE const char *own_key(const Expr *expr, const Context *context) {
-    const char *boards = (const char *)context->public.world->boards->values[PK_SCOPE_AGENT].at;
-    return boards + (size_t)context->index * expr->key_stride + expr->key_offset;
-}
-
 static bool evaluate_own_number_key(const Expr *expr, Context *context, pk_value *out) {
-    return context->index != PKI_NONE && load_number_key(expr, own_key(expr, context), out);
+    return context->index != PKI_NONE &&
+           load_number_key(expr, pki_own_key(context->public.world, expr, context->index), out);
 }
 
 static bool evaluate_own_position_key(const Expr *expr, Context *context, pk_value *out) {
-    return context->index != PKI_NONE && load_position_key(context->public.world, own_key(expr, context), out);
+    return context->index != PKI_NONE &&
+           load_position_key(context->public.world, pki_own_key(context->public.world, expr, context->index), out);
 }
 
-EvaluateFn pki_place_evaluator(Place place, bool has_owner) {
-    if (has_owner || place.board->scope != PK_SCOPE_AGENT) return evaluate_place;
-    return place.field->type == PK_TYPE_NUMBER     ? evaluate_own_number_key
-           : place.field->type == PK_TYPE_POSITION ? evaluate_own_position_key
-                                                   : evaluate_place;
+EvaluateFn pki_place_evaluator(const Expr *expr) {
+    if (pki_expr_is_own_key(expr, PK_TYPE_NUMBER)) return evaluate_own_number_key;
+    return pki_expr_is_own_key(expr, PK_TYPE_POSITION) ? evaluate_own_position_key : evaluate_place;
 }
 
 bool pki_evaluate_position(const Expr *expr, Context *context, pk_value *out) {

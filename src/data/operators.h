@@ -16,8 +16,8 @@ typedef struct Operator {
 const Operator *pki_operator_find(const char *text, pk_type left, pk_type right);
 /* `is_own`: its first argument is `self` or `self.position`. */
 EvaluateFn pki_call_evaluator(const Declaration *input, bool is_own);
-/* `has_owner`: it has an operand, which is the agent whose property it is. */
-EvaluateFn pki_place_evaluator(Place place, bool has_owner);
+/* For a place of its operand if it has one, else of `self`. */
+EvaluateFn pki_place_evaluator(const Expr *expr);
 
 bool pki_evaluate_constant(const Expr *expr, Context *context, pk_value *out);
 bool pki_evaluate_absent(const Expr *expr, Context *context, pk_value *out);

@@ -94,15 +94,16 @@ void pki_nearest_offer_declared(Nearest *nearest, const pk_world *world, Declara
         if (world->registry->all.at[i]->kind == kind) pki_nearest_offer(nearest, world->registry->all.at[i]->name);
 }
 
-bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count) {
+bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count, uint32_t flags) {
     for (uint32_t i = 0; i < count; i++) {
         const BuiltInInput *input = &inputs[i];
-        Declaration declaration = {DECLARATION_INPUT, DECLARED_BUILT_IN | PK_THREAD_SAFE | input->flags, input->name,
-                                   input->description,
+        Declaration declaration = {DECLARATION_INPUT, DECLARED_BUILT_IN | PK_THREAD_SAFE | flags | input->flags,
+                                   input->name, input->description,
                                    .input = {.read = input->read,
                                              .evaluate = input->evaluate,
                                              .evaluate_own = input->evaluate_own,
                                              .precondition = input->precondition,
+                                             .column = input->column,
                                              .type = input->type,
                                              .parameters = {input->of},
                                              .parameter_count = input->of != PK_TYPE_NONE,

@@ -24,7 +24,11 @@ enum {
     /* A `for_each` list that an action can narrow with `tag`. */
     DECLARED_TAKES_TAG = 0x4000,
     /* A list of targets that can be as long as there are agents, and so walks within the budget for `for_each`. */
-    DECLARED_LONG_LIST = 0x8000
+    DECLARED_LONG_LIST = 0x8000,
+    /* An input that has no effect: it draws no random number, asks the level nothing, and counts no work. */
+    DECLARED_ONLY_READS = 0x10000,
+    /* A built-in action whose `user` is an IdleTest. */
+    DECLARED_MAY_IDLE = 0x20000
 };
 
 /* Each kind has its own names. */
@@ -43,6 +47,16 @@ typedef struct Expr Expr;
 
 /* False if the value is absent. Otherwise it fills the member of `out` that the expression's type uses. */
 typedef bool (*EvaluateFn)(const Expr *expr, struct Context *context, pk_value *out);
+
+struct Cohort;
+struct Column;
+/* The same for many agents, as columns.h describes. False, with nothing done, if it has no way for these operands. */
+typedef bool (*ColumnFn)(const Expr *expr, struct Context *context, const struct Cohort *cohort, struct Column *out);
+
+typedef struct IdleTest {
+    /* True only if an update with these arguments would change nothing, and leave the action running. */
+    bool (*holds)(const pk_world *world, uint32_t index, const void *args);
+} IdleTest;
 
 /* A quick test of an agent. While it fails, the inputs that have it are all absent. */
 typedef bool (*PreconditionFn)(const pk_world *world, uint32_t index);
@@ -72,6 +86,7 @@ typedef struct Declaration {
             const char *section;     /* of the assets, which must define the name that is its first argument; or null */
             EvaluateFn evaluate_own; /* optional: quicker, if its first argument is `self` or `self.position` */
             PreconditionFn precondition;
+            ColumnFn column;
         } input;
         struct {
             pk_type type;
@@ -108,9 +123,11 @@ typedef struct BuiltInInput {
     uint32_t flags;      /* any further DECLARED_ flags */
     EvaluateFn evaluate_own;
     PreconditionFn precondition;
+    ColumnFn column;
 } BuiltInInput;
 
-bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count);
+/* `flags` are added to each one's own. */
+bool pki_declare_inputs(pk_world *world, const BuiltInInput *inputs, uint32_t count, uint32_t flags);
 /* Built-in actions. `size` need not be set, and DECLARED_BUILT_IN is added to the flags. */
 bool pki_declare_actions(pk_world *world, const pk_action_def *actions, uint32_t count);
 

@@ -90,10 +90,12 @@ static bool is_own(const Expr *expr) {
 static const Expr *make_place(Typing *typing, const Board *board, const pk_field *field, const Expr *owner) {
     if (field->count > 1) return pki_typing_fail(typing, "'%s' is an array, which only C can use", field->name);
     bool has_owner = owner && !is_self(owner);
-    Place place = {board, field};
-    Expr node = {pki_place_evaluator(place, has_owner), pki_value_type(field->type), .place = place,
-                 .key_offset = board->offset + field->offset,
-                 .key_stride = typing_data(typing)->words[PK_SCOPE_AGENT] * (uint32_t)sizeof(uint64_t)};
+    Expr node = {.type = pki_value_type(field->type), .place = {board, field}};
+    if (!has_owner && board->scope == PK_SCOPE_AGENT) {
+        node.key_offset = board->offset + field->offset;
+        node.key_stride = typing_data(typing)->words[PK_SCOPE_AGENT] * (uint32_t)sizeof(uint64_t);
+    }
+    node.evaluate = pki_place_evaluator(&node);
     return make_node(typing, node, &owner, has_owner, false);
 }
 

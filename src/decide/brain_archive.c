@@ -224,7 +224,7 @@ static bool extend_branch(Run *run, LoadedPath *path, const Node *node) {
 static void restore_node_state(Run *run, const Node *node, const SavedNode *saved) {
     if (node->kind == NODE_UTILITY)
         *(UtilityRun *)pki_node_state(run, node) =
-            (UtilityRun){NO_NODE, 0, saved->target, saved->target_agent, saved->count};
+            (UtilityRun){NO_NODE, false, 0, saved->target, saved->target_agent, saved->count};
     if (pki_node_counts(node)) *(int64_t *)pki_node_state(run, node) = saved->count;
     pki_node_clear(run, node);
 }

@@ -14,8 +14,8 @@ PKI_INLINE float pki_input_in_range(const SetInput *input, float value) {
 
 /* Reads the set's inputs again. Returns the most by which that can have moved the difference of any two scores; NaN if
  * an input has come or gone. */
-PKI_INLINE double pki_set_inputs_read(Run *run, const UtilitySet *set, float *kept) {
-    double moved = 0;
+PKI_INLINE float pki_set_inputs_read(Run *run, const UtilitySet *set, float *kept) {
+    float moved = 0;
     for (const SetInput *input = set->inputs, *end = input + set->input_count; input < end; input++, kept++) {
         pk_value read;
         if (!input->evaluate(input->expr, &run->context, &read)) {
@@ -25,7 +25,8 @@ PKI_INLINE double pki_set_inputs_read(Run *run, const UtilitySet *set, float *ke
         float value = (float)read.number;
         if (value == *kept) continue;
         if (PKI_UNLIKELY(!(fabsf(value) <= LARGEST_INPUT))) value = pki_tame_input(run, input->first_user, value);
-        moved += input->sway * fabsf(pki_input_in_range(input, value) - pki_input_in_range(input, *kept));
+        float step = fabsf(pki_input_in_range(input, value) - pki_input_in_range(input, *kept));
+        if (step != 0) moved += input->sway * step;
         *kept = value;
     }
     return moved;

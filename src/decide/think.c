@@ -1,8 +1,10 @@
 #include "decide/think.h"
 
 #include "base/hash.h"
+#include "data/columns.h"
 #include "decide/frames.h"
 #include "decide/interpreter.h"
+#include "decide/utility.h"
 
 static Time earlier_time(Time a, Time b) {
     return a < b ? a : b;
@@ -274,11 +276,34 @@ static PKI_NOINLINE uint32_t think_fast(Run *run, uint32_t index, uint32_t end, 
     return run->context.index;
 }
 
+static void think_range(Run *run, const MemoAccess *access, uint32_t begin, uint32_t end, uint8_t pass) {
+    while ((begin = think_generally(run, access, begin, end, pass)) < end) begin = think_fast(run, begin, end, pass);
+}
+
+static void think_in_cohorts(Run *run, const MemoAccess *access, uint32_t begin, uint32_t end) {
+    for (uint32_t count; begin < end; begin += count) {
+        count = pki_min_u32(end - begin, COHORT_MOST);
+        uint64_t left = ~pki_review_ahead(run, begin, count) & UINT64_MAX >> (64 - count);
+        uint32_t over = count;
+        while (left) {
+            /* Adding its lowest bit carries through the first run of agents that are left. */
+            uint64_t carried = left + (left & (0 - left));
+            uint32_t from = pki_lowest_bit(left), to = carried ? pki_lowest_bit(carried) : 64;
+            think_range(run, access, begin + from, begin + to, PASS_PARALLEL);
+            over -= to - from;
+            left &= carried;
+        }
+        run->context.job->work.ticks += over;
+    }
+}
+
 void pki_think(JobContext *job, uint32_t begin, uint32_t end, void *pass) {
     Run run;
     pki_run_init(&run, job);
     const uint8_t wanted = (uint8_t) * (const BrainPass *)pass;
     const MemoAccess access = {pki_board_words(job->world), job->world->decide->memos.at, pki_memo_words(run.defs)};
-    while ((begin = think_generally(&run, &access, begin, end, wanted)) < end)
-        begin = think_fast(&run, begin, end, wanted);
+    if (wanted == PASS_PARALLEL && run.defs->reviews_ahead)
+        think_in_cohorts(&run, &access, begin, end);
+    else
+        think_range(&run, &access, begin, end, wanted);
 }

@@ -17,9 +17,15 @@ PKI_INLINE bool pki_utility_review(Run *run, const Node *node, Time now) {
     state->due = now + node->set->interval;
     SetMemory *memory = pki_set_memory(run, node);
     memory->scored = pki_run_world(run)->clock.now + 1;
-    state->slack -= pki_set_inputs_read(run, node->set, memory->inputs);
+    if (!state->reviewed || state->running == NO_NODE)
+        state->slack -= pki_set_inputs_read(run, node->set, memory->inputs);
+    state->reviewed = false;
     return !(state->slack > 0) || state->running == NO_NODE;
 }
+
+/* Does that half for those of the thread-safe brains from `first` on, up to COHORT_MOST, whose tick would do nothing
+ * before it. Returns a bit for each whose tick would do nothing after it either, and is therefore over. */
+uint64_t pki_review_ahead(Run *run, uint32_t first, uint32_t count);
 
 /* The second half: scores the actions. False if the running one stays. Otherwise `chosen` replaces it, and has no
  * action if nothing is worth doing. */

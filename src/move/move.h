@@ -36,6 +36,8 @@ typedef struct MoveOrder {
 void pki_move_to(JobContext *job, uint32_t index, const MoveOrder *order);
 /* The usual case of that, more cheaply. False, with nothing done, unless the agent is on its way to the same goal. */
 bool pki_move_renew(JobContext *job, uint32_t index, const MoveOrder *order);
+/* True only if it is walking under a node's order that has these terms and no others. */
+bool pki_move_is_under_order(const pk_world *world, uint32_t index, Vec3 goal, float within, float speed);
 void pki_move_drive(JobContext *job, uint32_t index, Vec2 velocity, MoveOwner owner);
 /* Does nothing unless `owner` gave the present order; MOVE_OWNER_NONE stops any. */
 void pki_move_stop(JobContext *job, uint32_t index, MoveOwner owner);

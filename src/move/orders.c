@@ -100,6 +100,14 @@ bool pki_move_renew(JobContext *job, uint32_t index, const MoveOrder *order) {
     return true;
 }
 
+bool pki_move_is_under_order(const pk_world *world, uint32_t index, Vec3 goal, float within, float speed) {
+    const StandingOrder *order = &world->movers->all.at[index].order;
+    const float terms[] = {goal.x, goal.y, goal.z, within};
+    const float held[] = {order->goal.x, order->goal.y, order->goal.z, order->within};
+    return order->status == PK_MOVE_WALKING && order->owner == MOVE_OWNER_NODE && !order->strafes &&
+           b4_signs(b4_equal(b4_load(terms), b4_load(held))) == 15 && order->speed == speed && order->through == 0;
+}
+
 void pki_move_drive(JobContext *job, uint32_t index, Vec2 velocity, MoveOwner owner) {
     MoverRef ref = pki_mover_ref(job, index);
     Mover *mover = ref.mover;

@@ -1,6 +1,7 @@
 /* The actions that walk and turn an agent, and the inputs about its path. */
 #include "nodes/nodes.h"
 
+#include "data/columns.h"
 #include "move/move.h"
 #include "query/ground.h"
 
@@ -28,7 +29,8 @@ static pk_result move_action_result(const Context *context) {
 }
 
 /* `look_at` gets the point that the order refers to. */
-PKI_INLINE MoveOrder move_action_order(const pk_world *world, float within, float speed, pk_vec3 watched, Vec3 *look_at) {
+PKI_INLINE MoveOrder move_action_order(const pk_world *world, float within, float speed, pk_vec3 watched,
+                                       Vec3 *look_at) {
     *look_at = pki_from_host(world, watched);
     return (MoveOrder){.within = pki_clamp(within, 0, PK_MAX_COORDINATE),
                        .speed = pki_clamp(speed, 0, PK_MAX_COORDINATE),
@@ -36,7 +38,8 @@ PKI_INLINE MoveOrder move_action_order(const pk_world *world, float within, floa
                        .look_at = v3_in_bounds(*look_at) ? look_at : NULL};
 }
 
-/* Sets off for a goal, or ends the walk. If the last step ended the walk, that counts, unless the goal has since jumped. */
+/* Sets off for a goal, or ends the walk. If the last step ended the walk, that counts, unless the goal has since
+ * jumped. */
 static PKI_NOINLINE pk_result move_action_reorder(const Context *context, const MoveOrder *order) {
     const pk_world *world = context->public.world;
     if (!v3_in_bounds(order->goal)) return PK_FAILURE;
@@ -64,6 +67,15 @@ static pk_result move_to_update(pk_context *context) {
     order.goal = pki_from_host(context->world, args->goal);
     return move_action_walk(pki_context(context), &order);
 }
+
+static bool move_to_is_idle(const pk_world *world, uint32_t index, const void *arguments) {
+    const MoveToArgs *args = arguments;
+    return isnan(args->look_at.x) && pki_move_is_under_order(world, index, pki_from_host(world, args->goal),
+                                                             pki_clamp(args->within, 0, PK_MAX_COORDINATE),
+                                                             pki_clamp(args->speed, 0, PK_MAX_COORDINATE));
+}
+
+static const IdleTest move_to_idle_test = {move_to_is_idle};
 
 typedef struct PatrolArgs {
     pk_name route;
@@ -192,7 +204,8 @@ static pk_result stand_update(pk_context *context) {
 static const pk_action_def move_action_defs[] = {
     {.name = "move_to",
      .description = "Walks to a position. It fails at the end of a partial path.",
-     .flags = PK_THREAD_SAFE,
+     .flags = PK_THREAD_SAFE | DECLARED_MAY_IDLE,
+     .user = (void *)&move_to_idle_test,
      .update = move_to_update,
      .stop = move_action_stop,
      .args = &move_to_table},
@@ -227,6 +240,13 @@ static bool evaluate_path_left(const Expr *expr, Context *context, pk_value *out
     return true;
 }
 
+static bool column_of_paths_left(const Expr *expr, Context *context, const Cohort *cohort, Column *out) {
+    (void)expr;
+    for (uint32_t i = 0; i < cohort->count; i++)
+        out->x[i] = pki_move_remaining(context->public.world, cohort->agents[i]);
+    return true;
+}
+
 static pk_answer_result move_input_reach(pk_context *public, Vec3 goal, float *length) {
     const Context *context = pki_context(public);
     if (context->index == PKI_NONE || !v3_in_bounds(goal)) return PK_ANSWER_UNKNOWN;
@@ -247,8 +267,10 @@ static void move_input_path_length(pk_context *context, const pk_value *args, pk
 }
 
 static const BuiltInInput move_inputs[] = {
-    {"stuck", PK_TYPE_NONE, PK_TYPE_BOOL, move_input_stuck, "Whether the agent has made no progress for 3 seconds."},
-    {"path_left", PK_TYPE_NONE, PK_TYPE_NUMBER, NULL, "The length of the rest of the agent's path.", evaluate_path_left},
+    {"stuck", PK_TYPE_NONE, PK_TYPE_BOOL, move_input_stuck, "Whether the agent has made no progress for 3 seconds.",
+     .flags = DECLARED_ONLY_READS},
+    {"path_left", PK_TYPE_NONE, PK_TYPE_NUMBER, NULL, "The length of the rest of the agent's path.", evaluate_path_left,
+     .flags = DECLARED_ONLY_READS, .column = column_of_paths_left},
     {"reachable", PK_TYPE_POSITION, PK_TYPE_BOOL, move_input_reachable, "Whether a whole path leads to a position."},
     {"path_length", PK_TYPE_POSITION, PK_TYPE_NUMBER, move_input_path_length,
      "The length of the path to a position; absent if there is none. It searches, outside the path budget."},

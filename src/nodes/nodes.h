@@ -15,6 +15,7 @@ typedef struct NodeSet {
     const BuiltInInput *inputs;
     const BuiltInTargets *targets;
     uint32_t action_count, decorator_count, input_count, targets_count;
+    uint32_t input_flags; /* DECLARED_ flags that all its inputs have */
 } NodeSet;
 
 #define NODE_ACTIONS(array) .actions = (array), .action_count = PK_COUNT(array)

@@ -1,6 +1,7 @@
 /* Links in expressions. A link value is a signal's id, and stands for the agent's strongest link to that signal. */
 #include "nodes/nodes.h"
 
+#include "data/columns.h"
 #include "sense/senses.h"
 
 static void give_link(const Link *link, pk_value *result) {
@@ -81,6 +82,16 @@ static bool evaluate_link_position(const Expr *expr, Context *context, pk_value 
            v3_in_bounds(out->position);
 }
 
+static bool column_of_link_positions(const Expr *expr, Context *context, const Cohort *cohort, Column *out) {
+    if (expr->operands[0]->evaluate != evaluate_threat) return false;
+    for (uint32_t i = 0; i < cohort->count; i++) {
+        Vec3 position = {NAN, 0, 0};
+        pki_threat_position(context->public.world, cohort->agents[i], &position);
+        pki_column_put(out, i, position);
+    }
+    return true;
+}
+
 /* It needs no link, so that a signal kept on a board still names its agent. */
 static void link_member_agent(pk_context *context, const pk_value *args, pk_value *result) {
     result->id = pki_agent_id(context->world, pki_agent_of_signal(context->world, args[0].id)).bits;
@@ -97,6 +108,13 @@ static bool evaluate_own_awareness(const Expr *expr, Context *context, pk_value 
     (void)expr;
     if (context->index == PKI_NONE) return false;
     out->number = pki_awareness(context->public.world, context->index);
+    return true;
+}
+
+static bool column_of_awareness(const Expr *expr, Context *context, const Cohort *cohort, Column *out) {
+    if (expr->evaluate != evaluate_own_awareness) return false;
+    for (uint32_t i = 0; i < cohort->count; i++)
+        out->x[i] = (float)pki_awareness(context->public.world, cohort->agents[i]);
     return true;
 }
 
@@ -150,7 +168,8 @@ static void sense_input_threat_count(pk_context *context, const pk_value *args, 
 /* clang-format off */
 static const BuiltInInput sense_inputs[] = {
     {"awareness", PK_TYPE_AGENT, PK_TYPE_NUMBER, NULL,
-     "The highest of its links: none, low, medium or high.", evaluate_awareness, .evaluate_own = evaluate_own_awareness},
+     "The highest of its links: none, low, medium or high.", evaluate_awareness,
+     .evaluate_own = evaluate_own_awareness, .column = column_of_awareness},
     {"position", PK_TYPE_AGENT, PK_TYPE_POSITION, NULL,
      "Where it is, for itself and its friends. For others, where it is believed to be, if anywhere.", evaluate_agent_position,
      .evaluate_own = pki_evaluate_own_position},
@@ -174,7 +193,8 @@ static const BuiltInInput sense_inputs[] = {
              "The strongest link with this tag, hostile or not. One that has not been dealt with goes first."),
     LINK_ROW(link_to, PK_TYPE_AGENT, "The strongest link to this agent."),
 
-    {"position", PK_TYPE_LINK, PK_TYPE_POSITION, NULL, "Where its signal was last sensed.", evaluate_link_position},
+    {"position", PK_TYPE_LINK, PK_TYPE_POSITION, NULL, "Where its signal was last sensed.", evaluate_link_position,
+     .column = column_of_link_positions},
     {"arrived_from", PK_TYPE_LINK, PK_TYPE_POSITION, link_member_arrived_from,
      "The last corner or doorway on a sound's way, or where a reporter stood; else its position."},
     {"agent", PK_TYPE_LINK, PK_TYPE_AGENT, link_member_agent, "Whose signal it is; absent if nobody's."},
@@ -200,4 +220,5 @@ static const BuiltInTargets sense_targets[] = {
      DECLARED_TAKES_TAG},
 };
 
-const NodeSet pki_sense_input_nodes = {NODE_INPUTS(sense_inputs), NODE_TARGETS(sense_targets)};
+const NodeSet pki_sense_input_nodes = {NODE_INPUTS(sense_inputs), NODE_TARGETS(sense_targets),
+                                       .input_flags = DECLARED_ONLY_READS};

@@ -29,7 +29,7 @@ static bool declare_built_in_nodes(pk_world *world) {
         const NodeSet *set = sets[i];
         if (!pki_declare_actions(world, set->actions, set->action_count) ||
             !pki_declare_nodes(world, set->decorators, set->decorator_count) ||
-            !pki_declare_inputs(world, set->inputs, set->input_count) ||
+            !pki_declare_inputs(world, set->inputs, set->input_count, set->input_flags) ||
             !pki_declare_targets(world, set->targets, set->targets_count))
             return false;
     }

@@ -99,9 +99,10 @@ uint64_t pki_threat_signal(const pk_world *world, uint32_t agent_index) {
 bool pki_threat_position(const pk_world *world, uint32_t agent_index, Vec3 *out) {
     const Perceiver *perceiver = &world->senses->perceivers.at[agent_index];
     if (!perceiver->strongest_signal) return false;
+    if (PKI_UNLIKELY(perceiver->hostile_as_of != world->census.allegiances))
+        return pki_signal_believed_position(world, agent_index, pki_threat_signal(world, agent_index), out);
     *out = perceiver->strongest_position;
-    if (!PKI_UNLIKELY(perceiver->hostile_as_of != world->census.allegiances)) return true;
-    return pki_signal_believed_position(world, agent_index, pki_threat_signal(world, agent_index), out);
+    return true;
 }
 
 /* The strongest hostile link of one sensor, if it is stronger than `best`; else `best`. That may be null. */

@@ -96,7 +96,7 @@ void pki_each_link(const pk_world *world, uint32_t agent_index, pk_name tag, Lin
 pk_awareness pki_awareness(const pk_world *world, uint32_t agent_index);
 /* The signal of pki_threat, or zero. */
 uint64_t pki_threat_signal(const pk_world *world, uint32_t agent_index);
-/* Where that signal is believed to be; false if there is none. */
+/* Where that signal is believed to be. False, with `out` untouched, if there is none. */
 bool pki_threat_position(const pk_world *world, uint32_t agent_index, Vec3 *out);
 /* The position of pki_link_to_signal. False if there is no such link. */
 bool pki_signal_believed_position(const pk_world *world, uint32_t agent_index, uint64_t signal, Vec3 *out);

@@ -149,6 +149,13 @@ static const LiveArgument *list_varying_arguments(Arena *arena, const Node *node
     return list;
 }
 
+static const IdleTest *find_idle_test(const Node *node) {
+    const Declaration *declaration = node->callable->declaration;
+    for (const LiveArgument *argument = node->varying; argument->expr; argument++)
+        if (!pki_expr_is_own_key(argument->expr, PK_TYPE_POSITION)) return NULL;
+    return declaration->flags & DECLARED_MAY_IDLE ? declaration->user : NULL;
+}
+
 /* Each state gets one piece of code for all that a tick of it tests. */
 static void compile_transition_tests(Arena *arena, const StateMachine *machine, uint32_t index) {
     MachineState *state = &machine->states[index];
@@ -174,6 +181,7 @@ static void choose_tick(const TreeLayout *layout, Node *node, const BranchPlace 
     if (node->kind == NODE_CALL) node->user = callable->declaration->user;
     if (node->kind == NODE_CALL && node->has_live_args && !node->slow)
         node->varying = list_varying_arguments(layout->arena, node);
+    if (node->varying) node->idle_test = find_idle_test(node);
     if (node->kind == NODE_CALL && !node->has_live_args) {
         pk_update_fn update = callable->declaration->action.update;
         idles = !update || callable->form == CALL_SEQUENCE;
@@ -252,6 +260,7 @@ static uint64_t lay_out_persistent(const TreeLayout *layout, uint64_t at) {
         *entry++ = (uint16_t)i;
         node->kept = (uint32_t)at;
         at = node->kind == NODE_UTILITY ? pki_utility_lay_out(layout->arena, node, at) : at + sizeof(Time);
+        tree->reviews_ahead |= node->kind == NODE_UTILITY && node->set->reviews_ahead;
     }
     return at;
 }
@@ -291,6 +300,7 @@ void pki_tree_lay_out(TreeBuilder *builder) {
     DecideDefs *defs = builder->compiler->defs->decide;
     defs->most_watched =
         pki_max_u32(defs->most_watched, (uint32_t)tree->watched.agent_count + tree->watched.world_count);
+    defs->reviews_ahead |= tree->reviews_ahead && !tree->serial;
     tree->block_size = (uint32_t)size;
     if (size > PK_MAX_TREE_STATE)
         pk_assets_report(builder->assets, builder->name, "this tree needs more than %d bytes of state for each agent",

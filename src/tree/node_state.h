@@ -71,6 +71,7 @@ typedef struct EventInbox {
 /* The state of a running NODE_UTILITY. */
 typedef struct UtilityRun {
     uint16_t running;
+    bool reviewed;   /* its inputs have been read for the tick to come. It is clear between steps. */
     uint32_t action; /* valid while `running` is a node */
     uint64_t target;
     pk_agent_id target_agent;

@@ -142,7 +142,7 @@ typedef struct SetInput {
     EvaluateFn evaluate; /* the quickest for it */
     const UtilityAction *first_user;
     float from, to; /* no score depends on where it lies beyond these */
-    double sway;    /* a change of one in it moves the difference of any two scores by at most this */
+    float sway;     /* a change of one in it moves the difference of any two scores by at most this */
 } SetInput;
 
 typedef struct UtilitySet {
@@ -151,8 +151,9 @@ typedef struct UtilitySet {
     float margin;
     uint32_t input_count;
     const SetInput *inputs;
-    double rounding;  /* more than rounding can add to the difference of two scores */
-    bool has_targets; /* some action has a `for_each` */
+    double rounding;    /* more than rounding can add to the difference of two scores */
+    bool has_targets;   /* some action has a `for_each` */
+    bool reviews_ahead; /* its inputs may be read before the tick, for many agents at once */
 } UtilitySet;
 
 typedef struct Transition {
@@ -218,6 +219,7 @@ typedef struct Node {
     const FlatCode *choice; /* of a selector with expressions: all its tests, giving the index of the branch to take */
     const Expr *const *arguments;
     const LiveArgument *varying; /* of a plain action: the live arguments that can change, up to a null one */
+    const IdleTest *idle_test;   /* of an action whose `varying` are all positions on the agent's own boards; or null */
     const Assignment *assignments;
     uint32_t assignment_count;
 
@@ -257,6 +259,7 @@ typedef struct Tree {
     bool serial;   /* it must run on the stepping thread */
     bool runnable; /* it needs no arguments */
     bool scans_allies, may_sleep, may_settle;
+    bool reviews_ahead; /* some utility set of it does */
 } Tree;
 
 typedef struct TypeBrain {
@@ -275,6 +278,7 @@ typedef struct DecideDefs {
     uint32_t callable_count;
     uint32_t most_watched;   /* words, in any one tree */
     bool commands_wind_down; /* some command has PK_WINDS_DOWN */
+    bool reviews_ahead;      /* some tree does */
 } DecideDefs;
 
 PKI_INLINE bool pki_node_owns_branches(const Node *node) {

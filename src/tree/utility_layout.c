@@ -1,6 +1,10 @@
 /* Laying out a utility set: its inputs, how much each can sway the choice, and what the set keeps for an agent. */
 #include "tree/compile.h"
 
+#include "data/columns.h"
+
+#include <float.h>
+
 enum {
     MOST_SHARED_INPUTS = 64 /* keeps compiling a huge set from taking quadratic time */
 };
@@ -40,7 +44,7 @@ static void add_sway(SetInput *inputs, const UtilityAction *action) {
         for (uint32_t k = 0; k < action->consideration_count; k++)
             if (action->inputs[k] == action->inputs[i])
                 steepest += pki_consideration_bound(&action->considerations[k]).steepest;
-        if (scale * steepest > input->sway) input->sway = scale * steepest;
+        input->sway = pki_max(input->sway, scale * steepest < FLT_MAX ? (float)(scale * steepest) : INFINITY);
     }
 }
 
@@ -84,6 +88,8 @@ uint64_t pki_utility_lay_out(Arena *arena, const Node *node, uint64_t at) {
     for (int with_targets = 0; inputs && with_targets < 2; with_targets++)
         for (UtilityAction *action = actions; action < end; action++)
             if ((action->targets != NULL) == with_targets) add_set_inputs(arena, set, inputs, action);
+    set->reviews_ahead = !set->has_targets && !node->slow;
+    for (uint32_t i = 0; i < set->input_count; i++) set->reviews_ahead &= pki_expr_only_reads(inputs[i].expr);
     at += sizeof(SetMemory) + pki_round_to_8(set->input_count * (uint32_t)sizeof(float));
     for (UtilityAction *action = actions; action < end; action++) at = place_action_memory(action, at);
     return at;

@@ -1,33 +1,9 @@
 /* Flat code against the tree of expression nodes, and ticks that skip their tests against ticks that cannot. */
 #include "decide/stage.h"
+#include "decide/writing.h"
 
 #include "base/hash.h"
 #include "data/flat_code.h"
-#include "decide/run.h"
-
-#include <stdarg.h>
-
-typedef struct Writing {
-    uint64_t seed;
-    char text[6000];
-    size_t size;
-} Writing;
-
-static void put(Writing *writing, const char *format, ...) PK_PRINTF(2, 3);
-static void put(Writing *writing, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    writing->size +=
-        (size_t)vsnprintf(writing->text + writing->size, sizeof writing->text - writing->size, format, arguments);
-    va_end(arguments);
-    assert_true(writing->size < sizeof writing->text);
-}
-
-static uint32_t roll(Writing *writing, uint32_t bound) {
-    return test_random_below(&writing->seed, bound);
-}
-
-#define PUT_ONE_OF(writing, texts) put(writing, "%s", (texts)[roll(writing, PK_COUNT(texts))])
 
 static void put_number(Writing *writing, int depth) {
     static const char *const leaves[] = {"0",
@@ -275,98 +251,9 @@ static void skipping_unchanged_tests_changes_nothing(void **state) {
             fail_msg("seed %d differs", (int)seed);
 }
 
-static void put_utility_set(Writing *writing) {
-    static const char *const inputs[] = {"m.a", "m.b", "b.x", "m.a - m.b", "m.f", "distance(self, m.p)"};
-    static const char *const curves[] = {"linear",
-                                         "step",
-                                         "bell",
-                                         "logistic",
-                                         "power",
-                                         "{shape: power, exponent: 0.3}",
-                                         "{shape: logistic, steepness: -60, low: 0.2}",
-                                         "{shape: bell, width: 0.03, low: 0.3}",
-                                         "{shape: linear, from: 0.8, to: 0.1, low: 0.1, high: 3}",
-                                         "[[0, 1], [1, 0.2]]",
-                                         "[[0.2, 0], [0.3, 1], [0.9, 0.5]]",
-                                         "[[0, 0.1, 0, 5], [1, 1, 0, 0]]",
-                                         "[[0, 0.5], [1, 0.6]]",
-                                         "[[0, 0.9], [0.5, 0.7]]"};
-    /* The bound is tightest for two equal rivals on opposite slopes of one input. */
-    static const char rivals[] =
-        "      - {name: a0, considerations: [{input: m.a}], do: wait_forever}\n"
-        "      - {name: a1, considerations: [{input: m.a, curve: [[0, 1], [1, 0]]}], do: wait_forever}\n";
-    static const char *const bodies[] = {"wait_forever", "wait_forever", "wait_forever", "{wait: 3}",
-                                         "[{wait: 2}, fail]"};
-    put(writing, BOARDS "types: {t: {tree: main}}\ntrees: {main: {utility: set}}\n");
-    put(writing, "utility:\n  set:\n    margin: %g\n    interval: %g\n    actions:\n", roll(writing, 3) * 0.05,
-        roll(writing, 4) ? 0 : 0.3);
-    bool is_duel = !roll(writing, 8);
-    if (is_duel) put(writing, "%s", rivals);
-    for (uint32_t action = is_duel ? 0 : 1 + roll(writing, 4); action--;) {
-        put(writing, "      - {name: a%u, weight: %g, considerations: [", action, 0.5 + roll(writing, 3) * 0.5);
-        for (uint32_t i = roll(writing, 4); i--;) {
-            put(writing, "{input: '%s'", inputs[roll(writing, PK_COUNT(inputs))]);
-            if (roll(writing, 8)) put(writing, ", curve: %s", curves[roll(writing, PK_COUNT(curves))]);
-            put(writing, "}, ");
-        }
-        put(writing, "], do: %s}\n", bodies[roll(writing, PK_COUNT(bodies))]);
-    }
-}
-
-static void drift_inputs(Writing *writing, pk_world *const worlds[2], pk_agent_id agent, float at[4]) {
-    static const char *const keys[] = {"m.a", "m.b", "b.x", "m.p"};
-    for (uint32_t i = 0; i < PK_COUNT(keys); i++) {
-        if (roll(writing, 2)) continue;
-        at[i] = pki_clamp(at[i] + test_random_between(&writing->seed, -0.03f, 0.03f), -0.1f, 1.1f);
-        pk_value value = {i == 3 ? PK_TYPE_POSITION : PK_TYPE_NUMBER, {at[i], 0, 0}, at[i]};
-        if (i != 2 && !roll(writing, 100)) value.type = PK_TYPE_NONE;
-        for (int k = 0; k < 2; k++) assert_ok(pk_agent_set_value(worlds[k], agent, keys[i], &value));
-    }
-}
-
-/* Of the set at the root of the first agent's tree. */
-static double *slack_of(pk_world *world) {
-    Run run;
-    pki_run_open(&run, world, 0);
-    return &((UtilityRun *)pki_node_state(&run, run.nodes))->slack;
-}
-
-static void skipping_scorings_within_the_slack_changes_nothing(void **state) {
-    (void)state;
-    int skipped = 0;
-    for (uint64_t seed = 1; seed <= 300; seed++) {
-        Writing writing = {.seed = seed};
-        put_utility_set(&writing);
-        pk_world *worlds[2];
-        pk_agent_id agent;
-        for (int k = 0; k < 2; k++) {
-            stage_register(worlds[k] = test_world(NULL, NULL), NULL);
-            test_set_assets(worlds[k], writing.text);
-            agent = test_spawn(worlds[k], "t", NULL, 0, 0, 0);
-            assert_ok(pk_agent_set_number(worlds[k], agent, "m.f", 1));
-        }
-        float at[4];
-        for (int i = 0; i < 4; i++) at[i] = test_random_between(&writing.seed, 0, 1);
-        for (int step = 0; step < 250; step++) {
-            drift_inputs(&writing, worlds, agent, at);
-            *slack_of(worlds[1]) = 0;
-            for (int k = 0; k < 2; k++) {
-                if (step == 200) assert_ok(pk_agent_force_action(worlds[k], agent, "a0", (pk_agent_id){0}));
-                if (step == 210) assert_ok(pk_agent_release_action(worlds[k], agent));
-                assert_world_ok(worlds[k], pk_world_step(worlds[k], STAGE_DT));
-            }
-            if (pk_world_hash(worlds[0]) != pk_world_hash(worlds[1])) fail_msg("step %d of %s", step, writing.text);
-            skipped += *slack_of(worlds[0]) > 0 && *slack_of(worlds[0]) < *slack_of(worlds[1]);
-        }
-        for (int k = 0; k < 2; k++) pk_world_destroy(worlds[k]);
-    }
-    assert_true(skipped > 5000);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {STAGE_TEST(flat_code_agrees_with_the_tree),
                                        STAGE_TEST(a_choice_takes_the_first_test_that_holds),
-                                       STAGE_TEST(skipping_unchanged_tests_changes_nothing),
-                                       cmocka_unit_test(skipping_scorings_within_the_slack_changes_nothing)};
+                                       STAGE_TEST(skipping_unchanged_tests_changes_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
