@@ -176,9 +176,7 @@ enum {
     /* In a crowd, one look tests this many nearby signals, and one listener this many sounds or reports. */
     MOST_SIGNALS_TESTED = 1024,
     MOST_SOUNDS_TESTED = 256,
-    NEAR_HINT_BITS = 11,
-    /* From about this many agents on, what their looks read no longer stays in the cache. */
-    AGENTS_BEYOND_THE_CACHE = 4096
+    NEAR_HINT_BITS = 11
 };
 
 typedef struct SenseScratch {

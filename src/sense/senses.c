@@ -4,11 +4,12 @@
 enum {
     AGENTS_PER_SENSE_JOB = 256,
     AGENTS_PER_COOLING_JOB = 1024,
-    SENSOR_LINES_PREFETCHED = 8
+    PREFETCH_GROUP = 4,
+    LINK_LINES_PREFETCHED = 8
 };
 
 /* In metres: many agents take their looks by squares of this width. */
-#define LOOK_ORDER_CELL 64.0f
+#define LOOK_ORDER_CELL 20.0f
 
 static bool turn_before(const void *a, const void *b) {
     return ((const LookTurn *)a)->due < ((const LookTurn *)b)->due;
@@ -66,25 +67,33 @@ static void run_sensor(JobContext *job, uint32_t agent_index, Sensor *sensor) {
     pki_sensor_pass_turn(world, agent_index, sensor, due);
 }
 
-/* A fixed amount, since a loop over the true number of links would wait for it, and then mispredict its end. */
-PKI_INLINE void prefetch_sensor(const Sensor *sensor) {
+/* The count of prefetches is fixed, since the end of a loop over the true number of links would be mispredicted. */
+PKI_INLINE void prefetch_links(const Sensor *sensor) {
+    const char *links = (const char *)pki_sensor_links(sensor);
+    const uint32_t size = (sensor->link_count + 1u) * (uint32_t)sizeof(Link);
     PKI_UNROLLED
-    for (size_t line = 0; line < SENSOR_LINES_PREFETCHED; line++) PKI_PREFETCH((const char *)sensor + 64 * line);
+    for (uint32_t line = 0; line < LINK_LINES_PREFETCHED; line++) PKI_PREFETCH(links + pki_min_u32(64 * line, size));
 }
 
-/* Prefetches for the coming agents of `agent_indices`, since a sensor's memory has usually left the cache between
- * looks. The second stage reads what the first has loaded. */
-PKI_INLINE void prefetch_looks(const pk_world *world, const uint32_t *agent_indices, uint32_t count) {
-    if (count > 4) {
-        const Perceiver *perceiver = &world->senses->perceivers.at[agent_indices[4]];
-        const Agent *agent = &world->agents.at[agent_indices[4]];
+/* A sensor's memory has usually left the cache between looks. This starts to load the sensors of the next group of
+ * `agent_indices`, and for the group after that what says where those are. In a group, the waits for the addresses of
+ * their pages overlap. */
+static void prefetch_sensors(const pk_world *world, const uint32_t *agent_indices, uint32_t count) {
+    for (uint32_t i = 2 * PREFETCH_GROUP; i < pki_min_u32(3 * PREFETCH_GROUP, count); i++) {
+        const Perceiver *perceiver = &world->senses->perceivers.at[agent_indices[i]];
+        const Agent *agent = &world->agents.at[agent_indices[i]];
         PKI_PREFETCH(&perceiver->sensors);
-        PKI_PREFETCH(&perceiver->has_made_signals);
         PKI_PREFETCH(agent);
+        PKI_PREFETCH(&world->senses->wake.at[agent_indices[i]]);
+        PKI_PREFETCH(&perceiver->has_made_signals);
         PKI_PREFETCH(&agent->importance);
-        PKI_PREFETCH(&world->senses->wake.at[agent_indices[4]]);
     }
-    if (count > 2) prefetch_sensor(pki_first_sensor(world, agent_indices[2]));
+    for (uint32_t i = PREFETCH_GROUP; i < pki_min_u32(2 * PREFETCH_GROUP, count); i++) {
+        const Sensor *sensor = pki_first_sensor(world, agent_indices[i]);
+        PKI_PREFETCH(sensor);
+        PKI_PREFETCH(&sensor->looked_at);
+        PKI_PREFETCH(sensor + 1);
+    }
 }
 
 static void look_job(JobContext *job, uint32_t begin, uint32_t end, void *data) {
@@ -92,7 +101,9 @@ static void look_job(JobContext *job, uint32_t begin, uint32_t end, void *data) 
     const uint32_t *woken = data;
     const bool has_noise = world->senses->one_offs.input.count != 0;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_looks(world, woken + i, world->senses->woken.count - i);
+        const uint32_t left = world->senses->woken.count - i;
+        if (i % PREFETCH_GROUP == 0) prefetch_sensors(world, woken + i, left);
+        if (left > 1) prefetch_links(pki_first_sensor(world, woken[i + 1]));
         EACH_SENSOR(world, woken[i], sensor) {
             if (has_noise || sensor->next_look <= world->clock.now) run_sensor(job, woken[i], sensor);
         }

@@ -5,7 +5,8 @@
 enum {
     MOST_TEAMS_COUNTED = 32,
     /* Steps of the binary search for the widest circle that holds only the nearest few of a crowd. */
-    REACH_BISECTIONS = 7
+    REACH_BISECTIONS = 7,
+    EMITTERS_AHEAD = 20 /* how far ahead they are prefetched */
 };
 
 /* Moves the loudest to the front of the input, in falling order of range. The rest keep their order. */
@@ -52,9 +53,13 @@ static bool index_fill_grid(EmitterGrid *grid, const pk_allocator *allocator, Em
     for (Emitter *emitter = list; emitter < list + count; emitter++)
         pki_grid_count(&cells, emitter->cell = pki_grid_cell_at(&cells, v3_plan(emitter->position)));
     pki_grid_sum(&grid->cells);
+    /* Only the numbers are scattered. The emitters are then fetched in order, since reads can be started early. */
+    uint32_t *numbers = cells.item.at;
+    for (uint32_t i = 0; i < count; i++) numbers[pki_grid_take_place(&cells, list[i].cell)] = i;
     Emitter *sorted = emitters + grid->first;
-    for (const Emitter *emitter = list; emitter < list + count; emitter++) {
-        const uint32_t place = pki_grid_take_place(&cells, emitter->cell);
+    for (size_t place = 0; place < count; place++) {
+        if (place + EMITTERS_AHEAD < count) PKI_PREFETCH(&list[numbers[place + EMITTERS_AHEAD]]);
+        const Emitter *emitter = &list[numbers[place]];
         sorted[place] = *emitter;
         cells.x.at[place] = emitter->position.x;
         cells.z.at[place] = emitter->position.z;
@@ -280,6 +285,23 @@ static PKI_NOINLINE uint32_t index_search_crowd(const pk_world *world, const Sig
     return count;
 }
 
+/* Starts to load the emitters of each row, and what lies just beyond. In a large world, searches sweep along the rows.
+ */
+static void index_prefetch(const SignalIndex *index, const IndexCircle *circle) {
+    const Grid *cells = &circle->grid->cells;
+    const uint32_t last = index->input.count - index->loud_count - 2 * EMITTERS_AHEAD;
+    for (uint32_t row = circle->window.first_row, begin, end; row < circle->window.end_row; row++) {
+        pki_grid_row(cells, circle->window, row, &begin, &end);
+        const Emitter *first = index->emitters.at + circle->grid->first + pki_min_u32(begin, last) + 4;
+        PKI_UNROLLED
+        for (size_t line = 0; line < 8; line++) PKI_PREFETCH((const char *)first + 64 * line);
+        const uint32_t ahead = pki_min_u32(end, last) + EMITTERS_AHEAD;
+        PKI_PREFETCH(&cells->x.at[ahead]);
+        PKI_PREFETCH(&cells->z.at[ahead]);
+        PKI_PREFETCH(&cells->item.at[ahead]);
+    }
+}
+
 IndexFinds pki_index_search(const pk_world *world, const SignalIndex *index, const IndexSearch *search, uint32_t *out) {
     const Vec2 centre = search->centre;
     const IndexFilter filter = {index->emitters.at, centre,
@@ -296,6 +318,7 @@ IndexFinds pki_index_search(const pk_world *world, const SignalIndex *index, con
     const Vec2 low = v2_sub(part.low, (Vec2){slack, slack}), high = v2_add(part.high, (Vec2){slack, slack});
     const IndexCircle circle =
         index_part_of_circle(&index->grid, reach, (PlanBox){v2_add(centre, low), v2_add(centre, high)});
+    if (index->input.count >= AGENTS_BEYOND_THE_CACHE) index_prefetch(index, &circle);
     const bool is_sample = circle.held > search->most;
     count += is_sample ? index_search_crowd(world, index, search, filter, reach, out + count)
                        : index_list_all(&filter, &circle, out + count);

@@ -25,6 +25,8 @@ typedef struct Emitter {
 enum {
     LOUDEST_KEPT = 8,
     MOST_TEAM_GRIDS = 8,
+    /* From about this many agents on, what their looks read no longer stays in the cache. */
+    AGENTS_BEYOND_THE_CACHE = 4096,
     /* How many words a search may write beyond those that it lists. */
     INDEX_LIST_SPARE = 8
 };

@@ -379,11 +379,16 @@ PKI_INLINE void conclude(const Look *look, const Sighting *sighting, const Sight
     }
 }
 
-/* A new link, or a change of awareness, reads its signal's agent. Those load while the rays are cast. */
-static void prefetch_agents(const pk_world *world, const Sighting *first, const Sighting *end) {
+/* A new link, or a rise in awareness, reads its signal's agent. Those load while the rays are cast. */
+static void prefetch_agents(const Look *look, const Sighting *first, const Sighting *end) {
+    const pk_world *world = look->job->world;
     for (const Sighting *sighting = first; sighting < end; sighting++) {
-        const Agent *agent =
-            &world->agents.at[pki_min_u32(pki_signal_owner(sighting->signal), world->agents.count - 1)];
+        const bool has_link = sighting->place < look->sensor->link_count;
+        const pk_awareness level = has_link ? pki_sensor_links(look->sensor)[sighting->place].level : 0;
+        const uint32_t owner = pki_signal_owner(sighting->signal);
+        const bool may_rise =
+            (level < pki_cones_level(&look->view.set, sighting->cones)) & (owner < world->agents.count);
+        const Agent *agent = &world->agents.at[may_rise ? owner : look->agent_index];
         PKI_PREFETCH(agent);
         PKI_PREFETCH(&agent->user);
     }
@@ -401,7 +406,7 @@ static void cast_and_conclude(const Look *look, Sighting *next, const Sighting *
         pk_ray *ray = cast.rays;
         for (; next < end && ray <= cast.rays + MOST_FAN_RAYS - PK_MAX_HEIGHTS; next++)
             ray += aim(look, next, eye, ray);
-        if (world->agents.count >= AGENTS_BEYOND_THE_CACHE) prefetch_agents(world, first, next);
+        if (world->agents.count >= AGENTS_BEYOND_THE_CACHE) prefetch_agents(look, first, next);
         const uint32_t count = (uint32_t)(ray - cast.rays);
         uint32_t clear = UINT32_MAX; /* until the host says otherwise */
         cast.is_answered = pki_query_fan(world, cast.rays, count, &clear);
