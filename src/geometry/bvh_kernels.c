@@ -255,7 +255,7 @@ BvhGlance pki_bvh_glance(const Bvh *bvh, const Ray *ray) {
     return bvh_one_glance(bvh, ray);
 }
 
-FanVerdict pki_bvh_judge_fan(const Bvh *bvh, const Sheets *sheets, const Fan *fan) {
+FanVerdict pki_bvh_judge_fan(const Bvh *bvh, const Sheets *sheets, const RayFan *fan) {
 #if defined(BVH_HAS_AVX2)
     if (bvh->kernel == BVH_AVX2) return bvh_eight_judge_fan(bvh, sheets, fan);
 #endif

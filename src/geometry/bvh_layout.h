@@ -81,13 +81,13 @@ enum {
 };
 
 /* A fan of rays, ready for the kernels. */
-typedef struct Fan {
+typedef struct RayFan {
     float x[MOST_FAN_RAYS + BVH_WIDTH], z[MOST_FAN_RAYS + BVH_WIDTH]; /* each ray's way, and then zeros */
     Vec2 origin;
     Vec3 low, high;
     GridWindow window; /* the sheets' cells under those bounds */
     uint32_t count;
-} Fan;
+} RayFan;
 
 /* The sheets near a fan. A ray crosses one if its cross products with the two ends are positive, and sum to more than
  * the span, which is that of the ends with each other. So the ends are taken from the fan's origin, and each sheet is
@@ -99,6 +99,6 @@ typedef struct FanSheets {
 } FanSheets;
 
 /* The bits after the fan's last ray mean nothing. */
-FanVerdict pki_bvh_judge_fan(const Bvh *bvh, const Sheets *sheets, const Fan *fan);
+FanVerdict pki_bvh_judge_fan(const Bvh *bvh, const Sheets *sheets, const RayFan *fan);
 
 #endif

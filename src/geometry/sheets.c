@@ -2,7 +2,6 @@
 
 #include "base/lanes.h"
 #include "geometry/bvh_layout.h"
-#include "geometry/prisms.h"
 
 /* A ray within this many metres of a sheet's top or foot is left to the exact test. */
 #define SHEET_HEIGHT_MARGIN 0.01f
@@ -80,7 +79,7 @@ size_t pki_sheets_bytes(const Sheets *sheets) {
 }
 
 FanVerdict pki_sheets_test_fan(const Sheets *sheets, const Bvh *bvh, const Ray *rays, uint32_t count) {
-    Fan fan;
+    RayFan fan;
     fan.origin = v3_plan(rays->from);
     fan.count = count;
     memset(fan.x + count, 0, BVH_WIDTH * sizeof *fan.x);

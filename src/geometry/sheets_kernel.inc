@@ -1,7 +1,7 @@
 /* The kernel for fans of rays among sheets. It is a part of bvh_kernel.inc, and uses its names. */
 
 /* Which of BVH_WIDTH sheets have bounds that overlap the fan's in plan. */
-KERNEL_TARGET PKI_INLINE uint32_t KERNEL(sheets_in_plan)(const float *first, size_t stride, const Fan *fan) {
+KERNEL_TARGET PKI_INLINE uint32_t KERNEL(sheets_in_plan)(const float *first, size_t stride, const RayFan *fan) {
     uint32_t near = 0;
     for (uint32_t lane = 0; lane < BVH_WIDTH; lane += KERNEL_LANES) {
         const Lanes from_x = load_any(first + lane), from_z = load_any(first + lane + SHEET_FROM_Z * stride);
@@ -30,7 +30,7 @@ KERNEL_TARGET PKI_INLINE uint32_t KERNEL(sheets_spanning)(const float *first, si
 
 /* Lists the sheets whose bounds overlap the fan's. It may read beyond a run of cells, since any sheet is fair to test.
  * False if too many are near. */
-KERNEL_TARGET PKI_INLINE bool KERNEL(list_sheets)(const Sheets *sheets, const BvhPackings *packings, const Fan *fan,
+KERNEL_TARGET PKI_INLINE bool KERNEL(list_sheets)(const Sheets *sheets, const BvhPackings *packings, const RayFan *fan,
                                                   FanSheets *out) {
     const size_t stride = sheets->stride;
     const bool all_solid = sheets->solid_bottom <= fan->low.y && fan->high.y <= sheets->solid_top;
@@ -57,7 +57,7 @@ KERNEL_TARGET PKI_INLINE bool KERNEL(list_sheets)(const Sheets *sheets, const Bv
 }
 
 /* Scales the sheets for the fan. False if its origin is on one, since floats cannot then tell which side it is on. */
-KERNEL_TARGET PKI_INLINE bool KERNEL(scale_sheets)(const Fan *fan, FanSheets *sheets) {
+KERNEL_TARGET PKI_INLINE bool KERNEL(scale_sheets)(const RayFan *fan, FanSheets *sheets) {
     const Lanes longest = splat((fan->high.x - fan->low.x) + (fan->high.z - fan->low.z));
     float(*ends)[MOST_SHEETS_SCANNED + BVH_WIDTH] = sheets->ends;
     /* The lanes after the last sheet get a point that is far from every fan. */
@@ -95,7 +95,7 @@ KERNEL_TARGET PKI_INLINE Lanes KERNEL(crossing)(const FanSheets *sheets, size_t 
     return least(least(past_from, before_to), sub(add(past_from, before_to), splat(sheets->spans[i])));
 }
 
-KERNEL_TARGET static FanVerdict KERNEL(judge_fan)(const Bvh *bvh, const Sheets *all, const Fan *fan) {
+KERNEL_TARGET static FanVerdict KERNEL(judge_fan)(const Bvh *bvh, const Sheets *all, const RayFan *fan) {
     FanSheets sheets;
     if (!KERNEL(list_sheets)(all, bvh->packings, fan, &sheets) || !KERNEL(scale_sheets)(fan, &sheets))
         return (FanVerdict){0, UINT32_MAX};

@@ -5,6 +5,31 @@
 #include "base/maths.h"
 #include "base/memory.h"
 
+/* A rectangle in plan. */
+typedef struct PlanBox {
+    Vec2 low, high;
+} PlanBox;
+
+PKI_INLINE PlanBox pki_box_of(Vec2 a, Vec2 b) {
+    return (PlanBox){{pki_min(a.x, b.x), pki_min(a.z, b.z)}, {pki_max(a.x, b.x), pki_max(a.z, b.z)}};
+}
+
+PKI_INLINE PlanBox pki_box_with(PlanBox box, Vec2 point) {
+    return (PlanBox){pki_box_of(box.low, point).low, pki_box_of(box.high, point).high};
+}
+
+PKI_INLINE PlanBox pki_box_grown(PlanBox box, float by) {
+    return (PlanBox){{box.low.x - by, box.low.z - by}, {box.high.x + by, box.high.z + by}};
+}
+
+PKI_INLINE bool pki_boxes_meet(PlanBox a, PlanBox b) {
+    return (a.low.x <= b.high.x) & (a.high.x >= b.low.x) & (a.low.z <= b.high.z) & (a.high.z >= b.low.z);
+}
+
+PKI_INLINE Vec2 pki_box_middle(PlanBox box) {
+    return v2_scale(v2_add(box.low, box.high), 0.5f);
+}
+
 typedef struct GridPoint {
     float x, z;
     uint32_t item;

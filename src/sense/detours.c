@@ -13,7 +13,7 @@ enum {
     MOST_SOUNDS_PER_BATCH = 64,
     /* One sound may have this fraction of a step's budget, but no less than the least share. */
     SHARES_OF_THE_BUDGET = 8,
-    LEAST_SHARE = 4096,
+    LEAST_SOUND_SHARE = 4096,
     /* A sound with a crowd of listeners may have about what their ways cost. Those of a one-off sound all come in one
      * step, and not spread over their looks, so they are spread here. */
     WORK_OF_A_WAY = 288,
@@ -62,7 +62,7 @@ bool pki_detour_measure(Spread *spread, Stimulus *stimulus, float range, HeardWa
 static uint32_t share_of_budget(const Senses *senses, const DetourGroup *group) {
     const uint64_t ways =
         (uint64_t)(group->end - group->first) * WORK_OF_A_WAY / (group->first->one_off ? STEPS_FOR_A_ONE_OFF : 1);
-    const uint32_t share = pki_max_u32(senses->sound_budget / SHARES_OF_THE_BUDGET, LEAST_SHARE);
+    const uint32_t share = pki_max_u32(senses->sound_budget / SHARES_OF_THE_BUDGET, LEAST_SOUND_SHARE);
     return pki_max_u32(share, ways < senses->sound_budget ? (uint32_t)ways : senses->sound_budget);
 }
 

@@ -2,7 +2,6 @@
 #ifndef PKI_SENSE_SIGNAL_INDEX_H
 #define PKI_SENSE_SIGNAL_INDEX_H
 
-#include "geometry/prisms.h"
 #include "picket/senses.h"
 #include "scene/grid.h"
 #include "scene/scene.h"

@@ -206,8 +206,9 @@ static uint32_t weigh_newcomers(const Look *look, SensePriority bar, uint32_t ne
             const SensePriority priority =
                 pki_priority(is_hostile, pki_cones_level(&look->view.set, cones), true, v3_dot(way, way));
             out[count] = (Candidate){emitter->key, cones, scratch->near.at[i], priority};
-            count += (cones != 0) & (pki_signal_owner(emitter->key) != look->agent_index) &
-                     pki_priority_displaces(priority, bar, true);
+            const bool is_other = pki_signal_owner(emitter->key) != look->agent_index;
+            const bool would_win = pki_priority_displaces(priority, bar, true);
+            count += (cones != 0) & is_other & would_win;
         }
     }
     return count;

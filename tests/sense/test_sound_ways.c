@@ -287,7 +287,7 @@ static pk_world *make_hall(pk_world_def *def, void *level) {
         test_world(def, "sensors: {ears: {sense: hearing, interval: 0}}\ntypes: {listener: {sensors: [ears]}}\n");
     assert_ok(pk_world_set_sound_budget(world, 8000));
     for (int i = 0; i < HALL_LISTENERS; i++)
-        test_spawn(world, "listener", NULL, (float)(i * 7 % 20 * 8 + 2), (float)(i / 3 * 8 + 6), 0);
+        test_spawn(world, "listener", NULL, (float)(i * 7 % 19 * 8 + 2), (float)(i % 20 * 8 + 6), 0);
     return world;
 }
 
