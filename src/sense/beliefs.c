@@ -311,31 +311,36 @@ Vec3 pki_link_arrived_from(const pk_world *world, uint32_t agent_index, const Li
     return sensor_link_arrived_from(world, pki_link_sensor(world, agent_index, link), link);
 }
 
+void pki_link_identify(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
+                       pk_link *out) {
+    const uint32_t target = pki_link_agent(world, link), owner = pki_signal_owner(link->signal);
+    out->agent = pki_agent_id(world, agent_index);
+    out->target = pki_agent_id(world, target);
+    out->signal.bits = link->signal;
+    out->target_user = target == PKI_NONE ? 0 : world->agents.at[target].user;
+    out->sensed_at = pki_seconds(link->sensed_at);
+    out->sense = pki_sensor_sense(world, sensor);
+    out->awareness = out->previous = link->level;
+    out->sensor = pki_text(world, sensor->name);
+    out->tag = pki_text(world, pki_sensor_link_tag(world, sensor, link));
+    if (out->sense != PK_SENSE_VISION)
+        out->signal_user = pki_link_extra(sensor, link)->user;
+    else
+        out->signal_user =
+            owner < FIRST_MADE_OWNER ? out->target_user : world->senses->made.at[owner - FIRST_MADE_OWNER].user;
+}
+
 pk_link pki_link_describe(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link) {
-    uint32_t target = pki_link_agent(world, link), owner = pki_signal_owner(link->signal);
-    pk_link out = {.agent = pki_agent_id(world, agent_index),
-                   .target = pki_agent_id(world, target),
-                   .signal = {link->signal},
-                   .agent_user = world->agents.at[agent_index].user,
-                   .target_user = target == PKI_NONE ? 0 : world->agents.at[target].user,
-                   .sensed_at = pki_seconds(link->sensed_at),
+    const uint32_t target = pki_link_agent(world, link);
+    pk_link out = {.agent_user = world->agents.at[agent_index].user,
                    .position = pki_to_host(world, link->position),
                    .arrived_from = pki_to_host(world, sensor_link_arrived_from(world, sensor, link)),
-                   .sense = pki_sensor_sense(world, sensor),
-                   .awareness = link->level,
-                   .previous = link->level,
                    .progress = pki_sensor_link_progress(world, sensor, link),
                    .in_sight = link->in_view != 0,
                    .hostile = pki_link_hostile(world, agent_index, link),
-                   .sensor = pki_text(world, sensor->name),
-                   .tag = pki_text(world, pki_sensor_link_tag(world, sensor, link)),
                    .handled = link->handled,
                    .fooled = target != PKI_NONE && pki_is_fooled(world, agent_index, target)};
-    if (pki_sensor_sense(world, sensor) != PK_SENSE_VISION)
-        out.signal_user = pki_link_extra(sensor, link)->user;
-    else
-        out.signal_user =
-            owner < FIRST_MADE_OWNER ? out.target_user : world->senses->made.at[owner - FIRST_MADE_OWNER].user;
+    pki_link_identify(world, agent_index, sensor, link, &out);
     return out;
 }
 

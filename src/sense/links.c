@@ -7,8 +7,7 @@ static void call_link_handler(pk_world *world, const void *payload) {
     ((pk_link_handler_fn)call.handler->callbacks[0])(call.handler->user, world, &call.link);
 }
 
-void pki_link_announce(JobContext *job, const LinkNews *news) {
-    const pk_link *told = &news->link;
+static void emit_change(JobContext *job, const pk_link *told, Vec3 position) {
     pki_emit(job, &(pk_event){.kind = PK_EVENT_AWARENESS,
                               .detail = told->sense,
                               .agent = told->agent,
@@ -16,11 +15,15 @@ void pki_link_announce(JobContext *job, const LinkNews *news) {
                               .target_user = told->target.bits ? told->target_user : told->signal_user,
                               .subject = told->signal.bits,
                               .value = told->sensed_at,
-                              .position = news->position,
+                              .position = position,
                               .from = (int32_t)told->previous,
                               .to = (int32_t)told->awareness,
                               .name = told->sensor,
                               .text = told->tag});
+}
+
+void pki_link_announce(JobContext *job, const LinkNews *news) {
+    emit_change(job, &news->link, news->position);
     if (news->handler && news->handler->callbacks[0]) pki_defer(job, call_link_handler, news, sizeof *news);
 }
 
@@ -39,8 +42,15 @@ static void change_awareness(JobContext *job, uint32_t agent_index, const Sensor
     link->level = level;
     if (sensor->has_extras && level < pki_sense_type(world, agent_index)->reports.at_least)
         pki_link_extra(sensor, link)->report_after = 0;
-    LinkNews news = pki_link_news(world, agent_index, sensor, link, previous);
-    pki_link_announce(job, &news);
+    if (pki_sensor_def(world, sensor)->handler) {
+        const LinkNews news = pki_link_news(world, agent_index, sensor, link, previous);
+        pki_link_announce(job, &news);
+    } else if (pki_wants(world, PK_EVENT_AWARENESS)) {
+        pk_link told;
+        pki_link_identify(world, agent_index, sensor, link, &told);
+        told.previous = previous;
+        emit_change(job, &told, link->position);
+    }
 }
 
 static void shift_links(Sensor *sensor, uint32_t to, uint32_t from) {

@@ -506,6 +506,9 @@ PKI_INLINE const Link *pki_sensor_strongest(const Sensor *sensor) {
 /* beliefs.c */
 
 pk_link pki_link_describe(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link);
+/* Fills in only the part of that which an event needs. */
+void pki_link_identify(const pk_world *world, uint32_t agent_index, const Sensor *sensor, const Link *link,
+                       pk_link *out);
 /* The sensor that holds one of the agent's links. */
 const Sensor *pki_link_sensor(const pk_world *world, uint32_t agent_index, const Link *link);
 /* Whether a signal is a threat to an agent. `team` is used only for the sound of an agent that has been removed. */

@@ -51,10 +51,9 @@ PKI_INLINE float agent_signal_measure(const pk_world *world, const Agent *agent,
     return PKI_UNLIKELY(agent->crouched) ? pki_min(def->heights[0], pki_agent_ceiling(world, agent)) : def->heights[0];
 }
 
-/* It is inlined once for each sense, since this loop is most of what an index costs. */
-PKI_INLINE bool list_agents(pk_world *world, pk_sense sense, SignalIndex *index) {
+/* `perceivers` is null if no agent is tuned. This is inlined for each case, since it is much of what an index costs. */
+PKI_INLINE bool list_agents(pk_world *world, pk_sense sense, const Perceiver *perceivers, SignalIndex *index) {
     const SenseType *types = world->defs->senses->types;
-    const Perceiver *perceivers = world->senses->counts.tuned ? world->senses->perceivers.at : NULL;
     /* Room for all, so that those who start to walk do not allocate. */
     if (!pki_index_reserve(index, &world->allocator, world->agents.count + PK_MAX_TYPE_SIGNALS)) return false;
     Emitter *end = index->input.at, *limit = end + index->input.capacity - PK_MAX_TYPE_SIGNALS;
@@ -103,8 +102,11 @@ bool pki_signals_index(pk_world *world, pk_sense sense, SignalIndex *index) {
     const SenseDefs *defs = world->defs->senses;
     const bool vision = sense == PK_SENSE_VISION, wanted = vision || world->senses->counts.listeners;
     index->input.count = 0;
-    if (vision && !list_agents(world, PK_SENSE_VISION, index)) return false;
-    if (!vision && wanted && defs->lasting_sounds && !list_agents(world, PK_SENSE_HEARING, index)) return false;
+    const Perceiver *tuned = world->senses->counts.tuned ? world->senses->perceivers.at : NULL;
+    if (vision &&
+        !(tuned ? list_agents(world, PK_SENSE_VISION, tuned, index) : list_agents(world, PK_SENSE_VISION, NULL, index)))
+        return false;
+    if (!vision && wanted && defs->lasting_sounds && !list_agents(world, PK_SENSE_HEARING, tuned, index)) return false;
     if (wanted && !list_made_sources(world, sense, index)) return false;
     /* One sniper must not make the cells too wide for everyone else. */
     float sight = pki_max(pki_max(defs->shortest_sight, defs->longest_sight / 8), 1);

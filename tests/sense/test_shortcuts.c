@@ -174,11 +174,63 @@ static void nor_does_a_world_so_large_that_it_looks_by_place(void **state) {
     expect_nobody_missed(5000);
 }
 
+/* Checks an input such as `seen` against the agent's links. `sense` is negative for any. Returns whether there is one.
+ */
+static bool expect_strongest(const Rig *rig, pk_agent_id agent, const char *position, int sense, bool unhandled) {
+    pk_link links[MOST_LINKS];
+    const pk_link *best = NULL;
+    uint32_t count;
+    assert_ok(pk_agent_get_links(rig->world, agent, links, MOST_LINKS, sizeof *links, &count));
+    for (const pk_link *link = links; link < links + count; link++) {
+        if (!link->awareness || !link->hostile || (sense >= 0 && (int)link->sense != sense) ||
+            (unhandled && link->handled))
+            continue;
+        if (!best || (link->awareness != best->awareness   ? link->awareness > best->awareness
+                      : link->sensed_at != best->sensed_at ? link->sensed_at > best->sensed_at
+                                                           : link->signal.bits < best->signal.bits))
+            best = link;
+    }
+    const pk_value value = rig_value(rig, agent, NOBODY, position);
+    assert_int_equal(value.type == PK_TYPE_POSITION, best != NULL);
+    if (best) assert_memory_equal(&value.position, &best->position, sizeof best->position);
+    return best != NULL;
+}
+
+static void threats_are_the_strongest_of_the_links(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    pk_level *level = tiled_level(&seed);
+    pk_pose poses[CROWD];
+    const Rig rig = {populate(level, seed, poses)};
+    uint32_t told = 0, unhandled = 0;
+    for (uint32_t step = 0; step < STEPS; step++) {
+        for (pk_pose *pose = poses; pose < poses + CROWD; pose++) {
+            wander(&seed, pose);
+            assert_ok(pk_agent_set_pose(rig.world, pose->agent, pose, sizeof *pose));
+        }
+        if (step == STEPS / 2) assert_ok(pk_team_set_relation(rig.world, "red", "blue", PK_RELATION_NEUTRAL));
+        assert_ok(pk_world_step(rig.world, TEST_DT));
+        for (uint32_t i = step % 7; i < CROWD; i += 7) {
+            pk_link threat;
+            assert_ok(pk_agent_get_threat(rig.world, poses[i].agent, &threat, sizeof threat));
+            if (threat.signal.bits) assert_ok(pk_agent_mark_handled(rig.world, poses[i].agent, threat.signal, true));
+            expect_strongest(&rig, poses[i].agent, "threat.position", -1, false);
+            expect_strongest(&rig, poses[i].agent, "seen.position", PK_SENSE_VISION, false);
+            told += expect_strongest(&rig, poses[i].agent, "told.position", PK_SENSE_REPORT, false);
+            unhandled += expect_strongest(&rig, poses[i].agent, "unhandled.position", -1, true);
+        }
+    }
+    assert_true(told > CROWD / 4 && unhandled > CROWD / 4);
+    pk_world_destroy(rig.world);
+    pk_level_destroy(level);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_are_those_of_a_world_with_no_shortcuts),
         cmocka_unit_test(the_index_misses_nobody_in_any_cone),
         cmocka_unit_test(nor_does_a_world_so_large_that_it_looks_by_place),
+        cmocka_unit_test(threats_are_the_strongest_of_the_links),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
