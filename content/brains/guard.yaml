@@ -68,9 +68,11 @@ places:
   # Where he stands while a mate goes in.
   guard_backup:
     generators: [{shape: ring, around: guard.lead, range: 3.5}, {shape: ring, around: guard.lead, range: 5}]
-    where: mate_distance > 2 and can_fire
+    where: mate_distance > 2 and threat_distance > 2.7 and threat_distance < 7 and can_fire
     max_walk: 30
-    review: 1.5
+    review: 1
+  # Where he waits if all of those are taken.
+  guard_elbow_room: {range: 5, max_walk: 7, review: 1, where: mate_distance > 2 and threat_distance > 2.7}
   # Where he can see somebody whom he cannot reach.
   guard_vantage:
     where: mate_distance > 2 and threat_distance > 2.5 and threat_distance < 10 and can_fire
@@ -246,11 +248,10 @@ trees:
     - set: {guard.busy: false, guard.known_until: time}
 
   guard_back_up:
-    - succeed:
-        parallel:
-          - {take_place: guard_backup, from: guard.lead}
-          - {while: true, do: [{wait_until: in_place}, {face: guard.lead}, {wait: 0.2}]}
-    - {while: true, do: [{face: guard.lead}, {wait: 0.2}]}
+    parallel:
+      - repeat: forever
+        do: {fallback: [{take_place: guard_backup, from: guard.lead}, {take_place: guard_elbow_room, from: guard.lead}, {wait: 0.5}]}
+      - {while: true, do: [{wait_until: in_place or self.speed < 0.1}, {face: guard.lead}, {wait: 0.2}]}
 
   # It ends a second after he last saw or felt his man, or four if he cannot get at him.
   guard_chase:
@@ -269,18 +270,18 @@ trees:
         - tree: guard_close_in
       until: any
 
-  # Two close in, and the rest cut him off.
+  # Two close in, and the rest stand round him.
   guard_close_in:
     states:
       running:
         do: [{move_to: guard.lead, within: 0.2}, {face: guard.lead}, {wait: 0.2}]
         transitions:
           - {when: not reachable(guard.lead), to: watching}
-          - {when: 'distance(self, guard.lead) < 5 and mates_ahead(guard.lead) >= 2', to: cutting off}
+          - {when: 'distance(self, guard.lead) < 5 and mates_ahead(guard.lead) >= 2', to: standing off}
           - {on: success, to: running}
           - {on: failure, to: watching}
-      cutting off:
-        do: {parallel: [{tree: guard_back_up}, [{wait: 1.5}, {wait_while: mates_ahead(guard.lead) >= 2}]], until: any}
+      standing off:
+        do: {parallel: [{tree: guard_back_up}, [{wait: 1.5}, {wait_while: 'mates_ahead(guard.lead) >= 2 and distance(self, guard.lead) < 9'}]], until: any}
         transitions: [{on: success, to: running}]
       watching:
         do:

@@ -225,6 +225,7 @@ utility:
       - *get_treated
       - name: cover
         considerations:
+          - *not_hunting
           - name: room for a shield
             input: distance(ward_for('cover'), ward_for('cover').aggressor) > 4 or time < unit.served_at + 2.5
         do: {tree: unit_shield}
@@ -522,15 +523,16 @@ trees:
               - {timeout: 8, do: {take_place: unit_flank, from: unit.enemy, sneak: true, stay: false}}
             finally: {set: {fire_team.flanking_until: 0}}
         transitions: [{on: success, to: in the open}, {on: failure, to: in cover}]
-      # It walks towards the enemy, round any wall, until it has a shot.
+      # It walks towards the enemy, round any wall, until it has a shot. A healer hangs back.
       advancing:
         do:
           parallel:
             - [{wait: 0.6}, {bark: unit_advance}, {wait_until: 'clear_shot(aim) or distance(self, nearest_threat) < 5'}]
-            - [{succeed: {move_to: unit.enemy, within: 1.5, speed: max_speed * 0.75}}, {wait: 0.3}]
+            - [{succeed: {move_to: unit.enemy, within: 1.5 + 5.5 * unit.is_healer, speed: max_speed * 0.75}}, {wait: 0.3}]
             - {while: true, do: [{wait_until: exists(threat)}, {set: {unit.hunts_until: time + 1}}]}
           until: any
         transitions:
+          - {on: success, when: unit.is_healer and threat.age < 3, to: holding}
           - {on: success, when: exists(threat) and not exists(aim), to: searching}
           - {on: success, to: in cover}
       # He has got away. Those who have a leader with a body leave the hunt to him.
