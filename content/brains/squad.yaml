@@ -120,8 +120,8 @@ cover:
         curve: {keys: [[0, 0.3], [1, 1]]}
       - &safe_way
         name: no enemy in the way
-        input: either(distance(towards(self, point, min(distance(self, point), 2)), nearest_threat), 3)
-        curve: {keys: [[1, 0.1], [3, 1]]}
+        input: either(distance(towards(self, point, min(distance(self, point), 3)), nearest_threat), 4)
+        curve: {keys: [[1.5, 0.05], [4, 1]]}
 
 places:
   unit_line_of_fire:
@@ -140,11 +140,13 @@ places:
     generators: [{shape: ring, around: unit.enemy, range: 6}]
     max_walk: 22
     review: 3
-    where: flank_angle > 60 and not crossfire and can_fire
-    considerations: [{name: side, input: flank_angle, curve: {keys: [[60, 0.8], [90, 1], [180, 0.2]]}}]
+    where: flank_angle > 60 and flank_angle < 120 and either(distance(point, nearest_threat), 9) > 4 and not crossfire and can_fire
+    considerations:
+      - {name: side, input: flank_angle, curve: {keys: [[60, 0.8], [90, 1], [120, 0.6]]}}
+      - *safe_way
   unit_by_partner:
     generators: [{shape: ring, around: unit.partner.position, range: 1.5, spacing: 0.7}]
-    max_walk: 5
+    max_walk: 4
     review: 5
     where: distance(point, place) < 0.1 or distance(point, self) > 1
     considerations:
@@ -190,7 +192,9 @@ utility:
         weight: 1.35
         considerations:
           - name: being treated
-            input: time < unit.still_until or (fire_team.patient == self and time < fire_team.treated_at + 0.3)
+            input: >-
+              time < unit.still_until or (time < fire_team.treated_at + 0.3 and (fire_team.patient == self or
+              (self.health < self.max_health * 0.38 and not unit.is_healer and distance(self, fire_team.medic) < 5)))
           - &not_hunting {name: not hunting, input: unit.hunts_until < time + 2}
         do: {tree: unit_get_treated}
       - &obey
@@ -227,13 +231,16 @@ utility:
         considerations:
           - *not_hunting
           - name: room for a shield
-            input: distance(ward_for('cover'), ward_for('cover').aggressor) > 4 or time < unit.served_at + 2.5
+            input: >-
+              time < unit.served_at + 2.5 or
+              (distance(ward_for('cover'), ward_for('cover').aggressor) > 5 and
+              either(distance(ward_for('cover'), nearest_threat), 9) > 4)
         do: {tree: unit_shield}
       - *obey
       - *fight
       - *keep_watch
   healer:
-    margin: 0.02
+    margin: 0.005
     actions:
       - {<<: *fall_back, weight: 1.5, do: {tree: unit_fall_back, seconds: 1.2}}
       - *get_treated
@@ -249,7 +256,7 @@ utility:
           - name: worst
             input: >-
               target.health / target.max_health + 0.4 * clamp(distance(self, target) - 4.3, 0, 1) -
-              either(target == unit.patient and time < unit.patient_since + 1.4, false)
+              either(target == unit.patient, false) * (0.035 + (time < unit.patient_since + 1.05))
             curve: {keys: [[-1, 1], [0, 0.9], [1, 0.35]]}
         do: {tree: unit_first_aid}
       - name: heal
@@ -307,7 +314,9 @@ trees:
       - bark: unit_shield
       - while: true
         do:
-          - wait_until: distance(ward_for('cover'), ward_for('cover').aggressor) > 4
+          - wait_until: >-
+              distance(ward_for('cover'), ward_for('cover').aggressor) > 5 and
+              either(distance(ward_for('cover'), nearest_threat), 9) > 4
           - set: {unit.post: "towards(ward_for('cover'), ward_for('cover').aggressor, 2)", unit.served_at: time}
           - wait: 1
       - while: true
@@ -317,6 +326,7 @@ trees:
               parallel:
                 - {serve: cover, at: unit.post, within: 0.15 * (self.health < self.max_health)}
                 - tree: unit_wait_until_held_up
+                - tree: unit_wait_until_closing
               until: any
           - {if: exists(ward_for('cover')), then: {succeed: {timeout: 0.8, do: {serve: cover}}}}
       - {tree: unit_fire, at: "either(aim, ward_for('cover').aggressor)"}
@@ -336,12 +346,12 @@ trees:
             - {fallback: [{timeout: delay, do: {wait_until: hit_by.age < 0.1}}, succeed]}
             - parallel:
                 - succeed: {move_to: mate, within: 0.5, speed: 'max(max_speed * 0.8, mate.speed + 2)'}
-                - [{wait_until: hit_by.age < 1}, {tree: unit_wait_until_held_up, seconds: 0.4}]
+                - [{wait_until: hit_by.age < 1}, {tree: unit_wait_until_held_up}]
                 - [{tree: unit_wait_until_held_up, seconds: 1.8}, {succeed: {timeout: 0.8, do: {take_place: unit_side_step}}}]
                 # It does not run into an enemy to get there.
                 - wait_until: >-
-                    distance(self, mate) > 4.3 and distance(self, nearest_threat) < 3.5 and
-                    distance(towards(self, mate, 2), nearest_threat) < 2
+                    distance(self, mate) > 4.3 and distance(self, nearest_threat) < 5.5 and
+                    distance(towards(self, mate, 3), nearest_threat) < min(distance(self, nearest_threat), 2.8)
               until: any
             - {if: 'distance(self, mate) > 1.9', then: {tree: unit_dodge, mate: mate}}
           else: {tree: unit_dodge, mate: mate}
@@ -393,11 +403,13 @@ trees:
     parallel:
       - while: true
         do:
-          - wait_until: fire_team.patient == self and time < fire_team.treated_at + 0.3
+          - wait_until: >-
+              time < fire_team.treated_at + 0.3 and fire_team.medic != self and
+              (fire_team.patient == self or self.health < self.max_health * 0.38)
           - if: time > unit.still_until or not either(distance(self, unit.partner) < distance(self, fire_team.medic) + 1, false)
             then: {succeed: {set: {unit.partner: fire_team.medic}}}
           - set: {unit.still_until: time + 1.5}
-      - {tree: unit_stay_by, mate: unit.partner, delay: 0.7}
+      - {tree: unit_stay_by, mate: unit.partner, delay: 0.4}
       - {tree: unit_fire, at: aim}
       - tree: unit_face_the_room
 
@@ -423,6 +435,12 @@ trees:
         do:
           - wait_until: path_left > 0.3 and self.speed < 2
           - {timeout: seconds, do: {wait_until: path_left < 0.3 or self.speed > 2}}
+
+  unit_wait_until_closing:
+    wait_until: &running_into_enemy >-
+      path_left > 1 and self.speed > 1.5 and
+      distance(self.position + self.velocity * (0.3 + 1 / self.speed), nearest_threat) <
+      min(distance(self, nearest_threat) - 0.8, 2.8)
 
   # It follows one enemy, and turns to another at most every 1.5 s.
   unit_track_enemy:
@@ -476,9 +494,7 @@ trees:
     # When others are in its way, or it is running into an enemy, it stops and chooses again.
     transitions:
       - {when: time > unit.moved_at + 0.7 and exists(aim), to: holding}
-      - when: >-
-          path_left > 1 and self.speed > 2 and distance(self, nearest_threat) < 3.5 and
-          distance(self.position + self.velocity * (1.5 / self.speed), nearest_threat) < distance(self, nearest_threat) - 1.1
+      - when: *running_into_enemy
         to: holding
     states:
       in cover:
@@ -553,7 +569,7 @@ trees:
   unit_wait_for_flank:
     - wait_until: >-
         time > fire_team.flanking_until and time > unit.flanked_at + 12 and self.health > self.max_health * 0.6 and
-        not unit.is_healer and squad_size > 1
+        not unit.is_healer and squad_size > 1 and distance(self, unit.enemy) > 4
     - {with: unit_flank, do: {wait: 0.2}}
 
   # It runs for shelter, firing as it goes. It stays there a few seconds, unless a healer comes. If it is hit there, or
@@ -574,6 +590,7 @@ trees:
                     - {fallback: [{take_place: unit_refuge, from: unit.enemy, speed: max_speed * 0.75}, {wait: 0.5}]}
                     - [{wait: 0.3}, {wait_until: in_place}, {wait_until: hit_by.age < 0.1}]
                     - tree: unit_wait_until_held_up
+                    - [{wait: 0.6}, {tree: unit_wait_until_closing}]
                   until: any
             - [{wait: 1.2}, {wait_while: hit_by.age < 4}]
             - [{wait: 0.7}, {wait_until: fire_team.patient == self and time < fire_team.treated_at + 0.3}]
