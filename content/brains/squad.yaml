@@ -86,6 +86,8 @@ boards:
       patient: {type: agent, description: Whom a healer is giving first aid.}
       medic: {type: agent, description: That healer.}
       treated_at: {type: number, initial: -100}
+      in_a_hurry: {type: agent, description: "One who is falling back or giving first aid, for whom the others stand still."}
+      hurried_at: {type: number, initial: -100}
 
 tokens:
   unit_turn: {count: 3, scope: squad}
@@ -148,9 +150,10 @@ places:
     generators: [{shape: ring, around: unit.partner.position, range: 1.5, spacing: 0.7}]
     max_walk: 4
     review: 5
-    where: distance(point, place) < 0.1 or distance(point, self) > 1
+    where: distance(point, place) < 0.1 or distance(point, self) > 0.9
     considerations:
       - {name: away, input: 'threat_distance - distance(unit.partner, unit.enemy)', curve: {keys: [[-2, 0.4], [2, 1]]}}
+      - {name: near, input: walk, curve: {keys: [[1.5, 1], [4, 0.2]]}}
       - &onward
         name: no turning back
         input: distance(self, point) - distance(self.position + self.velocity * 0.25, point)
@@ -279,6 +282,14 @@ trees:
   # It turns to its target, and fires whenever it is standing and has a clear shot.
   unit_fire:
     parameters: {at: position, may_fire: true}
+    # With no shot at that target, it answers whoever is hitting it.
+    do:
+      tree: unit_fire_at
+      at: either(at + (self.aggressor - at) * (hit_by.age < 1 and not clear_shot(at)), at)
+      may_fire: may_fire
+
+  unit_fire_at:
+    parameters: {at: position, may_fire: bool}
     do:
       parallel:
         # It swings from one target to another at most every 0.7 s.
@@ -327,6 +338,7 @@ trees:
                 - {serve: cover, at: unit.post, within: 0.15 * (self.health < self.max_health)}
                 - tree: unit_wait_until_held_up
                 - tree: unit_wait_until_closing
+                - tree: unit_wait_until_asked_for_way
               until: any
           - {if: exists(ward_for('cover')), then: {succeed: {timeout: 0.8, do: {serve: cover}}}}
       - {tree: unit_fire, at: "either(aim, ward_for('cover').aggressor)"}
@@ -364,7 +376,7 @@ trees:
           timeout: 0.9
           do:
             fallback:
-              - {take_place: unit_by_partner, from: unit.enemy, stay: false}
+              - {take_place: unit_by_partner, from: unit.enemy, stay: false, speed: max_speed * 0.6}
               - [{check: hit_by.age < 0.5}, {take_place: unit_refuge, from: unit.enemy, stay: false}]
               - wait: 0.3
 
@@ -375,6 +387,7 @@ trees:
       - parallel:
           - heal: target
           - {tree: unit_stay_by, mate: target}
+          - tree: unit_ask_for_way
           - tree: unit_return_fire
           - tree: unit_face_the_room
           - while: true
@@ -410,6 +423,7 @@ trees:
             then: {succeed: {set: {unit.partner: fire_team.medic}}}
           - set: {unit.still_until: time + 1.5}
       - {tree: unit_stay_by, mate: unit.partner, delay: 0.4}
+      - tree: unit_ask_for_way
       - {tree: unit_fire, at: aim}
       - tree: unit_face_the_room
 
@@ -441,6 +455,19 @@ trees:
       path_left > 1 and self.speed > 1.5 and
       distance(self.position + self.velocity * (0.3 + 1 / self.speed), nearest_threat) <
       min(distance(self, nearest_threat) - 0.8, 2.8)
+
+  # One who stands makes way, where one who walks may push back.
+  unit_ask_for_way:
+    while: true
+    do:
+      - wait_until: path_left > 0.3 and self.speed < 3
+      - set: {fire_team.in_a_hurry: self, fire_team.hurried_at: time}
+      - wait: 0.05 + 0.1 * random
+
+  unit_wait_until_asked_for_way:
+    wait_until: &asked_for_way >-
+      time < fire_team.hurried_at + 0.1 and path_left > 0.3 and distance(self, fire_team.in_a_hurry) < 2 and
+      fire_team.in_a_hurry != self
 
   # It follows one enemy, and turns to another at most every 1.5 s.
   unit_track_enemy:
@@ -494,8 +521,8 @@ trees:
     # When others are in its way, or it is running into an enemy, it stops and chooses again.
     transitions:
       - {when: time > unit.moved_at + 0.7 and exists(aim), to: holding}
-      - when: *running_into_enemy
-        to: holding
+      - {when: *running_into_enemy, to: holding}
+      - {when: *asked_for_way, to: holding}
     states:
       in cover:
         do:
@@ -583,6 +610,7 @@ trees:
         - parallel:
             - {tree: unit_fire, at: aim}
             - tree: unit_face_the_room
+            - tree: unit_ask_for_way
             - repeat: forever
               do:
                 - succeed: {set: {unit.enemy: 'either(aim, hit_by.position)'}}
