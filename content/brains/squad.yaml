@@ -28,7 +28,7 @@ types:
       reports: {range: 15, delay: 0.5, at_least: high, cooldown: 9}
       speed: 6
       radius: 0.4
-      acceleration: 10
+      acceleration: 9
       turn_rate: 420
       spins: false
       opens_doors: true
@@ -235,7 +235,7 @@ utility:
           - *not_hunting
           - name: room for a shield
             input: >-
-              time < unit.served_at + 2.5 or
+              time < unit.served_at + 2.5 + 0.8 * exists(threat) or
               (distance(ward_for('cover'), ward_for('cover').aggressor) > 5 and
               either(distance(ward_for('cover'), nearest_threat), 9) > 4)
         do: {tree: unit_shield}
@@ -267,7 +267,7 @@ utility:
         considerations:
           - *not_hunting
           - name: need
-            input: either(need_for('heal'), (time < unit.served_at + 1.2) - 1)
+            input: either(need_for('heal'), (time < unit.served_at + 1.2 + 2 * exists(threat)) - 1)
             curve: {keys: [[-1, 0], [0, 0.78], [0.7, 1]]}
         do: {tree: unit_tend_ward}
       - *obey
@@ -388,7 +388,7 @@ trees:
           - heal: target
           - {tree: unit_stay_by, mate: target}
           - tree: unit_ask_for_way
-          - tree: unit_return_fire
+          - {tree: unit_fire, at: aim, may_fire: hit_by.age < 2.5}
           - tree: unit_face_the_room
           - while: true
             do: [{set: {fire_team.patient: target, fire_team.medic: self, fire_team.treated_at: time}}, {wait: 0.1 + 0.1 * random}]
@@ -399,7 +399,7 @@ trees:
   unit_tend_ward:
     parallel:
       - bark: unit_heal
-      - tree: unit_return_fire
+      - {tree: unit_fire, at: aim, may_fire: hit_by.age < 2.5 or not exists(ward_for('heal'))}
       - tree: unit_face_the_room
       - while: true
         do:
@@ -434,8 +434,6 @@ trees:
         do: [{wait: 1.6}, {while: true, do: [{face: open_facing(self.facing)}, {wait: 0.7}]}]
       - {do: wait_forever}
 
-  unit_return_fire: {tree: unit_fire, at: aim, may_fire: hit_by.age < 2.5}
-
   # It ends when the unit has had no shot for that long.
   unit_wait_until_blocked:
     parameters: {seconds: 1}
@@ -467,7 +465,7 @@ trees:
   unit_wait_until_asked_for_way:
     wait_until: &asked_for_way >-
       time < fire_team.hurried_at + 0.1 and path_left > 0.3 and distance(self, fire_team.in_a_hurry) < 2 and
-      fire_team.in_a_hurry != self
+      fire_team.in_a_hurry != self and threat.age < 2
 
   # It follows one enemy, and turns to another at most every 1.5 s.
   unit_track_enemy:
@@ -520,7 +518,7 @@ trees:
   unit_manoeuvre:
     # When others are in its way, or it is running into an enemy, it stops and chooses again.
     transitions:
-      - {when: time > unit.moved_at + 0.7 and exists(aim), to: holding}
+      - {when: time > unit.moved_at + 0.7 and exists(aim) and unit.hunts_until < time + 2, to: holding}
       - {when: *running_into_enemy, to: holding}
       - {when: *asked_for_way, to: holding}
     states:

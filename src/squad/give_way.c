@@ -10,7 +10,9 @@
  * It then keeps out of his way for a while. */
 #define YIELD_TOUCH 0.1f
 #define YIELD_SLOWED 0.35f
-#define YIELD_TIME (TIME_SECOND / 2)
+#define YIELD_TIME (TIME_SECOND * 3 / 4)
+/* How far ahead of him the way is then cleared, in bodies. */
+#define YIELD_LANE 3.5f
 
 static bool yield_is_narrow(const Ground *ground, NavPoint at, Vec2 across, float contact) {
     NavHit left, right;
@@ -19,7 +21,20 @@ static bool yield_is_narrow(const Ground *ground, NavPoint at, Vec2 across, floa
     return v3_plan_distance(left.end.at, right.end.at) < contact * 0.99f;
 }
 
-bool pki_yield_to_leader(pk_world *world, const Squad *squad, Member *member, Vec3 *goal) {
+/* All who are just ahead of the leader step aside, or the one whom he touches would have no room to. */
+static void yield_clear_lane(const pk_world *world, const Squad *squad, Vec2 onward, float contact) {
+    const Vec3 leader = world->agents.at[pki_squad_leader(squad)].position;
+    const Time until = world->clock.now + YIELD_TIME;
+    Member *members = pki_squad_members(world, squad);
+    for (Member *member = members; member < members + squad->count; member++) {
+        Vec3 at = pki_member_body(world, member)->position;
+        if (v2_dot(v3_plan(v3_sub(at, leader)), onward) > 0 && v3_distance(at, leader) < YIELD_LANE * contact &&
+            member->aside_until < until)
+            member->aside_until = until;
+    }
+}
+
+bool pki_yield_to_leader(pk_world *world, const Squad *squad, const Member *member, Vec3 *goal) {
     const Agent *leader = &world->agents.at[pki_squad_leader(squad)], *body = pki_member_body(world, member);
     if (!squad->course.moving || leader->flags & AGENT_VIRTUAL) return false;
     Vec2 onward = pki_anchor_onward(world, squad), across = v2_right(onward);
@@ -27,9 +42,8 @@ bool pki_yield_to_leader(pk_world *world, const Squad *squad, Member *member, Ve
     bool heads_back = v2_dot(v3_plan(v3_sub(*goal, body->position)), onward) < 0;
     float contact = leader->radius + body->radius, aside = v2_dot(offset, across);
     if (v2_dot(offset, onward) > 0 && v3_distance(body->position, leader->position) < contact + YIELD_TOUCH &&
-        v3_length(leader->velocity) < YIELD_SLOWED * leader->speed &&
-        member->aside_until < world->clock.now + YIELD_TIME)
-        member->aside_until = world->clock.now + YIELD_TIME;
+        v3_length(leader->velocity) < YIELD_SLOWED * leader->speed && member->aside_until <= world->clock.now)
+        yield_clear_lane(world, squad, onward, contact);
     bool held_up = world->clock.now < member->aside_until;
     if (v2_dot(offset, onward) <= 0 || !(heads_back || held_up) ||
         v3_distance(body->position, leader->position) > YIELD_REACH)

@@ -12,7 +12,7 @@ void pki_anchor_update(pk_world *world, Squad *squad);
 Vec2 pki_anchor_onward(const pk_world *world, const Squad *squad);
 /* True if the member must make way for its leader. `goal` comes in as its slot, and is then changed to where it should
  * go. */
-bool pki_yield_to_leader(pk_world *world, const Squad *squad, Member *member, Vec3 *goal);
+bool pki_yield_to_leader(pk_world *world, const Squad *squad, const Member *member, Vec3 *goal);
 /* Walks the members to their slots and the leader as ordered, if they have nothing of their own to do. */
 void pki_follow_formation(pk_world *world, Squad *squad);
 
