@@ -136,6 +136,7 @@ places:
     considerations:
       - {name: near, input: walk, curve: {keys: [[0, 1], [8, 0.3]]}}
       - {name: in range, input: threat_distance, curve: {keys: [[2, 0.3], [5, 1], [9, 1], [12, 0.5]]}}
+      - {name: healers behind, input: threat_distance + 9 * (not unit.is_healer), curve: {keys: [[2, 0.3], [8, 1]]}}
       - *safe_way
       - *open_way
   unit_flank:
@@ -213,8 +214,8 @@ utility:
           - name: enemy
             input: >-
               exists(aim) or (unit.fighting and time < max(unit.needed_at + 1.5, unit.hunts_until)) or
-              (exists(threat) and (not exists(leader.type) or leader == self)) or
-              (min(either(seen.age, 9), either(told.age, 9)) < 3 and distance(threat, anchor) < 19)
+              (exists(threat.agent) and (not exists(leader.type) or leader == self or
+              (min(either(seen.age, 9), either(told.age, 9)) < 3 and distance(threat, anchor) < 19)))
           # It will not break off to follow a virtual leader, who has no type, nor with an enemy upon it.
           - name: with the squad
             input: >-
@@ -235,7 +236,7 @@ utility:
           - *not_hunting
           - name: room for a shield
             input: >-
-              time < unit.served_at + 2.5 + 0.8 * exists(threat) or
+              time < unit.served_at + 2.5 + 0.8 * exists(threat.agent) or
               (distance(ward_for('cover'), ward_for('cover').aggressor) > 5 and
               either(distance(ward_for('cover'), nearest_threat), 9) > 4)
         do: {tree: unit_shield}
@@ -267,7 +268,7 @@ utility:
         considerations:
           - *not_hunting
           - name: need
-            input: either(need_for('heal'), (time < unit.served_at + 1.2 + 2 * exists(threat)) - 1)
+            input: either(need_for('heal'), (time < unit.served_at + 1.2 + 2 * exists(threat.agent)) - 1)
             curve: {keys: [[-1, 0], [0, 0.78], [0.7, 1]]}
         do: {tree: unit_tend_ward}
       - *obey
@@ -282,10 +283,10 @@ trees:
   # It turns to its target, and fires whenever it is standing and has a clear shot.
   unit_fire:
     parameters: {at: position, may_fire: true}
-    # With no shot at that target, it answers whoever is hitting it.
+    # With no shot at that target, it answers its aggressor.
     do:
       tree: unit_fire_at
-      at: either(at + (self.aggressor - at) * (hit_by.age < 1 and not clear_shot(at)), at)
+      at: either(at + (self.aggressor - at) * (not clear_shot(at) and clear_shot(self.aggressor)), at)
       may_fire: may_fire
 
   unit_fire_at:
@@ -344,7 +345,8 @@ trees:
       - {tree: unit_fire, at: "either(aim, ward_for('cover').aggressor)"}
       - tree: unit_face_the_room
 
-  # A healer and its patient keep within reach of each other. One who is hurt and under fire dodges round the other.
+  # A healer and its patient keep within reach of each other. One who is hurt and under fire dodges round the other,
+  # and the frailer keeps behind.
   unit_stay_by:
     parameters: {mate: agent, delay: 0}
     do:
@@ -352,8 +354,9 @@ trees:
       do:
         - wait_until: >-
             distance(self, mate) > 1.9 or
-            (self.health <= self.max_health * unit.hurt_below and hit_by.age < 0.5)
-        - if: distance(self, mate) > 2.6 or not either(hit_by.age < 0.5, false)
+            (self.health <= self.max_health * unit.hurt_below and hit_by.age < 0.5) or
+            (self.max_health < mate.max_health and distance(self, nearest_threat) < distance(mate, nearest_threat) - 0.3)
+        - if: distance(self, mate) > 2.6 or (distance(self, mate) > 1.9 and not either(hit_by.age < 0.5, false))
           then:
             - {fallback: [{timeout: delay, do: {wait_until: hit_by.age < 0.1}}, succeed]}
             - parallel:
@@ -430,8 +433,8 @@ trees:
   # With nobody to aim at, it turns from a wall.
   unit_face_the_room:
     selector:
-      - when: self.speed < 0.1 and not exists(nearest_threat) and not either(clear_shot(aim), false)
-        do: [{wait: 1.6}, {while: true, do: [{face: open_facing(self.facing)}, {wait: 0.7}]}]
+      - when: self.speed < 0.1 and not either(seen.age < 1.5, false) and not either(clear_shot(aim), false)
+        do: [{wait: 0.5}, {while: true, do: [{face: open_facing(self.facing)}, {wait: 0.7}]}]
       - {do: wait_forever}
 
   # It ends when the unit has had no shot for that long.
@@ -459,7 +462,7 @@ trees:
     while: true
     do:
       - wait_until: path_left > 0.3 and self.speed < 3
-      - set: {fire_team.in_a_hurry: self, fire_team.hurried_at: time}
+      - succeed: {set: {fire_team.in_a_hurry: self, fire_team.hurried_at: time}}
       - wait: 0.05 + 0.1 * random
 
   unit_wait_until_asked_for_way:
@@ -527,7 +530,8 @@ trees:
           parallel:
             - take_cover: unit_firing_position
               from: unit.enemy
-              hide: 0.7 + 9 * (not unit.has_turn and not either(hit_by.age < 1.5, false) and time > fire_team.flanking_until)
+              hide: 0.7 + 9 * (not unit.has_turn and not either(hit_by.age < 1.5, false) and
+                time > either(fire_team.flanking_until, 0))
               peek: 2.5
               speed: max_speed * 0.7
             - [{wait_until: exists(place)}, {wait: 0.6}, {bark: unit_cover}, {wait: 3}, {tree: unit_wait_for_flank}]
@@ -630,7 +634,7 @@ trees:
       - tree: fire_on_the_move
       - while: true
         do:
-          - wait: 1
+          - wait: 0.4
           - if: self.speed < 0.1 and either(leader.speed, 0) < 0.1
             then:
               - wait: 1

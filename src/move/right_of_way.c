@@ -29,9 +29,6 @@
 #define WAY_BLOCKER_RANGE 1.5f
 /* Seconds after which a blocked agent tries again. */
 #define WAY_RETRY_TIME 6.0f
-/* Within this many metres of its corner, an agent that drifts sideways this fast may miss it. */
-#define WAY_ORBIT_RANGE 1.0f
-#define WAY_ORBIT_DRIFT 0.5f
 /* Metres added to a borrowed priority's distance, so that nobody pushes its pusher back. */
 #define WAY_PUSH_LOSS 0.2f
 
@@ -344,13 +341,6 @@ void pki_way_steer(MoveStep *step) {
         step->speed = step->free_walk = step->top_speed;
     } else if (way->waits || way->state == WAY_BLOCKED) {
         step->speed = 0;
-    } else if (way->state == WAY_INSISTING && step->limits->acceleration > 0 && step->free_walk < WAY_ORBIT_RANGE) {
-        /* All its acceleration would go into speeding up and none into its drift, and it would circle its corner. */
-        Vec2 velocity = step->ref.mover->motion.velocity;
-        float drift = fabsf(v2_cross(velocity, step->direction));
-        float most = pki_max(v2_dot(velocity, step->direction), 0) + drift;
-        if (drift < WAY_ORBIT_DRIFT || most >= v2_length(step->desired)) return;
-        step->speed = most;
     } else {
         return;
     }

@@ -33,6 +33,10 @@ static const struct Scene {
      "level: {areas: [{at: [0, -4], radius: 2, opacity: $}]}\n"
      "agents: [{name: a, sensors: [e], tree: [wait_forever]}, {name: b, at: [0, -8]}]",
      "0.01", "0.9"},
+    {"ignoring_plain_view", "a", 1.5,
+     EYES "level: {areas: [{at: [0, -6], radius: 1.5, opacity: $}]}\n"
+          "agents: [{name: a, sensors: [e], tree: [wait_forever]}, {name: b, at: [0, -8]}]",
+     "90|3|0.01", "90|3|0.9"},
     {"pile_up", "a", 1,
      "types: {t: {tree: [wait_forever]}}\n"
      "agents: [{name: a, type: t, team: x}, {name: b, type: t, team: x, at: [1, 0]}, {name: c, type: t, team: x, at: "
@@ -79,6 +83,15 @@ static const struct Scene {
      "agents: [{name: a, team: x, tree: [{wait: $}, {heal: b.patient}]}, {name: b, team: x, at: [1.5, 0], health: 20, "
      "max_health: 100}]\n"
      "boards: {b: {keys: {patient: {type: agent}}}}\ntimeline: [{t: 0, agent: a, set: {b.patient: b}}]",
+     "3", "1"},
+    /* Another healer has the worst hurt, who is out of this one's reach. */
+    {"idle_healer", "a", 2,
+     "boards: {b: {keys: {patient: {type: agent}}}}\n"
+     "types: {medic: {tree: {heal: b.patient}, heal_rate: 1}}\n"
+     "agents: [{name: a, type: medic, team: x}, {name: other, type: medic, team: x, at: [-5, 0]},\n"
+     "  {name: worst, team: x, at: [-3.5, 0], health: 10, max_health: 100},\n"
+     "  {name: next, team: x, at: [1.5, 0], health: 20, max_health: 100}]\n"
+     "timeline: [{t: 0, agent: other, set: {b.patient: worst}}, {t: $, agent: a, set: {b.patient: next}}]",
      "3", "1"},
     {"no_reaction", "a", 3.05,
      "agents: [{name: a, health: 500, tree: $}, {name: b, at: [5, 0], tree: {shoot: [0, 0]}, health: 500}]",

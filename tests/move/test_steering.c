@@ -1,4 +1,5 @@
 /* Avoidance and facing work on four at a time. These check them against plain arithmetic on one. */
+#include "base/hash.h"
 #include "move/steering.h"
 #include "stage.h"
 
@@ -125,11 +126,41 @@ static void a_turn_does_not_depend_on_those_made_with_it(void **state) {
     pk_world_destroy(together);
 }
 
+/* Its mark jumps on and a little back, and drifts, and it is told to face it in every step, as a node that tracks does.
+ */
+static void a_steady_type_never_spins(void **state) {
+    (void)state;
+    enum {
+        STEPS = 20000,
+        WINDOW = 90
+    };
+    pk_world *world = test_world(NULL, "types: {steady: {spins: false, turn_rate: 420}}");
+    test_spawn(world, "steady", NULL, 0, 0, 0);
+    float turns[WINDOW] = {0}, mark = 0, drift = 0, widest = 0;
+    for (uint32_t step = 0; step < STEPS; step++) {
+        uint64_t draw = pki_mix(step);
+        if (step % 15 == 0) {
+            mark = world->agents.at[0].facing + (step % 30 ? -15 : (float)(40 + draw % 75));
+            drift = (float)(1 + (draw >> 16 & 3));
+        }
+        mark += drift;
+        float before = world->agents.at[0].facing, turned = 0;
+        pki_move_face(pki_main_job(world), 0, mark, false);
+        assert_ok(pk_world_step(world, TEST_DT));
+        turns[step % WINDOW] = pki_turn(before, world->agents.at[0].facing);
+        for (uint32_t i = 0; i < WINDOW; i++) turned += turns[i];
+        widest = pki_max(widest, fabsf(turned));
+    }
+    assert_in_range(widest, 240, 265);
+    pk_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(avoidance_agrees_with_one_neighbour_at_a_time),
         cmocka_unit_test(an_agent_comes_to_face_the_angle_of_its_velocity),
         cmocka_unit_test(a_turn_does_not_depend_on_those_made_with_it),
+        cmocka_unit_test(a_steady_type_never_spins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

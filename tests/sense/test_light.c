@@ -80,11 +80,31 @@ static void torches_and_smoke_repeat(void **state) {
     pk_level_destroy(level);
 }
 
+static void a_doused_lamp_is_noticed_whoever_answers_the_rays(void **state) {
+    (void)state;
+    for (int host = 0; host < 2; host++) {
+        Rig *rig = rig_open("level:\n"
+                            "  grid: \"............\\n............\\n.....#......\\n.....#......\\n.....#......\"\n"
+                            "  lights: [{at: [8, 2, 3.5]}, {at: [9, 2, 0.7]}]\n"
+                            "sensors: {eyes: {cones: [{fov: 120, range: 12, awareness: high}]}}\n"
+                            "types: {guard: {sensors: [eyes]}}");
+        if (host) assert_ok(pk_world_set_answerer(rig->world, PK_QUERY_RAY, PK_ANSWERER_TICKET, NULL, NULL));
+        pk_agent_id guard = test_spawn(rig->world, "guard", "watch", 1, 1.2f, 90);
+        assert_ok(pk_light_set_on(rig->world, 0, false));
+        rig_step(rig);
+        assert_int_equal(rig_value(rig, guard, NOBODY, "disturbance").type, PK_TYPE_NONE);
+        assert_ok(pk_light_set_on(rig->world, 1, false));
+        assert_near(rig_value(rig, guard, NOBODY, "disturbance").position.x, 9, 0);
+        rig_close(rig);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_torch_lights_its_beam_and_its_carrier),
         cmocka_unit_test(smoke_takes_its_opacity_in_each_metre_whoever_answers_rays),
         cmocka_unit_test(torches_and_smoke_repeat),
+        cmocka_unit_test(a_doused_lamp_is_noticed_whoever_answers_the_rays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -102,10 +102,9 @@ static void under_a_fire_order_a_needed_healer_keeps_healing(void **state) {
     field_open(SQUAD(
         "{attacker: 1, healer: 2}") "timeline: [{t: 0, agent: p, damage: 60}, {t: 0, squad: s, fire_at: [30, 0]}]");
     field_run(7);
-    /* Each may first have to step out from behind a mate. */
-    assert_in_range(field_count(PK_EVENT_GAME, "s.1", "shot"), 6, 10);
+    assert_int_equal(field_count(PK_EVENT_GAME, "s.1", "shot"), 10);
     assert_int_equal(field_count(PK_EVENT_GAME, "s.2", "shot"), 0);
-    assert_in_range(field_count(PK_EVENT_GAME, "s.3", "shot"), 6, 10);
+    assert_int_equal(field_count(PK_EVENT_GAME, "s.3", "shot"), 10);
     assert_near(field_health("p"), 100, 0);
 }
 
@@ -161,8 +160,9 @@ static void a_healer_and_a_support_who_serve_each_other_stay_put(void **state) {
 static void a_healer_at_work_makes_way_for_its_leader(void **state) {
     (void)state;
     field_open("include: [stock:squad]\n"
+               "types: {medic: {base: healer, acceleration: 10}}\n"
                "agents: [{name: p, type: player, team: blue, at: [0, 0], facing: 90},\n"
-               "         {name: medic, type: healer, at: [2, 0]}, {name: hurt, at: [2, 1.2], speed: 0.05}]\n"
+               "         {name: medic, type: medic, at: [2, 0]}, {name: hurt, at: [2, 1.2], speed: 0.05}]\n"
                "squads: [{name: s, leader: p}]\n"
                "timeline: [{t: 0, agent: medic, join: s}, {t: 0, agent: hurt, join: s, damage: 90},\n"
                "           {t: 0.02, agent: hurt, move_to: [9, 1.2]}]");

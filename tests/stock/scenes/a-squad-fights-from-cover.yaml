@@ -25,6 +25,7 @@ expect:
   - {holds: in_cover, agent: s.1, t: 2.5}
   - {holds: in_cover, agent: s.4, t: 2.5}
   - {event: token, name: unit_turn, count: 3, before: 2.9}
+  - {event: log, tag: unit_contact, count: 1, before: 1}
   - {event: log, tag: unit_flank}
   - {event: log, tag: unit_suppress}
   - {event: choice, agent: s.4, action: fall back, between: [13, 13.2]}
