@@ -73,7 +73,8 @@ void pki_utility_back_off(Run *run, const Node *node) {
 PKI_INLINE float read_target_input(TargetScan *scan, const Expr *input) {
     double number;
     if (!pki_expr_number(input, &scan->run->context, &number)) return NAN;
-    return PKI_UNLIKELY(!(fabs(number) <= LARGEST_INPUT)) ? pki_tame_input(scan->run, scan->action, (float)number) : (float)number;
+    return PKI_UNLIKELY(!(fabs(number) <= LARGEST_INPUT)) ? pki_tame_input(scan->run, scan->action, (float)number)
+                                                          : (float)number;
 }
 
 /* Every consideration is read, even after a veto, so that each can be shown. */

@@ -17,7 +17,7 @@ PKI_INLINE bool pki_utility_review(Run *run, const Node *node, Time now) {
     state->due = now + node->set->interval;
     SetMemory *memory = pki_set_memory(run, node);
     memory->scored = pki_run_world(run)->clock.now + 1;
-    if (!state->reviewed || state->running == NO_NODE)
+    if (state->running == NO_NODE || !state->reviewed)
         state->slack -= pki_set_inputs_read(run, node->set, memory->inputs);
     state->reviewed = false;
     return !(state->slack > 0) || state->running == NO_NODE;

@@ -128,7 +128,8 @@ static void few_leads_on_a_large_map_start_the_wrong_way(void **state) {
         assert_true(tries < 2000);
         assert_ok(pk_navmesh_random_point(world, NULL, &seed, &start));
         assert_ok(pk_navmesh_random_point(world, &start, &seed, &goal));
-        if (stage_distance(start, goal) < 400 || !pki_ground_find_lead(&ground, pki_ground_nearest(&ground, start), goal, &lead))
+        if (stage_distance(start, goal) < 400 ||
+            !pki_ground_find_lead(&ground, pki_ground_nearest(&ground, start), goal, &lead))
             continue;
         float whole, left;
         assert_ok(pk_path_length(world, &start, &goal, &whole));
