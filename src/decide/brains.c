@@ -99,6 +99,12 @@ static PendingChange *find_pending(const Decide *decide, pk_agent_id agent) {
                : NULL;
 }
 
+void pki_brain_drop_pending(Decide *decide, pk_agent_id agent) {
+    PendingChange *change = find_pending(decide, agent);
+    if (change)
+        memmove(change, change + 1, (size_t)(decide->pending.at + --decide->pending.count - change) * sizeof *change);
+}
+
 /* Finishes a change once nothing runs. False if out of memory. */
 static bool apply_change(pk_world *world, uint32_t index, const PendingChange *change) {
     uint32_t tree = pki_tree_find(world->defs->decide, change->section, change->tree);
@@ -162,10 +168,8 @@ static bool abort_and_change(pk_world *world, uint32_t agent_index, const BrainC
     if (request->verb == BRAIN_SWAP)
         change = (PendingChange){request->agent, request->tree, (uint8_t)request->section, true};
     change.stops = request->verb == BRAIN_STOP || request->verb == BRAIN_STOP_NOW;
-    if (earlier)
-        memmove(&decide->pending.at[index], earlier + 1, (--decide->pending.count - index) * sizeof change);
-    else if (!ARRAY_RESERVE(&world->allocator, decide->pending, (size_t)decide->pending.count + 1))
-        return false;
+    pki_brain_drop_pending(decide, request->agent);
+    if (!ARRAY_RESERVE(&world->allocator, decide->pending, (size_t)decide->pending.count + 1)) return false;
     if (request->verb == BRAIN_STOP_NOW || !begin_slow_abort(world, agent_index)) {
         pki_brain_abort(world, agent_index);
         return apply_change(world, agent_index, &change);

@@ -11,5 +11,7 @@ void pki_brain_set_mode(pk_world *world, uint32_t index, pk_brain_mode mode);
 void pki_brain_abort(pk_world *world, uint32_t index);
 /* Makes each PendingChange whose agent has finished winding down. */
 void pki_brains_apply_pending(pk_world *world);
+/* Forgets the stop, restart or swap that the agent is waiting for, if any. */
+void pki_brain_drop_pending(Decide *decide, pk_agent_id agent);
 
 #endif

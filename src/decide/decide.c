@@ -55,6 +55,7 @@ static pk_status decide_spawn(pk_world *world, uint32_t index) {
 
 static void decide_remove(pk_world *world, uint32_t index) {
     pki_brain_abort(world, index);
+    pki_brain_drop_pending(world->decide, pki_agent_id(world, index));
     pki_brain_install(world, index, PKI_NONE);
 }
 

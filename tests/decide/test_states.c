@@ -103,6 +103,20 @@ static void the_hosts_changes_wait_unless_it_asks_not_to(void **state) {
     assert_steps(stage, 1, "rise~");
 }
 
+static void a_removed_agent_leaves_no_change_waiting(void **state) {
+    Stage *stage = *state;
+    stage_play(stage, SLOW_SIT, "");
+    stage_run(stage, 1);
+    assert_ok(pk_agent_stop_brain(stage->world, stage->agent));
+    assert_ok(pk_agent_remove(stage->world, stage->agent));
+    static char snapshot[1 << 16];
+    size_t size;
+    uint64_t hash = pk_world_hash(stage->world);
+    assert_ok(pk_world_snapshot(stage->world, snapshot, sizeof snapshot, &size));
+    assert_ok(pk_world_restore(stage->world, snapshot, size));
+    assert_int_equal(pk_world_hash(stage->world), hash);
+}
+
 static void a_removal_or_an_edit_gives_the_clean_up_one_tick(void **state) {
     Stage *stage = *state;
     stage_play(stage, SLOW_SIT, "");
@@ -260,6 +274,7 @@ int main(void) {
         STAGE_TEST(a_selector_chooses_again_after_a_slow_abort),
         STAGE_TEST(a_timeout_waits_for_what_is_uninterruptible),
         STAGE_TEST(the_hosts_changes_wait_unless_it_asks_not_to),
+        STAGE_TEST(a_removed_agent_leaves_no_change_waiting),
         STAGE_TEST(a_removal_or_an_edit_gives_the_clean_up_one_tick),
         STAGE_TEST(a_swap_that_waits_is_made_when_an_edit_ends_the_wait),
         STAGE_TEST(a_state_outlasts_an_edit_of_the_others),
