@@ -323,7 +323,7 @@ trees:
   # A support stands between its ward and the aggressor, and shifts its ground once a second.
   unit_shield:
     parallel:
-      - bark: unit_shield
+      - [{set: {unit.served_at: time}}, {bark: unit_shield}]
       - while: true
         do:
           - wait_until: >-
