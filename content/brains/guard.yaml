@@ -154,7 +154,9 @@ trees:
 
   guard_keep_post:
     - succeed: {move_to: guard.post}
-    - {if: 'clear_shot(ahead(self, guard.post_facing, 1.3))', then: {face: guard.post_facing}, else: {face: open_facing(guard.post_facing)}}
+    - if: clear_shot(ahead(self, guard.post_facing, 1.3))
+      then: {face: guard.post_facing}
+      else: {face: open_facing(guard.post_facing)}
     - {while: time + 6 < guard.wary_until, do: [{wait: 2}, {tree: guard_look_about, ahead: guard.post_facing}]}
     - wait_forever
 

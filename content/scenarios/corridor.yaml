@@ -51,5 +51,9 @@ timeline:
 
 expect:
   - {label: a wing keeps out of the room, agent: blue.9, always: self.position.z < 9 or abs(self.position.x - 22) > 7.5}
-  - {label: and spreads out again, agent: blue.9, holds: in_slot and abs(self.position.z - 7.75) > 0.9}
+  # One of any two is on a wing, since only the odd member walks in the middle.
+  - label: and spreads out again
+    agent: blue.9
+    target: blue.8
+    holds: in_slot and max(abs(self.position.z - 7.75), abs(target.position.z - 7.75)) > 0.9
   - {never: stuck}

@@ -33,7 +33,7 @@ trees:
         - take_place: perch
         - [{wait_until: in_place}, {log: In position.}, wait_forever]
 agents:
-  - {name: sniper, team: blue, at: [12.5, 8.5], facing: 90, sensors: [scope], tree: sniper}
+  - {name: sniper, turn_rate: 360, team: blue, at: [12.5, 8.5], facing: 90, sensors: [scope], tree: sniper}
   - {name: mark, team: red, at: [20, 6]}
 expect:
   - {event: log, text: In position., count: 1}
