@@ -101,9 +101,9 @@ static void look_job(JobContext *job, uint32_t begin, uint32_t end, void *data) 
     const uint32_t *woken = data;
     const bool has_noise = world->senses->one_offs.input.count != 0;
     for (uint32_t i = begin; i < end; i++) {
-        const uint32_t left = world->senses->woken.count - i;
-        if (i % PREFETCH_GROUP == 0) prefetch_sensors(world, woken + i, left);
-        if (left > 1) prefetch_links(pki_first_sensor(world, woken[i + 1]));
+        if (i % PREFETCH_GROUP == 0) prefetch_sensors(world, woken + i, world->senses->woken.count - i);
+        /* The next job's links may be changing on another thread. */
+        if (i + 1 < end) prefetch_links(pki_first_sensor(world, woken[i + 1]));
         EACH_SENSOR(world, woken[i], sensor) {
             if (has_noise || sensor->next_look <= world->clock.now) run_sensor(job, woken[i], sensor);
         }
