@@ -5,6 +5,11 @@
 #include "base/lanes.h"
 #include "data/columns.h"
 
+enum {
+    AGENTS_AHEAD = 16,
+    BLOCK_LINES_AHEAD = 3
+};
+
 /* A walk down one agent's running nodes, in the order of a tick. It changes nothing. */
 typedef struct IdleProbe {
     const pk_world *world;
@@ -139,6 +144,18 @@ static uint64_t review_one_set(Run *run, uint32_t first, DueReview *due, const D
     return over;
 }
 
+/* The start of a block holds the running nodes, and a small set's inputs. */
+PKI_INLINE void prefetch_for_review(const pk_world *world, uint32_t index) {
+    const Decide *decide = world->decide;
+    const uint64_t *words = decide->blocks.words.at;
+    const uint32_t block = decide->cursors.at[index].block, last = decide->blocks.words.count - 1;
+    PKI_UNROLLED
+    for (uint32_t line = 0; line < BLOCK_LINES_AHEAD; line++) PKI_PREFETCH(words + pki_min_u32(block + 8 * line, last));
+    PKI_PREFETCH(&world->agents.at[index]);
+    PKI_PREFETCH(&world->agents.at[index].importance);
+    PKI_PREFETCH(&decide->controls.at[index]);
+}
+
 uint64_t pki_review_ahead(Run *run, uint32_t first, uint32_t count) {
     const pk_world *world = pki_run_world(run);
     const Decide *decide = world->decide;
@@ -153,6 +170,7 @@ uint64_t pki_review_ahead(Run *run, uint32_t first, uint32_t count) {
             continue;
         const Tree *tree = &run->defs->trees[brain->tree];
         if (!tree->reviews_ahead || brain->wake > now || world->agents.at[index].importance < 1) continue;
+        if (index + AGENTS_AHEAD < decide->cursors.count) prefetch_for_review(world, index + AGENTS_AHEAD);
         probe.nodes = tree->nodes;
         probe.block = pki_heap_at(&decide->blocks, brain->block);
         probe.index = index;

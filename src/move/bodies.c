@@ -70,9 +70,10 @@ PKI_INLINE uint32_t body_rank(const Agent *agent, const Mover *mover, uint32_t f
     }
     if (flags & BODY_WALKS && pki_mover_has_path(mover)) {
         bool waits = way->waits || way->state == WAY_BLOCKED;
-        body->priority =
-            (WayPriority){pki_mover_remaining(mover, agent->position),
-                          (uint8_t)(waits ? WAY_CLASS_WAITING : pki_way_class_of_walker(agent, mover)), way->setbacks};
+        /* Member by member, since a struct that is built from bytes and then copied stalls the processor. */
+        body->priority.distance = pki_mover_remaining(mover, agent->position);
+        body->priority.way_class = (uint8_t)(waits ? WAY_CLASS_WAITING : pki_way_class_of_walker(agent, mover));
+        body->priority.setbacks = way->setbacks;
         body->claimed_width = mover->passage.claimed_width;
         body->keep_right_for = mover->passage.keep_right_for;
         flags |= mover->passage.claimed_width > 0 ? BODY_CLAIMS : 0;

@@ -1,6 +1,10 @@
 /* Giving orders, and asking how they stand. */
 #include "move/steering.h"
 
+enum {
+    ORDERS_AHEAD = 16
+};
+
 /* Drops whatever was being worked out for the last goal. */
 static void order_forget_goal(const MoverRef *ref) {
     const pk_world *world = ref->job->world;
@@ -102,6 +106,11 @@ bool pki_move_renew(JobContext *job, uint32_t index, const MoveOrder *order) {
 
 bool pki_move_is_under_order(const pk_world *world, uint32_t index, Vec3 goal, float within, float speed) {
     const StandingOrder *order = &world->movers->all.at[index].order;
+    /* Trees ask this of one agent after another. */
+    if (index + ORDERS_AHEAD < world->agents.count) {
+        PKI_PREFETCH(&world->movers->all.at[index + ORDERS_AHEAD]);
+        PKI_PREFETCH(&world->movers->all.at[index + ORDERS_AHEAD].follow.next);
+    }
     const float terms[] = {goal.x, goal.y, goal.z, within};
     const float held[] = {order->goal.x, order->goal.y, order->goal.z, order->within};
     return order->status == PK_MOVE_WALKING && order->owner == MOVE_OWNER_NODE && !order->strafes &&

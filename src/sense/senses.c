@@ -5,7 +5,7 @@ enum {
     AGENTS_PER_SENSE_JOB = 256,
     AGENTS_PER_COOLING_JOB = 1024,
     PREFETCH_GROUP = 4,
-    LINK_LINES_PREFETCHED = 8
+    LINK_LINES_PREFETCHED = 11
 };
 
 /* In metres: many agents take their looks by squares of this width. */
