@@ -18,6 +18,8 @@ typedef struct Worker {
     pk_threads *pool;
     pthread_t thread;
     uint32_t index;
+    atomic_uint taken; /* from its share of the batch; it may run past the share's end */
+    char apart[64];    /* keeps two workers' counts off one cache line */
 } Worker;
 
 struct pk_threads {
@@ -49,12 +51,23 @@ static void wait_a_moment(uint32_t waits) {
 #endif
 }
 
+/* For one who has claimed a job. Each worker has the same share of every batch, and helps with others' only when that
+ * is done, so that an agent's state tends to stay in one core's cache from phase to phase. */
+static uint32_t pick_job(pk_threads *pool, uint32_t worker) {
+    for (uint32_t owner = worker;; owner = (owner + 1) % pool->count) {
+        const uint64_t first = (uint64_t)pool->job_count * owner / pool->count;
+        const uint64_t end = (uint64_t)pool->job_count * (owner + 1) / pool->count;
+        const uint64_t job = first + atomic_fetch_add(&pool->workers[owner].taken, 1);
+        if (job < end) return (uint32_t)job;
+    }
+}
+
 /* False if there was nothing to claim. */
 static bool run_one_job(pk_threads *pool, uint32_t worker) {
     unsigned left = atomic_load_explicit(&pool->unclaimed, memory_order_relaxed);
     while (left && !atomic_compare_exchange_weak(&pool->unclaimed, &left, left - 1)) continue;
     if (!left) return false;
-    pool->run(pool->data, pool->job_count - left, worker);
+    pool->run(pool->data, pick_job(pool, worker), worker);
     atomic_fetch_sub(&pool->unfinished, 1);
     return true;
 }
@@ -100,6 +113,7 @@ void pk_threads_run(void *threads, pk_job_fn run, void *data, uint32_t job_count
     pool->run = run;
     pool->data = data;
     pool->job_count = job_count;
+    for (uint32_t worker = 0; worker < pool->count; worker++) atomic_store(&pool->workers[worker].taken, 0);
     atomic_store(&pool->unfinished, job_count);
     atomic_store(&pool->unclaimed, job_count);
     if (atomic_load(&pool->sleepers)) wake_workers(pool);
