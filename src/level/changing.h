@@ -60,6 +60,8 @@ void pki_shapes_archive(pk_world *world, Archive *archive);
 
 /* Whether an obstacle lies strictly between the ends of a ray. */
 bool pki_obstacles_block(const pk_world *world, const Ray *ray);
+/* The same for the rays of one look, with one scan for all. Of the set `open`, returns those that are not blocked. */
+uint32_t pki_obstacles_test_fan(const pk_world *world, const Ray *rays, uint32_t open);
 /* The first obstacle after the ray's start and no further than `*fraction`, which it lowers; or PKI_NONE. */
 uint32_t pki_obstacles_cast(const pk_world *world, const Ray *ray, double *fraction);
 /* The share of visibility that areas leave to a ray, from 0 to 1. */

@@ -12,19 +12,43 @@ static float ray_end_margin(const Ray *ray) {
     return OBSTACLE_END_MARGIN / pki_max(v3_distance(ray->from, ray->to), OBSTACLE_END_MARGIN);
 }
 
+PKI_INLINE bool prism_blocks_ray(const Prism *prism, const Ray *ray) {
+    for (uint32_t part = 0; part < prism->part_count; part++) {
+        ConvexSpan span;
+        if (!pki_prism_clip(prism, part, ray, &span)) continue;
+        float margin = ray_end_margin(ray);
+        if (span.leave > margin && span.enter < 1 - margin) return true;
+    }
+    return false;
+}
+
 bool pki_obstacles_block(const pk_world *world, const Ray *ray) {
     const PrismSet *set = &world->level_state->overlay.obstacles;
     PrismScan scan = scan_along_ray(set, ray);
-    for (uint32_t index; (index = pki_prisms_next(&scan)) != PKI_NONE;) {
+    for (uint32_t index; (index = pki_prisms_next(&scan)) != PKI_NONE;)
+        if (prism_blocks_ray(&set->prisms.at[index], ray)) return true;
+    return false;
+}
+
+uint32_t pki_obstacles_test_fan(const pk_world *world, const Ray *rays, uint32_t open) {
+    if (!open) return 0;
+    const PrismSet *set = &world->level_state->overlay.obstacles;
+    const Vec2 eye = v3_plan(rays[pki_lowest_bit(open)].from);
+    PlanBox boxes[MOST_FAN_RAYS], all = {eye, eye};
+    for (uint32_t left = open; left; left &= left - 1) {
+        const uint32_t i = pki_lowest_bit(left);
+        boxes[i] = pki_box_of(v3_plan(rays[i].from), v3_plan(rays[i].to));
+        all = pki_box_with(pki_box_with(all, boxes[i].low), boxes[i].high);
+    }
+    PrismScan scan = pki_prisms_scan(set, all);
+    for (uint32_t index; open && (index = pki_prisms_next(&scan)) != PKI_NONE;) {
         const Prism *prism = &set->prisms.at[index];
-        for (uint32_t part = 0; part < prism->part_count; part++) {
-            ConvexSpan span;
-            if (!pki_prism_clip(prism, part, ray, &span)) continue;
-            float margin = ray_end_margin(ray);
-            if (span.leave > margin && span.enter < 1 - margin) return true;
+        for (uint32_t left = open; left; left &= left - 1) {
+            const uint32_t i = pki_lowest_bit(left);
+            if (pki_boxes_meet(prism->box, boxes[i]) && prism_blocks_ray(prism, &rays[i])) open &= ~(1u << i);
         }
     }
-    return false;
+    return open;
 }
 
 uint32_t pki_obstacles_cast(const pk_world *world, const Ray *ray, double *fraction) {

@@ -44,15 +44,14 @@ void pki_rays_clear(const pk_world *world, const Ray *rays, uint32_t count, uint
     block_by_obstacles(world, rays, count, clear);
 }
 
-uint32_t pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count) {
+/* The rays that pass the walls and the doors, as a set. */
+PKI_INLINE uint32_t fan_passes_level(const pk_world *world, const Ray *rays, uint32_t count) {
     const pk_level *level = world->level;
-    const LevelState *state = world->level_state;
     FanVerdict verdict = {0, UINT32_MAX >> (MOST_FAN_RAYS - count)};
     const uint32_t all = verdict.undecided;
     if (level && level->wall_sheets.columns.count)
         verdict = pki_sheets_test_fan(&level->wall_sheets, &level->walls, rays, count);
-    if (!verdict.undecided && !state->facts.closed_doors && !state->overlay.obstacles.present)
-        return all & ~verdict.blocked;
+    if (!verdict.undecided && !world->level_state->facts.closed_doors) return all & ~verdict.blocked;
 
     uint8_t clear[MOST_FAN_RAYS];
     for (uint32_t i = 0; i < count; i++) clear[i] = !(verdict.blocked >> i & 1);
@@ -62,10 +61,14 @@ uint32_t pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count) {
         left = left >> (first + run) << (first + run);
     }
     block_by_doors(world, rays, count, clear);
-    block_by_obstacles(world, rays, count, clear);
     uint32_t bits = 0;
     for (uint32_t i = count; i--;) bits = 2 * bits + clear[i];
     return bits;
+}
+
+uint32_t pki_fan_clear(const pk_world *world, const Ray *rays, uint32_t count) {
+    const uint32_t open = fan_passes_level(world, rays, count);
+    return world->level_state->overlay.obstacles.present ? pki_obstacles_test_fan(world, rays, open) : open;
 }
 
 bool pki_ray_clear(const pk_world *world, Vec3 from, Vec3 to) {
