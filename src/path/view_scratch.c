@@ -12,41 +12,31 @@ typedef struct ViewTable {
 
 static void list_view_tables(ViewScratch *scratch, ViewTable *out) {
     /* clang-format off */
-#define VIEW_TABLE(name) {&scratch->name.raw, sizeof *scratch->name.at}
+#define VIEW_TABLE(array) {&(array).raw, sizeof *(array).at}
+#define PIECE_TABLES(map) \
+    VIEW_TABLE((map).pieces), VIEW_TABLE((map).corners), VIEW_TABLE((map).lines), VIEW_TABLE((map).blockers), \
+    VIEW_TABLE((map).wholes)
+#define FLOOD_TABLES(flood) \
+    PIECE_TABLES((flood).map), VIEW_TABLE((flood).queues[0].keys), VIEW_TABLE((flood).queues[1].keys), \
+    VIEW_TABLE((flood).trail)
     /* clang-format on */
-    const ViewTable tables[] = {VIEW_TABLE(bypass.nodes),
-                                VIEW_TABLE(bypass.steps),
-                                VIEW_TABLE(bypass.lists),
-                                VIEW_TABLE(bypass.members),
-                                VIEW_TABLE(bypass.cones),
-                                VIEW_TABLE(bypass.near_cones),
-                                VIEW_TABLE(bypass.list_of_triangle),
-                                VIEW_TABLE(bypass.node_of_corner),
-                                VIEW_TABLE(bypass.queue.keys),
-                                VIEW_TABLE(reach.map.pieces),
-                                VIEW_TABLE(reach.map.corners),
-                                VIEW_TABLE(reach.map.lines),
-                                VIEW_TABLE(reach.map.blockers),
-                                VIEW_TABLE(reach.map.wholes),
-                                VIEW_TABLE(reach.queues[0].keys),
-                                VIEW_TABLE(reach.queues[1].keys),
-                                VIEW_TABLE(reach.trail),
-                                VIEW_TABLE(kept.map.pieces),
-                                VIEW_TABLE(kept.map.corners),
-                                VIEW_TABLE(kept.map.lines),
-                                VIEW_TABLE(kept.map.blockers),
-                                VIEW_TABLE(kept.map.wholes),
-                                VIEW_TABLE(kept.queues[0].keys),
-                                VIEW_TABLE(kept.queues[1].keys),
-                                VIEW_TABLE(kept.trail),
-                                VIEW_TABLE(near.pieces),
-                                VIEW_TABLE(near.corners),
-                                VIEW_TABLE(near.lines),
-                                VIEW_TABLE(near.blockers),
-                                VIEW_TABLE(near.wholes),
-                                VIEW_TABLE(near_queue.keys),
-                                VIEW_TABLE(points),
-                                VIEW_TABLE(connections)};
+    const ViewTable tables[] = {VIEW_TABLE(scratch->bypass.nodes),
+                                VIEW_TABLE(scratch->bypass.steps),
+                                VIEW_TABLE(scratch->bypass.lists),
+                                VIEW_TABLE(scratch->bypass.members),
+                                VIEW_TABLE(scratch->bypass.cones),
+                                VIEW_TABLE(scratch->bypass.near_cones),
+                                VIEW_TABLE(scratch->bypass.list_of_triangle),
+                                VIEW_TABLE(scratch->bypass.node_of_corner),
+                                VIEW_TABLE(scratch->bypass.queue.keys),
+                                FLOOD_TABLES(scratch->reach),
+                                FLOOD_TABLES(scratch->kept),
+                                PIECE_TABLES(scratch->near),
+                                VIEW_TABLE(scratch->near_queue.keys),
+                                VIEW_TABLE(scratch->points),
+                                VIEW_TABLE(scratch->connections)};
+#undef FLOOD_TABLES
+#undef PIECE_TABLES
 #undef VIEW_TABLE
     _Static_assert(PK_COUNT(tables) == VIEW_TABLES, "every table is counted");
     memcpy(out, tables, sizeof tables);
