@@ -33,7 +33,7 @@ static void column_of_number_key(const Expr *expr, const pk_world *world, const 
     }
 }
 
-/* `first` is that of the agent whose index is zero. */
+/* Each agent's position lies `stride` bytes after the last, from agent zero's at `first`. */
 static void column_of_positions(const char *first, size_t stride, const Cohort *cohort, Column *out) {
     for (uint32_t i = 0; i < cohort->count; i++) {
         const char *position = first + cohort->agents[i] * stride;

@@ -1,4 +1,4 @@
-/* Evaluating an expression for many agents at once, which spares each of them the calls and lets sums use lanes. */
+/* Evaluating an expression for many agents at once, which saves calls and lets arithmetic run four at a time. */
 #ifndef PKI_DATA_COLUMNS_H
 #define PKI_DATA_COLUMNS_H
 

@@ -174,7 +174,7 @@ static double shape_steepest(const Curve *curve) {
     case CURVE_LINEAR: return 1;
     case CURVE_POWER: return curve->exponent >= 1 ? curve->exponent : CURVE_JUMPS;
     case CURVE_LOGISTIC: return fabsf(curve->steepness) / 4;
-    case CURVE_BELL: return 0.61 / curve->width;
+    case CURVE_BELL: return 0.61 / curve->width; /* a little over 1 / sqrt(e) */
     default: return CURVE_JUMPS;
     }
 }

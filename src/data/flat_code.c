@@ -266,8 +266,7 @@ static PreconditionFn find_precondition(const Expr *expr) {
     return found;
 }
 
-/* Tests that are tried in turn. The code ends with `first` plus the index of the one that holds, or else with `none`.
- */
+/* Tests that are tried in turn. The result is `first` plus the index of the one that holds, or else `none`. */
 typedef struct FlatTests {
     const Expr *const *tests;
     uint32_t count, first, none;
@@ -292,7 +291,7 @@ static uint32_t flat_write_tests(FlatWriter *writer, const void *source) {
     return flat_add(writer, (FlatInstruction){FLAT_TEST_PRECONDITION, .precondition = writer->failed}, whole, shorter);
 }
 
-static uint32_t flat_write_sum(FlatWriter *writer, const void *root) {
+static uint32_t flat_write_arithmetic(FlatWriter *writer, const void *root) {
     return flat_write_number(writer, root, 0, FLAT_YES, FLAT_NO);
 }
 
@@ -312,7 +311,7 @@ void pki_flat_compile(Arena *arena, Expr *root) {
     if (root->type == PK_TYPE_BOOL && (root->operation || root->operand_count || root->place.field))
         root->test_code = flat_build(arena, flat_write_tests, &(FlatTests){&test, 1, FLAT_YES, FLAT_NO});
     else if (is_arithmetic(root))
-        root->number_code = flat_build(arena, flat_write_sum, root);
+        root->number_code = flat_build(arena, flat_write_arithmetic, root);
 }
 
 const FlatCode *pki_flat_compile_choice(Arena *arena, const Expr *const *tests, uint32_t count) {

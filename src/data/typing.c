@@ -82,6 +82,7 @@ static bool is_self(const Expr *expr) {
     return expr && expr->evaluate == pki_evaluate_self;
 }
 
+/* `self` or `self.position`. */
 static bool is_own(const Expr *expr) {
     return is_self(expr) || (expr && expr->evaluate == pki_evaluate_own_position);
 }

@@ -101,8 +101,10 @@ static PendingChange *find_pending(const Decide *decide, pk_agent_id agent) {
 
 void pki_brain_drop_pending(Decide *decide, pk_agent_id agent) {
     PendingChange *change = find_pending(decide, agent);
-    if (change)
-        memmove(change, change + 1, (size_t)(decide->pending.at + --decide->pending.count - change) * sizeof *change);
+    if (!change) return;
+    decide->pending.count--;
+    size_t later = (size_t)(decide->pending.at + decide->pending.count - change);
+    memmove(change, change + 1, later * sizeof *change);
 }
 
 /* Finishes a change once nothing runs. False if out of memory. */
